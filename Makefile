@@ -1,0 +1,115 @@
+# `make help` lists the targets.
+
+BUILD ?= build
+CFLAGS ?= -O2 -g
+MATRIX ?= default
+JOBS := $(shell nproc)
+
+LIBRARIES := gio-2.0 libvirt libguestfs libpq yaml-0.1 jansson sqlite3 gsl
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings \
+	-Wformat=2 -Wvla
+# Asked of pkg-config only when needed, so that `make setup` works before it is installed.
+LIBRARY_CFLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES)))
+LIBRARY_LIBS = $(shell pkg-config --libs $(LIBRARIES)) -lm
+COMPILE_FLAGS = -std=gnu11 -D_GNU_SOURCE -Irunner $(WARNINGS) $(LIBRARY_CFLAGS) $(CPPFLAGS)
+
+PRELOAD_SOURCE := images/preload/shm.c
+PRELOAD := $(BUILD)/preload/shm.so
+SOURCES := $(wildcard runner/*/*.c)
+UNIT_SOURCES := $(wildcard tests/unit/*.c)
+ASSETS := $(filter-out %.c %.h,$(wildcard runner/*/*.*)) $(wildcard images/guest/*)
+
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/assets.o
+UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/%.o) $(filter-out $(BUILD)/runner/cli/%,$(OBJECTS))
+
+.DELETE_ON_ERROR:
+MAKEFLAGS += --no-print-directory
+.PHONY: all help setup setup-test setup-lint run images test test-unit test-cli test-long \
+	lint lint-checks format clean
+
+all: $(BUILD)/labrun ## build build/labrun
+
+help: ## list these targets
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 12
+
+setup: ## install the packages that building and running need
+	@runner/setup.sh run
+
+setup-test:
+	@runner/setup.sh run test
+
+setup-lint:
+	@runner/setup.sh run lint
+
+run: setup ## set up, build, and run the default matrix (or MATRIX=name)
+	@$(MAKE) -s -j$(JOBS) all
+	$(BUILD)/labrun --matrix '$(MATRIX)'
+
+images: setup ## build every recipe in images/
+	@$(MAKE) -s -j$(JOBS) all
+	@set -e; for recipe in images/*.yaml; do $(BUILD)/labrun image build "$$recipe"; done
+
+test: setup-test ## set up, build, and run the unit, command and real-boot tests
+	@$(MAKE) -s -j$(JOBS) all $(BUILD)/unit-tests
+	@tests/run $(BUILD) unit cli system
+
+test-unit: $(BUILD)/unit-tests ## only the unit tests (seconds)
+	@tests/run $(BUILD) unit
+
+test-cli: all ## only the command tests (seconds)
+	@tests/run $(BUILD) cli
+
+test-long: setup-test ## the slow real tests
+	@$(MAKE) -s -j$(JOBS) all
+	@tests/run $(BUILD) long
+
+clean: ## remove build/
+	rm -rf $(BUILD)
+
+$(BUILD)/labrun: $(OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARY_LIBS)
+
+$(BUILD)/unit-tests: $(UNIT_OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARY_LIBS)
+
+$(BUILD)/%.o: %.c
+	@mkdir -p $(@D)
+	$(CC) $(COMPILE_FLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+# It runs on the target, so it is linked against no particular C library, and takes no CFLAGS.
+$(PRELOAD): $(PRELOAD_SOURCE)
+	@mkdir -p $(@D)
+	$(CC) -std=gnu11 -D_GNU_SOURCE $(WARNINGS) -O2 -s -fPIC -fno-stack-protector -shared \
+		-nostdlib -o $@ $<
+
+$(BUILD)/assets.o: $(ASSETS) $(PRELOAD)
+	@{ echo '<gresources><gresource prefix="/labrun">'; \
+		printf '<file>%s</file>\n' $(ASSETS); \
+		echo '<file alias="preload/shm.so">$(PRELOAD)</file>'; \
+		echo '</gresource></gresources>'; } >$(BUILD)/assets.xml
+	glib-compile-resources --generate-source --target=$(BUILD)/assets.c $(BUILD)/assets.xml
+	$(CC) $(LIBRARY_CFLAGS) $(CFLAGS) -c -o $@ $(BUILD)/assets.c
+
+C_FILES := $(SOURCES) $(UNIT_SOURCES) $(PRELOAD_SOURCE)
+HEADERS := $(wildcard runner/*/*.h tests/unit/*.h)
+SHELL_FILES := $(wildcard runner/*.sh runner/*/*.sh tests/*.bash tests/*/*.bats) \
+	images/guest/init tests/run tests/check-layers .ci/run
+
+lint: setup-lint ## check format, layers, warnings, clang-tidy and shellcheck
+	@$(MAKE) -s -j$(JOBS) lint-checks
+
+lint-checks: $(C_FILES:%=$(BUILD)/lint/%.checked)
+	clang-format --dry-run --Werror $(C_FILES) $(HEADERS)
+	shellcheck --external-sources $(SHELL_FILES)
+	tests/check-layers
+
+$(BUILD)/lint/%.checked: % .clang-tidy
+	@mkdir -p $(@D)
+	$(CC) $(COMPILE_FLAGS) -O2 -Werror -MMD -MP -MF $(@:.checked=.d) -MT $@ -S -o /dev/null $<
+	clang-tidy --quiet $< -- $(COMPILE_FLAGS) -fno-caret-diagnostics
+	@touch $@
+
+format: ## rewrite the C files in the project's format
+	clang-format -i $(C_FILES) $(HEADERS)
+
+-include $(wildcard $(BUILD)/*/*/*.d $(BUILD)/lint/*/*/*.d)

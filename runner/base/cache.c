@@ -1,0 +1,239 @@
+#include "base/cache.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/json.h"
+#include "base/message.h"
+#include "base/wait.h"
+
+#define MANIFEST "manifest.json"
+#define LOCK_SUFFIX ".in-use"
+#define STAGE_SUFFIX ".partial"
+#define LONGEST_BUILD_SECONDS (24 * 3600)
+
+struct CacheEntry {
+    char *folder;
+    char *stage;
+    Fd lock;
+    bool filling;
+    json_t *manifest; /* file name -> {sha256, stamp}; NULL until published */
+};
+
+char *cache_folder(void)
+{
+    g_autofree char *folder = path_join(g_get_user_cache_dir(), "labrun");
+    return g_canonicalize_filename(folder, NULL);
+}
+
+char *cache_shelf_folder(Shelf shelf)
+{
+    static const char *const names[] = {
+        [SHELF_IMAGES] = "images", [SHELF_DATA] = "data",       [SHELF_PACKAGES] = "packages",
+        [SHELF_FACTS] = "facts",   [SHELF_SCRATCH] = "scratch",
+    };
+    g_autofree char *root = cache_folder();
+    return path_join(root, names[shelf]);
+}
+
+/* Changes when the file is written to, so that an untouched file need not be read again. */
+static char *file_stamp(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return NULL;
+    return g_strdup_printf("%" PRId64 " %" PRId64 ".%09ld", (int64_t)status.st_size,
+                           (int64_t)status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
+}
+
+static bool file_matches(const char *path, const json_t *record)
+{
+    g_autofree char *stamp = file_stamp(path);
+    if (!stamp || streq(stamp, json_get_text(record, "stamp")))
+        return stamp != NULL;
+    g_autofree char *sha256 = file_sha256(path, NULL);
+    return sha256 && streq(sha256, json_get_text(record, "sha256"));
+}
+
+/* NULL unless every file is as it was published. */
+static json_t *read_sound_manifest(const char *folder)
+{
+    g_autofree char *path = path_join(folder, MANIFEST);
+    g_autoptr(json_t) manifest = json_load_file(path, 0, NULL);
+    if (json_object_size(manifest) == 0)
+        return NULL;
+
+    for (void *at = json_object_iter(manifest); at; at = json_object_iter_next(manifest, at)) {
+        g_autofree char *file = path_join(folder, json_object_iter_key(at));
+        if (!file_matches(file, json_object_iter_value(at)))
+            return NULL;
+    }
+    return g_steal_pointer(&manifest);
+}
+
+bool cache_has(Shelf shelf, const char *key)
+{
+    g_autofree char *shelf_folder = cache_shelf_folder(shelf);
+    g_autofree char *folder = path_join(shelf_folder, key);
+    g_autoptr(json_t) manifest = read_sound_manifest(folder);
+    return manifest != NULL;
+}
+
+static bool try_to_use(CacheEntry *entry)
+{
+    if (flock(entry->lock, LOCK_SH | LOCK_NB) != 0)
+        return false;
+    entry->manifest = read_sound_manifest(entry->folder);
+    return entry->manifest != NULL;
+}
+
+static bool start_filling(CacheEntry *entry, bool renew, GError **error)
+{
+    if (!interrupt_check(error))
+        return false;
+    if (!renew && file_exists(entry->folder))
+        say_warning("%s is damaged; making it again", entry->folder);
+    entry->filling = true;
+    return tree_remove(entry->stage, error) && folder_make(entry->stage, error);
+}
+
+CacheEntry *cache_open(Shelf shelf, const char *key, bool renew, GError **error)
+{
+    g_autofree char *shelf_folder = cache_shelf_folder(shelf);
+    if (!folder_make(shelf_folder, error))
+        return NULL;
+
+    g_autoptr(CacheEntry) entry = g_new0(CacheEntry, 1);
+    entry->folder = path_join(shelf_folder, key);
+    entry->stage = g_strconcat(entry->folder, STAGE_SUFFIX, NULL);
+    g_autofree char *lock_path = g_strconcat(entry->folder, LOCK_SUFFIX, NULL);
+    entry->lock = open(lock_path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    if (entry->lock < 0) {
+        fail_errno(error, "create", lock_path);
+        return NULL;
+    }
+    futimens(entry->lock, NULL); /* the time of last use */
+
+    bool announced = false;
+    for (Wait wait = wait_for(LONGEST_BUILD_SECONDS); renew || !try_to_use(entry);) {
+        if (flock(entry->lock, LOCK_EX | LOCK_NB) == 0)
+            return start_filling(entry, renew, error) ? g_steal_pointer(&entry) : NULL;
+        flock(entry->lock, LOCK_UN);
+        if (!announced)
+            say("waiting for another labrun, which holds %s", entry->folder);
+        announced = true;
+        if (!wait_more(&wait, "the other labrun", error))
+            return NULL;
+    }
+    return g_steal_pointer(&entry);
+}
+
+bool cache_is_published(const CacheEntry *entry)
+{
+    return entry->manifest != NULL;
+}
+
+char *cache_file(const CacheEntry *entry, const char *name)
+{
+    return path_join(entry->manifest ? entry->folder : entry->stage, name);
+}
+
+static json_t *seal_files(const char *stage, GError **error)
+{
+    g_autoptr(json_t) manifest = json_object();
+    g_autoptr(GPtrArray) names = folder_list(stage);
+    FOR_EACH (const char, name, names) {
+        g_autofree char *path = path_join(stage, name);
+        g_autofree char *sha256 = file_sha256(path, error);
+        if (!sha256 || !file_sync(path, error))
+            return NULL;
+        g_autofree char *stamp = file_stamp(path);
+        json_object_set_new(manifest, name,
+                            json_pack("{s:s, s:s}", "sha256", sha256, "stamp", stamp));
+    }
+    return g_steal_pointer(&manifest);
+}
+
+bool cache_publish(CacheEntry *entry, GError **error)
+{
+    g_autoptr(json_t) manifest = seal_files(entry->stage, error);
+    g_autofree char *manifest_path = path_join(entry->stage, MANIFEST);
+    if (!manifest || !json_save(manifest, manifest_path, error) ||
+        !tree_remove(entry->folder, error))
+        return false;
+    if (rename(entry->stage, entry->folder) != 0)
+        return fail_errno(error, "publish", entry->folder);
+
+    entry->manifest = g_steal_pointer(&manifest);
+    entry->filling = false;
+    flock(entry->lock, LOCK_SH);
+    return true;
+}
+
+const char *cache_sha256(const CacheEntry *entry, const char *name)
+{
+    return json_get_text(json_object_get(entry->manifest, name), "sha256");
+}
+
+void cache_close(CacheEntry *entry)
+{
+    if (entry->filling)
+        tree_remove(entry->stage, NULL);
+    fd_close(&entry->lock);
+    json_decref(entry->manifest);
+    g_free(entry->folder);
+    g_free(entry->stage);
+    g_free(entry);
+}
+
+static int64_t remove_counting(const char *path)
+{
+    const int64_t before = tree_bytes(path);
+    tree_remove(path, NULL);
+    return before - tree_bytes(path);
+}
+
+int64_t cache_prune(Shelf shelf, double idle_seconds)
+{
+    g_autofree char *shelf_folder = cache_shelf_folder(shelf);
+    g_autoptr(GPtrArray) names = folder_list(shelf_folder);
+    int64_t freed = 0;
+    FOR_EACH (const char, name, names) {
+        if (!g_str_has_suffix(name, LOCK_SUFFIX))
+            continue;
+        /* The lock file stays: another labrun may have it open and be about to lock it. */
+        g_autofree char *lock_path = path_join(shelf_folder, name);
+        g_auto(Fd) lock = open(lock_path, O_RDWR | O_CLOEXEC);
+        struct stat status;
+        if (lock < 0 || flock(lock, LOCK_EX | LOCK_NB) != 0 || fstat(lock, &status) != 0)
+            continue;
+
+        g_autofree char *folder = g_strndup(lock_path, strlen(lock_path) - strlen(LOCK_SUFFIX));
+        g_autofree char *stage = g_strconcat(folder, STAGE_SUFFIX, NULL);
+        freed += remove_counting(stage);
+        if (difftime(time(NULL), status.st_mtime) >= idle_seconds)
+            freed += remove_counting(folder);
+    }
+    return freed;
+}
+
+char *cache_recall(const char *key)
+{
+    g_autofree char *folder = cache_shelf_folder(SHELF_FACTS);
+    g_autofree char *path = path_join(folder, key);
+    char *answer = NULL;
+    g_file_get_contents(path, &answer, NULL, NULL);
+    return answer;
+}
+
+void cache_remember(const char *key, const char *answer)
+{
+    g_autofree char *folder = cache_shelf_folder(SHELF_FACTS);
+    g_autofree char *path = path_join(folder, key);
+    if (folder_make(folder, NULL))
+        file_write(path, answer, NULL);
+}

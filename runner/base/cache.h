@@ -1,0 +1,51 @@
+/*
+ * The cache: folders named by a hash of their inputs, under XDG_CACHE_HOME.
+ *
+ * An entry is filled under another name and published by one rename, so it is whole or absent.
+ * Its builder holds a lock alone; its users share that lock, which keeps `labrun clean` away.
+ */
+#pragma once
+
+#include "base/lab.h"
+
+typedef enum {
+    SHELF_IMAGES,
+    SHELF_DATA,
+    SHELF_PACKAGES, /* the two shelves of plain files, which hold no entries */
+    SHELF_FACTS,
+    SHELF_SCRATCH, /* a folder for each running labrun */
+} Shelf;
+
+char *cache_folder(void);
+char *cache_shelf_folder(Shelf shelf);
+
+typedef struct CacheEntry CacheEntry;
+
+/* Whether a sound entry exists. Takes no lock and changes nothing. */
+bool cache_has(Shelf shelf, const char *key);
+
+/*
+ * Returns the entry, published and sound; or else empty, for the caller to fill and publish.
+ * Waits while another labrun fills it. With `renew`, it is always returned empty, and what was
+ * there stays until the new one is published.
+ */
+CacheEntry *cache_open(Shelf shelf, const char *key, bool renew, GError **error);
+bool cache_is_published(const CacheEntry *entry);
+/* The path changes when the entry is published. */
+char *cache_file(const CacheEntry *entry, const char *name);
+bool cache_publish(CacheEntry *entry, GError **error);
+/* The hash of a published file, as recorded then. */
+const char *cache_sha256(const CacheEntry *entry, const char *name);
+/* Discards an entry that was not published. */
+void cache_close(CacheEntry *entry);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CacheEntry, cache_close)
+
+/*
+ * Removes half-built entries, and those not opened for `idle_seconds`; never one that is open.
+ * Returns the bytes freed.
+ */
+int64_t cache_prune(Shelf shelf, double idle_seconds);
+
+/* Small answers that are slow to find out. Recall gives NULL for none; failures are ignored. */
+char *cache_recall(const char *key);
+void cache_remember(const char *key, const char *answer);

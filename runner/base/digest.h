@@ -1,0 +1,20 @@
+/* Hashes of a sequence of inputs: the keys of caches, and the identity of an experiment. */
+#pragma once
+
+#include "base/lab.h"
+
+typedef GChecksum Digest;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Digest, g_checksum_free)
+
+Digest *digest_new(void);
+/* Inputs stay apart: ("ab", "c") and ("a", "bc") differ, as do NULL and "". */
+void digest_add(Digest *digest, const char *text);
+void digest_add_integer(Digest *digest, int64_t value);
+void digest_add_strings(Digest *digest, const GPtrArray *strings);
+void digest_add_pairs(Digest *digest, const GPtrArray *pairs);
+/* All assets directly in a folder. */
+void digest_add_assets(Digest *digest, const char *folder);
+
+char *digest_sha256(Digest *digest);
+/* "LABEL-" and enough of the hash to name a cache entry. */
+char *digest_key(Digest *digest, const char *label);

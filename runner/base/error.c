@@ -1,0 +1,56 @@
+#include "base/error.h"
+
+#include <errno.h>
+
+G_DEFINE_QUARK(labrun, lab_error)
+
+bool error_append(GError **error, const char *format, ...)
+{
+    if (!error || !*error)
+        return false;
+
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *addition = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+
+    g_autofree char *before = (*error)->message;
+    (*error)->message = g_strconcat(before, addition, NULL);
+    return false;
+}
+
+bool error_quote(GError **error, const char *lines)
+{
+    if (!error || error_is(*error, ERROR_INTERRUPTED))
+        return false;
+
+    g_autofree char *valid = g_utf8_make_valid(lines, -1);
+    g_auto(GStrv) split = g_strsplit(valid, "\n", -1);
+    for (char **line = split; *line; line++)
+        if (*g_strchomp(*line))
+            error_append(error, "\n  | %s", *line);
+    return false;
+}
+
+bool error_reclassify(GError **error, ErrorKind kind)
+{
+    if (error && *error && !error_is(*error, ERROR_INTERRUPTED)) {
+        (*error)->domain = LAB_ERROR;
+        (*error)->code = (int)kind;
+    }
+    return false;
+}
+
+bool error_is(const GError *error, ErrorKind kind)
+{
+    return g_error_matches(error, LAB_ERROR, (int)kind);
+}
+
+bool fail_errno(GError **error, const char *action, const char *path)
+{
+    const int cause = errno;
+    error_set(error, ERROR_NOT_READY, "cannot %s %s: %s", action, path, g_strerror(cause));
+    if (cause == ENOSPC || cause == EDQUOT)
+        error_append(error, HINT "free some space; `labrun clean` empties the cache");
+    return false;
+}

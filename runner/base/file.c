@@ -1,0 +1,203 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <gio/gio.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "base/units.h"
+#include "base/wait.h"
+
+#define LARGEST_TEXT_FILE (4 * MIB)
+#define TAIL_BYTES (64 * KIB)
+#define CHUNK_BYTES (64 * KIB)
+
+void fd_close(Fd *fd)
+{
+    if (*fd >= 0)
+        close(*fd);
+    *fd = -1;
+}
+
+/* Reads to the end, or to just past `limit`. NULL, with errno, on failure. */
+static GString *read_up_to(int fd, size_t limit)
+{
+    g_autoptr(GString) contents = g_string_new(NULL);
+    char chunk[CHUNK_BYTES];
+    ssize_t length = 0;
+    while (contents->len <= limit && (length = read(fd, chunk, sizeof chunk)) > 0)
+        g_string_append_len(contents, chunk, length);
+    return length < 0 ? NULL : g_steal_pointer(&contents);
+}
+
+static char *decode_text(const GString *raw)
+{
+    if (g_str_has_prefix(raw->str, "\xff\xfe") || g_str_has_prefix(raw->str, "\xfe\xff"))
+        return g_convert(raw->str, (gssize)raw->len, "UTF-8", "UTF-16", NULL, NULL, NULL);
+    if (memchr(raw->str, '\0', raw->len))
+        return NULL;
+    if (g_utf8_validate(raw->str, -1, NULL))
+        return g_strdup(raw->str + (g_str_has_prefix(raw->str, "\xef\xbb\xbf") ? 3 : 0));
+    return g_convert(raw->str, -1, "UTF-8", "WINDOWS-1252", NULL, NULL, NULL);
+}
+
+char *file_read_text(const char *path, GError **error)
+{
+    g_auto(Fd) fd = streq(path, "-") ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    g_autoptr(GString) raw = fd < 0 ? NULL : read_up_to(fd, LARGEST_TEXT_FILE);
+    if (!raw) {
+        fail_errno(error, "read", path);
+        error_reclassify(error, ERROR_INPUT);
+        return NULL;
+    }
+    if (raw->len > LARGEST_TEXT_FILE) {
+        error_set(error, ERROR_INPUT,
+                  "%s is larger than the limit of %s" HINT "is it the right file?", path,
+                  format_size(LARGEST_TEXT_FILE).text);
+        return NULL;
+    }
+
+    g_autofree char *decoded = decode_text(raw);
+    if (!decoded) {
+        error_set(error, ERROR_INPUT, "%s is not a text file" HINT "save it as UTF-8", path);
+        return NULL;
+    }
+    GString *text = g_string_new(NULL);
+    for (const char *at = decoded; *at; at++)
+        if (at[0] != '\r' || at[1] != '\n')
+            g_string_append_c(text, *at == '\r' ? '\n' : *at);
+    return g_string_free(text, false);
+}
+
+char *file_read_tail(const char *path)
+{
+    g_auto(Fd) fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd >= 0)
+        lseek(fd, -TAIL_BYTES, SEEK_END); /* fails harmlessly on a shorter file */
+    GString *tail = fd < 0 ? NULL : read_up_to(fd, TAIL_BYTES);
+    if (!tail)
+        return g_strdup("");
+    for (size_t i = 0; i < tail->len; i++)
+        if (!tail->str[i])
+            tail->str[i] = ' ';
+    return g_string_free(tail, false);
+}
+
+/* GLib's own messages name the file and the cause. */
+static bool fail_not_ready(GError **error)
+{
+    return error_reclassify(error, ERROR_NOT_READY);
+}
+
+bool file_write_bytes(const char *path, GBytes *bytes, int mode, GError **error)
+{
+    size_t length;
+    const char *data = g_bytes_get_data(bytes, &length);
+    const GFileSetContentsFlags flags =
+        G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE;
+    return g_file_set_contents_full(path, data ? data : "", (gssize)length, flags, mode, error) ||
+           fail_not_ready(error);
+}
+
+bool file_write(const char *path, const char *text, GError **error)
+{
+    g_autoptr(GBytes) bytes = g_bytes_new_static(text, strlen(text));
+    return file_write_bytes(path, bytes, 0666, error);
+}
+
+bool file_copy(const char *from, const char *to, GError **error)
+{
+    g_autoptr(GFile) source = g_file_new_for_path(from);
+    g_autoptr(GFile) destination = g_file_new_for_path(to);
+    return g_file_copy(source, destination, G_FILE_COPY_OVERWRITE, NULL, NULL, NULL, error) ||
+           fail_not_ready(error);
+}
+
+bool file_sync(const char *path, GError **error)
+{
+    g_auto(Fd) fd = open(path, O_RDONLY | O_CLOEXEC);
+    return (fd >= 0 && fsync(fd) == 0) || fail_errno(error, "sync", path);
+}
+
+char *file_sha256(const char *path, GError **error)
+{
+    g_auto(Fd) fd = open(path, O_RDONLY | O_CLOEXEC);
+    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
+    guchar chunk[CHUNK_BYTES];
+    ssize_t length = -1;
+    while (fd >= 0 && (length = read(fd, chunk, sizeof chunk)) > 0) {
+        if (!interrupt_check(error))
+            return NULL;
+        g_checksum_update(checksum, chunk, length);
+    }
+    if (length < 0) {
+        fail_errno(error, "read", path);
+        return NULL;
+    }
+    return g_strdup(g_checksum_get_string(checksum));
+}
+
+bool file_exists(const char *path)
+{
+    return access(path, F_OK) == 0;
+}
+
+bool folder_make(const char *path, GError **error)
+{
+    return g_mkdir_with_parents(path, 0777) == 0 || fail_errno(error, "create the folder", path);
+}
+
+GPtrArray *folder_list(const char *path)
+{
+    GPtrArray *names = list_new(g_free);
+    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+    for (const char *name; folder && (name = g_dir_read_name(folder));)
+        g_ptr_array_add(names, g_strdup(name));
+    strings_sort(names);
+    return names;
+}
+
+bool tree_remove(const char *path, GError **error)
+{
+    if (unlink(path) == 0 || errno == ENOENT)
+        return true;
+    if (errno != EISDIR)
+        return fail_errno(error, "remove", path);
+
+    g_autoptr(GPtrArray) names = folder_list(path);
+    FOR_EACH (const char, name, names) {
+        g_autofree char *child = path_join(path, name);
+        if (!tree_remove(child, error))
+            return false;
+    }
+    return rmdir(path) == 0 || fail_errno(error, "remove", path);
+}
+
+int64_t tree_bytes(const char *path)
+{
+    struct stat status;
+    if (lstat(path, &status) != 0)
+        return 0;
+
+    int64_t bytes = status.st_blocks * 512;
+    if (S_ISDIR(status.st_mode)) {
+        g_autoptr(GPtrArray) names = folder_list(path);
+        FOR_EACH (const char, name, names) {
+            g_autofree char *child = path_join(path, name);
+            bytes += tree_bytes(child);
+        }
+    }
+    return bytes;
+}
+
+int64_t free_bytes(const char *path)
+{
+    struct statvfs status;
+    if (statvfs(path, &status) == 0)
+        return (int64_t)(status.f_bavail * status.f_frsize);
+    g_autofree char *parent = g_path_get_dirname(path);
+    return streq(parent, path) ? 0 : free_bytes(parent);
+}

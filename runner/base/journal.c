@@ -1,0 +1,152 @@
+#include "base/journal.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/json.h"
+#include "base/message.h"
+#include "base/units.h"
+#include "base/wait.h"
+
+#define SUFFIX ".jsonl"
+#define KILL_SECONDS 30
+
+/* One JSON object on each line. */
+struct Journal {
+    char *path;
+    Fd fd;
+};
+
+static const char *const kind_names[] = {[UNDO_FOLDER] = "folder", [UNDO_PROCESS] = "process"};
+
+/* Per machine, since a home folder may be shared by many. */
+static char *journal_folder(void)
+{
+    return path_join(g_get_user_state_dir(), "labrun", "undo", g_get_host_name());
+}
+
+static void journal_free(Journal *journal)
+{
+    fd_close(&journal->fd);
+    g_free(journal->path);
+    g_free(journal);
+}
+
+Journal *journal_open(GError **error)
+{
+    g_autofree char *folder = journal_folder();
+    if (!folder_make(folder, error))
+        return NULL;
+
+    /* It gets its suffix only once it is locked, or another labrun could take it for abandoned. */
+    g_autofree char *id = g_uuid_string_random();
+    g_autofree char *unlocked = path_join(folder, id);
+    Journal *journal = g_new(Journal, 1);
+    journal->path = g_strconcat(unlocked, SUFFIX, NULL);
+    journal->fd = open(unlocked, O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0600);
+    if (journal->fd < 0 || flock(journal->fd, LOCK_EX) != 0 ||
+        rename(unlocked, journal->path) != 0) {
+        fail_errno(error, "create", journal->path);
+        journal_free(journal);
+        return NULL;
+    }
+    file_sync(folder, NULL);
+    return journal;
+}
+
+bool journal_record(Journal *journal, UndoKind kind, const char *path, const char *mark,
+                    GError **error)
+{
+    /* JSON holds only UTF-8, and a path is any bytes. */
+    g_autofree char *escaped = g_uri_escape_string(path, "/", true);
+    g_autoptr(json_t) record =
+        json_pack("{s:s, s:s, s:s*}", "undo", kind_names[kind], "path", escaped, "mark", mark);
+    g_autofree char *line = json_dumps(record, 0);
+    return (dprintf(journal->fd, "%s\n", line) > 0 && fsync(journal->fd) == 0) ||
+           fail_errno(error, "write", journal->path);
+}
+
+/* An id may have been reused; the mark shows that it is still ours. A zombie has no command. */
+static bool is_marked_process(pid_t pid, const char *mark)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/cmdline", pid);
+    g_autofree char *command = file_read_tail(path);
+    return strstr(command, mark) != NULL;
+}
+
+bool undo_process(const char *pid_file, const char *mark, GError **error)
+{
+    g_autofree char *text = g_strstrip(file_read_tail(pid_file));
+    int64_t number;
+    if (!parse_integer(text, &number) || number <= 1 || number > G_MAXINT)
+        return true;
+
+    const pid_t pid = (pid_t)number;
+    for (Wait wait = wait_for(KILL_SECONDS); is_marked_process(pid, mark);) {
+        kill(pid, SIGKILL);
+        if (!wait_more_regardless(&wait))
+            return fail(error, ERROR_NOT_READY, "process %d does not end", pid);
+    }
+    return true;
+}
+
+static bool undo_record(const char *line, GError **error)
+{
+    /* A line that a crash cut short records a change that was never made. */
+    g_autoptr(json_t) record = json_loads(line, 0, NULL);
+    if (!record)
+        return true;
+
+    const char *kind = json_get_text(record, "undo");
+    const char *mark = json_get_text(record, "mark");
+    g_autofree char *path = g_uri_unescape_string(json_get_text(record, "path"), NULL);
+    if (path && streq(kind, kind_names[UNDO_FOLDER]))
+        return tree_remove(path, error);
+    if (path && mark && streq(kind, kind_names[UNDO_PROCESS]))
+        return undo_process(path, mark, error);
+    return fail(error, ERROR_NOT_READY, "this version cannot undo %s", line);
+}
+
+static void replay(const char *path)
+{
+    g_autofree char *text = NULL;
+    if (!g_file_get_contents(path, &text, NULL, NULL))
+        return;
+
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    bool all_undone = true;
+    for (unsigned i = g_strv_length(lines); i-- > 0;) {
+        g_autoptr(GError) error = NULL;
+        if (!undo_record(lines[i], &error)) {
+            say_warning("%s" HINT "`labrun clean` tries again", error->message);
+            all_undone = false;
+        }
+    }
+    if (all_undone)
+        unlink(path);
+}
+
+void journal_close(Journal *journal)
+{
+    replay(journal->path);
+    journal_free(journal);
+}
+
+unsigned journal_replay_abandoned(void)
+{
+    g_autofree char *folder = journal_folder();
+    g_autoptr(GPtrArray) names = folder_list(folder);
+    unsigned count = 0;
+    FOR_EACH (const char, name, names) {
+        g_autofree char *path = path_join(folder, name);
+        g_auto(Fd) fd = g_str_has_suffix(name, SUFFIX) ? open(path, O_RDWR | O_CLOEXEC) : -1;
+        if (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) == 0) {
+            replay(path);
+            count++;
+        }
+    }
+    return count;
+}

@@ -1,0 +1,29 @@
+/*
+ * The undo journal: what this process has changed outside its results, and how to undo it.
+ *
+ * A record is plain data, synced before the change is made, and harmless to undo twice. The
+ * journal is locked while its process lives; once it is not, any labrun may replay it.
+ */
+#pragma once
+
+#include "base/lab.h"
+
+typedef enum {
+    UNDO_FOLDER,  /* remove the folder at `path` */
+    UNDO_PROCESS, /* end the process whose id is in the file at `path`, if its command has `mark` */
+} UndoKind;
+
+typedef struct Journal Journal;
+
+Journal *journal_open(GError **error);
+bool journal_record(Journal *journal, UndoKind kind, const char *path, const char *mark,
+                    GError **error);
+/* Undoes every record, last first and past failures, and removes the journal if all went well. */
+void journal_close(Journal *journal);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Journal, journal_close)
+
+/* Replays the journals of processes that died, and returns how many there were. */
+unsigned journal_replay_abandoned(void);
+
+/* Undoes one UNDO_PROCESS record now. */
+bool undo_process(const char *pid_file, const char *mark, GError **error);

@@ -1,0 +1,68 @@
+#include "base/message.h"
+
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+static bool progress_shown;
+
+/* 0 where stderr is no terminal that can rewrite a line. */
+static int terminal_columns(void)
+{
+    struct winsize size;
+    if (!isatty(STDERR_FILENO) || streq(g_getenv("TERM"), "dumb"))
+        return 0;
+    return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+}
+
+void progress_clear(void)
+{
+    if (progress_shown)
+        fputs("\r\033[K", stderr);
+    progress_shown = false;
+}
+
+G_GNUC_PRINTF(2, 0) static void print_line(const char *prefix, const char *format, va_list values)
+{
+    g_autofree char *text = g_strdup_vprintf(format, values);
+    progress_clear();
+    fprintf(stderr, "%s%s\n", prefix, text);
+}
+
+void say(const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    print_line("", format, values);
+    va_end(values);
+}
+
+void say_warning(const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    print_line("warning: ", format, values);
+    va_end(values);
+}
+
+void say_error(const GError *error)
+{
+    say("labrun: %s", error->message);
+}
+
+void progress(const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    g_autofree char *text = g_strdup_vprintf(format, values);
+    va_end(values);
+
+    const int columns = terminal_columns();
+    if (columns == 0) {
+        say("%s", text);
+        return;
+    }
+    /* A line that wrapped could not be erased. */
+    fprintf(stderr, "\r\033[K%.*s", columns - 1, text);
+    progress_shown = true;
+}

@@ -1,0 +1,179 @@
+#include "base/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "base/wait.h"
+
+/* Outputs go to files in memory rather than pipes: nothing has to drain them meanwhile. */
+struct Process {
+    pid_t pid;
+    bool ended;
+    int exit_code;
+    Fd out;
+    Fd err;
+    char *log;
+};
+
+void output_clear(Output *output)
+{
+    g_clear_pointer(&output->out, g_free);
+    g_clear_pointer(&output->err, g_free);
+}
+
+bool output_check(const Output *output, const char *what, GError **error)
+{
+    if (output->exit_code == 0)
+        return true;
+    error_set(error, ERROR_FAILED, "%s failed with exit code %d", what, output->exit_code);
+    g_autofree char *lines = telling_lines(*output->err ? output->err : output->out, NULL, 8);
+    return error_quote(error, lines);
+}
+
+char *program_find(const char *name)
+{
+    char *path = g_find_program_in_path(name);
+    for (const char *const *folder = ARGV("/usr/sbin", "/sbin"); !path && *folder; folder++) {
+        g_autofree char *candidate = path_join(*folder, name);
+        path = g_find_program_in_path(candidate);
+    }
+    return path;
+}
+
+const char *const *argv_of(GPtrArray *strings)
+{
+    g_ptr_array_add(strings, NULL);
+    strings->len--;
+    return (const char *const *)strings->pdata;
+}
+
+static Fd input_file(GBytes *input)
+{
+    size_t length = 0;
+    const void *data = input ? g_bytes_get_data(input, &length) : NULL;
+    Fd fd = memfd_create("input", MFD_CLOEXEC);
+    if (fd >= 0 && length > 0 && pwrite(fd, data, length, 0) != (ssize_t)length)
+        fd_close(&fd);
+    return fd;
+}
+
+static Fd output_file(const char *log)
+{
+    if (log)
+        return open(log, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+    return memfd_create("output", MFD_CLOEXEC);
+}
+
+static void detach_from_terminal(void *unused G_GNUC_UNUSED)
+{
+    setpgid(0, 0);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    signal(SIGPIPE, SIG_DFL);
+}
+
+Process *process_start(const Command *command, GError **error)
+{
+    g_autofree char *program = program_find(command->argv[0]);
+    if (!program) {
+        error_set(error, ERROR_NOT_READY,
+                  "the program %s is not installed" HINT
+                  "`labrun doctor` names the packages needed",
+                  command->argv[0]);
+        return NULL;
+    }
+    g_auto(GStrv) argv = g_strdupv((char **)command->argv);
+    g_free(argv[0]);
+    argv[0] = g_strdup(program);
+
+    g_auto(Fd) input = input_file(command->input);
+    g_autoptr(Process) process = g_new(Process, 1);
+    *process = (Process){.ended = true,
+                         .out = output_file(command->log),
+                         .err = output_file(command->log),
+                         .log = g_strdup(command->log)};
+    if (input < 0 || process->out < 0 || process->err < 0) {
+        fail_errno(error, "write", command->log ? command->log : "to memory");
+        return NULL;
+    }
+
+    if (!g_spawn_async_with_fds(NULL, argv, (char **)command->environment,
+                                G_SPAWN_DO_NOT_REAP_CHILD, detach_from_terminal, NULL,
+                                &process->pid, input, process->out, process->err, error)) {
+        error_reclassify(error, ERROR_NOT_READY);
+        return NULL;
+    }
+    process->ended = false;
+    return g_steal_pointer(&process);
+}
+
+static bool reap(Process *process, int options)
+{
+    int status;
+    if (!process->ended && waitpid(process->pid, &status, options) == process->pid) {
+        process->ended = true;
+        process->exit_code = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+    }
+    return process->ended;
+}
+
+bool process_has_ended(Process *process)
+{
+    return reap(process, WNOHANG);
+}
+
+static char *collected(Fd fd)
+{
+    const off_t length = MAX(lseek(fd, 0, SEEK_END), 0);
+    char *text = g_malloc0(length + 1);
+    if (pread(fd, text, length, 0) < 0)
+        *text = '\0';
+    return text;
+}
+
+bool process_finish(Process *process, const char *what, double seconds, Output *output,
+                    GError **error)
+{
+    bool in_time = true;
+    for (Wait wait = wait_for(seconds); in_time && !process_has_ended(process);)
+        in_time = wait_more(&wait, what, error);
+
+    output->exit_code = process->exit_code;
+    output->out = process->log ? g_strdup("") : collected(process->out);
+    output->err = process->log ? file_read_tail(process->log) : collected(process->err);
+    return in_time;
+}
+
+void process_free(Process *process)
+{
+    if (!process->ended) {
+        kill(-process->pid, SIGKILL);
+        reap(process, 0);
+    }
+    fd_close(&process->out);
+    fd_close(&process->err);
+    g_free(process->log);
+    g_free(process);
+}
+
+char *process_read(const Command *command, double seconds, GError **error)
+{
+    g_autoptr(Process) process = process_start(command, error);
+    g_auto(Output) output = {0};
+    if (!process || !process_finish(process, command->argv[0], seconds, &output, error) ||
+        !output_check(&output, command->argv[0], error))
+        return NULL;
+    return g_steal_pointer(&output.out);
+}
+
+bool process_run(const Command *command, double seconds, GError **error)
+{
+    g_autofree char *out = process_read(command, seconds, error);
+    return out != NULL;
+}

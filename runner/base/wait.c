@@ -1,0 +1,69 @@
+#include "base/wait.h"
+
+#include <signal.h>
+
+#include "base/units.h"
+
+#define FIRST_PAUSE_SECONDS 0.001
+#define LONGEST_PAUSE_SECONDS 0.04
+
+static volatile sig_atomic_t caught_signal;
+
+static void remember_signal(int number)
+{
+    if (!caught_signal)
+        caught_signal = number;
+}
+
+void interrupt_catch_signals(void)
+{
+    const struct sigaction remember = {.sa_handler = remember_signal, .sa_flags = SA_RESTART};
+    sigaction(SIGINT, &remember, NULL);
+    sigaction(SIGTERM, &remember, NULL);
+
+    /* Under nohup, a closed terminal must not end the campaign. */
+    struct sigaction hangup;
+    if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN)
+        sigaction(SIGHUP, &remember, NULL);
+    /* Nor may a reader of our messages that has gone away strand a VM. */
+    signal(SIGPIPE, SIG_IGN);
+}
+
+int interrupt_signal(void)
+{
+    return caught_signal;
+}
+
+bool interrupt_check(GError **error)
+{
+    return !caught_signal || fail(error, ERROR_INTERRUPTED, "interrupted");
+}
+
+double now(void)
+{
+    return (double)g_get_monotonic_time() / G_USEC_PER_SEC;
+}
+
+Wait wait_for(double seconds)
+{
+    return (Wait){seconds, now() + seconds, FIRST_PAUSE_SECONDS};
+}
+
+bool wait_more_regardless(Wait *wait)
+{
+    if (now() > wait->deadline)
+        return false;
+    g_usleep((gulong)(wait->pause_seconds * G_USEC_PER_SEC));
+    wait->pause_seconds = MIN(wait->pause_seconds * 1.25, LONGEST_PAUSE_SECONDS);
+    return true;
+}
+
+bool wait_more(Wait *wait, const char *what, GError **error)
+{
+    if (!interrupt_check(error))
+        return false;
+    if (wait_more_regardless(wait))
+        return true;
+    return fail(error, ERROR_FAILED, "gave up on %s after %s", what,
+                format_duration(wait->limit_seconds).text);
+}

@@ -1,0 +1,210 @@
+#include "config/matrix.h"
+
+#include "base/text.h"
+#include "config/yaml_file.h"
+
+#define LONGEST_NAME 64
+
+static void check_name(Fields *fields, const Node *named, const char *what)
+{
+    if (!g_regex_match_simple("^[^/[:cntrl:]]{1," G_STRINGIFY(LONGEST_NAME) "}\\z", named->key, 0,
+                              0))
+        error_set_at(fields_error(fields), named->at,
+                     "\"%s\" cannot name a %s" HINT "use 1 to %d characters, and no slash",
+                     named->key, what, LONGEST_NAME);
+}
+
+/* Each level is checked alone, so that a mistake shows even where it is overridden or excluded. */
+static void check_factor(Fields *fields, const Node *factor)
+{
+    check_name(fields, factor, "factor");
+    if (factor->kind != NODE_MAP || factor->children->len == 0) {
+        error_set_at(fields_error(fields), factor->at,
+                     "the factor %s needs a map of levels" HINT
+                     "give each a name and its settings: `small: {postgres: {work_mem: 4MB}}`",
+                     factor->key);
+        return;
+    }
+    FOR_EACH (Node, level, factor->children) {
+        check_name(fields, level, "level");
+        Fields level_fields = fields_open(level, "a level");
+        settings_free(settings_read(&level_fields));
+        fields_close_into(&level_fields, fields);
+    }
+}
+
+static void read_factors(Fields *fields, Matrix *matrix)
+{
+    matrix->factors = field_map(fields, "factors");
+    if (!matrix->factors || matrix->factors->children->len == 0) {
+        error_set_at(fields_error(fields), (matrix->factors ?: matrix->document)->at,
+                     "the matrix has no factors" HINT
+                     "the smallest matrix is `factors: {run: {a: {}, b: {}}}`");
+        return;
+    }
+    FOR_EACH (const Node, factor, matrix->factors->children)
+        check_factor(fields, factor);
+}
+
+static void check_exclusion(Fields *parent, Node *rule, const Node *factors)
+{
+    Fields fields = fields_open(rule, "an entry of exclude");
+    FOR_EACH (const Node, factor, factors->children) {
+        g_autoptr(GPtrArray) names = list_new(g_free);
+        const Node *node = field_texts(&fields, factor->key, names);
+        FOR_EACH (const char, name, names) {
+            if (node_get(factor, name))
+                continue;
+            g_autoptr(GPtrArray) levels = node_keys(factor);
+            g_autofree char *hint = suggestion(name, levels, "levels");
+            error_set_at(fields_error(&fields), node->at, "%s has no level \"%s\"" HINT "%s",
+                         factor->key, name, hint);
+        }
+    }
+    fields_close_into(&fields, parent);
+}
+
+static void read_exclusions(Fields *fields, Matrix *matrix)
+{
+    matrix->exclude = field_any(fields, "exclude");
+    g_autoptr(GPtrArray) rules = node_items(matrix->exclude);
+    FOR_EACH (Node, rule, rules)
+        if (!fields->error)
+            check_exclusion(fields, rule, matrix->factors);
+}
+
+static void read_workloads(Fields *fields, Matrix *matrix)
+{
+    const Node *workloads = field_map(fields, "workloads");
+    if (!workloads)
+        return;
+    FOR_EACH (Node, node, workloads->children) {
+        check_name(fields, node, "workload");
+        g_ptr_array_add(matrix->workloads, workload_read(node, fields));
+    }
+}
+
+static bool read_matrix(Matrix *matrix, GError **error)
+{
+    Fields fields = fields_open(matrix->document, "a matrix");
+    settings_free(settings_read(&fields));
+    matrix->top = node_new(NODE_MAP, matrix->document->at);
+    FOR_EACH (const Node, child, matrix->document->children)
+        if (strings_contain(fields.known, child->key))
+            node_set(matrix->top, child->key, node_copy(child));
+
+    field_text(&fields, "description", &matrix->description);
+    field_count(&fields, "rounds", (Range){1, 10000}, &matrix->rounds);
+    field_percent(&fields, "margin", &matrix->margin_pct);
+    field_any(&fields, "quick");
+    read_workloads(&fields, matrix);
+    read_factors(&fields, matrix);
+    read_exclusions(&fields, matrix);
+    return fields_close(&fields, error);
+}
+
+/* Written into the document, where --set and --duration can address it. */
+static void add_default_workload(Node *document)
+{
+    const Node *given = node_get(document, "workloads");
+    if (given && (given->kind == NODE_TEXT || given->children->len > 0))
+        return;
+    Node *workloads = node_new(NODE_MAP, document->at);
+    node_set(workloads, "read", node_new(NODE_MAP, document->at));
+    node_set(document, "workloads", workloads);
+}
+
+static Matrix *matrix_from(const Node *document, const Overrides *overrides, GError **error)
+{
+    g_autoptr(Matrix) matrix = g_new(Matrix, 1);
+    *matrix = (Matrix){
+        .name = lookup_name_of(document->at.file),
+        .rounds = 6,
+        .margin_pct = 2,
+        .quick = overrides->quick && node_get(document, "quick"),
+        .workloads = list_new(workload_free),
+        .document = node_copy(document),
+    };
+    add_default_workload(matrix->document);
+    if (!overrides_apply(matrix->document, overrides, error) || !read_matrix(matrix, error))
+        return NULL;
+    return g_steal_pointer(&matrix);
+}
+
+Matrix *matrix_load(const char *path, const Overrides *overrides, GError **error)
+{
+    g_autoptr(Node) document = yaml_load(path, error);
+    if (!document)
+        return NULL;
+    if (document->kind != NODE_MAP) {
+        error_set_at(error, document->at,
+                     "this is not a matrix" HINT "a matrix is a YAML map with the key `factors`");
+        return NULL;
+    }
+
+    g_autoptr(Matrix) matrix = matrix_from(document, overrides, error);
+    /* A mistake in `quick` should not wait for the day that it is used. */
+    if (matrix && !overrides->quick && node_get(document, "quick")) {
+        Overrides with_quick = *overrides;
+        with_quick.quick = true;
+        g_autoptr(Matrix) quick = matrix_from(document, &with_quick, error);
+        if (!quick)
+            return NULL;
+    }
+    return g_steal_pointer(&matrix);
+}
+
+void matrix_free(Matrix *matrix)
+{
+    g_free(matrix->name);
+    g_free(matrix->description);
+    g_ptr_array_unref(matrix->workloads);
+    node_free(matrix->document);
+    g_clear_pointer(&matrix->top, node_free);
+    g_free(matrix);
+}
+
+static bool rule_matches(const Node *rule, const Node *factors, const GPtrArray *levels)
+{
+    for (unsigned i = 0; i < levels->len; i++) {
+        const Node *factor = factors->children->pdata[i];
+        const Node *level = levels->pdata[i];
+        Node *wanted = node_get(rule, factor->key);
+        bool named = !wanted;
+        g_autoptr(GPtrArray) names = node_items(wanted);
+        FOR_EACH (const Node, name, names)
+            named |= streq(name->text, level->key);
+        if (!named)
+            return false;
+    }
+    return rule->children->len > 0;
+}
+
+bool matrix_excludes(const Matrix *matrix, const GPtrArray *levels)
+{
+    g_autoptr(GPtrArray) rules = node_items(matrix->exclude);
+    FOR_EACH (const Node, rule, rules)
+        if (rule_matches(rule, matrix->factors, levels))
+            return true;
+    return false;
+}
+
+Node *matrix_combine(const Matrix *matrix, const GPtrArray *levels, GError **error)
+{
+    g_autoptr(Node) of_levels = node_new(NODE_MAP, matrix->top->at);
+    FOR_EACH (const Node, level, levels) {
+        Conflict conflict;
+        if (node_find_conflict(of_levels, level, &conflict)) {
+            g_autofree char *other = position_text(conflict.first->at);
+            error_set_at(error, conflict.second->at,
+                         "two factors set %s differently, here and at %s" HINT
+                         "set it in one factor only, or put this combination under `exclude`",
+                         conflict.second->key, other);
+            return NULL;
+        }
+        node_merge(of_levels, level);
+    }
+    Node *combined = node_copy(matrix->top);
+    node_merge(combined, of_levels);
+    return combined;
+}

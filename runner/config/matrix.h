@@ -1,0 +1,31 @@
+/* A matrix: the description of one experiment. */
+#pragma once
+
+#include "config/override.h"
+#include "config/settings.h"
+#include "config/workload.h"
+
+typedef struct {
+    char *name;
+    char *description; /* may be NULL */
+    int rounds;
+    double margin_pct;
+    bool quick;
+    GPtrArray *workloads; /* Workload */
+    Node *document;       /* with overrides applied; it owns the nodes below */
+    Node *factors;        /* a map of factors, each a map of levels, each a map of settings */
+    Node *exclude;        /* may be NULL */
+    Node *top;            /* the settings that stand at the top (a copy) */
+} Matrix;
+
+Matrix *matrix_load(const char *path, const Overrides *overrides, GError **error);
+void matrix_free(Matrix *matrix);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Matrix, matrix_free)
+
+/* `levels` has a level's node for each factor, in order. */
+bool matrix_excludes(const Matrix *matrix, const GPtrArray *levels);
+/* The top's settings with those of the levels over them. Fails where two levels disagree. */
+Node *matrix_combine(const Matrix *matrix, const GPtrArray *levels, GError **error);
+
+/* Writes matrix.yaml as it was run, with a copy of each file that it names in inputs/. */
+bool matrix_save(const Matrix *matrix, const char *folder, GError **error);

@@ -1,0 +1,49 @@
+#include "config/matrix.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "config/yaml_file.h"
+
+#define INPUTS "inputs"
+
+/* `copies` maps each original's path to its copy's, relative to `folder`. */
+static bool copy_input(const char *original, const char *folder, GPtrArray *copies, GError **error)
+{
+    g_autofree char *inputs = path_join(folder, INPUTS);
+    g_autofree char *name = g_path_get_basename(original);
+    g_autofree char *taken = path_join(inputs, name);
+    g_autofree char *relative = file_exists(taken)
+                                    ? g_strdup_printf(INPUTS "/%u-%s", copies->len, name)
+                                    : path_join(INPUTS, name);
+    g_autofree char *copy = path_join(folder, relative);
+    pairs_set(copies, original, relative);
+    return folder_make(inputs, error) && file_copy(original, copy, error);
+}
+
+static bool point_at_copies(Node *node, const char *folder, GPtrArray *copies, GError **error)
+{
+    if (node->file) {
+        if (!pairs_get(copies, node->file) && !copy_input(node->file, folder, copies, error))
+            return false;
+        g_free(node->text);
+        node->text = g_strdup(pairs_get(copies, node->file));
+    }
+    FOR_EACH (Node, child, node->children)
+        if (!point_at_copies(child, folder, copies, error))
+            return false;
+    return true;
+}
+
+bool matrix_save(const Matrix *matrix, const char *folder, GError **error)
+{
+    g_autoptr(Node) document = node_copy(matrix->document);
+    g_autoptr(GPtrArray) copies = pairs_new();
+    if (!point_at_copies(document, folder, copies, error))
+        return false;
+
+    g_autofree char *yaml = yaml_format(document);
+    g_autofree char *text =
+        g_strconcat("# The matrix as it was run, with every override applied.\n", yaml, NULL);
+    g_autofree char *path = path_join(folder, "matrix.yaml");
+    return file_write(path, text, error);
+}

@@ -1,0 +1,168 @@
+#include "config/override.h"
+
+#include "base/message.h"
+#include "base/text.h"
+#include "config/settings.h"
+#include "config/yaml_file.h"
+
+/* Every level of every factor. The nodes are borrowed. */
+static GPtrArray *all_levels(const Node *matrix)
+{
+    GPtrArray *levels = g_ptr_array_new();
+    const Node *factors = node_get(matrix, "factors");
+    if (factors)
+        FOR_EACH (const Node, factor, factors->children)
+            g_ptr_array_extend(levels, factor->children, NULL, NULL);
+    return levels;
+}
+
+static bool normalize_names(Node *matrix, GError **error)
+{
+    g_autoptr(GPtrArray) levels = all_levels(matrix);
+    FOR_EACH (Node, level, levels)
+        if (!settings_normalize_names(level, error))
+            return false;
+    return settings_normalize_names(matrix, error);
+}
+
+/* Merging would otherwise turn a misspelt name into a new workload, factor or level. */
+static bool check_names_exist(const Node *known, const Node *change, const char *plural,
+                              GError **error)
+{
+    if (!change || change->kind != NODE_MAP)
+        return true;
+    FOR_EACH (const Node, child, change->children) {
+        if (node_get(known, child->key))
+            continue;
+        g_autoptr(GPtrArray) names = node_keys(known);
+        g_autofree char *hint = suggestion(child->key, names, plural);
+        return fail_at(error, child->at, "\"%s\" is none of the matrix's %s" HINT "%s", child->key,
+                       plural, hint);
+    }
+    return true;
+}
+
+static bool check_change(const Node *matrix, const Node *change, GError **error)
+{
+    const Node *factors = node_get(matrix, "factors");
+    const Node *changed = node_get(change, "factors");
+    if (!check_names_exist(node_get(matrix, "workloads"), node_get(change, "workloads"),
+                           "workloads", error) ||
+        !check_names_exist(factors, changed, "factors", error))
+        return false;
+    if (changed && changed->kind == NODE_MAP)
+        FOR_EACH (const Node, factor, changed->children)
+            if (!check_names_exist(node_get(factors, factor->key), factor, "levels", error))
+                return false;
+    return true;
+}
+
+/* A workload ends by time or by count, so a change to one replaces the other. */
+static void drop_replaced_limits(const Node *matrix, const Node *change)
+{
+    const Node *changed = node_get(change, "workloads");
+    if (!changed || changed->kind != NODE_MAP)
+        return;
+    FOR_EACH (const Node, workload, changed->children) {
+        Node *old = node_get(node_get(matrix, "workloads"), workload->key);
+        if (node_get(workload, "duration"))
+            node_remove(old, "transactions");
+        if (node_get(workload, "transactions"))
+            node_remove(old, "duration");
+    }
+}
+
+static bool apply_change(Node *matrix, Node *change, GError **error)
+{
+    if (!normalize_names(change, error) || !check_change(matrix, change, error))
+        return false;
+
+    /* A change at the top outranks the levels, which would otherwise hide it. */
+    g_autoptr(GPtrArray) levels = all_levels(matrix);
+    FOR_EACH (Node, level, levels)
+        node_subtract(level, change);
+    drop_replaced_limits(matrix, change);
+    node_merge(matrix, change);
+    return true;
+}
+
+static bool apply_quick(Node *matrix, bool wanted, GError **error)
+{
+    const Node *section = node_get(matrix, "quick");
+    g_autoptr(Node) quick = section ? node_copy(section) : NULL;
+    node_remove(matrix, "quick");
+    if (quick && quick->kind != NODE_MAP && quick->kind != NODE_EMPTY)
+        return fail_at(error, quick->at, "quick must be a map" HINT "write quick: {rounds: 2}");
+    if (wanted && !quick)
+        say_warning("%s has no `quick` section, so --quick changes nothing", matrix->at.file);
+    return !wanted || !quick || apply_change(matrix, quick, error);
+}
+
+/* Names may hold dots too: 6.12 as a level, or vm.swappiness under sysctl. */
+static size_t first_key_length(const char *path, const Node *map, const char *map_key)
+{
+    static const char *const maps_of_names[] = {"postgres", "sysctl", "sysfs", NULL};
+    size_t length = strcspn(path, ".");
+    if (map && map->kind == NODE_MAP) {
+        FOR_EACH (const Node, child, map->children) {
+            const size_t known = strlen(child->key);
+            if (known > length && g_str_has_prefix(path, child->key) && strchr(".", path[known]))
+                length = known;
+        }
+    }
+    /* A factor may be named postgres, and then holds levels rather than values. */
+    const Node *first = map && map->children->len ? map->children->pdata[0] : NULL;
+    const bool holds_values = !first || first->kind == NODE_TEXT;
+    return map_key && holds_values && g_strv_contains(maps_of_names, map_key) ? strlen(path)
+                                                                              : length;
+}
+
+/* A map that holds just `value`, at the end of a dotted path through `existing`. */
+static Node *nest(const char *path, Node *value, const Node *existing, const char *existing_key)
+{
+    const size_t length = first_key_length(path, existing, existing_key);
+    g_autofree char *key = g_strndup(path, length);
+    Node *map = node_new(NODE_MAP, value->at);
+    node_set(map, key,
+             path[length] ? nest(path + length + 1, value, node_get(existing, key), key) : value);
+    return map;
+}
+
+static bool apply_option(Node *matrix, const char *option, const char *path, const char *text,
+                         GError **error)
+{
+    const Position at = {option, 0};
+    if (!g_utf8_validate(path, -1, NULL) || !g_utf8_validate(text, -1, NULL))
+        return fail_at(error, at, "the argument is not UTF-8");
+    Node *value =
+        *text == '[' || *text == '{' ? yaml_parse(text, at, error) : node_new_text(text, at);
+    if (!value)
+        return false;
+    g_autoptr(Node) change = nest(path, value, matrix, NULL);
+    return apply_change(matrix, change, error);
+}
+
+bool overrides_apply(Node *matrix, const Overrides *overrides, GError **error)
+{
+    if (!normalize_names(matrix, error) || !apply_quick(matrix, overrides->quick, error))
+        return false;
+
+    for (const char *const *set = overrides->sets; set && *set; set++) {
+        g_auto(GStrv) sides = g_strsplit(*set, "=", 2);
+        if (g_strv_length(sides) != 2 || !*sides[0])
+            return fail(error, ERROR_INPUT,
+                        "--set %s is not KEY=VALUE" HINT "as in --set postgres.work_mem=8MB", *set);
+        if (!apply_option(matrix, "--set", sides[0], sides[1], error))
+            return false;
+    }
+
+    g_autoptr(GPtrArray) workloads = node_keys(node_get(matrix, "workloads"));
+    FOR_EACH (const char, name, workloads) {
+        g_autofree char *path = g_strdup_printf("workloads.%s.duration", name);
+        if (overrides->duration &&
+            !apply_option(matrix, "--duration", path, overrides->duration, error))
+            return false;
+    }
+    return !overrides->rounds ||
+           apply_option(matrix, "--rounds", "rounds", overrides->rounds, error);
+}

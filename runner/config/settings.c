@@ -1,0 +1,231 @@
+#include "config/settings.h"
+
+#include "base/text.h"
+#include "base/units.h"
+
+/* labrun must reach the server, keep others out, and see its log. */
+static const char *const reserved_settings[] = {
+    "listen_addresses",
+    "port",
+    "unix_socket_directories",
+    "unix_socket_group",
+    "unix_socket_permissions",
+    "data_directory",
+    "config_file",
+    "hba_file",
+    "logging_collector",
+    "restart_after_crash",
+    NULL,
+};
+
+static bool matches(const char *pattern, const char *text)
+{
+    return g_regex_match_simple(pattern, text, G_REGEX_DOLLAR_ENDONLY, 0);
+}
+
+static char *postgres_name(const char *name)
+{
+    return g_ascii_strdown(name, -1);
+}
+
+static char *sysfs_name(const char *name)
+{
+    return g_strdup(g_str_has_prefix(name, "/sys/") ? name + strlen("/sys/") : name);
+}
+
+static char *sysctl_name(const char *name)
+{
+    return g_strdelimit(g_strdup(g_str_has_prefix(name, "/proc/sys/") ? name + 10 : name), "/",
+                        '.');
+}
+
+static bool respell_keys(Node *map, char *(*respell)(const char *), GError **error)
+{
+    if (!map || map->kind != NODE_MAP)
+        return true;
+    FOR_EACH (Node, child, map->children) {
+        g_autofree char *name = respell(child->key);
+        const Node *twin = node_get(map, name);
+        if (twin && twin != child)
+            return fail_at(error, child->at,
+                           "duplicate key \"%s\", also given on line %d" HINT "keep one of them",
+                           name, twin->at.line);
+        g_free(child->key);
+        child->key = g_steal_pointer(&name);
+    }
+    return true;
+}
+
+bool settings_normalize_names(Node *map, GError **error)
+{
+    return respell_keys(node_get(map, "postgres"), postgres_name, error) &&
+           respell_keys(node_get(map, "sysfs"), sysfs_name, error) &&
+           respell_keys(node_get(map, "sysctl"), sysctl_name, error);
+}
+
+static void read_cmdline(Fields *fields, Cmdline *cmdline)
+{
+    g_autofree char *path = NULL;
+    if (field_file(fields, "cmdline", FILE_CMDLINE, &path))
+        cmdline_add_file(cmdline, path, fields_error(fields));
+
+    g_autoptr(GPtrArray) texts = list_new(g_free);
+    const Node *append = field_texts(fields, "append", texts);
+    g_autofree char *text = strings_join(texts, "\n");
+    if (append)
+        cmdline_add_text(cmdline, text, append->at, fields_error(fields));
+}
+
+typedef struct {
+    const char *key;
+    const char *root;
+    const char *separators;
+    const char *example;
+} KernelFiles;
+
+static void read_kernel_files(Fields *fields, KernelFiles files, GPtrArray *pairs)
+{
+    g_autoptr(GPtrArray) given = pairs_new();
+    const Node *map = field_pairs(fields, files.key, given);
+    FOR_EACH (const Pair, pair, given) {
+        if (!matches("^\\w[\\w:@-]*([./][\\w:@-]+)+$", pair->name) || strchr(pair->value, '\n'))
+            error_set_at(fields_error(fields), node_get(map, pair->name)->at,
+                         "%s: cannot set \"%s\"" HINT "write a name and a one-line value, as in %s",
+                         files.key, pair->name, files.example);
+        g_autofree char *relative = g_strdelimit(g_strdup(pair->name), files.separators, '/');
+        g_autofree char *path = g_strconcat(files.root, relative, NULL);
+        pairs_set(pairs, path, pair->value);
+    }
+}
+
+bool parse_postgres_size(const char *text, int64_t unit_bytes, int64_t *bytes)
+{
+    int64_t units;
+    if (!parse_integer(text, &units))
+        return parse_size(text, bytes);
+    return units >= 0 && !__builtin_mul_overflow(units, unit_bytes, bytes);
+}
+
+/* The server takes 1GB, but not 1G, 1gb or 1 GiB. */
+static char *server_spelling(const char *name, const char *value)
+{
+    int64_t bytes;
+    if (!matches("(_mem|_memory|_buffers|_size|_depth|_file_limit)$", name) ||
+        matches("^\\d+(kB|MB|GB|TB)?$", value) || !parse_size(value, &bytes) || bytes % KIB)
+        return g_strdup(value);
+    if (bytes % MIB)
+        return g_strconcat(format_integer(bytes / KIB).text, "kB", NULL);
+    return bytes % GIB ? g_strconcat(format_integer(bytes / MIB).text, "MB", NULL)
+                       : g_strconcat(format_integer(bytes / GIB).text, "GB", NULL);
+}
+
+/* The settings that labrun itself must understand. The server judges all others. */
+static const char *flaw_in_value(const char *name, const char *value)
+{
+    int64_t bytes;
+    bool on;
+    if (streq(name, "shared_buffers") && !parse_postgres_size(value, 8 * KIB, &bytes))
+        return "write a number and a unit, such as 256MB or 8GB";
+    if (streq(name, "huge_page_size") && (!parse_postgres_size(value, KIB, &bytes) ||
+                                          (bytes != 0 && bytes != 2 * MIB && bytes != GIB)))
+        return "write 2MB or 1GB";
+    if (streq(name, "huge_pages") && !parse_switch(value, &on) && !matches("^(?i)try$", value))
+        return "write on, off or try";
+    if (streq(name, "shared_memory_type") && !matches("^(?i)(mmap|sysv)$", value))
+        return "write mmap or sysv";
+    return NULL;
+}
+
+static void read_postgres(Fields *fields, GPtrArray *pairs)
+{
+    g_autoptr(GPtrArray) given = pairs_new();
+    const Node *map = field_pairs(fields, "postgres", given);
+    FOR_EACH (const Pair, pair, given) {
+        const Position at = node_get(map, pair->name)->at;
+        const char *flaw = flaw_in_value(pair->name, pair->value);
+        if (!matches("^[a-z_][a-z0-9_.]*$", pair->name))
+            error_set_at(fields_error(fields), at,
+                         "\"%s\" is not the name of a setting" HINT "write `name: value`",
+                         pair->name);
+        else if (g_strv_contains(reserved_settings, pair->name))
+            error_set_at(fields_error(fields), at,
+                         "labrun sets %s itself, to run a private server" HINT "remove it",
+                         pair->name);
+        else if (flaw)
+            error_set_at(fields_error(fields), at, "%s: \"%s\" is not a valid value" HINT "%s",
+                         pair->name, pair->value, flaw);
+
+        g_autofree char *value = server_spelling(pair->name, pair->value);
+        pairs_set(pairs, pair->name, value);
+    }
+}
+
+static void read_initdb(Fields *fields, GPtrArray *arguments)
+{
+    g_autoptr(GPtrArray) texts = list_new(g_free);
+    const Node *node = field_texts(fields, "initdb", texts);
+    FOR_EACH (const char, text, texts) {
+        g_auto(GStrv) words = NULL;
+        if (*text && !g_shell_parse_argv(text, NULL, &words, NULL))
+            error_set_at(
+                fields_error(fields), node->at,
+                "initdb: a quote is not closed in %s" HINT "write the options as in a shell", text);
+        for (char **word = words; word && *word; word++)
+            g_ptr_array_add(arguments, g_strdup(*word));
+    }
+}
+
+static void read_vm(Fields *parent, VmSettings *vm)
+{
+    Fields fields = fields_open(field_any(parent, "vm"), "vm");
+    const Node *memory = field_size(&fields, "memory", &vm->memory_bytes);
+    field_count(&fields, "cpus", (Range){1, 255}, &vm->cpus);
+    /* With less, the kernel turns transparent huge pages off by itself. */
+    if (memory && vm->memory_bytes < 640 * MIB)
+        error_set_at(fields_error(&fields), memory->at,
+                     "memory: %s is too little for a guest" HINT "give it 640MB or more",
+                     memory->text);
+    fields_close_into(&fields, parent);
+}
+
+Settings *settings_read(Fields *fields)
+{
+    Settings *settings = g_new(Settings, 1);
+    *settings = (Settings){
+        .cmdline = cmdline_new(),
+        .hugepages = -1,
+        .sysctl = pairs_new(),
+        .sysfs = pairs_new(),
+        .postgres = pairs_new(),
+        .initdb = list_new(g_free),
+        .vm = {.memory_bytes = 4 * GIB, .cpus = 2},
+    };
+    const KernelFiles sysctl = {"sysctl", "/proc/sys/", ".", "vm.swappiness: 1"};
+    const KernelFiles sysfs = {"sysfs", "/sys/", "/",
+                               "kernel/mm/transparent_hugepage/defrag: never"};
+
+    read_cmdline(fields, settings->cmdline);
+    field_count(fields, "hugepages", (Range){0, 100000000}, &settings->hugepages);
+    read_kernel_files(fields, sysctl, settings->sysctl);
+    read_kernel_files(fields, sysfs, settings->sysfs);
+    read_postgres(fields, settings->postgres);
+    read_initdb(fields, settings->initdb);
+    field_switch(fields, "sysv_hugetlb", &settings->sysv_hugetlb);
+    field_switch(fields, "sysv_lock", &settings->sysv_lock);
+    field_file(fields, "image", FILE_RECIPE, &settings->recipe);
+    field_text(fields, "bindir", &settings->bindir);
+    read_vm(fields, &settings->vm);
+    return settings;
+}
+
+void settings_free(Settings *settings)
+{
+    cmdline_free(settings->cmdline);
+    g_ptr_array_unref(settings->sysctl);
+    g_ptr_array_unref(settings->sysfs);
+    g_ptr_array_unref(settings->postgres);
+    g_ptr_array_unref(settings->initdb);
+    g_free(settings->recipe);
+    g_free(settings->bindir);
+    g_free(settings);
+}

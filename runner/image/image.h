@@ -1,0 +1,29 @@
+/* From a recipe to a cached disk, with the kernel and initramfs that boot it. */
+#pragma once
+
+#include "accel/accel.h"
+#include "base/cache.h"
+#include "config/recipe.h"
+
+typedef struct {
+    char *name;
+    char *disk; /* qcow2; one ext4 filesystem, with no partition table */
+    char *sha256;
+    char *kernel;
+    char *initramfs;
+    char *lock;
+    char *kernel_release; /* as uname -r will give it */
+    char *bindir;         /* of its PostgreSQL */
+    CacheEntry *entry;
+} Image;
+
+typedef struct {
+    Accel accel; /* for libguestfs; ACCEL_AUTO is settled only if there is something to build */
+    bool rebuild;
+} ImageOptions;
+
+/* Returns the cached image, building it first if need be. */
+Image *image_get(const Recipe *recipe, const ImageOptions *options, GError **error);
+bool image_is_cached(const Recipe *recipe);
+void image_free(Image *image);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Image, image_free)

@@ -1,0 +1,38 @@
+#!/bin/sh
+# Second half of a build: installs exact packages from the pool, with no network, and packs
+# the tree into a filesystem.
+#
+# usage: install.sh KIT POOL DISK
+#
+# Runs as root of a private mount namespace, where the tree lives in memory: however the build
+# ends, it leaves no file that its user could not remove. KIT/resolved lists the packages.
+set -eu
+export KIT="$1"
+pool=$2 disk=$3
+umask 022
+
+work=$KIT/work
+tree=$work/tree
+mkdir -p "$work"
+mount -t tmpfs -o mode=755 tmpfs "$work"
+
+mkdir "$work/repository"
+while read -r name _ _ sha256; do
+	ln -s "$pool/$sha256.deb" "$work/repository/$name.deb"
+	dpkg-deb --field "$pool/$sha256.deb"
+	printf 'Filename: ./%s.deb\nSize: %s\nSHA256: %s\n\n' \
+		"$name" "$(stat -c %s "$pool/$sha256.deb")" "$sha256"
+done <"$KIT/resolved" >"$work/repository/Packages"
+
+# The repository needs no signature: apt checks each package against the checksum in the list,
+# which came from a signed index.
+# shellcheck disable=SC2016 # the hooks' shell expands these
+mmdebstrap --mode=unshare --variant=essential \
+	--include="$(cut -d ' ' -f 1 "$KIT/resolved" | paste -s -d ,)" \
+	--dpkgopt="$KIT/dpkg.conf" \
+	--setup-hook='sh "$KIT/preconfigure.sh" "$1"' \
+	--customize-hook='sh "$KIT/customize.sh" "$1"' \
+	'' "$tree" "deb [trusted=yes] copy://$work/repository ./"
+
+sh "$KIT/scrub.sh" "$tree"
+sh "$KIT/pack.sh" "$tree" "$disk"

@@ -1,0 +1,17 @@
+#!/bin/sh
+# Removes from a tree what is secret, differs between builds, or tells of the building machine.
+#
+# usage: scrub.sh TREE
+set -eu
+cd "$1"
+
+rm -f etc/ssh/ssh_host_* etc/ssl/private/ssl-cert-snakeoil.key
+find etc/ssl/certs \( -name ssl-cert-snakeoil.pem -o -lname ssl-cert-snakeoil.pem \) -delete
+rm -f var/lib/systemd/random-seed var/cache/debconf/*-old var/lib/dpkg/*-old
+rm -f etc/resolv.conf etc/apt/sources.list etc/apt/sources.list.d/0000*
+# Their owner depends on whether the building user let apt drop its privileges.
+rm -rf var/lib/apt/lists/partial var/cache/apt/archives/partial
+find var/log -type f -exec truncate --size=0 {} +
+
+# Only a real root can make device nodes; the guest mounts its own.
+find dev -mindepth 1 -delete

@@ -1,0 +1,55 @@
+/* A variant: what was asked, what is applied to get it, and what must then be seen. */
+#pragma once
+
+#include "config/cmdline_effect.h"
+#include "config/matrix.h"
+
+typedef enum {
+    SEGMENT_MMAP,
+    SEGMENT_SYSV,
+} SegmentKind;
+
+const char *segment_kind_name(SegmentKind kind);
+
+typedef struct {
+    char *cmdline;           /* the variant's own parameters, with hugepages=auto filled in */
+    GPtrArray *kernel_files; /* Pair: a path under /proc/sys or /sys, and its value */
+    GPtrArray *postgres;     /* Pair; always has huge_pages */
+    int sysv_page_shift;     /* for the preload library: log2 of the huge page size, or 0 */
+    bool sysv_lock;
+} Applied;
+
+/* In place of a pool's size: set node by node, where reading each value back is the proof. */
+#define PAGES_UNKNOWN (-2)
+
+typedef struct {
+    int64_t pages[POOL_COUNT];
+    int64_t default_page_kb;
+    const char *thp;       /* NULL where the variant does not say */
+    const char *shmem_thp; /* likewise */
+    SegmentKind segment_kind;
+    int64_t segment_page_kb;
+    bool segment_on_thp;
+    bool segment_locked;
+} Expected;
+
+typedef struct {
+    char *name;        /* "1g/mmap" */
+    GPtrArray *levels; /* a node of the matrix for each factor; its key is the level's name */
+    Node *source;      /* the merged settings, for the positions in error messages */
+    Settings *asked;
+    int64_t segment_bytes; /* the whole shared segment, on 4 kB pages */
+    bool segment_is_estimate;
+    Applied applied;
+    Expected expected;
+} Variant;
+
+/* Resolves the variant with an estimate of its segment. Refuses one that cannot work. */
+Variant *variant_new(const Matrix *matrix, const GPtrArray *levels, GError **error);
+/* Resolves it again, with the size that its own server gave. */
+bool variant_set_segment(Variant *variant, int64_t bytes, GError **error);
+void variant_free(Variant *variant);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Variant, variant_free)
+
+/* Refuses a variant whose pools and segment leave its VM no memory. */
+bool variant_check_fits_vm(const Variant *variant, GError **error);

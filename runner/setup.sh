@@ -1,0 +1,60 @@
+#!/bin/sh
+# Installs the Debian packages that are missing, and says which.
+#
+# usage: setup.sh run [test] [lint]
+set -eu
+
+has_kernel() {
+	for kernel in /boot/vmlinuz-*; do
+		[ ! -d "/lib/modules/${kernel#/boot/vmlinuz-}" ] || return 0
+	done
+	return 1
+}
+
+packages_for() {
+	case $1 in
+	run)
+		echo gcc libc6-dev pkgconf libglib2.0-dev libvirt-dev libguestfs-dev libpq-dev
+		echo libyaml-dev libjansson-dev libsqlite3-dev libgsl-dev
+		echo libvirt-daemon-driver-qemu qemu-system-x86 qemu-utils openssh-client
+		echo mmdebstrap debian-archive-keyring gpg uidmap e2fsprogs mount xz-utils
+		# libguestfs boots its appliance from a kernel that is installed here.
+		has_kernel || echo linux-image-amd64
+		# For root, libvirt's driver wants this package's user, even with no daemon running.
+		[ "$(id -u)" -ne 0 ] || echo libvirt-daemon-system
+		;;
+	test) echo bats jq sqlite3 procps ;;
+	lint) echo clang-format clang-tidy shellcheck ;;
+	esac
+}
+
+wanted=$(for purpose; do packages_for "$purpose"; done | xargs)
+
+if ! command -v apt-get >/dev/null; then
+	echo "This is not Debian. If the build fails, install the equivalents of: $wanted" >&2
+	exit 0
+fi
+
+installed=$(dpkg-query --show --showformat='${db:Status-Status} ${Package}\n')
+set --
+for package in $wanted; do
+	echo "$installed" | grep -qxF "installed $package" || set -- "$@" "$package"
+done
+[ $# -gt 0 ] || exit 0
+
+if [ "$(id -u)" -eq 0 ]; then
+	as_root=
+	echo "Installing: $*" >&2
+elif command -v sudo >/dev/null; then
+	as_root=sudo
+	echo "Installing through sudo: $*" >&2
+else
+	echo "Packages are missing, and so is sudo. As root, run:" >&2
+	echo "  apt-get install --no-install-recommends $*" >&2
+	exit 3
+fi
+
+# One unreachable third-party source fails the update, yet need not stop the installation.
+$as_root apt-get -qq update >&2 || echo "apt-get update failed; trying with the lists at hand" >&2
+$as_root env DEBIAN_FRONTEND=noninteractive \
+	apt-get -qq install --no-install-recommends --no-remove -o Dpkg::Use-Pty=0 "$@" >&2

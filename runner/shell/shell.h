@@ -1,0 +1,39 @@
+/* A POSIX shell on the target. What stands above this never knows what kind of target that is. */
+#pragma once
+
+#include "base/process.h"
+
+typedef struct Shell Shell;
+
+/* Where PostgreSQL lives behind a shell. */
+typedef struct {
+    const char *bindir;
+    const char *datadir; /* the cluster; its parent belongs to `user` while data is in place */
+    const char *rundir;  /* for sockets and scripts; its users create it */
+    const char *user;    /* runs the server; the shell itself is root's */
+} Site;
+
+typedef struct {
+    const char *const *argv; /* quoted here, so each word arrives as it is */
+    GBytes *input;           /* NULL: none */
+    const char *log;         /* a file on the controller, as in Command */
+} RemoteCommand;
+
+/* An argv that runs an embedded script with arguments. Needs base/asset.h. */
+#define SCRIPT(asset, ...) ARGV("sh", "-c", asset_text(asset), "sh", __VA_ARGS__)
+
+Process *shell_start(Shell *shell, const RemoteCommand *command, GError **error);
+/* Runs a command that must exit with 0, and returns its output. `what` names it in errors. */
+char *shell_read(Shell *shell, const char *what, const RemoteCommand *command, double seconds,
+                 GError **error);
+bool shell_run(Shell *shell, const char *what, const RemoteCommand *command, double seconds,
+               GError **error);
+
+/*
+ * Makes a Unix socket of the target's, which need not exist yet, reachable from the controller.
+ * Returns the private folder that holds a socket of the same name, for as long as the shell lives.
+ */
+char *shell_forward_socket(Shell *shell, const char *remote_path, GError **error);
+
+void shell_close(Shell *shell);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Shell, shell_close)

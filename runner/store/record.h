@@ -1,0 +1,112 @@
+/*
+ * What a campaign stores: trial -> boots -> server starts -> measurements, each with its proof.
+ *
+ * Records own their strings, which are NULL where unknown. Logs are paths relative to the results.
+ */
+#pragma once
+
+#include "probe/proof.h"
+
+typedef struct {
+    char *name;
+    double value;
+} Metric;
+
+typedef struct {
+    char *workload;
+    int scale;
+    int clients;
+    char *log;
+    GPtrArray *metrics; /* Metric: "tps", and others */
+    GPtrArray *proof;   /* of the run, and of the state after it */
+} MeasurementRecord;
+
+typedef struct {
+    char *postgres_version;
+    char *shm_type;
+    int64_t page_size_kb; /* 0 where unknown */
+    int64_t segment_bytes;
+    char *log;
+    GPtrArray *proof;
+    GPtrArray *measurements;
+} StartRecord;
+
+typedef struct {
+    char *boot_id;
+    char *cmdline;
+    char *kernel;
+    char *thp;
+    char *log;
+    GPtrArray *proof;
+    GPtrArray *starts;
+} BootRecord;
+
+typedef enum {
+    TRIAL_OK,
+    TRIAL_FAILED,
+    TRIAL_INTERRUPTED,
+} TrialStatus;
+
+typedef struct {
+    char *uuid;
+    char *variant;
+    char *machine;
+    int round;
+    int round_attempt; /* trials pair only within one attempt at a round, on one machine */
+    int attempt;
+    TrialStatus status;
+    char *reason; /* may have several lines */
+    char *started_at;
+    double seconds;
+    double pgbench_seconds; /* warm-ups included */
+    char *folder;
+    GPtrArray *phases; /* Metric: the seconds spent in each phase */
+    GPtrArray *boots;
+} TrialRecord;
+
+typedef struct {
+    char *name;
+    GPtrArray *levels; /* Pair: factor and level, in the matrix's order */
+    char *cmdline;
+    char *system; /* the image's name */
+    char *system_sha256;
+    bool preloads_hugetlb; /* sysv_hugetlb took effect, which stock PostgreSQL cannot do */
+} VariantRecord;
+
+typedef struct {
+    char *matrix;
+    char *description;
+    char *experiment_sha256;
+    char *labrun_version;
+    char *started_at;
+    char *target;
+    char *accelerator;
+    int64_t seed;
+    int rounds;
+    double margin_pct;
+    bool quick;
+    GPtrArray *variants; /* VariantRecord; the first is the baseline */
+    GPtrArray *warnings; /* strings */
+    GPtrArray *trials;   /* TrialRecord, in the order in which they ran; filled by store_read */
+} CampaignRecord;
+
+const char *trial_status_name(TrialStatus status);
+
+CampaignRecord *campaign_record_new(void);
+void campaign_record_free(CampaignRecord *campaign);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CampaignRecord, campaign_record_free)
+
+TrialRecord *trial_record_new(void);
+void trial_record_free(TrialRecord *trial);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TrialRecord, trial_record_free)
+
+/* Each appends an empty record to its parent, which owns it. */
+VariantRecord *record_add_variant(CampaignRecord *campaign);
+BootRecord *record_add_boot(TrialRecord *trial);
+StartRecord *record_add_start(BootRecord *boot);
+MeasurementRecord *record_add_measurement(StartRecord *start);
+
+/* Adds `value` to the metric, which starts at 0. */
+void metrics_add(GPtrArray *metrics, const char *name, double value);
+/* NAN where there is none. */
+double metrics_get(const GPtrArray *metrics, const char *name);

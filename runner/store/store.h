@@ -1,0 +1,18 @@
+/* The SQLite database in a results folder. Failures to write are ERROR_NOT_READY. */
+#pragma once
+
+#include "store/record.h"
+
+#define STORE_FILE "results.sqlite"
+
+typedef struct Store Store;
+
+/* Never replaces a database that exists. */
+Store *store_create(const char *folder, const CampaignRecord *campaign, GError **error);
+/* One transaction: the trial is stored whole or not at all. */
+bool store_add_trial(Store *store, const TrialRecord *trial, GError **error);
+void store_close(Store *store);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_close)
+
+/* Reads a campaign, also one that still runs, and changes nothing. */
+CampaignRecord *store_read(const char *folder, GError **error);

@@ -1,0 +1,60 @@
+/* What gets booted. A trial is the same sequence of these operations on every kind of target. */
+#pragma once
+
+#include "plan/plan.h"
+#include "shell/shell.h"
+
+typedef struct Target Target;
+
+typedef struct {
+    const Variant *variant;  /* chooses the system and the machine's size */
+    const char *cmdline;     /* the parameters under test; may be empty */
+    const char *token;       /* goes on the cmdline as labrun.trial=TOKEN */
+    const char *console_log; /* a file on the controller, written as the boot goes */
+} BootRequest;
+
+/* The software that a variant runs on. The target owns it. */
+typedef struct {
+    const char *name;
+    const char *id; /* a hash that changes whenever the software does */
+    const char *kernel_release;
+    const char *lock; /* the file that lists its packages */
+    Site site;
+} System;
+
+typedef struct {
+    /* Does what is slow and needs no boot, such as building images. Called once, first. */
+    bool (*prepare)(Target *target, const Plan *plan, GError **error);
+    const System *(*system_of)(Target *target, const Variant *variant);
+
+    /* Boots a fresh kernel and returns a root shell, which the target owns until `stop`. */
+    Shell *(*boot)(Target *target, const BootRequest *request, GError **error);
+    /* Ends the boot, also after a failed one or a signal. Harmless when nothing runs. */
+    void (*stop)(Target *target);
+
+    /*
+     * Data sets, by key. `claim_data` needs no boot: it keeps the set from being cleaned away,
+     * and tells whether it exists. If not, `blank_data` gives empty storage for the site's datadir
+     * and `keep_data` publishes what was loaded there. No server may run during any of these.
+     */
+    bool (*claim_data)(Target *target, const char *key, bool *exists, GError **error);
+    bool (*blank_data)(Target *target, const char *key, int64_t data_bytes, GError **error);
+    bool (*keep_data)(Target *target, const char *key, GError **error);
+    /* Puts a pristine copy at the site's datadir, in place of any that is there. */
+    bool (*fresh_data)(Target *target, const char *key, GError **error);
+
+    /* Stops, gives back all that the target holds, and frees it. */
+    void (*restore)(Target *target);
+} TargetOps;
+
+struct Target {
+    const TargetOps *ops;
+    const char *kind;        /* "vm" */
+    const char *accelerator; /* "kvm", "emulated", or NULL for none */
+};
+
+static inline void target_restore(Target *target)
+{
+    target->ops->restore(target);
+}
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Target, target_restore)

@@ -1,0 +1,9 @@
+/* The target that boots an image in QEMU, through libvirt's embedded driver. */
+#pragma once
+
+#include "accel/accel.h"
+#include "base/workspace.h"
+#include "target/target.h"
+
+/* `accel` is settled already. The workspace must outlive the target. */
+Target *vm_target_new(Workspace *workspace, Accel accel);
