@@ -120,7 +120,8 @@ CacheEntry *cache_open(Shelf shelf, const char *key, bool renew, GError **error)
 
     bool announced = false;
     for (Wait wait = wait_for(LONGEST_BUILD_SECONDS); renew || !try_to_use(entry);) {
-        if (flock(entry->lock, LOCK_EX | LOCK_NB) == 0)
+        /* Another labrun may have published the entry since the look above. */
+        if (flock(entry->lock, LOCK_EX | LOCK_NB) == 0 && (renew || !cache_has(shelf, key)))
             return start_filling(entry, renew, error) ? g_steal_pointer(&entry) : NULL;
         flock(entry->lock, LOCK_UN);
         if (!announced)

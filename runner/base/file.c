@@ -33,10 +33,18 @@ static GString *read_up_to(int fd, size_t limit)
     return length < 0 ? NULL : g_steal_pointer(&contents);
 }
 
+static char *decode_utf16(const GString *raw)
+{
+    size_t length;
+    g_autofree char *text =
+        g_convert(raw->str, (gssize)raw->len, "UTF-8", "UTF-16", NULL, &length, NULL);
+    return text && strlen(text) == length ? g_steal_pointer(&text) : NULL;
+}
+
 static char *decode_text(const GString *raw)
 {
     if (g_str_has_prefix(raw->str, "\xff\xfe") || g_str_has_prefix(raw->str, "\xfe\xff"))
-        return g_convert(raw->str, (gssize)raw->len, "UTF-8", "UTF-16", NULL, NULL, NULL);
+        return decode_utf16(raw);
     if (memchr(raw->str, '\0', raw->len))
         return NULL;
     if (g_utf8_validate(raw->str, -1, NULL))
