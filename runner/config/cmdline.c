@@ -122,8 +122,10 @@ char *cmdline_format(const Cmdline *cmdline, int64_t auto_pages)
 {
     g_autoptr(GPtrArray) words = list_new(g_free);
     FOR_EACH (const KernelParameter, parameter, cmdline->parameters) {
-        if (streq(parameter->name, "hugepages") && streq(parameter->value, "auto"))
-            strings_add(words, "hugepages=%s", format_integer(auto_pages).text);
+        const bool is_count =
+            streq(parameter->name, "hugepages") || streq(parameter->name, "sysctl.vm.nr_hugepages");
+        if (is_count && streq(parameter->value, "auto"))
+            strings_add(words, "%s=%s", parameter->name, format_integer(auto_pages).text);
         else
             strings_add(words, "%s", parameter->text);
     }

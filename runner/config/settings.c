@@ -126,6 +126,8 @@ static const char *flaw_in_value(const char *name, const char *value)
     bool on;
     if (streq(name, "shared_buffers") && !parse_postgres_size(value, 8 * KIB, &bytes))
         return "write a number and a unit, such as 256MB or 8GB";
+    if (streq(name, "shared_buffers") && (bytes < 128 * KIB || bytes >= 8192 * GIB))
+        return "the server takes from 128kB to just under 8TB; a bare number counts blocks of 8kB";
     if (streq(name, "huge_page_size") && (!parse_postgres_size(value, KIB, &bytes) ||
                                           (bytes != 0 && bytes != 2 * MIB && bytes != GIB)))
         return "write 2MB or 1GB";

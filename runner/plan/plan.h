@@ -1,12 +1,8 @@
 /* A campaign's variants and the order of their trials. */
 #pragma once
 
+#include "plan/schedule.h"
 #include "plan/variant.h"
-
-typedef struct {
-    int round; /* from 1 */
-    const Variant *variant;
-} Turn;
 
 typedef struct {
     Matrix *matrix;
@@ -16,7 +12,10 @@ typedef struct {
     GPtrArray *warnings; /* strings: what is doubtful, but no reason to refuse */
 } Plan;
 
-/* Takes the matrix. `only` names the variants to keep, up to a NULL; NULL keeps all. */
+/*
+ * Takes the matrix, even on failure. `only` names the variants to keep, up to a NULL; NULL keeps
+ * all.
+ */
 Plan *plan_new(Matrix *matrix, const char *const *only, int64_t seed, GError **error);
 void plan_free(Plan *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)

@@ -42,7 +42,11 @@ typedef struct {
     bool segment_is_estimate;
     Applied applied;
     Expected expected;
+    GPtrArray *warnings; /* strings: what is doubtful, but no reason to refuse */
 } Variant;
+
+/* The name of the variant that these levels make. */
+char *variant_name(const GPtrArray *levels);
 
 /* Resolves the variant with an estimate of its segment. Refuses one that cannot work. */
 Variant *variant_new(const Matrix *matrix, const GPtrArray *levels, GError **error);
@@ -53,3 +57,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Variant, variant_free)
 
 /* Refuses a variant whose pools and segment leave its VM no memory. */
 bool variant_check_fits_vm(const Variant *variant, GError **error);
+/* How many 1 GB pages a VM with this much memory can reserve. */
+int64_t vm_gigabyte_pages(int64_t memory_bytes);

@@ -1,0 +1,162 @@
+#include "cli/dry_run.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#include "base/json.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "plan/estimate.h"
+
+#define TEXT_WIDTH 80
+#define LABEL_WIDTH 13
+#define MOST_ROUNDS_SHOWN 10
+
+/* A label, then text that wraps beside it. */
+static void print_row(const char *label, const char *text)
+{
+    g_auto(GStrv) words = g_strsplit(text, " ", -1);
+    int column = printf("%-*s", LABEL_WIDTH, label);
+    for (char **word = words; *word; word++) {
+        if (word != words && column + 1 + (int)strlen(*word) > TEXT_WIDTH)
+            column = printf("\n%*s", LABEL_WIDTH, "") - 1;
+        column += printf(" %s", *word);
+    }
+    putchar('\n');
+}
+
+static void print_pairs(const char *label, const GPtrArray *pairs)
+{
+    g_autoptr(GPtrArray) words = list_new(g_free);
+    FOR_EACH (const Pair, pair, pairs)
+        strings_add(words, "%s=%s", pair->name, pair->value);
+    g_autofree char *text = strings_join(words, " ");
+    if (*text)
+        print_row(label, text);
+}
+
+static void print_variant(const Variant *variant, bool is_baseline)
+{
+    const Expected *expected = &variant->expected;
+    g_autofree char *segment = g_strdup_printf(
+        "%s on %s pages%s%s%s, %s%s", segment_kind_name(expected->segment_kind),
+        format_size(expected->segment_page_kb * KIB).text,
+        variant->applied.sysv_page_shift ? " through sysv_hugetlb" : "",
+        expected->segment_on_thp ? " with THP" : "", expected->segment_locked ? ", locked" : "",
+        format_size(variant->segment_bytes).text,
+        variant->segment_is_estimate ? " (estimate)" : "");
+
+    printf("\n%s%s\n", variant->name, is_baseline ? " (baseline)" : "");
+    print_row("  cmdline",
+              *variant->applied.cmdline ? variant->applied.cmdline : "(nothing added)");
+    print_pairs("  after boot", variant->applied.kernel_files);
+    print_pairs("  postgres", variant->applied.postgres);
+    print_row("  segment", segment);
+}
+
+static GPtrArray *names_in_round(const Plan *plan, int round)
+{
+    const unsigned count = plan->variants->len;
+    GPtrArray *names = g_ptr_array_new();
+    for (unsigned i = (round - 1) * count; names->len < count; i++)
+        g_ptr_array_add(names, g_array_index(plan->schedule, Turn, i).variant->name);
+    return names;
+}
+
+static void print_schedule(const Plan *plan)
+{
+    const int rounds = plan->matrix->rounds;
+    printf("\nSchedule, with --seed %s\n", format_integer(plan->seed).text);
+    for (int round = 1; round <= MIN(rounds, MOST_ROUNDS_SHOWN); round++) {
+        g_autoptr(GPtrArray) names = names_in_round(plan, round);
+        g_autofree char *label = g_strdup_printf("  round %d", round);
+        g_autofree char *text = strings_join(names, " ");
+        print_row(label, text);
+    }
+    if (rounds > MOST_ROUNDS_SHOWN)
+        printf("  and %d more; --format json lists them all\n", rounds - MOST_ROUNDS_SHOWN);
+}
+
+static void print_needs(const Plan *plan, Accel accel)
+{
+    printf("\nEstimated needs\n");
+    printf("%-*s %s for data, besides the image\n", LABEL_WIDTH, "  disk",
+           format_size(estimate_disk_bytes(plan)).text);
+    printf("%-*s %s, for one VM at a time\n", LABEL_WIDTH, "  memory",
+           format_size(estimate_memory_bytes(plan)).text);
+    printf("%-*s %s (%s), once the image is built and the data loaded\n", LABEL_WIDTH, "  time",
+           format_duration(estimate_campaign_seconds(plan, accel)).text, accel_name(accel));
+    printf("\nSegment sizes, and the counts for hugepages=auto, are estimates here. A real run\n"
+           "asks each variant's own server. Nothing was booted.\n");
+}
+
+static void print_text(const Plan *plan, Accel accel)
+{
+    const Matrix *matrix = plan->matrix;
+    printf("Matrix %s: %s, %s, %s\n", matrix->name,
+           format_count(plan->variants->len, "variant").text,
+           format_count(matrix->rounds, "round").text,
+           format_count(plan->schedule->len, "trial").text);
+    if (matrix->description)
+        printf("%s\n", matrix->description);
+    FOR_EACH (const Variant, variant, plan->variants)
+        print_variant(variant, variant == plan->variants->pdata[0]);
+    print_schedule(plan);
+    print_needs(plan, accel);
+}
+
+static json_t *variant_as_json(const Variant *variant)
+{
+    json_t *postgres = json_object();
+    FOR_EACH (const Pair, pair, variant->applied.postgres)
+        json_object_set_new(postgres, pair->name, json_text(pair->value));
+
+    json_t *object = json_object();
+    json_object_set_new(object, "variant", json_text(variant->name));
+    json_object_set_new(object, "cmdline", json_text(variant->applied.cmdline));
+    json_object_set_new(object, "postgres", postgres);
+    json_object_set_new(object, "shm_type",
+                        json_text(segment_kind_name(variant->expected.segment_kind)));
+    json_object_set_new(object, "page_size_kb", json_integer(variant->expected.segment_page_kb));
+    json_object_set_new(object, "estimated_segment_bytes", json_integer(variant->segment_bytes));
+    return object;
+}
+
+static void print_json(const Plan *plan, Accel accel)
+{
+    json_t *names = json_array();
+    json_t *details = json_array();
+    FOR_EACH (const Variant, variant, plan->variants) {
+        json_array_append_new(names, json_text(variant->name));
+        json_array_append_new(details, variant_as_json(variant));
+    }
+    json_t *schedule = json_array();
+    for (int round = 1; round <= plan->matrix->rounds; round++) {
+        g_autoptr(GPtrArray) order = names_in_round(plan, round);
+        json_array_append_new(schedule, json_texts(order));
+    }
+
+    g_autoptr(json_t) document = json_document();
+    json_object_set_new(document, "matrix", json_text(plan->matrix->name));
+    json_object_set_new(document, "accelerator", json_text(accel_name(accel)));
+    json_object_set_new(document, "seed", json_integer(plan->seed));
+    json_object_set_new(document, "variants", names);
+    json_object_set_new(document, "rounds", json_integer(plan->matrix->rounds));
+    json_object_set_new(document, "trials", json_integer(plan->schedule->len));
+    json_object_set_new(document, "estimated_seconds",
+                        json_integer(llround(estimate_campaign_seconds(plan, accel))));
+    json_object_set_new(document, "estimated_disk_bytes", json_integer(estimate_disk_bytes(plan)));
+    json_object_set_new(document, "memory_bytes", json_integer(estimate_memory_bytes(plan)));
+    json_object_set_new(document, "details", details);
+    json_object_set_new(document, "schedule", schedule);
+    json_object_set_new(document, "warnings", json_texts(plan->warnings));
+    json_print(document);
+}
+
+void print_dry_run(const Plan *plan, Accel accel, Format format)
+{
+    if (format == FORMAT_JSON)
+        print_json(plan, accel);
+    else
+        print_text(plan, accel);
+}

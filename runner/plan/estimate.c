@@ -1,0 +1,91 @@
+#include "plan/estimate.h"
+
+#include "base/text.h"
+#include "base/units.h"
+
+#define EMPTY_CLUSTER_BYTES (64 * MIB)
+#define BYTES_PER_SCALE (16 * MIB)
+#define MOST_WAL_BYTES GIB /* the default max_wal_size */
+
+/* Rough figures for a small machine. */
+typedef struct {
+    double trial_seconds; /* boot, start the server, prove, stop */
+    double gigabyte_page_seconds;
+    double read_tps;
+    double write_tps;
+} Pace;
+
+static const Pace emulated_pace = {14, 4, 1500, 200};
+static const Pace kvm_pace = {5, 0.5, 20000, 2000};
+
+static double workload_seconds(const Workload *workload, const Pace *pace)
+{
+    const double tps = workload_may_write(workload) ? pace->write_tps : pace->read_tps;
+    double seconds = 0;
+    FOR_EACH_VALUE (const int, clients, workload->clients)
+        seconds += workload->warmup_seconds + workload->duration_seconds +
+                   (double)workload->transactions * *clients / tps;
+    return seconds * workload->scales->len;
+}
+
+double estimate_trial_seconds(const Plan *plan, const Variant *variant, Accel accel)
+{
+    const Pace *pace = accel == ACCEL_KVM ? &kvm_pace : &emulated_pace;
+    double seconds = pace->trial_seconds;
+    if (variant->expected.pages[POOL_1G] > 0)
+        seconds += pace->gigabyte_page_seconds * (double)variant->expected.pages[POOL_1G];
+    FOR_EACH (const Workload, workload, plan->matrix->workloads)
+        seconds += workload_seconds(workload, pace);
+    return seconds;
+}
+
+double estimate_campaign_seconds(const Plan *plan, Accel accel)
+{
+    double round_seconds = 0;
+    FOR_EACH (const Variant, variant, plan->variants)
+        round_seconds += estimate_trial_seconds(plan, variant, accel);
+    return round_seconds * plan->matrix->rounds;
+}
+
+int64_t estimate_memory_bytes(const Plan *plan)
+{
+    int64_t largest = 0;
+    FOR_EACH (const Variant, variant, plan->variants)
+        largest = MAX(largest, variant->asked->vm.memory_bytes);
+    return largest;
+}
+
+int64_t estimate_data_bytes(int scale)
+{
+    const int64_t tables = scale * BYTES_PER_SCALE;
+    return EMPTY_CLUSTER_BYTES + tables + MIN(tables, MOST_WAL_BYTES);
+}
+
+/* Variants share their data sets unless their servers or initdb options differ. */
+static unsigned count_cluster_kinds(const Plan *plan)
+{
+    g_autoptr(GHashTable) kinds = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    FOR_EACH (const Variant, variant, plan->variants) {
+        const Settings *asked = variant->asked;
+        g_autofree char *initdb = strings_join(asked->initdb, "\n");
+        g_hash_table_add(kinds,
+                         g_strjoin("\n", asked->recipe ?: "", asked->bindir ?: "", initdb, NULL));
+    }
+    return g_hash_table_size(kinds);
+}
+
+int64_t estimate_disk_bytes(const Plan *plan)
+{
+    g_autoptr(GHashTable) scales = g_hash_table_new(g_int_hash, g_int_equal);
+    int64_t data_sets = 0;
+    int64_t changes = EMPTY_CLUSTER_BYTES;
+    FOR_EACH (const Workload, workload, plan->matrix->workloads) {
+        FOR_EACH_VALUE (int, scale, workload->scales) {
+            if (g_hash_table_add(scales, scale))
+                data_sets += estimate_data_bytes(*scale);
+            if (workload_may_write(workload))
+                changes = MAX(changes, estimate_data_bytes(*scale));
+        }
+    }
+    return data_sets * count_cluster_kinds(plan) + changes;
+}

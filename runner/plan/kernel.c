@@ -1,0 +1,145 @@
+/* What a variant's cmdline, sysctl and sysfs settings will make of the kernel. */
+#include "base/text.h"
+#include "plan/resolve.h"
+
+#define SYSCTL_ROOT "/proc/sys/"
+#define SYSFS_ROOT "/sys/"
+#define THP_FOLDER SYSFS_ROOT "kernel/mm/transparent_hugepage/"
+
+int64_t pages_to_hold(int64_t bytes, Pool pool)
+{
+    const int64_t page_bytes = pool_page_kb(pool) * KIB;
+    return (bytes + page_bytes - 1) / page_bytes;
+}
+
+ShortText page_size_text(Pool pool)
+{
+    return format_size(pool_page_kb(pool) * KIB);
+}
+
+/* Whether `path` is that file of the pool: in sysfs, or as a sysctl of the default pool. */
+static bool is_pool_file(const Variant *variant, const char *path, Pool pool, const char *file)
+{
+    g_autofree char *in_sysfs = g_strdup_printf("/hugepages/hugepages-%skB/%s",
+                                                format_integer(pool_page_kb(pool)).text, file);
+    g_autofree char *sysctl = g_strconcat(SYSCTL_ROOT "vm/", file, NULL);
+    return g_str_has_suffix(path, in_sysfs) ||
+           (streq(path, sysctl) && pool_page_kb(pool) == variant->expected.default_page_kb);
+}
+
+bool pool_may_grow(const Variant *variant, Pool pool)
+{
+    FOR_EACH (const Pair, file, variant->applied.kernel_files)
+        if (is_pool_file(variant, file->name, pool, "nr_overcommit_hugepages"))
+            return !streq(file->value, "0");
+    return false;
+}
+
+static Position position_of_file(const Variant *variant, const char *path)
+{
+    const bool is_sysctl = g_str_has_prefix(path, SYSCTL_ROOT);
+    g_autofree char *key = g_strdup(path + strlen(is_sysctl ? SYSCTL_ROOT : SYSFS_ROOT));
+    if (is_sysctl)
+        g_strdelimit(key, "/", '.');
+    return variant_position(variant, variant_setting(variant, is_sysctl ? "sysctl" : "sysfs", key));
+}
+
+static bool expect_file(Variant *variant, const Pair *file, GError **error)
+{
+    Expected *expected = &variant->expected;
+    if (streq(file->name, THP_FOLDER "enabled"))
+        expected->thp = g_intern_string(file->value);
+    if (streq(file->name, THP_FOLDER "shmem_enabled"))
+        expected->shmem_thp = g_intern_string(file->value);
+
+    for (Pool pool = 0; pool < POOL_COUNT; pool++) {
+        if (!is_pool_file(variant, file->name, pool, "nr_hugepages") &&
+            !is_pool_file(variant, file->name, pool, "nr_hugepages_mempolicy"))
+            continue;
+        int64_t pages;
+        if (!parse_integer(file->value, &pages) || pages < 0 || pages > G_MAXINT32)
+            return fail_at(error, position_of_file(variant, file->name),
+                           "\"%s\" is no count of huge pages" HINT
+                           "write a number of pages; auto works only on the cmdline",
+                           file->value);
+        const bool is_of_one_node = g_str_has_prefix(file->name, SYSFS_ROOT "devices/system/node/");
+        expected->pages[pool] = is_of_one_node ? PAGES_UNKNOWN : pages;
+    }
+    return true;
+}
+
+static bool resolve_files(Variant *variant, GError **error)
+{
+    GPtrArray *files = variant->applied.kernel_files = pairs_copy(variant->asked->sysctl);
+    FOR_EACH (const Pair, file, variant->asked->sysfs)
+        pairs_set(files, file->name, file->value);
+    FOR_EACH (const Pair, file, files)
+        if (!expect_file(variant, file, error))
+            return false;
+    return true;
+}
+
+static Position position_of_cmdline(const Variant *variant)
+{
+    return variant_position(variant, variant_setting(variant, NULL, "cmdline")
+                                         ?: variant_setting(variant, NULL, "append"));
+}
+
+static void warn_of_ignored_settings(Variant *variant, const CmdlineEffect *effect)
+{
+    const Settings *asked = variant->asked;
+    if (asked->cmdline->dropped->len > 0) {
+        g_autofree char *place = position_text(position_of_cmdline(variant));
+        g_autofree char *dropped = strings_join(asked->cmdline->dropped, " ");
+        strings_add(variant->warnings, "%s: left out, as each target boots in its own way: %s",
+                    place, dropped);
+    }
+
+    const int64_t *pages = effect->pages;
+    const bool has_auto = pages[POOL_2M] == PAGES_AUTO || pages[POOL_1G] == PAGES_AUTO;
+    if (asked->hugepages >= 0 && !has_auto && pages[POOL_2M] + pages[POOL_1G] > 0) {
+        g_autofree char *place = position_text(variant_setting(variant, NULL, "hugepages")->at);
+        strings_add(variant->warnings,
+                    "%s: `hugepages` changes nothing where the cmdline has no hugepages=auto",
+                    place);
+    }
+}
+
+static bool check_cmdline(const Variant *variant, const CmdlineEffect *effect, GError **error)
+{
+    if (effect->mistakes->len > 0) {
+        const Finding *first = effect->mistakes->pdata[0];
+        return fail_at(error, first->at, "%s, in the cmdline of %s" HINT "%s", first->cause,
+                       variant->name, first->hint);
+    }
+    if (effect->pages[POOL_2M] == PAGES_AUTO && effect->pages[POOL_1G] == PAGES_AUTO)
+        return fail_at(error, position_of_cmdline(variant),
+                       "%s has hugepages=auto for two page sizes" HINT
+                       "the segment uses one pool only: give the other a number",
+                       variant->name);
+    return true;
+}
+
+bool resolve_kernel(Variant *variant, GError **error)
+{
+    const Settings *asked = variant->asked;
+    g_auto(CmdlineEffect) effect = cmdline_effect(asked->cmdline);
+    if (!check_cmdline(variant, &effect, error))
+        return false;
+    warn_of_ignored_settings(variant, &effect);
+
+    Expected *expected = &variant->expected;
+    int64_t auto_pages = 0;
+    for (Pool pool = 0; pool < POOL_COUNT; pool++) {
+        expected->pages[pool] = effect.pages[pool];
+        if (effect.pages[pool] == PAGES_AUTO)
+            expected->pages[pool] = auto_pages = asked->hugepages >= 0
+                                                     ? asked->hugepages
+                                                     : pages_to_hold(variant->segment_bytes, pool);
+    }
+    expected->default_page_kb = pool_page_kb(effect.default_pool);
+    expected->thp = effect.thp;
+    expected->shmem_thp = effect.shmem_thp;
+    variant->applied.cmdline = cmdline_format(asked->cmdline, auto_pages);
+    return resolve_files(variant, error);
+}

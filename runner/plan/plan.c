@@ -1,0 +1,137 @@
+#include "plan/plan.h"
+
+#include "base/text.h"
+#include "config/recipe.h"
+
+#define MOST_VARIANTS 1000
+#define MOST_TRIALS 100000
+
+static GPtrArray *combination(const Node *factors, unsigned number)
+{
+    GPtrArray *levels = g_ptr_array_new();
+    for (unsigned i = factors->children->len; i-- > 0;) {
+        const GPtrArray *choices = ((const Node *)factors->children->pdata[i])->children;
+        g_ptr_array_insert(levels, 0, choices->pdata[number % choices->len]);
+        number /= choices->len;
+    }
+    return levels;
+}
+
+/* Every choice of one level from each factor. The last factor changes fastest. */
+static GPtrArray *all_combinations(const Node *factors, GError **error)
+{
+    unsigned count = 1;
+    FOR_EACH (const Node, factor, factors->children) {
+        count *= factor->children->len;
+        if (count > MOST_VARIANTS) {
+            error_set_at(error, factor->at,
+                         "with the factor %s, the matrix has more than %d variants" HINT
+                         "split it into smaller matrices",
+                         factor->key, MOST_VARIANTS);
+            return NULL;
+        }
+    }
+    GPtrArray *combinations = list_new(g_ptr_array_unref);
+    for (unsigned number = 0; number < count; number++)
+        g_ptr_array_add(combinations, combination(factors, number));
+    return combinations;
+}
+
+static bool check_only(const Matrix *matrix, const GPtrArray *combinations, const char *const *only,
+                       GError **error)
+{
+    g_autoptr(GPtrArray) names = list_new(g_free);
+    g_autoptr(GPtrArray) excluded = list_new(g_free);
+    FOR_EACH (const GPtrArray, levels, combinations)
+        g_ptr_array_add(matrix_excludes(matrix, levels) ? excluded : names, variant_name(levels));
+
+    for (; only && *only; only++) {
+        if (strings_contain(excluded, *only))
+            return fail_at(error, matrix->exclude->at,
+                           "--only names %s, which is excluded here" HINT
+                           "add --set 'exclude=[]' to run it all the same",
+                           *only);
+        if (!strings_contain(names, *only)) {
+            g_autofree char *hint = suggestion(*only, names, "variants");
+            return fail(error, ERROR_INPUT, "--only: %s has no variant \"%s\"" HINT "%s",
+                        matrix->document->at.file, *only, hint);
+        }
+    }
+    return true;
+}
+
+static bool add_variants(Plan *plan, const char *const *only, GError **error)
+{
+    const Matrix *matrix = plan->matrix;
+    g_autoptr(GPtrArray) combinations = all_combinations(matrix->factors, error);
+    if (!combinations || !check_only(matrix, combinations, only, error))
+        return false;
+
+    FOR_EACH (const GPtrArray, levels, combinations) {
+        g_autofree char *name = variant_name(levels);
+        if (matrix_excludes(matrix, levels) || (only && *only && !g_strv_contains(only, name)))
+            continue;
+        Variant *variant = variant_new(matrix, levels, error);
+        if (!variant)
+            return false;
+        g_ptr_array_add(plan->variants, variant);
+        if (!variant_check_fits_vm(variant, error))
+            return false;
+        FOR_EACH (const char, warning, variant->warnings)
+            strings_add_once(plan->warnings, warning);
+    }
+    return plan->variants->len > 0 ||
+           fail_at(error, matrix->exclude->at,
+                   "exclude leaves no variant" HINT
+                   "an entry excludes every variant that has all the levels it names");
+}
+
+static bool check_trial_count(const Plan *plan, GError **error)
+{
+    const Matrix *matrix = plan->matrix;
+    if ((int64_t)matrix->rounds * plan->variants->len <= MOST_TRIALS)
+        return true;
+    return fail_at(error, (node_get(matrix->document, "rounds") ?: matrix->factors)->at,
+                   "%d rounds of %u variants are more than %d trials" HINT
+                   "lower `rounds`, or run fewer variants",
+                   matrix->rounds, plan->variants->len, MOST_TRIALS);
+}
+
+static bool check_recipes(const Plan *plan, GError **error)
+{
+    g_autoptr(GPtrArray) checked = list_new(g_free);
+    FOR_EACH (const Variant, variant, plan->variants) {
+        if (strings_contain(checked, variant->asked->recipe))
+            continue;
+        g_ptr_array_add(checked, g_strdup(variant->asked->recipe));
+        g_autoptr(Recipe) recipe = recipe_load(variant->asked->recipe, error);
+        if (!recipe)
+            return false;
+    }
+    return true;
+}
+
+Plan *plan_new(Matrix *matrix, const char *const *only, int64_t seed, GError **error)
+{
+    g_autoptr(Plan) plan = g_new(Plan, 1);
+    *plan = (Plan){
+        .matrix = matrix,
+        .variants = list_new(variant_free),
+        .seed = seed,
+        .warnings = list_new(g_free),
+    };
+    if (!add_variants(plan, only, error) || !check_trial_count(plan, error) ||
+        !check_recipes(plan, error))
+        return NULL;
+    plan->schedule = schedule_new(plan->variants, matrix->rounds, seed);
+    return g_steal_pointer(&plan);
+}
+
+void plan_free(Plan *plan)
+{
+    g_clear_pointer(&plan->schedule, g_array_unref);
+    g_ptr_array_unref(plan->variants);
+    g_ptr_array_unref(plan->warnings);
+    matrix_free(plan->matrix);
+    g_free(plan);
+}

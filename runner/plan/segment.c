@@ -1,0 +1,154 @@
+/* The server's settings for a variant, and the shared segment that they must produce. */
+#include "base/process.h"
+#include "base/text.h"
+#include "plan/resolve.h"
+
+#define DEFAULT_SHARED_BUFFERS (128 * MIB)
+
+const char *segment_kind_name(SegmentKind kind)
+{
+    return kind == SEGMENT_SYSV ? "sysv" : "mmap";
+}
+
+static int64_t size_setting(const Settings *asked, const char *name, int64_t unit_bytes)
+{
+    const char *text = pairs_get(asked->postgres, name);
+    int64_t bytes;
+    return text && parse_postgres_size(text, unit_bytes, &bytes) ? bytes : 0;
+}
+
+int64_t shared_buffers_bytes(const Settings *asked)
+{
+    return size_setting(asked, "shared_buffers", 8 * KIB) ?: DEFAULT_SHARED_BUFFERS;
+}
+
+/* "on", "off" or "try", however it was spelt. */
+static const char *huge_pages_asked(const Settings *asked)
+{
+    bool on;
+    if (!parse_switch(pairs_get(asked->postgres, "huge_pages") ?: "off", &on))
+        return "try";
+    return on ? "on" : "off";
+}
+
+static Pool pool_asked(const Variant *variant)
+{
+    Pool pool;
+    if (!pool_of_size(size_setting(variant->asked, "huge_page_size", KIB), &pool))
+        pool_of_size(variant->expected.default_page_kb * KIB, &pool);
+    return pool;
+}
+
+static Position position_of_huge_pages(const Variant *variant)
+{
+    return variant_position(variant, variant_setting(variant, "postgres", "huge_pages"));
+}
+
+static bool fail_without_pool(const Variant *variant, Pool pool, GError **error)
+{
+    const Pool other = pool == POOL_2M ? POOL_1G : POOL_2M;
+    error_set_at(error, position_of_huge_pages(variant),
+                 "%s asks for pages of %s, but reserves none", variant->name,
+                 page_size_text(pool).text);
+    if (variant->expected.pages[other] != 0)
+        return error_append(error, HINT "its pool has pages of %s: set `huge_page_size: %s`",
+                            page_size_text(other).text, other == POOL_2M ? "2MB" : "1GB");
+    return error_append(error, HINT "reserve them with `cmdline: %s`",
+                        pool == POOL_2M ? "hugetlb-2m" : "hugetlb-1g");
+}
+
+static bool check_pool(const Variant *variant, Pool pool, GError **error)
+{
+    const int64_t pages = variant->expected.pages[pool];
+    /* An estimate may be too high, and is no reason to refuse; shared_buffers is a sure floor. */
+    const bool is_estimate = variant->segment_is_estimate;
+    const int64_t least_bytes =
+        is_estimate ? shared_buffers_bytes(variant->asked) : variant->segment_bytes;
+    if (pages == PAGES_UNKNOWN || pages >= pages_to_hold(least_bytes, pool) ||
+        pool_may_grow(variant, pool))
+        return true;
+    if (pages == 0)
+        return fail_without_pool(variant, pool, error);
+
+    return fail_at(error, position_of_huge_pages(variant),
+                   "the pool of %s is too small: it has %s of %s, and the segment needs %s%s" HINT
+                   "reserve more, or let hugepages=auto work out the count",
+                   variant->name, format_count(pages, "page").text, page_size_text(pool).text,
+                   is_estimate ? "about " : "",
+                   format_integer(pages_to_hold(variant->segment_bytes, pool)).text);
+}
+
+/* `try` is never refused: the proof of each trial catches a fallback. */
+static void warn_of_sure_fallback(Variant *variant, Pool pool)
+{
+    const bool is_sysv = variant->expected.segment_kind == SEGMENT_SYSV;
+    if (!is_sysv && check_pool(variant, pool, NULL))
+        return;
+    g_autofree char *place = position_text(position_of_huge_pages(variant));
+    g_autofree char *cause =
+        is_sysv ? g_strdup("sysv needs `huge_pages: on` and `sysv_hugetlb: true`")
+                : g_strdup_printf("it reserves too few pages of %s", page_size_text(pool).text);
+    strings_add(variant->warnings,
+                "%s: with `huge_pages: try`, %s will fall back to 4 kB pages and fail its "
+                "trials: %s",
+                place, variant->name, cause);
+}
+
+static bool apply_sysv_hugetlb(Variant *variant, Pool pool, GError **error)
+{
+    if (!variant->asked->sysv_hugetlb)
+        return fail_at(
+            error, variant_setting(variant, "postgres", "shared_memory_type")->at,
+            "%s combines shared_memory_type: sysv with huge_pages: on, which stock PostgreSQL "
+            "refuses" HINT "add `sysv_hugetlb: true`, or put this combination under `exclude`",
+            variant->name);
+    pairs_set(variant->applied.postgres, "huge_pages", "off");
+    variant->applied.sysv_page_shift = g_bit_nth_msf(pool_page_kb(pool) * KIB, -1);
+    return true;
+}
+
+static bool resolve_kind(Variant *variant, GError **error)
+{
+    const Settings *asked = variant->asked;
+    const char *type = pairs_get(asked->postgres, "shared_memory_type");
+    const SegmentKind kind =
+        type && g_ascii_strcasecmp(type, "sysv") == 0 ? SEGMENT_SYSV : SEGMENT_MMAP;
+    if (asked->sysv_lock && kind != SEGMENT_SYSV)
+        return fail_at(error, variant_setting(variant, NULL, "sysv_lock")->at,
+                       "sysv_lock pins System V memory, but %s uses mmap" HINT
+                       "set it beside `postgres: {shared_memory_type: sysv}`",
+                       variant->name);
+    if (type)
+        pairs_set(variant->applied.postgres, "shared_memory_type", segment_kind_name(kind));
+    variant->expected.segment_kind = kind;
+    variant->expected.segment_locked = variant->applied.sysv_lock = asked->sysv_lock;
+    return true;
+}
+
+bool resolve_segment(Variant *variant, GError **error)
+{
+    Expected *expected = &variant->expected;
+    const char *huge_pages = huge_pages_asked(variant->asked);
+    variant->applied.postgres = pairs_copy(variant->asked->postgres);
+    pairs_set(variant->applied.postgres, "huge_pages", huge_pages);
+    if (!resolve_kind(variant, error))
+        return false;
+
+    if (streq(huge_pages, "off")) {
+        expected->segment_page_kb = SMALL_PAGE_KB;
+        expected->segment_on_thp =
+            expected->shmem_thp &&
+            g_strv_contains(ARGV("always", "within_size", "force"), expected->shmem_thp);
+        return true;
+    }
+
+    const Pool pool = pool_asked(variant);
+    expected->segment_page_kb = pool_page_kb(pool);
+    if (streq(huge_pages, "try")) {
+        warn_of_sure_fallback(variant, pool);
+        return true;
+    }
+    if (expected->segment_kind == SEGMENT_SYSV && !apply_sysv_hugetlb(variant, pool, error))
+        return false;
+    return check_pool(variant, pool, error);
+}

@@ -1,0 +1,87 @@
+#include "plan/variant.h"
+
+#include "base/text.h"
+#include "plan/resolve.h"
+
+char *variant_name(const GPtrArray *levels)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    FOR_EACH (const Node, level, levels)
+        g_ptr_array_add(names, level->key);
+    return strings_join(names, "/");
+}
+
+const Node *variant_setting(const Variant *variant, const char *map, const char *key)
+{
+    return node_get(map ? node_get(variant->source, map) : variant->source, key);
+}
+
+Position variant_position(const Variant *variant, const Node *setting)
+{
+    const Node *last_level = variant->levels->pdata[variant->levels->len - 1];
+    return (setting ?: last_level)->at;
+}
+
+static void forget_resolution(Variant *variant)
+{
+    g_free(variant->applied.cmdline);
+    g_clear_pointer(&variant->applied.kernel_files, g_ptr_array_unref);
+    g_clear_pointer(&variant->applied.postgres, g_ptr_array_unref);
+    variant->applied = (Applied){0};
+    variant->expected = (Expected){0};
+    g_ptr_array_set_size(variant->warnings, 0);
+}
+
+static bool resolve(Variant *variant, GError **error)
+{
+    forget_resolution(variant);
+    return resolve_kernel(variant, error) && resolve_segment(variant, error);
+}
+
+/* The buffers with their descriptors, the WAL buffers, and the rest at its default sizes. */
+static int64_t estimate_segment_bytes(const Settings *asked)
+{
+    const int64_t buffers = shared_buffers_bytes(asked);
+    return buffers + buffers * 22 / 1000 + MIN(buffers / 32, 16 * MIB) + 10 * MIB;
+}
+
+Variant *variant_new(const Matrix *matrix, const GPtrArray *levels, GError **error)
+{
+    g_autoptr(Variant) variant = g_new(Variant, 1);
+    *variant = (Variant){
+        .name = variant_name(levels),
+        .levels = g_ptr_array_new(),
+        .source = matrix_combine(matrix, levels, error),
+        .segment_is_estimate = true,
+        .warnings = list_new(g_free),
+    };
+    FOR_EACH (Node, level, levels)
+        g_ptr_array_add(variant->levels, level);
+    if (!variant->source)
+        return NULL;
+
+    Fields fields = fields_open(variant->source, "a variant");
+    variant->asked = settings_read(&fields);
+    if (!fields_close(&fields, error))
+        return NULL;
+    variant->segment_bytes = estimate_segment_bytes(variant->asked);
+    return resolve(variant, error) ? g_steal_pointer(&variant) : NULL;
+}
+
+bool variant_set_segment(Variant *variant, int64_t bytes, GError **error)
+{
+    variant->segment_bytes = bytes;
+    variant->segment_is_estimate = false;
+    return resolve(variant, error);
+}
+
+void variant_free(Variant *variant)
+{
+    forget_resolution(variant);
+    g_free(variant->name);
+    g_ptr_array_unref(variant->levels);
+    g_clear_pointer(&variant->source, node_free);
+    g_clear_pointer(&variant->asked, settings_free);
+    g_ptr_array_unref(variant->warnings);
+    g_free(variant);
+}

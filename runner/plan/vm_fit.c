@@ -1,0 +1,76 @@
+/* Whether a variant's pools and segment fit in its VM. */
+#include <math.h>
+
+#include "plan/resolve.h"
+
+/* For the kernel, sshd, pgbench and the server's private memory. */
+#define GUEST_RESERVE_BYTES (384 * MIB)
+
+/*
+ * Each page needs a whole, aligned gigabyte. The firmware, the kernel and the hole for devices
+ * below 4 GB each spoil one.
+ */
+int64_t vm_gigabyte_pages(int64_t memory_bytes)
+{
+    if (memory_bytes <= 2 * GIB)
+        return 0;
+    return MAX(1, memory_bytes / GIB - 3);
+}
+
+/* In floating point, as a mistyped count of gigabytes can overflow an integer. */
+static double bytes_set_aside(const Variant *variant)
+{
+    const Expected *expected = &variant->expected;
+    const double segment = (double)variant->segment_bytes;
+    double total = expected->segment_page_kb == SMALL_PAGE_KB ? segment : 0;
+    for (Pool pool = 0; pool < POOL_COUNT; pool++) {
+        const double reserved = (double)MAX(expected->pages[pool], 0) * pool_page_kb(pool) * KIB;
+        const bool holds_segment = pool_page_kb(pool) == expected->segment_page_kb;
+        total += holds_segment ? fmax(reserved, segment) : reserved;
+    }
+    return total;
+}
+
+static Position position_to_blame(const Variant *variant)
+{
+    const Node *const suspects[] = {
+        variant_setting(variant, NULL, "hugepages"),
+        variant_setting(variant, "vm", "memory"),
+        variant_setting(variant, NULL, "append"),
+        variant_setting(variant, "postgres", "shared_buffers"),
+        variant_setting(variant, NULL, "cmdline"),
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(suspects); i++)
+        if (suspects[i])
+            return suspects[i]->at;
+    return variant_position(variant, NULL);
+}
+
+bool variant_check_fits_vm(const Variant *variant, GError **error)
+{
+    const int64_t memory = variant->asked->vm.memory_bytes;
+    const int64_t gigabyte_pages = variant->expected.pages[POOL_1G];
+    const int64_t set_aside = (int64_t)fmin(bytes_set_aside(variant), 0x1p60);
+
+    /* One figure for the hint, which satisfies both rules. */
+    int64_t enough_gb = pages_to_hold(set_aside + GUEST_RESERVE_BYTES, POOL_1G);
+    if (gigabyte_pages > 0)
+        enough_gb = MAX(enough_gb, gigabyte_pages == 1 ? 3 : gigabyte_pages + 3);
+
+    if (set_aside + GUEST_RESERVE_BYTES > memory)
+        error_set_at(error, position_to_blame(variant),
+                     "%s leaves the guest no memory: huge pages and the shared segment take %s "
+                     "of its %s, and the rest needs %s",
+                     variant->name, format_size(set_aside).text, format_size(memory).text,
+                     format_size(GUEST_RESERVE_BYTES).text);
+    else if (gigabyte_pages > vm_gigabyte_pages(memory))
+        error_set_at(error, position_to_blame(variant),
+                     "%s reserves %s of 1 GB, but a VM with %s of memory has room for %s",
+                     variant->name, format_count(gigabyte_pages, "page").text,
+                     format_size(memory).text, format_integer(vm_gigabyte_pages(memory)).text);
+    else
+        return true;
+    return error_append(error,
+                        HINT "set `vm: {memory: %sGB}`, or shrink the pool or shared_buffers",
+                        format_integer(enough_gb).text);
+}
