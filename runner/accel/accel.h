@@ -18,3 +18,6 @@ bool accel_parse(const char *text, Accel *accel, GError **error);
 bool accel_choose(Accel requested, Accel *chosen, GError **error);
 /* The same from what is known already, starting no VM. */
 Accel accel_guess(Accel requested);
+
+/* The path of a kernel installed on the controller that this user can read; or NULL. */
+char *controller_kernel(void);

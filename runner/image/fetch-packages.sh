@@ -1,5 +1,5 @@
 #!/bin/sh
-# Resolves a recipe's packages and downloads those that the pool lacks.
+# Resolves a recipe's packages and downloads those that the pool lacks or holds damaged.
 #
 # usage: fetch-packages.sh WORK POOL PACKAGE...
 #
@@ -17,7 +17,11 @@ sed -n "s/^'.*' \([^_]*\)_\([^_]*\)_\([^_]*\)\.deb [0-9]* SHA256:/\1 \2 \3 /p" "
 
 set --
 while read -r name version _ sha256; do
-	[ -e "$pool/$sha256.deb" ] || set -- "$@" "$name=$version"
+	if echo "$sha256  $pool/$sha256.deb" | sha256sum --check --status 2>/dev/null; then
+		touch "$pool/$sha256.deb" # the time of last use
+	else
+		set -- "$@" "$name=$version"
+	fi
 done <"$work/resolved"
 [ $# -gt 0 ] || exit 0
 

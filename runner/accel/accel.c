@@ -1,0 +1,149 @@
+#include "accel/accel.h"
+
+#include <unistd.h>
+
+#include "base/cache.h"
+#include "base/digest.h"
+#include "base/file.h"
+#include "base/message.h"
+#include "base/process.h"
+#include "base/text.h"
+
+#define KVM_DEVICE "/dev/kvm"
+#define PROBE_SECONDS 10 /* working KVM needs about one */
+
+static const char *const names[] = {
+    [ACCEL_AUTO] = "auto",
+    [ACCEL_KVM] = "kvm",
+    [ACCEL_EMULATED] = "emulated",
+};
+
+const char *accel_name(Accel accel)
+{
+    return names[accel];
+}
+
+bool accel_parse(const char *text, Accel *accel, GError **error)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        if (streq(text, names[i])) {
+            *accel = (Accel)i;
+            return true;
+        }
+    }
+    return fail(error, ERROR_INPUT, "--accel cannot be \"%s\"" HINT "give auto, kvm or emulated",
+                text);
+}
+
+char *controller_kernel(void)
+{
+    g_autoptr(GPtrArray) files = folder_list("/boot");
+    FOR_EACH (const char, file, files) {
+        if (!g_str_has_prefix(file, "vmlinuz-"))
+            continue;
+        g_autofree char *kernel = path_join("/boot", file);
+        g_autofree char *modules = path_join("/lib/modules", file + strlen("vmlinuz-"));
+        if (access(kernel, R_OK) == 0 && file_exists(modules))
+            return g_steal_pointer(&kernel);
+    }
+    return NULL;
+}
+
+static bool kvm_is_plausible(void)
+{
+    g_autofree char *cpus = NULL;
+    return access(KVM_DEVICE, R_OK | W_OK) == 0 &&
+           g_file_get_contents("/proc/cpuinfo", &cpus, NULL, NULL) &&
+           g_regex_match_simple("^flags\\b.* (vmx|svm)\\b", cpus, G_REGEX_MULTILINE, 0);
+}
+
+/* A cache can outlive a boot, or be shared between machines; the answer cannot. */
+static char *answer_key(void)
+{
+    g_autofree char *boot_id = NULL;
+    g_file_get_contents("/proc/sys/kernel/random/boot_id", &boot_id, NULL, NULL);
+    g_autofree char *qemu = program_find(QEMU_PROGRAM);
+    g_autoptr(Digest) digest = digest_new();
+    digest_add(digest, boot_id);
+    digest_add(digest, qemu);
+    return digest_key(digest, "accel");
+}
+
+/* ACCEL_AUTO where only a boot can tell. */
+static Accel known_answer(void)
+{
+    if (!kvm_is_plausible())
+        return ACCEL_EMULATED;
+    g_autofree char *key = answer_key();
+    g_autofree char *answer = cache_recall(key);
+    Accel accel = ACCEL_AUTO;
+    return answer && accel_parse(answer, &accel, NULL) ? accel : ACCEL_AUTO;
+}
+
+/* With no disk, a kernel that runs gets as far as looking for its root, panics and ends QEMU. */
+static bool boot_under_kvm(const char *kernel, GError **error)
+{
+    const Command command = {
+        .argv = ARGV(QEMU_PROGRAM, "-accel", "kvm", "-cpu", "host", "-m", "256", "-nodefaults",
+                     "-no-user-config", "-display", "none", "-no-reboot", "-serial", "stdio",
+                     "-kernel", kernel, "-append", "console=ttyS0 panic=-1"),
+    };
+    g_autoptr(Process) qemu = process_start(&command, error);
+    g_auto(Output) output = {0};
+    if (!qemu || !process_finish(qemu, "a test boot", PROBE_SECONDS, &output, error) ||
+        !output_check(&output, QEMU_PROGRAM, error))
+        return false;
+    if (!strstr(output.out, "Unable to mount root"))
+        return fail(error, ERROR_FAILED, "the kernel stopped before the end of its boot");
+    return true;
+}
+
+static bool prove_kvm(GError **error)
+{
+    if (access(KVM_DEVICE, R_OK | W_OK) != 0)
+        return fail_errno(error, "use", KVM_DEVICE);
+    g_autofree char *kernel = controller_kernel();
+    if (!kernel)
+        return fail(error, ERROR_NOT_READY, "/boot has no readable kernel to try it with");
+
+    progress("checking that KVM can boot a kernel");
+    g_autoptr(GError) failure = NULL;
+    const bool boots = boot_under_kvm(kernel, &failure);
+    progress_clear();
+    if (boots || error_is(failure, ERROR_FAILED)) {
+        g_autofree char *key = answer_key();
+        cache_remember(key, accel_name(boots ? ACCEL_KVM : ACCEL_EMULATED));
+    }
+    if (!boots)
+        g_propagate_error(error, g_steal_pointer(&failure));
+    return boots;
+}
+
+bool accel_choose(Accel requested, Accel *chosen, GError **error)
+{
+    *chosen = requested == ACCEL_AUTO ? known_answer() : requested;
+    if (*chosen != ACCEL_AUTO && requested != ACCEL_KVM)
+        return true;
+
+    g_autoptr(GError) failure = NULL;
+    *chosen = prove_kvm(&failure) ? ACCEL_KVM : ACCEL_EMULATED;
+    if (!failure)
+        return true;
+    if (error_is(failure, ERROR_INTERRUPTED)) {
+        g_propagate_error(error, g_steal_pointer(&failure));
+        return false;
+    }
+    if (requested == ACCEL_KVM)
+        return fail(error, ERROR_NOT_READY,
+                    "KVM does not work here: %s" HINT
+                    "use --accel emulated, or see `labrun doctor` for what KVM needs",
+                    failure->message);
+    say_warning("emulating, since KVM does not work here: %s", failure->message);
+    return true;
+}
+
+Accel accel_guess(Accel requested)
+{
+    const Accel known = requested == ACCEL_AUTO ? known_answer() : requested;
+    return known == ACCEL_AUTO ? ACCEL_KVM : known;
+}

@@ -1,0 +1,9 @@
+/* What builds keep for later ones: packages, named by their hash, and libguestfs's appliance. */
+#pragma once
+
+#include "base/file.h"
+
+/* Waits for other builds. The pool is the caller's until it closes the result; -1 on failure. */
+Fd pool_lock(GError **error);
+/* Removes what no build has used for `idle_seconds`, unless one runs. Returns the bytes freed. */
+int64_t pool_prune(double idle_seconds);
