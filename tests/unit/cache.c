@@ -100,7 +100,7 @@ TEST(cache, pruning_spares_what_is_open_or_recent)
     g_assert_true(file_exists(idle));
     cache_prune(SHELF_DATA, 0);
     g_assert_false(file_exists(idle));
-    g_assert_true(file_exists(used));
+    g_assert_true(cache_is_published(user) && file_exists(used));
     g_assert_true(cache_publish(builder, NULL));
     g_assert_true(cache_has(SHELF_DATA, "filling"));
 }
