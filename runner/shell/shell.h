@@ -23,6 +23,9 @@ typedef struct {
 #define SCRIPT(asset, ...) ARGV("sh", "-c", asset_text(asset), "sh", __VA_ARGS__)
 
 Process *shell_start(Shell *shell, const RemoteCommand *command, GError **error);
+/* Like process_finish, but a lost connection is an error rather than an exit code. */
+bool shell_finish(Shell *shell, Process *process, const char *what, double seconds, Output *output,
+                  GError **error);
 /* Runs a command that must exit with 0, and returns its output. `what` names it in errors. */
 char *shell_read(Shell *shell, const char *what, const RemoteCommand *command, double seconds,
                  GError **error);

@@ -1,0 +1,18 @@
+/* What a kind of shell provides. Its own struct starts with a Shell. */
+#pragma once
+
+#include "shell/shell.h"
+
+typedef struct {
+    /* Starts `line`, which is quoted already, with the input and log of `command`. */
+    Process *(*start)(Shell *shell, const char *line, const RemoteCommand *command, GError **error);
+    /* Fails if `exit_code` is not the command's own, but tells that the target was lost. */
+    bool (*check_reached)(Shell *shell, int exit_code, GError **error);
+    /* These two are as in shell.h. */
+    char *(*forward_socket)(Shell *shell, const char *remote_path, GError **error);
+    void (*close)(Shell *shell);
+} ShellOps;
+
+struct Shell {
+    const ShellOps *ops;
+};

@@ -1,0 +1,139 @@
+#include "shell/ssh.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "base/wait.h"
+#include "base/workspace.h"
+#include "shell/backend.h"
+
+#define CONNECT_SECONDS 120
+#define FORWARD_SECONDS 30
+/* The exit code of ssh's own failures; a remote command may use it too. */
+#define SSH_FAILURE 255
+/* A command can learn of a lost connection a moment before the master has ended. */
+#define MASTER_EXIT_SECONDS 1
+
+typedef struct {
+    Shell shell;
+    Process *master; /* holds the connection */
+    char *destination;
+    char *folder;
+    char *control_socket;
+    char *master_log;
+    unsigned forward_count;
+} Ssh;
+
+/* Without ProxyCommand, a client that finds no master would try a connection of its own. */
+#define CLIENT_ARGV(ssh, ...)                                                                      \
+    ARGV("ssh", "-F", "/dev/null", "-S", (ssh)->control_socket, "-oProxyCommand=false", __VA_ARGS__)
+
+static bool quote_master_log(const Ssh *ssh, GError **error)
+{
+    g_autofree char *log = file_read_tail(ssh->master_log);
+    g_autofree char *lines = telling_lines(log, NULL, 4);
+    return error_quote(error, lines);
+}
+
+static bool ssh_check_reached(Shell *shell, int exit_code, GError **error)
+{
+    Ssh *ssh = (Ssh *)shell;
+    if (exit_code != SSH_FAILURE)
+        return true;
+    for (Wait wait = wait_for(MASTER_EXIT_SECONDS); !process_has_ended(ssh->master);)
+        if (!wait_more_regardless(&wait))
+            return true;
+
+    error_set(error, ERROR_FAILED, "the SSH connection to the target was lost");
+    quote_master_log(ssh, error);
+    return error_append(error, HINT "it may have crashed or run out of memory; see its console");
+}
+
+static Process *ssh_start(Shell *shell, const char *line, const RemoteCommand *command,
+                          GError **error)
+{
+    const Ssh *ssh = (Ssh *)shell;
+    const Command client = {.argv = CLIENT_ARGV(ssh, "-T", "--", ssh->destination, line),
+                            .input = command->input,
+                            .log = command->log};
+    return process_start(&client, error);
+}
+
+static char *ssh_forward_socket(Shell *shell, const char *remote_path, GError **error)
+{
+    Ssh *ssh = (Ssh *)shell;
+    g_autofree char *folder = g_strdup_printf("%s/%u", ssh->folder, ++ssh->forward_count);
+    if (!folder_make(folder, error))
+        return NULL;
+
+    g_autofree char *name = g_path_get_basename(remote_path);
+    g_autofree char *forward = g_strdup_printf("%s/%s:%s", folder, name, remote_path);
+    const Command client = {
+        .argv = CLIENT_ARGV(ssh, "-O", "forward", "-L", forward, "--", ssh->destination)};
+    const char *what = "forwarding a socket";
+    g_autoptr(Process) process = process_start(&client, error);
+    g_auto(Output) output = {0};
+    if (!process || !shell_finish(shell, process, what, FORWARD_SECONDS, &output, error) ||
+        !output_check(&output, what, error))
+        return NULL;
+    return g_steal_pointer(&folder);
+}
+
+static void ssh_close(Shell *shell)
+{
+    Ssh *ssh = (Ssh *)shell;
+    g_clear_pointer(&ssh->master, process_free);
+    tree_remove(ssh->folder, NULL);
+    g_free(ssh->destination);
+    g_free(ssh->folder);
+    g_free(ssh->control_socket);
+    g_free(ssh->master_log);
+    g_free(ssh);
+}
+
+static bool start_master(Ssh *ssh, const char *const *options, GError **error)
+{
+    g_autoptr(GPtrArray) argv = list_new(g_free);
+    strings_add_all(argv, "ssh", "-M", "-N", "-S", ssh->control_socket, "-oControlPersist=no",
+                    "-oBatchMode=yes", NULL);
+    for (; *options; options++)
+        strings_add(argv, "%s", *options);
+    /* Patient, since a target under full load is slow to answer. */
+    strings_add_all(argv, "-oServerAliveInterval=15", "-oServerAliveCountMax=8", "--",
+                    ssh->destination, NULL);
+    ssh->master = process_start(&(Command){.argv = argv_of(argv), .log = ssh->master_log}, error);
+    return ssh->master != NULL;
+}
+
+/* The master makes its socket once it has logged in. */
+static bool await_login(Ssh *ssh, GError **error)
+{
+    for (Wait wait = wait_for(CONNECT_SECONDS); !file_exists(ssh->control_socket);) {
+        if (process_has_ended(ssh->master))
+            return fail(error, ERROR_FAILED, "cannot log in as %s", ssh->destination);
+        if (!wait_more(&wait, "the SSH login", error))
+            return false;
+    }
+    return true;
+}
+
+Shell *ssh_open(const SshRequest *request, GError **error)
+{
+    static const ShellOps ops = {.start = ssh_start,
+                                 .check_reached = ssh_check_reached,
+                                 .forward_socket = ssh_forward_socket,
+                                 .close = ssh_close};
+    g_autofree char *token = random_token(8);
+    Ssh *ssh = g_new0(Ssh, 1);
+    ssh->shell.ops = &ops;
+    ssh->destination = g_strdup(request->destination);
+    ssh->folder = g_strdup_printf("%s/ssh-%s", request->runtime, token);
+    ssh->control_socket = path_join(ssh->folder, "control");
+    ssh->master_log = path_join(ssh->folder, "log");
+
+    if (folder_make(ssh->folder, error) && start_master(ssh, request->options, error) &&
+        await_login(ssh, error))
+        return &ssh->shell;
+    quote_master_log(ssh, error);
+    ssh_close(&ssh->shell);
+    return NULL;
+}

@@ -1,0 +1,6 @@
+<disk type="file" device="disk">
+  <driver name="qemu" type="qcow2" cache="writeback"/>
+  <source file="{{path}}"/>
+  <target dev="vdc" bus="virtio"/>
+  <serial>{{serial}}</serial>
+</disk>

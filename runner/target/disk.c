@@ -1,0 +1,54 @@
+#include "target/disk.h"
+
+#include <inttypes.h>
+
+#include "base/asset.h"
+#include "base/file.h"
+#include "base/process.h"
+#include "base/units.h"
+
+#define TOOL_SECONDS 600
+/* Room for bloat, and for WAL however max_wal_size is set. */
+#define GROWTH_FACTOR 4
+#define SPARE_BYTES (128 * GIB)
+/* A cluster has few files. */
+#define INODES "262144"
+
+static bool run_tool(const Command *command, GError **error)
+{
+    return process_run(command, TOOL_SECONDS, error) || error_reclassify(error, ERROR_NOT_READY);
+}
+
+bool disk_make_overlay(const char *path, const char *base, GError **error)
+{
+    const Command create = {
+        .argv = ARGV("qemu-img", "create", "-q", "-f", "qcow2", "-F", "qcow2", "-b", base, path)};
+    return run_tool(&create, error);
+}
+
+static bool make_filesystem(const char *path, int64_t bytes, const char *scratch, GError **error)
+{
+    g_autofree char *configuration = path_join(scratch, "mke2fs.conf");
+    g_auto(GStrv) environment =
+        g_environ_setenv(g_get_environ(), "MKE2FS_CONFIG", configuration, true);
+    g_autofree char *size = g_strdup_printf("%" PRId64 "M", bytes / MIB);
+    /* Prezeroed, or the guest would zero the inode tables in the middle of a measurement. */
+    const Command mke2fs = {.argv = ARGV("mke2fs", "-q", "-t", "ext4", "-L", "labrun-data", "-m",
+                                         "0", "-N", INODES, "-O", "^resize_inode", "-E",
+                                         "assume_storage_prezeroed=1", path, size),
+                            .environment = (const char *const *)environment};
+    return file_write(configuration, asset_text("runner/image/mke2fs.conf"), error) &&
+           run_tool(&mke2fs, error);
+}
+
+bool disk_make_blank(const char *path, int64_t data_bytes, const char *scratch, GError **error)
+{
+    g_autofree char *raw = path_join(scratch, "blank.raw");
+    const Command convert = {
+        .argv = ARGV("qemu-img", "convert", "-f", "raw", "-O", "qcow2", raw, path)};
+    const bool made =
+        make_filesystem(raw, GROWTH_FACTOR * data_bytes + SPARE_BYTES, scratch, error) &&
+        run_tool(&convert, error);
+    tree_remove(raw, NULL);
+    return made;
+}

@@ -1,0 +1,183 @@
+#include "target/domain.h"
+
+#include <netinet/in.h>
+#include <sys/socket.h>
+
+#include "base/asset.h"
+#include "base/file.h"
+#include "base/message.h"
+#include "base/process.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "base/wait.h"
+#include "target/reaper.h"
+#include "target/template.h"
+
+#define BOOT_SECONDS 300
+#define UNPLUG_SECONDS 120
+#define SSHD_READY "Server listening on"
+
+struct Domain {
+    virDomainPtr handle;
+    Reaper *reaper;
+    char *name;
+    char *uuid;
+    char *pid_file;
+    char *qemu_log;
+    int ssh_port;
+    char *disk_xml; /* of the data disk, while one is plugged in */
+    char *disk_serial;
+};
+
+/* While the socket is open nobody else is given its port, yet QEMU can listen there. */
+static Fd reserve_port(int *port, GError **error)
+{
+    struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+    socklen_t length = sizeof address;
+    Fd fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (fd < 0 || bind(fd, (struct sockaddr *)&address, length) != 0 ||
+        setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) != 0 ||
+        getsockname(fd, (struct sockaddr *)&address, &length) != 0) {
+        fail_errno(error, "find a free port on", "127.0.0.1");
+        fd_close(&fd);
+    }
+    *port = ntohs(address.sin_port);
+    return fd;
+}
+
+static char *describe(const Domain *domain, const Hypervisor *hypervisor, const DomainSpec *spec)
+{
+    /* clang-format off */
+    return template_fill(asset_text("runner/target/domain.xml"), ARGV(
+        "type", hypervisor_domain_type(hypervisor),
+        "cpu_mode", hypervisor->accel == ACCEL_KVM ? "host-passthrough" : "maximum",
+        "name", domain->name,
+        "uuid", domain->uuid,
+        "memory", format_integer(spec->size.memory_bytes).text,
+        "cpus", format_integer(spec->size.cpus).text,
+        "kernel", spec->kernel,
+        "initramfs", spec->initramfs,
+        "cmdline", spec->cmdline,
+        "root_disk", spec->root_disk,
+        "key_disk", spec->key_disk,
+        "console_log", spec->console_log,
+        "port", format_integer(domain->ssh_port).text));
+    /* clang-format on */
+}
+
+static bool start_qemu(Domain *domain, Hypervisor *hypervisor, const DomainSpec *spec,
+                       GError **error)
+{
+    g_auto(Fd) reservation = reserve_port(&domain->ssh_port, error);
+    if (reservation < 0 || !file_write(spec->console_log, "", error) ||
+        !journal_record(hypervisor->journal, UNDO_PROCESS, domain->pid_file, domain->uuid, error))
+        return false;
+
+    g_autofree char *xml = describe(domain, hypervisor, spec);
+    domain->reaper = reaper_new(domain->pid_file);
+    domain->handle = virDomainCreateXML(hypervisor->connection, xml, 0);
+    reaper_stop_adopting(domain->reaper);
+    return domain->handle || fail_libvirt(error, ERROR_FAILED, "start the VM");
+}
+
+static bool file_mentions(const char *path, const char *text)
+{
+    g_autofree char *tail = file_read_tail(path);
+    return strstr(tail, text) != NULL;
+}
+
+/* A guest's own end leaves no line here; QEMU starts its complaints with its name. */
+static bool quote_qemu_errors(const Domain *domain, GError **error)
+{
+    g_autofree char *log = file_read_tail(domain->qemu_log);
+    if (!strstr(log, QEMU_PROGRAM ": "))
+        return false;
+    g_autofree char *lines = telling_lines(log, ARGV(QEMU_PROGRAM ": "), 4);
+    return error_quote(error, lines);
+}
+
+/* Connecting too early would cost the seconds of TCP's retries. */
+static bool await_sshd(const Domain *domain, const char *console_log, GError **error)
+{
+    for (Wait wait = wait_for(BOOT_SECONDS); !file_mentions(console_log, SSHD_READY);) {
+        if (reaper_has_reaped(domain->reaper)) {
+            error_set(error, ERROR_FAILED, "the VM stopped before it had booted");
+            return quote_qemu_errors(domain, error);
+        }
+        if (!wait_more(&wait, "the VM's boot", error))
+            return false;
+    }
+    return true;
+}
+
+Domain *domain_boot(Hypervisor *hypervisor, const DomainSpec *spec, GError **error)
+{
+    g_autoptr(Domain) domain = g_new0(Domain, 1);
+    domain->uuid = g_uuid_string_random();
+    domain->name = g_strdup_printf("labrun-%.8s", domain->uuid);
+    domain->pid_file = g_strdup_printf("%s/run/qemu/%s.pid", hypervisor->root, domain->name);
+    domain->qemu_log = g_strdup_printf("%s/log/qemu/%s.log", hypervisor->root, domain->name);
+    if (!start_qemu(domain, hypervisor, spec, error) ||
+        !await_sshd(domain, spec->console_log, error))
+        return NULL;
+    return g_steal_pointer(&domain);
+}
+
+int domain_ssh_port(const Domain *domain)
+{
+    return domain->ssh_port;
+}
+
+bool domain_plug_disk(Domain *domain, const char *path, const char *serial, GError **error)
+{
+    g_autofree char *xml = template_fill(asset_text("runner/target/data-disk.xml"),
+                                         ARGV("path", path, "serial", serial));
+    if (virDomainAttachDevice(domain->handle, xml) != 0)
+        return fail_libvirt(error, ERROR_FAILED, "plug the data disk into the VM");
+    domain->disk_xml = g_steal_pointer(&xml);
+    domain->disk_serial = g_strdup(serial);
+    return true;
+}
+
+bool domain_unplug_disk(Domain *domain, GError **error)
+{
+    const char *action = "unplug the data disk from the VM";
+    if (virDomainDetachDevice(domain->handle, domain->disk_xml) != 0)
+        return fail_libvirt(error, ERROR_FAILED, action);
+
+    /* That call succeeds even if the guest has not yet given the disk up. */
+    for (Wait wait = wait_for(UNPLUG_SECONDS);;) {
+        g_autofree char *xml = virDomainGetXMLDesc(domain->handle, 0);
+        if (!xml)
+            return fail_libvirt(error, ERROR_FAILED, action);
+        if (!strstr(xml, domain->disk_serial))
+            break;
+        if (!wait_more(&wait, "unplugging the data disk", error))
+            return false;
+    }
+    g_clear_pointer(&domain->disk_xml, g_free);
+    g_clear_pointer(&domain->disk_serial, g_free);
+    return true;
+}
+
+void domain_destroy(Domain *domain)
+{
+    /* Nothing in the VM is worth a gentle end, so libvirt is left only the tidying up. */
+    g_autoptr(GError) error = NULL;
+    if (!undo_process(domain->pid_file, domain->uuid, &error))
+        say_warning("%s" HINT "`labrun clean` tries again", error->message);
+    if (domain->handle) {
+        virDomainDestroy(domain->handle);
+        virDomainFree(domain->handle);
+    }
+    /* The reaper of a QEMU that cannot be killed would never return. */
+    if (domain->reaper && !error)
+        reaper_free(domain->reaper);
+    g_free(domain->name);
+    g_free(domain->uuid);
+    g_free(domain->pid_file);
+    g_free(domain->qemu_log);
+    g_free(domain->disk_xml);
+    g_free(domain->disk_serial);
+    g_free(domain);
+}

@@ -1,0 +1,48 @@
+<domain type="{{type}}" xmlns:qemu="http://libvirt.org/schemas/domain/qemu/1.0">
+  <name>{{name}}</name>
+  <uuid>{{uuid}}</uuid>
+  <memory unit="bytes">{{memory}}</memory>
+  <vcpu>{{cpus}}</vcpu>
+  <cpu mode="{{cpu_mode}}"/>
+  <os>
+    <type arch="x86_64" machine="pc">hvm</type>
+    <kernel>{{kernel}}</kernel>
+    <initrd>{{initramfs}}</initrd>
+    <cmdline>{{cmdline}}</cmdline>
+  </os>
+  <features>
+    <acpi/>
+    <apic/>
+  </features>
+  <!-- With panic=-1, a panic ends the domain. -->
+  <on_reboot>destroy</on_reboot>
+  <devices>
+    <disk type="file" device="disk">
+      <driver name="qemu" type="qcow2" cache="unsafe"/>
+      <source file="{{root_disk}}"/>
+      <target dev="vda" bus="virtio"/>
+    </disk>
+    <disk type="file" device="disk">
+      <driver name="qemu" type="raw"/>
+      <source file="{{key_disk}}"/>
+      <target dev="vdb" bus="virtio"/>
+      <readonly/>
+    </disk>
+    <serial type="file">
+      <source path="{{console_log}}" append="on"/>
+    </serial>
+    <rng model="virtio">
+      <backend model="random">/dev/urandom</backend>
+    </rng>
+    <controller type="usb" model="none"/>
+    <memballoon model="none"/>
+  </devices>
+  <!-- libvirt has no words for a network with no way out and one way in. It does not know of
+       this card, which therefore takes a slot far from those that libvirt hands out. -->
+  <qemu:commandline>
+    <qemu:arg value="-netdev"/>
+    <qemu:arg value="user,id=net,restrict=on,ipv6=off,hostfwd=tcp:127.0.0.1:{{port}}-10.0.2.15:22"/>
+    <qemu:arg value="-device"/>
+    <qemu:arg value="virtio-net-pci,netdev=net,addr=0x1e,romfile="/>
+  </qemu:commandline>
+</domain>

@@ -1,0 +1,31 @@
+/* One boot of an image: a VM on a throwaway disk, a shell in it, and its data disk. */
+#pragma once
+
+#include "image/image.h"
+#include "target/hypervisor.h"
+#include "target/keys.h"
+#include "target/target.h"
+
+#define GUEST_DATA_MOUNT "/srv/labrun"
+#define GUEST_USER "postgres"
+
+typedef struct Guest Guest;
+
+/* What all the guests of a campaign share. */
+typedef struct {
+    Hypervisor *hypervisor;
+    Keys *keys;
+    const char *scratch;
+} GuestHome;
+
+Guest *guest_boot(const GuestHome *home, const Image *image, const BootRequest *request,
+                  GError **error);
+Shell *guest_shell(const Guest *guest);
+void guest_stop(Guest *guest);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Guest, guest_stop)
+
+/* Mounts a qcow2 disk, or a throwaway copy of it, at GUEST_DATA_MOUNT. That must be free. */
+bool guest_mount_disk(Guest *guest, const char *path, GError **error);
+bool guest_mount_copy(Guest *guest, const char *path, GError **error);
+/* Afterwards the disk's file is complete and closed. Harmless when none is mounted. */
+bool guest_release_disk(Guest *guest, GError **error);

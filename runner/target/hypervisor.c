@@ -1,0 +1,106 @@
+#include "target/hypervisor.h"
+
+#include <libvirt/virterror.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/asset.h"
+#include "base/cache.h"
+#include "base/file.h"
+#include "base/process.h"
+#include "base/units.h"
+#include "base/wait.h"
+#include "target/template.h"
+
+#define DOCTOR_HINT HINT "`labrun doctor` says what this machine lacks"
+
+bool fail_libvirt(GError **error, ErrorKind kind, const char *action)
+{
+    /* Ctrl-C also reaches the programs that libvirt runs, and their failure is no news. */
+    if (!interrupt_check(error))
+        return false;
+    error_set(error, kind, "cannot %s", action);
+    return error_quote(error, virGetLastErrorMessage());
+}
+
+/* Errors reach the user through fail_libvirt; by default libvirt would print them too. */
+static void keep_quiet(void *unused G_GNUC_UNUSED, virErrorPtr error G_GNUC_UNUSED)
+{
+}
+
+/* Lasts as long as the process, like the driver, which has no way to shut down. */
+static void *run_event_loop(void *unused G_GNUC_UNUSED)
+{
+    while (virEventRunDefaultImpl() == 0)
+        continue;
+    return NULL;
+}
+
+static bool write_configuration(const char *root, GError **error)
+{
+    g_autofree char *folder = path_join(root, "etc");
+    g_autofree char *path = path_join(folder, "qemu.conf");
+    g_autofree char *text = template_fill(
+        asset_text("runner/target/qemu.conf"),
+        ARGV("uid", format_integer(geteuid()).text, "gid", format_integer(getegid()).text));
+    return folder_make(folder, error) && file_write(path, text, error);
+}
+
+/* libvirt takes seconds to learn what QEMU can do, and knows when its notes are out of date. */
+static bool share_capabilities(const char *root, GError **error)
+{
+    g_autofree char *facts = cache_shelf_folder(SHELF_FACTS);
+    g_autofree char *folder = path_join(root, "cache", "qemu");
+    g_autofree char *link = path_join(folder, "capabilities");
+    return folder_make(facts, error) && folder_make(folder, error) &&
+           (symlink(facts, link) == 0 || fail_errno(error, "create", link));
+}
+
+static bool start_driver(Hypervisor *hypervisor, GError **error)
+{
+    virSetErrorFunc(NULL, keep_quiet);
+    if (virEventRegisterDefaultImpl() != 0)
+        return fail_libvirt(error, ERROR_NOT_READY, "start libvirt's event loop");
+    g_thread_unref(g_thread_new("libvirt-events", run_event_loop, NULL));
+
+    g_autofree char *uri = g_strconcat("qemu:///embed?root=", hypervisor->root, NULL);
+    hypervisor->connection = virConnectOpen(uri);
+    return hypervisor->connection ||
+           fail_libvirt(error, ERROR_NOT_READY, "start libvirt's QEMU driver");
+}
+
+static bool check_qemu(const Hypervisor *hypervisor, GError **error)
+{
+    g_autofree char *capabilities = virConnectGetDomainCapabilities(
+        hypervisor->connection, NULL, "x86_64", "pc", hypervisor_domain_type(hypervisor), 0);
+    return capabilities || fail_libvirt(error, ERROR_NOT_READY, "use QEMU through libvirt");
+}
+
+Hypervisor *hypervisor_open(Workspace *workspace, Accel accel, GError **error)
+{
+    g_autoptr(Hypervisor) hypervisor = g_new(Hypervisor, 1);
+    *hypervisor = (Hypervisor){.accel = accel,
+                               .journal = workspace->journal,
+                               .root = path_join(workspace->runtime, "virt")};
+    if (!write_configuration(hypervisor->root, error) ||
+        !share_capabilities(hypervisor->root, error))
+        return NULL;
+    if (start_driver(hypervisor, error) && check_qemu(hypervisor, error))
+        return g_steal_pointer(&hypervisor);
+    if (!interrupt_signal())
+        error_append(error, DOCTOR_HINT);
+    return NULL;
+}
+
+void hypervisor_close(Hypervisor *hypervisor)
+{
+    if (hypervisor->connection)
+        virConnectClose(hypervisor->connection);
+    g_free(hypervisor->root);
+    g_free(hypervisor);
+}
+
+const char *hypervisor_domain_type(const Hypervisor *hypervisor)
+{
+    return hypervisor->accel == ACCEL_KVM ? "kvm" : "qemu";
+}

@@ -1,0 +1,185 @@
+#include "target/vm.h"
+
+#include "target/disk.h"
+#include "target/guest.h"
+
+#define DATA_FILE "data.qcow2"
+
+typedef struct {
+    System system;
+    const Image *image;
+} VmSystem;
+
+typedef struct {
+    Target target;
+    Workspace *workspace;
+    Accel accel;
+    GuestHome home;
+    GHashTable *images;    /* a recipe's hash -> Image */
+    GHashTable *systems;   /* Variant -> VmSystem */
+    GHashTable *data_sets; /* a key -> CacheEntry */
+    Guest *guest;          /* NULL between boots */
+} Vm;
+
+static const Image *image_for(Vm *vm, const Recipe *recipe, GError **error)
+{
+    g_autofree char *sha256 = recipe_sha256(recipe);
+    Image *image = g_hash_table_lookup(vm->images, sha256);
+    if (image)
+        return image;
+    image = image_get(recipe, &(ImageOptions){.accel = vm->accel}, error);
+    if (image)
+        g_hash_table_insert(vm->images, g_steal_pointer(&sha256), image);
+    return image;
+}
+
+static bool prepare_system(Vm *vm, Variant *variant, GError **error)
+{
+    const Settings *asked = variant->asked;
+    g_autoptr(Recipe) recipe = recipe_load(asked->recipe, error);
+    const Image *image = recipe ? image_for(vm, recipe, error) : NULL;
+    if (!image)
+        return false;
+
+    VmSystem *entry = g_new(VmSystem, 1);
+    entry->image = image;
+    entry->system = (System){.name = image->name,
+                             .id = image->sha256,
+                             .kernel_release = image->kernel_release,
+                             .lock = image->lock,
+                             .site = {.bindir = asked->bindir ? asked->bindir : image->bindir,
+                                      .datadir = GUEST_DATA_MOUNT "/data",
+                                      .rundir = "/run/labrun",
+                                      .user = GUEST_USER}};
+    g_hash_table_insert(vm->systems, variant, entry);
+    return true;
+}
+
+static bool vm_prepare(Target *target, const Plan *plan, GError **error)
+{
+    Vm *vm = (Vm *)target;
+    /* First what fails quickly. */
+    vm->home.hypervisor = hypervisor_open(vm->workspace, vm->accel, error);
+    if (!vm->home.hypervisor)
+        return false;
+    vm->home.keys = keys_make(vm->workspace->runtime, error);
+    if (!vm->home.keys)
+        return false;
+    FOR_EACH (Variant, variant, plan->variants)
+        if (!prepare_system(vm, variant, error))
+            return false;
+    return true;
+}
+
+static const VmSystem *find_system(const Vm *vm, const Variant *variant)
+{
+    const VmSystem *entry = g_hash_table_lookup(vm->systems, variant);
+    g_assert(entry);
+    return entry;
+}
+
+static const System *vm_system_of(Target *target, const Variant *variant)
+{
+    return &find_system((Vm *)target, variant)->system;
+}
+
+static void vm_stop(Target *target)
+{
+    g_clear_pointer(&((Vm *)target)->guest, guest_stop);
+}
+
+static Shell *vm_boot(Target *target, const BootRequest *request, GError **error)
+{
+    Vm *vm = (Vm *)target;
+    vm_stop(target);
+    vm->guest = guest_boot(&vm->home, find_system(vm, request->variant)->image, request, error);
+    return vm->guest ? guest_shell(vm->guest) : NULL;
+}
+
+static bool vm_claim_data(Target *target, const char *key, bool *exists, GError **error)
+{
+    Vm *vm = (Vm *)target;
+    CacheEntry *entry = g_hash_table_lookup(vm->data_sets, key);
+    if (!entry) {
+        entry = cache_open(SHELF_DATA, key, false, error);
+        if (!entry)
+            return false;
+        g_hash_table_insert(vm->data_sets, g_strdup(key), entry);
+    }
+    *exists = cache_is_published(entry);
+    return true;
+}
+
+static CacheEntry *claimed_data(const Vm *vm, const char *key)
+{
+    CacheEntry *entry = g_hash_table_lookup(vm->data_sets, key);
+    g_assert(entry);
+    return entry;
+}
+
+static bool vm_blank_data(Target *target, const char *key, int64_t data_bytes, GError **error)
+{
+    Vm *vm = (Vm *)target;
+    const CacheEntry *entry = claimed_data(vm, key);
+    g_assert(!cache_is_published(entry));
+    g_autofree char *path = cache_file(entry, DATA_FILE);
+    return guest_release_disk(vm->guest, error) &&
+           disk_make_blank(path, data_bytes, vm->workspace->scratch, error) &&
+           guest_mount_disk(vm->guest, path, error);
+}
+
+static bool vm_keep_data(Target *target, const char *key, GError **error)
+{
+    Vm *vm = (Vm *)target;
+    return guest_release_disk(vm->guest, error) && cache_publish(claimed_data(vm, key), error);
+}
+
+static bool vm_fresh_data(Target *target, const char *key, GError **error)
+{
+    Vm *vm = (Vm *)target;
+    const CacheEntry *entry = claimed_data(vm, key);
+    if (!cache_is_published(entry))
+        return fail(error, ERROR_FAILED, "the data set %s was not loaded", key);
+    g_autofree char *path = cache_file(entry, DATA_FILE);
+    return guest_release_disk(vm->guest, error) && guest_mount_copy(vm->guest, path, error);
+}
+
+static void vm_restore(Target *target)
+{
+    Vm *vm = (Vm *)target;
+    vm_stop(target);
+    g_clear_pointer(&vm->home.hypervisor, hypervisor_close);
+    g_clear_pointer(&vm->home.keys, keys_free);
+    g_hash_table_unref(vm->data_sets);
+    g_hash_table_unref(vm->systems);
+    g_hash_table_unref(vm->images);
+    g_free(vm);
+}
+
+Target *vm_target_new(Workspace *workspace, Accel accel)
+{
+    static const TargetOps ops = {
+        .prepare = vm_prepare,
+        .system_of = vm_system_of,
+        .boot = vm_boot,
+        .stop = vm_stop,
+        .claim_data = vm_claim_data,
+        .blank_data = vm_blank_data,
+        .keep_data = vm_keep_data,
+        .fresh_data = vm_fresh_data,
+        .restore = vm_restore,
+    };
+    Vm *vm = g_new(Vm, 1);
+    *vm = (Vm){
+        .target = {.ops = &ops, .kind = "vm", .accelerator = accel_name(accel)},
+        .workspace = workspace,
+        .accel = accel,
+        .home = {.scratch = workspace->scratch},
+        .images =
+            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)image_free),
+        .systems = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+        .data_sets =
+            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)cache_close),
+    };
+    return &vm->target;
+}
