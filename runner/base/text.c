@@ -93,21 +93,21 @@ char *suggestion(const char *word, const GPtrArray *candidates, const char *what
     return g_strdup_printf("the %s are: %s", what, all);
 }
 
-static bool holds_any(const char *line, const char *const *marks)
+bool text_holds_any(const char *text, const char *const *marks)
 {
     for (; marks && *marks; marks++)
-        if (strstr(line, *marks))
+        if (strstr(text, *marks))
             return true;
     return false;
 }
 
 char *telling_lines(const char *text, const char *const *marks, unsigned count)
 {
-    const bool any_marked = holds_any(text, marks);
+    const bool any_marked = text_holds_any(text, marks);
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
     g_autoptr(GPtrArray) kept = g_ptr_array_new();
     for (char **line = lines; *line; line++)
-        if (*g_strchomp(*line) && (!any_marked || holds_any(*line, marks)))
+        if (*g_strchomp(*line) && (!any_marked || text_holds_any(*line, marks)))
             g_ptr_array_add(kept, *line);
     if (kept->len > count)
         g_ptr_array_remove_range(kept, 0, kept->len - count);

@@ -16,6 +16,8 @@ const char *closest_word(const char *word, const GPtrArray *candidates);
 /* "did you mean ...?", or else the candidates introduced by "the WHAT are". */
 char *suggestion(const char *word, const GPtrArray *candidates, const char *what);
 
+/* `marks` ends with NULL, and may be NULL. */
+bool text_holds_any(const char *text, const char *const *marks);
 /* The last `count` lines that hold any of `marks`; with no such line, simply the last lines. */
 char *telling_lines(const char *text, const char *const *marks, unsigned count);
 

@@ -27,7 +27,7 @@ void proof_compare(GPtrArray *proof, const char *subject, const char *expected,
     proof_add(proof, subject, expected, observed, observed && streq(expected, observed));
 }
 
-bool proof_holds(const GPtrArray *proof, GError **error)
+bool proof_holds(const GPtrArray *proof, const char *cause, GError **error)
 {
     int subject_width = 0;
     int expected_width = strlen("expected");
@@ -40,8 +40,8 @@ bool proof_holds(const GPtrArray *proof, GError **error)
     if (subject_width == 0)
         return true;
 
-    error_set(error, ERROR_FAILED, "the configuration did not take effect\n  %-*s  %-*s  %s",
-              subject_width, "", expected_width, "expected", "observed");
+    error_set(error, ERROR_FAILED, "%s\n  %-*s  %-*s  %s", cause, subject_width, "", expected_width,
+              "expected", "observed");
     FOR_EACH (const Check, check, proof)
         if (!check->passed)
             error_append(error, "\n  %-*s  %-*s  %s", subject_width, check->subject, expected_width,

@@ -1,0 +1,16 @@
+#include "campaign/console.h"
+
+#include "base/file.h"
+#include "base/process.h"
+#include "base/text.h"
+
+bool console_explain(const char *console_log, bool booted, GError **error)
+{
+    const char *const *marks =
+        ARGV("Kernel panic", "Out of memory", "BUG:", "Oops", "I/O error", "HugeTLB:");
+    g_autofree char *console = file_read_tail(console_log);
+    if (booted && !text_holds_any(console, marks))
+        return false;
+    g_autofree char *lines = telling_lines(console, marks, 5);
+    return error_quote(error, lines);
+}

@@ -1,0 +1,188 @@
+#include "campaign/results.h"
+
+#include <unistd.h>
+
+#include "base/digest.h"
+#include "base/file.h"
+#include "base/text.h"
+
+#define LOCKS_FOLDER "images"
+#define TRIALS_FOLDER "trials"
+
+static char *timestamp(void)
+{
+    g_autoptr(GDateTime) moment = g_date_time_new_now_utc();
+    return g_date_time_format(moment, "%Y-%m-%dT%H:%M:%SZ");
+}
+
+char *results_default_folder(const Matrix *matrix)
+{
+    g_autoptr(GDateTime) moment = g_date_time_new_now_local();
+    g_autofree char *stamp = g_date_time_format(moment, "%Y%m%d-%H%M%S");
+    return g_strdup_printf("results/%s-%s", matrix->name, stamp);
+}
+
+static bool check_writable(const char *folder, GError **error)
+{
+    g_autofree char *parent = g_path_get_dirname(folder);
+    if (!file_exists(folder) && !streq(parent, folder))
+        return check_writable(parent, error);
+    if (!g_file_test(folder, G_FILE_TEST_IS_DIR))
+        return fail(error, ERROR_INPUT, "%s is not a folder" HINT "choose another --out", folder);
+    if (access(folder, W_OK | X_OK) == 0)
+        return true;
+    fail_errno(error, "write results in", folder);
+    return error_append(error, HINT "choose another folder with --out");
+}
+
+bool results_check_free(const char *folder, GError **error)
+{
+    for (const char *const *name =
+             ARGV(STORE_FILE, "matrix.yaml", "inputs", LOCKS_FOLDER, TRIALS_FOLDER);
+         *name; name++) {
+        g_autofree char *path = path_join(folder, *name);
+        if (file_exists(path))
+            return fail(error, ERROR_INPUT,
+                        "%s already holds %s, and labrun overwrites nothing" HINT
+                        "choose another --out",
+                        folder, streq(*name, STORE_FILE) ? "results" : *name);
+    }
+    return check_writable(folder, error);
+}
+
+static void digest_add_counts(Digest *digest, const GArray *counts)
+{
+    digest_add_integer(digest, counts->len);
+    FOR_EACH_VALUE (const int, count, counts)
+        digest_add_integer(digest, *count);
+}
+
+static void digest_add_workload(Digest *digest, const Workload *workload)
+{
+    digest_add(digest, workload->name);
+    digest_add(digest, workload->builtin);
+    digest_add(digest, workload->script);
+    digest_add(digest, workload->protocol);
+    digest_add_counts(digest, workload->scales);
+    digest_add_counts(digest, workload->clients);
+    digest_add_integer(digest, workload->threads);
+    digest_add_integer(digest, workload->warmup_seconds);
+    digest_add_integer(digest, workload->duration_seconds);
+    digest_add_integer(digest, workload->transactions);
+}
+
+static void digest_add_variant(Digest *digest, const Variant *variant, const System *system)
+{
+    digest_add(digest, variant->name);
+    digest_add(digest, system->id);
+    digest_add(digest, system->site.bindir);
+    digest_add(digest, variant->applied.cmdline);
+    digest_add_pairs(digest, variant->applied.kernel_files);
+    digest_add_pairs(digest, variant->applied.postgres);
+    digest_add_integer(digest, variant->applied.sysv_page_shift);
+    digest_add_integer(digest, variant->applied.sysv_lock);
+    digest_add_strings(digest, variant->asked->initdb);
+    digest_add_integer(digest, variant->asked->vm.memory_bytes);
+    digest_add_integer(digest, variant->asked->vm.cpus);
+}
+
+/* Equal for two campaigns whose trials measure the same thing, whatever their seeds and rounds. */
+static char *experiment_sha256(const Plan *plan, Target *target)
+{
+    g_autoptr(Digest) digest = digest_new();
+    FOR_EACH (const Workload, workload, plan->matrix->workloads)
+        digest_add_workload(digest, workload);
+    FOR_EACH (const Variant, variant, plan->variants)
+        digest_add_variant(digest, variant, target->ops->system_of(target, variant));
+    return digest_sha256(digest);
+}
+
+static void describe_variant(VariantRecord *record, const Matrix *matrix, const Variant *variant,
+                             const System *system)
+{
+    record->name = g_strdup(variant->name);
+    record->cmdline = g_strdup(variant->applied.cmdline);
+    record->system = g_strdup(system->name);
+    record->system_sha256 = g_strdup(system->id);
+    record->preloads_hugetlb = variant->applied.sysv_page_shift != 0;
+    for (unsigned i = 0; i < variant->levels->len; i++) {
+        const Node *factor = matrix->factors->children->pdata[i];
+        const Node *level = variant->levels->pdata[i];
+        pairs_set(record->levels, factor->key, level->key);
+    }
+}
+
+static CampaignRecord *describe_campaign(const Plan *plan, Target *target)
+{
+    const Matrix *matrix = plan->matrix;
+    CampaignRecord *record = campaign_record_new();
+    record->matrix = g_strdup(matrix->name);
+    record->description = g_strdup(matrix->description);
+    record->experiment_sha256 = experiment_sha256(plan, target);
+    record->labrun_version = g_strdup(LABRUN_VERSION);
+    record->started_at = timestamp();
+    record->target = g_strdup(target->kind);
+    record->accelerator = g_strdup(target->accelerator);
+    record->seed = plan->seed;
+    record->rounds = matrix->rounds;
+    record->margin_pct = matrix->margin_pct;
+    record->quick = matrix->quick;
+    FOR_EACH (const char, warning, plan->warnings)
+        strings_add_once(record->warnings, warning);
+    FOR_EACH (const Variant, variant, plan->variants)
+        describe_variant(record_add_variant(record), matrix, variant,
+                         target->ops->system_of(target, variant));
+    return record;
+}
+
+static bool save_locks(const char *folder, const Plan *plan, Target *target, GError **error)
+{
+    g_autofree char *locks = path_join(folder, LOCKS_FOLDER);
+    g_autoptr(GPtrArray) saved = list_new(g_free);
+    FOR_EACH (const Variant, variant, plan->variants) {
+        const System *system = target->ops->system_of(target, variant);
+        if (!system->lock || strings_contain(saved, system->id))
+            continue;
+        strings_add_once(saved, system->id);
+
+        /* Two recipes in different folders may share a name. */
+        g_autofree char *plain = g_strdup_printf("%s/%s.lock", locks, system->name);
+        g_autofree char *unique =
+            g_strdup_printf("%s/%s-%.8s.lock", locks, system->name, system->id);
+        if (!folder_make(locks, error) ||
+            !file_copy(system->lock, file_exists(plain) ? unique : plain, error))
+            return false;
+    }
+    return true;
+}
+
+Store *results_create(const char *folder, const Plan *plan, Target *target, GError **error)
+{
+    if (!results_check_free(folder, error) || !folder_make(folder, error))
+        return NULL;
+
+    /* The database comes first: of two campaigns with one --out, only one can create it. */
+    g_autoptr(CampaignRecord) campaign = describe_campaign(plan, target);
+    g_autoptr(Store) store = store_create(folder, campaign, error);
+    if (!store || !matrix_save(plan->matrix, folder, error) ||
+        !save_locks(folder, plan, target, error))
+        return NULL;
+    return g_steal_pointer(&store);
+}
+
+TrialRecord *results_begin_trial(const Turn *turn, unsigned number)
+{
+    g_autofree char *file_name = g_strcanon(g_strndup(turn->variant->name, 100),
+                                            G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "._+", '-');
+    TrialRecord *trial = trial_record_new();
+    trial->uuid = g_uuid_string_random();
+    trial->variant = g_strdup(turn->variant->name);
+    trial->machine = g_strdup(g_get_host_name());
+    trial->round = turn->round;
+    trial->round_attempt = 1;
+    trial->attempt = 1;
+    trial->status = TRIAL_OK;
+    trial->started_at = timestamp();
+    trial->folder = g_strdup_printf(TRIALS_FOLDER "/%03u-%s", number, file_name);
+    return trial;
+}

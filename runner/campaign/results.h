@@ -1,0 +1,14 @@
+/* A campaign's results folder, and the records that open a campaign and a trial. */
+#pragma once
+
+#include "store/store.h"
+#include "target/target.h"
+
+/* results/MATRIX-DATE-TIME */
+char *results_default_folder(const Matrix *matrix);
+/* Refuses a folder in which we would overwrite anything, or cannot write. Changes nothing. */
+bool results_check_free(const char *folder, GError **error);
+
+/* Makes the folder, with the database, the matrix as it is run, and the lock of each system. */
+Store *results_create(const char *folder, const Plan *plan, Target *target, GError **error);
+TrialRecord *results_begin_trial(const Turn *turn, unsigned number);

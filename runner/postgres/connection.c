@@ -1,0 +1,78 @@
+#include "postgres/connection.h"
+
+#include <poll.h>
+
+#include "base/process.h"
+#include "base/wait.h"
+
+#define POLL_MILLISECONDS 100
+
+void connection_ignore_environment(void)
+{
+    g_auto(GStrv) names = g_listenv();
+    for (char **name = names; *name; name++)
+        if (g_str_has_prefix(*name, "PG"))
+            g_unsetenv(*name);
+}
+
+static bool await_socket(const PGconn *connection, short events, Wait *wait, GError **error)
+{
+    struct pollfd socket = {.fd = PQsocket(connection), .events = events};
+    while (poll(&socket, 1, POLL_MILLISECONDS) <= 0)
+        if (!wait_more(wait, "the server's answer", error))
+            return false;
+    return true;
+}
+
+static void report_failure(const PGconn *connection, const char *cause, GError **error)
+{
+    error_set(error, ERROR_FAILED, "%s", cause);
+    error_quote(error, PQerrorMessage(connection));
+}
+
+PGconn *connection_open(const char *socket_folder, double seconds, GError **error)
+{
+    g_autoptr(PGconn) connection =
+        PQconnectStartParams(ARGV("host", "port", "user", "dbname"),
+                             ARGV(socket_folder, SERVER_PORT, SERVER_ROLE, SERVER_DATABASE), false);
+
+    Wait wait = wait_for(seconds);
+    for (PostgresPollingStatusType state = PGRES_POLLING_WRITING; state != PGRES_POLLING_OK;
+         state = PQconnectPoll(connection)) {
+        if (PQstatus(connection) == CONNECTION_BAD) {
+            report_failure(connection, "cannot connect to the server", error);
+            return NULL;
+        }
+        if (!await_socket(connection, state == PGRES_POLLING_READING ? POLLIN : POLLOUT, &wait,
+                          error))
+            return NULL;
+    }
+    return g_steal_pointer(&connection);
+}
+
+PGresult *connection_query(PGconn *connection, const char *sql, double seconds, GError **error)
+{
+    g_autoptr(PGresult) last = NULL;
+    Wait wait = wait_for(seconds);
+    bool connected = PQsendQuery(connection, sql);
+    while (connected) {
+        if (PQisBusy(connection)) {
+            if (!await_socket(connection, POLLIN, &wait, error))
+                return NULL;
+            connected = PQconsumeInput(connection);
+            continue;
+        }
+        PGresult *result = PQgetResult(connection);
+        if (!result)
+            break;
+        PQclear(last);
+        last = result;
+    }
+
+    const ExecStatusType status = PQresultStatus(last);
+    if (!connected || (status != PGRES_TUPLES_OK && status != PGRES_COMMAND_OK)) {
+        report_failure(connection, "a query failed", error);
+        return NULL;
+    }
+    return g_steal_pointer(&last);
+}

@@ -1,0 +1,121 @@
+#include "postgres/server.h"
+
+#include "base/asset.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "base/wait.h"
+
+#define COMMAND_SECONDS 120
+#define INITDB_SECONDS 600
+/* Starting takes longer the larger the segment, and stopping the more of it is dirty. */
+#define START_SECONDS 900
+#define STOP_SECONDS 3600
+#define READY_MESSAGE "ready to accept connections"
+#define KNOCK_EVERY_SECONDS 3.0
+
+bool cluster_create(Shell *shell, const Site *site, const GPtrArray *options, GError **error)
+{
+    g_autoptr(GPtrArray) argv = list_new(g_free);
+    strings_add_all(argv, "sh", "-c", asset_text("runner/postgres/initdb.sh"), "sh", site->user,
+                    site->bindir, site->datadir, NULL);
+    FOR_EACH (const char, option, options)
+        strings_add(argv, "%s", option);
+    return shell_run(shell, "initdb", &(RemoteCommand){.argv = argv_of(argv)}, INITDB_SECONDS,
+                     error);
+}
+
+static Process *launch(const Server *server, const Applied *applied, GError **error)
+{
+    const Site *site = server->site;
+    g_autoptr(GPtrArray) argv = list_new(g_free);
+    strings_add_all(argv, "sh", "-c", asset_text("runner/postgres/serve.sh"), "sh", site->user,
+                    site->rundir, format_integer(applied->sysv_page_shift).text,
+                    applied->sysv_lock ? "1" : "0", NULL);
+    strings_add(argv, "%s/postgres", site->bindir);
+    strings_add_all(argv, "-D", site->datadir, "-k", site->rundir, "-p", SERVER_PORT,
+                    "--listen_addresses=", "--restart_after_crash=off", NULL);
+    /* As arguments, settings outrank every file and need no quoting of the server's. */
+    FOR_EACH (const Pair, setting, applied->postgres)
+        strings_add(argv, "--%s=%s", setting->name, setting->value);
+
+    const bool preloads = applied->sysv_page_shift || applied->sysv_lock;
+    g_autoptr(GBytes) library = preloads ? asset_bytes("preload/shm.so") : NULL;
+    const RemoteCommand command = {.argv = argv_of(argv), .input = library, .log = server->log};
+    return shell_start(server->shell, &command, error);
+}
+
+bool server_quote_errors(const Server *server, GError **error)
+{
+    const char *const *marks = ARGV("FATAL:", "PANIC:", "ERROR:", "terminated by signal");
+    g_autofree char *log = file_read_tail(server->log);
+    if (!text_holds_any(log, marks))
+        return false;
+    g_autofree char *lines = telling_lines(log, marks, 4);
+    return error_quote(error, lines);
+}
+
+/*
+ * Knocking early would fill the log with refusals, so the log says when. The rare knock without
+ * it is for settings that silence the log.
+ */
+static bool await_connection(Server *server, const char *socket_folder, GError **error)
+{
+    double next_knock = now() + KNOCK_EVERY_SECONDS;
+    for (Wait wait = wait_for(START_SECONDS); wait_more(&wait, "the server's start", error);) {
+        const bool ended = process_has_ended(server->process);
+        g_autofree char *log = file_read_tail(server->log);
+        if (ended) {
+            g_autofree char *lines = telling_lines(log, NULL, 4);
+            error_set(error, ERROR_FAILED, "PostgreSQL did not start");
+            return error_quote(error, lines);
+        }
+        if (strstr(log, READY_MESSAGE)) {
+            server->connection = connection_open(socket_folder, COMMAND_SECONDS, error);
+            return server->connection != NULL;
+        }
+        if (now() >= next_knock) {
+            server->connection = connection_open(socket_folder, COMMAND_SECONDS, NULL);
+            if (server->connection)
+                return true;
+            next_knock = now() + KNOCK_EVERY_SECONDS;
+        }
+    }
+    return false;
+}
+
+Server *server_start(Shell *shell, const Site *site, const Applied *applied, const char *log,
+                     GError **error)
+{
+    g_autofree char *socket = path_join(site->rundir, ".s.PGSQL." SERVER_PORT);
+    g_autofree char *socket_folder = shell_forward_socket(shell, socket, error);
+    /* An older start's "ready" must not be taken for this one's. */
+    if (!socket_folder || !tree_remove(log, error))
+        return NULL;
+
+    g_autoptr(Server) server = g_new(Server, 1);
+    *server = (Server){.shell = shell, .site = site, .log = g_strdup(log)};
+    server->process = launch(server, applied, error);
+    if (!server->process || !await_connection(server, socket_folder, error))
+        return NULL;
+    return g_steal_pointer(&server);
+}
+
+bool server_stop(Server *server, StopMode mode, GError **error)
+{
+    g_clear_pointer(&server->connection, PQfinish);
+    const RemoteCommand stop = {.argv = SCRIPT("runner/postgres/signal.sh", server->site->datadir,
+                                               mode == STOP_KEEPING_DATA ? "INT" : "QUIT")};
+    g_auto(Output) output = {0};
+    return shell_run(server->shell, "stopping the server", &stop, COMMAND_SECONDS, error) &&
+           process_finish(server->process, "the server's stop", STOP_SECONDS, &output, error) &&
+           output_check(&output, "the server's stop", error);
+}
+
+void server_free(Server *server)
+{
+    g_clear_pointer(&server->connection, PQfinish);
+    g_clear_pointer(&server->process, process_free);
+    g_free(server->log);
+    g_free(server);
+}

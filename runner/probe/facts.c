@@ -1,0 +1,68 @@
+#include "probe/facts.h"
+
+#include "base/asset.h"
+#include "base/text.h"
+
+#define READ_SECONDS 120
+/* Filling a large pool of huge pages can take the kernel minutes. */
+#define WRITE_SECONDS 900
+
+bool kernel_files_write(Shell *shell, const GPtrArray *kernel_files, GError **error)
+{
+    if (kernel_files->len == 0)
+        return true;
+    g_autoptr(GPtrArray) argv = list_new(g_free);
+    strings_add_all(argv, "sh", "-c", asset_text("runner/probe/write-files.sh"), "sh", NULL);
+    FOR_EACH (const Pair, file, kernel_files)
+        strings_add_all(argv, file->name, file->value, NULL);
+    return shell_run(shell, "applying sysctl and sysfs", &(RemoteCommand){.argv = argv_of(argv)},
+                     WRITE_SECONDS, error);
+}
+
+Facts *facts_read(Shell *shell, const char *datadir, const GPtrArray *kernel_files, GError **error)
+{
+    g_autoptr(GPtrArray) argv = list_new(g_free);
+    strings_add_all(argv, "sh", "-c", asset_text("runner/probe/read-facts.sh"), "sh", datadir ?: "",
+                    NULL);
+    FOR_EACH (const Pair, file, kernel_files)
+        strings_add(argv, "%s", file->name);
+    g_autofree char *output =
+        shell_read(shell, "reading the kernel's state", &(RemoteCommand){.argv = argv_of(argv)},
+                   READ_SECONDS, error);
+    return output ? facts_parse(output) : NULL;
+}
+
+Facts *facts_parse(const char *output)
+{
+    Facts *facts = g_new(Facts, 1);
+    facts->files = pairs_new();
+
+    /* The pieces are: what precedes the first heading, then a name and its contents in turn. */
+    g_auto(GStrv) pieces =
+        g_regex_split_simple("^==> (.*) <==$", output, G_REGEX_MULTILINE | G_REGEX_RAW, 0);
+    const unsigned count = g_strv_length(pieces);
+    for (unsigned i = 1; i + 1 < count; i += 2)
+        pairs_set(facts->files, pieces[i], g_strstrip(pieces[i + 1]));
+    return facts;
+}
+
+void facts_free(Facts *facts)
+{
+    g_ptr_array_unref(facts->files);
+    g_free(facts);
+}
+
+const char *facts_text(const Facts *facts, const char *path)
+{
+    return pairs_get(facts->files, path);
+}
+
+char *facts_value(const Facts *facts, const char *path)
+{
+    const char *text = facts_text(facts, path);
+    const char *open = text ? strchr(text, '[') : NULL;
+    const char *close = open ? strchr(open, ']') : NULL;
+    if (close)
+        return g_strndup(open + 1, close - open - 1);
+    return text ? g_strdelimit(g_strdup(text), "\t\n", ' ') : NULL;
+}

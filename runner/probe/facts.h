@@ -1,0 +1,31 @@
+/* The state of a target's kernel at one moment, read in one command. Judging it is elsewhere. */
+#pragma once
+
+#include "shell/shell.h"
+
+typedef struct {
+    GPtrArray *files; /* Pair: a path and its contents */
+} Facts;
+
+#define FACT_CMDLINE "/proc/cmdline"
+#define FACT_BOOT_ID "/proc/sys/kernel/random/boot_id"
+#define FACT_RELEASE "/proc/sys/kernel/osrelease"
+#define FACT_MEMINFO "/proc/meminfo"
+#define FACT_SYSV_SEGMENTS "/proc/sysvipc/shm"
+#define FACT_THP "/sys/kernel/mm/transparent_hugepage/enabled"
+#define FACT_SHMEM_THP "/sys/kernel/mm/transparent_hugepage/shmem_enabled"
+#define FACT_SMAPS "smaps" /* the postmaster's shared mappings */
+
+/* Writes each Pair's value to its path. Only facts_read shows whether that had any effect. */
+bool kernel_files_write(Shell *shell, const GPtrArray *kernel_files, GError **error);
+
+/* Also reads the paths of `kernel_files`, and the mappings of the server in `datadir`, if any. */
+Facts *facts_read(Shell *shell, const char *datadir, const GPtrArray *kernel_files, GError **error);
+Facts *facts_parse(const char *output);
+void facts_free(Facts *facts);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Facts, facts_free)
+
+/* NULL for a file that could not be read. */
+const char *facts_text(const Facts *facts, const char *path);
+/* The same on one line; of "always [never]", the choice in brackets. */
+char *facts_value(const Facts *facts, const char *path);

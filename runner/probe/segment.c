@@ -1,0 +1,83 @@
+#include "probe/segment.h"
+
+#include "base/text.h"
+#include "base/units.h"
+
+#define SYSV_LOCKED_FLAG 02000
+
+static int64_t field_bytes(const char *mapping, const char *field)
+{
+    g_autofree char *text = line_after(mapping, field);
+    int64_t bytes;
+    return text && parse_size(text, &bytes) ? bytes : 0;
+}
+
+static GStrv columns_of(const char *text)
+{
+    g_autofree char *line = g_strstrip(g_strndup(text, strcspn(text, "\n")));
+    return g_regex_split_simple("\\s+", line, G_REGEX_RAW, 0);
+}
+
+/* The columns of /proc/sysvipc/shm start with: key, id, permissions. */
+static bool is_locked(const Facts *facts, const char *id)
+{
+    g_auto(GStrv) rows = g_strsplit(facts_text(facts, FACT_SYSV_SEGMENTS) ?: "", "\n", -1);
+    for (char **row = rows; *row; row++) {
+        g_auto(GStrv) columns = columns_of(*row);
+        if (g_strv_length(columns) > 2 && streq(columns[1], id))
+            return g_ascii_strtoll(columns[2], NULL, 8) & SYSV_LOCKED_FLAG;
+    }
+    return false;
+}
+
+/* A mapping's first line is: range, permissions, offset, device, inode, name. */
+static Segment describe(const Facts *facts, const char *mapping)
+{
+    g_auto(GStrv) columns = columns_of(mapping);
+    if (g_strv_length(columns) < 6 || !streq(columns[1], "rw-s"))
+        return (Segment){0};
+
+    Segment segment = {
+        .bytes = field_bytes(mapping, "Size:"),
+        .page_kb = field_bytes(mapping, "KernelPageSize:") / KIB,
+        .on_thp = field_bytes(mapping, "ShmemPmdMapped:") > 0,
+    };
+    const char *inode = columns[4];
+    const char *name = columns[5];
+    if (g_str_has_prefix(name, "/SYSV")) {
+        segment.kind = segment_kind_name(SEGMENT_SYSV);
+        segment.locked = is_locked(facts, inode);
+    } else if (streq(name, "/dev/zero") || streq(name, "/anon_hugepage")) {
+        segment.kind = segment_kind_name(SEGMENT_MMAP);
+    }
+    return segment;
+}
+
+Segment segment_find(const Facts *facts)
+{
+    g_auto(GStrv) mappings = g_regex_split_simple(
+        "\\n(?=[0-9a-f]+-[0-9a-f]+ )", facts_text(facts, FACT_SMAPS) ?: "", G_REGEX_RAW, 0);
+    Segment largest = {0};
+    for (char **mapping = mappings; *mapping; mapping++) {
+        const Segment segment = describe(facts, *mapping);
+        if (segment.bytes > largest.bytes)
+            largest = segment;
+    }
+    return largest;
+}
+
+static const char *yes_or_no(bool answer)
+{
+    return answer ? "yes" : "no";
+}
+
+void prove_segment(const Segment *segment, const Expected *expected, GPtrArray *proof)
+{
+    proof_compare(proof, "segment kind", segment_kind_name(expected->segment_kind), segment->kind);
+    proof_compare(proof, "segment page size", format_size(expected->segment_page_kb * KIB).text,
+                  segment->bytes ? format_size(segment->page_kb * KIB).text : NULL);
+    proof_compare(proof, "segment on THP", yes_or_no(expected->segment_on_thp),
+                  yes_or_no(segment->on_thp));
+    proof_compare(proof, "segment locked", yes_or_no(expected->segment_locked),
+                  yes_or_no(segment->locked));
+}

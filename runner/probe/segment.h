@@ -1,0 +1,18 @@
+/* The server's main shared memory segment, as the kernel shows it. */
+#pragma once
+
+#include "plan/variant.h"
+#include "probe/facts.h"
+#include "probe/proof.h"
+
+typedef struct {
+    int64_t bytes;    /* 0 where the server has no shared mapping */
+    const char *kind; /* "mmap" or "sysv"; NULL for any other mapping */
+    int64_t page_kb;
+    bool on_thp;
+    bool locked;
+} Segment;
+
+/* The largest shared mapping: with mmap there is a tiny System V one too, which proves nothing. */
+Segment segment_find(const Facts *facts);
+void prove_segment(const Segment *segment, const Expected *expected, GPtrArray *proof);

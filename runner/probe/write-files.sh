@@ -1,0 +1,12 @@
+#!/bin/sh
+# usage: write-files.sh [FILE VALUE]...
+while [ $# -gt 0 ]; do
+	if [ ! -f "$1" ]; then
+		echo "this kernel has no $1" >&2
+		exit 1
+	elif ! printf '%s\n' "$2" >"$1"; then
+		echo "the kernel refused \"$2\" for $1" >&2
+		exit 1
+	fi
+	shift 2
+done
