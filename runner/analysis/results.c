@@ -1,0 +1,237 @@
+#include "analysis/results.h"
+
+#include <math.h>
+
+#include "analysis/compare.h"
+#include "analysis/warnings.h"
+#include "base/text.h"
+
+bool cell_holds(const Cell *cell, const MeasurementRecord *measurement)
+{
+    return cell->scale == measurement->scale && cell->clients == measurement->clients &&
+           streq(cell->workload, measurement->workload);
+}
+
+double measurement_figure(const TrialResult *trial, const MeasurementRecord *measurement,
+                          const char *metric)
+{
+    return trial->record->status == TRIAL_OK ? metrics_get(measurement->metrics, metric) : NAN;
+}
+
+double trial_tps(const TrialResult *trial, const Cell *cell)
+{
+    double sum = 0;
+    int repeats = 0;
+    FOR_EACH (const MeasurementRecord, measurement, trial->measurements) {
+        if (cell_holds(cell, measurement)) {
+            sum += measurement_figure(trial, measurement, "tps");
+            repeats++;
+        }
+    }
+    return repeats > 0 ? sum / repeats : NAN;
+}
+
+static void note_cell(Results *results, const MeasurementRecord *measurement)
+{
+    if (!measurement->workload)
+        return;
+    FOR_EACH (const Cell, known, results->cells)
+        if (cell_holds(known, measurement))
+            return;
+
+    const Cell cell = {measurement->workload, measurement->scale, measurement->clients};
+    g_ptr_array_add(results->cells, g_memdup2(&cell, sizeof cell));
+    if (!strings_contain(results->workloads, cell.workload))
+        g_ptr_array_add(results->workloads, measurement->workload);
+}
+
+static void note_failure(Results *results, TrialRecord *trial)
+{
+    FOR_EACH (Failure, known, results->failures) {
+        if (streq(known->first->variant, trial->variant) && known->first->status == trial->status &&
+            streq(known->first->reason, trial->reason)) {
+            g_ptr_array_add(known->trials, trial);
+            return;
+        }
+    }
+    Failure *failure = g_new(Failure, 1);
+    *failure = (Failure){trial, g_ptr_array_new()};
+    g_ptr_array_add(failure->trials, trial);
+    g_ptr_array_add(results->failures, failure);
+}
+
+static void add_trial(Results *results, TrialRecord *record)
+{
+    TrialResult *trial = g_new(TrialResult, 1);
+    *trial = (TrialResult){.record = record, .measurements = g_ptr_array_new()};
+    FOR_EACH (const BootRecord, boot, record->boots) {
+        trial->boot = trial->boot ?: boot;
+        FOR_EACH (const StartRecord, start, boot->starts) {
+            trial->start = trial->start ?: start;
+            g_ptr_array_extend(trial->measurements, start->measurements, NULL, NULL);
+        }
+    }
+    g_ptr_array_add(results->trials, trial);
+
+    FOR_EACH (const MeasurementRecord, measurement, trial->measurements)
+        note_cell(results, measurement);
+    if (record->status != TRIAL_OK)
+        note_failure(results, record);
+    if (isfinite(record->seconds))
+        results->seconds += record->seconds;
+}
+
+static Throughput throughput_of(const GPtrArray *trials, const Cell *cell)
+{
+    g_autofree double *values = g_new(double, trials->len);
+    size_t count = 0;
+    FOR_EACH (const TrialResult, trial, trials) {
+        const double tps = trial_tps(trial, cell);
+        if (isfinite(tps))
+            values[count++] = tps;
+    }
+    const Moments moments = stats_moments(values, count);
+    return (Throughput){cell, moments.n, moments.mean, 100 * moments.deviation / moments.mean};
+}
+
+static void add_variant(Results *results, const VariantRecord *record)
+{
+    g_autoptr(GHashTable) tried_rounds = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) good_rounds = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) good = g_ptr_array_new();
+    FOR_EACH (TrialResult, trial, results->trials) {
+        if (!streq(trial->record->variant, record->name))
+            continue;
+        g_hash_table_add(tried_rounds, GINT_TO_POINTER(trial->record->round));
+        if (trial->record->status == TRIAL_OK) {
+            g_hash_table_add(good_rounds, GINT_TO_POINTER(trial->record->round));
+            g_ptr_array_add(good, trial);
+        }
+    }
+
+    VariantResult *variant = g_new(VariantResult, 1);
+    *variant = (VariantResult){
+        .record = record,
+        .good_rounds = (int)g_hash_table_size(good_rounds),
+        .witness = good->len > 0 ? good->pdata[0] : NULL,
+        .throughputs = g_array_new(false, false, sizeof(Throughput)),
+    };
+    FOR_EACH (const Cell, cell, results->cells) {
+        const Throughput throughput = throughput_of(good, cell);
+        g_array_append_val(variant->throughputs, throughput);
+    }
+    g_ptr_array_add(results->variants, variant);
+
+    results->planned_trials += results->campaign->rounds;
+    results->good_trials += variant->good_rounds;
+    results->missing_trials += results->campaign->rounds - (int)g_hash_table_size(tried_rounds);
+}
+
+static void time_rounds(const Results *results, Sizing *sizing)
+{
+    double seconds = 0;
+    double lengthening = 0;
+    int trials = 0;
+    FOR_EACH (const TrialResult, trial, results->trials) {
+        if (trial->record->status != TRIAL_OK)
+            continue;
+        trials++;
+        seconds += trial->record->seconds;
+        lengthening +=
+            trial->measurements->len * STUDY_MEASUREMENT_SECONDS - trial->record->pgbench_seconds;
+    }
+    const double share = trials > 0 ? (double)results->variants->len / trials : NAN;
+    sizing->round_seconds = seconds * share;
+    sizing->long_round_seconds = lengthening > 0 ? (seconds + lengthening) * share : NAN;
+    sizing->long_pilot_seconds = STUDY_ROUNDS * sizing->long_round_seconds;
+}
+
+static void size_study(Results *results)
+{
+    Sizing *sizing = &results->sizing;
+    time_rounds(results, sizing);
+    FOR_EACH (Comparison, effect, results->factor_effects)
+        sizing->rounds = MAX(sizing->rounds, effect->rounds_needed);
+    sizing->rounds_are_estimated = sizing->rounds > 0;
+    if (!sizing->rounds_are_estimated)
+        sizing->rounds = MAX(STUDY_ROUNDS, results->campaign->rounds);
+    sizing->seconds = sizing->rounds * sizing->round_seconds;
+}
+
+static const VariantRecord *find_baseline(const CampaignRecord *campaign, const char *name,
+                                          GError **error)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    FOR_EACH (const VariantRecord, variant, campaign->variants) {
+        if (!name || streq(variant->name, name))
+            return variant;
+        g_ptr_array_add(names, variant->name);
+    }
+    g_autofree char *hint = suggestion(name, names, "variants");
+    error_set(error, ERROR_INPUT, "--baseline: these results have no variant \"%s\"" HINT "%s",
+              name, hint);
+    return NULL;
+}
+
+static void trial_result_free(TrialResult *trial)
+{
+    g_ptr_array_unref(trial->measurements);
+    g_free(trial);
+}
+
+static void variant_result_free(VariantResult *variant)
+{
+    g_array_unref(variant->throughputs);
+    g_free(variant);
+}
+
+static void failure_free(Failure *failure)
+{
+    g_ptr_array_unref(failure->trials);
+    g_free(failure);
+}
+
+Results *results_new(const CampaignRecord *campaign, const char *baseline, GError **error)
+{
+    const VariantRecord *baseline_variant = find_baseline(campaign, baseline, error);
+    if (!baseline_variant)
+        return NULL;
+
+    Results *results = g_new(Results, 1);
+    *results = (Results){
+        .campaign = campaign,
+        .baseline = baseline_variant,
+        .emulated = streq(campaign->accelerator, "emulated"),
+        .workloads = g_ptr_array_new(),
+        .cells = list_new(g_free),
+        .trials = list_new(trial_result_free),
+        .variants = list_new(variant_result_free),
+        .factor_effects = list_new(g_free),
+        .comparisons = list_new(g_free),
+        .failures = list_new(failure_free),
+        .warnings = list_new(g_free),
+    };
+    FOR_EACH (TrialRecord, trial, campaign->trials)
+        add_trial(results, trial);
+    FOR_EACH (const VariantRecord, variant, campaign->variants)
+        add_variant(results, variant);
+    results_compare(results);
+    size_study(results);
+    results_warn(results);
+    return results;
+}
+
+void results_free(Results *results)
+{
+    if (!results)
+        return;
+    g_ptr_array_unref(results->workloads);
+    g_ptr_array_unref(results->cells);
+    g_ptr_array_unref(results->trials);
+    g_ptr_array_unref(results->variants);
+    g_ptr_array_unref(results->factor_effects);
+    g_ptr_array_unref(results->comparisons);
+    g_ptr_array_unref(results->failures);
+    g_ptr_array_unref(results->warnings);
+    g_free(results);
+}

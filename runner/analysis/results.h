@@ -1,0 +1,100 @@
+/* What a campaign found: the one model that every format prints. It borrows from the records. */
+#pragma once
+
+#include "stats/stats.h"
+#include "store/record.h"
+
+/* What is measured in every trial. */
+typedef struct {
+    const char *workload;
+    int scale;
+    int clients;
+} Cell;
+
+typedef struct {
+    const TrialRecord *record;
+    const BootRecord *boot;   /* its first, or NULL */
+    const StartRecord *start; /* likewise */
+    GPtrArray *measurements;  /* MeasurementRecord, of all its starts */
+} TrialResult;
+
+typedef struct {
+    const Cell *cell;
+    int n;
+    double mean_tps;
+    double spread_pct; /* the standard deviation between trials, as a share of the mean */
+} Throughput;
+
+typedef struct {
+    const VariantRecord *record;
+    int good_rounds;
+    const TrialResult *witness; /* its first good trial, for what was observed; or NULL */
+    GArray *throughputs;        /* Throughput, one for each cell */
+} VariantResult;
+
+/* Two levels of a factor over a whole workload, or two variants in one cell. */
+typedef struct {
+    const char *factor; /* NULL for two variants */
+    const char *subject;
+    const char *baseline;
+    const char *workload;
+    const Cell *cell; /* NULL for two levels */
+    Estimate estimate;
+    double p_adjusted;
+    Verdict verdict;
+    bool lost_to_correction; /* inconclusive, though its own interval excludes zero */
+    int rounds_needed;       /* 0 for none */
+    int rounds_left_out;     /* planned rounds without any pair */
+    int pairs_left_out;      /* pairs missing from the rounds that count */
+} Comparison;
+
+/* Trials of one variant that ended badly for one reason. */
+typedef struct {
+    const TrialRecord *first;
+    GPtrArray *trials; /* TrialRecord */
+} Failure;
+
+#define STUDY_ROUNDS 6
+#define STUDY_MEASUREMENT_SECONDS 60
+
+/* What a new campaign would take. Times are NAN without a good trial to go by. */
+typedef struct {
+    double round_seconds;
+    bool rounds_are_estimated; /* from the open factor effects; else `rounds` is a rule of thumb */
+    int rounds;
+    double seconds;
+    /* With measurements of STUDY_MEASUREMENT_SECONDS; NAN if they are that long already. */
+    double long_round_seconds;
+    double long_pilot_seconds; /* STUDY_ROUNDS of those */
+} Sizing;
+
+typedef struct {
+    const CampaignRecord *campaign;
+    const VariantRecord *baseline;
+    bool emulated;
+    int planned_trials;
+    int good_trials;    /* planned trials with a good attempt */
+    int missing_trials; /* planned trials with no attempt at all */
+    double seconds;
+    GPtrArray *workloads;      /* names */
+    GPtrArray *cells;          /* Cell */
+    GPtrArray *trials;         /* TrialResult, in the order in which they ran */
+    GPtrArray *variants;       /* VariantResult */
+    GPtrArray *factor_effects; /* Comparison: the headline */
+    GPtrArray *comparisons;    /* Comparison: the detail, cell by cell */
+    GPtrArray *failures;       /* Failure */
+    GPtrArray *warnings;       /* strings */
+    Sizing sizing;
+} Results;
+
+/* `baseline` names a variant, or is NULL for the first. The campaign must outlive the results. */
+Results *results_new(const CampaignRecord *campaign, const char *baseline, GError **error);
+void results_free(Results *results);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Results, results_free)
+
+bool cell_holds(const Cell *cell, const MeasurementRecord *measurement);
+/* NAN unless the trial was good. */
+double measurement_figure(const TrialResult *trial, const MeasurementRecord *measurement,
+                          const char *metric);
+/* The mean of the trial's repeats in that cell; NAN if it has none that count. */
+double trial_tps(const TrialResult *trial, const Cell *cell);

@@ -1,0 +1,70 @@
+#include "analysis/warnings.h"
+
+#include "base/text.h"
+#include "base/units.h"
+
+static void warn_of_preloading(Results *results)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    FOR_EACH (const VariantRecord, variant, results->campaign->variants)
+        if (variant->preloads_hugetlb)
+            g_ptr_array_add(names, variant->name);
+    if (names->len == 0)
+        return;
+
+    g_autofree char *list = strings_join(names, ", ");
+    strings_add(results->warnings,
+                "sysv_hugetlb is not stock PostgreSQL, which cannot put System V memory on huge "
+                "pages. In %s, a preloaded library added SHM_HUGETLB, with the server's own "
+                "huge_pages off.",
+                list);
+}
+
+static void warn_of_lost_trials(Results *results)
+{
+    const int bad = results->planned_trials - results->good_trials - results->missing_trials;
+    if (bad > 0)
+        strings_add(results->warnings, "%d of %s failed or %s interrupted, and gave no number.",
+                    bad, format_count(results->planned_trials, "planned trial").text,
+                    bad == 1 ? "was" : "were");
+    if (results->missing_trials > 0)
+        strings_add(results->warnings, "%d of %s %s not run: the campaign stopped, or still runs.",
+                    results->missing_trials,
+                    format_count(results->planned_trials, "planned trial").text,
+                    results->missing_trials == 1 ? "has" : "have");
+}
+
+static void warn_of_gaps(Results *results, const GPtrArray *family, const char *noun)
+{
+    int lacking_rounds = 0;
+    int lacking_pairs = 0;
+    FOR_EACH (const Comparison, comparison, family) {
+        lacking_rounds += comparison->rounds_left_out > 0;
+        lacking_pairs += comparison->pairs_left_out > 0;
+    }
+    if (lacking_rounds > 0)
+        strings_add(results->warnings, "Rounds that lack either side are left out of %d of %s.",
+                    lacking_rounds, format_count(family->len, noun).text);
+    if (lacking_pairs > 0)
+        strings_add(results->warnings,
+                    "Incomplete pairs are left out of %d of %s. Those rounds average the pairs "
+                    "that remain, which misleads if the factors interact.",
+                    lacking_pairs, format_count(family->len, noun).text);
+}
+
+void results_warn(Results *results)
+{
+    if (results->emulated)
+        strings_add(results->warnings,
+                    "The VMs were emulated: these timings do not carry over to hardware. The proof "
+                    "of each configuration holds all the same.");
+    if (results->campaign->quick)
+        strings_add(results->warnings,
+                    "This was a --quick run: it shows that the matrix works, and is no study.");
+    warn_of_preloading(results);
+    warn_of_lost_trials(results);
+    warn_of_gaps(results, results->factor_effects, "factor effect");
+    warn_of_gaps(results, results->comparisons, "cell comparison");
+    FOR_EACH (const char, warning, results->campaign->warnings)
+        strings_add_once(results->warnings, warning);
+}

@@ -1,0 +1,63 @@
+#include "report/figures.h"
+
+#include <math.h>
+
+G_GNUC_PRINTF(2, 3) static ShortText figure(bool exists, const char *format, ...)
+{
+    ShortText result = {NO_FIGURE};
+    va_list values;
+    va_start(values, format);
+    if (exists)
+        g_vsnprintf(result.text, sizeof result.text, format, values);
+    va_end(values);
+    return result;
+}
+
+static int decimals_of(double percent)
+{
+    return fabs(percent) < 1000 ? 1 : 0;
+}
+
+ShortText format_effect(double percent)
+{
+    return figure(isfinite(percent), "%+.*f%%", decimals_of(percent), percent);
+}
+
+ShortText format_percent(double percent)
+{
+    return figure(isfinite(percent), "%.*f%%", decimals_of(percent), fabs(percent));
+}
+
+ShortText format_interval(double low_pct, double high_pct)
+{
+    return figure(isfinite(low_pct) && isfinite(high_pct), "%s to %s", format_effect(low_pct).text,
+                  format_effect(high_pct).text);
+}
+
+ShortText format_p(double p)
+{
+    return p < 0.001 ? (ShortText){"<0.001"} : figure(isfinite(p), "%.3f", p);
+}
+
+ShortText format_tps(double tps)
+{
+    return figure(isfinite(tps), "%.*f", tps < 1000 ? 1 : 0, tps);
+}
+
+ShortText format_positive(int count)
+{
+    return figure(count > 0, "%d", count);
+}
+
+ShortText format_hours(double seconds)
+{
+    const double hours = seconds / 3600;
+    if (hours < 1)
+        return figure(true, "%s (%.2g hours)", format_duration(seconds).text, hours);
+    return figure(isfinite(hours), "%.*f hours", hours < 100 ? 1 : 0, hours);
+}
+
+ShortText format_bytes(int64_t bytes)
+{
+    return bytes > 0 ? format_size(bytes) : (ShortText){NO_FIGURE};
+}

@@ -1,0 +1,202 @@
+#include "report/report.h"
+
+#include "base/text.h"
+
+static void set(json_t *object, const char *key, json_t *value)
+{
+    json_object_set_new(object, key, value);
+}
+
+static json_t *cell_json(const char *workload, int scale, int clients)
+{
+    json_t *object = json_object();
+    set(object, "workload", json_text(workload));
+    set(object, "scale", json_positive(scale));
+    set(object, "clients", json_positive(clients));
+    return object;
+}
+
+static json_t *observed_json(const TrialResult *trial)
+{
+    const BootRecord *boot = trial->boot ?: &(BootRecord){0};
+    const StartRecord *start = trial->start ?: &(StartRecord){0};
+    json_t *object = json_object();
+    set(object, "cmdline", json_text(boot->cmdline));
+    set(object, "kernel", json_text(boot->kernel));
+    set(object, "postgres_version", json_text(start->postgres_version));
+    set(object, "shm_type", json_text(start->shm_type));
+    set(object, "page_size_kb", json_positive(start->page_size_kb));
+    set(object, "thp", json_text(boot->thp));
+    set(object, "segment_bytes", json_positive(start->segment_bytes));
+    return object;
+}
+
+static json_t *measurements_json(const TrialResult *trial)
+{
+    json_t *array = json_array();
+    FOR_EACH (const MeasurementRecord, measurement, trial->measurements) {
+        json_t *metrics = json_object();
+        FOR_EACH (const Metric, metric, measurement->metrics)
+            set(metrics, metric->name,
+                json_figure(measurement_figure(trial, measurement, metric->name)));
+
+        json_t *object = cell_json(measurement->workload, measurement->scale, measurement->clients);
+        set(object, "tps", json_figure(measurement_figure(trial, measurement, "tps")));
+        set(object, "metrics", metrics);
+        set(object, "log", json_text(measurement->log));
+        json_array_append_new(array, object);
+    }
+    return array;
+}
+
+static void add_checks(json_t *array, const GPtrArray *proof)
+{
+    FOR_EACH (const Check, check, proof) {
+        json_t *object = json_object();
+        set(object, "subject", json_text(check->subject));
+        set(object, "expected", json_text(check->expected));
+        set(object, "observed", json_text(check->observed));
+        set(object, "passed", json_boolean(check->passed));
+        json_array_append_new(array, object);
+    }
+}
+
+static json_t *checks_json(const TrialRecord *trial)
+{
+    json_t *array = json_array();
+    FOR_EACH (const BootRecord, boot, trial->boots) {
+        add_checks(array, boot->proof);
+        FOR_EACH (const StartRecord, start, boot->starts) {
+            add_checks(array, start->proof);
+            FOR_EACH (const MeasurementRecord, measurement, start->measurements)
+                add_checks(array, measurement->proof);
+        }
+    }
+    return array;
+}
+
+static json_t *trial_json(const TrialResult *trial)
+{
+    const TrialRecord *record = trial->record;
+    json_t *phases = json_object();
+    FOR_EACH (const Metric, phase, record->phases)
+        set(phases, phase->name, json_figure(phase->value));
+
+    json_t *object = json_object();
+    set(object, "variant", json_text(record->variant));
+    set(object, "round", json_integer(record->round));
+    set(object, "attempt", json_integer(record->attempt));
+    set(object, "status", json_text(trial_status_name(record->status)));
+    set(object, "reason", json_text(record->reason));
+    set(object, "boot_id", json_text(trial->boot ? trial->boot->boot_id : NULL));
+    set(object, "seconds", json_figure(record->seconds));
+    set(object, "pgbench_seconds",
+        record->pgbench_seconds > 0 ? json_figure(record->pgbench_seconds) : json_null());
+    set(object, "observed", observed_json(trial));
+    set(object, "measurements", measurements_json(trial));
+    set(object, "uuid", json_text(record->uuid));
+    set(object, "machine", json_text(record->machine));
+    set(object, "round_attempt", json_integer(record->round_attempt));
+    set(object, "started_at", json_text(record->started_at));
+    set(object, "folder", json_text(record->folder));
+    set(object, "phase_seconds", phases);
+    set(object, "checks", checks_json(record));
+    return object;
+}
+
+static json_t *variant_json(const VariantResult *variant)
+{
+    json_t *levels = json_object();
+    FOR_EACH (const Pair, level, variant->record->levels)
+        set(levels, level->name, json_text(level->value));
+
+    json_t *cells = json_array();
+    FOR_EACH_VALUE (const Throughput, throughput, variant->throughputs) {
+        const Cell *cell = throughput->cell;
+        json_t *item = cell_json(cell->workload, cell->scale, cell->clients);
+        set(item, "n", json_integer(throughput->n));
+        set(item, "mean_tps", json_figure(throughput->mean_tps));
+        set(item, "spread_pct", json_figure(throughput->spread_pct));
+        json_array_append_new(cells, item);
+    }
+
+    json_t *object = json_object();
+    set(object, "name", json_text(variant->record->name));
+    set(object, "levels", levels);
+    set(object, "cmdline", json_text(variant->record->cmdline));
+    set(object, "image", json_text(variant->record->system));
+    set(object, "image_sha256", json_text(variant->record->system_sha256));
+    set(object, "sysv_hugetlb", json_boolean(variant->record->preloads_hugetlb));
+    set(object, "good_rounds", json_integer(variant->good_rounds));
+    set(object, "cells", cells);
+    return object;
+}
+
+static json_t *comparison_json(const Comparison *comparison)
+{
+    json_t *object = json_object();
+    if (comparison->factor)
+        set(object, "factor", json_text(comparison->factor));
+    set(object, comparison->factor ? "level" : "variant", json_text(comparison->subject));
+    set(object, "baseline", json_text(comparison->baseline));
+    set(object, "workload", json_text(comparison->workload));
+    if (comparison->cell) {
+        set(object, "scale", json_positive(comparison->cell->scale));
+        set(object, "clients", json_positive(comparison->cell->clients));
+    }
+
+    const Estimate *estimate = &comparison->estimate;
+    set(object, "n", json_integer(estimate->log_ratios.n));
+    set(object, "effect_pct", json_figure(estimate->effect_pct));
+    set(object, "low_pct", json_figure(estimate->low_pct));
+    set(object, "high_pct", json_figure(estimate->high_pct));
+    set(object, "p", json_figure(estimate->p));
+    set(object, "p_adjusted", json_figure(comparison->p_adjusted));
+    set(object, "verdict", json_text(verdict_name(comparison->verdict)));
+    set(object, "rounds_needed", json_positive(comparison->rounds_needed));
+    set(object, "rounds_left_out", json_integer(comparison->rounds_left_out));
+    set(object, "pairs_left_out", json_integer(comparison->pairs_left_out));
+    return object;
+}
+
+static json_t *family_json(const GPtrArray *family)
+{
+    json_t *array = json_array();
+    FOR_EACH (const Comparison, comparison, family)
+        json_array_append_new(array, comparison_json(comparison));
+    return array;
+}
+
+json_t *report_json(const Results *results)
+{
+    json_t *variants = json_array();
+    FOR_EACH (const VariantResult, variant, results->variants)
+        json_array_append_new(variants, variant_json(variant));
+    json_t *trials = json_array();
+    FOR_EACH (const TrialResult, trial, results->trials)
+        json_array_append_new(trials, trial_json(trial));
+
+    const CampaignRecord *campaign = results->campaign;
+    json_t *document = json_document();
+    set(document, "matrix", json_text(campaign->matrix));
+    set(document, "description", json_text(campaign->description));
+    set(document, "experiment_sha256", json_text(campaign->experiment_sha256));
+    set(document, "labrun_version", json_text(campaign->labrun_version));
+    set(document, "started_at", json_text(campaign->started_at));
+    set(document, "target", json_text(campaign->target));
+    set(document, "accelerator", json_text(campaign->accelerator));
+    set(document, "seed", json_integer(campaign->seed));
+    set(document, "rounds", json_integer(campaign->rounds));
+    set(document, "margin_pct", json_figure(campaign->margin_pct));
+    set(document, "quick", json_boolean(campaign->quick));
+    set(document, "baseline", json_text(results->baseline->name));
+    set(document, "planned_trials", json_integer(results->planned_trials));
+    set(document, "good_trials", json_integer(results->good_trials));
+    set(document, "round_seconds", json_figure(results->sizing.round_seconds));
+    set(document, "warnings", json_texts(results->warnings));
+    set(document, "factor_effects", family_json(results->factor_effects));
+    set(document, "comparisons", family_json(results->comparisons));
+    set(document, "variants", variants);
+    set(document, "trials", trials);
+    return document;
+}

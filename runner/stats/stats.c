@@ -1,0 +1,128 @@
+#include "stats/stats.h"
+
+#include <gsl/gsl_cdf.h>
+#include <gsl/gsl_sort.h>
+#include <gsl/gsl_statistics_double.h>
+#include <math.h>
+
+#include "base/lab.h"
+
+#define WANTED_CHANCE 0.8
+#define MOST_ROUNDS 10000000
+
+Moments stats_moments(const double *values, size_t count)
+{
+    return (Moments){
+        .n = (int)count,
+        .mean = count > 0 ? gsl_stats_mean(values, 1, count) : NAN,
+        .deviation = count > 1 ? gsl_stats_sd(values, 1, count) : NAN,
+    };
+}
+
+static double percent_of(double log_ratio)
+{
+    return 100 * expm1(log_ratio);
+}
+
+/* How many standard errors from the truth a mean of n values strays with probability `alpha`. */
+static double critical_t(double alpha, int n)
+{
+    return gsl_cdf_tdist_Qinv(alpha / 2, n - 1);
+}
+
+Estimate stats_estimate(const double *log_ratios, size_t count)
+{
+    const Moments moments = stats_moments(log_ratios, count);
+    Estimate estimate = {moments, percent_of(moments.mean), NAN, NAN, NAN};
+    if (count < 2)
+        return estimate;
+
+    const double standard_error = moments.deviation / sqrt(moments.n);
+    const double half_width = critical_t(SIGNIFICANCE, moments.n) * standard_error;
+    estimate.low_pct = percent_of(moments.mean - half_width);
+    estimate.high_pct = percent_of(moments.mean + half_width);
+    if (standard_error > 0)
+        estimate.p = 2 * gsl_cdf_tdist_Q(fabs(moments.mean) / standard_error, moments.n - 1);
+    else
+        estimate.p = moments.mean == 0 ? 1 : 0;
+    return estimate;
+}
+
+size_t stats_holm(double *p, size_t count)
+{
+    g_autofree double *keys = g_new(double, count);
+    size_t tests = 0;
+    for (size_t i = 0; i < count; i++) {
+        keys[i] = isnan(p[i]) ? INFINITY : p[i];
+        tests += !isnan(p[i]);
+    }
+    g_autofree size_t *order = g_new(size_t, count);
+    gsl_sort_index(order, keys, 1, count);
+
+    double highest = 0;
+    for (size_t rank = 0; rank < tests; rank++) {
+        highest = fmax(highest, (double)(tests - rank) * p[order[rank]]);
+        p[order[rank]] = fmin(highest, 1);
+    }
+    return tests;
+}
+
+const char *verdict_name(Verdict verdict)
+{
+    static const char *const names[] = {
+        [VERDICT_INCONCLUSIVE] = "inconclusive",
+        [VERDICT_EQUIVALENT] = "equivalent",
+        [VERDICT_FASTER] = "faster",
+        [VERDICT_SLOWER] = "slower",
+    };
+    return names[verdict];
+}
+
+Verdict stats_verdict(const Estimate *estimate, double p_adjusted, double margin_pct)
+{
+    if (estimate->low_pct >= -margin_pct && estimate->high_pct <= margin_pct)
+        return VERDICT_EQUIVALENT;
+    if (p_adjusted < SIGNIFICANCE)
+        return estimate->effect_pct > 0 ? VERDICT_FASTER : VERDICT_SLOWER;
+    return VERDICT_INCONCLUSIVE;
+}
+
+/* The chance that the mean of a new campaign falls in [from, to]. */
+static double chance_between(const Moments *truth, int rounds, double from, double to)
+{
+    if (from >= to)
+        return 0;
+    const double standard_error = truth->deviation / sqrt(rounds);
+    return gsl_cdf_tdist_P((to - truth->mean) / standard_error, rounds - 1) -
+           gsl_cdf_tdist_P((from - truth->mean) / standard_error, rounds - 1);
+}
+
+static double chance_of_verdict(const Moments *truth, int rounds, double margin_pct, size_t tests)
+{
+    const double standard_error = truth->deviation / sqrt(rounds);
+    const double half_width = critical_t(SIGNIFICANCE, rounds) * standard_error;
+    /* Holm's strictest step, since the other tests' results are not known in advance. */
+    const double significant = critical_t(SIGNIFICANCE / (double)tests, rounds) * standard_error;
+    const double least_equivalent = log1p(-fmin(margin_pct / 100, 1)) + half_width;
+    const double most_equivalent = log1p(margin_pct / 100) - half_width;
+
+    const double different = 1 - chance_between(truth, rounds, -significant, significant);
+    const double only_equivalent = chance_between(
+        truth, rounds, fmax(least_equivalent, -significant), fmin(most_equivalent, significant));
+    return different + only_equivalent;
+}
+
+int stats_rounds_needed(const Estimate *estimate, double margin_pct, size_t tests)
+{
+    const Moments *truth = &estimate->log_ratios;
+    if (truth->n < 2)
+        return 0;
+
+    /* Even, so that drift cancels; in steps of at most 4%, since the figure is rough anyway. */
+    for (int rounds = truth->n / 2 * 2 + 2; rounds <= MOST_ROUNDS;
+         rounds += MAX(rounds / 50, 1) * 2)
+        if (truth->deviation == 0 ||
+            chance_of_verdict(truth, rounds, margin_pct, MAX(tests, 1)) >= WANTED_CHANCE)
+            return rounds;
+    return 0;
+}

@@ -1,0 +1,168 @@
+#include "store/record.h"
+
+#include <math.h>
+
+#include "base/text.h"
+
+const char *trial_status_name(TrialStatus status)
+{
+    static const char *const names[] = {
+        [TRIAL_OK] = "ok", [TRIAL_FAILED] = "failed", [TRIAL_INTERRUPTED] = "interrupted"};
+    return names[status];
+}
+
+static void metric_free(Metric *metric)
+{
+    g_free(metric->name);
+    g_free(metric);
+}
+
+static Metric *metrics_find(const GPtrArray *metrics, const char *name)
+{
+    FOR_EACH (Metric, metric, metrics)
+        if (streq(metric->name, name))
+            return metric;
+    return NULL;
+}
+
+void metrics_add(GPtrArray *metrics, const char *name, double value)
+{
+    Metric *metric = metrics_find(metrics, name);
+    if (!metric) {
+        metric = g_new0(Metric, 1);
+        metric->name = g_strdup(name);
+        g_ptr_array_add(metrics, metric);
+    }
+    metric->value += value;
+}
+
+double metrics_get(const GPtrArray *metrics, const char *name)
+{
+    const Metric *metric = metrics_find(metrics, name);
+    return metric ? metric->value : NAN;
+}
+
+MeasurementRecord *record_add_measurement(StartRecord *start)
+{
+    MeasurementRecord *measurement = g_new0(MeasurementRecord, 1);
+    measurement->metrics = list_new(metric_free);
+    measurement->proof = proof_new();
+    g_ptr_array_add(start->measurements, measurement);
+    return measurement;
+}
+
+static void measurement_free(MeasurementRecord *measurement)
+{
+    g_free(measurement->workload);
+    g_free(measurement->log);
+    g_ptr_array_unref(measurement->metrics);
+    g_ptr_array_unref(measurement->proof);
+    g_free(measurement);
+}
+
+StartRecord *record_add_start(BootRecord *boot)
+{
+    StartRecord *start = g_new0(StartRecord, 1);
+    start->proof = proof_new();
+    start->measurements = list_new(measurement_free);
+    g_ptr_array_add(boot->starts, start);
+    return start;
+}
+
+static void start_free(StartRecord *start)
+{
+    g_free(start->postgres_version);
+    g_free(start->shm_type);
+    g_free(start->log);
+    g_ptr_array_unref(start->proof);
+    g_ptr_array_unref(start->measurements);
+    g_free(start);
+}
+
+BootRecord *record_add_boot(TrialRecord *trial)
+{
+    BootRecord *boot = g_new0(BootRecord, 1);
+    boot->proof = proof_new();
+    boot->starts = list_new(start_free);
+    g_ptr_array_add(trial->boots, boot);
+    return boot;
+}
+
+static void boot_free(BootRecord *boot)
+{
+    g_free(boot->boot_id);
+    g_free(boot->cmdline);
+    g_free(boot->kernel);
+    g_free(boot->thp);
+    g_free(boot->log);
+    g_ptr_array_unref(boot->proof);
+    g_ptr_array_unref(boot->starts);
+    g_free(boot);
+}
+
+TrialRecord *trial_record_new(void)
+{
+    TrialRecord *trial = g_new0(TrialRecord, 1);
+    trial->phases = list_new(metric_free);
+    trial->boots = list_new(boot_free);
+    return trial;
+}
+
+void trial_record_free(TrialRecord *trial)
+{
+    if (!trial)
+        return;
+    g_free(trial->uuid);
+    g_free(trial->variant);
+    g_free(trial->machine);
+    g_free(trial->reason);
+    g_free(trial->started_at);
+    g_free(trial->folder);
+    g_ptr_array_unref(trial->phases);
+    g_ptr_array_unref(trial->boots);
+    g_free(trial);
+}
+
+VariantRecord *record_add_variant(CampaignRecord *campaign)
+{
+    VariantRecord *variant = g_new0(VariantRecord, 1);
+    variant->levels = pairs_new();
+    g_ptr_array_add(campaign->variants, variant);
+    return variant;
+}
+
+static void variant_record_free(VariantRecord *variant)
+{
+    g_free(variant->name);
+    g_ptr_array_unref(variant->levels);
+    g_free(variant->cmdline);
+    g_free(variant->system);
+    g_free(variant->system_sha256);
+    g_free(variant);
+}
+
+CampaignRecord *campaign_record_new(void)
+{
+    CampaignRecord *campaign = g_new0(CampaignRecord, 1);
+    campaign->variants = list_new(variant_record_free);
+    campaign->warnings = list_new(g_free);
+    campaign->trials = list_new(trial_record_free);
+    return campaign;
+}
+
+void campaign_record_free(CampaignRecord *campaign)
+{
+    if (!campaign)
+        return;
+    g_free(campaign->matrix);
+    g_free(campaign->description);
+    g_free(campaign->experiment_sha256);
+    g_free(campaign->labrun_version);
+    g_free(campaign->started_at);
+    g_free(campaign->target);
+    g_free(campaign->accelerator);
+    g_ptr_array_unref(campaign->variants);
+    g_ptr_array_unref(campaign->warnings);
+    g_ptr_array_unref(campaign->trials);
+    g_free(campaign);
+}

@@ -1,0 +1,132 @@
+-- One campaign's results. Rows are only ever added, so `id` gives their order.
+-- A column named after another table holds the id of the row that owns this one.
+-- Logs and folders are paths relative to the results folder.
+
+-- These two are STORE_APPLICATION_ID ("labr") and STORE_VERSION in tables.h.
+PRAGMA application_id = 0x6c616272;
+PRAGMA user_version = 1;
+
+CREATE TABLE campaign (
+    id                INTEGER PRIMARY KEY CHECK (id = 1),
+    matrix            TEXT,
+    description       TEXT,
+    experiment_sha256 TEXT,
+    labrun_version    TEXT,
+    started_at        TEXT,
+    target            TEXT,
+    accelerator       TEXT,
+    seed              INTEGER NOT NULL,
+    rounds            INTEGER NOT NULL,
+    margin_pct        REAL NOT NULL,
+    quick             INTEGER NOT NULL
+) STRICT;
+
+CREATE TABLE warnings (
+    id       INTEGER PRIMARY KEY,
+    campaign INTEGER NOT NULL REFERENCES campaign,
+    message  TEXT NOT NULL
+) STRICT;
+
+-- The first is the baseline.
+CREATE TABLE variants (
+    id               INTEGER PRIMARY KEY,
+    campaign         INTEGER NOT NULL REFERENCES campaign,
+    name             TEXT NOT NULL UNIQUE,
+    cmdline          TEXT,
+    system           TEXT,
+    system_sha256    TEXT,
+    preloads_hugetlb INTEGER NOT NULL
+) STRICT;
+
+CREATE TABLE levels (
+    id      INTEGER PRIMARY KEY,
+    variant INTEGER NOT NULL REFERENCES variants,
+    factor  TEXT NOT NULL,
+    level   TEXT NOT NULL,
+    UNIQUE (variant, factor)
+) STRICT;
+
+CREATE TABLE trials (
+    id              INTEGER PRIMARY KEY,
+    campaign        INTEGER NOT NULL REFERENCES campaign,
+    uuid            TEXT UNIQUE,
+    variant_name    TEXT NOT NULL REFERENCES variants (name),
+    machine         TEXT,
+    round           INTEGER NOT NULL,
+    round_attempt   INTEGER NOT NULL,
+    attempt         INTEGER NOT NULL,
+    status          TEXT NOT NULL CHECK (status IN ('ok', 'failed', 'interrupted')),
+    reason          TEXT,
+    started_at      TEXT,
+    seconds         REAL,
+    pgbench_seconds REAL,
+    folder          TEXT
+) STRICT;
+
+CREATE TABLE phases (
+    id      INTEGER PRIMARY KEY,
+    trial   INTEGER NOT NULL REFERENCES trials,
+    name    TEXT NOT NULL,
+    seconds REAL
+) STRICT;
+
+CREATE TABLE boots (
+    id      INTEGER PRIMARY KEY,
+    trial   INTEGER NOT NULL REFERENCES trials,
+    boot_id TEXT,
+    cmdline TEXT,
+    kernel  TEXT,
+    thp     TEXT,
+    log     TEXT
+) STRICT;
+
+-- Starts of the server. A size that was not observed is 0.
+CREATE TABLE starts (
+    id               INTEGER PRIMARY KEY,
+    boot             INTEGER NOT NULL REFERENCES boots,
+    postgres_version TEXT,
+    shm_type         TEXT,
+    page_size_kb     INTEGER NOT NULL,
+    segment_bytes    INTEGER NOT NULL,
+    log              TEXT
+) STRICT;
+
+CREATE TABLE measurements (
+    id       INTEGER PRIMARY KEY,
+    start    INTEGER NOT NULL REFERENCES starts,
+    workload TEXT,
+    scale    INTEGER NOT NULL,
+    clients  INTEGER NOT NULL,
+    log      TEXT
+) STRICT;
+
+CREATE TABLE metrics (
+    id          INTEGER PRIMARY KEY,
+    measurement INTEGER NOT NULL REFERENCES measurements,
+    name        TEXT NOT NULL,
+    value       REAL
+) STRICT;
+
+-- The proof of a boot, of a start or of a measurement.
+CREATE TABLE checks (
+    id          INTEGER PRIMARY KEY,
+    boot        INTEGER REFERENCES boots,
+    start       INTEGER REFERENCES starts,
+    measurement INTEGER REFERENCES measurements,
+    subject     TEXT,
+    expected    TEXT,
+    observed    TEXT,
+    passed      INTEGER NOT NULL,
+    CHECK ((boot IS NOT NULL) + (start IS NOT NULL) + (measurement IS NOT NULL) = 1)
+) STRICT;
+
+-- For people with sqlite3: every figure that counts, one to a row.
+CREATE VIEW figures AS
+SELECT trials.id AS trial, variant_name AS variant, round, shm_type, page_size_kb,
+       workload, scale, clients, metrics.name AS metric, value
+FROM trials
+JOIN boots ON boots.trial = trials.id
+JOIN starts ON starts.boot = boots.id
+JOIN measurements ON measurements.start = starts.id
+JOIN metrics ON metrics.measurement = measurements.id
+WHERE status = 'ok';

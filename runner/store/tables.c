@@ -1,0 +1,164 @@
+#include "store/tables.h"
+
+#include "base/text.h"
+
+/* The compiler picks the column's type from the field's, so the two cannot disagree. */
+// clang-format off
+#define COLUMN_TYPE(field)                                                                         \
+    _Generic((field), char *: COLUMN_TEXT, int: COLUMN_INT, int64_t: COLUMN_INT64,                 \
+             double: COLUMN_REAL, bool: COLUMN_BOOL, TrialStatus: COLUMN_STATUS)
+#define NAMED(name, Record, field) {name, COLUMN_TYPE((Record){0}.field), offsetof(Record, field)}
+// clang-format on
+#define FIELD(Record, field) NAMED(#field, Record, field)
+#define COLUMNS(...) ((const Column[]){__VA_ARGS__, {0}})
+#define CHILDREN(...) ((const Table *const[]){__VA_ARGS__, NULL})
+
+static const Column check_columns[] = {
+    FIELD(Check, subject),
+    FIELD(Check, expected),
+    FIELD(Check, observed),
+    FIELD(Check, passed),
+    {0},
+};
+
+#define CHECKS_OF(owner, Record)                                                                   \
+    (&(const Table){.name = "checks",                                                              \
+                    .columns = check_columns,                                                      \
+                    .owner_column = (owner),                                                       \
+                    .list_offset = offsetof(Record, proof),                                        \
+                    .record_size = sizeof(Check)})
+
+static const Table metrics_table = {
+    .name = "metrics",
+    .columns = COLUMNS(FIELD(Metric, name), FIELD(Metric, value)),
+    .owner_column = "measurement",
+    .list_offset = offsetof(MeasurementRecord, metrics),
+    .record_size = sizeof(Metric),
+};
+
+static void *add_measurement(void *start)
+{
+    return record_add_measurement(start);
+}
+
+static const Table measurements_table = {
+    .name = "measurements",
+    .columns = COLUMNS(FIELD(MeasurementRecord, workload), FIELD(MeasurementRecord, scale),
+                       FIELD(MeasurementRecord, clients), FIELD(MeasurementRecord, log)),
+    .children = CHILDREN(&metrics_table, CHECKS_OF("measurement", MeasurementRecord)),
+    .owner_column = "start",
+    .list_offset = offsetof(StartRecord, measurements),
+    .add = add_measurement,
+};
+
+static void *add_start(void *boot)
+{
+    return record_add_start(boot);
+}
+
+static const Table starts_table = {
+    .name = "starts",
+    .columns = COLUMNS(FIELD(StartRecord, postgres_version), FIELD(StartRecord, shm_type),
+                       FIELD(StartRecord, page_size_kb), FIELD(StartRecord, segment_bytes),
+                       FIELD(StartRecord, log)),
+    .children = CHILDREN(CHECKS_OF("start", StartRecord), &measurements_table),
+    .owner_column = "boot",
+    .list_offset = offsetof(BootRecord, starts),
+    .add = add_start,
+};
+
+static void *add_boot(void *trial)
+{
+    return record_add_boot(trial);
+}
+
+static const Table boots_table = {
+    .name = "boots",
+    .columns = COLUMNS(FIELD(BootRecord, boot_id), FIELD(BootRecord, cmdline),
+                       FIELD(BootRecord, kernel), FIELD(BootRecord, thp), FIELD(BootRecord, log)),
+    .children = CHILDREN(CHECKS_OF("boot", BootRecord), &starts_table),
+    .owner_column = "trial",
+    .list_offset = offsetof(TrialRecord, boots),
+    .add = add_boot,
+};
+
+static const Table phases_table = {
+    .name = "phases",
+    .columns = COLUMNS(FIELD(Metric, name), NAMED("seconds", Metric, value)),
+    .owner_column = "trial",
+    .list_offset = offsetof(TrialRecord, phases),
+    .record_size = sizeof(Metric),
+};
+
+static void *add_trial(void *owner)
+{
+    CampaignRecord *campaign = owner;
+    TrialRecord *trial = trial_record_new();
+    g_ptr_array_add(campaign->trials, trial);
+    return trial;
+}
+
+const Table trials_table = {
+    .name = "trials",
+    .columns = COLUMNS(FIELD(TrialRecord, uuid), NAMED("variant_name", TrialRecord, variant),
+                       FIELD(TrialRecord, machine), FIELD(TrialRecord, round),
+                       FIELD(TrialRecord, round_attempt), FIELD(TrialRecord, attempt),
+                       FIELD(TrialRecord, status), FIELD(TrialRecord, reason),
+                       FIELD(TrialRecord, started_at), FIELD(TrialRecord, seconds),
+                       FIELD(TrialRecord, pgbench_seconds), FIELD(TrialRecord, folder)),
+    .children = CHILDREN(&phases_table, &boots_table),
+    .owner_column = "campaign",
+    .list_offset = offsetof(CampaignRecord, trials),
+    .add = add_trial,
+};
+
+static const Table levels_table = {
+    .name = "levels",
+    .columns = COLUMNS(NAMED("factor", Pair, name), NAMED("level", Pair, value)),
+    .owner_column = "variant",
+    .list_offset = offsetof(VariantRecord, levels),
+    .record_size = sizeof(Pair),
+};
+
+static void *add_variant(void *campaign)
+{
+    return record_add_variant(campaign);
+}
+
+static const Table variants_table = {
+    .name = "variants",
+    .columns = COLUMNS(FIELD(VariantRecord, name), FIELD(VariantRecord, cmdline),
+                       FIELD(VariantRecord, system), FIELD(VariantRecord, system_sha256),
+                       FIELD(VariantRecord, preloads_hugetlb)),
+    .children = CHILDREN(&levels_table),
+    .owner_column = "campaign",
+    .list_offset = offsetof(CampaignRecord, variants),
+    .add = add_variant,
+};
+
+static const Table warnings_table = {
+    .name = "warnings",
+    .columns = COLUMNS({"message", COLUMN_TEXT, 0}),
+    .owner_column = "campaign",
+    .list_offset = offsetof(CampaignRecord, warnings),
+    .holds_strings = true,
+};
+
+const Table campaign_table = {
+    .name = "campaign",
+    .columns = COLUMNS(FIELD(CampaignRecord, matrix), FIELD(CampaignRecord, description),
+                       FIELD(CampaignRecord, experiment_sha256),
+                       FIELD(CampaignRecord, labrun_version), FIELD(CampaignRecord, started_at),
+                       FIELD(CampaignRecord, target), FIELD(CampaignRecord, accelerator),
+                       FIELD(CampaignRecord, seed), FIELD(CampaignRecord, rounds),
+                       FIELD(CampaignRecord, margin_pct), FIELD(CampaignRecord, quick)),
+    .children = CHILDREN(&warnings_table, &variants_table, &trials_table),
+};
+
+char *table_column_names(const Table *table)
+{
+    GString *names = g_string_new(NULL);
+    for (const Column *column = table->columns; column->name; column++)
+        g_string_append_printf(names, "%s%s", names->len ? ", " : "", column->name);
+    return g_string_free(names, false);
+}
