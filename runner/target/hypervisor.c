@@ -1,7 +1,7 @@
 #include "target/hypervisor.h"
 
+#include <dlfcn.h>
 #include <libvirt/virterror.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "base/asset.h"
@@ -26,6 +26,20 @@ bool fail_libvirt(GError **error, ErrorKind kind, const char *action)
 /* Errors reach the user through fail_libvirt; by default libvirt would print them too. */
 static void keep_quiet(void *unused G_GNUC_UNUSED, virErrorPtr error G_GNUC_UNUSED)
 {
+}
+
+/*
+ * libvirt's warnings, such as that our domains are "tainted", go to stderr unless the environment
+ * says otherwise. It has read that already, as libguestfs initializes it before main, and the
+ * function that reads it again is not public. Should that vanish, the warnings merely show.
+ */
+static void divert_log(const char *root)
+{
+    g_autofree char *outputs = g_strdup_printf("3:file:%s/libvirt.log", root);
+    g_setenv("LIBVIRT_LOG_OUTPUTS", outputs, false);
+    int (*read_environment)(void) = dlsym(RTLD_DEFAULT, "virLogSetFromEnv");
+    if (read_environment)
+        read_environment();
 }
 
 /* Lasts as long as the process, like the driver, which has no way to shut down. */
@@ -58,6 +72,7 @@ static bool share_capabilities(const char *root, GError **error)
 
 static bool start_driver(Hypervisor *hypervisor, GError **error)
 {
+    divert_log(hypervisor->root);
     virSetErrorFunc(NULL, keep_quiet);
     if (virEventRegisterDefaultImpl() != 0)
         return fail_libvirt(error, ERROR_NOT_READY, "start libvirt's event loop");
