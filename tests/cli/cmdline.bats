@@ -1,0 +1,60 @@
+#!/usr/bin/env bats
+
+load ../helpers
+
+@test "a sound cmdline exits 0 and shows its pools" {
+	run labrun cmdline check - --format json <<<'default_hugepagesz=1G hugepages=2'
+	assert_status 0
+	assert_json '.schema == 1 and .pools == {"2048": 0, "1048576": 2}'
+	assert_json '.default_page_size_kb == 1048576 and .thp == null and .problems == []'
+}
+
+@test "a mistake exits 1, with its line, a hint, and what the kernel does instead" {
+	printf '%s\n' '# four gigabytes?' hugepages=4 hugepagesz=1G >mine.cmdline
+	run labrun cmdline check mine.cmdline
+	assert_status 1
+	assert_output_has 'mine.cmdline:3: hugepagesz=1G comes after its count'
+	assert_output_has 'hint: '
+
+	run labrun cmdline check mine.cmdline --format json
+	assert_status 1
+	assert_json '.pools == {"2048": 4, "1048576": 0} and (.problems | length) == 1'
+}
+
+@test "what depends on the machine is a note, not a problem" {
+	run labrun cmdline check - --format json <<<'root=/dev/sda1 hugepagesz=1G hugepages=64'
+	assert_status 0
+	assert_json '.pools["1048576"] == 64 and .problems == [] and (.notes | length) == 2'
+}
+
+@test "--memory caps the 1 GB pages" {
+	run labrun cmdline check - --memory 6GB --format json <<<'hugepagesz=1G hugepages=64'
+	assert_status 0
+	assert_json '.pools["1048576"] == 3'
+}
+
+@test "a name is looked up, and its auto pool is null" {
+	cd "$PROJECT"
+	run labrun cmdline check hugetlb-1g --format json
+	assert_status 0
+	assert_json '.pools == {"2048": 0, "1048576": null}'
+}
+
+@test "every shipped cmdline is sound and turns THP off" {
+	for file in "$PROJECT"/kernel-cmdlines/{no-hugepages,hugetlb-2m,hugetlb-1g}.cmdline; do
+		run labrun cmdline check "$file" --format json
+		assert_status 0
+		assert_json '.thp == "never" and .notes == []'
+	done
+}
+
+@test "bad usage exits 2" {
+	run labrun cmdline check
+	assert_status 2
+	run labrun cmdline check missing.cmdline
+	assert_status 2
+	assert_output_has 'does not exist'
+	run labrun cmdline check - --memory 6 <<<quiet
+	assert_status 2
+	assert_output_has 'is not a size'
+}

@@ -1,0 +1,113 @@
+#include "config/cmdline_effect.h"
+#include "matrix_fixture.h"
+#include "suite.h"
+
+static const Position start = {"test", 1};
+
+static Cmdline *cmdline_of(const char *text)
+{
+    Cmdline *cmdline = cmdline_new();
+    g_assert_true(cmdline_add_text(cmdline, text, start, NULL));
+    return cmdline;
+}
+
+static void assert_formats_as(const char *text, const char *expected)
+{
+    g_autoptr(Cmdline) cmdline = cmdline_of(text);
+    g_autofree char *line = cmdline_format(cmdline, 42);
+    g_assert_cmpstr(line, ==, expected);
+}
+
+TEST(cmdline, keeps_order_and_fills_in_auto)
+{
+    assert_formats_as("# why\nb a=\"x y\" # why\n\n  hugepages=auto b",
+                      "b a=\"x y\" hugepages=42 b");
+    assert_formats_as("sysctl.vm.nr_hugepages=auto", "sysctl.vm.nr_hugepages=42");
+}
+
+TEST(cmdline, takes_text_pasted_from_another_machine)
+{
+    assert_formats_as("BOOT_IMAGE=/vmlinuz root=UUID=1 ro rd.lvm=0 hugepages=3", "hugepages=3");
+    assert_formats_as("GRUB_TIMEOUT=5\nGRUB_CMDLINE_LINUX=\"$old quiet nosmt\"", "quiet nosmt");
+}
+
+TEST(cmdline, refuses_open_quotes_and_typography)
+{
+    g_autoptr(Cmdline) cmdline = cmdline_new();
+    g_autoptr(GError) error = NULL;
+    g_assert_false(cmdline_add_text(cmdline, "quiet\na=\"b", start, &error));
+    assert_bad_input(error, "test:2: a quote is not closed*");
+    g_clear_error(&error);
+    g_assert_false(cmdline_add_text(cmdline, "quiet\u00a0nosmt", start, &error));
+    assert_bad_input(error, "test:1: *not plain ASCII*");
+}
+
+TEST(cmdline, the_last_word_stays_ahead_of_inits_arguments)
+{
+    g_autofree char *plain = cmdline_compose("first", "a b", "last");
+    g_autofree char *with_init = cmdline_compose("first", "a -- b", "last");
+    g_assert_cmpstr(plain, ==, "first a b last");
+    g_assert_cmpstr(with_init, ==, "first a last -- b");
+}
+
+TEST(cmdline, pools_follow_the_kernels_rules)
+{
+    const struct {
+        const char *text;
+        int pages_2m;
+        int pages_1g;
+        Pool default_pool;
+        bool is_mistake;
+    } cases[] = {
+        {"", 0, 0, POOL_2M, false},
+        {"hugepages=300", 300, 0, POOL_2M, false},
+        {"hugepages=0:1,1:3", 4, 0, POOL_2M, false},
+        {"hugepagesz=1G", 0, 0, POOL_2M, false},
+        {"hugepagesz=1GB hugepages=3", 0, 3, POOL_2M, false},
+        {"hugepagesz=1G hugepages=auto", 0, PAGES_AUTO, POOL_2M, false},
+        {"hugepagesz=1G hugepages=1 hugepagesz=2M hugepages=9", 9, 1, POOL_2M, false},
+        {"default-hugepagesz=1G hugepages=3", 0, 3, POOL_1G, false},
+        {"default_hugepagesz=1G hugepagesz=1G hugepages=3", 0, 3, POOL_1G, false},
+        {"hugepages=3 default_hugepagesz=1G", 0, 3, POOL_1G, false},
+        {"hugepages=3 hugepagesz=1G", 3, 0, POOL_2M, true},
+        {"hugepages=3 hugepages=9", 3, 0, POOL_2M, true},
+        {"hugepages=3 hugepagesz=2M hugepages=9", 3, 0, POOL_2M, true},
+        {"hugepagesz=2M hugepages=3 hugepagesz=2M hugepages=9", 3, 0, POOL_2M, true},
+        {"hugepagesz=2048 hugepages=3", 0, 0, POOL_2M, true},
+        {"hugepages=2G", 2, 0, POOL_2M, true},
+        {"hugepages=many", 0, 0, POOL_2M, true},
+        {"hugepages = 3", 0, 0, POOL_2M, true},
+        {"huge_pages=3", 0, 0, POOL_2M, true},
+        {"-- hugepages=3", 0, 0, POOL_2M, true},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_test_message("%s", cases[i].text);
+        g_autoptr(Cmdline) cmdline = cmdline_of(cases[i].text);
+        g_auto(CmdlineEffect) effect = cmdline_effect(cmdline);
+        g_assert_cmpint(effect.pages[POOL_2M], ==, cases[i].pages_2m);
+        g_assert_cmpint(effect.pages[POOL_1G], ==, cases[i].pages_1g);
+        g_assert_cmpint(effect.default_pool, ==, cases[i].default_pool);
+        g_assert_cmpint(effect.mistakes->len > 0, ==, cases[i].is_mistake);
+    }
+}
+
+TEST(cmdline, the_last_valid_thp_mode_wins)
+{
+    g_autoptr(Cmdline) cmdline = cmdline_of(
+        "transparent_hugepage=always\ntransparent_hugepage=madvise\ntransparent_hugepage=off");
+    g_auto(CmdlineEffect) effect = cmdline_effect(cmdline);
+    g_assert_cmpstr(effect.thp, ==, "madvise");
+    g_assert_cmpuint(effect.notes->len, ==, 1);
+    g_assert_cmpuint(effect.mistakes->len, ==, 1);
+    g_assert_cmpint(((Finding *)effect.mistakes->pdata[0])->at.line, ==, 3);
+}
+
+TEST(cmdline, too_long_is_a_mistake)
+{
+    for (int excess = 0; excess <= 1; excess++) {
+        g_autofree char *text = g_strnfill(LONGEST_CMDLINE + excess, 'x');
+        g_autoptr(Cmdline) cmdline = cmdline_of(text);
+        g_auto(CmdlineEffect) effect = cmdline_effect(cmdline);
+        g_assert_cmpuint(effect.mistakes->len, ==, excess);
+    }
+}
