@@ -144,7 +144,7 @@ static void check_kvm(json_t *checks, Accel accel)
         note(checks, "kvm", STATUS_OK, "a kernel boots under it", NULL);
     else
         note(checks, "kvm", STATUS_LIMITED, "emulating: timings do not carry over to hardware",
-             forbidden ? "join the group kvm (as root: adduser USER kvm), and log in again"
+             forbidden ? "join the group kvm and log in again; the CPU must show vmx or svm"
                        : "enable VT-x or AMD-V in the firmware; in a VM, nested virtualisation");
 }
 
