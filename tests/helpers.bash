@@ -63,3 +63,62 @@ assert_json() {
 		output=$document fail "expected of the JSON: $1"
 	fi
 }
+
+# tiny_matrix FILE: one short round, with the rest of the matrix from standard input.
+tiny_matrix() {
+	{
+		echo 'rounds: 1'
+		echo 'workloads: {read: {scale: 1, clients: 2, warmup: 0s, duration: 1s}}'
+		cat
+	} >"$1"
+}
+
+# await SECONDS COMMAND...: waits until the command succeeds.
+await() {
+	local deadline=$((SECONDS + $1))
+	shift
+	until "$@"; do
+		[ "$SECONDS" -lt "$deadline" ] || fail "gave up waiting for: $*" || return
+		sleep 0.2
+	done
+}
+
+# start_campaign ARGUMENT...: in the background, with its id in $campaign and its messages in log.
+start_campaign() {
+	# Without job control, a background job would start with SIGINT ignored.
+	set -m
+	labrun "$@" >report 2>log 3>&- &
+	campaign=$!
+	set +m
+}
+
+# For the teardown of a test that starts one.
+end_campaign() {
+	if [ -n "${campaign-}" ] && kill "$campaign" 2>/dev/null; then
+		wait "$campaign" || true
+	fi
+	labrun clean >/dev/null
+}
+
+# Sets $status to its exit code.
+await_campaign() {
+	status=0
+	wait "$campaign" || status=$?
+	campaign=
+	output=$(cat log report)
+}
+
+# The folders that the campaign's undo journal names, and the id of its VM's process.
+campaign_folders() {
+	jq --raw-output 'select(.undo == "folder").path' "$XDG_STATE_HOME"/labrun/undo/*/*.jsonl
+}
+
+campaign_vm() {
+	cat "$(jq --raw-output --slurp 'map(select(.undo == "process"))[-1].path' \
+		"$XDG_STATE_HOME"/labrun/undo/*/*.jsonl)"
+}
+
+# A zombie that waits for a slow init to reap it counts as gone.
+is_running() {
+	grep -qs . "/proc/$1/cmdline"
+}

@@ -1,0 +1,113 @@
+#!/usr/bin/env bats
+# Real boots: what a variant names is what it ran on, or else it has no number.
+
+load ../helpers
+
+@test "1 GB pages are proven, for mmap and for sysv" {
+	run --separate-stderr labrun --matrix default --only 1g/mmap --only 1g/sysv --rounds 1 \
+		--set workloads.read.scale=1 --set workloads.read.clients=2 --duration 1s \
+		--out out --format json
+	assert_status 0
+	assert_json '[.trials[] | [.variant, .status, .observed.shm_type, .observed.page_size_kb]] | sort
+		== [["1g/mmap", "ok", "mmap", 1048576], ["1g/sysv", "ok", "sysv", 1048576]]'
+	assert_json 'all(.trials[]; .observed.thp == "never" and .measurements[0].tps > 0
+		and (.observed.cmdline | contains("hugepagesz=1G hugepages=1 ")))'
+	assert_json '[.trials[].boot_id] | unique | length == 2'
+	assert_json '(.accelerator == "emulated") == any(.warnings[]; contains("hardware"))'
+}
+
+@test "sysv on 2 MB pages is proven, in a pool sized from the whole segment" {
+	tiny_matrix m.yaml <<-'END'
+		cmdline: hugetlb-2m
+		postgres: {shared_buffers: 64MB, max_connections: 1000}
+		factors:
+		  shm:
+		    sysv: {postgres: {shared_memory_type: sysv, huge_pages: on}, sysv_hugetlb: true}
+	END
+	run --separate-stderr labrun --matrix m.yaml --out out --format json
+	assert_status 0
+	assert_json '.trials[0].observed | .shm_type == "sysv" and .page_size_kb == 2048'
+	# The buffers are 32 pages; the tables for 1000 connections take more than 15 beside them.
+	assert_json '.trials[0].observed.cmdline | capture("hugepages=(?<n>[0-9]+)").n | tonumber > 47'
+	assert_json 'any(.warnings[]; contains("stock PostgreSQL"))'
+}
+
+@test "a silent fallback fails its own trial, and the campaign goes on" {
+	tiny_matrix m.yaml <<-'END'
+		factors:
+		  pages:
+		    4k: {}
+		    # The pool has 1 GB pages, but the server asks for the default size.
+		    1g: {cmdline: hugetlb-1g, postgres: {huge_pages: try}}
+	END
+	run --separate-stderr labrun --matrix m.yaml --out out --format json
+	assert_status 1
+	assert_json '[.trials[] | [.variant, .status]] | sort == [["1g", "failed"], ["4k", "ok"]]'
+	assert_json '.trials[] | select(.variant == "1g") | .observed.page_size_kb == 4
+		and (.reason | test("segment page size +2 MB +4 kB")) and all(.measurements[]; .tps == null)'
+	assert_json 'all(.comparisons[]; .n == 0 and .effect_pct == null)'
+	grep -q 'ready to accept connections' out/trials/*-1g/server-1.log
+	[ -s "$(echo out/trials/*-1g/console.log)" ]
+
+	run labrun report out
+	assert_status 1
+	assert_output_has 'segment page size'
+}
+
+@test "sysctl, sysfs, THP and a locked segment are proven; an ignored parameter is caught" {
+	tiny_matrix m.yaml <<-'END'
+		vm: {memory: 1GB}
+		factors:
+		  kind:
+		    tuned:
+		      sysctl: {vm.swappiness: 3}
+		      sysfs: {kernel/mm/transparent_hugepage/shmem_enabled: always}
+		      postgres: {shared_memory_type: sysv, work_mem: 8 MiB, application_name: "it's $(a) `b`"}
+		      sysv_lock: true
+		    too-new: {append: transparent_hugepage_shmem=always}
+	END
+	run --separate-stderr labrun --matrix m.yaml --out out --format json
+	assert_status 1
+	assert_json '.trials[] | select(.variant == "tuned") | .status == "ok"'
+	assert_json '.trials[] | select(.variant == "too-new") | .reason | test("shmem +always +never")'
+}
+
+@test "a pgbench run that aborts gives no number" {
+	echo "CREATE SEQUENCE IF NOT EXISTS runs; SELECT 1 / (nextval('runs') - 20);" >abort.sql
+	tiny_matrix m.yaml <<<'factors: {run: {a: {}}}'
+	run --separate-stderr labrun --matrix m.yaml --out out --format json --duration 5s \
+		--set workloads.read.script=abort.sql --set workloads.read.clients=1
+	assert_status 1
+	assert_json '.trials[0] | (.reason | contains("division by zero"))
+		and all(.measurements[]; .tps == null)'
+	grep -q '^tps = ' out/trials/*/pgbench-1.log
+}
+
+@test "every measurement of every trial starts from the same data" {
+	# It works once on a copy of the data set, and would fail on any that it had touched.
+	echo 'CREATE TABLE touched ();' >once.sql
+	cat >m.yaml <<-'END'
+		rounds: 2
+		vm: {memory: 1GB}
+		workloads:
+		  first: &once {script: once.sql, scale: 1, clients: 1, warmup: 0s, transactions: 1}
+		  second: *once
+		factors: {run: {a: {}}}
+	END
+	run --separate-stderr labrun --matrix m.yaml --out out --format json
+	assert_status 0
+	assert_json '[.trials[].measurements[] | select(.tps > 0)] | length == 4'
+}
+
+@test "a setting that the server refuses stops the campaign before its first trial" {
+	tiny_matrix m.yaml <<-'END'
+		factors:
+		  memory:
+		    typo: {postgres: {wrok_mem: 8MB}}
+	END
+	run labrun --matrix m.yaml --out out
+	assert_status 2
+	assert_output_has 'm.yaml:5:'
+	assert_output_has 'unrecognized configuration parameter "wrok_mem"'
+	[ ! -e out ]
+}
