@@ -147,7 +147,8 @@ void page_table(GString *page, const TextTable *table)
         room -= COLUMN_GAP + table->widths[column];
     const int first_width = MIN(table->widths[0], MAX(room, 0));
 
-    FOR_EACH (char *const, row, table->rows) {
+    for (unsigned index = 0; index < table->rows->len; index++) {
+        char *const *row = table->rows->pdata[index];
         const bool fits = text_width(row[0]) <= first_width;
         if (!fits)
             wrap(page, TABLE_INDENT, row[0]);
