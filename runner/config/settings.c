@@ -122,7 +122,7 @@ static char *server_spelling(const char *name, const char *value)
 /* The settings that labrun itself must understand. The server judges all others. */
 static const char *flaw_in_value(const char *name, const char *value)
 {
-    int64_t bytes;
+    int64_t bytes = 0;
     bool on;
     if (streq(name, "shared_buffers") && !parse_postgres_size(value, 8 * KIB, &bytes))
         return "write a number and a unit, such as 256MB or 8GB";
