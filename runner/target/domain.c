@@ -2,6 +2,7 @@
 
 #include <netinet/in.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 #include "base/asset.h"
 #include "base/file.h"
@@ -16,6 +17,7 @@
 #define BOOT_SECONDS 300
 #define UNPLUG_SECONDS 120
 #define SSHD_READY "Server listening on"
+#define QEMU_COMPLAINT QEMU_PROGRAM ": "
 
 struct Domain {
     virDomainPtr handle;
@@ -86,13 +88,18 @@ static bool file_mentions(const char *path, const char *text)
     return strstr(tail, text) != NULL;
 }
 
-/* A guest's own end leaves no line here; QEMU starts its complaints with its name. */
-static bool quote_qemu_errors(const Domain *domain, GError **error)
+static bool fail_as_stopped(const Domain *domain, GError **error)
 {
+    /* When the guest resets, it is libvirt, in this process, that signals QEMU. */
     g_autofree char *log = file_read_tail(domain->qemu_log);
-    if (!strstr(log, QEMU_PROGRAM ": "))
-        return false;
-    g_autofree char *lines = telling_lines(log, ARGV(QEMU_PROGRAM ": "), 4);
+    g_autofree char *our_signal = g_strdup_printf("from pid %d ", getpid());
+    if (strstr(log, our_signal))
+        return fail(error, ERROR_FAILED, "the VM's kernel panicked or reset during the boot");
+
+    error_set(error, ERROR_FAILED, "QEMU ended during the boot");
+    if (!strstr(log, QEMU_COMPLAINT))
+        return error_append(error, HINT "this machine may have run out of memory; see dmesg");
+    g_autofree char *lines = telling_lines(log, ARGV(QEMU_COMPLAINT), 4);
     return error_quote(error, lines);
 }
 
@@ -100,10 +107,8 @@ static bool quote_qemu_errors(const Domain *domain, GError **error)
 static bool await_sshd(const Domain *domain, const char *console_log, GError **error)
 {
     for (Wait wait = wait_for(BOOT_SECONDS); !file_mentions(console_log, SSHD_READY);) {
-        if (reaper_has_reaped(domain->reaper)) {
-            error_set(error, ERROR_FAILED, "the VM stopped before it had booted");
-            return quote_qemu_errors(domain, error);
-        }
+        if (reaper_has_reaped(domain->reaper))
+            return fail_as_stopped(domain, error);
         if (!wait_more(&wait, "the VM's boot", error))
             return false;
     }

@@ -3,7 +3,9 @@
   <uuid>{{uuid}}</uuid>
   <memory unit="bytes">{{memory}}</memory>
   <vcpu>{{cpus}}</vcpu>
-  <cpu mode="{{cpu_mode}}"/>
+  <cpu mode="{{cpu_mode}}">
+    <topology sockets="1" cores="{{cpus}}" threads="1"/>
+  </cpu>
   <os>
     <type arch="x86_64" machine="pc">hvm</type>
     <kernel>{{kernel}}</kernel>

@@ -9,9 +9,13 @@
 /* Unmounting writes out all that the guest has cached. */
 #define UNMOUNT_SECONDS 3600
 
-/* no_timer_check: on a busy controller the kernel's test of its timer can fail, and panic. */
+/*
+ * On a busy controller the kernel's test of its timer can fail, and panic. The last two skip work
+ * that matters only during the boot, and is slow under emulation.
+ */
 #define BOOT_PARAMETERS                                                                            \
-    "root=/dev/vda rw init=/usr/lib/labrun/init console=ttyS0 loglevel=5 panic=-1 no_timer_check"
+    "root=/dev/vda rw init=/usr/lib/labrun/init console=ttyS0 loglevel=5 panic=-1 "                \
+    "no_timer_check cryptomgr.notests noreplace-smp"
 
 struct Guest {
     Domain *domain;
