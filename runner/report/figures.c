@@ -41,7 +41,7 @@ ShortText format_p(double p)
 
 ShortText format_tps(double tps)
 {
-    return figure(isfinite(tps), "%.*f", tps < 1000 ? 1 : 0, tps);
+    return figure(isfinite(tps), "%.1f", tps);
 }
 
 ShortText format_positive(int count)

@@ -19,6 +19,10 @@ static char *finding_of(const Comparison *effect, double margin_pct)
                                "noise",
                                effect->subject, effect->baseline,
                                format_effect(estimate->effect_pct).text);
+    if (effect->lost_to_correction)
+        return g_strdup_printf("%s looks %s than %s (%s), but that may be chance", effect->subject,
+                               estimate->effect_pct > 0 ? "faster" : "slower", effect->baseline,
+                               interval.text);
     if (effect->verdict == VERDICT_INCONCLUSIVE)
         return g_strdup_printf("%s against %s is still open, anywhere from %s", effect->subject,
                                effect->baseline, interval.text);

@@ -1,0 +1,104 @@
+#include "suite.h"
+
+#include "base/text.h"
+#include "report/report.h"
+#include "sample_campaign.h"
+
+#define assert_has(text, words) g_assert_nonnull(strstr(text, words))
+
+/* Every report is also held to 80 columns, and to showing no NaN. */
+static char *text_of(const CampaignRecord *campaign)
+{
+    g_autoptr(Results) results = results_new(campaign, NULL, NULL);
+    char *text = report_text(results);
+    g_test_message("%s", text);
+    g_assert_true(g_utf8_validate(text, -1, NULL));
+    g_assert_false(g_regex_match_simple("\\b(nan|inf|null)\\b| $|\t", text,
+                                        G_REGEX_CASELESS | G_REGEX_MULTILINE, 0));
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    for (char **line = lines; *line; line++)
+        g_assert_cmpint(g_utf8_strlen(*line, -1), <=, 80);
+    return text;
+}
+
+static void fail_trial(TrialRecord *trial, const char *reason)
+{
+    trial->status = TRIAL_FAILED;
+    trial->reason = g_strdup(reason);
+}
+
+TEST(report, opens_with_the_answer)
+{
+    g_autoptr(CampaignRecord) campaign = sample_campaign(4, "4k/mmap", "2m/mmap", NULL);
+    const double tps_2m[] = {105, 102, 108, 103};
+    for (int round = 1; round <= 4; round++) {
+        sample_trial(campaign, "4k/mmap", round, 100);
+        sample_trial(campaign, "2m/mmap", round, tps_2m[round - 1]);
+    }
+    g_autofree char *text = text_of(campaign);
+    g_autofree char *opening = g_strndup(text, strstr(text, "Factor effects") - text);
+    assert_has(opening, "2m is 4.5% faster than 4k (+0.4% to +8.7%)");
+    g_assert_true(g_regex_match_simple("2m/mmap +2 MB +mmap", text, 0, 0));
+    assert_has(text, "Fix the number of rounds beforehand");
+}
+
+TEST(report, has_a_sentence_for_too_little_data)
+{
+    g_autoptr(CampaignRecord) campaign = sample_campaign(1, "4k/mmap", "2m/mmap", NULL);
+    g_autofree char *empty = text_of(campaign);
+    assert_has(empty, "no good trial");
+
+    sample_trial(campaign, "2m/mmap", 1, 110);
+    g_autofree char *no_baseline = text_of(campaign);
+    assert_has(no_baseline, "no round has good trials of both 2m and 4k");
+
+    sample_trial(campaign, "4k/mmap", 1, 100);
+    g_autofree char *one_round = text_of(campaign);
+    assert_has(one_round, "at least two good rounds");
+}
+
+TEST(report, keeps_a_failures_table_and_none_of_its_numbers)
+{
+    g_autoptr(CampaignRecord) campaign = sample_campaign(2, "4k/mmap", "2m/mmap", NULL);
+    for (int round = 1; round <= 2; round++) {
+        sample_trial(campaign, "4k/mmap", round, 100);
+        fail_trial(sample_trial(campaign, "2m/mmap", round, 7654),
+                   "no effect\n        expected  observed\n  page  2 MB      4 kB");
+    }
+    g_autofree char *text = text_of(campaign);
+    assert_has(text, "2m/mmap failed in rounds 1, 2:");
+    assert_has(text, "\n          expected  observed\n    page  2 MB      4 kB\n");
+    g_assert_null(strstr(text, "7654"));
+
+    g_autoptr(Results) results = results_new(campaign, NULL, NULL);
+    g_autoptr(json_t) document = report_json(results);
+    const json_t *trial = json_array_get(json_object_get(document, "trials"), 1);
+    const json_t *measurement = json_array_get(json_object_get(trial, "measurements"), 0);
+    g_assert_true(json_is_null(json_object_get(measurement, "tps")));
+    const json_t *effect = json_array_get(json_object_get(document, "factor_effects"), 0);
+    g_assert_true(json_is_null(json_object_get(effect, "effect_pct")));
+    g_assert_true(json_is_null(json_object_get(effect, "rounds_needed")));
+}
+
+TEST(report, fits_80_columns_whatever_the_names)
+{
+    g_autoptr(GString) name = g_string_new(NULL);
+    for (int length = 1; length < 120; length += 7) {
+        g_string_truncate(name, 0);
+        for (int i = 0; i < length; i++)
+            g_string_append(name, i % 2 ? "é" : "x");
+        g_string_append(name, "/mmap");
+
+        g_autoptr(CampaignRecord) campaign = sample_campaign(3, name->str, "2m/mmap", NULL);
+        campaign->description = g_strdup(name->str);
+        strings_add(campaign->warnings, "%s %s", name->str, name->str);
+        g_autofree char *reason = g_strdup_printf("a\tb \xff\n%*s%s", length, "", name->str);
+        fail_trial(sample_trial(campaign, name->str, 3, 1), reason);
+        for (int round = 1; round <= 2; round++) {
+            sample_trial(campaign, name->str, round, 100);
+            sample_trial(campaign, "2m/mmap", round, round == 1 ? 1e7 : 1);
+        }
+        g_autofree char *text = text_of(campaign);
+        assert_has(text, "inconclusive");
+    }
+}

@@ -1,0 +1,159 @@
+#include "suite.h"
+
+#include <math.h>
+
+#include "base/file.h"
+#include "report/report.h"
+#include "sample_campaign.h"
+#include "store/store.h"
+#include "store/tables.h"
+
+static char *empty_folder(void)
+{
+    g_autofree char *file = scratch_file("other", "");
+    return g_path_get_dirname(file);
+}
+
+static char *stored(const CampaignRecord *campaign)
+{
+    char *folder = empty_folder();
+    g_autoptr(GError) error = NULL;
+    store_close(store_create(folder, campaign, &error));
+    g_assert_no_error(error);
+    return folder;
+}
+
+static char *stored_sample(void)
+{
+    g_autoptr(CampaignRecord) campaign = sample_campaign(1, "4k/mmap", NULL);
+    sample_trial(campaign, "4k/mmap", 1, 100);
+    return stored(campaign);
+}
+
+static sqlite3 *open_and_run(const char *folder, const char *sql)
+{
+    g_autofree char *path = path_join(folder, STORE_FILE);
+    sqlite3 *database;
+    g_assert_cmpint(sqlite3_open(path, &database), ==, SQLITE_OK);
+    g_assert_cmpint(sqlite3_exec(database, sql, NULL, NULL, NULL), ==, SQLITE_OK);
+    return database;
+}
+
+static void assert_refused_untouched(const char *folder, const char *cause)
+{
+    g_autofree char *path = path_join(folder, STORE_FILE);
+    g_autofree char *before = file_sha256(path, NULL);
+    g_autoptr(GError) error = NULL;
+    g_assert_null(store_read(folder, &error));
+    g_assert_error(error, LAB_ERROR, ERROR_INPUT);
+    g_assert_nonnull(strstr(error->message, cause));
+    g_autofree char *after = file_sha256(path, NULL);
+    g_assert_cmpstr(before, ==, after);
+}
+
+static char *as_json(const CampaignRecord *campaign)
+{
+    g_autoptr(Results) results = results_new(campaign, NULL, NULL);
+    g_autoptr(json_t) document = report_json(results);
+    return json_format(document);
+}
+
+TEST(store, reads_back_what_was_written)
+{
+    g_autoptr(CampaignRecord) campaign = sample_campaign(2, "4k/mmap", "2m/sysv", NULL);
+    campaign->seed = INT64_MAX;
+    campaign->quick = true;
+    campaign->description = g_strdup("it's \"quoted\"; naïve");
+    g_ptr_array_add(campaign->warnings, g_strdup("first"));
+    g_ptr_array_add(campaign->warnings, g_strdup("second"));
+    sample_measurement(sample_trial(campaign, "4k/mmap", 1, 100.25), 4, NAN);
+    sample_trial(campaign, "4k/mmap", 2, 90)->status = TRIAL_INTERRUPTED;
+    TrialRecord *failed = sample_trial(campaign, "2m/sysv", 1, 110);
+    failed->status = TRIAL_FAILED;
+    failed->reason = g_strdup("two\n  lines");
+    proof_compare(record_add_boot(failed)->proof, "pool", "140", "0");
+
+    g_autofree char *folder = stored(campaign);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(CampaignRecord) read = store_read(folder, &error);
+    g_assert_no_error(error);
+    g_autofree char *expected = as_json(campaign);
+    g_autofree char *observed = as_json(read);
+    g_assert_cmpstr(observed, ==, expected);
+}
+
+TEST(store, keeps_a_trial_whole_or_not_at_all)
+{
+    g_autoptr(CampaignRecord) campaign = sample_campaign(2, "4k/mmap", NULL);
+    g_autofree char *folder = empty_folder();
+    g_autoptr(Store) store = store_create(folder, campaign, NULL);
+    TrialRecord *broken = sample_trial(campaign, "4k/mmap", 1, 100);
+    metrics_add(broken->phases, NULL, 1);
+    g_assert_false(store_add_trial(store, broken, NULL));
+    g_assert_true(store_add_trial(store, sample_trial(campaign, "4k/mmap", 2, 100), NULL));
+
+    g_autoptr(CampaignRecord) read = store_read(folder, NULL);
+    g_assert_cmpuint(read->trials->len, ==, 1);
+    g_assert_cmpint(((TrialRecord *)read->trials->pdata[0])->round, ==, 2);
+}
+
+TEST(store, survives_a_kill_in_mid_transaction)
+{
+    g_autofree char *folder = stored_sample();
+    g_autoptr(sqlite3) writer = open_and_run(folder, "BEGIN; UPDATE trials SET round = 7");
+    g_assert_cmpint(sqlite3_db_cacheflush(writer), ==, SQLITE_OK);
+
+    /* A copy of both files is what a killed writer leaves: changed pages, a journal, no lock. */
+    g_autofree char *copy = path_join(folder, "copy");
+    g_assert_true(folder_make(copy, NULL));
+    const char *const names[] = {STORE_FILE, STORE_FILE "-journal"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        g_autofree char *from = path_join(folder, names[i]);
+        g_autofree char *to = path_join(copy, names[i]);
+        g_assert_true(file_copy(from, to, NULL));
+    }
+
+    g_autoptr(GError) error = NULL;
+    g_autoptr(CampaignRecord) read = store_read(copy, &error);
+    g_assert_no_error(error);
+    g_assert_cmpint(((TrialRecord *)read->trials->pdata[0])->round, ==, 1);
+}
+
+TEST(store, never_replaces_results)
+{
+    g_autofree char *folder = stored_sample();
+    g_autoptr(CampaignRecord) other = sample_campaign(9, "2m/mmap", NULL);
+    g_autoptr(GError) error = NULL;
+    g_assert_null(store_create(folder, other, &error));
+    g_assert_error(error, LAB_ERROR, ERROR_INPUT);
+    g_autoptr(CampaignRecord) read = store_read(folder, NULL);
+    g_assert_cmpint(read->rounds, ==, 1);
+}
+
+TEST(store, refuses_a_newer_schema)
+{
+    g_autofree char *folder = stored_sample();
+    sqlite3_close(open_and_run(folder, "PRAGMA user_version = 99"));
+    assert_refused_untouched(folder, "newer labrun");
+}
+
+TEST(store, refuses_another_programs_database)
+{
+    g_autofree char *folder = empty_folder();
+    sqlite3_close(open_and_run(folder, "CREATE TABLE trials (x); PRAGMA user_version = 1"));
+    assert_refused_untouched(folder, "not a database of labrun's");
+}
+
+TEST(store, refuses_damage)
+{
+    g_autofree char *folder = stored_sample();
+    sqlite3_close(open_and_run(folder, "DELETE FROM boots"));
+    assert_refused_untouched(folder, "damaged");
+
+    g_autofree char *path = path_join(folder, STORE_FILE);
+    g_assert_cmpint(truncate(path, 10000), ==, 0);
+    assert_refused_untouched(folder, "damaged");
+
+    g_assert_true(file_write(path, "This is text, and was never a database.", NULL));
+    assert_refused_untouched(folder, "damaged");
+}
