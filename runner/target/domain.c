@@ -107,7 +107,7 @@ static bool fail_as_stopped(const Domain *domain, GError **error)
 static bool await_sshd(const Domain *domain, const char *console_log, GError **error)
 {
     for (Wait wait = wait_for(BOOT_SECONDS); !file_mentions(console_log, SSHD_READY);) {
-        if (reaper_has_reaped(domain->reaper))
+        if (reaper_is_done(domain->reaper))
             return fail_as_stopped(domain, error);
         if (!wait_more(&wait, "the VM's boot", error))
             return false;

@@ -10,9 +10,8 @@
 #include "base/process.h"
 #include "base/units.h"
 #include "base/wait.h"
+#include "target/reaper.h"
 #include "target/template.h"
-
-#define DOCTOR_HINT HINT "`labrun doctor` says what this machine lacks"
 
 bool fail_libvirt(GError **error, ErrorKind kind, const char *action)
 {
@@ -100,10 +99,15 @@ Hypervisor *hypervisor_open(Workspace *workspace, Accel accel, GError **error)
     if (!write_configuration(hypervisor->root, error) ||
         !share_capabilities(hypervisor->root, error))
         return NULL;
-    if (start_driver(hypervisor, error) && check_qemu(hypervisor, error))
+
+    Reaper *reaper = reaper_new(NULL);
+    const bool usable = start_driver(hypervisor, error) && check_qemu(hypervisor, error);
+    reaper_stop_adopting(reaper);
+    reaper_free(reaper);
+    if (usable)
         return g_steal_pointer(&hypervisor);
     if (!interrupt_signal())
-        error_append(error, DOCTOR_HINT);
+        error_append(error, HINT "`labrun doctor` says what this machine lacks");
     return NULL;
 }
 

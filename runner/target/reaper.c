@@ -1,36 +1,61 @@
 #include "target/reaper.h"
 
+#include <errno.h>
 #include <stdatomic.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "base/units.h"
 
-#define PAUSE_MICROSECONDS 2000
+#define PAUSE_MICROSECONDS 5000
 
 struct Reaper {
     char *pid_file;
     GThread *thread;
     atomic_bool adopting;
-    atomic_bool reaped;
+    atomic_bool done;
 };
 
-/* Blocks while the process runs. False if it is not our child, or not yet. */
-static bool try_to_reap(const char *pid_file)
+/* Any other child is waited for by the code that started it. */
+static bool is_qemu_daemon(pid_t pid)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/comm", pid);
+    g_autofree char *name = file_read_tail(path);
+    return g_str_has_prefix(name, "qemu") && getsid(pid) != getsid(0);
+}
+
+static void reap_ended_daemons(void)
+{
+    for (;;) {
+        siginfo_t ended = {0};
+        if (waitid(P_ALL, 0, &ended, WEXITED | WNOHANG | WNOWAIT) != 0 || ended.si_pid == 0 ||
+            !is_qemu_daemon(ended.si_pid))
+            return;
+        waitpid(ended.si_pid, NULL, 0);
+    }
+}
+
+static void await_end(const char *pid_file)
 {
     g_autofree char *text = g_strstrip(file_read_tail(pid_file));
     int64_t pid;
-    return parse_integer(text, &pid) && pid > 1 && waitpid((pid_t)pid, NULL, 0) == pid;
+    if (!parse_integer(text, &pid) || pid <= 1)
+        return;
+    while (waitpid((pid_t)pid, NULL, 0) < 0 && errno == EINTR)
+        continue;
 }
 
 static void *watch(void *data)
 {
     Reaper *reaper = data;
-    for (bool last_look = false; !last_look && !reaper->reaped; g_usleep(PAUSE_MICROSECONDS)) {
-        last_look = !reaper->adopting;
-        reaper->reaped = try_to_reap(reaper->pid_file);
-    }
+    for (; reaper->adopting; g_usleep(PAUSE_MICROSECONDS))
+        reap_ended_daemons();
+    reap_ended_daemons();
+    if (reaper->pid_file)
+        await_end(reaper->pid_file);
+    reaper->done = true;
     return NULL;
 }
 
@@ -50,9 +75,9 @@ void reaper_stop_adopting(Reaper *reaper)
     reaper->adopting = false;
 }
 
-bool reaper_has_reaped(const Reaper *reaper)
+bool reaper_is_done(const Reaper *reaper)
 {
-    return reaper->reaped;
+    return reaper->done;
 }
 
 void reaper_free(Reaper *reaper)

@@ -1,8 +1,9 @@
 /*
- * Adopts the QEMU that libvirt starts as a daemon, and reaps it the moment it ends.
+ * Adopts the QEMUs that libvirt starts as daemons, and reaps each the moment it ends.
  *
  * libvirt waits until an ended QEMU is reaped. Left to PID 1, that takes seconds in some
- * containers and never happens in others.
+ * containers and never happens in others. Besides a VM's, there are the short-lived QEMUs that
+ * libvirt asks for their capabilities, which it may do in any call that needs them.
  */
 #pragma once
 
@@ -10,10 +11,14 @@
 
 typedef struct Reaper Reaper;
 
-/* Call these two just before and just after the start of the process that `pid_file` will name. */
+/*
+ * Call these two just before and just after such a call. `pid_file` will name the QEMU that is
+ * to outlast the call; NULL for none.
+ */
 Reaper *reaper_new(const char *pid_file);
 void reaper_stop_adopting(Reaper *reaper);
 
-bool reaper_has_reaped(const Reaper *reaper);
-/* Returns once the process has ended: kill it first. */
+/* Whether that QEMU has ended. */
+bool reaper_is_done(const Reaper *reaper);
+/* Returns once it has: kill it first. */
 void reaper_free(Reaper *reaper);
