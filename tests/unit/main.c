@@ -25,7 +25,7 @@ char *scratch_file(const char *name, const char *text)
     g_autofree char *folder = g_path_get_dirname(path);
 
     if (folder_make(folder, &error))
-        g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0644, &error);
+        g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0644, &error);
     g_assert_no_error(error);
     return path;
 }
