@@ -67,7 +67,8 @@ bool pgbench_run(const Server *server, const PgbenchRun *run, const char *log, O
     if (!process)
         return false;
 
-    const bool finished = process_finish(process, "pgbench", deadline_seconds(run), output, error);
+    const bool finished =
+        shell_finish(server->shell, process, "pgbench", deadline_seconds(run), output, error);
     g_autofree char *line = strings_join(argv, " ");
     g_autofree char *text = g_strconcat("$ ", line, "\n", output->err, output->out, NULL);
     return file_write(log, text, finished ? error : NULL) && finished;

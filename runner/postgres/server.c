@@ -108,7 +108,8 @@ bool server_stop(Server *server, StopMode mode, GError **error)
                                                mode == STOP_KEEPING_DATA ? "INT" : "QUIT")};
     g_auto(Output) output = {0};
     return shell_run(server->shell, "stopping the server", &stop, COMMAND_SECONDS, error) &&
-           process_finish(server->process, "the server's stop", STOP_SECONDS, &output, error) &&
+           shell_finish(server->shell, server->process, "the server's stop", STOP_SECONDS, &output,
+                        error) &&
            output_check(&output, "the server's stop", error);
 }
 
