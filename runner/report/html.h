@@ -3,4 +3,7 @@
 
 #include "analysis/results.h"
 
-char *report_html(const Results *results);
+#define HTML_REPORT_FILE "report.html"
+
+/* The page quotes the matrix and its inputs from the results `folder`, which may be NULL. */
+char *report_html(const Results *results, const char *folder);
