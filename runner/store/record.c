@@ -46,16 +46,26 @@ MeasurementRecord *record_add_measurement(StartRecord *start)
 {
     MeasurementRecord *measurement = g_new0(MeasurementRecord, 1);
     measurement->metrics = list_new(metric_free);
+    measurement->progress = list_new(g_free);
+    measurement->kernel_errors = list_new(g_free);
     measurement->proof = proof_new();
     g_ptr_array_add(start->measurements, measurement);
     return measurement;
 }
 
+void record_add_progress(MeasurementRecord *measurement, ProgressPoint point)
+{
+    g_ptr_array_add(measurement->progress, g_memdup2(&point, sizeof point));
+}
+
 static void measurement_free(MeasurementRecord *measurement)
 {
     g_free(measurement->workload);
+    g_free(measurement->script);
     g_free(measurement->log);
     g_ptr_array_unref(measurement->metrics);
+    g_ptr_array_unref(measurement->progress);
+    g_ptr_array_unref(measurement->kernel_errors);
     g_ptr_array_unref(measurement->proof);
     g_free(measurement);
 }

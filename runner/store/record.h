@@ -12,13 +12,26 @@ typedef struct {
     double value;
 } Metric;
 
+/* One of pgbench's progress lines: the interval since the line before. */
+typedef struct {
+    double seconds; /* from the start of the run to the end of the interval */
+    double tps;
+    double latency_ms; /* NAN where no transaction ended */
+} ProgressPoint;
+
 typedef struct {
     char *workload;
     int scale;
     int clients;
+    char *script; /* the name of one of pgbench's own, or NULL */
+    int threads;  /* pgbench's */
+    int cpus;     /* the target's; 0 where unknown */
+    bool writes;  /* the workload changes rows */
     char *log;
-    GPtrArray *metrics; /* Metric: "tps", and others */
-    GPtrArray *proof;   /* of the run, and of the state after it */
+    GPtrArray *metrics;       /* Metric, named in store/metrics.h */
+    GPtrArray *progress;      /* ProgressPoint, in order; a run of a second or two may have none */
+    GPtrArray *kernel_errors; /* strings: what the kernel logged during the run */
+    GPtrArray *proof;         /* of the run, and of the state after it */
 } MeasurementRecord;
 
 typedef struct {
@@ -105,6 +118,8 @@ VariantRecord *record_add_variant(CampaignRecord *campaign);
 BootRecord *record_add_boot(TrialRecord *trial);
 StartRecord *record_add_start(BootRecord *boot);
 MeasurementRecord *record_add_measurement(StartRecord *start);
+
+void record_add_progress(MeasurementRecord *measurement, ProgressPoint point);
 
 /* Adds `value` to the metric, which starts at 0. */
 void metrics_add(GPtrArray *metrics, const char *name, double value);

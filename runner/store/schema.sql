@@ -97,6 +97,10 @@ CREATE TABLE measurements (
     workload TEXT,
     scale    INTEGER NOT NULL,
     clients  INTEGER NOT NULL,
+    script   TEXT,             -- one of pgbench's own, or NULL
+    threads  INTEGER NOT NULL,
+    cpus     INTEGER NOT NULL, -- the target's; 0 where unknown
+    writes   INTEGER NOT NULL,
     log      TEXT
 ) STRICT;
 
@@ -105,6 +109,21 @@ CREATE TABLE metrics (
     measurement INTEGER NOT NULL REFERENCES measurements,
     name        TEXT NOT NULL,
     value       REAL
+) STRICT;
+
+-- pgbench's progress lines. Each covers the interval that ends at `seconds`.
+CREATE TABLE progress (
+    id          INTEGER PRIMARY KEY,
+    measurement INTEGER NOT NULL REFERENCES measurements,
+    seconds     REAL NOT NULL,
+    tps         REAL NOT NULL,
+    latency_ms  REAL
+) STRICT;
+
+CREATE TABLE kernel_errors (
+    id          INTEGER PRIMARY KEY,
+    measurement INTEGER NOT NULL REFERENCES measurements,
+    line        TEXT NOT NULL
 ) STRICT;
 
 -- The proof of a boot, of a start or of a measurement.

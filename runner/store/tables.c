@@ -36,6 +36,23 @@ static const Table metrics_table = {
     .record_size = sizeof(Metric),
 };
 
+static const Table progress_table = {
+    .name = "progress",
+    .columns = COLUMNS(FIELD(ProgressPoint, seconds), FIELD(ProgressPoint, tps),
+                       FIELD(ProgressPoint, latency_ms)),
+    .owner_column = "measurement",
+    .list_offset = offsetof(MeasurementRecord, progress),
+    .record_size = sizeof(ProgressPoint),
+};
+
+static const Table kernel_errors_table = {
+    .name = "kernel_errors",
+    .columns = COLUMNS({"line", COLUMN_TEXT, 0}),
+    .owner_column = "measurement",
+    .list_offset = offsetof(MeasurementRecord, kernel_errors),
+    .holds_strings = true,
+};
+
 static void *add_measurement(void *start)
 {
     return record_add_measurement(start);
@@ -44,8 +61,11 @@ static void *add_measurement(void *start)
 static const Table measurements_table = {
     .name = "measurements",
     .columns = COLUMNS(FIELD(MeasurementRecord, workload), FIELD(MeasurementRecord, scale),
-                       FIELD(MeasurementRecord, clients), FIELD(MeasurementRecord, log)),
-    .children = CHILDREN(&metrics_table, CHECKS_OF("measurement", MeasurementRecord)),
+                       FIELD(MeasurementRecord, clients), FIELD(MeasurementRecord, script),
+                       FIELD(MeasurementRecord, threads), FIELD(MeasurementRecord, cpus),
+                       FIELD(MeasurementRecord, writes), FIELD(MeasurementRecord, log)),
+    .children = CHILDREN(&metrics_table, &progress_table, &kernel_errors_table,
+                         CHECKS_OF("measurement", MeasurementRecord)),
     .owner_column = "start",
     .list_offset = offsetof(StartRecord, measurements),
     .add = add_measurement,
