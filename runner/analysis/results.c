@@ -18,13 +18,13 @@ double measurement_figure(const TrialResult *trial, const MeasurementRecord *mea
     return trial->record->status == TRIAL_OK ? metrics_get(measurement->metrics, metric) : NAN;
 }
 
-double trial_tps(const TrialResult *trial, const Cell *cell)
+double trial_figure(const TrialResult *trial, const Cell *cell, const char *metric)
 {
     double sum = 0;
     int repeats = 0;
     FOR_EACH (const MeasurementRecord, measurement, trial->measurements) {
         if (cell_holds(cell, measurement)) {
-            sum += measurement_figure(trial, measurement, "tps");
+            sum += measurement_figure(trial, measurement, metric);
             repeats++;
         }
     }
@@ -63,12 +63,17 @@ static void note_failure(Results *results, TrialRecord *trial)
 static void add_trial(Results *results, TrialRecord *record)
 {
     TrialResult *trial = g_new(TrialResult, 1);
-    *trial = (TrialResult){.record = record, .measurements = g_ptr_array_new()};
+    *trial = (TrialResult){
+        .record = record, .measurements = g_ptr_array_new(), .checks = g_ptr_array_new()};
     FOR_EACH (const BootRecord, boot, record->boots) {
         trial->boot = trial->boot ?: boot;
+        g_ptr_array_extend(trial->checks, boot->proof, NULL, NULL);
         FOR_EACH (const StartRecord, start, boot->starts) {
             trial->start = trial->start ?: start;
             g_ptr_array_extend(trial->measurements, start->measurements, NULL, NULL);
+            g_ptr_array_extend(trial->checks, start->proof, NULL, NULL);
+            FOR_EACH (const MeasurementRecord, measurement, start->measurements)
+                g_ptr_array_extend(trial->checks, measurement->proof, NULL, NULL);
         }
     }
     g_ptr_array_add(results->trials, trial);
@@ -81,17 +86,32 @@ static void add_trial(Results *results, TrialRecord *record)
         results->seconds += record->seconds;
 }
 
-static Throughput throughput_of(const GPtrArray *trials, const Cell *cell)
+Summary results_summarize(const Results *results, const VariantRecord *variant, const Cell *cell,
+                          const char *metric)
 {
-    g_autofree double *values = g_new(double, trials->len);
-    size_t count = 0;
-    FOR_EACH (const TrialResult, trial, trials) {
-        const double tps = trial_tps(trial, cell);
-        if (isfinite(tps))
-            values[count++] = tps;
+    GArray *points = g_array_new(false, false, sizeof(Point));
+    g_autofree double *values = g_new(double, results->trials->len);
+    FOR_EACH (const TrialResult, trial, results->trials) {
+        if (!streq(trial->record->variant, variant->name))
+            continue;
+        const Point point = {trial, trial_figure(trial, cell, metric)};
+        if (isfinite(point.value)) {
+            values[points->len] = point.value;
+            g_array_append_val(points, point);
+        }
     }
-    const Moments moments = stats_moments(values, count);
-    return (Throughput){cell, moments.n, moments.mean, 100 * moments.deviation / moments.mean};
+    const Moments moments = stats_moments(values, points->len);
+    return (Summary){cell, moments.n, moments.mean, 100 * moments.deviation / moments.mean, points};
+}
+
+void summary_clear(Summary *summary)
+{
+    g_clear_pointer(&summary->points, g_array_unref);
+}
+
+const GPtrArray *results_headline(const Results *results)
+{
+    return results->factor_effects->len > 0 ? results->factor_effects : results->comparisons;
 }
 
 static void add_variant(Results *results, const VariantRecord *record)
@@ -114,11 +134,12 @@ static void add_variant(Results *results, const VariantRecord *record)
         .record = record,
         .good_rounds = (int)g_hash_table_size(good_rounds),
         .witness = good->len > 0 ? good->pdata[0] : NULL,
-        .throughputs = g_array_new(false, false, sizeof(Throughput)),
+        .summaries = g_array_new(false, false, sizeof(Summary)),
     };
+    g_array_set_clear_func(variant->summaries, (GDestroyNotify)summary_clear);
     FOR_EACH (const Cell, cell, results->cells) {
-        const Throughput throughput = throughput_of(good, cell);
-        g_array_append_val(variant->throughputs, throughput);
+        const Summary summary = results_summarize(results, record, cell, "tps");
+        g_array_append_val(variant->summaries, summary);
     }
     g_ptr_array_add(results->variants, variant);
 
@@ -176,12 +197,13 @@ static const VariantRecord *find_baseline(const CampaignRecord *campaign, const 
 static void trial_result_free(TrialResult *trial)
 {
     g_ptr_array_unref(trial->measurements);
+    g_ptr_array_unref(trial->checks);
     g_free(trial);
 }
 
 static void variant_result_free(VariantResult *variant)
 {
-    g_array_unref(variant->throughputs);
+    g_array_unref(variant->summaries);
     g_free(variant);
 }
 
@@ -210,6 +232,8 @@ Results *results_new(const CampaignRecord *campaign, const char *baseline, GErro
         .comparisons = list_new(g_free),
         .failures = list_new(failure_free),
         .warnings = list_new(g_free),
+        .rerun =
+            g_strdup_printf("labrun --matrix matrix.yaml --seed %" G_GINT64_FORMAT, campaign->seed),
     };
     FOR_EACH (TrialRecord, trial, campaign->trials)
         add_trial(results, trial);
@@ -233,5 +257,6 @@ void results_free(Results *results)
     g_ptr_array_unref(results->comparisons);
     g_ptr_array_unref(results->failures);
     g_ptr_array_unref(results->warnings);
+    g_free(results->rerun);
     g_free(results);
 }

@@ -15,21 +15,32 @@ typedef struct {
     const TrialRecord *record;
     const BootRecord *boot;   /* its first, or NULL */
     const StartRecord *start; /* likewise */
-    GPtrArray *measurements;  /* MeasurementRecord, of all its starts */
+    GPtrArray *measurements;  /* MeasurementRecord, of all its starts, with their series of tps */
+    GPtrArray *checks;        /* Check: its whole proof, in the order in which it was made */
 } TrialResult;
+
+/* One good trial's figure in one cell. */
+typedef struct {
+    const TrialResult *trial;
+    double value;
+} Point;
 
 typedef struct {
     const Cell *cell;
     int n;
-    double mean_tps;
+    double mean;       /* NAN where no trial has the metric */
     double spread_pct; /* the standard deviation between trials, as a share of the mean */
-} Throughput;
+    GArray *points;    /* Point, in the order in which they ran */
+} Summary;
+
+void summary_clear(Summary *summary);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Summary, summary_clear)
 
 typedef struct {
     const VariantRecord *record;
     int good_rounds;
     const TrialResult *witness; /* its first good trial, for what was observed; or NULL */
-    GArray *throughputs;        /* Throughput, one for each cell */
+    GArray *summaries;          /* Summary of the metric that is compared, one for each cell */
 } VariantResult;
 
 /* Two levels of a factor over a whole workload, or two variants in one cell. */
@@ -50,8 +61,8 @@ typedef struct {
 
 /* Trials of one variant that ended badly for one reason. */
 typedef struct {
-    const TrialRecord *first;
-    GPtrArray *trials; /* TrialRecord */
+    const TrialRecord *first; /* its reason quotes the telling lines of the console or server */
+    GPtrArray *trials;        /* TrialRecord */
 } Failure;
 
 #define STUDY_ROUNDS 6
@@ -84,6 +95,7 @@ typedef struct {
     GPtrArray *comparisons;    /* Comparison: the detail, cell by cell */
     GPtrArray *failures;       /* Failure */
     GPtrArray *warnings;       /* strings */
+    char *rerun;               /* the command that repeats the campaign, from inside its folder */
     Sizing sizing;
 } Results;
 
@@ -97,4 +109,9 @@ bool cell_holds(const Cell *cell, const MeasurementRecord *measurement);
 double measurement_figure(const TrialResult *trial, const MeasurementRecord *measurement,
                           const char *metric);
 /* The mean of the trial's repeats in that cell; NAN if it has none that count. */
-double trial_tps(const TrialResult *trial, const Cell *cell);
+double trial_figure(const TrialResult *trial, const Cell *cell, const char *metric);
+/* Any metric, such as "tps" or a percentile of latency, over a variant's good trials. */
+Summary results_summarize(const Results *results, const VariantRecord *variant, const Cell *cell,
+                          const char *metric);
+/* The factor effects; but where no two variants differ in one factor alone, the cells. */
+const GPtrArray *results_headline(const Results *results);

@@ -87,8 +87,8 @@ static LogRatios log_ratios_in(const Attempt *attempt, const GArray *pairings)
         const TrialResult *baseline = g_hash_table_lookup(attempt->trials, pairing->baseline);
         if (!variant || !baseline)
             continue;
-        const double log_ratio =
-            log(trial_tps(variant, pairing->cell) / trial_tps(baseline, pairing->cell));
+        const double log_ratio = log(trial_figure(variant, pairing->cell, "tps") /
+                                     trial_figure(baseline, pairing->cell, "tps"));
         if (isfinite(log_ratio)) {
             found.pairs++;
             found.sum += log_ratio;

@@ -94,12 +94,23 @@ static bool check_operands(const Usage *usage, GStrv operands, GError **error)
     return true;
 }
 
-static bool parse_format(const char *text, Format *format, GError **error)
+static const char *format_choices(const Usage *usage)
 {
-    if (text && !streq(text, "text") && !streq(text, "json"))
-        return fail(error, ERROR_INPUT, "--format cannot be \"%s\"" HINT "give text or json", text);
-    *format = streq(text, "json") ? FORMAT_JSON : FORMAT_TEXT;
-    return true;
+    return usage->prints_report ? "text|json|md|html|csv" : "text|json";
+}
+
+static bool parse_format(const Usage *usage, const char *text, Format *format, GError **error)
+{
+    /* The choices are in the order of Format. */
+    g_auto(GStrv) names = g_strsplit(format_choices(usage), "|", -1);
+    for (int i = 0; names[i]; i++) {
+        if (streq(text ?: "text", names[i])) {
+            *format = (Format)i;
+            return true;
+        }
+    }
+    return fail(error, ERROR_INPUT, "--format cannot be \"%s\"" HINT "give %s", text,
+                usage->prints_report ? "text, json, md, html or csv" : "text or json");
 }
 
 GStrv cli_parse(const Usage *usage, char *const *arguments, Format *format, GError **error)
@@ -107,7 +118,8 @@ GStrv cli_parse(const Usage *usage, char *const *arguments, Format *format, GErr
     g_autofree char *format_name = NULL;
     gboolean help = false;
     const GOptionEntry common[] = {
-        {"format", 0, 0, G_OPTION_ARG_STRING, &format_name, "how to print the result", "text|json"},
+        {"format", 0, 0, G_OPTION_ARG_STRING, &format_name, "how to print the result",
+         format_choices(usage)},
         {"help", 'h', 0, G_OPTION_ARG_NONE, &help, "print this help", NULL},
     };
     g_autoptr(GArray) options = g_array_new(true, true, sizeof(GOptionEntry));
@@ -122,7 +134,7 @@ GStrv cli_parse(const Usage *usage, char *const *arguments, Format *format, GErr
         print_help(usage, options);
         exit(EXIT_DONE); /* nothing has been started that needs cleaning up */
     }
-    if (!check_operands(usage, operands, error) || !parse_format(format_name, format, error))
+    if (!check_operands(usage, operands, error) || !parse_format(usage, format_name, format, error))
         return NULL;
     return g_steal_pointer(&operands);
 }

@@ -8,11 +8,16 @@ typedef enum {
     EXIT_INCOMPLETE = 1, /* a trial failed, or a check found a mistake */
     EXIT_BAD_INPUT = 2,
     EXIT_NOT_READY = 3,
+    EXIT_SLOWER = 4, /* this and the next: only under --fail-if-slower */
+    EXIT_MAYBE_SLOWER = 5,
 } ExitCode;
 
 typedef enum {
     FORMAT_TEXT,
     FORMAT_JSON,
+    FORMAT_MARKDOWN, /* this and the rest: only for a command that `prints_report` */
+    FORMAT_HTML,
+    FORMAT_CSV,
 } Format;
 
 typedef struct {
@@ -21,6 +26,7 @@ typedef struct {
     const GOptionEntry *options; /* besides --format and --help; may be NULL */
     int least_operands;
     int most_operands;
+    bool prints_report;
 } Usage;
 
 /* Parses `arguments`, whose first is the command's name, and returns the operands. */

@@ -37,6 +37,7 @@ ExitCode command_report(char *const *arguments, GError **error)
         .options = options,
         .least_operands = 1,
         .most_operands = 1,
+        .prints_report = true,
     };
     Format format = FORMAT_TEXT;
     g_auto(GStrv) operands = cli_parse(&usage, arguments, &format, error);

@@ -58,7 +58,7 @@ static bool parse_options(char *const *arguments, RunOptions *options, GError **
         {0},
     };
     const Usage usage = {"--matrix NAME|FILE", "Run a campaign in VMs and print its report.",
-                         entries, 0, 0};
+                         entries, 0, 0, true};
     g_auto(GStrv) operands = cli_parse(&usage, arguments, &options->format, error);
     if (operands && options->out && !*options->out)
         return fail(error, ERROR_INPUT, "--out is empty" HINT "name a folder");

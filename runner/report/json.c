@@ -49,28 +49,16 @@ static json_t *measurements_json(const TrialResult *trial)
     return array;
 }
 
-static void add_checks(json_t *array, const GPtrArray *proof)
+static json_t *checks_json(const TrialResult *trial)
 {
-    FOR_EACH (const Check, check, proof) {
+    json_t *array = json_array();
+    FOR_EACH (const Check, check, trial->checks) {
         json_t *object = json_object();
         set(object, "subject", json_text(check->subject));
         set(object, "expected", json_text(check->expected));
         set(object, "observed", json_text(check->observed));
         set(object, "passed", json_boolean(check->passed));
         json_array_append_new(array, object);
-    }
-}
-
-static json_t *checks_json(const TrialRecord *trial)
-{
-    json_t *array = json_array();
-    FOR_EACH (const BootRecord, boot, trial->boots) {
-        add_checks(array, boot->proof);
-        FOR_EACH (const StartRecord, start, boot->starts) {
-            add_checks(array, start->proof);
-            FOR_EACH (const MeasurementRecord, measurement, start->measurements)
-                add_checks(array, measurement->proof);
-        }
     }
     return array;
 }
@@ -100,7 +88,7 @@ static json_t *trial_json(const TrialResult *trial)
     set(object, "started_at", json_text(record->started_at));
     set(object, "folder", json_text(record->folder));
     set(object, "phase_seconds", phases);
-    set(object, "checks", checks_json(record));
+    set(object, "checks", checks_json(trial));
     return object;
 }
 
@@ -111,12 +99,12 @@ static json_t *variant_json(const VariantResult *variant)
         set(levels, level->name, json_text(level->value));
 
     json_t *cells = json_array();
-    FOR_EACH_VALUE (const Throughput, throughput, variant->throughputs) {
-        const Cell *cell = throughput->cell;
+    FOR_EACH_VALUE (const Summary, summary, variant->summaries) {
+        const Cell *cell = summary->cell;
         json_t *item = cell_json(cell->workload, cell->scale, cell->clients);
-        set(item, "n", json_integer(throughput->n));
-        set(item, "mean_tps", json_figure(throughput->mean_tps));
-        set(item, "spread_pct", json_figure(throughput->spread_pct));
+        set(item, "n", json_integer(summary->n));
+        set(item, "mean_tps", json_figure(summary->mean));
+        set(item, "spread_pct", json_figure(summary->spread_pct));
         json_array_append_new(cells, item);
     }
 

@@ -3,9 +3,9 @@
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "report/answer.h"
 #include "report/figures.h"
 #include "report/page.h"
-#include "report/prose.h"
 
 static void add_title(GString *page, const Results *results)
 {
@@ -126,13 +126,13 @@ static void add_cell(GString *page, const Results *results, unsigned index)
     text_table_row(table, "variant", "mean tps", "sd", "n", "effect", "95% interval", "verdict",
                    NULL);
     FOR_EACH (const VariantResult, variant, results->variants) {
-        const Throughput *throughput = &g_array_index(variant->throughputs, Throughput, index);
-        const ShortText tps = format_tps(throughput->mean_tps);
-        const ShortText spread = format_percent(throughput->spread_pct);
+        const Summary *summary = &g_array_index(variant->summaries, Summary, index);
+        const ShortText tps = format_tps(summary->mean);
+        const ShortText spread = format_percent(summary->spread_pct);
         const Comparison *comparison = find_comparison(results, variant, cell);
         if (!comparison) {
             text_table_row(table, variant->record->name, tps.text, spread.text,
-                           format_integer(throughput->n).text, "", "", "(baseline)", NULL);
+                           format_integer(summary->n).text, "", "", "(baseline)", NULL);
             continue;
         }
         const Estimate *estimate = &comparison->estimate;
@@ -235,13 +235,22 @@ char *report_text(const Results *results)
 {
     GString *page = g_string_new(NULL);
     add_title(page, results);
-    prose_answer(page, results);
+    g_autoptr(Answer) answer = answer_new(results);
+    page_paragraph(page, "%s", answer->summary);
+    page_gap(page);
+    FOR_EACH (const char, finding, answer->findings)
+        page_line(page, "  * ", "%s", finding);
+    FOR_EACH (const char, note, answer->notes)
+        page_paragraph(page, "%s", note);
     add_factor_effects(page, results);
     add_variants(page, results);
     add_cells(page, results);
     add_failures(page, results);
     add_warnings(page, results);
-    prose_sizing(page, results);
+    if (answer->sizing->len > 0)
+        page_heading(page, "Sizing a real study");
+    FOR_EACH (const char, advice, answer->sizing)
+        page_line(page, "  * ", "%s", advice);
     add_setup(page, results);
     return g_string_free(page, false);
 }
