@@ -51,6 +51,6 @@ bool fail_errno(GError **error, const char *action, const char *path)
     const int cause = errno;
     error_set(error, ERROR_NOT_READY, "cannot %s %s: %s", action, path, g_strerror(cause));
     if (cause == ENOSPC || cause == EDQUOT)
-        error_append(error, HINT "free some space; `labrun clean` empties the cache");
+        error_append(error, HINT "free some space; `labrun clean --all` empties the cache");
     return false;
 }

@@ -76,11 +76,7 @@ static void digest_add_variant(Digest *digest, const Variant *variant, const Sys
     digest_add(digest, variant->name);
     digest_add(digest, system->id);
     digest_add(digest, system->site.bindir);
-    digest_add(digest, variant->applied.cmdline);
-    digest_add_pairs(digest, variant->applied.kernel_files);
-    digest_add_pairs(digest, variant->applied.postgres);
-    digest_add_integer(digest, variant->applied.sysv_page_shift);
-    digest_add_integer(digest, variant->applied.sysv_lock);
+    digest_add_applied(digest, &variant->applied);
     digest_add_strings(digest, variant->asked->initdb);
     digest_add_integer(digest, variant->asked->vm.memory_bytes);
     digest_add_integer(digest, variant->asked->vm.cpus);

@@ -64,7 +64,7 @@ static char *log_path(const Trial *trial, const char *name)
 static Facts *read_facts(const Trial *trial, GError **error)
 {
     return facts_read(trial->shell, trial->server ? trial->system->site.datadir : NULL,
-                      trial->variant->applied.kernel_files, error);
+                      trial->variant->expected.kernel_files, error);
 }
 
 static bool boot_fresh(Trial *trial, GError **error)
@@ -103,7 +103,8 @@ static bool set_up_kernel(Trial *trial, GError **error)
     const BootIdentity identity = {trial->record->uuid, applied->cmdline,
                                    trial->system->kernel_release, trial->lab->boot_ids};
     prove_fresh_boot(facts, &identity, boot->proof);
-    prove_kernel_state(facts, &trial->variant->expected, applied->kernel_files, boot->proof);
+    prove_parameters_known(facts, trial->variant->asked->cmdline, boot->proof);
+    prove_kernel_state(facts, &trial->variant->expected, boot->proof);
     g_ptr_array_add(trial->lab->boot_ids, g_strdup(boot->boot_id));
     return proof_holds(boot->proof, NO_EFFECT, error);
 }
@@ -203,7 +204,7 @@ static bool check_again(Trial *trial, GPtrArray *proof, GError **error)
     const Variant *variant = trial->variant;
     const Segment segment = segment_find(facts);
     proof_compare(proof, "boot id", trial->boot->boot_id, facts_text(facts, FACT_BOOT_ID));
-    prove_kernel_state(facts, &variant->expected, variant->applied.kernel_files, proof);
+    prove_kernel_state(facts, &variant->expected, proof);
     prove_segment(&segment, &variant->expected, proof);
     return proof_holds(proof, "the configuration did not last through the measurement", error);
 }
@@ -235,6 +236,15 @@ static bool measure(Trial *trial, const PgbenchRun *run, GError **error)
     return true;
 }
 
+/* pgbench must run alike for every variant, also where `vm.cpus` is a factor. */
+static int fewest_cpus(const Plan *plan)
+{
+    int cpus = G_MAXINT;
+    FOR_EACH (const Variant, variant, plan->variants)
+        cpus = MIN(cpus, variant->asked->vm.cpus);
+    return cpus;
+}
+
 /* Every workload at every scale and client count, in the same order for every variant. */
 static GArray *list_runs(const Trial *trial)
 {
@@ -250,7 +260,7 @@ static GArray *list_runs(const Trial *trial)
                     .workload = workload,
                     .scale = *scale,
                     .clients = *clients,
-                    .threads = MIN(workload->threads ?: trial->variant->asked->vm.cpus, *clients),
+                    .threads = MIN(workload->threads ?: fewest_cpus(plan), *clients),
                     .seconds = workload->duration_seconds,
                     .transactions = workload->transactions,
                     .random_seed = 2 * (int64_t)seed,

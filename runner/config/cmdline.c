@@ -6,8 +6,8 @@
 
 /* They say how one machine finds its disk and console, which each target knows for itself. */
 static const char *const boot_parameters[] = {
-    "BOOT_IMAGE", "initrd", "init",    "root",        "rootflags",     "rootfstype", "ro",
-    "rw",         "resume", "console", "cryptdevice", "resume_offset", NULL,
+    "BOOT_IMAGE", "initrd",  "init",        "root",          "rootflags", "rootfstype", "ro", "rw",
+    "resume",     "console", "cryptdevice", "resume_offset", "splash",    "rhgb",       NULL,
 };
 
 static void parameter_free(KernelParameter *parameter)

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "plan/resolve.h"
 
+#define BYTES_FOR_BOOTING 256 /* the root, the console and the trial's token */
 #define SYSCTL_ROOT "/proc/sys/"
 #define SYSFS_ROOT "/sys/"
 #define THP_FOLDER SYSFS_ROOT "kernel/mm/transparent_hugepage/"
@@ -29,7 +30,7 @@ static bool is_pool_file(const Variant *variant, const char *path, Pool pool, co
 
 bool pool_may_grow(const Variant *variant, Pool pool)
 {
-    FOR_EACH (const Pair, file, variant->applied.kernel_files)
+    FOR_EACH (const Pair, file, variant->expected.kernel_files)
         if (is_pool_file(variant, file->name, pool, "nr_overcommit_hugepages"))
             return !streq(file->value, "0");
     return false;
@@ -68,14 +69,36 @@ static bool expect_file(Variant *variant, const Pair *file, GError **error)
     return true;
 }
 
+/* sysctl.vm.swappiness=1 and its like. The pools have a proof of their own. */
+static GPtrArray *sysctls_of(const Cmdline *cmdline)
+{
+    GPtrArray *files = pairs_new();
+    FOR_EACH (const KernelParameter, parameter, cmdline->parameters) {
+        if (streq(parameter->text, "--"))
+            break;
+        if (!g_str_has_prefix(parameter->name, "sysctl.") || !parameter->value ||
+            streq(parameter->name, "sysctl.vm.nr_hugepages"))
+            continue;
+        g_autofree char *name = g_strdup(parameter->text + strlen("sysctl."));
+        name[strcspn(name, "=")] = '\0';
+        g_autofree char *path = g_strconcat(SYSCTL_ROOT, g_strdelimit(name, ".", '/'), NULL);
+        pairs_set(files, path, parameter->value);
+    }
+    return files;
+}
+
 static bool resolve_files(Variant *variant, GError **error)
 {
     GPtrArray *files = variant->applied.kernel_files = pairs_copy(variant->asked->sysctl);
     FOR_EACH (const Pair, file, variant->asked->sysfs)
         pairs_set(files, file->name, file->value);
-    FOR_EACH (const Pair, file, files)
+
+    variant->expected.kernel_files = sysctls_of(variant->asked->cmdline);
+    FOR_EACH (const Pair, file, files) {
+        pairs_set(variant->expected.kernel_files, file->name, file->value);
         if (!expect_file(variant, file, error))
             return false;
+    }
     return true;
 }
 
@@ -102,6 +125,16 @@ static void warn_of_ignored_settings(Variant *variant, const CmdlineEffect *effe
         strings_add(variant->warnings,
                     "%s: `hugepages` changes nothing where the cmdline has no hugepages=auto",
                     place);
+    }
+
+    /* PostgreSQL's own default is `try`, so this is an easy slip. */
+    if (!pairs_get(asked->postgres, "huge_pages") &&
+        (has_auto || pairs_get(asked->postgres, "huge_page_size"))) {
+        g_autofree char *place = position_text(position_of_cmdline(variant));
+        strings_add(variant->warnings,
+                    "%s: %s prepares for huge pages but runs on 4 kB pages, since `huge_pages` is "
+                    "off unless set",
+                    place, variant->name);
     }
 }
 
@@ -141,5 +174,10 @@ bool resolve_kernel(Variant *variant, GError **error)
     expected->thp = effect.thp;
     expected->shmem_thp = effect.shmem_thp;
     variant->applied.cmdline = cmdline_format(asked->cmdline, auto_pages);
+    if (strlen(variant->applied.cmdline) > LONGEST_CMDLINE - BYTES_FOR_BOOTING)
+        return fail_at(error, position_of_cmdline(variant),
+                       "the cmdline of %s leaves no room for the parameters that boot it" HINT
+                       "shorten it to %d bytes",
+                       variant->name, LONGEST_CMDLINE - BYTES_FOR_BOOTING);
     return resolve_files(variant, error);
 }

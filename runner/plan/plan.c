@@ -1,10 +1,14 @@
 #include "plan/plan.h"
 
+#include "base/process.h"
 #include "base/text.h"
 #include "config/recipe.h"
+#include "config/yaml_file.h"
+#include "plan/resolve.h"
 
 #define MOST_VARIANTS 1000
 #define MOST_TRIALS 100000
+#define DEFAULT_MAX_CONNECTIONS 100
 
 static GPtrArray *combination(const Node *factors, unsigned number)
 {
@@ -111,6 +115,57 @@ static bool check_recipes(const Plan *plan, GError **error)
     return true;
 }
 
+static bool check_clients(const Plan *plan, GError **error)
+{
+    int clients = 0;
+    FOR_EACH (const Workload, workload, plan->matrix->workloads)
+        FOR_EACH_VALUE (const int, count, workload->clients)
+            clients = MAX(clients, *count);
+
+    FOR_EACH (const Variant, variant, plan->variants) {
+        const Node *setting = variant_setting(variant, "postgres", "max_connections");
+        int64_t allowed = DEFAULT_MAX_CONNECTIONS;
+        if ((!setting || parse_integer(setting->text, &allowed)) && clients > allowed)
+            return fail_at(error, (setting ?: node_get(plan->matrix->document, "workloads"))->at,
+                           "a workload has %d clients, but the server of %s admits %d" HINT
+                           "set `postgres: {max_connections: %d}`",
+                           clients, variant->name, (int)allowed, clients);
+    }
+    return true;
+}
+
+/* Equal for variants that differ only in settings that change nothing. */
+static char *configuration_of(const Variant *variant)
+{
+    g_autoptr(Node) rest = node_copy(variant->source);
+    for (const char *const *key = ARGV("cmdline", "append", "hugepages", "sysctl", "sysfs",
+                                       "postgres", "sysv_hugetlb", "sysv_lock");
+         *key; key++)
+        node_remove(rest, *key);
+    g_autofree char *rest_text = yaml_format(rest);
+
+    g_autoptr(Digest) digest = digest_new();
+    digest_add(digest, rest_text);
+    digest_add_applied(digest, &variant->applied);
+    return digest_sha256(digest);
+}
+
+/* Meant in an A/A test; but an override, too, can erase what a factor varies. */
+static void warn_of_twins(Plan *plan)
+{
+    g_autoptr(GPtrArray) names = pairs_new();
+    FOR_EACH (const Variant, variant, plan->variants) {
+        g_autofree char *configuration = configuration_of(variant);
+        const char *twin = pairs_get(names, configuration);
+        if (twin)
+            strings_add(plan->warnings,
+                        "%s has the same configuration as %s: any difference between them is noise",
+                        variant->name, twin);
+        else
+            pairs_set(names, configuration, variant->name);
+    }
+}
+
 Plan *plan_new(Matrix *matrix, const char *const *only, int64_t seed, GError **error)
 {
     g_autoptr(Plan) plan = g_new(Plan, 1);
@@ -121,8 +176,9 @@ Plan *plan_new(Matrix *matrix, const char *const *only, int64_t seed, GError **e
         .warnings = list_new(g_free),
     };
     if (!add_variants(plan, only, error) || !check_trial_count(plan, error) ||
-        !check_recipes(plan, error))
+        !check_recipes(plan, error) || !check_clients(plan, error))
         return NULL;
+    warn_of_twins(plan);
     plan->schedule = schedule_new(plan->variants, matrix->rounds, seed);
     return g_steal_pointer(&plan);
 }

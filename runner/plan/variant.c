@@ -22,11 +22,21 @@ Position variant_position(const Variant *variant, const Node *setting)
     return (setting ?: last_level)->at;
 }
 
+void digest_add_applied(Digest *digest, const Applied *applied)
+{
+    digest_add(digest, applied->cmdline);
+    digest_add_pairs(digest, applied->kernel_files);
+    digest_add_pairs(digest, applied->postgres);
+    digest_add_integer(digest, applied->sysv_page_shift);
+    digest_add_integer(digest, applied->sysv_lock);
+}
+
 static void forget_resolution(Variant *variant)
 {
     g_free(variant->applied.cmdline);
     g_clear_pointer(&variant->applied.kernel_files, g_ptr_array_unref);
     g_clear_pointer(&variant->applied.postgres, g_ptr_array_unref);
+    g_clear_pointer(&variant->expected.kernel_files, g_ptr_array_unref);
     variant->applied = (Applied){0};
     variant->expected = (Expected){0};
     g_ptr_array_set_size(variant->warnings, 0);

@@ -1,6 +1,7 @@
 /* A variant: what was asked, what is applied to get it, and what must then be seen. */
 #pragma once
 
+#include "base/digest.h"
 #include "config/cmdline_effect.h"
 #include "config/matrix.h"
 
@@ -19,14 +20,17 @@ typedef struct {
     bool sysv_lock;
 } Applied;
 
+void digest_add_applied(Digest *digest, const Applied *applied);
+
 /* In place of a pool's size: set node by node, where reading each value back is the proof. */
 #define PAGES_UNKNOWN (-2)
 
 typedef struct {
     int64_t pages[POOL_COUNT];
     int64_t default_page_kb;
-    const char *thp;       /* NULL where the variant does not say */
-    const char *shmem_thp; /* likewise */
+    const char *thp;         /* NULL where the variant does not say */
+    const char *shmem_thp;   /* likewise */
+    GPtrArray *kernel_files; /* Pair: those applied, and those that the cmdline sets */
     SegmentKind segment_kind;
     int64_t segment_page_kb;
     bool segment_on_thp;

@@ -14,7 +14,8 @@ typedef struct {
 #define FACT_SYSV_SEGMENTS "/proc/sysvipc/shm"
 #define FACT_THP "/sys/kernel/mm/transparent_hugepage/enabled"
 #define FACT_SHMEM_THP "/sys/kernel/mm/transparent_hugepage/shmem_enabled"
-#define FACT_SMAPS "smaps" /* the postmaster's shared mappings */
+#define FACT_COMPLAINTS "complaints" /* of the kernel about its cmdline; read before any server */
+#define FACT_SMAPS "smaps"           /* the postmaster's shared mappings */
 
 /* Writes each Pair's value to its path. Only facts_read shows whether that had any effect. */
 bool kernel_files_write(Shell *shell, const GPtrArray *kernel_files, GError **error);

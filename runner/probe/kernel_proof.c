@@ -28,6 +28,57 @@ void prove_fresh_boot(const Facts *facts, const BootIdentity *identity, GPtrArra
     proof_compare(proof, "kernel", identity->kernel_release, facts_text(facts, FACT_RELEASE));
 }
 
+/* The kernel reads these before it parses the rest, and some versions then call them unknown. */
+static const char *const read_early[] = {
+    "nokaslr",
+    "pti",
+    "nopti",
+    "no5lvl",
+    "spectre_v2",
+    "spectre_v2_user",
+    "nospectre_v2",
+    "spec_store_bypass_disable",
+    "nospec_store_bypass_disable",
+    "tsx",
+    "split_lock_detect",
+    "noxsave",
+    "noxsaves",
+    "noxsaveopt",
+    "dis_ucode_ldr",
+    "mem_encrypt",
+    NULL,
+};
+
+static const char *complaint_about(const char *log, const KernelParameter *parameter)
+{
+    g_autofree char *escaped = g_regex_escape_string(parameter->name, -1);
+    g_auto(GStrv) words = g_strsplit(escaped, "_", -1);
+    g_autofree char *name = g_strjoinv("[-_]", words);
+    g_autofree char *unknown =
+        g_strdup_printf("Unknown (kernel )?command line parameters:?( .*)? \"?%s[=\" ]", name);
+    g_autofree char *malformed = g_strdup_printf(
+        "(Malformed early option|for parameter) .%s'|(Unsupported|Unable to parse) %s=", name,
+        name);
+
+    if (g_regex_match_simple(malformed, log, G_REGEX_RAW, 0))
+        return "has a value that the kernel rejects";
+    if (g_regex_match_simple(unknown, log, G_REGEX_RAW, 0) &&
+        !g_strv_contains(read_early, parameter->name))
+        return "is unknown to this kernel";
+    return NULL;
+}
+
+void prove_parameters_known(const Facts *facts, const Cmdline *cmdline, GPtrArray *proof)
+{
+    const char *log = facts_text(facts, FACT_COMPLAINTS) ?: "";
+    FOR_EACH (const KernelParameter, parameter, cmdline->parameters) {
+        if (streq(parameter->text, "--"))
+            break;
+        proof_compare(proof, parameter->text, "draws no complaint",
+                      complaint_about(log, parameter) ?: "draws no complaint");
+    }
+}
+
 /* 0 where the kernel or the CPU lacks this page size. */
 static int64_t pool_counter(const Facts *facts, Pool pool, const char *counter)
 {
@@ -66,6 +117,12 @@ static void prove_mode(const Facts *facts, const char *subject, const char *path
         proof_compare(proof, subject, mode, observed);
 }
 
+static bool parse_kernel_switch(const char *text, bool *value)
+{
+    *value = g_ascii_strcasecmp(text, "Y") == 0;
+    return *value || g_ascii_strcasecmp(text, "N") == 0 || parse_switch(text, value);
+}
+
 /* The kernel prints lists with its own spacing, and switches in its own words. */
 static bool same_kernel_value(const char *written, const char *read)
 {
@@ -73,18 +130,17 @@ static bool same_kernel_value(const char *written, const char *read)
     g_auto(GStrv) read_words = g_regex_split_simple("\\s+", read, G_REGEX_RAW, 0);
     bool written_switch, read_switch;
     return g_strv_equal((const char *const *)written_words, (const char *const *)read_words) ||
-           (parse_switch(written, &written_switch) && parse_switch(read, &read_switch) &&
-            written_switch == read_switch);
+           (parse_kernel_switch(written, &written_switch) &&
+            parse_kernel_switch(read, &read_switch) && written_switch == read_switch);
 }
 
-void prove_kernel_state(const Facts *facts, const Expected *expected, const GPtrArray *kernel_files,
-                        GPtrArray *proof)
+void prove_kernel_state(const Facts *facts, const Expected *expected, GPtrArray *proof)
 {
     prove_pools(facts, expected, proof);
     prove_mode(facts, "THP mode", FACT_THP, expected->thp, proof);
     prove_mode(facts, "THP mode for shmem", FACT_SHMEM_THP, expected->shmem_thp, proof);
 
-    FOR_EACH (const Pair, file, kernel_files) {
+    FOR_EACH (const Pair, file, expected->kernel_files) {
         g_autofree char *observed = facts_value(facts, file->name);
         proof_add(proof, file->name, file->value, observed,
                   observed && same_kernel_value(file->value, observed));

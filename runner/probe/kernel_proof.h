@@ -13,6 +13,7 @@ typedef struct {
 } BootIdentity;
 
 void prove_fresh_boot(const Facts *facts, const BootIdentity *identity, GPtrArray *proof);
+/* Fails for each parameter that the kernel's log calls unknown or malformed. */
+void prove_parameters_known(const Facts *facts, const Cmdline *cmdline, GPtrArray *proof);
 /* Pools, THP modes, and each sysctl and sysfs value. */
-void prove_kernel_state(const Facts *facts, const Expected *expected, const GPtrArray *kernel_files,
-                        GPtrArray *proof);
+void prove_kernel_state(const Facts *facts, const Expected *expected, GPtrArray *proof);

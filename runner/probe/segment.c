@@ -4,6 +4,8 @@
 #include "base/units.h"
 
 #define SYSV_LOCKED_FLAG 02000
+/* The ends of a segment, and small files in tmpfs, are on small pages in any case. */
+#define LEAST_THP_SHARE 0.8
 
 static int64_t field_bytes(const char *mapping, const char *field)
 {
@@ -30,6 +32,18 @@ static bool is_locked(const Facts *facts, const char *id)
     return false;
 }
 
+/* smaps knows only what the postmaster has touched; meminfo knows what its backends have, too. */
+static double thp_share(const Facts *facts, const char *mapping)
+{
+    const char *meminfo = facts_text(facts, FACT_MEMINFO);
+    const int64_t resident = field_bytes(mapping, "Rss:");
+    const int64_t in_use = MIN(field_bytes(meminfo, "Shmem:"), field_bytes(mapping, "Size:"));
+    if (resident == 0 || in_use == 0)
+        return 0;
+    return MIN((double)field_bytes(mapping, "ShmemPmdMapped:") / (double)resident,
+               (double)field_bytes(meminfo, "ShmemHugePages:") / (double)in_use);
+}
+
 /* A mapping's first line is: range, permissions, offset, device, inode, name. */
 static Segment describe(const Facts *facts, const char *mapping)
 {
@@ -40,7 +54,7 @@ static Segment describe(const Facts *facts, const char *mapping)
     Segment segment = {
         .bytes = field_bytes(mapping, "Size:"),
         .page_kb = field_bytes(mapping, "KernelPageSize:") / KIB,
-        .on_thp = field_bytes(mapping, "ShmemPmdMapped:") > 0,
+        .thp_share = thp_share(facts, mapping),
     };
     const char *inode = columns[4];
     const char *name = columns[5];
@@ -76,8 +90,10 @@ void prove_segment(const Segment *segment, const Expected *expected, GPtrArray *
     proof_compare(proof, "segment kind", segment_kind_name(expected->segment_kind), segment->kind);
     proof_compare(proof, "segment page size", format_size(expected->segment_page_kb * KIB).text,
                   segment->bytes ? format_size(segment->page_kb * KIB).text : NULL);
+    g_autofree char *partly = g_strdup_printf("%.0f%% of it", 100 * segment->thp_share);
+    const bool is_mixed = segment->thp_share > 0 && segment->thp_share < LEAST_THP_SHARE;
     proof_compare(proof, "segment on THP", yes_or_no(expected->segment_on_thp),
-                  yes_or_no(segment->on_thp));
+                  is_mixed ? partly : yes_or_no(segment->thp_share > 0));
     proof_compare(proof, "segment locked", yes_or_no(expected->segment_locked),
                   yes_or_no(segment->locked));
 }

@@ -9,7 +9,7 @@ typedef struct {
     int64_t bytes;    /* 0 where the server has no shared mapping */
     const char *kind; /* "mmap" or "sysv"; NULL for any other mapping */
     int64_t page_kb;
-    bool on_thp;
+    double thp_share; /* of the part in use, from 0 to 1 */
     bool locked;
 } Segment;
 

@@ -106,6 +106,9 @@ bool setting_took_effect(const ServerSetting *setting, const char *applied)
     bool asked, actual;
     if (parse_switch(applied, &asked) && parse_switch(setting->setting, &actual))
         return asked == actual;
+    /* An enum's `on` may stand for another of its choices: for wal_compression, pglz. */
+    if (streq(setting->type, "enum") && parse_switch(applied, &asked) && asked)
+        return streq(setting->source, "command line");
     /* The server respells some strings and aliases; the value must still have come from us. */
     return !is_listed(setting->choices, applied) && streq(setting->source, "command line");
 }

@@ -85,7 +85,7 @@ static bool fail_to_write(Store *store, GError **error)
               sqlite3_errmsg(store->database));
     const int code = sqlite3_errcode(store->database);
     if (code == SQLITE_FULL || code == SQLITE_IOERR)
-        error_append(error, HINT "is the disk full? `labrun clean` empties the cache");
+        error_append(error, HINT "is the disk full? `labrun clean --all` empties the cache");
     else if (code == SQLITE_BUSY)
         error_append(error, HINT "close the program that holds a transaction open on it");
     execute(store, "ROLLBACK");

@@ -15,6 +15,7 @@
     FILE_OF("/sys/kernel/mm/hugepages/hugepages-" kb "kB/" counter, pages)
 #define MAPPING(inode, name, size_kb, page_kb, pmd_kb)                                             \
     "7f0000000000-7f0040000000 rw-s 00000000 00:01 " inode "   " name " (deleted)\n"               \
+    "Rss: 20480 kB\n"                                                                              \
     "Size:  " size_kb " kB\nKernelPageSize:  " page_kb " kB\nShmemPmdMapped:  " pmd_kb " kB\n"     \
     "VmFlags: rd wr sh mr mw me ms\n"
 
@@ -42,6 +43,7 @@ static Facts *booted_with_one_gigantic_page(void)
         POOL("1048576", "nr_hugepages", "1")
         POOL("2048", "nr_hugepages", "7")
         POOL("2048", "surplus_hugepages", "7")
+        FILE_OF("/sys/module/zswap/parameters/enabled", "Y")
         FILE_OF(FACT_THP, "always madvise [never]")
         FILE_OF("/proc/sys/kernel/sem", "250\t32000\t32\t128"));
     /* clang-format on */
@@ -74,14 +76,19 @@ TEST(probe, pools_modes_and_files_are_read_back)
     g_autoptr(GPtrArray) proof = proof_new();
     g_autoptr(GPtrArray) files = pairs_new();
     pairs_set(files, "/proc/sys/kernel/sem", "250 32000 32 128");
-    Expected expected = {.pages = {[POOL_1G] = 1}, .default_page_kb = 2048, .thp = "never"};
-    prove_kernel_state(facts, &expected, files, proof);
+    pairs_set(files, "/sys/module/zswap/parameters/enabled", "1");
+    Expected expected = {
+        .pages = {[POOL_1G] = 1}, .default_page_kb = 2048, .thp = "never", .kernel_files = files};
+    prove_kernel_state(facts, &expected, proof);
     assert_failures(proof, "");
 
-    expected = (Expected){.pages = {[POOL_1G] = 2}, .default_page_kb = 1048576, .thp = "always"};
+    expected = (Expected){.pages = {[POOL_1G] = 2},
+                          .default_page_kb = 1048576,
+                          .thp = "always",
+                          .kernel_files = files};
     pairs_set(files, "/proc/sys/kernel/sem", "250 32000 32 129");
     pairs_set(files, "/proc/sys/vm/drop_caches", "3");
-    prove_kernel_state(facts, &expected, files, proof);
+    prove_kernel_state(facts, &expected, proof);
     assert_failures(proof, "pool of 1 GB pages, default huge page, THP mode, "
                            "/proc/sys/kernel/sem, /proc/sys/vm/drop_caches");
 }
@@ -103,14 +110,50 @@ TEST(probe, the_largest_shared_mapping_is_the_segment)
     g_assert_cmpint(segment.page_kb, ==, 1048576);
 }
 
-TEST(probe, a_sysv_segment_shows_its_lock_and_thp)
+TEST(probe, a_sysv_segment_shows_its_lock)
 {
     const Segment segment =
         segment_of(FILE_OF(FACT_SYSV_SEGMENTS, " key shmid perms size\n 1 4 600 56\n 2 5 2600 9999")
-                       FILE_OF(FACT_SMAPS, MAPPING("5", "/SYSV00000002", "286720", "4", "2048")));
+                       FILE_OF(FACT_SMAPS, MAPPING("5", "/SYSV00000002", "286720", "4", "0")));
     g_assert_cmpstr(segment.kind, ==, "sysv");
     g_assert_true(segment.locked);
-    g_assert_true(segment.on_thp);
+}
+
+#define ON_THP(mapped_kb, huge_kb)                                                                 \
+    FILE_OF(FACT_MEMINFO, "Shmem: 100000 kB\nShmemHugePages: " huge_kb " kB")                      \
+    FILE_OF(FACT_SMAPS, MAPPING("9", "/dev/zero", "286720", "4", mapped_kb))
+
+static void assert_thp_fails(const char *output, bool wanted, const char *failures)
+{
+    const Segment segment = segment_of(output);
+    g_autoptr(GPtrArray) proof = proof_new();
+    prove_segment(&segment, &(Expected){.segment_page_kb = 4, .segment_on_thp = wanted}, proof);
+    assert_failures(proof, failures);
+}
+
+TEST(probe, a_few_transparent_pages_prove_neither_yes_nor_no)
+{
+    assert_thp_fails(ON_THP("20480", "98304"), true, "");
+    assert_thp_fails(ON_THP("0", "98304"), false, "");
+    assert_thp_fails(ON_THP("2048", "98304"), true, "segment on THP");
+    assert_thp_fails(ON_THP("20480", "20480"), true, "segment on THP");
+    assert_thp_fails(ON_THP("2048", "2048"), false, "segment on THP");
+}
+
+TEST(probe, parameters_that_the_kernel_complains_of_fail)
+{
+    g_autoptr(Facts) facts = facts_parse(
+        FILE_OF(FACT_COMPLAINTS,
+                "[ 0.1] Unknown kernel command line parameters \"nokaslr no-such a=1\", will\n"
+                "[ 0.2] Malformed early option 'mem'\n"
+                "[ 0.3] mempolicy: Unable to parse numa_balancing="));
+    g_autoptr(Cmdline) cmdline = cmdline_new();
+    g_assert_true(cmdline_add_text(cmdline,
+                                   "nokaslr no-such such a=1 mem=x numa_balancing=of quiet",
+                                   (Position){"test", 1}, NULL));
+    g_autoptr(GPtrArray) proof = proof_new();
+    prove_parameters_known(facts, cmdline, proof);
+    assert_failures(proof, "no-such, a=1, mem=x, numa_balancing=of");
 }
 
 TEST(probe, a_fallback_shows_expected_beside_observed)
@@ -156,6 +199,8 @@ TEST(probe, settings_are_compared_by_meaning)
         {"off", "on", "", "bool", "command line", "", false},
         {"sysv", "mmap", "", "enum", "command line", "sysv,mmap", false},
         {"hot_standby", "replica", "", "enum", "command line", "minimal,replica", true},
+        {"on", "pglz", "", "enum", "command line", "pglz,on,off", true},
+        {"on", "off", "", "enum", "command line", "pglz,on,off", false},
         {"iso,mdy", "ISO, MDY", "", "string", "command line", "", true},
         {"mine", "theirs", "", "string", "database", "", false},
     };

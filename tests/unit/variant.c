@@ -1,3 +1,4 @@
+#include "base/process.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "matrix_fixture.h"
@@ -165,7 +166,7 @@ TEST(variant, thp_always_does_not_reach_the_segment)
 TEST(variant, dropped_parameters_are_warned_of_once)
 {
     g_autoptr(Plan) plan =
-        plan_of("append: root=/dev/sda1 quiet\nfactors: {run: {a: {}, b: {}}}", NULL);
+        plan_of("append: root=/dev/sda1 quiet\nfactors: {run: {a: {}, b: {initdb: -k}}}", NULL);
     g_assert_cmpstr(variant_at(plan, 0)->applied.cmdline, ==, "quiet");
     assert_one_warning(plan, "*m.yaml:1: *root=/dev/sda1");
 }
@@ -188,4 +189,36 @@ TEST(variant, gigabyte_pages_of_a_vm)
     const int64_t pages_by_gigabytes[] = {0, 0, 0, 1, 1, 2, 3, 4};
     for (size_t size = 0; size < G_N_ELEMENTS(pages_by_gigabytes); size++)
         g_assert_cmpint(vm_gigabyte_pages(size * GIB), ==, pages_by_gigabytes[size]);
+}
+
+TEST(variant, a_forgotten_huge_pages_is_pointed_out)
+{
+    g_autoptr(Plan) plan = plan_of(ONE_LEVEL AUTO_1G, NULL);
+    assert_one_warning(plan, "*m.yaml:2: a prepares for huge pages but runs on 4 kB pages*");
+}
+
+TEST(variant, an_override_that_erases_a_factor_is_pointed_out)
+{
+    const char *text =
+        "factors: {f: {a: {postgres: {work_mem: 1MB}}, b: {postgres: {work_mem: 2MB}}}}";
+    g_autoptr(Plan) distinct = plan_of(text, NULL);
+    g_assert_cmpuint(distinct->warnings->len, ==, 0);
+    g_autoptr(Plan) alike = plan_of(text, &(Overrides){.sets = ARGV("postgres.work_mem=4MB")});
+    assert_one_warning(alike, "b has the same configuration as a*");
+}
+
+TEST(variant, a_sysctl_on_the_cmdline_is_read_back)
+{
+    g_autoptr(Plan) plan = plan_of(ONE_LEVEL "append: sysctl.vm.swappiness=1", NULL);
+    const Variant *variant = variant_at(plan, 0);
+    g_assert_cmpstr(pairs_get(variant->expected.kernel_files, "/proc/sys/vm/swappiness"), ==, "1");
+    g_assert_cmpuint(variant->applied.kernel_files->len, ==, 0);
+}
+
+TEST(variant, what_would_fail_every_trial_is_refused)
+{
+    assert_refused(ONE_LEVEL "workloads: {w: {clients: [1, 101]}}", 2, "admits 100");
+    g_autofree char *padding = g_strnfill(1900, 'x');
+    g_autofree char *text = g_strconcat(ONE_LEVEL "append: a=", padding, NULL);
+    assert_refused(text, 2, "leaves no room");
 }
