@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Real boots: a whole campaign, its results, and what is left when one is cut short.
+# shellcheck disable=SC2154 # bats and the helpers set stderr and campaign
 
 load ../helpers
 
