@@ -1,71 +1,17 @@
 #include "campaign/trial.h"
 
-#include <math.h>
-
 #include "base/file.h"
-#include "base/message.h"
 #include "base/text.h"
-#include "base/units.h"
 #include "base/wait.h"
 #include "campaign/console.h"
+#include "campaign/measure.h"
 #include "campaign/results.h"
 #include "dataset/dataset.h"
-#include "postgres/pgbench_output.h"
 #include "probe/kernel_proof.h"
-#include "probe/pgbench_proof.h"
 #include "probe/segment.h"
 #include "probe/server_settings.h"
 
 #define NO_EFFECT "the configuration did not take effect"
-
-typedef struct {
-    Lab *lab;
-    unsigned number;
-    const Variant *variant;
-    const System *system;
-
-    Shell *shell;
-    Server *server;
-    int server_scale;  /* of the data under the server */
-    bool data_touched; /* a workload may have written to it */
-    unsigned measurement_count;
-
-    TrialRecord *record;
-    BootRecord *boot;
-    StartRecord *start;
-    const char *phase;
-    double phase_began;
-} Trial;
-
-/* NULL ends the last phase. */
-static void enter_phase(Trial *trial, const char *phase)
-{
-    if (trial->phase)
-        metrics_add(trial->record->phases, trial->phase, now() - trial->phase_began);
-    trial->phase = phase;
-    trial->phase_began = now();
-    if (phase)
-        progress("trial %u of %u, %s: %s, about %s left", trial->number,
-                 trial->lab->plan->schedule->len, trial->variant->name, phase,
-                 format_duration(MAX(trial->lab->expected_end - now(), 1)).text);
-}
-
-/* Records name their logs relative to the results, which may be moved. */
-static char *log_name(const Trial *trial, const char *kind, unsigned number)
-{
-    return g_strdup_printf("%s/%s-%u.log", trial->record->folder, kind, number);
-}
-
-static char *log_path(const Trial *trial, const char *name)
-{
-    return path_join(trial->lab->results, name);
-}
-
-static Facts *read_facts(const Trial *trial, GError **error)
-{
-    return facts_read(trial->shell, trial->server ? trial->system->site.datadir : NULL,
-                      trial->variant->expected.kernel_files, error);
-}
 
 static bool boot_fresh(Trial *trial, GError **error)
 {
@@ -160,82 +106,6 @@ static bool check_server(Trial *trial, GError **error)
     return proof_holds(start->proof, NO_EFFECT, error);
 }
 
-static bool run_pgbench(Trial *trial, const PgbenchRun *run, const char *log, GPtrArray *proof,
-                        PgbenchSummary *summary, GError **error)
-{
-    g_autofree char *path = log_path(trial, log);
-    g_auto(Output) output = {0};
-    const double began = now();
-    const bool finished = pgbench_run(trial->server, run, path, &output, error);
-    trial->record->pgbench_seconds += now() - began;
-    trial->data_touched |= workload_may_write(run->workload);
-    if (!finished)
-        return false;
-
-    *summary = pgbench_parse(output.out);
-    prove_pgbench(run, &output, proof);
-    if (proof_holds(proof, "pgbench did not complete", error))
-        return true;
-    g_autofree char *lines = telling_lines(output.err, NULL, 3);
-    return error_quote(error, lines);
-}
-
-static bool warm_up(Trial *trial, PgbenchRun run, GError **error)
-{
-    run.seconds = run.workload->warmup_seconds;
-    if (run.seconds == 0)
-        return true;
-    enter_phase(trial, "warming up");
-    /* With the same seed, it would cache the very rows that the measurement reads first. */
-    run.random_seed++;
-
-    g_autofree char *log = log_name(trial, "warmup", trial->measurement_count);
-    g_autoptr(GPtrArray) proof = proof_new();
-    PgbenchSummary summary;
-    return run_pgbench(trial, &run, log, proof, &summary, error);
-}
-
-static bool check_again(Trial *trial, GPtrArray *proof, GError **error)
-{
-    enter_phase(trial, "checking again");
-    g_autoptr(Facts) facts = read_facts(trial, error);
-    if (!facts)
-        return false;
-    const Variant *variant = trial->variant;
-    const Segment segment = segment_find(facts);
-    proof_compare(proof, "boot id", trial->boot->boot_id, facts_text(facts, FACT_BOOT_ID));
-    prove_kernel_state(facts, &variant->expected, proof);
-    prove_segment(&segment, &variant->expected, proof);
-    return proof_holds(proof, "the configuration did not last through the measurement", error);
-}
-
-static bool measure(Trial *trial, const PgbenchRun *run, GError **error)
-{
-    enter_phase(trial, "measuring");
-    MeasurementRecord *measurement = record_add_measurement(trial->start);
-    measurement->workload = g_strdup(run->workload->name);
-    measurement->scale = run->scale;
-    measurement->clients = run->clients;
-    measurement->log = log_name(trial, "pgbench", trial->measurement_count);
-
-    PgbenchSummary summary;
-    if (!run_pgbench(trial, run, measurement->log, measurement->proof, &summary, error) ||
-        !check_again(trial, measurement->proof, error))
-        return false;
-
-    const struct {
-        const char *name;
-        double value;
-    } figures[] = {{"tps", summary.tps},
-                   {"latency_ms", summary.latency_ms},
-                   {"transactions", summary.processed},
-                   {"failed_transactions", summary.failed}};
-    for (size_t i = 0; i < G_N_ELEMENTS(figures); i++)
-        if (!isnan(figures[i].value))
-            metrics_add(measurement->metrics, figures[i].name, figures[i].value);
-    return true;
-}
-
 /* pgbench must run alike for every variant, also where `vm.cpus` is a factor. */
 static int fewest_cpus(const Plan *plan)
 {
@@ -286,8 +156,7 @@ static bool run_steps(Trial *trial, GError **error)
              !check_server(trial, error)))
             return false;
 
-        trial->measurement_count++;
-        if (!warm_up(trial, *run, error) || !measure(trial, run, error))
+        if (!warm_up_and_measure(trial, *run, error))
             return false;
     }
     return stop_server(trial, error);

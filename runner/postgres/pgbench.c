@@ -1,14 +1,20 @@
 #include "postgres/pgbench.h"
 
+#include "base/asset.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "base/workspace.h"
+#include "postgres/sampling.h"
 
 /* Deadlines allow for emulation on a busy machine; a dead target is noticed long before. */
 #define SLACK_SECONDS 120.0
 #define LOAD_SECONDS_PER_SCALE 60.0
 #define SECONDS_PER_CONNECTION 1.0
 #define SECONDS_PER_TRANSACTION 1.0
+
+#define OBSERVED_HEADING "\n==> observed <==\n"
+#define ULIMIT_BLOCK_BYTES 512
 
 static GPtrArray *command_for(const Site *site)
 {
@@ -55,21 +61,80 @@ static double deadline_seconds(const PgbenchRun *run)
     return SLACK_SECONDS + SECONDS_PER_CONNECTION * run->clients + work;
 }
 
+static bool execute(const Server *server, const PgbenchRun *run, GPtrArray *argv, Output *output,
+                    GError **error)
+{
+    const char *script = run->workload->script;
+    g_autoptr(GBytes) input = script ? g_bytes_new_static(script, strlen(script)) : NULL;
+    const RemoteCommand command = {.argv = argv_of(argv), .input = input};
+    g_autoptr(Process) process = shell_start(server->shell, &command, error);
+    return process &&
+           shell_finish(server->shell, process, "pgbench", deadline_seconds(run), output, error);
+}
+
+static bool write_log(const char *log, const GPtrArray *argv, const Output *output, GError **error)
+{
+    g_autofree char *line = strings_join(argv, " ");
+    g_autofree char *text = g_strconcat("$ ", line, "\n", output->err, output->out, NULL);
+    return file_write(log, text, error);
+}
+
 bool pgbench_run(const Server *server, const PgbenchRun *run, const char *log, Output *output,
                  GError **error)
 {
     g_autoptr(GPtrArray) argv = command_for(server->site);
     add_run_options(argv, run);
-    const char *script = run->workload->script;
-    g_autoptr(GBytes) input = script ? g_bytes_new_static(script, strlen(script)) : NULL;
-    const RemoteCommand command = {.argv = argv_of(argv), .input = input};
-    g_autoptr(Process) process = shell_start(server->shell, &command, error);
-    if (!process)
-        return false;
+    const bool finished = execute(server, run, argv, output, error);
+    return write_log(log, argv, output, finished ? error : NULL) && finished;
+}
 
-    const bool finished =
-        shell_finish(server->shell, process, "pgbench", deadline_seconds(run), output, error);
-    g_autofree char *line = strings_join(argv, " ");
-    g_autofree char *text = g_strconcat("$ ", line, "\n", output->err, output->out, NULL);
-    return file_write(log, text, finished ? error : NULL) && finished;
+static ShortText format_fraction(double value)
+{
+    ShortText result;
+    g_ascii_formatd(result.text, sizeof result.text, "%.6g", value);
+    return result;
+}
+
+static char *cut_observed(char *out)
+{
+    char *heading = out ? strstr(out, OBSERVED_HEADING) : NULL;
+    if (!heading)
+        return g_strdup("");
+    *heading = '\0';
+    return g_strdup(heading + 1);
+}
+
+bool pgbench_measure(const Server *server, const PgbenchRun *run, const char *log, Output *output,
+                     char **observed, GError **error)
+{
+    const Sampling sampling = sampling_for(run);
+    g_autofree char *token = random_token(8);
+    g_autofree char *folder = g_strdup_printf("%s/run-%s", server->site->rundir, token);
+
+    g_autoptr(GPtrArray) argv = command_for(server->site);
+    strings_add(argv, "--progress=%d", sampling.progress_seconds);
+    strings_add(argv, "--log");
+    strings_add(argv, "--log-prefix=%s/log", folder);
+    strings_add(argv, "--sampling-rate=%s", format_fraction(sampling.rate).text);
+    add_run_options(argv, run);
+
+    g_autoptr(GPtrArray) wrapped = list_new(g_free);
+    strings_add_all(wrapped, "sh", "-c", asset_text("runner/postgres/observe.sh"), "sh", folder,
+                    server->site->datadir, format_fraction(sampling.pause_seconds).text,
+                    format_integer(sampling.log_bytes / ULIMIT_BLOCK_BYTES).text,
+                    asset_text("runner/postgres/latencies.awk"), NULL);
+    FOR_EACH (const char, word, argv)
+        strings_add(wrapped, "%s", word);
+
+    const bool finished = execute(server, run, wrapped, output, error);
+    *observed = cut_observed(output->out);
+    return write_log(log, argv, output, finished ? error : NULL) && finished;
+}
+
+char *pgbench_complaints(const Output *output)
+{
+    g_autoptr(GRegex) progress =
+        g_regex_new("^" PGBENCH_PROGRESS ".*\\n", G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+    g_autofree char *rest = g_regex_replace_literal(progress, output->err, -1, 0, "", 0, NULL);
+    return telling_lines(rest, NULL, 3);
 }

@@ -3,6 +3,9 @@
 
 #include "postgres/server.h"
 
+/* Starts the lines that a measurement prints among its errors. */
+#define PGBENCH_PROGRESS "progress: "
+
 typedef struct {
     const Workload *workload;
     int scale;
@@ -11,6 +14,7 @@ typedef struct {
     int seconds;      /* 0 to run by count */
     int transactions; /* for each client */
     int64_t random_seed;
+    double expected_tps; /* as the warm-up showed; 0 where unknown */
 } PgbenchRun;
 
 bool pgbench_initialize(const Server *server, int scale, GError **error);
@@ -18,3 +22,9 @@ bool pgbench_initialize(const Server *server, int scale, GError **error);
 /* Succeeds whatever pgbench's exit code. `log` gets the command and all that it printed. */
 bool pgbench_run(const Server *server, const PgbenchRun *run, const char *log, Output *output,
                  GError **error);
+/* The same with progress lines, and under observe.sh, whose findings go to `observed`. */
+bool pgbench_measure(const Server *server, const PgbenchRun *run, const char *log, Output *output,
+                     char **observed, GError **error);
+
+/* The last lines of its errors, without progress lines. */
+char *pgbench_complaints(const Output *output);

@@ -55,11 +55,16 @@ bool server_quote_errors(const Server *server, GError **error)
     return error_quote(error, lines);
 }
 
+PGconn *server_connect(const Server *server, GError **error)
+{
+    return connection_open(server->socket_folder, COMMAND_SECONDS, error);
+}
+
 /*
  * Knocking early would fill the log with refusals, so the log says when. The rare knock without
  * it is for settings that silence the log.
  */
-static bool await_connection(Server *server, const char *socket_folder, GError **error)
+static bool await_connection(Server *server, GError **error)
 {
     double next_knock = now() + KNOCK_EVERY_SECONDS;
     for (Wait wait = wait_for(START_SECONDS); wait_more(&wait, "the server's start", error);) {
@@ -71,11 +76,11 @@ static bool await_connection(Server *server, const char *socket_folder, GError *
             return error_quote(error, lines);
         }
         if (strstr(log, READY_MESSAGE)) {
-            server->connection = connection_open(socket_folder, COMMAND_SECONDS, error);
+            server->connection = server_connect(server, error);
             return server->connection != NULL;
         }
         if (now() >= next_knock) {
-            server->connection = connection_open(socket_folder, COMMAND_SECONDS, NULL);
+            server->connection = server_connect(server, NULL);
             if (server->connection)
                 return true;
             next_knock = now() + KNOCK_EVERY_SECONDS;
@@ -95,8 +100,9 @@ Server *server_start(Shell *shell, const Site *site, const Applied *applied, con
 
     g_autoptr(Server) server = g_new(Server, 1);
     *server = (Server){.shell = shell, .site = site, .log = g_strdup(log)};
+    server->socket_folder = g_steal_pointer(&socket_folder);
     server->process = launch(server, applied, error);
-    if (!server->process || !await_connection(server, socket_folder, error))
+    if (!server->process || !await_connection(server, error))
         return NULL;
     return g_steal_pointer(&server);
 }
@@ -118,5 +124,6 @@ void server_free(Server *server)
     g_clear_pointer(&server->connection, PQfinish);
     g_clear_pointer(&server->process, process_free);
     g_free(server->log);
+    g_free(server->socket_folder);
     g_free(server);
 }

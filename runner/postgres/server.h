@@ -9,6 +9,7 @@ typedef struct {
     Shell *shell;
     const Site *site;
     char *log;
+    char *socket_folder; /* on the controller */
     Process *process;
     PGconn *connection;
 } Server;
@@ -19,6 +20,9 @@ bool cluster_create(Shell *shell, const Site *site, const GPtrArray *options, GE
 /* Uses the server's settings of `applied`, and its preload settings. `log` is on the controller. */
 Server *server_start(Shell *shell, const Site *site, const Applied *applied, const char *log,
                      GError **error);
+
+/* Another connection, which the caller closes. */
+PGconn *server_connect(const Server *server, GError **error);
 
 typedef enum {
     STOP_KEEPING_DATA,

@@ -1,0 +1,108 @@
+#include "campaign/measure.h"
+
+#include "base/wait.h"
+#include "campaign/telemetry.h"
+#include "postgres/pgbench_output.h"
+#include "probe/kernel_proof.h"
+#include "probe/pgbench_proof.h"
+#include "probe/segment.h"
+
+/* `observed` is NULL for a warm-up. */
+static bool run_pgbench(Trial *trial, const PgbenchRun *run, const char *log, GPtrArray *proof,
+                        Output *output, char **observed, GError **error)
+{
+    g_autofree char *path = log_path(trial, log);
+    const double began = now();
+    const bool finished = observed
+                              ? pgbench_measure(trial->server, run, path, output, observed, error)
+                              : pgbench_run(trial->server, run, path, output, error);
+    trial->record->pgbench_seconds += now() - began;
+    trial->data_touched |= workload_may_write(run->workload);
+    if (!finished)
+        return false;
+
+    prove_pgbench(run, output, proof);
+    if (proof_holds(proof, "pgbench did not complete", error))
+        return true;
+    g_autofree char *lines = pgbench_complaints(output);
+    return error_quote(error, lines);
+}
+
+static bool warm_up(Trial *trial, PgbenchRun run, double *tps, GError **error)
+{
+    run.seconds = run.workload->warmup_seconds;
+    if (run.seconds == 0)
+        return true;
+    enter_phase(trial, "warming up");
+    /* With the same seed, it would cache the very rows that the measurement reads first. */
+    run.random_seed++;
+
+    g_autofree char *log = log_name(trial, "warmup", trial->measurement_count);
+    g_autoptr(GPtrArray) proof = proof_new();
+    g_auto(Output) output = {0};
+    if (!run_pgbench(trial, &run, log, proof, &output, NULL, error))
+        return false;
+    *tps = pgbench_parse(output.out).tps;
+    return true;
+}
+
+static bool check_again(Trial *trial, MeasurementRecord *measurement, GError **error)
+{
+    enter_phase(trial, "checking again");
+    g_autoptr(Facts) facts = read_facts(trial, error);
+    if (!facts)
+        return false;
+    const Variant *variant = trial->variant;
+    const Segment segment = segment_find(facts);
+    GPtrArray *proof = measurement->proof;
+    proof_compare(proof, "boot id", trial->boot->boot_id, facts_text(facts, FACT_BOOT_ID));
+    prove_kernel_state(facts, &variant->expected, proof);
+    prove_segment(&segment, &variant->expected, proof);
+    telemetry_record_pages(measurement, variant, facts);
+    return proof_holds(proof, "the configuration did not last through the measurement", error);
+}
+
+/* Connects each time, since an idle session would take a connection slot from pgbench. */
+static bool read_counters(const Trial *trial, ServerCounters *counters, GError **error)
+{
+    g_autoptr(PGconn) connection = server_connect(trial->server, error);
+    if (connection && server_counters_read(connection, counters, error))
+        return true;
+    g_prefix_error(error, "reading the server's statistics: ");
+    return false;
+}
+
+static MeasurementRecord *begin_measurement(const Trial *trial, const PgbenchRun *run)
+{
+    MeasurementRecord *measurement = record_add_measurement(trial->start);
+    measurement->workload = g_strdup(run->workload->name);
+    measurement->script = g_strdup(run->workload->builtin);
+    measurement->scale = run->scale;
+    measurement->clients = run->clients;
+    measurement->threads = run->threads;
+    measurement->log = log_name(trial, "pgbench", trial->measurement_count);
+    return measurement;
+}
+
+static bool measure(Trial *trial, const PgbenchRun *run, GError **error)
+{
+    enter_phase(trial, "measuring");
+    MeasurementRecord *measurement = begin_measurement(trial, run);
+    g_auto(Output) output = {0};
+    g_autofree char *observed = NULL;
+    ServerCounters before, after;
+    if (!read_counters(trial, &before, error) ||
+        !run_pgbench(trial, run, measurement->log, measurement->proof, &output, &observed, error) ||
+        !check_again(trial, measurement, error) || !read_counters(trial, &after, error))
+        return false;
+
+    const ServerCounters growth = server_counters_growth(&before, &after);
+    telemetry_record_run(measurement, run, &output, observed, &growth);
+    return true;
+}
+
+bool warm_up_and_measure(Trial *trial, PgbenchRun run, GError **error)
+{
+    trial->measurement_count++;
+    return warm_up(trial, run, &run.expected_tps, error) && measure(trial, &run, error);
+}

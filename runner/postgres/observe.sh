@@ -1,0 +1,94 @@
+#!/bin/sh
+# Runs pgbench and exits as it does. After its output comes what the run cost, each part under a
+# heading "==> NAME <==". What cannot be read is left empty.
+#
+# usage: observe.sh FOLDER DATADIR PAUSE LOG_BLOCKS REDUCER PGBENCH [ARGUMENT...]
+#
+# FOLDER is made here and removed. pgbench writes FOLDER/log.*, of at most LOG_BLOCKS each, for the
+# awk program REDUCER. Meanwhile, all that runs is a look at the page tables every PAUSE seconds.
+folder=$1 datadir=$2 pause=$3 log_blocks=$4 reducer=$5
+shift 5
+export LC_ALL=C
+
+trap 'rm -rf "$folder"' EXIT
+trap 'exit 1' HUP INT PIPE TERM
+mkdir "$folder" && read -r postmaster <"$datadir/postmaster.pid" || exit
+
+heading() {
+	printf '\n==> %s <==\n' "$1"
+}
+
+show_machine() {
+	heading "machine $1"
+	grep -hE '^(cpu|ctxt |pswp|[0-9])' /proc/uptime /proc/stat /proc/vmstat
+}
+
+# A child's counts move to the postmaster's when it is reaped, which must not happen in between.
+show_server() {
+	heading "server $1"
+	tries=0
+	while [ $((tries += 1)) -le 100 ] && read -r first <"/proc/$postmaster/stat"; do
+		children=$(grep -hs ") . $postmaster " /proc/[0-9]*/stat)
+		read -r second <"/proc/$postmaster/stat"
+		if [ "$first" = "$second" ]; then
+			printf '%s\n' "$first" "$children"
+			return
+		fi
+	done
+} 2>/dev/null
+
+show_kernel_errors() {
+	heading "kernel errors $1"
+	dmesg -r 2>/dev/null | grep -E '^<[0-3]>|^<4>.*(WARNING:|allocation failure)' | tail -n 20
+}
+
+# Its input closes when pgbench ends, so nothing has to stop it.
+watch_page_tables() {
+	heading "page tables"
+	while
+		timeout --foreground "$pause" cat
+		[ $? -eq 124 ]
+	do
+		grep ^PageTables: /proc/meminfo
+	done
+}
+
+run_pgbench() {
+	# With the signal ignored, a full log only stops growing.
+	trap '' XFSZ
+	ulimit -f "$log_blocks"
+	"$@" >&3 3>&-
+	echo $? >"$folder/exit-code"
+	read -r stat </proc/self/stat
+	echo "$stat" >"$folder/pgbench"
+}
+
+if command -v perf >/dev/null &&
+	perf stat -a -x, -e dTLB-load-misses true 2>&1 </dev/null | grep -q '^[0-9]*,'; then
+	set -- perf stat -a -x, -e dTLB-load-misses -o "$folder/perf" -- "$@"
+fi
+
+{
+	show_kernel_errors before
+	show_server before
+	show_machine before
+} >"$folder/before"
+
+exec 3>&1
+run_pgbench "$@" | watch_page_tables >"$folder/during"
+
+heading observed
+show_machine after
+show_server after
+show_kernel_errors after
+cd "$folder" || exit
+cat before during
+heading pgbench
+cat pgbench
+heading perf
+[ ! -e perf ] || cat perf
+heading latencies
+awk "$reducer" log.* 2>/dev/null
+
+read -r exit_code <exit-code
+exit "${exit_code:-1}"

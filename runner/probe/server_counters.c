@@ -1,0 +1,79 @@
+#include "probe/server_counters.h"
+
+#include <math.h>
+
+#include "base/asset.h"
+#include "base/units.h"
+#include "base/wait.h"
+
+#define QUERY_SECONDS 120
+#define SHARED_STATISTICS_VERSION 150000
+#define CHECKPOINTER_VIEW_VERSION 170000
+/* Before statistics were in shared memory, a reader got a file up to half a second old. */
+#define COLLECTOR_DELAY_MICROSECONDS 600000
+
+static double number_in(const PGresult *result, int column)
+{
+    double number;
+    return parse_number(PQgetvalue(result, 0, column), &number) ? number : NAN;
+}
+
+static PGresult *query(PGconn *connection, const char *asset, GError **error)
+{
+    return connection_query(connection, asset_text(asset), QUERY_SECONDS, error);
+}
+
+/* A session hands in its last counts as it exits, which is some time after pgbench has. */
+static bool await_counts(PGconn *connection, GError **error)
+{
+    for (Wait wait = wait_for(QUERY_SECONDS);;) {
+        g_autoptr(PGresult) sessions =
+            query(connection, "runner/probe/pgbench-sessions.sql", error);
+        if (!sessions)
+            return false;
+        if (number_in(sessions, 0) == 0)
+            break;
+        if (!wait_more(&wait, "the end of pgbench's sessions", error))
+            return false;
+    }
+    if (PQserverVersion(connection) < SHARED_STATISTICS_VERSION)
+        g_usleep(COLLECTOR_DELAY_MICROSECONDS);
+    return true;
+}
+
+bool server_counters_read(PGconn *connection, ServerCounters *counters, GError **error)
+{
+    if (!await_counts(connection, error))
+        return false;
+    const char *checkpoints_sql = PQserverVersion(connection) < CHECKPOINTER_VIEW_VERSION
+                                      ? "runner/probe/checkpoints-until-16.sql"
+                                      : "runner/probe/checkpoints.sql";
+    g_autoptr(PGresult) row = query(connection, "runner/probe/counters.sql", error);
+    g_autoptr(PGresult) checkpoints = row ? query(connection, checkpoints_sql, error) : NULL;
+    if (!checkpoints)
+        return false;
+    *counters = (ServerCounters){
+        .blocks_fetched = number_in(row, 0),
+        .blocks_hit = number_in(row, 1),
+        .rows_written = number_in(row, 2),
+        .wal_bytes = number_in(row, 3),
+        .checkpoints = number_in(checkpoints, 0),
+    };
+    return true;
+}
+
+static double growth(double before, double after)
+{
+    return after >= before ? after - before : NAN;
+}
+
+ServerCounters server_counters_growth(const ServerCounters *before, const ServerCounters *after)
+{
+    return (ServerCounters){
+        .blocks_fetched = growth(before->blocks_fetched, after->blocks_fetched),
+        .blocks_hit = growth(before->blocks_hit, after->blocks_hit),
+        .rows_written = growth(before->rows_written, after->rows_written),
+        .wal_bytes = growth(before->wal_bytes, after->wal_bytes),
+        .checkpoints = growth(before->checkpoints, after->checkpoints),
+    };
+}

@@ -1,0 +1,122 @@
+/* postgres/observe.sh and its sampling, with small scripts in the place of pgbench and perf. */
+#include "suite.h"
+
+#include <math.h>
+#include <sys/stat.h>
+
+#include "base/asset.h"
+#include "base/file.h"
+#include "base/units.h"
+#include "postgres/sampling.h"
+#include "probe/latency.h"
+#include "probe/usage.h"
+
+#define LONGEST_LINE "1023 9999999999 9999999 0 1800000000 999999\n"
+
+/* Logs $2 transactions, whose latencies are 1, 2, 3... microseconds. */
+#define WRITE_LOG "seq -f '0 1 %.0f 0 1800000000 1' \"$2\" >\"$1/log.1\" 2>/dev/null; "
+
+static Facts *observe(const char *pgbench, int64_t count, int64_t log_bytes, int exit_code)
+{
+    g_autofree char *pid_file = scratch_file("postmaster.pid", "1\n");
+    g_autofree char *home = g_path_get_dirname(pid_file);
+    g_autofree char *folder = path_join(home, "run");
+    g_autofree char *path = g_strdup_printf("PATH=%s/bin:%s", home, g_getenv("PATH"));
+    const Command command = {.argv = SCRIPT("runner/postgres/observe.sh", folder, home, "0.05",
+                                            format_integer(log_bytes / 512).text,
+                                            asset_text("runner/postgres/latencies.awk"), "sh", "-c",
+                                            pgbench, "sh", folder, format_integer(count).text),
+                             .environment = ARGV(path)};
+
+    g_autoptr(Process) process = process_start(&command, NULL);
+    g_auto(Output) output = {0};
+    g_assert_true(process_finish(process, "observing", 300, &output, NULL));
+    g_assert_cmpstr(output.err, ==, "");
+    g_assert_cmpint(output.exit_code, ==, exit_code);
+    g_assert_false(file_exists(folder));
+    g_assert_cmpuint(strlen(output.out), <, MIB);
+    return facts_parse(output.out);
+}
+
+static void install_perf(const char *line)
+{
+    g_autofree char *script =
+        g_strdup_printf("#!/bin/sh\n"
+                        "[ \"$6\" = -o ] || { echo '%s' >&2; exit; }\n"
+                        "printf '# started\\n\\n%%s\\n' '%s' >\"$7\"; shift 8; exec \"$@\"\n",
+                        line, line);
+    g_autofree char *path = scratch_file("bin/perf", script);
+    g_assert_cmpint(chmod(path, 0755), ==, 0);
+}
+
+TEST(observe, half_an_hour_at_300000_tps_logs_a_few_megabytes)
+{
+    const PgbenchRun run = {.clients = 256, .threads = 32, .seconds = 1800, .expected_tps = 3e5};
+    const Sampling sampling = sampling_for(&run);
+    const double samples = 540e6 * sampling.rate;
+    g_assert_cmpfloat_with_epsilon(samples, 100000, 1);
+    g_assert_cmpfloat(samples * strlen(LONGEST_LINE), <, 5 * MIB);
+    g_assert_cmpint(sampling.progress_seconds, ==, 1);
+    g_assert_cmpint(sampling.log_bytes * run.threads, ==, 64 * MIB);
+}
+
+TEST(observe, the_same_run_fits_its_logs_without_a_warm_up)
+{
+    const PgbenchRun run = {.clients = 256, .threads = 4, .seconds = 1800};
+    const Sampling sampling = sampling_for(&run);
+    g_assert_cmpfloat(540e6 * sampling.rate * strlen(LONGEST_LINE), <,
+                      (double)sampling.log_bytes * run.threads);
+}
+
+TEST(observe, short_runs_log_everything_and_long_ones_fewer_progress_lines)
+{
+    PgbenchRun run = {.clients = 4, .threads = 2, .transactions = 1000};
+    g_assert_cmpfloat(sampling_for(&run).rate, ==, 1);
+    run.transactions = G_MAXINT;
+    g_assert_cmpfloat_with_epsilon(sampling_for(&run).rate * 4 * G_MAXINT, 100000, 1);
+    run.seconds = 86400;
+    g_assert_cmpint(run.seconds / sampling_for(&run).progress_seconds, ==, 1800);
+}
+
+TEST(observe, a_large_log_comes_back_as_a_small_histogram)
+{
+    g_autoptr(Facts) facts =
+        observe(WRITE_LOG "echo '0 2 failed 0 1 1' >\"$1/log.1.1\"", 1000000, 64 * MIB, 0);
+    g_autoptr(Latencies) latencies = latencies_parse(facts_text(facts, FACT_LATENCIES));
+    g_assert_cmpfloat(latencies->samples, ==, 1000000);
+    g_assert_cmpuint(latencies->buckets->len, ==, 9999 + 9000 + 9000 + 1);
+    g_assert_true(latencies_are_whole(latencies, 1001000));
+    g_assert_cmpfloat_with_epsilon(latencies_percentile_ms(latencies, 50), 500, 0.002);
+    g_assert_cmpfloat_with_epsilon(latencies_percentile_ms(latencies, 99.9), 999, 0.002);
+    g_assert_cmpfloat(usage_find(facts).pgbench_seconds, >, 0);
+}
+
+TEST(observe, a_log_stops_at_its_limit_and_the_run_goes_on)
+{
+    g_autoptr(Facts) facts =
+        observe(WRITE_LOG "[ $? = 1 ] && [ $(wc -c <\"$1/log.1\") = 1048576 ]", 1000000, MIB, 0);
+    g_autoptr(Latencies) latencies = latencies_parse(facts_text(facts, FACT_LATENCIES));
+    g_assert_cmpfloat(latencies->samples, >, 0);
+    g_assert_false(latencies_are_whole(latencies, 1000000));
+}
+
+TEST(observe, page_tables_are_read_during_the_run_and_its_exit_code_is_kept)
+{
+    g_autoptr(Facts) facts =
+        observe("until grep -qs PageTables \"$1/during\"; do sleep 0.05; done; exit 2", 0, MIB, 2);
+    const Usage usage = usage_find(facts);
+    g_assert_cmpfloat(usage.page_tables_kb, >, 0);
+    g_assert_cmpfloat(usage.context_switches, >, 0);
+    g_assert_cmpint(usage.cpus, >=, 1);
+}
+
+TEST(observe, tlb_misses_need_a_perf_with_counters)
+{
+    install_perf("<not supported>,,dTLB-load-misses,0,100.00,,");
+    g_autoptr(Facts) without = observe("true", 0, MIB, 0);
+    g_assert_true(isnan(usage_find(without).tlb_misses));
+
+    install_perf("12345678901,,dTLB-load-misses,2000,100.00,,");
+    g_autoptr(Facts) with = observe("true", 0, MIB, 0);
+    g_assert_cmpfloat(usage_find(with).tlb_misses, ==, 12345678901);
+}

@@ -1,0 +1,125 @@
+#include "suite.h"
+
+#include <math.h>
+
+#include "base/file.h"
+#include "campaign/telemetry.h"
+#include "sample_campaign.h"
+#include "store/metrics.h"
+#include "store/store.h"
+
+static const char summary[] = "number of transactions actually processed: 100\n"
+                              "number of failed transactions: 3 (2.913%)\n"
+                              "latency average = 0.250 ms\n"
+                              "tps = 10.0 (without initial connection time)\n";
+
+static const char messages[] = "progress: 1.0 s, 12.5 tps, lat 0.240 ms stddev 0.1, 0 failed\n"
+                               "NOTICE:  something else\n"
+                               "progress: 2.0 s, 0.0 tps, lat -nan ms stddev -nan\n";
+
+/* Backend 12 is reaped in between, and its counts move to the postmaster's. */
+static const char observed[] =
+    "==> machine before <==\n100.00 0\ncpu  1 0 1 500 10 0 0 7 0 0\ncpu0 1\ncpu1 1\n"
+    "ctxt 1000\npswpin 5\npswpout 6\n"
+    "==> machine after <==\n110.00 0\ncpu  9 0 9 800 110 0 0 107 0 0\ncpu0 1\ncpu1 1\n"
+    "ctxt 1400\npswpin 7\npswpout 16\n"
+    "==> server before <==\n10 (postgres) S 1 0 0 0 0 0 100 0 0 0 5 5 0 0 20\n"
+    "12 (a) b) S 10 0 0 0 0 0 40 0 0 0 30 20 0 0 20\n"
+    "==> server after <==\n10 (postgres) S 1 0 0 0 0 0 100 230 0 10 5 5 730 320 20\n"
+    "==> pgbench <==\n20 (sh) S 1 0 0 0 0 0 1 1 0 0 0 0 300 200 20\n"
+    "==> page tables <==\nPageTables:  900 kB\nPageTables:  1200 kB\nPageTables:  300 kB\n"
+    "==> perf <==\n# started\n\n300,,cpu_core/dTLB-load-misses/\n200,,cpu_atom/dTLB-load-misses/\n"
+    "==> kernel errors before <==\n<3>[ 1.0] I/O error\n"
+    "==> kernel errors after <==\n<3>[ 1.0] I/O error\n<3>[ 105.0] I/O error\n"
+    "==> latencies <==\n900 1 10\n200 1 90\n";
+
+static MeasurementRecord *record(CampaignRecord *campaign, const char *findings,
+                                 ServerCounters counters)
+{
+    const TrialRecord *trial = sample_trial(campaign, "4k/mmap", 1, 100);
+    const BootRecord *boot = trial->boots->pdata[0];
+    MeasurementRecord *measurement = record_add_measurement(boot->starts->pdata[0]);
+    const PgbenchRun run = {.workload = &(Workload){0}, .clients = 1, .threads = 1, .seconds = 10};
+    const Output output = {.out = (char *)summary, .err = (char *)messages};
+    telemetry_record_run(measurement, &run, &output, findings, &counters);
+    return measurement;
+}
+
+TEST(telemetry, metrics_follow_from_what_was_observed)
+{
+    g_autoptr(CampaignRecord) campaign = sample_campaign(1, "4k/mmap", NULL);
+    const MeasurementRecord *run =
+        record(campaign, observed, (ServerCounters){400, 300, 0, 800, 1});
+    const struct {
+        const char *name;
+        double value;
+    } expected[] = {
+        {METRIC_TPS, 10},
+        {METRIC_FAILED, 3},
+        {METRIC_LATENCY_P50, 0.2},
+        {METRIC_LATENCY_P95, 0.9},
+        {METRIC_CPU_PER_TX, 100000},
+        {METRIC_FAULTS_PER_TX, 2},
+        {METRIC_SWITCHES_PER_TX, 4},
+        {METRIC_TLB_MISSES_PER_TX, 5},
+        {METRIC_PAGE_TABLES, 1200},
+        {METRIC_SWAPPED_IN, 2},
+        {METRIC_SWAPPED_OUT, 10},
+        {METRIC_CPU_BUSY, 75},
+        {METRIC_CPU_STEAL, 5},
+        {METRIC_CPU_PGBENCH, 25},
+        {METRIC_BUFFER_HITS, 75},
+        {METRIC_WAL_PER_TX, 8},
+        {METRIC_CHECKPOINTS, 1},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(expected); i++)
+        g_assert_cmpfloat_with_epsilon(metrics_get(run->metrics, expected[i].name),
+                                       expected[i].value, 0.001);
+    FOR_EACH (const Metric, metric, run->metrics)
+        g_assert_nonnull(metric_kind(metric->name));
+    g_assert_true(isnan(metrics_get(run->metrics, METRIC_LATENCY_P999)));
+    g_assert_cmpint(run->cpus, ==, 2);
+    g_assert_false(run->writes);
+}
+
+TEST(telemetry, what_was_not_observed_is_absent)
+{
+    g_autoptr(CampaignRecord) campaign = sample_campaign(1, "4k/mmap", NULL);
+    const ServerCounters reset =
+        server_counters_growth(&(ServerCounters){1, 1, 1, 1, 1}, &(ServerCounters){0});
+    const MeasurementRecord *run = record(campaign, "", reset);
+    g_assert_cmpuint(run->metrics->len, ==, 4); /* pgbench's summary */
+    g_assert_cmpint(run->cpus, ==, 0);
+    g_assert_true(run->writes);
+}
+
+TEST(telemetry, progress_and_new_kernel_errors_are_stored)
+{
+    g_autoptr(CampaignRecord) campaign = sample_campaign(1, "4k/mmap", NULL);
+    record(campaign, observed, (ServerCounters){.rows_written = 1});
+    g_autofree char *file = scratch_file("other", "");
+    g_autofree char *folder = g_path_get_dirname(file);
+    store_close(store_create(folder, campaign, NULL));
+
+    g_autoptr(CampaignRecord) read = store_read(folder, NULL);
+    const TrialRecord *trial = read->trials->pdata[0];
+    const BootRecord *boot = trial->boots->pdata[0];
+    const StartRecord *start = boot->starts->pdata[0];
+    const MeasurementRecord *run = start->measurements->pdata[start->measurements->len - 1];
+    g_assert_true(run->writes);
+    g_assert_cmpuint(run->kernel_errors->len, ==, 1);
+    g_assert_cmpstr(run->kernel_errors->pdata[0], ==, "[ 105.0] I/O error");
+    g_assert_cmpuint(run->progress->len, ==, 2);
+    const ProgressPoint *busy = run->progress->pdata[0];
+    const ProgressPoint *stalled = run->progress->pdata[1];
+    g_assert_cmpfloat(busy->tps, ==, 12.5);
+    g_assert_cmpfloat(busy->latency_ms, ==, 0.24);
+    g_assert_cmpfloat(stalled->seconds, ==, 2);
+    g_assert_true(isnan(stalled->latency_ms));
+}
+
+TEST(telemetry, progress_lines_do_not_crowd_out_an_error)
+{
+    g_autofree char *lines = pgbench_complaints(&(Output){.err = (char *)messages});
+    g_assert_cmpstr(lines, ==, "NOTICE:  something else");
+}
