@@ -60,7 +60,7 @@ test-cli: all ## only the command tests (seconds)
 	@tests/run $(BUILD) cli
 
 test-long: setup-test ## the slow real tests
-	@$(MAKE) -s -j$(JOBS) all
+	@$(MAKE) -s -j$(JOBS) all $(BUILD)/unit-tests
 	@tests/run $(BUILD) long
 
 clean: ## remove build/

@@ -3,5 +3,5 @@
 
 #include "analysis/results.h"
 
-/* Fills `factor_effects` and `comparisons` from the trials and cells. */
+/* Fills `factor_effects`, `comparisons` and `interactions` from the trials and cells. */
 void results_compare(Results *results);

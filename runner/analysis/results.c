@@ -3,8 +3,16 @@
 #include <math.h>
 
 #include "analysis/compare.h"
+#include "analysis/sizing.h"
 #include "analysis/warnings.h"
 #include "base/text.h"
+#include "base/units.h"
+
+char *cell_name(const Cell *cell)
+{
+    return g_strdup_printf("%s, scale %d, %s", cell->workload, cell->scale,
+                           format_count(cell->clients, "client").text);
+}
 
 bool cell_holds(const Cell *cell, const MeasurementRecord *measurement)
 {
@@ -138,7 +146,8 @@ static void add_variant(Results *results, const VariantRecord *record)
     };
     g_array_set_clear_func(variant->summaries, (GDestroyNotify)summary_clear);
     FOR_EACH (const Cell, cell, results->cells) {
-        const Summary summary = results_summarize(results, record, cell, "tps");
+        const Summary summary = results_summarize(results, record, cell, results->metric->name);
+        results->has_metric = results->has_metric || summary.n > 0;
         g_array_append_val(variant->summaries, summary);
     }
     g_ptr_array_add(results->variants, variant);
@@ -146,37 +155,6 @@ static void add_variant(Results *results, const VariantRecord *record)
     results->planned_trials += results->campaign->rounds;
     results->good_trials += variant->good_rounds;
     results->missing_trials += results->campaign->rounds - (int)g_hash_table_size(tried_rounds);
-}
-
-static void time_rounds(const Results *results, Sizing *sizing)
-{
-    double seconds = 0;
-    double lengthening = 0;
-    int trials = 0;
-    FOR_EACH (const TrialResult, trial, results->trials) {
-        if (trial->record->status != TRIAL_OK)
-            continue;
-        trials++;
-        seconds += trial->record->seconds;
-        lengthening +=
-            trial->measurements->len * STUDY_MEASUREMENT_SECONDS - trial->record->pgbench_seconds;
-    }
-    const double share = trials > 0 ? (double)results->variants->len / trials : NAN;
-    sizing->round_seconds = seconds * share;
-    sizing->long_round_seconds = lengthening > 0 ? (seconds + lengthening) * share : NAN;
-    sizing->long_pilot_seconds = STUDY_ROUNDS * sizing->long_round_seconds;
-}
-
-static void size_study(Results *results)
-{
-    Sizing *sizing = &results->sizing;
-    time_rounds(results, sizing);
-    FOR_EACH (Comparison, effect, results->factor_effects)
-        sizing->rounds = MAX(sizing->rounds, effect->rounds_needed);
-    sizing->rounds_are_estimated = sizing->rounds > 0;
-    if (!sizing->rounds_are_estimated)
-        sizing->rounds = MAX(STUDY_ROUNDS, results->campaign->rounds);
-    sizing->seconds = sizing->rounds * sizing->round_seconds;
 }
 
 static const VariantRecord *find_baseline(const CampaignRecord *campaign, const char *name,
@@ -191,6 +169,18 @@ static const VariantRecord *find_baseline(const CampaignRecord *campaign, const 
     g_autofree char *hint = suggestion(name, names, "variants");
     error_set(error, ERROR_INPUT, "--baseline: these results have no variant \"%s\"" HINT "%s",
               name, hint);
+    return NULL;
+}
+
+static const MetricKind *find_metric(const char *name, GError **error)
+{
+    if (metric_kind(name))
+        return metric_kind(name);
+    g_autoptr(GPtrArray) names = list_new(g_free);
+    for (const MetricKind *kind = metric_kinds; kind->name; kind++)
+        strings_add_once(names, kind->name);
+    g_autofree char *hint = suggestion(name, names, "metrics");
+    error_set(error, ERROR_INPUT, "--metric: there is no metric \"%s\"" HINT "%s", name, hint);
     return NULL;
 }
 
@@ -215,14 +205,22 @@ static void failure_free(Failure *failure)
 
 Results *results_new(const CampaignRecord *campaign, const char *baseline, GError **error)
 {
+    return results_of_metric(campaign, baseline, NULL, error);
+}
+
+Results *results_of_metric(const CampaignRecord *campaign, const char *baseline, const char *metric,
+                           GError **error)
+{
     const VariantRecord *baseline_variant = find_baseline(campaign, baseline, error);
-    if (!baseline_variant)
+    const MetricKind *kind = baseline_variant ? find_metric(metric ?: METRIC_TPS, error) : NULL;
+    if (!kind)
         return NULL;
 
     Results *results = g_new(Results, 1);
     *results = (Results){
         .campaign = campaign,
         .baseline = baseline_variant,
+        .metric = kind,
         .emulated = streq(campaign->accelerator, "emulated"),
         .workloads = g_ptr_array_new(),
         .cells = list_new(g_free),
@@ -230,6 +228,7 @@ Results *results_new(const CampaignRecord *campaign, const char *baseline, GErro
         .variants = list_new(variant_result_free),
         .factor_effects = list_new(g_free),
         .comparisons = list_new(g_free),
+        .interactions = list_new(g_free),
         .failures = list_new(failure_free),
         .warnings = list_new(g_free),
         .rerun =
@@ -240,7 +239,7 @@ Results *results_new(const CampaignRecord *campaign, const char *baseline, GErro
     FOR_EACH (const VariantRecord, variant, campaign->variants)
         add_variant(results, variant);
     results_compare(results);
-    size_study(results);
+    results_size_study(results);
     results_warn(results);
     return results;
 }
@@ -255,6 +254,7 @@ void results_free(Results *results)
     g_ptr_array_unref(results->variants);
     g_ptr_array_unref(results->factor_effects);
     g_ptr_array_unref(results->comparisons);
+    g_ptr_array_unref(results->interactions);
     g_ptr_array_unref(results->failures);
     g_ptr_array_unref(results->warnings);
     g_free(results->rerun);

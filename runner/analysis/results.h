@@ -2,6 +2,7 @@
 #pragma once
 
 #include "stats/stats.h"
+#include "store/metrics.h"
 #include "store/record.h"
 
 /* What is measured in every trial. */
@@ -52,12 +53,23 @@ typedef struct {
     const Cell *cell; /* NULL for two levels */
     Estimate estimate;
     double p_adjusted;
-    Verdict verdict;
+    Verdict verdict; /* "faster" is better in the metric; or higher, where neither way is better */
+    bool has_zero;   /* a figure was 0, so there is no ratio and no estimate */
     bool lost_to_correction; /* inconclusive, though its own interval excludes zero */
     int rounds_needed;       /* 0 for none */
     int rounds_left_out;     /* planned rounds without any pair */
     int pairs_left_out;      /* pairs missing from the rounds that count */
 } Comparison;
+
+/* A factor effect that is shown to differ between two levels of another factor. */
+typedef struct {
+    const Comparison *effect;
+    const char *factor;
+    const char *levels[2];
+    double effects_pct[2]; /* at each of those */
+    Estimate difference;   /* the second effect against the first */
+    double p_adjusted;
+} Interaction;
 
 /* Trials of one variant that ended badly for one reason. */
 typedef struct {
@@ -82,6 +94,8 @@ typedef struct {
 typedef struct {
     const CampaignRecord *campaign;
     const VariantRecord *baseline;
+    const MetricKind *metric; /* the one that is compared */
+    bool has_metric;          /* some good trial has it */
     bool emulated;
     int planned_trials;
     int good_trials;    /* planned trials with a good attempt */
@@ -93,6 +107,7 @@ typedef struct {
     GPtrArray *variants;       /* VariantResult */
     GPtrArray *factor_effects; /* Comparison: the headline */
     GPtrArray *comparisons;    /* Comparison: the detail, cell by cell */
+    GPtrArray *interactions;   /* Interaction */
     GPtrArray *failures;       /* Failure */
     GPtrArray *warnings;       /* strings */
     char *rerun;               /* the command that repeats the campaign, from inside its folder */
@@ -101,9 +116,14 @@ typedef struct {
 
 /* `baseline` names a variant, or is NULL for the first. The campaign must outlive the results. */
 Results *results_new(const CampaignRecord *campaign, const char *baseline, GError **error);
+/* Likewise, comparing a metric of store/metrics.h; NULL is tps. */
+Results *results_of_metric(const CampaignRecord *campaign, const char *baseline, const char *metric,
+                           GError **error);
 void results_free(Results *results);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Results, results_free)
 
+/* "read, scale 10, 4 clients" */
+char *cell_name(const Cell *cell);
 bool cell_holds(const Cell *cell, const MeasurementRecord *measurement);
 /* NAN unless the trial was good. */
 double measurement_figure(const TrialResult *trial, const MeasurementRecord *measurement,

@@ -14,6 +14,7 @@ typedef struct {
 
 struct Rounds {
     int planned;
+    const char *metric;
     GPtrArray *list; /* Round, one for each machine that ran it */
 };
 
@@ -57,7 +58,7 @@ static Attempt *attempt_of(Round *round, const TrialRecord *trial)
 Rounds *rounds_new(const Results *results)
 {
     Rounds *rounds = g_new(Rounds, 1);
-    *rounds = (Rounds){results->campaign->rounds, list_new(round_free)};
+    *rounds = (Rounds){results->campaign->rounds, results->metric->name, list_new(round_free)};
     g_autoptr(GHashTable) index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     FOR_EACH (TrialResult, trial, results->trials) {
         if (trial->record->status != TRIAL_OK)
@@ -77,49 +78,60 @@ void rounds_free(Rounds *rounds)
 typedef struct {
     int pairs;
     double sum;
+    bool has_zero;
 } LogRatios;
 
-static LogRatios log_ratios_in(const Attempt *attempt, const GArray *pairings)
+/* NAN if either side is missing, and infinite if either is 0. */
+static double log_ratio_in(const Attempt *attempt, const Pairing *pairing, const char *metric)
+{
+    const TrialResult *variant = g_hash_table_lookup(attempt->trials, pairing->variant->name);
+    const TrialResult *baseline = g_hash_table_lookup(attempt->trials, pairing->baseline->name);
+    if (!variant || !baseline)
+        return NAN;
+    const double above = trial_figure(variant, pairing->cell, metric);
+    const double below = trial_figure(baseline, pairing->cell, metric);
+    return above == 0 && below == 0 ? INFINITY : log(above / below);
+}
+
+static LogRatios log_ratios_in(const Attempt *attempt, const GArray *pairings,
+                               const GArray *divisors, const char *metric)
 {
     LogRatios found = {0};
-    FOR_EACH_VALUE (const Pairing, pairing, pairings) {
-        const TrialResult *variant = g_hash_table_lookup(attempt->trials, pairing->variant);
-        const TrialResult *baseline = g_hash_table_lookup(attempt->trials, pairing->baseline);
-        if (!variant || !baseline)
+    for (unsigned i = 0; i < pairings->len; i++) {
+        const double ratio = log_ratio_in(attempt, &g_array_index(pairings, Pairing, i), metric);
+        const double divisor =
+            divisors ? log_ratio_in(attempt, &g_array_index(divisors, Pairing, i), metric) : 0;
+        if (isnan(ratio) || isnan(divisor))
             continue;
-        const double log_ratio = log(trial_figure(variant, pairing->cell, "tps") /
-                                     trial_figure(baseline, pairing->cell, "tps"));
-        if (isfinite(log_ratio)) {
-            found.pairs++;
-            found.sum += log_ratio;
-        }
+        found.pairs++;
+        found.sum += ratio - divisor;
     }
+    found.has_zero = !isfinite(found.sum);
     return found;
 }
 
-Sample rounds_sample(const Rounds *rounds, const GArray *pairings)
+Sample rounds_sample(const Rounds *rounds, const GArray *pairings, const GArray *divisors)
 {
-    Sample sample = {.log_ratios = g_array_new(false, false, sizeof(double))};
+    Sample sample = {0};
+    g_autofree double *means = g_new(double, rounds->list->len);
+    size_t count = 0;
     g_autoptr(GHashTable) counted = g_hash_table_new(NULL, NULL);
     FOR_EACH (const Round, round, rounds->list) {
         LogRatios best = {0};
         FOR_EACH (const Attempt, attempt, round->attempts) {
-            const LogRatios found = log_ratios_in(attempt, pairings);
+            const LogRatios found = log_ratios_in(attempt, pairings, divisors, rounds->metric);
             if (found.pairs >= best.pairs)
                 best = found;
         }
         if (best.pairs == 0)
             continue;
-        const double mean = best.sum / best.pairs;
-        g_array_append_val(sample.log_ratios, mean);
+        means[count++] = best.sum / best.pairs;
+        sample.has_zero = sample.has_zero || best.has_zero;
         sample.pairs_left_out += (int)pairings->len - best.pairs;
         g_hash_table_add(counted, GINT_TO_POINTER(round->number));
     }
     sample.rounds_left_out = MAX(rounds->planned - (int)g_hash_table_size(counted), 0);
+    /* Leaving out only the rounds with a 0 would leave out the largest effects. */
+    sample.estimate = stats_estimate(means, sample.has_zero ? 0 : count);
     return sample;
-}
-
-void sample_clear(Sample *sample)
-{
-    g_array_unref(sample->log_ratios);
 }

@@ -1,5 +1,7 @@
 #include "analysis/warnings.h"
 
+#include "analysis/conditions.h"
+#include "analysis/trends.h"
 #include "base/text.h"
 #include "base/units.h"
 
@@ -63,8 +65,12 @@ void results_warn(Results *results)
                     "This was a --quick run: it shows that the matrix works, and is no study.");
     warn_of_preloading(results);
     warn_of_lost_trials(results);
-    warn_of_gaps(results, results->factor_effects, "factor effect");
-    warn_of_gaps(results, results->comparisons, "cell comparison");
+    if (results->has_metric) {
+        warn_of_gaps(results, results->factor_effects, "factor effect");
+        warn_of_gaps(results, results->comparisons, "cell comparison");
+    }
+    warn_of_conditions(results);
+    warn_of_trends(results);
     FOR_EACH (const char, warning, results->campaign->warnings)
         strings_add_once(results->warnings, warning);
 }

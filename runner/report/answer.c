@@ -4,81 +4,129 @@
 
 #include "base/text.h"
 #include "report/figures.h"
+#include "report/finding.h"
 
-static char *finding_of(const Comparison *effect, double margin_pct)
+/* How the headline's comparisons came out. */
+typedef struct {
+    unsigned all;
+    unsigned open;
+    unsigned with_interval;
+    unsigned with_zero;
+    unsigned lost_to_correction;
+    unsigned differences;
+    const Comparison *largest; /* of the differences, or NULL */
+} Tally;
+
+static Tally tally_of(const GPtrArray *headline)
 {
-    const Estimate *estimate = &effect->estimate;
-    const ShortText interval = format_interval(estimate->low_pct, estimate->high_pct);
-    if (estimate->log_ratios.n == 0)
-        return g_strdup_printf("no round has good trials of both %s and %s", effect->subject,
-                               effect->baseline);
-    if (estimate->log_ratios.n == 1)
-        return g_strdup_printf("%s against %s came out at %s, but one round cannot tell that from "
-                               "noise",
-                               effect->subject, effect->baseline,
-                               format_effect(estimate->effect_pct).text);
-    if (effect->lost_to_correction)
-        return g_strdup_printf("%s looks %s than %s (%s), but that may be chance", effect->subject,
-                               estimate->effect_pct > 0 ? "faster" : "slower", effect->baseline,
-                               interval.text);
-    if (effect->verdict == VERDICT_INCONCLUSIVE)
-        return g_strdup_printf("%s against %s is still open, anywhere from %s", effect->subject,
-                               effect->baseline, interval.text);
-    if (effect->verdict == VERDICT_EQUIVALENT)
-        return g_strdup_printf("%s is equivalent to %s, within %g%% (%s)", effect->subject,
-                               effect->baseline, margin_pct, interval.text);
-    return g_strdup_printf("%s is %s %s than %s (%s)", effect->subject,
-                           format_percent(estimate->effect_pct).text, verdict_name(effect->verdict),
-                           effect->baseline, interval.text);
+    Tally tally = {.all = headline->len};
+    FOR_EACH (const Comparison, effect, headline) {
+        tally.open += effect->verdict == VERDICT_INCONCLUSIVE;
+        tally.with_interval += effect->estimate.log_ratios.n > 1;
+        tally.with_zero += effect->has_zero;
+        tally.lost_to_correction += effect->lost_to_correction;
+        if (effect->verdict != VERDICT_FASTER && effect->verdict != VERDICT_SLOWER)
+            continue;
+        tally.differences++;
+        if (!tally.largest ||
+            fabs(effect->estimate.log_ratios.mean) > fabs(tally.largest->estimate.log_ratios.mean))
+            tally.largest = effect;
+    }
+    return tally;
+}
+
+/* NULL where there are figures to judge. */
+static char *lack_of_figures(const Results *results, const Tally *tally)
+{
+    const char *metric = results->metric->label;
+    if (results->good_trials == 0)
+        return g_strdup("No answer: there is no good trial.");
+    if (!results->has_metric)
+        return g_strdup_printf("No answer: the figure for %s is not available in these results.",
+                               metric);
+    if (tally->all == 0)
+        return g_strdup_printf("There is nothing to compare %s with.", results->baseline->name);
+    if (tally->with_interval > 0)
+        return NULL;
+    if (tally->with_zero > 0)
+        return g_strdup_printf("No answer: the figure for %s is 0 in some trials, which gives no "
+                               "ratio. The tables have its means.",
+                               metric);
+    FOR_EACH (const VariantResult, variant, results->variants)
+        if (variant->record == results->baseline && variant->good_rounds == 0)
+            return g_strdup_printf("No answer: the baseline, %s, has no good trial.",
+                                   results->baseline->name);
+    return g_strdup("No answer yet: a comparison needs at least two good rounds.");
+}
+
+static char *conclusion(const Results *results, const Tally *tally)
+{
+    const char *metric = results->metric->label;
+    if (tally->largest) {
+        g_autofree char *claim = finding_claim(results, tally->largest);
+        g_autofree char *place = tally->largest->cell ? cell_name(tally->largest->cell)
+                                                      : g_strdup(tally->largest->workload);
+        const bool say_where = tally->largest->cell || results->workloads->len > 1;
+        return g_strconcat(tally->differences > 1 ? "The largest difference: " : "", claim,
+                           say_where ? " on " : "", say_where ? place : "", ".", NULL);
+    }
+    if (results->interactions->len > 0)
+        return g_strdup_printf(
+            "No level wins on average, but there are differences in %s: the factors interact.",
+            metric);
+    if (tally->open == tally->all)
+        return g_strdup_printf(
+            "No answer yet: this campaign can neither show a difference in %s nor rule one out.",
+            metric);
+    return g_strdup_printf("No difference in %s that matters%s within %g%%.", metric,
+                           tally->open > 0 ? " so far: some effects are" : ": every effect is",
+                           results->campaign->margin_pct);
+}
+
+static char *summary_of(const Results *results, const Tally *tally)
+{
+    char *lack = lack_of_figures(results, tally);
+    if (lack)
+        return lack;
+
+    g_autofree char *found = conclusion(results, tally);
+    GString *text = g_string_new(found);
+    if (tally->open > 0 && tally->open < tally->all)
+        g_string_append_printf(text, " %u of %u comparisons %s still open.", tally->open,
+                               tally->all, tally->open == 1 ? "is" : "are");
+    if (results->sizing.rounds_are_estimated && isfinite(results->sizing.seconds))
+        g_string_append_printf(text, " To know would take about %d rounds (%s).",
+                               results->sizing.rounds, format_hours(results->sizing.seconds).text);
+    return g_string_free(text, false);
 }
 
 static void add_findings(Answer *answer, const Results *results, bool settled)
 {
-    FOR_EACH (const Comparison, effect, results_headline(results)) {
-        if ((effect->verdict != VERDICT_INCONCLUSIVE) != settled)
-            continue;
-        g_autoptr(GString) topic = g_string_new(effect->factor ?: effect->workload);
-        if (effect->cell)
-            g_string_append_printf(topic, ", scale %d, %s", effect->cell->scale,
-                                   format_count(effect->cell->clients, "client").text);
-        else if (results->workloads->len > 1)
-            g_string_append_printf(topic, ", on %s", effect->workload);
-        g_autofree char *finding = finding_of(effect, results->campaign->margin_pct);
-        strings_add(answer->findings, "%s: %s.", topic->str, finding);
-    }
+    FOR_EACH (const Comparison, effect, results_headline(results))
+        if ((effect->verdict != VERDICT_INCONCLUSIVE) == settled)
+            g_ptr_array_add(answer->findings, finding_sentence(results, effect));
 }
 
-static char *summary_of(const Results *results)
+static void add_notes(Answer *answer, const Results *results, const Tally *tally)
 {
-    const GPtrArray *headline = results_headline(results);
-    unsigned open = 0;
-    unsigned equivalent = 0;
-    unsigned measured = 0;
-    FOR_EACH (const Comparison, effect, headline) {
-        open += effect->verdict == VERDICT_INCONCLUSIVE;
-        equivalent += effect->verdict == VERDICT_EQUIVALENT;
-        measured += effect->estimate.log_ratios.n > 1;
-    }
+    FOR_EACH (const Interaction, interaction, results->interactions)
+        g_ptr_array_add(answer->notes, interaction_sentence(results, interaction));
+    if (tally->lost_to_correction > 0)
+        strings_add(answer->notes,
+                    "An interval can exclude zero and still be inconclusive. Each is drawn as if "
+                    "it were the only comparison, and among %u, chance alone does that too often. "
+                    "Verdicts allow for this.",
+                    tally->with_interval);
 
-    if (results->good_trials == 0)
-        return g_strdup_printf("No answer: there is no good trial.");
-    else if (headline->len == 0)
-        return g_strdup_printf("There is nothing to compare %s with.", results->baseline->name);
-    else if (measured == 0)
-        return g_strdup_printf("No answer yet: a comparison needs at least two good rounds.");
-    else if (open == headline->len)
-        return g_strdup_printf(
-            "No answer yet: this campaign can neither show a difference nor rule "
-            "one out.");
-    else if (equivalent == headline->len)
-        return g_strdup_printf("No difference that matters: every effect is within %g%%.",
-                               results->campaign->margin_pct);
-    else if (open == 0)
-        return g_strdup_printf("There is a difference in throughput.");
+    const char *ranges = tally->with_interval > 0 ? "Ranges are 95% intervals. " : "";
+    if (results->good_trials == results->planned_trials)
+        strings_add(answer->notes,
+                    "%sEvery trial (%d of %d) proved that its configuration took effect.", ranges,
+                    results->good_trials, results->planned_trials);
     else
-        return g_strdup_printf("A partial answer: %u of %u comparisons %s a verdict.",
-                               headline->len - open, headline->len,
-                               headline->len - open == 1 ? "has" : "have");
+        strings_add(answer->notes,
+                    "%sThe campaign is incomplete, with good trials for %d of %d planned.", ranges,
+                    results->good_trials, results->planned_trials);
 }
 
 static void add_sizing(Answer *answer, const Results *results)
@@ -89,7 +137,7 @@ static void add_sizing(Answer *answer, const Results *results)
 
     if (sizing->rounds_are_estimated)
         strings_add(answer->sizing,
-                    "At this noise, about %d rounds would give each open factor effect an 80%% "
+                    "At this noise, about %d rounds would give each open comparison an 80%% "
                     "chance of a verdict. At %s a round, that is %s.",
                     sizing->rounds, format_duration(sizing->round_seconds).text,
                     format_hours(sizing->seconds).text);
@@ -114,20 +162,15 @@ static void add_sizing(Answer *answer, const Results *results)
 
 Answer *answer_new(const Results *results)
 {
+    const Tally tally = tally_of(results_headline(results));
     Answer *answer = g_new(Answer, 1);
-    *answer = (Answer){summary_of(results), list_new(g_free), list_new(g_free), list_new(g_free)};
-    if (results->good_trials > 0) {
+    *answer =
+        (Answer){summary_of(results, &tally), list_new(g_free), list_new(g_free), list_new(g_free)};
+    if (results->has_metric) {
         add_findings(answer, results, true);
         add_findings(answer, results, false);
     }
-    if (results->good_trials == results->planned_trials)
-        strings_add(answer->notes,
-                    "Every trial (%d of %d) proved that its configuration took effect.",
-                    results->good_trials, results->planned_trials);
-    else
-        strings_add(answer->notes,
-                    "The campaign is incomplete, with good trials for %d of %d planned.",
-                    results->good_trials, results->planned_trials);
+    add_notes(answer, results, &tally);
     add_sizing(answer, results);
     return answer;
 }

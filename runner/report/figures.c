@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#define MANY_FOLD_PCT 1000
+
 G_GNUC_PRINTF(2, 3) static ShortText figure(bool exists, const char *format, ...)
 {
     ShortText result = {NO_FIGURE};
@@ -28,8 +30,17 @@ ShortText format_percent(double percent)
     return figure(isfinite(percent), "%.*f%%", decimals_of(percent), fabs(percent));
 }
 
+bool interval_says_nothing(double low_pct, double high_pct)
+{
+    return low_pct < 0 && high_pct >= MANY_FOLD_PCT;
+}
+
 ShortText format_interval(double low_pct, double high_pct)
 {
+    if (interval_says_nothing(low_pct, high_pct))
+        return (ShortText){"too wide to say"};
+    if (high_pct >= MANY_FOLD_PCT && high_pct > 100 * low_pct)
+        return figure(true, "%s or more", format_effect(low_pct).text);
     return figure(isfinite(low_pct) && isfinite(high_pct), "%s to %s", format_effect(low_pct).text,
                   format_effect(high_pct).text);
 }
@@ -44,6 +55,13 @@ ShortText format_tps(double tps)
     return figure(isfinite(tps), "%.1f", tps);
 }
 
+ShortText format_figure(double value)
+{
+    const int decimals = value == 0 || !isfinite(value) ? 0 : 2 - (int)floor(log10(fabs(value)));
+    return figure(isfinite(value), "%.*f", value == floor(value) ? 0 : CLAMP(decimals, 0, 6),
+                  value);
+}
+
 ShortText format_positive(int count)
 {
     return figure(count > 0, "%d", count);
@@ -53,7 +71,7 @@ ShortText format_hours(double seconds)
 {
     const double hours = seconds / 3600;
     if (hours < 1)
-        return figure(true, "%s (%.2g hours)", format_duration(seconds).text, hours);
+        return format_duration(seconds);
     return figure(isfinite(hours), "%.*f hours", hours < 100 ? 1 : 0, hours);
 }
 

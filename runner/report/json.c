@@ -1,6 +1,8 @@
 #include "report/report.h"
 
 #include "base/text.h"
+#include "report/answer.h"
+#include "report/finding.h"
 
 static void set(json_t *object, const char *key, json_t *value)
 {
@@ -92,7 +94,17 @@ static json_t *trial_json(const TrialResult *trial)
     return object;
 }
 
-static json_t *variant_json(const VariantResult *variant)
+static json_t *means_json(const Results *results, const VariantRecord *variant, const Cell *cell)
+{
+    json_t *object = json_object();
+    for (const MetricKind *kind = metric_kinds; kind->name; kind++) {
+        g_auto(Summary) summary = results_summarize(results, variant, cell, kind->name);
+        set(object, kind->name, json_figure(summary.mean));
+    }
+    return object;
+}
+
+static json_t *variant_json(const Results *results, const VariantResult *variant)
 {
     json_t *levels = json_object();
     FOR_EACH (const Pair, level, variant->record->levels)
@@ -103,7 +115,10 @@ static json_t *variant_json(const VariantResult *variant)
         const Cell *cell = summary->cell;
         json_t *item = cell_json(cell->workload, cell->scale, cell->clients);
         set(item, "n", json_integer(summary->n));
-        set(item, "mean_tps", json_figure(summary->mean));
+        g_auto(Summary) tps = results_summarize(results, variant->record, cell, METRIC_TPS);
+        set(item, "mean", json_figure(summary->mean));
+        set(item, "mean_tps", json_figure(tps.mean));
+        set(item, "metrics", means_json(results, variant->record, cell));
         set(item, "spread_pct", json_figure(summary->spread_pct));
         json_array_append_new(cells, item);
     }
@@ -120,7 +135,7 @@ static json_t *variant_json(const VariantResult *variant)
     return object;
 }
 
-static json_t *comparison_json(const Comparison *comparison)
+static json_t *comparison_json(const Results *results, const Comparison *comparison)
 {
     json_t *object = json_object();
     if (comparison->factor)
@@ -140,26 +155,50 @@ static json_t *comparison_json(const Comparison *comparison)
     set(object, "high_pct", json_figure(estimate->high_pct));
     set(object, "p", json_figure(estimate->p));
     set(object, "p_adjusted", json_figure(comparison->p_adjusted));
-    set(object, "verdict", json_text(verdict_name(comparison->verdict)));
+    set(object, "verdict",
+        json_text(results->metric->better == BETTER_NEITHER
+                      ? verdict_word(results, comparison->verdict)
+                      : verdict_name(comparison->verdict)));
     set(object, "rounds_needed", json_positive(comparison->rounds_needed));
     set(object, "rounds_left_out", json_integer(comparison->rounds_left_out));
     set(object, "pairs_left_out", json_integer(comparison->pairs_left_out));
     return object;
 }
 
-static json_t *family_json(const GPtrArray *family)
+static json_t *family_json(const Results *results, const GPtrArray *family)
 {
     json_t *array = json_array();
     FOR_EACH (const Comparison, comparison, family)
-        json_array_append_new(array, comparison_json(comparison));
+        json_array_append_new(array, comparison_json(results, comparison));
     return array;
+}
+
+static json_t *interaction_json(const Interaction *interaction)
+{
+    json_t *effects = json_object();
+    for (size_t i = 0; i < G_N_ELEMENTS(interaction->levels); i++)
+        set(effects, interaction->levels[i], json_figure(interaction->effects_pct[i]));
+
+    json_t *object = json_object();
+    set(object, "factor", json_text(interaction->effect->factor));
+    set(object, "level", json_text(interaction->effect->subject));
+    set(object, "baseline", json_text(interaction->effect->baseline));
+    set(object, "workload", json_text(interaction->effect->workload));
+    set(object, "depends_on", json_text(interaction->factor));
+    set(object, "effects_pct", effects);
+    set(object, "p_adjusted", json_figure(interaction->p_adjusted));
+    return object;
 }
 
 json_t *report_json(const Results *results)
 {
+    g_autoptr(Answer) answer = answer_new(results);
+    json_t *interactions = json_array();
+    FOR_EACH (const Interaction, interaction, results->interactions)
+        json_array_append_new(interactions, interaction_json(interaction));
     json_t *variants = json_array();
     FOR_EACH (const VariantResult, variant, results->variants)
-        json_array_append_new(variants, variant_json(variant));
+        json_array_append_new(variants, variant_json(results, variant));
     json_t *trials = json_array();
     FOR_EACH (const TrialResult, trial, results->trials)
         json_array_append_new(trials, trial_json(trial));
@@ -181,9 +220,12 @@ json_t *report_json(const Results *results)
     set(document, "planned_trials", json_integer(results->planned_trials));
     set(document, "good_trials", json_integer(results->good_trials));
     set(document, "round_seconds", json_figure(results->sizing.round_seconds));
+    set(document, "metric", json_text(results->metric->name));
+    set(document, "answer", json_text(answer->summary));
     set(document, "warnings", json_texts(results->warnings));
-    set(document, "factor_effects", family_json(results->factor_effects));
-    set(document, "comparisons", family_json(results->comparisons));
+    set(document, "factor_effects", family_json(results, results->factor_effects));
+    set(document, "comparisons", family_json(results, results->comparisons));
+    set(document, "interactions", interactions);
     set(document, "variants", variants);
     set(document, "trials", trials);
     return document;

@@ -17,8 +17,7 @@ static int text_width(const char *text)
     return width;
 }
 
-/* Reasons quote consoles, whose tabs and escape codes have no known width. */
-static char *printable(const char *text)
+char *page_printable(const char *text)
 {
     char *valid = g_utf8_make_valid(text, -1);
     for (char *at = valid; *at; at++)
@@ -44,12 +43,13 @@ static const char *line_end(const char *text, int room)
 
 static void wrap(GString *page, const char *lead, const char *text)
 {
-    g_autofree char *clean = printable(text);
+    g_autofree char *clean = page_printable(text);
     g_autofree char *continuation = g_strnfill(text_width(lead), ' ');
     const char *rest = clean;
     while (*rest) {
         const char *end = line_end(rest, PAGE_WIDTH - text_width(lead));
-        g_string_append_printf(page, "%s%.*s\n", lead, (int)(end - rest), rest);
+        if (rest + strspn(rest, " ") < end)
+            g_string_append_printf(page, "%s%.*s\n", lead, (int)(end - rest), rest);
         rest = end + strspn(end, " ");
         lead = continuation;
     }
@@ -98,13 +98,6 @@ void page_block(GString *page, const char *indent, const char *lines)
     }
 }
 
-struct TextTable {
-    const char *alignments;
-    size_t columns;
-    int *widths;
-    GPtrArray *rows; /* GStrv */
-};
-
 TextTable *text_table_new(const char *alignments)
 {
     TextTable *table = g_new(TextTable, 1);
@@ -113,17 +106,25 @@ TextTable *text_table_new(const char *alignments)
     return table;
 }
 
-void text_table_row(TextTable *table, ...)
+void text_table_add(TextTable *table, const GPtrArray *cells)
 {
     GStrv row = g_new0(char *, table->columns + 1);
-    va_list cells;
-    va_start(cells, table);
     for (size_t column = 0; column < table->columns; column++) {
-        row[column] = printable(va_arg(cells, const char *));
+        row[column] = page_printable(cells->pdata[column]);
         table->widths[column] = MAX(table->widths[column], text_width(row[column]));
     }
-    va_end(cells);
     g_ptr_array_add(table->rows, row);
+}
+
+void text_table_row(TextTable *table, ...)
+{
+    g_autoptr(GPtrArray) cells = g_ptr_array_new();
+    va_list values;
+    va_start(values, table);
+    while (cells->len < table->columns)
+        g_ptr_array_add(cells, va_arg(values, char *));
+    va_end(values);
+    text_table_add(table, cells);
 }
 
 void text_table_free(TextTable *table)
@@ -157,5 +158,38 @@ void page_table(GString *page, const TextTable *table)
         for (size_t column = 1; column < table->columns; column++)
             append_cell(line, row[column], table->widths[column], table->alignments[column]);
         wrap(page, TABLE_INDENT, line->str);
+    }
+}
+
+/* The first column, then those from `from` up to `to`. */
+static void add_columns(GString *page, const TextTable *table, size_t from, size_t to)
+{
+    g_autofree char *alignments =
+        g_strdup_printf("%c%.*s", table->alignments[0], (int)(to - from), table->alignments + from);
+    g_autoptr(TextTable) part = text_table_new(alignments);
+    for (unsigned index = 0; index < table->rows->len; index++) {
+        char *const *row = table->rows->pdata[index];
+        g_autoptr(GPtrArray) cells = g_ptr_array_new();
+        g_ptr_array_add(cells, row[0]);
+        for (size_t column = from; column < to; column++)
+            g_ptr_array_add(cells, row[column]);
+        text_table_add(part, cells);
+    }
+    page_table(page, part);
+}
+
+void page_wide_table(GString *page, const TextTable *table)
+{
+    int widest = 0;
+    for (size_t column = 1; column < table->columns; column++)
+        widest = MAX(widest, table->widths[column]);
+    const int room = PAGE_WIDTH - (int)strlen(TABLE_INDENT) - table->widths[0];
+    const size_t fitting = MAX(room / (COLUMN_GAP + widest), 1);
+    const size_t count = table->columns - 1;
+    const size_t parts = (count + fitting - 1) / fitting;
+    for (size_t part = 0; part < parts; part++) {
+        if (part > 0)
+            page_gap(page);
+        add_columns(page, table, 1 + part * count / parts, 1 + (part + 1) * count / parts);
     }
 }

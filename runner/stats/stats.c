@@ -112,17 +112,32 @@ static double chance_of_verdict(const Moments *truth, int rounds, double margin_
     return different + only_equivalent;
 }
 
+static bool pairs_suffice(const Moments *truth, int pairs, double margin_pct, size_t tests)
+{
+    return truth->deviation == 0 ||
+           chance_of_verdict(truth, 2 * pairs, margin_pct, MAX(tests, 1)) >= WANTED_CHANCE;
+}
+
 int stats_rounds_needed(const Estimate *estimate, double margin_pct, size_t tests)
 {
     const Moments *truth = &estimate->log_ratios;
     if (truth->n < 2)
         return 0;
 
-    /* Even, so that drift cancels; in steps of at most 4%, since the figure is rough anyway. */
-    for (int rounds = truth->n / 2 * 2 + 2; rounds <= MOST_ROUNDS;
-         rounds += MAX(rounds / 50, 1) * 2)
-        if (truth->deviation == 0 ||
-            chance_of_verdict(truth, rounds, margin_pct, MAX(tests, 1)) >= WANTED_CHANCE)
-            return rounds;
-    return 0;
+    /* In pairs of rounds, so that drift cancels. Double until enough, then halve the gap. */
+    int too_few = truth->n / 2;
+    int enough = too_few + 1;
+    for (; !pairs_suffice(truth, enough, margin_pct, tests); enough *= 2) {
+        if (2 * enough > MOST_ROUNDS)
+            return 0;
+        too_few = enough;
+    }
+    while (enough - too_few > MAX(enough / 25, 1)) { /* to 4%, since the figure is rough anyway */
+        const int middle = (too_few + enough) / 2;
+        if (pairs_suffice(truth, middle, margin_pct, tests))
+            enough = middle;
+        else
+            too_few = middle;
+    }
+    return 2 * enough;
 }

@@ -47,7 +47,7 @@ TEST(analysis, a_factor_effect_averages_over_the_other_factor)
     assert_effect(find(results->comparisons, "2m/mmap", "4k/mmap"), 21);
     g_assert_cmpint(find(results->comparisons, "2m/sysv", "4k/mmap")->verdict, ==,
                     VERDICT_EQUIVALENT);
-    g_assert_cmpuint(results->warnings->len, ==, 0);
+    g_assert_true(warns(results, "drifted up"));
     g_assert_cmpfloat(results->sizing.round_seconds, ==, 4 * 30);
 }
 

@@ -1,6 +1,7 @@
 #include "suite.h"
 
 #include "base/text.h"
+#include "report/figures.h"
 #include "report/report.h"
 #include "sample_campaign.h"
 
@@ -50,6 +51,7 @@ TEST(report, has_a_sentence_for_too_little_data)
 
     sample_trial(campaign, "2m/mmap", 1, 110);
     g_autofree char *no_baseline = text_of(campaign);
+    assert_has(no_baseline, "the baseline, 4k/mmap, has no good trial");
     assert_has(no_baseline, "no round has good trials of both 2m and 4k");
 
     sample_trial(campaign, "4k/mmap", 1, 100);
@@ -101,4 +103,32 @@ TEST(report, fits_80_columns_whatever_the_names)
         g_autofree char *text = text_of(campaign);
         assert_has(text, "inconclusive");
     }
+}
+
+TEST(report, why_has_every_variant_and_says_what_is_missing)
+{
+    g_autoptr(CampaignRecord) campaign = sample_campaign(1, NULL);
+    for (int i = 0; i < 20; i++) {
+        VariantRecord *variant = record_add_variant(campaign);
+        variant->name = g_strdup_printf("v%d/mmap", i);
+        const TrialRecord *trial = sample_trial(campaign, variant->name, 1, 100);
+        if (i != 7)
+            metrics_add(sample_first_measurement(trial)->metrics, METRIC_PAGE_TABLES, 7000 + i);
+    }
+    g_autofree char *text = text_of(campaign);
+    const char *why = strstr(text, "\nWhy\n");
+    for (int i = 0; i < 20; i++)
+        assert_has(why, i == 7 ? " not available " : format_integer(7000 + i).text);
+    g_assert_true(g_regex_match_simple("not available .*TLB\\s+misses", why, G_REGEX_DOTALL, 0));
+}
+
+TEST(report, figures_read_well)
+{
+    g_assert_cmpstr(format_interval(-99.9, 609206).text, ==, "too wide to say");
+    g_assert_cmpstr(format_interval(12, 609206).text, ==, "+12.0% or more");
+    g_assert_cmpstr(format_interval(1400, 1600).text, ==, "+1400% to +1600%");
+    g_assert_cmpstr(format_hours(720).text, ==, "12 min");
+    g_assert_cmpstr(format_hours(5400).text, ==, "1.5 hours");
+    g_assert_cmpstr(format_figure(0.012345).text, ==, "0.0123");
+    g_assert_cmpstr(format_figure(300123.4).text, ==, "300123");
 }

@@ -64,3 +64,10 @@ TrialRecord *sample_trial(CampaignRecord *campaign, const char *variant, int rou
     sample_measurement(trial, 1, tps);
     return trial;
 }
+
+MeasurementRecord *sample_first_measurement(const TrialRecord *trial)
+{
+    const BootRecord *boot = trial->boots->pdata[0];
+    const StartRecord *start = boot->starts->pdata[0];
+    return start->measurements->pdata[0];
+}

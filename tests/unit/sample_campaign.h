@@ -9,3 +9,4 @@ CampaignRecord *sample_campaign(int rounds, ...) G_GNUC_NULL_TERMINATED;
 TrialRecord *sample_trial(CampaignRecord *campaign, const char *variant, int round, double tps);
 /* Adds one more measurement to such a trial. */
 void sample_measurement(TrialRecord *trial, int clients, double tps);
+MeasurementRecord *sample_first_measurement(const TrialRecord *trial);

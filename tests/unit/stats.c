@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "stats/stats.h"
+#include "stats/trend.h"
 
 #define ESTIMATE(...)                                                                              \
     estimate_of((const double[]){__VA_ARGS__}, G_N_ELEMENTS(((const double[]){__VA_ARGS__})))
@@ -24,13 +25,30 @@ static void assert_estimate(Estimate estimate, double effect, double low, double
     g_assert_cmpfloat_with_epsilon(estimate.p, p, 1e-7);
 }
 
-/* The expected values come from integrating Student's density by Simpson's rule, without GSL. */
-TEST(stats, matches_independent_values)
+/* From SciPy 1.10.1: ttest_1samp(log(ratios), 0), with its confidence_interval(). */
+TEST(stats, agrees_with_scipy)
 {
     assert_estimate(ESTIMATE(1.05, 1.02, 1.08, 1.03), 4.475056, 0.370597, 8.747358, 0.04016636);
     assert_estimate(ESTIMATE(0.9, 1.2), 3.923048, -83.290506, 546.339148, 0.8335876);
     assert_estimate(ESTIMATE(0.97, 0.95, 0.99, 0.96, 0.98, 0.94), -3.515115, -5.458691, -1.531584,
                     0.00628131);
+    assert_estimate(ESTIMATE(1.004, 0.993, 1.011, 1.002, 0.987, 1.009, 1.015, 0.998, 1.001, 1.007,
+                             0.991, 1.013),
+                    0.254632, -0.315659, 0.828187, 0.34759268);
+}
+
+/* From SciPy's linregress; then from NumPy's lstsq, with an intercept for each group. */
+TEST(stats, a_trend_agrees_with_scipy)
+{
+    Trend trend = {0};
+    g_assert_true(isnan(trend_slope(&trend)) && isnan(trend_p(&trend)));
+    trend_add_group(&trend, (double[]){0, 0.25, 0.5, 0.75, 1}, (double[]){1, 1.2, 1.1, 1.5, 1.4},
+                    5);
+    g_assert_cmpfloat_with_epsilon(trend_slope(&trend), 0.44, 1e-8);
+    g_assert_cmpfloat_with_epsilon(trend_p(&trend), 0.07582649, 1e-8);
+    trend_add_group(&trend, (double[]){0, 0.5, 1}, (double[]){7, 7.4, 7.3}, 3);
+    g_assert_cmpfloat_with_epsilon(trend_slope(&trend), 0.37777778, 1e-8);
+    g_assert_cmpfloat_with_epsilon(trend_p(&trend), 0.03538668, 1e-8);
 }
 
 TEST(stats, too_few_rounds_give_no_figure)

@@ -1,0 +1,104 @@
+/* RFC 4180 with Unix line ends: a row for each measurement, and a column for each metric. */
+#include "report/report.h"
+
+#include <math.h>
+
+#include "base/text.h"
+
+/* Every field ends in a comma; the last one becomes the line's end. */
+static void end_row(GString *csv)
+{
+    csv->str[csv->len - 1] = '\n';
+}
+
+static void add_text(GString *csv, const char *text)
+{
+    g_autoptr(GString) field = g_string_new(NULL);
+    g_autofree char *valid = g_utf8_make_valid(text ?: "", -1);
+    /* A spreadsheet would run such a field as a formula, even in quotes. */
+    const char first = valid[strspn(valid, " \t\r\n")];
+    if (first && strchr("=+-@", first))
+        g_string_append_c(field, '\'');
+    g_string_append(field, valid);
+
+    /* Some spreadsheets also split at semicolons and tabs. */
+    const char *quote = strpbrk(field->str, "\",;\t\r\n") ? "\"" : "";
+    g_string_replace(field, "\"", "\"\"", 0);
+    g_string_append_printf(csv, "%s%s%s,", quote, field->str, quote);
+}
+
+static void add_number(GString *csv, double value)
+{
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    if (isfinite(value))
+        g_string_append(csv, g_ascii_formatd(text, sizeof text, "%.15g", value));
+    g_string_append_c(csv, ',');
+}
+
+static void add_header(GString *csv, const Results *results)
+{
+    g_string_append(csv, "variant,");
+    FOR_EACH (const Pair, level, results->baseline->levels) {
+        g_autofree char *name = g_strconcat("factor_", level->name, NULL);
+        add_text(csv, name);
+    }
+    g_string_append(csv, "round,attempt,machine,status,reason,workload,scale,clients,repeat,");
+    for (const MetricKind *kind = metric_kinds; kind->name; kind++)
+        add_text(csv, kind->name);
+    end_row(csv);
+}
+
+static void add_trial(GString *csv, const Results *results, const TrialRecord *trial)
+{
+    add_text(csv, trial->variant);
+    FOR_EACH (const VariantRecord, variant, results->campaign->variants)
+        if (streq(variant->name, trial->variant))
+            FOR_EACH (const Pair, level, results->baseline->levels)
+                add_text(csv, pairs_get(variant->levels, level->name));
+    add_number(csv, trial->round);
+    add_number(csv, trial->attempt);
+    add_text(csv, trial->machine);
+    add_text(csv, trial_status_name(trial->status));
+    const char *reason = trial->reason ?: "";
+    g_autofree char *first_line = g_strndup(reason, strcspn(reason, "\n"));
+    add_text(csv, first_line);
+}
+
+static int repeat_number(const TrialResult *trial, const MeasurementRecord *measurement)
+{
+    const Cell cell = {measurement->workload, measurement->scale, measurement->clients};
+    int number = 0;
+    FOR_EACH (const MeasurementRecord, other, trial->measurements) {
+        number += cell_holds(&cell, other);
+        if (other == measurement)
+            break;
+    }
+    return number;
+}
+
+/* `measurement` is NULL for a trial that has none, which still gets its row. */
+static void add_row(GString *csv, const Results *results, const TrialResult *trial,
+                    const MeasurementRecord *measurement)
+{
+    add_trial(csv, results, trial->record);
+    add_text(csv, measurement ? measurement->workload : NULL);
+    add_number(csv, measurement ? (double)measurement->scale : NAN);
+    add_number(csv, measurement ? (double)measurement->clients : NAN);
+    add_number(csv, measurement ? (double)repeat_number(trial, measurement) : NAN);
+    for (const MetricKind *kind = metric_kinds; kind->name; kind++)
+        add_number(csv, measurement ? measurement_figure(trial, measurement, kind->name) : NAN);
+    end_row(csv);
+}
+
+char *report_csv(const Results *results)
+{
+    GString *csv = g_string_new(NULL);
+    add_header(csv, results);
+    FOR_EACH (const TrialResult, trial, results->trials) {
+        if (trial->measurements->len == 0)
+            add_row(csv, results, trial, NULL);
+        FOR_EACH (const MeasurementRecord, measurement, trial->measurements)
+            add_row(csv, results, trial, measurement);
+    }
+    return g_string_free(csv, false);
+}

@@ -1,0 +1,139 @@
+#include "report/document.h"
+
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "report/answer.h"
+#include "report/figures.h"
+
+void document_paragraph(Document *document, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    g_autofree char *text = g_strdup_vprintf(format, values);
+    va_end(values);
+    document->style->paragraph(document->page, text);
+}
+
+void document_list(Document *document, const char *heading, const GPtrArray *items)
+{
+    if (items->len == 0)
+        return;
+    if (heading)
+        document->style->heading(document->page, heading);
+    else
+        page_gap(document->page);
+    FOR_EACH (const char, item, items)
+        document->style->bullet(document->page, item);
+}
+
+static void add_fact(Document *document, const char *label, const GPtrArray *values)
+{
+    g_autofree char *list = strings_join(values, ", ");
+    if (values->len > 0)
+        document->style->fact(document->page, label, list);
+}
+
+static void add_variants(Document *document, const Results *results)
+{
+    document->style->heading(document->page, "Variants, as observed");
+    g_autoptr(TextTable) table = text_table_new("lrlrlr");
+    text_table_row(table, "variant", "page size", "memory", "segment", "THP", "good trials", NULL);
+    FOR_EACH (const VariantResult, variant, results->variants) {
+        const BootRecord *boot = variant->witness ? variant->witness->boot : NULL;
+        const StartRecord *start = variant->witness ? variant->witness->start : NULL;
+        g_autofree char *good =
+            g_strdup_printf("%d of %d", variant->good_rounds, results->campaign->rounds);
+        text_table_row(table, variant->record->name,
+                       format_bytes(start ? start->page_size_kb * KIB : 0).text,
+                       start && start->shm_type ? start->shm_type : NO_FIGURE,
+                       format_bytes(start ? start->segment_bytes : 0).text,
+                       boot && boot->thp ? boot->thp : NO_FIGURE, good, NULL);
+    }
+    document->style->table(document->page, table);
+}
+
+static void add_failure(Document *document, const Failure *failure)
+{
+    g_autoptr(GPtrArray) rounds = list_new(g_free);
+    g_autoptr(GPtrArray) folders = g_ptr_array_new();
+    FOR_EACH (const TrialRecord, trial, failure->trials) {
+        strings_add_once(rounds, format_integer(trial->round).text);
+        if (trial->folder)
+            g_ptr_array_add(folders, trial->folder);
+    }
+    g_autofree char *round_list = strings_join(rounds, ", ");
+
+    const TrialRecord *first = failure->first;
+    document_paragraph(document, "%s %s in round%s %s:", first->variant,
+                       first->status == TRIAL_FAILED ? "failed" : "was interrupted",
+                       rounds->len == 1 ? "" : "s", round_list);
+    document->style->block(document->page, first->reason ?: "no reason was recorded");
+    add_fact(document, "logs", folders);
+}
+
+static void add_failures(Document *document, const Results *results)
+{
+    if (results->failures->len > 0)
+        document->style->heading(document->page, "Failures");
+    FOR_EACH (const Failure, failure, results->failures)
+        add_failure(document, failure);
+}
+
+static void add_setup(Document *document, const Results *results)
+{
+    g_autoptr(GPtrArray) images = list_new(g_free);
+    g_autoptr(GPtrArray) kernels = list_new(g_free);
+    g_autoptr(GPtrArray) servers = list_new(g_free);
+    FOR_EACH (const VariantResult, variant, results->variants)
+        if (variant->record->system)
+            strings_add_once(images, variant->record->system);
+    FOR_EACH (const TrialResult, trial, results->trials) {
+        if (trial->boot && trial->boot->kernel)
+            strings_add_once(kernels, trial->boot->kernel);
+        if (trial->start && trial->start->postgres_version)
+            strings_add_once(servers, trial->start->postgres_version);
+    }
+
+    const CampaignRecord *campaign = results->campaign;
+    document->style->heading(document->page, "Set-up");
+    g_autofree char *target =
+        g_strjoin(", ", campaign->target ?: NO_FIGURE, campaign->accelerator, NULL);
+    g_autofree char *schedule =
+        g_strdup_printf("%s of %s, seed %" PRId64, format_count(campaign->rounds, "round").text,
+                        format_count(results->variants->len, "variant").text, campaign->seed);
+    g_autofree char *run = g_strdup_printf(
+        "%s, for %s, by labrun %s", campaign->started_at ?: NO_FIGURE,
+        format_duration(results->seconds).text, campaign->labrun_version ?: NO_FIGURE);
+    g_autofree char *rerun = g_strconcat("in the results folder, ", results->rerun, NULL);
+    document->style->fact(document->page, "target", target);
+    add_fact(document, "image", images);
+    add_fact(document, "kernel", kernels);
+    add_fact(document, "PostgreSQL", servers);
+    document->style->fact(document->page, "schedule", schedule);
+    document->style->fact(document->page, "run", run);
+    document->style->fact(document->page, "to repeat", rerun);
+}
+
+char *document_write(const Style *style, const Results *results)
+{
+    Document *document = &(Document){g_string_new(NULL), style};
+    g_autofree char *title = g_strjoin(": ", results->campaign->matrix ?: "labrun",
+                                       results->campaign->description, NULL);
+    style->title(document->page, title);
+
+    g_autoptr(Answer) answer = answer_new(results);
+    document_paragraph(document, "%s", answer->summary);
+    document_list(document, NULL, answer->findings);
+    FOR_EACH (const char, note, answer->notes)
+        document_paragraph(document, "%s", note);
+    document_list(document, "Warnings", results->warnings);
+    add_failures(document, results);
+    document_factor_effects(document, results);
+    add_variants(document, results);
+    document_cells(document, results);
+    document_why(document, results);
+    document_list(document, "Sizing a real study", answer->sizing);
+    add_setup(document, results);
+    return g_string_free(document->page, false);
+}

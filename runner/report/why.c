@@ -1,0 +1,74 @@
+/* Every metric of every variant, side by side: where to look for the reason behind an effect. */
+#include "report/document.h"
+
+#include "base/text.h"
+#include "report/figures.h"
+
+/* The others only feed warnings, or restate one of these. */
+static bool explains(const MetricKind *kind)
+{
+    return kind->comparable || streq(kind->name, METRIC_HUGE_PAGES) ||
+           streq(kind->name, METRIC_CHECKPOINTS);
+}
+
+static char *row_label(const MetricKind *kind)
+{
+    GString *label = g_string_new(kind->label);
+    g_string_replace(label, " per transaction", "/tx", 1);
+    if (*kind->unit)
+        g_string_append_printf(label, ", %s", kind->unit);
+    return g_string_free(label, false);
+}
+
+/* Adds nothing, and is false, if no variant has the metric. */
+static bool add_row(TextTable *table, const Results *results, const Cell *cell,
+                    const MetricKind *kind)
+{
+    g_autoptr(GPtrArray) row = list_new(g_free);
+    g_ptr_array_add(row, row_label(kind));
+    bool available = false;
+    FOR_EACH (const VariantRecord, variant, results->campaign->variants) {
+        g_auto(Summary) summary = results_summarize(results, variant, cell, kind->name);
+        strings_add(row, "%s", summary.n > 0 ? format_figure(summary.mean).text : "not available");
+        available = available || summary.n > 0;
+    }
+    if (available)
+        text_table_add(table, row);
+    return available;
+}
+
+static void add_cell(Document *document, const Results *results, const Cell *cell)
+{
+    g_autofree char *alignments = g_strnfill(results->variants->len + 1, 'r');
+    alignments[0] = 'l';
+    g_autoptr(TextTable) table = text_table_new(alignments);
+    g_autoptr(GPtrArray) header = list_new(g_free);
+    strings_add(header, "mean of the trials");
+    FOR_EACH (const VariantRecord, variant, results->campaign->variants)
+        strings_add(header, "%s", variant->name);
+    text_table_add(table, header);
+
+    g_autoptr(GPtrArray) missing = list_new(g_free);
+    for (const MetricKind *kind = metric_kinds; kind->name; kind++)
+        if (explains(kind) && !add_row(table, results, cell, kind))
+            strings_add(missing, "%s", kind->label);
+
+    g_autofree char *name = cell_name(cell);
+    g_autofree char *list = strings_join(missing, ", ");
+    document_paragraph(document, "%s:", name);
+    document->style->wide_table(document->page, table);
+    if (missing->len > 0)
+        document->style->fact(document->page, "not available", list);
+}
+
+void document_why(Document *document, const Results *results)
+{
+    if (results->good_trials == 0 || results->cells->len == 0)
+        return;
+    document->style->heading(document->page, "Why");
+    FOR_EACH (const Cell, cell, results->cells)
+        add_cell(document, results, cell);
+    document_paragraph(document,
+                       "These are means, not verdicts. For a verdict on one, run labrun report "
+                       "with, say, --metric " METRIC_LATENCY_P99 ".");
+}

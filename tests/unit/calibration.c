@@ -1,0 +1,140 @@
+/* Seeded campaigns through the real schedule and analysis. `-m slow` adds the larger designs. */
+#include "suite.h"
+
+#include <gsl/gsl_randist.h>
+#include <math.h>
+
+#include "analysis/results.h"
+#include "plan/schedule.h"
+#include "sample_campaign.h"
+
+/* A rate of 5% is then known to within 0.15 points (one standard error). */
+#define CAMPAIGNS 20000
+#define NOISE 0.02
+
+typedef struct {
+    int variants; /* the first so many of `names` */
+    int rounds;
+} Design;
+
+static const char *const names[] = {"4k/mmap", "2m/mmap", "4k/sysv",
+                                    "2m/sysv", "1g/mmap", "1g/sysv"};
+
+typedef struct {
+    double gain_pct;    /* of 2m pages; nothing else has an effect */
+    double drift;       /* in ln(tps), from each trial to the next */
+    double extra_noise; /* of 2m pages, in multiples of the others' */
+    double failures;    /* the chance that a trial fails */
+} World;
+
+typedef struct {
+    double coverage_pct;    /* of the headline's intervals */
+    double winners_pct;     /* of campaigns: their headline says faster or slower */
+    double interacting_pct; /* of campaigns: they claim an interaction, and none is real */
+} Rates;
+
+static double true_log_gain(const World *world, const char *name)
+{
+    return g_str_has_prefix(name, "2m") ? log1p(world->gain_pct / 100) : 0;
+}
+
+static CampaignRecord *simulate_campaign(Design design, const World *world, gsl_rng *random,
+                                         int seed)
+{
+    const char *chosen[G_N_ELEMENTS(names)] = {0};
+    g_autoptr(GPtrArray) variants = list_new(g_free);
+    for (int i = 0; i < design.variants; i++) {
+        chosen[i] = names[i];
+        g_ptr_array_add(variants, g_memdup2(&(Variant){.name = (char *)names[i]}, sizeof(Variant)));
+    }
+    CampaignRecord *campaign = sample_campaign(design.rounds, chosen[0], chosen[1], chosen[2],
+                                               chosen[3], chosen[4], chosen[5], NULL);
+    campaign->margin_pct = 0; /* or "equivalent" would hide some false winners */
+
+    g_autoptr(GArray) schedule = schedule_new(variants, design.rounds, seed);
+    FOR_EACH_VALUE (const Turn, turn, schedule) {
+        const char *name = turn->variant->name;
+        const double noise = NOISE * (1 + (g_str_has_prefix(name, "2m") ? world->extra_noise : 0));
+        const double level = true_log_gain(world, name) + world->drift * campaign->trials->len +
+                             gsl_ran_gaussian(random, noise);
+        TrialRecord *trial = sample_trial(campaign, name, turn->round, 1000 * exp(level));
+        if (gsl_rng_uniform(random) < world->failures)
+            trial->status = TRIAL_FAILED;
+    }
+    return campaign;
+}
+
+static Rates simulate(Design design, World world)
+{
+    gsl_rng *random = gsl_rng_alloc(gsl_rng_mt19937);
+    int intervals = 0;
+    int covering = 0;
+    int winners = 0;
+    int interacting = 0;
+    for (int seed = 1; seed <= CAMPAIGNS; seed++) {
+        g_autoptr(CampaignRecord) campaign = simulate_campaign(design, &world, random, seed);
+        g_autoptr(Results) results = results_new(campaign, NULL, NULL);
+        bool names_winner = false;
+        FOR_EACH (const Comparison, effect, results_headline(results)) {
+            const double truth_pct = 100 * expm1(true_log_gain(&world, effect->subject) -
+                                                 true_log_gain(&world, effect->baseline));
+            const Estimate *estimate = &effect->estimate;
+            intervals += isfinite(estimate->low_pct) ? 1 : 0;
+            covering += estimate->low_pct <= truth_pct && truth_pct <= estimate->high_pct;
+            names_winner |= effect->verdict == VERDICT_FASTER || effect->verdict == VERDICT_SLOWER;
+        }
+        winners += names_winner;
+        interacting += results->interactions->len > 0;
+    }
+    gsl_rng_free(random);
+
+    const Rates rates = {100.0 * covering / intervals, 100.0 * winners / CAMPAIGNS,
+                         100.0 * interacting / CAMPAIGNS};
+    g_test_message("%d variants, %d rounds: %.2f%% coverage, %.2f%% winners, %.2f%% interactions",
+                   design.variants, design.rounds, rates.coverage_pct, rates.winners_pct,
+                   rates.interacting_pct);
+    return rates;
+}
+
+static void assert_calibrated(World world, double most_coverage_pct)
+{
+    const Design designs[] = {{2, 4}, {2, 2}, {2, 10}, {6, 4}, {6, 6}};
+    for (size_t i = 0; i < (g_test_slow() ? G_N_ELEMENTS(designs) : 1); i++) {
+        const Rates rates = simulate(designs[i], world);
+        g_assert_cmpfloat(rates.coverage_pct, >=, 94);
+        g_assert_cmpfloat(rates.coverage_pct, <=, most_coverage_pct);
+        g_assert_cmpfloat(rates.interacting_pct, <=, 5.5);
+        if (world.gain_pct == 0)
+            g_assert_cmpfloat(rates.winners_pct, <=, 5.5);
+    }
+}
+
+TEST(calibration, plain_noise)
+{
+    assert_calibrated((World){0}, 96);
+}
+
+TEST(calibration, a_true_gain)
+{
+    assert_calibrated((World){.gain_pct = 5}, 96);
+}
+
+TEST(calibration, steady_drift)
+{
+    assert_calibrated((World){.drift = -0.01}, 100);
+}
+
+TEST(calibration, unequal_variances)
+{
+    assert_calibrated((World){.extra_noise = 4}, 100);
+}
+
+TEST(calibration, failed_trials)
+{
+    assert_calibrated((World){.failures = 0.15}, 100);
+}
+
+TEST(calibration, all_troubles_at_once)
+{
+    assert_calibrated((World){.drift = -0.01, .extra_noise = 4, .failures = 0.15}, 100);
+}
