@@ -5,9 +5,6 @@
 #include "base/units.h"
 #include "postgres/pgbench_output.h"
 
-/* pgbench's clock for --time and the one behind its tps start a moment apart. */
-#define LEAST_SHARE_OF_DURATION 0.9
-
 static void prove_count(GPtrArray *proof, const char *subject, int64_t expected, double observed)
 {
     proof_compare(proof, subject, format_integer(expected).text,
