@@ -35,6 +35,7 @@ GStrv cli_parse(const Usage *usage, char *const *arguments, Format *format, GErr
 /* A command that sets `error` has its exit code chosen from that; what it returns is ignored. */
 ExitCode command_run(char *const *arguments, GError **error);
 ExitCode command_report(char *const *arguments, GError **error);
+ExitCode command_compare(char *const *arguments, GError **error);
 ExitCode command_cmdline_check(char *const *arguments, GError **error);
 ExitCode command_image_build(char *const *arguments, GError **error);
 ExitCode command_doctor(char *const *arguments, GError **error);
@@ -42,3 +43,5 @@ ExitCode command_clean(char *const *arguments, GError **error);
 
 /* Prints the report of a results folder. EXIT_INCOMPLETE if a planned trial has no good attempt. */
 ExitCode print_report(const char *folder, const char *baseline, Format format, GError **error);
+/* Keeps the report's warnings in the results folder, or says why it cannot. */
+void save_warnings(const char *folder);

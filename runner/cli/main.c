@@ -15,6 +15,7 @@ static const struct {
 } commands[] = {
     {"run", "boot each variant of a matrix, measure it, and report", command_run},
     {"report", "print the report of a results folder", command_report},
+    {"compare", "judge pgbench output or numbers that you already have", command_compare},
     {"cmdline check", "say what the kernel will make of a cmdline", command_cmdline_check},
     {"image build", "build a guest image from a recipe", command_image_build},
     {"doctor", "say what this machine lacks, and how to fix it", command_doctor},
@@ -34,6 +35,11 @@ static void print_help(void)
          "For a first run of about two minutes: labrun --matrix smoke");
 }
 
+static bool asks_for_help(const char *word)
+{
+    return streq(word, "--help") || streq(word, "-h");
+}
+
 static ExitCode run_named_command(char *const *words, GError **error)
 {
     g_autofree char *two_words = g_strjoin(" ", words[0], words[1], NULL);
@@ -45,8 +51,11 @@ static ExitCode run_named_command(char *const *words, GError **error)
             return commands[i].run(words, error);
         if (streq(name, two_words))
             return commands[i].run(words + 1, error);
-        if (g_str_has_prefix(name, words[0]) && name[strlen(words[0])] == ' ')
+        if (g_str_has_prefix(name, words[0]) && name[strlen(words[0])] == ' ') {
+            if (asks_for_help(words[1]))
+                return commands[i].run(words, error);
             meant = name;
+        }
         strings_add_all(names, name, NULL);
     }
 
@@ -60,7 +69,7 @@ static ExitCode run_named_command(char *const *words, GError **error)
 
 static ExitCode dispatch(int argc, char *const *argv, GError **error)
 {
-    if (argc < 2 || streq(argv[1], "--help") || streq(argv[1], "-h") || streq(argv[1], "help")) {
+    if (argc < 2 || asks_for_help(argv[1]) || streq(argv[1], "help")) {
         print_help();
         return EXIT_DONE;
     }

@@ -64,3 +64,12 @@ load ../helpers
 	assert_status 3
 	assert_output_has "cannot write to standard output"
 }
+
+@test "a half-given command still has help" {
+	run labrun image --help
+	assert_status 0
+	assert_output_has "usage: labrun image build"
+	run labrun cmdline -h
+	assert_status 0
+	assert_output_has "usage: labrun cmdline check"
+}
