@@ -1,5 +1,7 @@
 #include "campaign/measure.h"
 
+#include <math.h>
+
 #include "base/wait.h"
 #include "campaign/telemetry.h"
 #include "postgres/pgbench_output.h"
@@ -16,7 +18,9 @@ static bool run_pgbench(Trial *trial, const PgbenchRun *run, const char *log, GP
     const bool finished = observed
                               ? pgbench_measure(trial->server, run, path, output, observed, error)
                               : pgbench_run(trial->server, run, path, output, error);
-    trial->record->pgbench_seconds += now() - began;
+    /* Its own account, where it gave one, leaves out the time spent observing. */
+    trial->record->pgbench_seconds +=
+        fmin(now() - began, pgbench_parse(output->out ?: "").elapsed_seconds);
     trial->data_touched |= workload_may_write(run->workload);
     if (!finished)
         return false;
