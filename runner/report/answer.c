@@ -46,12 +46,13 @@ static char *lack_of_figures(const Results *results, const Tally *tally)
                                metric);
     if (tally->all == 0)
         return g_strdup_printf("There is nothing to compare %s with.", results->baseline->name);
+    if (tally->with_zero > 0 && !tally->largest)
+        return g_strdup_printf(
+            "No full answer: the figure for %s is 0 in some trials, which gives no "
+            "ratio. The tables have its means.",
+            metric);
     if (tally->with_interval > 0)
         return NULL;
-    if (tally->with_zero > 0)
-        return g_strdup_printf("No answer: the figure for %s is 0 in some trials, which gives no "
-                               "ratio. The tables have its means.",
-                               metric);
     FOR_EACH (const VariantResult, variant, results->variants)
         if (variant->record == results->baseline && variant->good_rounds == 0)
             return g_strdup_printf("No answer: the baseline, %s, has no good trial.",
@@ -78,8 +79,11 @@ static char *conclusion(const Results *results, const Tally *tally)
         return g_strdup_printf(
             "No answer yet: this campaign can neither show a difference in %s nor rule one out.",
             metric);
-    return g_strdup_printf("No difference in %s that matters%s within %g%%.", metric,
-                           tally->open > 0 ? " so far: some effects are" : ": every effect is",
+    if (tally->open > 0)
+        return g_strdup_printf(
+            "A partial answer: the effects on %s that are settled lie within %g%%.", metric,
+            results->campaign->margin_pct);
+    return g_strdup_printf("No difference in %s that matters: every effect is within %g%%.", metric,
                            results->campaign->margin_pct);
 }
 
@@ -91,6 +95,8 @@ static char *summary_of(const Results *results, const Tally *tally)
 
     g_autofree char *found = conclusion(results, tally);
     GString *text = g_string_new(found);
+    if (tally->largest && results->interactions->len > 0)
+        g_string_append(text, " That is an average, and the factors interact.");
     if (tally->open > 0 && tally->open < tally->all)
         g_string_append_printf(text, " %u of %u comparisons %s still open.", tally->open,
                                tally->all, tally->open == 1 ? "is" : "are");
@@ -138,12 +144,10 @@ static void add_sizing(Answer *answer, const Results *results)
     if (sizing->rounds_are_estimated)
         strings_add(answer->sizing,
                     "At this noise, about %d rounds would give each open comparison an 80%% "
-                    "chance of a verdict. At %s a round, that is %s.",
-                    sizing->rounds, format_duration(sizing->round_seconds).text,
-                    format_hours(sizing->seconds).text);
+                    "chance of a verdict. They would take %s.",
+                    sizing->rounds, format_hours(sizing->seconds).text);
     else
-        strings_add(answer->sizing, "A round takes %s, so a campaign of %d rounds takes %s.",
-                    format_duration(sizing->round_seconds).text, sizing->rounds,
+        strings_add(answer->sizing, "A campaign of %d rounds takes about %s.", sizing->rounds,
                     format_hours(sizing->seconds).text);
     if (isfinite(sizing->long_round_seconds))
         strings_add(answer->sizing,
