@@ -23,7 +23,11 @@ packages_for() {
 		# For root, libvirt's driver wants this package's user, even with no daemon running.
 		[ "$(id -u)" -ne 0 ] || echo libvirt-daemon-system
 		;;
-	test) echo bats jq sqlite3 procps ;;
+	test)
+		echo bats jq sqlite3 procps
+		echo chromium fonts-liberation
+		echo cmark-gfm
+		;;
 	lint) echo clang-format clang-tidy shellcheck ;;
 	esac
 }

@@ -37,8 +37,8 @@ static bool check_writable(const char *folder, GError **error)
 
 bool results_check_free(const char *folder, GError **error)
 {
-    for (const char *const *name =
-             ARGV(STORE_FILE, "matrix.yaml", "inputs", LOCKS_FOLDER, TRIALS_FOLDER);
+    for (const char *const *name = ARGV(STORE_FILE, "report.html", "warnings.txt", "matrix.yaml",
+                                        "inputs", LOCKS_FOLDER, TRIALS_FOLDER);
          *name; name++) {
         g_autofree char *path = path_join(folder, *name);
         if (file_exists(path))

@@ -32,7 +32,11 @@ static void print_help(const Usage *usage, const GArray *options)
     puts("\noptions:");
     FOR_EACH_VALUE (const GOptionEntry, option, options) {
         g_autofree char *form = g_strjoin(" ", option->long_name, option->arg_description, NULL);
-        printf("  --%-*s ", DESCRIPTION_COLUMN - (int)strlen("  -- "), form);
+        const int width = printf("  --%s", form);
+        if (width < DESCRIPTION_COLUMN)
+            printf("%*s", DESCRIPTION_COLUMN - width, "");
+        else
+            printf("\n%*s", DESCRIPTION_COLUMN, "");
         print_wrapped(option->description, DESCRIPTION_COLUMN);
     }
 }

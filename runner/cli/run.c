@@ -9,6 +9,7 @@
 #include "cli/dry_run.h"
 #include "plan/estimate.h"
 #include "postgres/connection.h"
+#include "report/html.h"
 #include "target/vm.h"
 
 typedef struct {
@@ -124,6 +125,20 @@ static bool run_in_vms(Plan *plan, Accel requested, const char *results, GError 
     return campaign_run(plan, target, &options, error);
 }
 
+/* The results are safe by now, so failing here is no reason to withhold the printed report. */
+static void save_html_report(const char *folder)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(CampaignRecord) campaign = store_read(folder, &error);
+    g_autoptr(Results) results = campaign ? results_new(campaign, NULL, &error) : NULL;
+    g_autofree char *html = results ? report_html(results, folder) : NULL;
+    g_autofree char *path = path_join(folder, HTML_REPORT_FILE);
+    if (html && file_write(path, html, &error))
+        say("the report with charts is %s", path);
+    else
+        say_warning("%s", error->message);
+}
+
 ExitCode command_run(char *const *arguments, GError **error)
 {
     connection_ignore_environment();
@@ -150,5 +165,7 @@ ExitCode command_run(char *const *arguments, GError **error)
     if (!run_in_vms(plan, accel, results, error))
         return EXIT_NOT_READY;
     progress_clear();
+    save_warnings(results);
+    save_html_report(results);
     return print_report(results, NULL, options.format, error);
 }

@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC1003,SC2016 # the backticks and backslashes are test data
 load ../helpers
 
 # Two variants, two rounds: 100 tps against 110 and 111.
@@ -14,7 +15,8 @@ write_results() {
 		FROM (VALUES ('4k', 1), ('2m', 1), ('2m', 2), ('4k', 2));
 		INSERT INTO boots (trial) SELECT id FROM trials;
 		INSERT INTO starts (boot, page_size_kb, segment_bytes) SELECT id, 0, 0 FROM boots;
-		INSERT INTO measurements (start, workload, scale, clients) SELECT id, 'read', 1, 1 FROM starts;
+		INSERT INTO measurements (start, workload, scale, clients, threads, cpus, writes)
+		SELECT id, 'read', 1, 1, 1, 2, 0 FROM starts;
 		INSERT INTO metrics (measurement, name, value)
 		VALUES (1, 'tps', 100), (2, 'tps', 110), (3, 'tps', 111), (4, 'tps', 100);
 	SQL
@@ -53,4 +55,84 @@ write_results() {
 	run labrun report .
 	assert_status 2
 	assert_output_has "no results in ."
+}
+
+set_tps_of_2m() {
+	sqlite3 results/results.sqlite "UPDATE metrics SET value = iif(measurement = 2, $1, $2)
+		WHERE measurement IN (2, 3)"
+}
+
+@test "--fail-if-slower passes only a whole campaign that rules a slowdown out" {
+	write_results
+	run labrun report results --fail-if-slower
+	assert_status 0
+	run labrun report results --fail-if-slower --baseline 2m
+	assert_status 4
+	assert_output_has "there is a slowdown"
+
+	sqlite3 results/results.sqlite "UPDATE campaign SET rounds = 3"
+	run labrun report results --fail-if-slower
+	assert_status 1
+
+	sqlite3 results/results.sqlite "UPDATE campaign SET rounds = 2"
+	set_tps_of_2m 104 99
+	run labrun report results --fail-if-slower
+	assert_status 5
+	assert_output_has "not ruled out"
+}
+
+@test "--metric knows which direction is better, and which metrics there are" {
+	write_results
+	sqlite3 results/results.sqlite "INSERT INTO metrics (measurement, name, value)
+		SELECT measurement, 'latency_p99_ms', 1000 / value FROM metrics"
+	run labrun report results --metric latency_p99_ms --format json
+	assert_status 0
+	assert_json '.factor_effects[0] | .effect_pct < 0 and .verdict == "faster"'
+	assert_json '.variants[0].cells[0] | .mean == 10 and .mean_tps == 100'
+	run labrun report results --metric tlb_misses_per_tx
+	assert_output_has "is not available"
+	run labrun report results --metric latency_p99
+	assert_status 2
+	assert_output_has "hint:"
+	run labrun report results --metric checkpoints --fail-if-slower
+	assert_status 2
+}
+
+HOSTILE='=1+1|<script>"a",*b*`c`[d](e)\'
+
+write_hostile_results() {
+	write_results
+	sqlite3 results/results.sqlite <<-SQL
+		UPDATE variants SET name = '$HOSTILE' WHERE name = '2m';
+		UPDATE trials SET variant_name = '$HOSTILE' WHERE variant_name = '2m';
+		UPDATE levels SET level = '$HOSTILE' WHERE level = '2m';
+		UPDATE levels SET factor = '1. ' || '$HOSTILE';
+		UPDATE campaign SET description = '$HOSTILE';
+		UPDATE trials SET status = 'failed', reason = '$HOSTILE' || char(10) || '\`\`\`<script>'
+		WHERE id = 2;
+	SQL
+}
+
+@test "names stay text in rendered Markdown" {
+	write_hostile_results
+	labrun report results --format md >report.md || [ $? -eq 1 ]
+	run cmark-gfm --unsafe --extension table report.md
+	assert_output_has '<td align="left">=1+1|&lt;script&gt;&quot;a&quot;,*b*`c`[d](e)\</td>'
+	for markup in '<script' '<em>' '<a ' '<ol>'; do
+		assert_output_lacks "$markup"
+	done
+}
+
+@test "CSV has a row for each measurement, and no formula" {
+	write_hostile_results
+	labrun report results --format csv >report.csv || [ $? -eq 1 ]
+	run sqlite3 -json :memory: '.import --csv report.csv rows' 'SELECT * FROM rows'
+	assert_json 'map(.tps) == ["100", "", "111", "100"] and .[1].status == "failed"'
+	assert_equal "$(jq -r '.[2].variant' <<<"$output")" "'$HOSTILE"
+}
+
+@test "only reports come as Markdown, HTML or CSV" {
+	run labrun doctor --format csv
+	assert_status 2
+	assert_output_has "give text or json"
 }
