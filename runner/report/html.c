@@ -7,7 +7,7 @@
 #include "report/html_parts.h"
 
 /* With 20 levels there are 190 findings; those with a verdict come first. */
-#define MOST_UNFOLDED_ITEMS 8
+#define MOST_UNFOLDED_ITEMS 10
 
 static void show_variant(GPtrArray *shown, const VariantResult *result)
 {
@@ -64,7 +64,8 @@ static void add_list(GString *page, const GPtrArray *items, unsigned from, unsig
 
 static void add_folded_list(GString *page, const GPtrArray *items)
 {
-    const unsigned unfolded = MIN(items->len, MOST_UNFOLDED_ITEMS);
+    const unsigned unfolded =
+        items->len <= MOST_UNFOLDED_ITEMS ? items->len : MOST_UNFOLDED_ITEMS - 2;
     add_list(page, items, 0, unfolded);
     if (unfolded == items->len)
         return;

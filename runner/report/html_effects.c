@@ -18,9 +18,13 @@ static void add_verdict(Html *html, const Comparison *comparison)
            comparison->lost_to_correction ? "*" : "");
 }
 
-static void add_estimate(GString *page, const Estimate *estimate)
+/* An effect without a verdict may be noise, and must not catch the eye. */
+static void add_estimate(GString *page, const Comparison *comparison)
 {
-    markup(page, "<td class='figure strong'>%s</td>", format_effect(estimate->effect_pct).text);
+    const Estimate *estimate = &comparison->estimate;
+    markup(page, "<td class='figure%s'>%s</td>",
+           comparison->verdict == VERDICT_INCONCLUSIVE ? "" : " strong",
+           format_effect(estimate->effect_pct).text);
     markup(page, "<td class='figure wide' data-label='95%%:'>%s</td>",
            format_interval(estimate->low_pct, estimate->high_pct).text);
 }
@@ -74,7 +78,7 @@ static void add_effect(Html *html, const Axis *axis, const Comparison *effect)
     markup(page, "</th>");
     chart_row_effect(page, axis, &effect->estimate, html->results->campaign->margin_pct,
                      effect->verdict != VERDICT_INCONCLUSIVE);
-    add_estimate(page, &effect->estimate);
+    add_estimate(page, effect);
     markup_figure(page, "n", format_integer(effect->estimate.log_ratios.n).text);
     markup_figure(page, "adj. p", format_p(effect->p_adjusted).text);
     add_verdict(html, effect);
@@ -123,7 +127,7 @@ static void add_comparison(Html *html, const ShownVariant *variant, const Cell *
 {
     FOR_EACH (const Comparison, comparison, html->results->comparisons) {
         if (comparison->cell == cell && streq(comparison->subject, variant->name)) {
-            add_estimate(html->page, &comparison->estimate);
+            add_estimate(html->page, comparison);
             add_verdict(html, comparison);
             return;
         }
