@@ -29,7 +29,10 @@ static bool add_row(TextTable *table, const Results *results, const Cell *cell,
     bool available = false;
     FOR_EACH (const VariantRecord, variant, results->campaign->variants) {
         g_auto(Summary) summary = results_summarize(results, variant, cell, kind->name);
-        strings_add(row, "%s", summary.n > 0 ? format_figure(summary.mean).text : "not available");
+        g_auto(Summary) all = results_summarize(results, variant, cell, METRIC_TPS);
+        const bool partial = summary.n > 0 && summary.n < all.n;
+        strings_add(row, "%s%s", partial ? "~" : "",
+                    summary.n > 0 ? format_figure(summary.mean).text : "not available");
         available = available || summary.n > 0;
     }
     if (available)
@@ -68,7 +71,7 @@ void document_why(Document *document, const Results *results)
     document->style->heading(document->page, "Why");
     FOR_EACH (const Cell, cell, results->cells)
         add_cell(document, results, cell);
-    document_paragraph(document,
-                       "These are means, not verdicts. For a verdict on one, run labrun report "
-                       "with, say, --metric " METRIC_LATENCY_P99 ".");
+    document_paragraph(
+        document, "These are means, not verdicts; a ~ marks one that some trials lack. For a "
+                  "verdict on one, run labrun report with, say, --metric " METRIC_LATENCY_P99 ".");
 }

@@ -122,6 +122,17 @@ TEST(report, why_has_every_variant_and_says_what_is_missing)
     g_assert_true(g_regex_match_simple("not available .*TLB\\s+misses", why, G_REGEX_DOTALL, 0));
 }
 
+TEST(report, why_marks_a_mean_that_some_trials_lack)
+{
+    g_autoptr(CampaignRecord) campaign = sample_campaign(2, "4k/mmap", NULL);
+    sample_trial(campaign, "4k/mmap", 1, 100);
+    const TrialRecord *trial = sample_trial(campaign, "4k/mmap", 2, 100);
+    metrics_add(sample_first_measurement(trial)->metrics, METRIC_LATENCY_P999, 55);
+    g_autofree char *text = text_of(campaign);
+    assert_has(text, " ~55\n");
+    g_assert_null(strstr(text, "~100"));
+}
+
 TEST(report, figures_read_well)
 {
     g_assert_cmpstr(format_interval(-99.9, 609206).text, ==, "too wide to say");
