@@ -153,7 +153,8 @@ static void add_proof_group(Html *html, const GPtrArray *group, const GPtrArray 
             markup(page, "<td class='text'>");
             if (check) {
                 add_observed(page, check);
-                markup(page, "<small class='aside'>asked %s</small>", check->expected ?: NO_FIGURE);
+                markup(page, "<small class='aside'>asked: %s</small>",
+                       check->expected ?: NO_FIGURE);
             }
             markup(page, "</td>");
         }

@@ -47,6 +47,7 @@ assert_nothing_left() {
 		grep -q '^tps = ' "$trial/pgbench-1.log"
 	done
 	assert_json '.packages | length > 100' images/debian12-pg15.lock
+	labrun report . --format html | cmp - report.html
 	labrun --matrix matrix.yaml --dry-run
 
 	local before
