@@ -7,6 +7,7 @@
 #include "base/json.h"
 #include "cli/cli.h"
 #include "config/lookup.h"
+#include "image/lock.h"
 
 /* Copies the file at `*path` to FOLDER/NAME.SUFFIX, and makes `*path` name the copy. */
 static bool export_file(char **path, const char *folder, const char *name, const char *suffix,
@@ -58,16 +59,36 @@ static void print_image(const Image *image, Format format)
         json_print(document);
 }
 
+static Recipe *load_recipe(const char *word, const char *kernel_word, GError **error)
+{
+    g_auto(KernelChoice) kernel = {0};
+    if (kernel_word) {
+        g_autoptr(Node) node = node_new_text(kernel_word, (Position){"--kernel", 0});
+        Fields fields = fields_open(NULL, "--kernel");
+        value_kernel(&fields, node, &kernel);
+        if (!fields_close(&fields, error))
+            return NULL;
+    }
+    g_autofree char *path = lookup_file(FILE_RECIPE, word, ".", error);
+    return path ? recipe_load_with(path, &kernel, error) : NULL;
+}
+
 ExitCode command_image_build(char *const *arguments, GError **error)
 {
     g_autofree char *out = NULL;
     g_autofree char *accel = NULL;
+    g_autofree char *locked = NULL;
+    g_autofree char *kernel = NULL;
     gboolean rebuild = false;
     const GOptionEntry entries[] = {
         {"out", 0, 0, G_OPTION_ARG_FILENAME, &out,
          "also copy the disk, kernel, initramfs and lock into this folder", "DIR"},
+        {"locked", 0, 0, G_OPTION_ARG_FILENAME, &locked,
+         "install exactly this lock's packages; cached ones need no network", "FILE"},
+        {"kernel", 0, 0, G_OPTION_ARG_FILENAME, &kernel,
+         "a package, .deb or built tree, in place of the recipe's kernel", "KERNEL"},
         {"rebuild", 0, 0, G_OPTION_ARG_NONE, &rebuild,
-         "build it even if it is cached, with the mirror's current packages", NULL},
+         "build it even if it is cached, with the mirror's current packages unless --locked", NULL},
         {"accel", 0, 0, G_OPTION_ARG_STRING, &accel,
          "auto, kvm or emulated: how to run the VM that inspects the disk", "MODE"},
         {0},
@@ -82,14 +103,16 @@ ExitCode command_image_build(char *const *arguments, GError **error)
     };
     Format format;
     g_auto(GStrv) operands = cli_parse(&usage, arguments, &format, error);
-    ImageOptions options = {.accel = ACCEL_AUTO, .rebuild = rebuild};
+    ImageOptions options = {.accel = ACCEL_AUTO, .rebuild = rebuild, .flavour = &guest_flavour};
     if (!operands || (accel && !accel_parse(accel, &options.accel, error)))
         return EXIT_BAD_INPUT;
 
-    g_autofree char *path = lookup_file(FILE_RECIPE, operands[0], ".", error);
-    g_autoptr(Recipe) recipe = path ? recipe_load(path, error) : NULL;
-    if (!recipe || (out && !folder_make(out, error)))
+    g_autoptr(Recipe) recipe = load_recipe(operands[0], kernel, error);
+    g_autoptr(json_t) lock =
+        recipe && locked ? lock_load(locked, recipe, options.flavour, error) : NULL;
+    if (!recipe || (locked && !lock) || (out && !folder_make(out, error)))
         return EXIT_BAD_INPUT;
+    options.locked = lock;
 
     g_autoptr(Image) image = image_get(recipe, &options, error);
     if (!image || (out && !export_image(image, out, error)))

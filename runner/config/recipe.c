@@ -1,9 +1,11 @@
 #include "config/recipe.h"
 
 #include "base/digest.h"
+#include "base/text.h"
+#include "config/recipe_parts.h"
 #include "config/yaml_file.h"
 
-static void check_apt_name(Fields *fields, const Node *node, const char *name)
+static void check_suite(Fields *fields, const Node *node, const char *name)
 {
     if (node && !g_regex_match_simple("^[a-z0-9][a-z0-9+.-]+\\z", name, 0, 0))
         error_set_at(fields_error(fields), node->at,
@@ -12,42 +14,102 @@ static void check_apt_name(Fields *fields, const Node *node, const char *name)
                      node->key, name);
 }
 
-static bool read_recipe(Node *document, Recipe *recipe, GError **error)
+static bool read_recipe(Recipe *recipe, GError **error)
 {
-    Fields fields = fields_open(document, "a recipe");
+    Fields fields = fields_open(recipe->document, "a recipe");
     field_text(&fields, "description", &recipe->description);
     const Node *suite = field_text(&fields, "suite", &recipe->suite);
     const Node *postgres = field_count(&fields, "postgres", (Range){12, 99}, &recipe->postgres);
-    const Node *kernel = field_text(&fields, "kernel", &recipe->kernel);
+    field_kernel(&fields, &recipe->kernel);
     const Node *packages = field_texts(&fields, "packages", recipe->packages);
+    const Node *suites = field_texts(&fields, "suites", recipe->suites);
+    recipe_read_parts(&fields, recipe);
 
-    check_apt_name(&fields, suite, recipe->suite);
-    check_apt_name(&fields, kernel, recipe->kernel);
+    check_suite(&fields, suite, recipe->suite);
+    FOR_EACH (const char, name, recipe->suites)
+        check_suite(&fields, suites, name);
     FOR_EACH (const char, package, recipe->packages)
-        check_apt_name(&fields, packages, package);
+        if (!is_package_request(package))
+            error_set_at(fields_error(&fields), packages->at,
+                         "packages: \"%s\" is not a name that apt knows" HINT
+                         "write NAME, NAME/SUITE or NAME=VERSION, in lower case",
+                         package);
     if (!suite || !postgres)
-        error_set_at(fields_error(&fields), document->at,
+        error_set_at(fields_error(&fields), recipe->document->at,
                      "the recipe lacks `%s`" HINT
                      "it needs both, as in {suite: bookworm, postgres: 15}",
                      suite ? "postgres" : "suite");
     return fields_close(&fields, error);
 }
 
-Recipe *recipe_load(const char *path, GError **error)
+static Recipe *recipe_new(void)
+{
+    Recipe *recipe = g_new(Recipe, 1);
+    *recipe = (Recipe){
+        .packages = list_new(g_free),
+        .suites = list_new(g_free),
+        .sources = list_new(apt_source_release),
+        .files = list_new(recipe_file_release),
+    };
+    return recipe;
+}
+
+static void replace_kernel(Recipe *recipe, const KernelChoice *kernel)
+{
+    if (!kernel || kernel->kind == KERNEL_UNSET || streq(kernel->source, recipe->kernel.source))
+        return;
+    kernel_choice_clear(&recipe->kernel);
+    recipe->kernel = (KernelChoice){kernel->kind, g_strdup(kernel->source)};
+
+    g_autofree char *plain = recipe->name;
+    g_autofree char *label = g_path_get_basename(kernel->source);
+    recipe->name = g_strconcat(plain, "+", label, NULL);
+}
+
+Recipe *recipe_load_with(const char *path, const KernelChoice *kernel, GError **error)
 {
     g_autofree char *file =
         path ? g_strdup(path) : lookup_file(FILE_RECIPE, DEFAULT_RECIPE, ".", error);
-    g_autoptr(Node) document = file ? yaml_load(file, error) : NULL;
+    Node *document = file ? yaml_load(file, error) : NULL;
     if (!document)
         return NULL;
 
-    g_autoptr(Recipe) recipe = g_new(Recipe, 1);
-    *recipe = (Recipe){
-        .name = lookup_name_of(file),
-        .kernel = g_strdup("linux-image-cloud-amd64"),
-        .packages = list_new(g_free),
-    };
-    return read_recipe(document, recipe, error) ? g_steal_pointer(&recipe) : NULL;
+    g_autoptr(Recipe) recipe = recipe_new();
+    recipe->document = document;
+    recipe->name = lookup_name_of(file);
+    recipe->kernel = (KernelChoice){KERNEL_PACKAGE, g_strdup("linux-image-cloud-amd64")};
+    if (!read_recipe(recipe, error))
+        return NULL;
+    replace_kernel(recipe, kernel);
+    recipe->kernel_sha256 = kernel_choice_sha256(&recipe->kernel, error);
+    return recipe->kernel_sha256 ? g_steal_pointer(&recipe) : NULL;
+}
+
+Recipe *recipe_load(const char *path, GError **error)
+{
+    return recipe_load_with(path, NULL, error);
+}
+
+Recipe *recipe_copy(const Recipe *recipe)
+{
+    Recipe *copy = recipe_new();
+    copy->name = g_strdup(recipe->name);
+    copy->description = g_strdup(recipe->description);
+    copy->suite = g_strdup(recipe->suite);
+    copy->postgres = recipe->postgres;
+    copy->kernel = (KernelChoice){recipe->kernel.kind, g_strdup(recipe->kernel.source)};
+    copy->kernel_sha256 = g_strdup(recipe->kernel_sha256);
+    FOR_EACH (const char, package, recipe->packages)
+        strings_add_all(copy->packages, package, NULL);
+    FOR_EACH (const char, suite, recipe->suites)
+        strings_add_all(copy->suites, suite, NULL);
+    FOR_EACH (AptSource, source, recipe->sources)
+        g_ptr_array_add(copy->sources, g_rc_box_acquire(source));
+    FOR_EACH (RecipeFile, file, recipe->files)
+        g_ptr_array_add(copy->files, g_rc_box_acquire(file));
+    copy->script = recipe->script ? g_rc_box_acquire(recipe->script) : NULL;
+    copy->document = node_copy(recipe->document);
+    return copy;
 }
 
 void recipe_free(Recipe *recipe)
@@ -55,9 +117,45 @@ void recipe_free(Recipe *recipe)
     g_free(recipe->name);
     g_free(recipe->description);
     g_free(recipe->suite);
-    g_free(recipe->kernel);
+    kernel_choice_clear(&recipe->kernel);
+    g_free(recipe->kernel_sha256);
     g_ptr_array_unref(recipe->packages);
+    g_ptr_array_unref(recipe->suites);
+    g_ptr_array_unref(recipe->sources);
+    g_ptr_array_unref(recipe->files);
+    g_clear_pointer(&recipe->script, recipe_file_release);
+    node_free(recipe->document);
     g_free(recipe);
+}
+
+static void add_suite_of(const char *request, const Recipe *recipe, GPtrArray *suites)
+{
+    const char *slash = strchr(request, '/');
+    if (!slash || streq(slash + 1, recipe->suite))
+        return;
+    FOR_EACH (const AptSource, source, recipe->sources)
+        if (streq(slash + 1, source->suite))
+            return;
+    strings_add_once(suites, slash + 1);
+}
+
+GPtrArray *recipe_more_suites(const Recipe *recipe)
+{
+    GPtrArray *suites = list_new(g_free);
+    FOR_EACH (const char, suite, recipe->suites)
+        strings_add_once(suites, suite);
+    FOR_EACH (const char, package, recipe->packages)
+        add_suite_of(package, recipe, suites);
+    if (recipe->kernel.kind == KERNEL_PACKAGE)
+        add_suite_of(recipe->kernel.source, recipe, suites);
+    return suites;
+}
+
+static void add_contents(Digest *digest, const RecipeFile *file)
+{
+    g_autofree char *sha256 =
+        file ? g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, file->contents) : NULL;
+    digest_add(digest, sha256);
 }
 
 char *recipe_sha256(const Recipe *recipe)
@@ -65,7 +163,21 @@ char *recipe_sha256(const Recipe *recipe)
     g_autoptr(Digest) digest = digest_new();
     digest_add(digest, recipe->suite);
     digest_add_integer(digest, recipe->postgres);
-    digest_add(digest, recipe->kernel);
+    digest_add(digest, recipe->kernel_sha256);
     digest_add_strings(digest, recipe->packages);
+    digest_add_strings(digest, recipe->suites);
+    digest_add_integer(digest, recipe->sources->len);
+    FOR_EACH (const AptSource, source, recipe->sources) {
+        digest_add(digest, source->url);
+        digest_add(digest, source->suite);
+        digest_add(digest, source->components);
+        add_contents(digest, source->key);
+    }
+    FOR_EACH (const RecipeFile, file, recipe->files) {
+        digest_add(digest, file->destination);
+        digest_add_integer(digest, file->executable);
+        add_contents(digest, file);
+    }
+    add_contents(digest, recipe->script);
     return digest_sha256(digest);
 }

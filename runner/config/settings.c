@@ -215,6 +215,7 @@ Settings *settings_read(Fields *fields)
     field_switch(fields, "sysv_hugetlb", &settings->sysv_hugetlb);
     field_switch(fields, "sysv_lock", &settings->sysv_lock);
     field_file(fields, "image", FILE_RECIPE, &settings->recipe);
+    field_kernel(fields, &settings->kernel);
     field_text(fields, "bindir", &settings->bindir);
     read_vm(fields, &settings->vm);
     return settings;
@@ -228,6 +229,7 @@ void settings_free(Settings *settings)
     g_ptr_array_unref(settings->postgres);
     g_ptr_array_unref(settings->initdb);
     g_free(settings->recipe);
+    kernel_choice_clear(&settings->kernel);
     g_free(settings->bindir);
     g_free(settings);
 }

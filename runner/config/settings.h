@@ -2,7 +2,7 @@
 #pragma once
 
 #include "config/cmdline.h"
-#include "config/fields.h"
+#include "config/kernel_choice.h"
 
 typedef struct {
     int64_t memory_bytes;
@@ -18,8 +18,9 @@ typedef struct {
     GPtrArray *initdb;   /* its arguments */
     bool sysv_hugetlb;
     bool sysv_lock;
-    char *recipe; /* the path of the image's recipe; NULL for the default one */
-    char *bindir; /* NULL for the image's own PostgreSQL */
+    char *recipe;        /* the path of the image's recipe; NULL for the default one */
+    KernelChoice kernel; /* in place of the recipe's, unless unset */
+    char *bindir;        /* NULL for the image's own PostgreSQL */
     VmSettings vm;
 } Settings;
 

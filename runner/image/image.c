@@ -2,28 +2,26 @@
 
 #include "base/digest.h"
 #include "base/message.h"
-#include "base/process.h"
 #include "base/units.h"
 #include "base/wait.h"
-#include "image/inspect.h"
+#include "image/kit.h"
 #include "image/lock.h"
 #include "image/pool.h"
 #include "image/tree.h"
 
-#define DISK_FILE "disk.qcow2"
-#define KERNEL_FILE "vmlinuz"
-#define INITRAMFS_FILE "initramfs"
-#define LOCK_FILE "lock.json"
-#define CONVERT_SECONDS 1800
+static const Flavour *flavour_of(const ImageOptions *options)
+{
+    return options->flavour ?: &guest_flavour;
+}
 
-static char *image_key(const Recipe *recipe)
+static char *image_key(const Recipe *recipe, const Flavour *flavour)
 {
     g_autofree char *recipe_hash = recipe_sha256(recipe);
-    g_autoptr(GPtrArray) packages = tree_packages(recipe);
+    g_autofree char *kit_hash = kit_sha256(flavour);
+    g_autoptr(GPtrArray) packages = kit_packages(recipe, flavour);
     g_autoptr(Digest) digest = digest_new();
     digest_add(digest, recipe_hash);
-    digest_add_assets(digest, SCRIPT_ASSETS);
-    digest_add_assets(digest, GUEST_ASSETS);
+    digest_add(digest, kit_hash);
     digest_add_strings(digest, packages);
     g_autofree char *label = g_strdup_printf("%s-pg%d", recipe->suite, recipe->postgres);
     return digest_key(digest, label);
@@ -34,88 +32,73 @@ static char *bindir_of(const Recipe *recipe)
     return g_strdup_printf("/usr/lib/postgresql/%d/bin", recipe->postgres);
 }
 
-/* Returns the packages, as tree_build does. */
-static char *make_disk(const Recipe *recipe, const Workspace *workspace, const char *disk,
-                       GError **error)
-{
-    /* In the pool, the log of a failed build outlives both the workspace and the entry. */
-    g_autofree char *pool = cache_shelf_folder(SHELF_PACKAGES);
-    g_autofree char *log = g_strdup_printf("%s/%s.log", pool, recipe->name);
-    g_autofree char *raw = path_join(workspace->scratch, "disk.raw");
-    if (!tree_remove(log, error))
-        return NULL;
-    g_autofree char *resolved = tree_build(recipe, workspace, raw, log, error);
-    const Command convert = {
-        .argv = ARGV("qemu-img", "convert", "-f", "raw", "-O", "qcow2", raw, disk),
-    };
-    if (!resolved || !process_run(&convert, CONVERT_SECONDS, error) || !tree_remove(raw, error))
-        return NULL;
-    return g_steal_pointer(&resolved);
-}
-
-/* Returns the kernel's release. */
-static char *take_kernel(const Recipe *recipe, const Workspace *workspace, Accel accel,
-                         const CacheEntry *entry, GError **error)
-{
-    progress("image %s: inspecting the disk", recipe->name);
-    g_autofree char *disk = cache_file(entry, DISK_FILE);
-    g_autofree char *kernel = cache_file(entry, KERNEL_FILE);
-    g_autofree char *initramfs = cache_file(entry, INITRAMFS_FILE);
-    g_autofree char *bindir = bindir_of(recipe);
-    const Inspection inspection = {
-        .disk = disk,
-        .bindir = bindir,
-        .kernel = kernel,
-        .initramfs = initramfs,
-        .scratch = workspace->scratch,
-        .accel = accel,
-    };
-    return inspect_disk(&inspection, error);
-}
-
-static bool fill_entry(const Recipe *recipe, Accel accel, const CacheEntry *entry, GError **error)
+static bool fill_entry(const Recipe *recipe, const ImageOptions *options, Accel accel,
+                       const CacheEntry *entry, GError **error)
 {
     g_auto(Fd) pool = pool_lock(error);
     g_autoptr(Workspace) workspace = pool >= 0 ? workspace_open(error) : NULL;
     if (!workspace)
         return false;
 
-    g_autofree char *disk = cache_file(entry, DISK_FILE);
-    g_autofree char *resolved = make_disk(recipe, workspace, disk, error);
+    const Flavour *flavour = flavour_of(options);
+    g_autofree char *packed = path_join(workspace->scratch, "disk.raw");
+    const TreeOrder order = {recipe, flavour, options->locked, workspace, packed};
+    g_autofree char *resolved = tree_build(&order, error);
     if (!resolved)
         return false;
-    g_autofree char *release = take_kernel(recipe, workspace, accel, entry, error);
+
+    g_autofree char *bindir = bindir_of(recipe);
+    const Finishing finishing = {recipe, workspace, packed, bindir, entry, accel};
+    g_autofree char *release = flavour->finish(&finishing, error);
     if (!release)
         return false;
 
     progress("image %s: recording its contents", recipe->name);
+    g_autofree char *disk = cache_file(entry, DISK_FILE);
     g_autofree char *sha256 = file_sha256(disk, error);
     if (!sha256)
         return false;
-    g_autoptr(json_t) lock = lock_new(recipe, resolved, release, sha256);
+    const LockFacts facts = {recipe, flavour, options->locked, resolved, release, sha256};
+    g_autoptr(json_t) lock = lock_new(&facts);
     g_autofree char *lock_path = cache_file(entry, LOCK_FILE);
     return interrupt_check(error) && json_save(lock, lock_path, error);
 }
 
-static bool build(const Recipe *recipe, Accel requested, CacheEntry *entry, GError **error)
+static bool build(const Recipe *recipe, const ImageOptions *options, CacheEntry *entry,
+                  GError **error)
 {
     Accel accel;
-    if (!accel_choose(requested, &accel, error))
+    if (!accel_choose(options->accel, &accel, error))
         return false;
 
     const double start = now();
     say("building the image %s; this takes a minute or two, and is then cached", recipe->name);
-    if (!fill_entry(recipe, accel, entry, error) || !cache_publish(entry, error))
+    if (!fill_entry(recipe, options, accel, entry, error) || !cache_publish(entry, error))
         return false;
     say("built the image %s in %s", recipe->name, format_duration(now() - start).text);
     return true;
 }
 
+/* A locked build takes the place of the recipe's cached image, so that campaigns then use it. */
+static CacheEntry *open_entry(const Recipe *recipe, const ImageOptions *options, GError **error)
+{
+    g_autofree char *key = image_key(recipe, flavour_of(options));
+    CacheEntry *entry = cache_open(SHELF_IMAGES, key, options->rebuild, error);
+    if (!entry || !options->locked || !cache_is_published(entry))
+        return entry;
+
+    g_autofree char *lock_path = cache_file(entry, LOCK_FILE);
+    g_autoptr(json_t) cached = json_load_file(lock_path, 0, NULL);
+    if (lock_has_same_packages(cached, options->locked))
+        return entry;
+    cache_close(entry);
+    return cache_open(SHELF_IMAGES, key, true, error);
+}
+
 Image *image_get(const Recipe *recipe, const ImageOptions *options, GError **error)
 {
-    g_autofree char *key = image_key(recipe);
-    g_autoptr(CacheEntry) entry = cache_open(SHELF_IMAGES, key, options->rebuild, error);
-    if (!entry || (!cache_is_published(entry) && !build(recipe, options->accel, entry, error)))
+    g_autoptr(CacheEntry) entry = open_entry(recipe, options, error);
+    if (!entry || (!cache_is_published(entry) && !build(recipe, options, entry, error)))
         return NULL;
 
     g_autofree char *lock_path = cache_file(entry, LOCK_FILE);
@@ -127,6 +110,8 @@ Image *image_get(const Recipe *recipe, const ImageOptions *options, GError **err
                   lock_path, recipe->name);
         return NULL;
     }
+    if (options->locked)
+        lock_warn_if_image_differs(options->locked, lock);
 
     Image *image = g_new(Image, 1);
     *image = (Image){
@@ -145,7 +130,7 @@ Image *image_get(const Recipe *recipe, const ImageOptions *options, GError **err
 
 bool image_is_cached(const Recipe *recipe)
 {
-    g_autofree char *key = image_key(recipe);
+    g_autofree char *key = image_key(recipe, &guest_flavour);
     return cache_has(SHELF_IMAGES, key);
 }
 

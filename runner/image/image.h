@@ -1,9 +1,8 @@
 /* From a recipe to a cached disk, with the kernel and initramfs that boot it. */
 #pragma once
 
-#include "accel/accel.h"
-#include "base/cache.h"
-#include "config/recipe.h"
+#include "base/json.h"
+#include "image/flavour.h"
 
 typedef struct {
     char *name;
@@ -20,6 +19,8 @@ typedef struct {
 typedef struct {
     Accel accel; /* for libguestfs; ACCEL_AUTO is settled only if there is something to build */
     bool rebuild;
+    const Flavour *flavour; /* NULL: guest_flavour */
+    const json_t *locked;   /* from lock_load; NULL takes the mirror's packages */
 } ImageOptions;
 
 /* Returns the cached image, building it first if need be. */

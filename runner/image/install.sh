@@ -2,14 +2,15 @@
 # Second half of a build: installs exact packages from the pool, with no network, and packs
 # the tree into a filesystem.
 #
-# usage: install.sh KIT POOL DISK
+# usage: install.sh KIT POOL CUSTOMIZE PACK PACKED
 #
 # Runs as root of a private mount namespace, where the tree lives in memory: however the build
 # ends, it leaves no file that its user could not remove. KIT/resolved lists the packages.
 set -eu
-export KIT="$1"
-pool=$2 disk=$3
+export KIT="$1" CUSTOMIZE="$3"
+pool=$2 pack=$4 packed=$5
 umask 022
+hostname labrun # of the private namespace
 
 work=$KIT/work
 tree=$work/tree
@@ -17,7 +18,7 @@ mkdir -p "$work"
 mount -t tmpfs -o mode=755 tmpfs "$work"
 
 mkdir "$work/repository"
-while read -r name _ _ sha256; do
+while read -r name _ _ sha256 _; do
 	ln -s "$pool/$sha256.deb" "$work/repository/$name.deb"
 	dpkg-deb --field "$pool/$sha256.deb"
 	printf 'Filename: ./%s.deb\nSize: %s\nSHA256: %s\n\n' \
@@ -31,8 +32,10 @@ mmdebstrap --mode=unshare --variant=essential \
 	--include="$(cut -d ' ' -f 1 "$KIT/resolved" | paste -s -d ,)" \
 	--dpkgopt="$KIT/dpkg.conf" \
 	--setup-hook='sh "$KIT/preconfigure.sh" "$1"' \
-	--customize-hook='sh "$KIT/customize.sh" "$1"' \
+	--customize-hook='sh "$KIT/install-kernel-tree.sh" "$1"' \
+	--customize-hook='sh "$KIT/$CUSTOMIZE" "$1"' \
+	--customize-hook='sh "$KIT/apply-recipe.sh" "$1"' \
 	'' "$tree" "deb [trusted=yes] copy://$work/repository ./"
 
 sh "$KIT/scrub.sh" "$tree"
-sh "$KIT/pack.sh" "$tree" "$disk"
+sh "$KIT/$pack" "$tree" "$packed"

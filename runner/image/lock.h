@@ -2,8 +2,22 @@
 #pragma once
 
 #include "base/json.h"
-#include "config/recipe.h"
+#include "image/flavour.h"
 
-/* `resolved` is what tree_build returned. */
-json_t *lock_new(const Recipe *recipe, const char *resolved, const char *kernel_release,
-                 const char *image_sha256);
+typedef struct {
+    const Recipe *recipe;
+    const Flavour *flavour;
+    const json_t *locked; /* the lock that the build followed, or NULL */
+    const char *resolved; /* what tree_build returned */
+    const char *kernel_release;
+    const char *image_sha256;
+} LockFacts;
+
+json_t *lock_new(const LockFacts *facts);
+/* Refuses a lock that was written for another recipe or flavour. */
+json_t *lock_load(const char *path, const Recipe *recipe, const Flavour *flavour, GError **error);
+
+/* The packages, as tree_build gives them. */
+char *lock_package_lines(const json_t *lock);
+bool lock_has_same_packages(const json_t *a, const json_t *b);
+void lock_warn_if_image_differs(const json_t *locked, const json_t *built);

@@ -2,34 +2,24 @@
 
 #include <unistd.h>
 
-#include "base/asset.h"
 #include "base/cache.h"
 #include "base/file.h"
 #include "base/message.h"
 #include "base/process.h"
 #include "base/text.h"
 #include "image/apt.h"
+#include "image/kit.h"
+#include "image/lock.h"
 
 #define STEP_SECONDS 3600
 
 typedef struct {
-    const Recipe *recipe;
+    const TreeOrder *order;
+    const char *name;
     const char *kit; /* the scripts, their inputs and their outputs */
     const char *pool;
     const char *log;
 } Build;
-
-GPtrArray *tree_packages(const Recipe *recipe)
-{
-    GPtrArray *packages = list_new(g_free);
-    strings_add_all(packages, "?essential", "apt", "mawk", "mount", "kmod", "iproute2",
-                    "openssh-server", "tiny-initramfs", "xz-utils", NULL);
-    strings_add(packages, "postgresql-%d", recipe->postgres);
-    strings_add_once(packages, recipe->kernel);
-    FOR_EACH (const char, package, recipe->packages)
-        strings_add_once(packages, package);
-    return packages;
-}
 
 GPtrArray *tree_sandbox(void)
 {
@@ -54,23 +44,10 @@ static GPtrArray *clean_environment(void)
     return environment;
 }
 
-static bool write_kit(const Build *build, GError **error)
-{
-    g_autofree char *guest = path_join(build->kit, "guest");
-    g_autofree char *wanted_path = path_join(build->kit, "wanted");
-    g_autofree char *settings_path = path_join(build->kit, "apt.conf");
-    g_autoptr(GPtrArray) packages = tree_packages(build->recipe);
-    g_autofree char *wanted = strings_join(packages, "\n");
-    g_autofree char *settings = apt_settings();
-    return asset_unpack(SCRIPT_ASSETS, build->kit, error) &&
-           asset_unpack(GUEST_ASSETS, guest, error) && file_write(wanted_path, wanted, error) &&
-           file_write(settings_path, settings, error);
-}
-
 static bool run_step(const Build *build, const char *what, GPtrArray *argv, const char *hint,
                      GError **error)
 {
-    progress("image %s: %s", build->recipe->name, what);
+    progress("image %s: %s", build->name, what);
     g_autoptr(GPtrArray) environment = clean_environment();
     const Command command = {
         .argv = argv_of(argv),
@@ -84,46 +61,86 @@ static bool run_step(const Build *build, const char *what, GPtrArray *argv, cons
     if (output.exit_code == 0)
         return true;
 
-    g_autofree char *lines = telling_lines(
-        output.err, ARGV("E: ", "Err:", "Depends:", "dpkg: error", "unshare: ", "No space"), 8);
-    error_set(error, ERROR_NOT_READY, "cannot build the image %s: %s failed", build->recipe->name,
-              what);
+    g_autofree char *lines =
+        telling_lines(output.err,
+                      ARGV("E: ", "Err:", "GPG error", "script: ", "Depends:", "dpkg: error",
+                           "unshare: ", "No space"),
+                      8);
+    error_set(error, ERROR_NOT_READY, "cannot build the image %s: %s failed", build->name, what);
     error_quote(error, lines);
     return error_append(error, "\nthe whole log is %s" HINT "%s", build->log, hint);
 }
 
-static bool resolve(const Build *build, GError **error)
+/* Runs a script that needs apt, with the recipe's sources. */
+static bool run_with_apt(const Build *build, const char *script, GError **error)
 {
     g_autofree char *mirror = apt_mirror();
+    /* mmdebstrap would take a whole line of sources.list, whose options can waive signatures. */
+    if (mirror && !g_regex_match_simple("^[a-z+]+://\\S+\\z", mirror, 0, 0))
+        return fail(error, ERROR_INPUT,
+                    "the mirror \"%s\" is not a URL" HINT "set LABRUN_MIRROR to the URL alone",
+                    mirror);
+
     g_autoptr(GPtrArray) argv = tree_sandbox();
-    g_autofree char *script = path_join(build->kit, "resolve.sh");
+    g_autofree char *runner = path_join(build->kit, "with-apt.sh");
     /* With no mirror, the list ends one early. */
-    strings_add_all(argv, "sh", script, build->kit, build->pool, build->recipe->suite, mirror,
-                    NULL);
+    strings_add_all(argv, "sh", runner, build->kit, build->pool, script,
+                    build->order->recipe->suite, mirror, NULL);
     return run_step(build, "fetching packages", argv,
-                    "check the recipe's suite and packages, the mirror (LABRUN_MIRROR names "
-                    "another), and `labrun doctor`",
+                    "check the recipe's suite, packages, sources and keys, the mirror "
+                    "(LABRUN_MIRROR names another), and `labrun doctor`",
                     error);
 }
 
-static bool install(const Build *build, const char *raw_disk, GError **error)
+static bool fetch_locked(const Build *build, GError **error)
 {
+    g_autofree char *resolved_path = path_join(build->kit, "resolved");
+    g_autofree char *resolved = lock_package_lines(build->order->locked);
+    if (!file_write(resolved_path, resolved, error) ||
+        !run_with_apt(build, "fetch-locked.sh", error))
+        return false;
+
+    g_autofree char *missing_path = path_join(build->kit, "missing");
+    g_autofree char *missing = file_read_text(missing_path, error);
+    if (!missing || !*missing)
+        return missing != NULL;
+    error_set(error, ERROR_NOT_READY,
+              "these locked packages are not in the cache, and no mirror gave their exact bytes:");
+    error_quote(error, missing);
+    return error_append(error,
+                        "\nthe whole log is %s" HINT
+                        "set LABRUN_MIRROR to the URL of a snapshot of their archive from %s, and "
+                        "build again; what is found is kept, so try one archive after another",
+                        build->log, json_get_text(build->order->locked, "resolved_on"));
+}
+
+static bool install(const Build *build, GError **error)
+{
+    const TreeOrder *order = build->order;
     g_autoptr(GPtrArray) argv = tree_sandbox();
     g_autofree char *script = path_join(build->kit, "install.sh");
-    strings_add_all(argv, "--net", "sh", script, build->kit, build->pool, raw_disk, NULL);
+    strings_add_all(argv, "--net", "sh", script, build->kit, build->pool, order->flavour->customize,
+                    order->flavour->pack, order->packed, NULL);
     return run_step(build, "installing packages", argv,
-                    "packages are installed in memory, with no network; `labrun doctor` checks "
-                    "this machine",
+                    "packages are installed, and a recipe's script runs, in memory and with no "
+                    "network; `labrun doctor` checks this machine",
                     error);
 }
 
-char *tree_build(const Recipe *recipe, const Workspace *workspace, const char *raw_disk,
-                 const char *log, GError **error)
+char *tree_build(const TreeOrder *order, GError **error)
 {
-    g_autofree char *kit = path_join(workspace->runtime, "kit");
+    const char *name = order->recipe->name;
+    g_autofree char *kit = path_join(order->workspace->runtime, "kit");
     g_autofree char *pool = cache_shelf_folder(SHELF_PACKAGES);
-    const Build build = {.recipe = recipe, .kit = kit, .pool = pool, .log = log};
-    if (!write_kit(&build, error) || !resolve(&build, error) || !install(&build, raw_disk, error))
+    /* In the pool, the log of a failed build outlives both the workspace and the entry. */
+    g_autofree char *log = g_strdup_printf("%s/%s.log", pool, name);
+    const Build build = {.order = order, .name = name, .kit = kit, .pool = pool, .log = log};
+    if (!tree_remove(log, error) || !kit_write(kit, order->recipe, order->flavour, error))
+        return NULL;
+
+    const bool fetched = order->locked ? fetch_locked(&build, error)
+                                       : run_with_apt(&build, "fetch-packages.sh", error);
+    if (!fetched || !install(&build, error))
         return NULL;
     g_autofree char *resolved = path_join(kit, "resolved");
     return file_read_text(resolved, error);

@@ -1,21 +1,22 @@
-/* From a recipe to a raw filesystem, through the scripts in this folder. */
+/* From a recipe to a packed tree, through the scripts in this folder. */
 #pragma once
 
-#include "base/workspace.h"
-#include "config/recipe.h"
+#include "base/json.h"
+#include "image/flavour.h"
 
-#define SCRIPT_ASSETS "runner/image"
-#define GUEST_ASSETS "images/guest"
-
-/* What apt is asked for: what every guest needs, then what the recipe names. */
-GPtrArray *tree_packages(const Recipe *recipe);
+typedef struct {
+    const Recipe *recipe;
+    const Flavour *flavour;
+    const json_t *locked; /* the lock whose packages to install; NULL takes the mirror's */
+    const Workspace *workspace;
+    const char *packed; /* where the flavour's `pack` writes */
+} TreeOrder;
 
 /* The start of a command that runs as root of private namespaces, whoever the user is. */
 GPtrArray *tree_sandbox(void);
 
 /*
- * Writes the filesystem to `raw_disk`, and returns a line for each package in it:
- * "name version architecture sha256". The caller holds the pool's lock.
+ * Returns a line for each package in the tree: "name version architecture sha256 path", where the
+ * path is within its repository. The caller holds the pool's lock.
  */
-char *tree_build(const Recipe *recipe, const Workspace *workspace, const char *raw_disk,
-                 const char *log, GError **error);
+char *tree_build(const TreeOrder *order, GError **error);

@@ -68,8 +68,8 @@ static unsigned count_cluster_kinds(const Plan *plan)
     FOR_EACH (const Variant, variant, plan->variants) {
         const Settings *asked = variant->asked;
         g_autofree char *initdb = strings_join(asked->initdb, "\n");
-        g_hash_table_add(kinds,
-                         g_strjoin("\n", asked->recipe ?: "", asked->bindir ?: "", initdb, NULL));
+        g_hash_table_add(kinds, g_strjoin("\n", asked->recipe ?: "", asked->bindir ?: "", initdb,
+                                          asked->kernel.source, NULL));
     }
     return g_hash_table_size(kinds);
 }

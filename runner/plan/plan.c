@@ -101,10 +101,12 @@ static bool check_recipes(const Plan *plan, GError **error)
 {
     g_autoptr(GPtrArray) checked = list_new(g_free);
     FOR_EACH (const Variant, variant, plan->variants) {
-        if (strings_contain(checked, variant->asked->recipe))
+        const Settings *asked = variant->asked;
+        g_autofree char *both = g_strjoin("\n", asked->recipe ?: "", asked->kernel.source, NULL);
+        if (strings_contain(checked, both))
             continue;
-        g_ptr_array_add(checked, g_strdup(variant->asked->recipe));
-        g_autoptr(Recipe) recipe = recipe_load(variant->asked->recipe, error);
+        strings_add_once(checked, both);
+        g_autoptr(Recipe) recipe = recipe_load_with(asked->recipe, &asked->kernel, error);
         if (!recipe)
             return false;
     }

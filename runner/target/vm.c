@@ -36,7 +36,7 @@ static const Image *image_for(Vm *vm, const Recipe *recipe, GError **error)
 static bool prepare_system(Vm *vm, Variant *variant, GError **error)
 {
     const Settings *asked = variant->asked;
-    g_autoptr(Recipe) recipe = recipe_load(asked->recipe, error);
+    g_autoptr(Recipe) recipe = recipe_load_with(asked->recipe, &asked->kernel, error);
     const Image *image = recipe ? image_for(vm, recipe, error) : NULL;
     if (!image)
         return false;

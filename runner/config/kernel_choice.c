@@ -1,0 +1,134 @@
+#include "config/kernel_choice.h"
+
+#include "base/digest.h"
+#include "base/file.h"
+#include "base/process.h"
+#include "base/text.h"
+
+#define TREE_IMAGE "arch/x86/boot/bzImage"
+#define TREE_RELEASE "include/config/kernel.release"
+#define TREE_MODULES "modules.order"
+
+bool is_package_request(const char *text)
+{
+    return g_regex_match_simple("^[a-z0-9][a-z0-9+.-]+(/[a-z0-9][a-z0-9+.-]+|=\\d[\\w+.:~-]*)?\\z",
+                                text, 0, 0);
+}
+
+static void check_tree(Fields *fields, const Node *node, const char *tree)
+{
+    for (const char *const *name = ARGV(TREE_IMAGE, TREE_RELEASE); *name; name++) {
+        g_autofree char *path = path_join(tree, *name);
+        if (!file_exists(path))
+            error_set_at(fields_error(fields), node->at,
+                         "kernel: %s is not a built kernel tree: it lacks %s" HINT
+                         "run `make` there; after `make O=DIR`, name DIR",
+                         tree, *name);
+    }
+}
+
+void value_kernel(Fields *fields, Node *node, KernelChoice *kernel)
+{
+    if (!value_is_text(fields, node, "kernel"))
+        return;
+    g_autofree char *relative_folder = position_folder(node->at);
+    g_autofree char *folder = g_canonicalize_filename(relative_folder, NULL);
+    g_autofree char *path = g_canonicalize_filename(node->text, folder);
+    const bool is_deb = g_str_has_suffix(node->text, ".deb");
+
+    kernel_choice_clear(kernel);
+    if (!is_deb && is_package_request(node->text)) {
+        *kernel = (KernelChoice){KERNEL_PACKAGE, g_strdup(node->text)};
+    } else if (is_deb && g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
+        *kernel = (KernelChoice){KERNEL_DEB, g_strdup(path)};
+        g_free(node->file);
+        node->file = g_strdup(path);
+    } else if (g_file_test(path, G_FILE_TEST_IS_DIR)) {
+        *kernel = (KernelChoice){KERNEL_TREE, g_strdup(path)};
+        check_tree(fields, node, path);
+        /* Too large to be saved with a campaign, so the saved matrix says where it is. */
+        g_free(node->text);
+        node->text = g_strdup(path);
+    } else {
+        error_set_at(fields_error(fields), node->at,
+                     "kernel: \"%s\" is not a package's name, and there is no such .deb or "
+                     "folder" HINT "write PACKAGE, PACKAGE/SUITE, FILE.deb or ./BUILT-TREE",
+                     node->text);
+    }
+}
+
+void field_kernel(Fields *fields, KernelChoice *kernel)
+{
+    Node *node = field_any(fields, "kernel");
+    if (node)
+        value_kernel(fields, node, kernel);
+}
+
+void kernel_choice_clear(KernelChoice *kernel)
+{
+    g_free(kernel->source);
+    *kernel = (KernelChoice){KERNEL_UNSET, NULL};
+}
+
+GPtrArray *kernel_tree_files(const char *tree, GError **error)
+{
+    g_autoptr(GPtrArray) files = list_new(g_free);
+    strings_add_all(files, TREE_IMAGE, TREE_RELEASE, NULL);
+    for (const char *const *name =
+             ARGV(".config", TREE_MODULES, "modules.builtin", "modules.builtin.modinfo");
+         *name; name++) {
+        g_autofree char *path = path_join(tree, *name);
+        if (file_exists(path))
+            strings_add_all(files, *name, NULL);
+    }
+    if (!strings_contain(files, TREE_MODULES))
+        return g_steal_pointer(&files);
+
+    g_autofree char *order_path = path_join(tree, TREE_MODULES);
+    g_autofree char *order = file_read_text(order_path, error);
+    if (!order)
+        return NULL;
+    g_auto(GStrv) lines = g_strsplit(order, "\n", -1);
+    for (char **line = lines; *line; line++) {
+        /* The list has NAME.ko up to Linux 6.1, and NAME.o since. */
+        const char *dot = strrchr(*line, '.');
+        if (dot)
+            strings_add(files, "%.*s.ko", (int)(dot - *line), *line);
+    }
+    return g_steal_pointer(&files);
+}
+
+static bool add_contents(Digest *digest, const char *path, GError **error)
+{
+    g_autofree char *sha256 = file_sha256(path, error);
+    digest_add(digest, sha256);
+    return sha256 || error_reclassify(error, ERROR_INPUT);
+}
+
+static bool add_tree(Digest *digest, const char *tree, GError **error)
+{
+    g_autoptr(GPtrArray) files = kernel_tree_files(tree, error);
+    if (!files)
+        return false;
+    FOR_EACH (const char, file, files) {
+        g_autofree char *path = path_join(tree, file);
+        if (!file_exists(path))
+            return fail(error, ERROR_INPUT,
+                        "the kernel tree lacks the module %s" HINT "run `make modules` there",
+                        path);
+        digest_add(digest, file);
+        if (!add_contents(digest, path, error))
+            return false;
+    }
+    return true;
+}
+
+char *kernel_choice_sha256(const KernelChoice *kernel, GError **error)
+{
+    g_autoptr(Digest) digest = digest_new();
+    digest_add(digest, kernel->kind == KERNEL_PACKAGE ? kernel->source : NULL);
+    if ((kernel->kind == KERNEL_DEB && !add_contents(digest, kernel->source, error)) ||
+        (kernel->kind == KERNEL_TREE && !add_tree(digest, kernel->source, error)))
+        return NULL;
+    return digest_sha256(digest);
+}

@@ -1,0 +1,35 @@
+/* A kind of image. Every kind shares the resolving, the locks, the installing and the cache. */
+#pragma once
+
+#include "accel/accel.h"
+#include "base/cache.h"
+#include "base/workspace.h"
+#include "config/recipe.h"
+
+/* The files of an image's cache entry. */
+#define DISK_FILE "disk.qcow2"
+#define KERNEL_FILE "vmlinuz"
+#define INITRAMFS_FILE "initramfs"
+#define LOCK_FILE "lock.json"
+
+typedef struct {
+    const Recipe *recipe;
+    const Workspace *workspace;
+    const char *packed; /* what the flavour's `pack` wrote */
+    const char *bindir; /* where the disk must have PostgreSQL */
+    const CacheEntry *entry;
+    Accel accel;
+} Finishing;
+
+typedef struct {
+    const char *name;
+    const char *const *packages; /* besides the essential ones, the kernel and PostgreSQL */
+    const char *assets;          /* an embedded folder, which the scripts find as $KIT/guest */
+    const char *customize;       /* a script of this folder: SCRIPT TREE, with packages installed */
+    const char *pack;            /* another: SCRIPT TREE PACKED, with the tree scrubbed */
+    /* Puts the disk into the entry, with whatever boots it. Returns the kernel's release. */
+    char *(*finish)(const Finishing *finishing, GError **error);
+} Flavour;
+
+/* One filesystem, whose kernel a VM boots directly, into an init that starts only sshd. */
+extern const Flavour guest_flavour;

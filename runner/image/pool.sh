@@ -1,0 +1,14 @@
+# shellcheck shell=sh
+# Functions for scripts that fill the pool, where a package is named by its SHA-256.
+
+# pool_has SHA256: an undamaged copy is there.
+pool_has() {
+	[ -f "$POOL/$1.deb" ] && [ "$(sha256sum <"$POOL/$1.deb")" = "$1  -" ] &&
+		touch "$POOL/$1.deb" # the time of last use
+}
+
+# pool_add FILE
+pool_add() {
+	pooled=$POOL/$(sha256sum <"$1" | cut -d ' ' -f 1).deb
+	cat "$1" >"$pooled.partial" && mv "$pooled.partial" "$pooled"
+}
