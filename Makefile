@@ -17,7 +17,7 @@ PRELOAD_SOURCE := images/preload/shm.c
 PRELOAD := $(BUILD)/preload/shm.so
 SOURCES := $(wildcard runner/*/*.c)
 UNIT_SOURCES := $(wildcard tests/unit/*.c)
-ASSETS := $(filter-out %.c %.h,$(wildcard runner/*/*.*)) $(wildcard images/guest/*)
+ASSETS := $(filter-out %.c %.h,$(wildcard runner/*/*.*)) $(wildcard images/guest/* images/postgres/*)
 
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/assets.o
 UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/%.o) $(filter-out $(BUILD)/runner/cli/%,$(OBJECTS))
@@ -92,7 +92,7 @@ $(BUILD)/assets.o: $(ASSETS) $(PRELOAD)
 
 C_FILES := $(SOURCES) $(UNIT_SOURCES) $(PRELOAD_SOURCE)
 HEADERS := $(wildcard runner/*/*.h tests/unit/*.h)
-SHELL_FILES := $(wildcard runner/*.sh runner/*/*.sh tests/*.bash tests/*/*.bats) \
+SHELL_FILES := $(wildcard runner/*.sh runner/*/*.sh images/postgres/*.sh tests/*.bash tests/*/*.bats) \
 	images/guest/init tests/run tests/check-layers .ci/run
 
 lint: setup-lint ## check format, layers, warnings, clang-tidy and shellcheck

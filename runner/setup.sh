@@ -17,6 +17,7 @@ packages_for() {
 		echo gcc libc6-dev pkgconf libglib2.0-dev libvirt-dev libguestfs-dev libpq-dev
 		echo libyaml-dev libjansson-dev libsqlite3-dev libgsl-dev
 		echo libvirt-daemon-driver-qemu qemu-system-x86 qemu-utils openssh-client
+		echo git patch bzip2
 		echo mmdebstrap debian-archive-keyring gpg uidmap e2fsprogs mount xz-utils
 		# libguestfs boots its appliance from a kernel that is installed here.
 		has_kernel || echo linux-image-amd64

@@ -34,7 +34,7 @@ char *cache_shelf_folder(Shelf shelf)
 {
     static const char *const names[] = {
         [SHELF_IMAGES] = "images", [SHELF_DATA] = "data",       [SHELF_PACKAGES] = "packages",
-        [SHELF_FACTS] = "facts",   [SHELF_SCRATCH] = "scratch",
+        [SHELF_FACTS] = "facts",   [SHELF_SCRATCH] = "scratch", [SHELF_BUILDS] = "builds",
     };
     g_autofree char *root = cache_folder();
     return path_join(root, names[shelf]);

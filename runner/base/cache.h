@@ -11,6 +11,7 @@
 typedef enum {
     SHELF_IMAGES,
     SHELF_DATA,
+    SHELF_BUILDS,
     SHELF_PACKAGES, /* the two shelves of plain files, which hold no entries */
     SHELF_FACTS,
     SHELF_SCRATCH, /* a folder for each running labrun */

@@ -7,6 +7,7 @@
 #include "base/text.h"
 
 #define LOCKS_FOLDER "images"
+#define BUILDS_FILE "builds.json"
 #define TRIALS_FOLDER "trials"
 
 static char *timestamp(void)
@@ -38,7 +39,7 @@ static bool check_writable(const char *folder, GError **error)
 bool results_check_free(const char *folder, GError **error)
 {
     for (const char *const *name =
-             ARGV(STORE_FILE, "matrix.yaml", "inputs", LOCKS_FOLDER, TRIALS_FOLDER);
+             ARGV(STORE_FILE, "matrix.yaml", "inputs", BUILDS_FILE, LOCKS_FOLDER, TRIALS_FOLDER);
          *name; name++) {
         g_autofree char *path = path_join(folder, *name);
         if (file_exists(path))
@@ -141,9 +142,9 @@ static bool save_locks(const char *folder, const Plan *plan, Target *target, GEr
     g_autoptr(GPtrArray) saved = list_new(g_free);
     FOR_EACH (const Variant, variant, plan->variants) {
         const System *system = target->ops->system_of(target, variant);
-        if (!system->lock || strings_contain(saved, system->id))
+        if (!system->lock || strings_contain(saved, system->lock))
             continue;
-        strings_add_once(saved, system->id);
+        strings_add_once(saved, system->lock);
 
         /* Two recipes in different folders may share a name. */
         g_autofree char *plain = g_strdup_printf("%s/%s.lock", locks, system->name);
@@ -156,6 +157,20 @@ static bool save_locks(const char *folder, const Plan *plan, Target *target, GEr
     return true;
 }
 
+static bool save_builds(const char *folder, const Plan *plan, Target *target, GError **error)
+{
+    g_autoptr(json_t) document = json_document();
+    json_t *builds = json_object();
+    json_object_set_new(document, "builds", builds);
+    FOR_EACH (const Variant, variant, plan->variants) {
+        const System *system = target->ops->system_of(target, variant);
+        if (system->build)
+            json_object_set(builds, variant->name, system->build);
+    }
+    g_autofree char *path = path_join(folder, BUILDS_FILE);
+    return json_object_size(builds) == 0 || json_save(document, path, error);
+}
+
 Store *results_create(const char *folder, const Plan *plan, Target *target, GError **error)
 {
     if (!results_check_free(folder, error) || !folder_make(folder, error))
@@ -165,7 +180,7 @@ Store *results_create(const char *folder, const Plan *plan, Target *target, GErr
     g_autoptr(CampaignRecord) campaign = describe_campaign(plan, target);
     g_autoptr(Store) store = store_create(folder, campaign, error);
     if (!store || !matrix_save(plan->matrix, folder, error) ||
-        !save_locks(folder, plan, target, error))
+        !save_locks(folder, plan, target, error) || !save_builds(folder, plan, target, error))
         return NULL;
     return g_steal_pointer(&store);
 }

@@ -14,6 +14,7 @@
 #include "probe/kernel_proof.h"
 #include "probe/pgbench_proof.h"
 #include "probe/segment.h"
+#include "probe/server_binary.h"
 #include "probe/server_settings.h"
 
 #define NO_EFFECT "the configuration did not take effect"
@@ -156,7 +157,8 @@ static bool check_server(Trial *trial, GError **error)
 
     prove_settings(settings, trial->variant->applied.postgres, start->proof);
     prove_segment(&segment, &trial->variant->expected, start->proof);
-    return proof_holds(start->proof, NO_EFFECT, error);
+    return prove_server_binary(trial->shell, &trial->system->site, start->proof, error) &&
+           proof_holds(start->proof, NO_EFFECT, error);
 }
 
 static bool run_pgbench(Trial *trial, const PgbenchRun *run, const char *log, GPtrArray *proof,

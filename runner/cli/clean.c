@@ -19,7 +19,7 @@ static int64_t prune_cache(bool all)
         tree_remove(facts, NULL);
     }
     return cache_prune(SHELF_IMAGES, idle_seconds) + cache_prune(SHELF_DATA, idle_seconds) +
-           pool_prune(idle_seconds);
+           cache_prune(SHELF_BUILDS, idle_seconds) + pool_prune(idle_seconds);
 }
 
 ExitCode command_clean(char *const *arguments, GError **error)

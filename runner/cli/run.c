@@ -9,6 +9,7 @@
 #include "cli/dry_run.h"
 #include "plan/estimate.h"
 #include "postgres/connection.h"
+#include "target/builds.h"
 #include "target/vm.h"
 
 typedef struct {
@@ -143,6 +144,8 @@ ExitCode command_run(char *const *arguments, GError **error)
     if (!results_check_free(results, error) || !check_memory(plan, error))
         return EXIT_NOT_READY;
     if (options.dry_run) {
+        if (!builds_check_sources(plan, error))
+            return EXIT_BAD_INPUT;
         print_dry_run(plan, accel_guess(accel), options.format);
         return EXIT_DONE;
     }

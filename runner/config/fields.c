@@ -241,6 +241,22 @@ Node *field_texts(Fields *fields, const char *key, GPtrArray *values)
     return node;
 }
 
+Node *field_arguments(Fields *fields, const char *key, GPtrArray *arguments)
+{
+    g_autoptr(GPtrArray) texts = list_new(g_free);
+    Node *node = field_texts(fields, key, texts);
+    FOR_EACH (const char, text, texts) {
+        g_auto(GStrv) words = NULL;
+        if (*text && !g_shell_parse_argv(text, NULL, &words, NULL))
+            error_set_at(fields_error(fields), node->at,
+                         "%s: a quote is not closed in %s" HINT "write the options as in a shell",
+                         key, text);
+        for (char **word = words; word && *word; word++)
+            g_ptr_array_add(arguments, g_strdup(*word));
+    }
+    return node;
+}
+
 Node *field_pairs(Fields *fields, const char *key, GPtrArray *pairs)
 {
     Node *map = field_map(fields, key);

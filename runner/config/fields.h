@@ -52,6 +52,8 @@ Node *field_file(Fields *fields, const char *key, FileKind kind, char **path);
 /* Lists, for which a single value may stand. These two replace the contents of `values`. */
 Node *field_counts(Fields *fields, const char *key, Range range, GArray *values);
 Node *field_texts(Fields *fields, const char *key, GPtrArray *values);
+/* Options for a program, split as a shell would, and added to `arguments`. */
+Node *field_arguments(Fields *fields, const char *key, GPtrArray *arguments);
 /* A map of names to single values, added to `pairs`. */
 Node *field_pairs(Fields *fields, const char *key, GPtrArray *pairs);
 

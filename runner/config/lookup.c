@@ -12,6 +12,7 @@ static const struct {
     [FILE_RECIPE] = {"image", "images", ".yaml"},
     [FILE_CMDLINE] = {"cmdline", "kernel-cmdlines", ".cmdline"},
     [FILE_SCRIPT] = {"script", "lab/scripts", ".sql"},
+    [FILE_PATCH] = {"patch", "lab/patches", ".patch"},
 };
 
 static GPtrArray *search_folders(FileKind kind)

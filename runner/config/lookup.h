@@ -8,6 +8,7 @@ typedef enum {
     FILE_RECIPE,
     FILE_CMDLINE,
     FILE_SCRIPT,
+    FILE_PATCH,
 } FileKind;
 
 /*

@@ -162,21 +162,6 @@ static void read_postgres(Fields *fields, GPtrArray *pairs)
     }
 }
 
-static void read_initdb(Fields *fields, GPtrArray *arguments)
-{
-    g_autoptr(GPtrArray) texts = list_new(g_free);
-    const Node *node = field_texts(fields, "initdb", texts);
-    FOR_EACH (const char, text, texts) {
-        g_auto(GStrv) words = NULL;
-        if (*text && !g_shell_parse_argv(text, NULL, &words, NULL))
-            error_set_at(
-                fields_error(fields), node->at,
-                "initdb: a quote is not closed in %s" HINT "write the options as in a shell", text);
-        for (char **word = words; word && *word; word++)
-            g_ptr_array_add(arguments, g_strdup(*word));
-    }
-}
-
 static void read_vm(Fields *parent, VmSettings *vm)
 {
     Fields fields = fields_open(field_any(parent, "vm"), "vm");
@@ -211,7 +196,8 @@ Settings *settings_read(Fields *fields)
     read_kernel_files(fields, sysctl, settings->sysctl);
     read_kernel_files(fields, sysfs, settings->sysfs);
     read_postgres(fields, settings->postgres);
-    read_initdb(fields, settings->initdb);
+    field_arguments(fields, "initdb", settings->initdb);
+    settings->build = build_settings_read(fields);
     field_switch(fields, "sysv_hugetlb", &settings->sysv_hugetlb);
     field_switch(fields, "sysv_lock", &settings->sysv_lock);
     field_file(fields, "image", FILE_RECIPE, &settings->recipe);
@@ -228,6 +214,7 @@ void settings_free(Settings *settings)
     g_ptr_array_unref(settings->sysfs);
     g_ptr_array_unref(settings->postgres);
     g_ptr_array_unref(settings->initdb);
+    g_clear_pointer(&settings->build, build_settings_free);
     g_free(settings->recipe);
     kernel_choice_clear(&settings->kernel);
     g_free(settings->bindir);

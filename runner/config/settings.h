@@ -1,6 +1,7 @@
 /* The keys that may stand at the top of a matrix or in a level: what a variant asks for. */
 #pragma once
 
+#include "config/build.h"
 #include "config/cmdline.h"
 #include "config/kernel_choice.h"
 
@@ -22,6 +23,7 @@ typedef struct {
     KernelChoice kernel; /* in place of the recipe's, unless unset */
     char *bindir;        /* NULL for the image's own PostgreSQL */
     VmSettings vm;
+    BuildSettings *build; /* NULL unless PostgreSQL is compiled */
 } Settings;
 
 /* Reads the settings among `fields`. Any error is left there, and the result is always set. */

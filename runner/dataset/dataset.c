@@ -19,6 +19,10 @@ char *dataset_key(const DataSet *set)
     g_autoptr(Digest) digest = digest_new();
     digest_add(digest, set->system->id);
     digest_add(digest, set->system->site.bindir);
+    if (set->system->client) {
+        digest_add(digest, set->system->client->id);
+        digest_add(digest, set->system->client->site.bindir);
+    }
     digest_add(digest, asset_text("runner/postgres/initdb.sh"));
     digest_add_strings(digest, set->initdb);
     digest_add(digest, asset_text(SETTLE_SQL));

@@ -47,7 +47,7 @@ static json_t *tool_versions(const Flavour *flavour)
     return tools;
 }
 
-static json_t *packages_in(const char *resolved)
+json_t *lock_packages_in(const char *resolved)
 {
     json_t *packages = json_array();
     g_auto(GStrv) lines = g_strsplit(resolved, "\n", -1);
@@ -78,7 +78,7 @@ json_t *lock_new(const LockFacts *facts)
     json_object_set_new(lock, "resolved_on",
                         json_text(json_get_text(facts->locked, "resolved_on") ?: today));
     json_object_set_new(lock, "tools", tool_versions(facts->flavour));
-    json_object_set_new(lock, "packages", packages_in(facts->resolved));
+    json_object_set_new(lock, "packages", lock_packages_in(facts->resolved));
     return lock;
 }
 

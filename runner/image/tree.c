@@ -140,7 +140,7 @@ char *tree_build(const TreeOrder *order, GError **error)
 
     const bool fetched = order->locked ? fetch_locked(&build, error)
                                        : run_with_apt(&build, "fetch-packages.sh", error);
-    if (!fetched || !install(&build, error))
+    if (!fetched || (order->packed && !install(&build, error)))
         return NULL;
     g_autofree char *resolved = path_join(kit, "resolved");
     return file_read_text(resolved, error);

@@ -9,7 +9,7 @@ typedef struct {
     const Flavour *flavour;
     const json_t *locked; /* the lock whose packages to install; NULL takes the mirror's */
     const Workspace *workspace;
-    const char *packed; /* where the flavour's `pack` writes */
+    const char *packed; /* where the flavour's `pack` writes; NULL only fills the pool */
 } TreeOrder;
 
 /* The start of a command that runs as root of private namespaces, whoever the user is. */

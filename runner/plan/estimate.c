@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "config/yaml_file.h"
 
 #define EMPTY_CLUSTER_BYTES (64 * MIB)
 #define BYTES_PER_SCALE (16 * MIB)
@@ -68,7 +69,9 @@ static unsigned count_cluster_kinds(const Plan *plan)
     FOR_EACH (const Variant, variant, plan->variants) {
         const Settings *asked = variant->asked;
         g_autofree char *initdb = strings_join(asked->initdb, "\n");
-        g_hash_table_add(kinds, g_strjoin("\n", asked->recipe ?: "", asked->bindir ?: "", initdb,
+        g_autofree char *server = asked->build ? yaml_format(node_get(variant->source, "build"))
+                                               : g_strdup(asked->bindir ?: "");
+        g_hash_table_add(kinds, g_strjoin("\n", asked->recipe ?: "", server, initdb,
                                           asked->kernel.source, NULL));
     }
     return g_hash_table_size(kinds);

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "config/recipe.h"
+#include "plan/builds.h"
 
 #define MOST_VARIANTS 1000
 #define MOST_TRIALS 100000
@@ -123,7 +124,7 @@ Plan *plan_new(Matrix *matrix, const char *const *only, int64_t seed, GError **e
         .warnings = list_new(g_free),
     };
     if (!add_variants(plan, only, error) || !check_trial_count(plan, error) ||
-        !check_recipes(plan, error))
+        !check_recipes(plan, error) || !plan_check_builds(plan, error))
         return NULL;
     plan->schedule = schedule_new(plan->variants, matrix->rounds, seed);
     return g_steal_pointer(&plan);

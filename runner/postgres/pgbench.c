@@ -13,7 +13,7 @@
 static GPtrArray *command_for(const Site *site)
 {
     GPtrArray *argv = list_new(g_free);
-    strings_add(argv, "%s/pgbench", site->bindir);
+    g_ptr_array_add(argv, g_strdup(site->pgbench) ?: path_join(site->bindir, "pgbench"));
     strings_add(argv, "--host=%s", site->rundir);
     strings_add_all(argv, "--port=" SERVER_PORT, "--username=" SERVER_ROLE, NULL);
     return argv;

@@ -11,6 +11,8 @@ typedef struct {
     const char *datadir; /* the cluster; its parent belongs to `user` while data is in place */
     const char *rundir;  /* for sockets and scripts; its users create it */
     const char *user;    /* runs the server; the shell itself is root's */
+    const char *pgbench; /* the baseline's, brought here; NULL for the one in bindir */
+    const char *server_sha256; /* of a server that labrun built; else NULL */
 } Site;
 
 typedef struct {

@@ -29,6 +29,7 @@ struct Domain {
     int ssh_port;
     char *disk_xml; /* of the data disk, while one is plugged in */
     char *disk_serial;
+    int software_disks;
 };
 
 /* While the socket is open nobody else is given its port, yet QEMU can listen there. */
@@ -163,6 +164,16 @@ bool domain_unplug_disk(Domain *domain, GError **error)
     g_clear_pointer(&domain->disk_xml, g_free);
     g_clear_pointer(&domain->disk_serial, g_free);
     return true;
+}
+
+bool domain_plug_software(Domain *domain, const char *path, const char *serial, GError **error)
+{
+    /* The root, the keys and the data are vda to vdc. */
+    g_autofree char *device = g_strdup_printf("vd%c", 'd' + domain->software_disks++);
+    g_autofree char *xml = template_fill(asset_text("runner/target/software-disk.xml"),
+                                         ARGV("path", path, "device", device, "serial", serial));
+    return virDomainAttachDevice(domain->handle, xml) == 0 ||
+           fail_libvirt(error, ERROR_FAILED, "plug a read-only disk into the VM");
 }
 
 void domain_destroy(Domain *domain)

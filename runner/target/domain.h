@@ -27,6 +27,9 @@ bool domain_plug_disk(Domain *domain, const char *path, const char *serial, GErr
 /* Returns when QEMU has let go of the file. */
 bool domain_unplug_disk(Domain *domain, GError **error);
 
+/* Plugs in a qcow2 file, read-only and for the rest of the boot. */
+bool domain_plug_software(Domain *domain, const char *path, const char *serial, GError **error);
+
 /* Pulls the plug. */
 void domain_destroy(Domain *domain);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Domain, domain_destroy)

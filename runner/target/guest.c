@@ -101,3 +101,12 @@ bool guest_release_disk(Guest *guest, GError **error)
     guest->has_data_disk = false;
     return tree_remove(guest->data_overlay, error);
 }
+
+bool guest_mount_software(Guest *guest, const char *path, const char *folder, GError **error)
+{
+    g_autofree char *token = random_token(8);
+    g_autofree char *serial = g_strconcat("software-", token, NULL);
+    const RemoteCommand mount = {.argv = SCRIPT("runner/target/mount-data.sh", serial, folder)};
+    return domain_plug_software(guest->domain, path, serial, error) &&
+           shell_run(guest->shell, "mounting a read-only disk", &mount, MOUNT_SECONDS, error);
+}

@@ -29,3 +29,6 @@ bool guest_mount_disk(Guest *guest, const char *path, GError **error);
 bool guest_mount_copy(Guest *guest, const char *path, GError **error);
 /* Afterwards the disk's file is complete and closed. Harmless when none is mounted. */
 bool guest_release_disk(Guest *guest, GError **error);
+
+/* Mounts a qcow2 disk at `folder`, read-only and for the rest of the boot. */
+bool guest_mount_software(Guest *guest, const char *path, const char *folder, GError **error);

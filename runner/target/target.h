@@ -1,6 +1,7 @@
 /* What gets booted. A trial is the same sequence of these operations on every kind of target. */
 #pragma once
 
+#include "base/json.h"
 #include "plan/plan.h"
 #include "shell/shell.h"
 
@@ -14,11 +15,13 @@ typedef struct {
 } BootRequest;
 
 /* The software that a variant runs on. The target owns it. */
-typedef struct {
+typedef struct System {
     const char *name;
     const char *id; /* a hash that changes whenever the software does */
     const char *kernel_release;
-    const char *lock; /* the file that lists its packages */
+    const char *lock;            /* the file that lists its packages */
+    json_t *build;               /* how its PostgreSQL was compiled; NULL for one that was there */
+    const struct System *client; /* whose pgbench it runs; NULL for its own */
     Site site;
 } System;
 

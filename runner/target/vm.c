@@ -1,13 +1,21 @@
 #include "target/vm.h"
 
+#include "base/digest.h"
+#include "base/file.h"
+#include "base/message.h"
+#include "base/text.h"
+#include "target/builds.h"
 #include "target/disk.h"
 #include "target/guest.h"
+#include "target/pgbench_disk.h"
 
 #define DATA_FILE "data.qcow2"
 
 typedef struct {
     System system;
     const Image *image;
+    const PostgresBuild *build; /* NULL for the image's own PostgreSQL */
+    char *id_with_build;
 } VmSystem;
 
 typedef struct {
@@ -18,7 +26,9 @@ typedef struct {
     GHashTable *images;    /* a recipe's hash -> Image */
     GHashTable *systems;   /* Variant -> VmSystem */
     GHashTable *data_sets; /* a key -> CacheEntry */
-    Guest *guest;          /* NULL between boots */
+    Builds *builds;
+    CacheEntry *pgbench; /* the baseline's, where not all variants have the same one */
+    Guest *guest;        /* NULL between boots */
 } Vm;
 
 static const Image *image_for(Vm *vm, const Recipe *recipe, GError **error)
@@ -33,6 +43,30 @@ static const Image *image_for(Vm *vm, const Recipe *recipe, GError **error)
     return image;
 }
 
+static void vm_system_free(VmSystem *entry)
+{
+    g_free(entry->id_with_build);
+    g_free(entry);
+}
+
+static bool add_build(Vm *vm, VmSystem *entry, const Variant *variant, const Recipe *recipe,
+                      GError **error)
+{
+    entry->build = builds_get(vm->builds, variant, recipe, entry->image, error);
+    if (!entry->build)
+        return false;
+    g_autoptr(Digest) digest = digest_new();
+    digest_add(digest, entry->system.id);
+    digest_add(digest, entry->build->sha256);
+    entry->id_with_build = digest_sha256(digest);
+
+    entry->system.id = entry->id_with_build;
+    entry->system.build = entry->build->record;
+    entry->system.site.bindir = BUILD_PREFIX "/bin";
+    entry->system.site.server_sha256 = entry->build->server_sha256;
+    return true;
+}
+
 static bool prepare_system(Vm *vm, Variant *variant, GError **error)
 {
     const Settings *asked = variant->asked;
@@ -41,7 +75,7 @@ static bool prepare_system(Vm *vm, Variant *variant, GError **error)
     if (!image)
         return false;
 
-    VmSystem *entry = g_new(VmSystem, 1);
+    VmSystem *entry = g_new0(VmSystem, 1);
     entry->image = image;
     entry->system = (System){.name = image->name,
                              .id = image->sha256,
@@ -52,28 +86,12 @@ static bool prepare_system(Vm *vm, Variant *variant, GError **error)
                                       .rundir = "/run/labrun",
                                       .user = GUEST_USER}};
     g_hash_table_insert(vm->systems, variant, entry);
-    return true;
+    return !asked->build || add_build(vm, entry, variant, recipe, error);
 }
 
-static bool vm_prepare(Target *target, const Plan *plan, GError **error)
+static VmSystem *find_system(const Vm *vm, const Variant *variant)
 {
-    Vm *vm = (Vm *)target;
-    /* First what fails quickly. */
-    vm->home.hypervisor = hypervisor_open(vm->workspace, vm->accel, error);
-    if (!vm->home.hypervisor)
-        return false;
-    vm->home.keys = keys_make(vm->workspace->runtime, error);
-    if (!vm->home.keys)
-        return false;
-    FOR_EACH (Variant, variant, plan->variants)
-        if (!prepare_system(vm, variant, error))
-            return false;
-    return true;
-}
-
-static const VmSystem *find_system(const Vm *vm, const Variant *variant)
-{
-    const VmSystem *entry = g_hash_table_lookup(vm->systems, variant);
+    VmSystem *entry = g_hash_table_lookup(vm->systems, variant);
     g_assert(entry);
     return entry;
 }
@@ -92,8 +110,76 @@ static Shell *vm_boot(Target *target, const BootRequest *request, GError **error
 {
     Vm *vm = (Vm *)target;
     vm_stop(target);
-    vm->guest = guest_boot(&vm->home, find_system(vm, request->variant)->image, request, error);
-    return vm->guest ? guest_shell(vm->guest) : NULL;
+    const VmSystem *entry = find_system(vm, request->variant);
+    vm->guest = guest_boot(&vm->home, entry->image, request, error);
+    if (!vm->guest ||
+        (entry->build && !guest_mount_software(vm->guest, entry->build->disk, BUILD_PREFIX, error)))
+        return NULL;
+    if (entry->system.site.pgbench && !pgbench_disk_mount(vm->pgbench, vm->guest, error))
+        return NULL;
+    return guest_shell(vm->guest);
+}
+
+static bool take_pgbench(Vm *vm, const Variant *baseline, GError **error)
+{
+    const System *system = &find_system(vm, baseline)->system;
+    vm->pgbench = pgbench_disk_open(system, error);
+    if (!vm->pgbench || cache_is_published(vm->pgbench))
+        return vm->pgbench != NULL;
+
+    progress("preparing: taking the pgbench of %s for all variants, once", baseline->name);
+    const char *scratch = vm->workspace->scratch;
+    g_autofree char *console_log = path_join(scratch, "pgbench-console.log");
+    const BootRequest request = {baseline, "", "preparation", console_log};
+    if (!vm_boot(&vm->target, &request, error)) {
+        g_autofree char *console = file_read_tail(console_log);
+        g_autofree char *lines = telling_lines(console, NULL, 6);
+        return error_quote(error, lines);
+    }
+    const bool taken = pgbench_disk_fill(vm->pgbench, system, vm->guest, scratch, error);
+    vm_stop(&vm->target);
+    return taken;
+}
+
+/* The baseline runs the carried copy too, so that it starts in the same way for all. */
+static bool share_pgbench(Vm *vm, const Plan *plan, GError **error)
+{
+    const Variant *baseline = plan->variants->pdata[0];
+    const System *client = &find_system(vm, baseline)->system;
+    bool all_alike = true;
+    FOR_EACH (const Variant, variant, plan->variants) {
+        System *system = &find_system(vm, variant)->system;
+        if (!streq(system->id, client->id) || !streq(system->site.bindir, client->site.bindir)) {
+            system->client = client;
+            all_alike = false;
+        }
+    }
+    if (all_alike)
+        return true;
+    if (!take_pgbench(vm, baseline, error))
+        return false;
+    FOR_EACH (const Variant, variant, plan->variants)
+        find_system(vm, variant)->system.site.pgbench = CARRIED_PGBENCH;
+    return true;
+}
+
+static bool vm_prepare(Target *target, const Plan *plan, GError **error)
+{
+    Vm *vm = (Vm *)target;
+    /* First what fails quickly. */
+    vm->builds = builds_open(plan, vm->workspace->scratch, error);
+    if (!vm->builds)
+        return false;
+    vm->home.hypervisor = hypervisor_open(vm->workspace, vm->accel, error);
+    if (!vm->home.hypervisor)
+        return false;
+    vm->home.keys = keys_make(vm->workspace->runtime, error);
+    if (!vm->home.keys)
+        return false;
+    FOR_EACH (Variant, variant, plan->variants)
+        if (!prepare_system(vm, variant, error))
+            return false;
+    return share_pgbench(vm, plan, error);
 }
 
 static bool vm_claim_data(Target *target, const char *key, bool *exists, GError **error)
@@ -152,6 +238,8 @@ static void vm_restore(Target *target)
     g_clear_pointer(&vm->home.keys, keys_free);
     g_hash_table_unref(vm->data_sets);
     g_hash_table_unref(vm->systems);
+    g_clear_pointer(&vm->pgbench, cache_close);
+    g_clear_pointer(&vm->builds, builds_close);
     g_hash_table_unref(vm->images);
     g_free(vm);
 }
@@ -177,7 +265,7 @@ Target *vm_target_new(Workspace *workspace, Accel accel)
         .home = {.scratch = workspace->scratch},
         .images =
             g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)image_free),
-        .systems = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+        .systems = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)vm_system_free),
         .data_sets =
             g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)cache_close),
     };
