@@ -26,6 +26,7 @@ packages_for() {
 	test) echo bats jq sqlite3 procps ;;
 	lint) echo clang-format clang-tidy shellcheck ;;
 	esac
+	[ "$1" != test ] || echo libfaketime gpg-agent
 }
 
 wanted=$(for purpose; do packages_for "$purpose"; done | xargs)

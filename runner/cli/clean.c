@@ -18,8 +18,9 @@ static int64_t prune_cache(bool all)
         g_autofree char *facts = cache_shelf_folder(SHELF_FACTS);
         tree_remove(facts, NULL);
     }
-    return cache_prune(SHELF_IMAGES, idle_seconds) + cache_prune(SHELF_DATA, idle_seconds) +
-           pool_prune(idle_seconds);
+    /* Images first: the pool keeps the packages of those that stay. */
+    const int64_t images = cache_prune(SHELF_IMAGES, idle_seconds);
+    return images + cache_prune(SHELF_DATA, idle_seconds) + pool_prune(idle_seconds);
 }
 
 ExitCode command_clean(char *const *arguments, GError **error)

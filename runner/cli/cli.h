@@ -31,6 +31,7 @@ ExitCode command_run(char *const *arguments, GError **error);
 ExitCode command_report(char *const *arguments, GError **error);
 ExitCode command_cmdline_check(char *const *arguments, GError **error);
 ExitCode command_image_build(char *const *arguments, GError **error);
+ExitCode command_image_list(char *const *arguments, GError **error);
 ExitCode command_doctor(char *const *arguments, GError **error);
 ExitCode command_clean(char *const *arguments, GError **error);
 

@@ -17,6 +17,7 @@ static const struct {
     {"report", "print the report of a results folder", command_report},
     {"cmdline check", "say what the kernel will make of a cmdline", command_cmdline_check},
     {"image build", "build a guest image from a recipe", command_image_build},
+    {"image list", "list the recipes, and the images in the cache", command_image_list},
     {"doctor", "say what this machine lacks, and how to fix it", command_doctor},
     {"clean", "remove leftovers and unused cache entries, never results", command_clean},
 };
@@ -45,7 +46,7 @@ static ExitCode run_named_command(char *const *words, GError **error)
             return commands[i].run(words, error);
         if (streq(name, two_words))
             return commands[i].run(words + 1, error);
-        if (g_str_has_prefix(name, words[0]) && name[strlen(words[0])] == ' ')
+        if (!meant && g_str_has_prefix(name, words[0]) && name[strlen(words[0])] == ' ')
             meant = name;
         strings_add_all(names, name, NULL);
     }

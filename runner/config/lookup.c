@@ -61,6 +61,14 @@ static char *find_by_name(FileKind kind, const char *name, GPtrArray *other_name
     return NULL;
 }
 
+GPtrArray *lookup_names(FileKind kind)
+{
+    GPtrArray *names = list_new(g_free);
+    g_free(find_by_name(kind, "/", names)); /* no file has that name */
+    strings_sort(names);
+    return names;
+}
+
 char *lookup_file(FileKind kind, const char *word, const char *base_folder, GError **error)
 {
     g_autofree char *as_path = g_path_is_absolute(word) || streq(base_folder, ".")

@@ -16,5 +16,8 @@ typedef enum {
  */
 char *lookup_file(FileKind kind, const char *word, const char *base_folder, GError **error);
 
+/* Every name that lookup_file would find. */
+GPtrArray *lookup_names(FileKind kind);
+
 /* The name that a file goes by: its own, less the folder and the extension. */
 char *lookup_name_of(const char *path);

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "config/recipe.h"
 #include "config/yaml_file.h"
 
 #define INPUTS "inputs"
@@ -20,10 +21,30 @@ static bool copy_input(const char *original, const char *folder, GPtrArray *copi
     return folder_make(inputs, error) && file_copy(original, copy, error);
 }
 
+static bool point_at_copies(Node *node, const char *folder, GPtrArray *copies, GError **error);
+
+/* A recipe names files in turn. Its copy gets copies of them, in an inputs/ beside it. */
+static bool complete_recipe(const char *original, const char *copy, GError **error)
+{
+    g_autoptr(Recipe) recipe = recipe_load(original, error);
+    g_autofree char *folder = g_path_get_dirname(copy);
+    g_autoptr(GPtrArray) copies = pairs_new();
+    if (!recipe || !point_at_copies(recipe->document, folder, copies, error))
+        return false;
+    if (copies->len == 0 && recipe->kernel.kind != KERNEL_TREE)
+        return true;
+    g_autofree char *yaml = yaml_format(recipe->document);
+    return file_write(copy, yaml, error);
+}
+
 static bool point_at_copies(Node *node, const char *folder, GPtrArray *copies, GError **error)
 {
     if (node->file) {
-        if (!pairs_get(copies, node->file) && !copy_input(node->file, folder, copies, error))
+        const bool is_new = !pairs_get(copies, node->file);
+        if (is_new && !copy_input(node->file, folder, copies, error))
+            return false;
+        g_autofree char *copy = path_join(folder, pairs_get(copies, node->file));
+        if (is_new && streq(node->key, "image") && !complete_recipe(node->file, copy, error))
             return false;
         g_free(node->text);
         node->text = g_strdup(pairs_get(copies, node->file));

@@ -128,6 +128,13 @@ Image *image_get(const Recipe *recipe, const ImageOptions *options, GError **err
     return image;
 }
 
+char *image_version_gaps(const Image *a, const Image *b)
+{
+    g_autoptr(json_t) first = json_load_file(a->lock, 0, NULL);
+    g_autoptr(json_t) second = json_load_file(b->lock, 0, NULL);
+    return lock_version_gaps(first, second);
+}
+
 bool image_is_cached(const Recipe *recipe)
 {
     g_autofree char *key = image_key(recipe, &guest_flavour);

@@ -25,6 +25,8 @@ typedef struct {
 
 /* Returns the cached image, building it first if need be. */
 Image *image_get(const Recipe *recipe, const ImageOptions *options, GError **error);
+/* Names the packages that both hold in different versions, kernels aside; or NULL. */
+char *image_version_gaps(const Image *a, const Image *b);
 bool image_is_cached(const Recipe *recipe);
 void image_free(Image *image);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Image, image_free)

@@ -154,6 +154,30 @@ bool lock_has_same_packages(const json_t *a, const json_t *b)
     return json_equal(json_object_get(a, "packages"), json_object_get(b, "packages"));
 }
 
+static GPtrArray *versions_in(const json_t *lock)
+{
+    GPtrArray *versions = pairs_new();
+    const json_t *packages = json_object_get(lock, "packages");
+    for (size_t at = 0; at < json_array_size(packages); at++) {
+        const json_t *package = json_array_get(packages, at);
+        pairs_set(versions, json_get_text(package, "name"), json_get_text(package, "version"));
+    }
+    return versions;
+}
+
+char *lock_version_gaps(const json_t *a, const json_t *b)
+{
+    g_autoptr(GPtrArray) first = versions_in(a);
+    g_autoptr(GPtrArray) second = versions_in(b);
+    g_autoptr(GPtrArray) gaps = list_new(g_free);
+    FOR_EACH (const Pair, package, first) {
+        const char *other = pairs_get(second, package->name);
+        if (other && !streq(other, package->value) && !g_str_has_prefix(package->name, "linux-"))
+            strings_add(gaps, "%s (%s and %s)", package->name, package->value, other);
+    }
+    return gaps->len ? strings_join(gaps, ", ") : NULL;
+}
+
 void lock_warn_if_image_differs(const json_t *locked, const json_t *built)
 {
     const char *expected = json_get_text(locked, "image_sha256");

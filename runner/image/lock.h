@@ -20,4 +20,6 @@ json_t *lock_load(const char *path, const Recipe *recipe, const Flavour *flavour
 /* The packages, as tree_build gives them. */
 char *lock_package_lines(const json_t *lock);
 bool lock_has_same_packages(const json_t *a, const json_t *b);
+/* As image_version_gaps. */
+char *lock_version_gaps(const json_t *a, const json_t *b);
 void lock_warn_if_image_differs(const json_t *locked, const json_t *built);

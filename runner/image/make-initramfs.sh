@@ -10,7 +10,7 @@ for kernel in /boot/vmlinuz-*; do
 	stage=$(mktemp -d)
 	cd "$stage"
 	mkdir dev proc target
-	cp /usr/lib/*/tiny-initramfs/init-static init
+	cp "$(dpkg --listfiles tiny-initramfs-core | grep '/init-static$')" init
 
 	modprobe --all --quiet --ignore-install --show-depends --set-version="$version" \
 		virtio_pci virtio_blk virtio_net crc32c_generic ext4 |

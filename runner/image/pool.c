@@ -7,6 +7,7 @@
 #include "base/cache.h"
 #include "base/message.h"
 #include "base/wait.h"
+#include "image/shelf.h"
 
 #define LONGEST_WAIT_SECONDS (24 * 3600)
 
@@ -40,6 +41,21 @@ Fd pool_lock(GError **error)
     return lock;
 }
 
+/* The files that the cached images were built from: their locks must still build offline. */
+static GHashTable *locked_files(void)
+{
+    GHashTable *files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GPtrArray) images = shelf_images();
+    FOR_EACH (const ShelvedImage, image, images) {
+        const json_t *packages = json_object_get(image->lock, "packages");
+        for (size_t i = 0; i < json_array_size(packages); i++) {
+            const char *sha256 = json_get_text(json_array_get(packages, i), "sha256");
+            g_hash_table_add(files, g_strconcat(sha256 ?: "", ".deb", NULL));
+        }
+    }
+    return files;
+}
+
 int64_t pool_prune(double idle_seconds)
 {
     g_autofree char *pool = cache_shelf_folder(SHELF_PACKAGES);
@@ -48,12 +64,13 @@ int64_t pool_prune(double idle_seconds)
         return 0;
 
     const int64_t before = tree_bytes(pool);
+    g_autoptr(GHashTable) locked = locked_files();
     g_autoptr(GPtrArray) names = folder_list(pool);
     FOR_EACH (const char, name, names) {
         g_autofree char *path = path_join(pool, name);
         struct stat status;
-        if (!streq(name, "lock") && lstat(path, &status) == 0 &&
-            difftime(time(NULL), status.st_mtime) >= idle_seconds)
+        if (!streq(name, "lock") && !g_hash_table_contains(locked, name) &&
+            lstat(path, &status) == 0 && difftime(time(NULL), status.st_mtime) >= idle_seconds)
             tree_remove(path, NULL);
     }
     return before - tree_bytes(pool);

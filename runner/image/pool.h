@@ -5,5 +5,8 @@
 
 /* Waits for other builds. The pool is the caller's until it closes the result; -1 on failure. */
 Fd pool_lock(GError **error);
-/* Removes what no build has used for `idle_seconds`, unless one runs. Returns the bytes freed. */
+/*
+ * Removes what no build has used for `idle_seconds` and no cached image holds, unless a build
+ * runs. Returns the bytes freed.
+ */
 int64_t pool_prune(double idle_seconds);

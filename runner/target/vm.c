@@ -1,5 +1,7 @@
 #include "target/vm.h"
 
+#include "base/message.h"
+#include "base/text.h"
 #include "target/disk.h"
 #include "target/guest.h"
 
@@ -55,6 +57,29 @@ static bool prepare_system(Vm *vm, Variant *variant, GError **error)
     return true;
 }
 
+/* Each kernel has an image of its own, and the mirror may have moved on between their builds. */
+static void warn_of_version_gaps(const Vm *vm, const Plan *plan)
+{
+    g_autoptr(GHashTable) firsts = g_hash_table_new(g_str_hash, g_str_equal);
+    FOR_EACH (const Variant, variant, plan->variants) {
+        const char *recipe = variant->asked->recipe ?: "";
+        const VmSystem *system = g_hash_table_lookup(vm->systems, variant);
+        const VmSystem *first = g_hash_table_lookup(firsts, recipe) ?: system;
+        g_hash_table_insert(firsts, (char *)recipe, (VmSystem *)first);
+        g_autofree char *gaps =
+            first->image == system->image ? NULL : image_version_gaps(first->image, system->image);
+        if (!gaps)
+            continue;
+        g_autofree char *warning =
+            g_strdup_printf("the images %s and %s differ in more than the kernel: %s; `labrun "
+                            "image build --rebuild --kernel ...` renews each",
+                            first->image->name, system->image->name, gaps);
+        if (!strings_contain(plan->warnings, warning))
+            say_warning("%s", warning);
+        strings_add_once(plan->warnings, warning);
+    }
+}
+
 static bool vm_prepare(Target *target, const Plan *plan, GError **error)
 {
     Vm *vm = (Vm *)target;
@@ -68,6 +93,7 @@ static bool vm_prepare(Target *target, const Plan *plan, GError **error)
     FOR_EACH (Variant, variant, plan->variants)
         if (!prepare_system(vm, variant, error))
             return false;
+    warn_of_version_gaps(vm, plan);
     return true;
 }
 
