@@ -18,7 +18,7 @@ fi
 install -m 755 "$KIT/script" "$tree/tmp/script"
 status=0
 # Without a #! line, the shell runs it itself.
-chroot "$tree" env -i PATH="$PATH" LC_ALL=C TZ=UTC HOME=/root \
+chroot "$tree" env -i PATH="/usr/local/sbin:/usr/local/bin:$PATH" LC_ALL=C TZ=UTC HOME=/root \
 	SOURCE_DATE_EPOCH="$SOURCE_DATE_EPOCH" sh -c /tmp/script </dev/null >"$KIT/script.log" 2>&1 ||
 	status=$?
 rm -f "$tree/tmp/script"

@@ -66,8 +66,11 @@ static bool run_step(const Build *build, const char *what, GPtrArray *argv, cons
                       ARGV("E: ", "Err:", "GPG error", "script: ", "Depends:", "dpkg: error",
                            "unshare: ", "No space"),
                       8);
+    /* mmdebstrap repeats a failed command, with every package's path. */
+    g_autoptr(GRegex) overlong = g_regex_new("(?m)^(.{240}).+", G_REGEX_RAW, 0, NULL);
+    g_autofree char *brief = g_regex_replace(overlong, lines, -1, 0, "\\1...", 0, NULL);
     error_set(error, ERROR_NOT_READY, "cannot build the image %s: %s failed", build->name, what);
-    error_quote(error, lines);
+    error_quote(error, brief ?: lines);
     return error_append(error, "\nthe whole log is %s" HINT "%s", build->log, hint);
 }
 

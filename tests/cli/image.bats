@@ -3,14 +3,7 @@
 # shellcheck disable=SC2016 # the stand-ins expand these
 
 load ../helpers
-
-# stand_in PROGRAM: standard input becomes a script of that name, first on PATH.
-stand_in() {
-	mkdir -p bin
-	{ echo '#!/bin/sh' && cat; } >"bin/$1"
-	chmod +x "bin/$1"
-	PATH=$PWD/bin:$PATH
-}
+load ../images
 
 build() {
 	labrun image build "$PROJECT/images/debian12-pg15.yaml" "$@"
@@ -63,4 +56,54 @@ assert_nothing_left() {
 	run build --accel emulated
 	assert_status 143
 	assert_nothing_left
+}
+
+@test "a mirror with options, which could waive signatures, is refused" {
+	LABRUN_MIRROR='deb [trusted=yes] http://127.0.0.1:1/ bookworm main' run build --accel emulated
+	assert_status 2
+	assert_output_has "is not a URL"
+}
+
+@test "a lock for another recipe, or a damaged one, is refused" {
+	jq --null-input '{schema: 1, name: "other", flavour: "guest", recipe_sha256: "0",
+		image_sha256: "0", resolved_on: "2025-01-01", packages: [{name: "apt", version: "1",
+		architecture: "all", sha256: ("0" * 64), path: "apt.deb"}]}' >other.lock
+	run build --locked other.lock
+	assert_status 2
+	assert_output_has "locks another recipe: other"
+
+	jq '.packages[0].sha256 = "../x"' other.lock >damaged.lock
+	run build --locked damaged.lock
+	assert_status 2
+	assert_output_has '`sha256` is missing or malformed'
+
+	run build --locked "$PROJECT/LICENSE"
+	assert_status 2
+	assert_output_has "is not an image's lock"
+}
+
+@test "a kernel that is not there, or not built, is refused before any build" {
+	run build --kernel linux.deb
+	assert_status 2
+	assert_output_has "no such .deb or folder"
+
+	mkdir linux
+	echo 'factors: {kernel: {stock: {}, mine: {kernel: ./linux}}}' >m.yaml
+	run labrun --matrix m.yaml --dry-run
+	assert_status 2
+	assert_output_has "m.yaml:1"
+	assert_output_has "lacks arch/x86/boot/bzImage"
+}
+
+@test "the list has every recipe that loads, and warns of the others" {
+	mkdir images
+	echo '{description: Mine, suite: trixie, postgres: 17}' >images/mine.yaml
+	echo '{suite: trixie}' >images/broken.yaml
+	run --separate-stderr labrun image list --format json
+	assert_status 0
+	assert_json '.images == [] and all(.recipes[]; .built == false)'
+	assert_json '["debian12-pg15", "debian13-pg17", "mine"] - [.recipes[].name] == []'
+	assert_stderr_has "broken.yaml:1"
+	run labrun image list
+	assert_output_has Mine
 }
