@@ -9,6 +9,7 @@
 #include "dataset/dataset.h"
 #include "probe/kernel_proof.h"
 #include "probe/segment.h"
+#include "probe/server_binary.h"
 #include "probe/server_settings.h"
 
 #define NO_EFFECT "the configuration did not take effect"
@@ -103,7 +104,8 @@ static bool check_server(Trial *trial, GError **error)
 
     prove_settings(settings, trial->variant->applied.postgres, start->proof);
     prove_segment(&segment, &trial->variant->expected, start->proof);
-    return proof_holds(start->proof, NO_EFFECT, error);
+    return prove_server_binary(trial->shell, &trial->system->site, start->proof, error) &&
+           proof_holds(start->proof, NO_EFFECT, error);
 }
 
 /* pgbench must run alike for every variant, also where `vm.cpus` is a factor. */

@@ -18,6 +18,7 @@ static const struct {
     {"compare", "judge pgbench output or numbers that you already have", command_compare},
     {"cmdline check", "say what the kernel will make of a cmdline", command_cmdline_check},
     {"image build", "build a guest image from a recipe", command_image_build},
+    {"image list", "list the recipes, and the images in the cache", command_image_list},
     {"doctor", "say what this machine lacks, and how to fix it", command_doctor},
     {"clean", "remove leftovers and unused cache entries, never results", command_clean},
 };
@@ -51,7 +52,7 @@ static ExitCode run_named_command(char *const *words, GError **error)
             return commands[i].run(words, error);
         if (streq(name, two_words))
             return commands[i].run(words + 1, error);
-        if (g_str_has_prefix(name, words[0]) && name[strlen(words[0])] == ' ') {
+        if (!meant && g_str_has_prefix(name, words[0]) && name[strlen(words[0])] == ' ') {
             if (asks_for_help(words[1]))
                 return commands[i].run(words, error);
             meant = name;

@@ -10,6 +10,7 @@
 #include "plan/estimate.h"
 #include "postgres/connection.h"
 #include "report/html.h"
+#include "target/builds.h"
 #include "target/vm.h"
 
 typedef struct {
@@ -58,8 +59,8 @@ static bool parse_options(char *const *arguments, RunOptions *options, GError **
         {"dry-run", 0, 0, flag, &options->dry_run, "check and print the plan; boot nothing", NULL},
         {0},
     };
-    const Usage usage = {"--matrix NAME|FILE", "Run a campaign in VMs and print its report.",
-                         entries, 0, 0, true};
+    const Usage usage = {
+        "--matrix NAME|FILE", "Run a campaign in VMs and print its report.", entries, 0, 0, true};
     g_auto(GStrv) operands = cli_parse(&usage, arguments, &options->format, error);
     if (operands && options->out && !*options->out)
         return fail(error, ERROR_INPUT, "--out is empty" HINT "name a folder");
@@ -158,6 +159,8 @@ ExitCode command_run(char *const *arguments, GError **error)
     if (!results_check_free(results, error) || !check_memory(plan, error))
         return EXIT_NOT_READY;
     if (options.dry_run) {
+        if (!builds_check_sources(plan, error))
+            return EXIT_BAD_INPUT;
         print_dry_run(plan, accel_guess(accel), options.format);
         return EXIT_DONE;
     }

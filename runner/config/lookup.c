@@ -12,6 +12,7 @@ static const struct {
     [FILE_RECIPE] = {"image", "images", ".yaml"},
     [FILE_CMDLINE] = {"cmdline", "kernel-cmdlines", ".cmdline"},
     [FILE_SCRIPT] = {"script", "lab/scripts", ".sql"},
+    [FILE_PATCH] = {"patch", "lab/patches", ".patch"},
 };
 
 static GPtrArray *search_folders(FileKind kind)
@@ -59,6 +60,14 @@ static char *find_by_name(FileKind kind, const char *name, GPtrArray *other_name
         }
     }
     return NULL;
+}
+
+GPtrArray *lookup_names(FileKind kind)
+{
+    GPtrArray *names = list_new(g_free);
+    g_free(find_by_name(kind, "/", names)); /* no file has that name */
+    strings_sort(names);
+    return names;
 }
 
 char *lookup_file(FileKind kind, const char *word, const char *base_folder, GError **error)

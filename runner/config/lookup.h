@@ -8,6 +8,7 @@ typedef enum {
     FILE_RECIPE,
     FILE_CMDLINE,
     FILE_SCRIPT,
+    FILE_PATCH,
 } FileKind;
 
 /*
@@ -15,6 +16,9 @@ typedef enum {
  * looked up under the current folder, then the user's config folder, then beside the program.
  */
 char *lookup_file(FileKind kind, const char *word, const char *base_folder, GError **error);
+
+/* Every name that lookup_file would find. */
+GPtrArray *lookup_names(FileKind kind);
 
 /* The name that a file goes by: its own, less the folder and the extension. */
 char *lookup_name_of(const char *path);

@@ -1,8 +1,9 @@
 /* The keys that may stand at the top of a matrix or in a level: what a variant asks for. */
 #pragma once
 
+#include "config/build.h"
 #include "config/cmdline.h"
-#include "config/fields.h"
+#include "config/kernel_choice.h"
 
 typedef struct {
     int64_t memory_bytes;
@@ -18,9 +19,11 @@ typedef struct {
     GPtrArray *initdb;   /* its arguments */
     bool sysv_hugetlb;
     bool sysv_lock;
-    char *recipe; /* the path of the image's recipe; NULL for the default one */
-    char *bindir; /* NULL for the image's own PostgreSQL */
+    char *recipe;        /* the path of the image's recipe; NULL for the default one */
+    KernelChoice kernel; /* in place of the recipe's, unless unset */
+    char *bindir;        /* NULL for the image's own PostgreSQL */
     VmSettings vm;
+    BuildSettings *build; /* NULL unless PostgreSQL is compiled */
 } Settings;
 
 /* Reads the settings among `fields`. Any error is left there, and the result is always set. */

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "config/recipe.h"
 #include "config/yaml_file.h"
+#include "plan/builds.h"
 #include "plan/resolve.h"
 
 #define MOST_VARIANTS 1000
@@ -105,10 +106,12 @@ static bool check_recipes(const Plan *plan, GError **error)
 {
     g_autoptr(GPtrArray) checked = list_new(g_free);
     FOR_EACH (const Variant, variant, plan->variants) {
-        if (strings_contain(checked, variant->asked->recipe))
+        const Settings *asked = variant->asked;
+        g_autofree char *both = g_strjoin("\n", asked->recipe ?: "", asked->kernel.source, NULL);
+        if (strings_contain(checked, both))
             continue;
-        g_ptr_array_add(checked, g_strdup(variant->asked->recipe));
-        g_autoptr(Recipe) recipe = recipe_load(variant->asked->recipe, error);
+        strings_add_once(checked, both);
+        g_autoptr(Recipe) recipe = recipe_load_with(asked->recipe, &asked->kernel, error);
         if (!recipe)
             return false;
     }
@@ -176,7 +179,8 @@ Plan *plan_new(Matrix *matrix, const char *const *only, int64_t seed, GError **e
         .warnings = list_new(g_free),
     };
     if (!add_variants(plan, only, error) || !check_trial_count(plan, error) ||
-        !check_recipes(plan, error) || !check_clients(plan, error))
+        !check_recipes(plan, error) || !check_clients(plan, error) ||
+        !plan_check_builds(plan, error))
         return NULL;
     warn_of_twins(plan);
     plan->schedule = schedule_new(plan->variants, matrix->rounds, seed);
