@@ -1,0 +1,56 @@
+#include "image/appliance.h"
+
+#include <utime.h>
+
+#include "base/cache.h"
+#include "base/file.h"
+#include "base/wait.h"
+
+bool appliance_fail(guestfs_h *guestfs, const char *action, GError **error)
+{
+    /* Ctrl-C also ends the appliance, and is then the real cause. */
+    if (!interrupt_check(error))
+        return false;
+    const char *cause = guestfs_last_error(guestfs);
+    error_set(error, ERROR_NOT_READY, "libguestfs cannot %s", action);
+    error_quote(error, cause ? cause : "");
+    return error_append(error, HINT "run `labrun doctor`; LIBGUESTFS_DEBUG=1 shows every step");
+}
+
+static bool launch(guestfs_h *guestfs, const Appliance *appliance, GError **error)
+{
+    g_autofree char *pool = cache_shelf_folder(SHELF_PACKAGES);
+    g_autofree char *cache = path_join(pool, "appliance");
+    if (!folder_make(cache, error))
+        return false;
+    utime(cache, NULL); /* the time of last use */
+
+    guestfs_set_error_handler(guestfs, NULL, NULL);
+    if (guestfs_set_backend(guestfs, "direct") != 0 ||
+        (appliance->accel == ACCEL_EMULATED &&
+         guestfs_set_backend_setting(guestfs, "force_tcg", "1") != 0) ||
+        guestfs_set_cachedir(guestfs, cache) != 0 ||
+        guestfs_set_tmpdir(guestfs, appliance->scratch) != 0 ||
+        guestfs_add_drive_opts(guestfs, appliance->disk, GUESTFS_ADD_DRIVE_OPTS_FORMAT,
+                               appliance->format, GUESTFS_ADD_DRIVE_OPTS_READONLY,
+                               !appliance->writable, -1) != 0 ||
+        guestfs_launch(guestfs) != 0)
+        return appliance_fail(guestfs, "start", error);
+    return interrupt_check(error);
+}
+
+guestfs_h *appliance_launch(const Appliance *appliance, GError **error)
+{
+    g_autoptr(guestfs_h) guestfs = guestfs_create();
+    if (!guestfs) {
+        fail_errno(error, "start", "libguestfs");
+        return NULL;
+    }
+    return launch(guestfs, appliance, error) ? g_steal_pointer(&guestfs) : NULL;
+}
+
+bool appliance_finish(guestfs_h *guestfs, GError **error)
+{
+    return (guestfs_umount_all(guestfs) == 0 && guestfs_shutdown(guestfs) == 0) ||
+           appliance_fail(guestfs, "finish writing the disk", error);
+}
