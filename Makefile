@@ -17,7 +17,8 @@ PRELOAD_SOURCE := images/preload/shm.c
 PRELOAD := $(BUILD)/preload/shm.so
 SOURCES := $(wildcard runner/*/*.c)
 UNIT_SOURCES := $(wildcard tests/unit/*.c)
-ASSETS := $(filter-out %.c %.h,$(wildcard runner/*/*.*)) $(wildcard images/guest/*)
+ASSETS := $(filter-out %.c %.h,$(wildcard runner/*/*.*)) $(wildcard images/guest/*) \
+	$(wildcard images/bootable/* images/adopted/*)
 
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/assets.o
 UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/%.o) $(filter-out $(BUILD)/runner/cli/%,$(OBJECTS))
@@ -60,6 +61,7 @@ test-cli: all ## only the command tests (seconds)
 	@tests/run $(BUILD) cli
 
 test-long: setup-test ## the slow real tests
+	@runner/setup.sh long
 	@$(MAKE) -s -j$(JOBS) all
 	@tests/run $(BUILD) long
 
@@ -93,6 +95,7 @@ $(BUILD)/assets.o: $(ASSETS) $(PRELOAD)
 C_FILES := $(SOURCES) $(UNIT_SOURCES) $(PRELOAD_SOURCE)
 HEADERS := $(wildcard runner/*/*.h tests/unit/*.h)
 SHELL_FILES := $(wildcard runner/*.sh runner/*/*.sh tests/*.bash tests/*/*.bats) \
+	$(wildcard images/bootable/*.sh images/adopted/*.sh) \
 	images/guest/init tests/run tests/check-layers .ci/run
 
 lint: setup-lint ## check format, layers, warnings, clang-tidy and shellcheck

@@ -1,7 +1,7 @@
 #!/bin/sh
 # Installs the Debian packages that are missing, and says which.
 #
-# usage: setup.sh run [test] [lint]
+# usage: setup.sh run [test] [long] [lint]
 set -eu
 
 has_kernel() {
@@ -23,6 +23,7 @@ packages_for() {
 		# For root, libvirt's driver wants this package's user, even with no daemon running.
 		[ "$(id -u)" -ne 0 ] || echo libvirt-daemon-system
 		;;
+	long) echo ovmf iproute2 ;;
 	test) echo bats jq sqlite3 procps ;;
 	lint) echo clang-format clang-tidy shellcheck ;;
 	esac

@@ -5,8 +5,10 @@
 
 #include "base/file.h"
 #include "base/json.h"
+#include "base/message.h"
 #include "cli/cli.h"
 #include "config/lookup.h"
+#include "image/bootable.h"
 #include "image/lock.h"
 
 /* Copies the file at `*path` to FOLDER/NAME.SUFFIX, and makes `*path` name the copy. */
@@ -32,6 +34,44 @@ static bool export_image(Image *image, const char *folder, GError **error)
            export_file(&image->kernel, folder, image->name, ".vmlinuz", error) &&
            export_file(&image->initramfs, folder, image->name, ".initramfs", error) &&
            export_file(&image->lock, folder, image->name, ".lock.json", error);
+}
+
+static bool export_bootable(Image *image, const char *folder, const char *keys, GError **error)
+{
+    g_autofree char *disk = g_strdup_printf("%s/%s.bootable.raw", folder, image->name);
+    g_autofree char *partial = g_strconcat(disk, ".partial", NULL);
+    if (!bootable_copy(image->disk, partial, keys, error) ||
+        (rename(partial, disk) != 0 && !fail_errno(error, "write", disk))) {
+        tree_remove(partial, NULL);
+        return false;
+    }
+    g_free(image->disk);
+    image->disk = g_steal_pointer(&disk);
+    if (keys) {
+        g_free(image->sha256);
+        image->sha256 = file_sha256(image->disk, error);
+    }
+    return image->sha256 &&
+           export_file(&image->lock, folder, image->name, ".bootable.lock.json", error);
+}
+
+static bool check_options_for_base(const Recipe *recipe, bool bootable, bool locked, GError **error)
+{
+    if (!recipe->base || (!bootable && !locked))
+        return true;
+    return fail(error, ERROR_INPUT,
+                "%s is for images built from packages, and %s adopts a disk" HINT
+                "leave out the option, or the recipe's `base`",
+                bootable ? "--bootable" : "--locked", recipe->name);
+}
+
+static char *read_keys(const char *path, bool bootable, const char *out, GError **error)
+{
+    if (bootable && out)
+        return bootable_read_keys(path, error);
+    error_set(error, ERROR_INPUT,
+              "--ssh-key goes into a copy of a bootable disk" HINT "add --bootable and --out DIR");
+    return NULL;
 }
 
 static void print_image(const Image *image, Format format)
@@ -79,6 +119,8 @@ ExitCode command_image_build(char *const *arguments, GError **error)
     g_autofree char *accel = NULL;
     g_autofree char *locked = NULL;
     g_autofree char *kernel = NULL;
+    g_autofree char *ssh_key = NULL;
+    gboolean bootable = false;
     gboolean rebuild = false;
     const GOptionEntry entries[] = {
         {"out", 0, 0, G_OPTION_ARG_FILENAME, &out,
@@ -89,6 +131,10 @@ ExitCode command_image_build(char *const *arguments, GError **error)
          "a package, .deb or built tree, in place of the recipe's kernel", "KERNEL"},
         {"rebuild", 0, 0, G_OPTION_ARG_NONE, &rebuild,
          "build it even if it is cached, with the mirror's current packages unless --locked", NULL},
+        {"bootable", 0, 0, G_OPTION_ARG_NONE, &bootable,
+         "make a whole disk that boots a server under BIOS or UEFI", NULL},
+        {"ssh-key", 0, 0, G_OPTION_ARG_FILENAME, &ssh_key,
+         "let this public key log in as root to the bootable disk in --out", "FILE"},
         {"accel", 0, 0, G_OPTION_ARG_STRING, &accel,
          "auto, kvm or emulated: how to run the VM that inspects the disk", "MODE"},
         {0},
@@ -103,11 +149,19 @@ ExitCode command_image_build(char *const *arguments, GError **error)
     };
     Format format;
     g_auto(GStrv) operands = cli_parse(&usage, arguments, &format, error);
-    ImageOptions options = {.accel = ACCEL_AUTO, .rebuild = rebuild, .flavour = &guest_flavour};
+    ImageOptions options = {.accel = ACCEL_AUTO,
+                            .rebuild = rebuild,
+                            .flavour = bootable ? &bootable_flavour : &guest_flavour};
     if (!operands || (accel && !accel_parse(accel, &options.accel, error)))
         return EXIT_BAD_INPUT;
 
+    g_autofree char *keys = ssh_key ? read_keys(ssh_key, bootable, out, error) : NULL;
+    if (ssh_key && !keys)
+        return EXIT_BAD_INPUT;
+
     g_autoptr(Recipe) recipe = load_recipe(operands[0], kernel, error);
+    if (recipe && !check_options_for_base(recipe, bootable, locked, error))
+        return EXIT_BAD_INPUT;
     g_autoptr(json_t) lock =
         recipe && locked ? lock_load(locked, recipe, options.flavour, error) : NULL;
     if (!recipe || (locked && !lock) || (out && !folder_make(out, error)))
@@ -115,8 +169,12 @@ ExitCode command_image_build(char *const *arguments, GError **error)
     options.locked = lock;
 
     g_autoptr(Image) image = image_get(recipe, &options, error);
-    if (!image || (out && !export_image(image, out, error)))
+    if (!image || (out && !(bootable ? export_bootable(image, out, keys, error)
+                                     : export_image(image, out, error))))
         return EXIT_NOT_READY;
+    if (bootable && !keys)
+        say("nobody can log in to this disk yet: --ssh-key FILE with --out DIR adds a key to a "
+            "copy");
     print_image(image, format);
     return EXIT_DONE;
 }

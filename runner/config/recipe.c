@@ -2,6 +2,7 @@
 
 #include "base/digest.h"
 #include "base/text.h"
+#include "config/base_disk.h"
 #include "config/recipe_parts.h"
 #include "config/yaml_file.h"
 
@@ -20,6 +21,7 @@ static bool read_recipe(Recipe *recipe, GError **error)
     field_text(&fields, "description", &recipe->description);
     const Node *suite = field_text(&fields, "suite", &recipe->suite);
     const Node *postgres = field_count(&fields, "postgres", (Range){12, 99}, &recipe->postgres);
+    field_base_disk(&fields, &recipe->base);
     field_kernel(&fields, &recipe->kernel);
     const Node *packages = field_texts(&fields, "packages", recipe->packages);
     const Node *suites = field_texts(&fields, "suites", recipe->suites);
@@ -66,6 +68,16 @@ static void replace_kernel(Recipe *recipe, const KernelChoice *kernel)
     recipe->name = g_strconcat(plain, "+", label, NULL);
 }
 
+static bool hash_base(Recipe *recipe, const KernelChoice *kernel, GError **error)
+{
+    if (node_get(recipe->document, "kernel") || (kernel && kernel->kind != KERNEL_UNSET))
+        return fail_at(error, node_get(recipe->document, "base")->at,
+                       "an adopted disk boots its own newest kernel, so `kernel` cannot be set" HINT
+                       "add a newer one to the recipe's `packages`");
+    recipe->base_sha256 = base_disk_sha256(recipe->base, error);
+    return recipe->base_sha256 != NULL;
+}
+
 Recipe *recipe_load_with(const char *path, const KernelChoice *kernel, GError **error)
 {
     g_autofree char *file =
@@ -78,7 +90,7 @@ Recipe *recipe_load_with(const char *path, const KernelChoice *kernel, GError **
     recipe->document = document;
     recipe->name = lookup_name_of(file);
     recipe->kernel = (KernelChoice){KERNEL_PACKAGE, g_strdup("linux-image-cloud-amd64")};
-    if (!read_recipe(recipe, error))
+    if (!read_recipe(recipe, error) || (recipe->base && !hash_base(recipe, kernel, error)))
         return NULL;
     replace_kernel(recipe, kernel);
     recipe->kernel_sha256 = kernel_choice_sha256(&recipe->kernel, error);
@@ -97,6 +109,8 @@ Recipe *recipe_copy(const Recipe *recipe)
     copy->description = g_strdup(recipe->description);
     copy->suite = g_strdup(recipe->suite);
     copy->postgres = recipe->postgres;
+    copy->base = g_strdup(recipe->base);
+    copy->base_sha256 = g_strdup(recipe->base_sha256);
     copy->kernel = (KernelChoice){recipe->kernel.kind, g_strdup(recipe->kernel.source)};
     copy->kernel_sha256 = g_strdup(recipe->kernel_sha256);
     FOR_EACH (const char, package, recipe->packages)
@@ -117,6 +131,8 @@ void recipe_free(Recipe *recipe)
     g_free(recipe->name);
     g_free(recipe->description);
     g_free(recipe->suite);
+    g_free(recipe->base);
+    g_free(recipe->base_sha256);
     kernel_choice_clear(&recipe->kernel);
     g_free(recipe->kernel_sha256);
     g_ptr_array_unref(recipe->packages);
@@ -179,5 +195,7 @@ char *recipe_sha256(const Recipe *recipe)
         add_contents(digest, file);
     }
     add_contents(digest, recipe->script);
+    if (recipe->base)
+        digest_add(digest, recipe->base_sha256);
     return digest_sha256(digest);
 }

@@ -24,6 +24,8 @@ typedef struct {
     char *description; /* may be NULL */
     char *suite;
     int postgres; /* the major version */
+    char *base;   /* the path of a disk to adopt; may be NULL */
+    char *base_sha256;
     KernelChoice kernel;
     char *kernel_sha256;
     GPtrArray *packages; /* NAME, NAME/SUITE or NAME=VERSION */

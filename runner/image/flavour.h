@@ -22,8 +22,24 @@ typedef struct {
 } Finishing;
 
 typedef struct {
+    char *kernel_release;
+    char *resolved;        /* the packages that labrun installed, as tree_build gives them */
+    char *root_parameters; /* only of an adopted disk */
+} MadeDisk;
+
+static inline void made_disk_clear(MadeDisk *made)
+{
+    g_free(made->kernel_release);
+    g_free(made->resolved);
+    g_free(made->root_parameters);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(MadeDisk, made_disk_clear)
+
+typedef struct {
     const char *name;
     const char *const *packages; /* besides the essential ones, the kernel and PostgreSQL */
+    bool for_hardware;           /* it takes the generic kernel in place of a cloud one */
+    const char *disk_file;       /* in the entry */
     const char *assets;          /* an embedded folder, which the scripts find as $KIT/guest */
     const char *customize;       /* a script of this folder: SCRIPT TREE, with packages installed */
     const char *pack;            /* another: SCRIPT TREE PACKED, with the tree scrubbed */

@@ -37,6 +37,7 @@ static const char *const packages[] = {
 const Flavour guest_flavour = {
     .name = "guest",
     .packages = packages,
+    .disk_file = DISK_FILE,
     .assets = "images/guest",
     .customize = "customize.sh",
     .pack = "pack.sh",

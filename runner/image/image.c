@@ -4,14 +4,15 @@
 #include "base/message.h"
 #include "base/units.h"
 #include "base/wait.h"
+#include "image/adopt.h"
 #include "image/kit.h"
 #include "image/lock.h"
 #include "image/pool.h"
 #include "image/tree.h"
 
-static const Flavour *flavour_of(const ImageOptions *options)
+static const Flavour *flavour_of(const Recipe *recipe, const ImageOptions *options)
 {
-    return options->flavour ?: &guest_flavour;
+    return recipe->base ? &adopted_flavour : options->flavour ?: &guest_flavour;
 }
 
 static char *image_key(const Recipe *recipe, const Flavour *flavour)
@@ -23,6 +24,8 @@ static char *image_key(const Recipe *recipe, const Flavour *flavour)
     digest_add(digest, recipe_hash);
     digest_add(digest, kit_hash);
     digest_add_strings(digest, packages);
+    if (recipe->base)
+        digest_add_assets(digest, guest_flavour.assets);
     g_autofree char *label = g_strdup_printf("%s-pg%d", recipe->suite, recipe->postgres);
     return digest_key(digest, label);
 }
@@ -30,6 +33,16 @@ static char *image_key(const Recipe *recipe, const Flavour *flavour)
 static char *bindir_of(const Recipe *recipe)
 {
     return g_strdup_printf("/usr/lib/postgresql/%d/bin", recipe->postgres);
+}
+
+static bool make_disk(const TreeOrder *order, const Finishing *finishing, MadeDisk *made,
+                      GError **error)
+{
+    if (order->recipe->base)
+        return adopt_disk(finishing, made, error);
+    made->resolved = tree_build(order, error);
+    made->kernel_release = made->resolved ? order->flavour->finish(finishing, error) : NULL;
+    return made->kernel_release != NULL;
 }
 
 static bool fill_entry(const Recipe *recipe, const ImageOptions *options, Accel accel,
@@ -40,26 +53,27 @@ static bool fill_entry(const Recipe *recipe, const ImageOptions *options, Accel 
     if (!workspace)
         return false;
 
-    const Flavour *flavour = flavour_of(options);
+    const Flavour *flavour = flavour_of(recipe, options);
     g_autofree char *packed = path_join(workspace->scratch, "disk.raw");
     const TreeOrder order = {recipe, flavour, options->locked, workspace, packed};
-    g_autofree char *resolved = tree_build(&order, error);
-    if (!resolved)
-        return false;
-
     g_autofree char *bindir = bindir_of(recipe);
     const Finishing finishing = {recipe, workspace, packed, bindir, entry, accel};
-    g_autofree char *release = flavour->finish(&finishing, error);
-    if (!release)
+    g_auto(MadeDisk) made = {0};
+    if (!make_disk(&order, &finishing, &made, error))
         return false;
 
     progress("image %s: recording its contents", recipe->name);
-    g_autofree char *disk = cache_file(entry, DISK_FILE);
+    g_autofree char *disk = cache_file(entry, flavour->disk_file);
     g_autofree char *sha256 = file_sha256(disk, error);
     if (!sha256)
         return false;
-    const LockFacts facts = {recipe, flavour, options->locked, resolved, release, sha256};
+    const LockFacts facts = {recipe, flavour, options->locked, made.resolved, made.kernel_release,
+                             sha256};
     g_autoptr(json_t) lock = lock_new(&facts);
+    if (recipe->base) {
+        json_object_set_new(lock, "base_sha256", json_text(recipe->base_sha256));
+        json_object_set_new(lock, "root_parameters", json_text(made.root_parameters));
+    }
     g_autofree char *lock_path = cache_file(entry, LOCK_FILE);
     return interrupt_check(error) && json_save(lock, lock_path, error);
 }
@@ -82,7 +96,7 @@ static bool build(const Recipe *recipe, const ImageOptions *options, CacheEntry 
 /* A locked build takes the place of the recipe's cached image, so that campaigns then use it. */
 static CacheEntry *open_entry(const Recipe *recipe, const ImageOptions *options, GError **error)
 {
-    g_autofree char *key = image_key(recipe, flavour_of(options));
+    g_autofree char *key = image_key(recipe, flavour_of(recipe, options));
     CacheEntry *entry = cache_open(SHELF_IMAGES, key, options->rebuild, error);
     if (!entry || !options->locked || !cache_is_published(entry))
         return entry;
@@ -113,15 +127,17 @@ Image *image_get(const Recipe *recipe, const ImageOptions *options, GError **err
     if (options->locked)
         lock_warn_if_image_differs(options->locked, lock);
 
+    const char *disk_file = flavour_of(recipe, options)->disk_file;
     Image *image = g_new(Image, 1);
     *image = (Image){
         .name = g_strdup(recipe->name),
-        .disk = cache_file(entry, DISK_FILE),
-        .sha256 = g_strdup(cache_sha256(entry, DISK_FILE)),
+        .disk = cache_file(entry, disk_file),
+        .sha256 = g_strdup(cache_sha256(entry, disk_file)),
         .kernel = cache_file(entry, KERNEL_FILE),
         .initramfs = cache_file(entry, INITRAMFS_FILE),
         .lock = g_steal_pointer(&lock_path),
         .kernel_release = g_strdup(release),
+        .root_parameters = g_strdup(json_get_text(lock, "root_parameters") ?: "root=/dev/vda"),
         .bindir = bindir_of(recipe),
     };
     image->entry = g_steal_pointer(&entry);
@@ -130,7 +146,7 @@ Image *image_get(const Recipe *recipe, const ImageOptions *options, GError **err
 
 bool image_is_cached(const Recipe *recipe)
 {
-    g_autofree char *key = image_key(recipe, &guest_flavour);
+    g_autofree char *key = image_key(recipe, flavour_of(recipe, &(ImageOptions){0}));
     return cache_has(SHELF_IMAGES, key);
 }
 
@@ -143,6 +159,7 @@ void image_free(Image *image)
     g_free(image->initramfs);
     g_free(image->lock);
     g_free(image->kernel_release);
+    g_free(image->root_parameters);
     g_free(image->bindir);
     g_clear_pointer(&image->entry, cache_close);
     g_free(image);

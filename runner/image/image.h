@@ -6,13 +6,14 @@
 
 typedef struct {
     char *name;
-    char *disk; /* qcow2; one ext4 filesystem, with no partition table */
+    char *disk; /* qcow2, but raw if bootable */
     char *sha256;
     char *kernel;
     char *initramfs;
     char *lock;
-    char *kernel_release; /* as uname -r will give it */
-    char *bindir;         /* of its PostgreSQL */
+    char *kernel_release;  /* as uname -r will give it */
+    char *root_parameters; /* what the kernel needs to know of this disk */
+    char *bindir;          /* of its PostgreSQL */
     CacheEntry *entry;
 } Image;
 

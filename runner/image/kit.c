@@ -16,8 +16,12 @@ GPtrArray *kit_packages(const Recipe *recipe, const Flavour *flavour)
     for (const char *const *package = flavour->packages; *package; package++)
         strings_add_once(packages, *package);
     strings_add(packages, "postgresql-%d", recipe->postgres);
-    if (recipe->kernel.kind == KERNEL_PACKAGE)
-        strings_add_once(packages, recipe->kernel.source);
+    if (recipe->kernel.kind == KERNEL_PACKAGE && !recipe->base) {
+        g_autoptr(GString) kernel = g_string_new(recipe->kernel.source);
+        if (flavour->for_hardware)
+            g_string_replace(kernel, "-cloud-", "-", 1);
+        strings_add_once(packages, kernel->str);
+    }
     FOR_EACH (const char, package, recipe->packages)
         strings_add_once(packages, package);
     return packages;

@@ -92,6 +92,17 @@ static bool run_with_apt(const Build *build, const char *script, GError **error)
                     error);
 }
 
+char *tree_fetch(const TreeOrder *order, const char *kit, const char *script, GError **error)
+{
+    g_autofree char *pool = cache_shelf_folder(SHELF_PACKAGES);
+    g_autofree char *log = g_strdup_printf("%s/%s.log", pool, order->recipe->name);
+    g_autofree char *resolved = path_join(kit, "resolved");
+    const Build build = {order, order->recipe->name, kit, pool, log};
+    if (!tree_remove(log, error) || !run_with_apt(&build, script, error))
+        return NULL;
+    return file_read_text(resolved, error);
+}
+
 static bool fetch_locked(const Build *build, GError **error)
 {
     g_autofree char *resolved_path = path_join(build->kit, "resolved");

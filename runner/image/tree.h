@@ -20,3 +20,5 @@ GPtrArray *tree_sandbox(void);
  * path is within its repository. The caller holds the pool's lock.
  */
 char *tree_build(const TreeOrder *order, GError **error);
+/* The same lines from a script of a written kit, which only fills the pool. */
+char *tree_fetch(const TreeOrder *order, const char *kit, const char *script, GError **error);

@@ -14,7 +14,7 @@
  * that matters only during the boot, and is slow under emulation.
  */
 #define BOOT_PARAMETERS                                                                            \
-    "root=/dev/vda rw init=/usr/lib/labrun/init console=ttyS0 loglevel=5 panic=-1 "                \
+    "rw init=/usr/lib/labrun/init console=ttyS0 loglevel=5 panic=-1 "                              \
     "no_timer_check cryptomgr.notests noreplace-smp"
 
 struct Guest {
@@ -29,7 +29,8 @@ static Domain *boot_domain(const Guest *guest, const GuestHome *home, const Imag
                            const BootRequest *request, GError **error)
 {
     g_autofree char *token = g_strconcat("labrun.trial=", request->token, NULL);
-    g_autofree char *cmdline = cmdline_compose(BOOT_PARAMETERS, request->cmdline, token);
+    g_autofree char *own = g_strconcat(image->root_parameters, " ", BOOT_PARAMETERS, NULL);
+    g_autofree char *cmdline = cmdline_compose(own, request->cmdline, token);
     g_autofree char *console_log = g_canonicalize_filename(request->console_log, NULL);
     const DomainSpec spec = {.size = request->variant->asked->vm,
                              .kernel = image->kernel,

@@ -1,0 +1,12 @@
+/* Whole disks that boot a server under BIOS or UEFI. Their scripts are in images/bootable/. */
+#pragma once
+
+#include "image/flavour.h"
+
+/* A raw disk with a GPT, GRUB, a generic kernel and systemd. */
+extern const Flavour bootable_flavour;
+
+/* The text of a file of SSH public keys. Any other file is ERROR_INPUT. */
+char *bootable_read_keys(const char *path, GError **error);
+/* Copies a disk, and lets those keys, unless NULL, log in to the copy as root. */
+bool bootable_copy(const char *disk, const char *copy, const char *keys, GError **error);
