@@ -5,6 +5,7 @@
 #include "base/message.h"
 #include "base/units.h"
 #include "cli/cli.h"
+#include "image/bootable.h"
 #include "image/image.h"
 #include "image/shelf.h"
 
@@ -32,7 +33,8 @@ static json_t *list_images(void)
     json_t *rows = json_array();
     g_autoptr(GPtrArray) images = shelf_images();
     FOR_EACH (const ShelvedImage, image, images) {
-        g_autofree char *disk = path_join(image->folder, DISK_FILE);
+        const bool is_raw = streq(json_get_text(image->lock, "flavour"), bootable_flavour.name);
+        g_autofree char *disk = path_join(image->folder, is_raw ? RAW_DISK_FILE : DISK_FILE);
         g_autofree char *lock = path_join(image->folder, LOCK_FILE);
         json_t *row = json_object();
         for (const char *const *key =

@@ -31,7 +31,7 @@ static bool complete_recipe(const char *original, const char *copy, GError **err
     g_autoptr(GPtrArray) copies = pairs_new();
     if (!recipe || !point_at_copies(recipe->document, folder, copies, error))
         return false;
-    if (copies->len == 0 && recipe->kernel.kind != KERNEL_TREE)
+    if (copies->len == 0 && recipe->kernel.kind != KERNEL_TREE && !recipe->base)
         return true;
     g_autofree char *yaml = yaml_format(recipe->document);
     return file_write(copy, yaml, error);

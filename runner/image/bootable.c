@@ -10,7 +10,6 @@
 #include "image/inspect.h"
 
 #define BOOTABLE_ASSETS "images/bootable"
-#define RAW_DISK_FILE "disk.raw"
 #define SECTOR_BYTES 512
 #define TOOL_SECONDS 60
 #define COPY_SECONDS 1800

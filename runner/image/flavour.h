@@ -8,6 +8,7 @@
 
 /* The files of an image's cache entry. */
 #define DISK_FILE "disk.qcow2"
+#define RAW_DISK_FILE "disk.raw" /* in its place, if bootable */
 #define KERNEL_FILE "vmlinuz"
 #define INITRAMFS_FILE "initramfs"
 #define LOCK_FILE "lock.json"

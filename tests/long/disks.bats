@@ -4,7 +4,7 @@
 load ../helpers
 
 RECIPE=$PROJECT/images/debian12-pg15.yaml
-OVMF=/usr/share/OVMF/OVMF_CODE_4M.fd
+OVMF=/usr/share/OVMF
 
 teardown() {
 	[ -z "${qemu-}" ] || { kill "$qemu" && wait "$qemu"; } || true
@@ -87,8 +87,11 @@ in_root() {
 }
 
 @test "it boots under UEFI from NVMe, grows its root and makes its host keys" {
-	[ -r "$OVMF" ] || skip "the package ovmf is not installed"
-	boot_server -device nvme,drive=disk,serial=1 -drive "if=pflash,format=raw,readonly=on,file=$OVMF"
+	[ -d "$OVMF" ] || skip "the package ovmf is not installed"
+	cp "$OVMF/OVMF_VARS_4M.fd" variables
+	boot_server -device nvme,drive=disk,serial=1 \
+		-drive "if=pflash,format=raw,readonly=on,file=$OVMF/OVMF_CODE_4M.fd" \
+		-drive if=pflash,format=raw,file=variables
 	assert_sound_server uefi
 }
 
