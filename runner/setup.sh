@@ -1,7 +1,7 @@
 #!/bin/sh
 # Installs the Debian packages that are missing, and says which.
 #
-# usage: setup.sh run [test] [lint]
+# usage: setup.sh run [test] [long] [lint]
 set -eu
 
 has_kernel() {
@@ -24,11 +24,8 @@ packages_for() {
 		# For root, libvirt's driver wants this package's user, even with no daemon running.
 		[ "$(id -u)" -ne 0 ] || echo libvirt-daemon-system
 		;;
-	test)
-		echo bats jq sqlite3 procps
-		echo chromium fonts-liberation
-		echo cmark-gfm
-		;;
+	test) echo bats jq sqlite3 procps chromium fonts-liberation cmark-gfm ;;
+	long) echo ovmf iproute2 libfaketime gpg-agent ;;
 	lint) echo clang-format clang-tidy shellcheck ;;
 	esac
 	[ "$1" != test ] || echo libfaketime gpg-agent
