@@ -28,7 +28,6 @@ packages_for() {
 	long) echo ovmf iproute2 libfaketime gpg-agent ;;
 	lint) echo clang-format clang-tidy shellcheck ;;
 	esac
-	[ "$1" != test ] || echo libfaketime gpg-agent
 }
 
 wanted=$(for purpose; do packages_for "$purpose"; done | xargs)
