@@ -37,9 +37,10 @@ if [ -e .git ]; then
 else
 	find . ! -type d -printf '%P\0'
 fi >"$archive.names"
-# git also lists files that were deleted, which find passes over.
+# git also lists deleted files, which find passes over, and nested repositories, which it enters.
 # shellcheck disable=SC2016 # the inner shell expands it
-sed -z 's,^,./,' "$archive.names" | LC_ALL=C sort -z -u |
-	xargs -0 -r sh -c 'find "$@" -maxdepth 0 -print0 2>/dev/null || true' sh >"$archive.present"
+sed -z 's,^,./,' "$archive.names" |
+	xargs -0 -r sh -c 'find "$@" -name .git -prune -o ! -type d -print0 2>/dev/null || true' sh |
+	LC_ALL=C sort -z -u >"$archive.present"
 tar --create --file="$archive" --format=gnu --mtime=@1700000000 --owner=0 --group=0 \
 	--numeric-owner --mode=u=rwX,go=rX --no-recursion --null --files-from="$archive.present"

@@ -153,6 +153,13 @@ bool file_exists(const char *path)
     return access(path, F_OK) == 0;
 }
 
+bool file_is_same(const char *a, const char *b)
+{
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
 bool folder_make(const char *path, GError **error)
 {
     return g_mkdir_with_parents(path, 0777) == 0 || fail_errno(error, "create the folder", path);
@@ -166,6 +173,23 @@ GPtrArray *folder_list(const char *path)
         g_ptr_array_add(names, g_strdup(name));
     strings_sort(names);
     return names;
+}
+
+bool tree_copy(const char *from, const char *to, GError **error)
+{
+    if (!g_file_test(from, G_FILE_TEST_IS_DIR))
+        return file_copy(from, to, error);
+    if (!folder_make(to, error))
+        return false;
+
+    g_autoptr(GPtrArray) names = folder_list(from);
+    FOR_EACH (const char, name, names) {
+        g_autofree char *source = path_join(from, name);
+        g_autofree char *destination = path_join(to, name);
+        if (!tree_copy(source, destination, error))
+            return false;
+    }
+    return true;
 }
 
 bool tree_remove(const char *path, GError **error)

@@ -22,10 +22,14 @@ bool file_copy(const char *from, const char *to, GError **error);
 bool file_sync(const char *path, GError **error);
 char *file_sha256(const char *path, GError **error);
 bool file_exists(const char *path);
+/* Whether two paths lead to one file, by whatever links. */
+bool file_is_same(const char *a, const char *b);
 
 bool folder_make(const char *path, GError **error);
 /* The names in a folder, sorted; none if it cannot be read. */
 GPtrArray *folder_list(const char *path);
+/* Copies a file, or what a folder holds into another. */
+bool tree_copy(const char *from, const char *to, GError **error);
 /* Removes a file, or a folder with all in it, following no link. A missing one is no error. */
 bool tree_remove(const char *path, GError **error);
 /* The disk space that a file or folder takes. */

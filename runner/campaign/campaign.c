@@ -1,5 +1,6 @@
 #include "campaign/campaign.h"
 
+#include "base/file.h"
 #include "base/message.h"
 #include "base/units.h"
 #include "base/wait.h"
@@ -53,9 +54,12 @@ static bool run_trials(Lab *lab, Store *store, double estimated_trial_seconds, G
 
 bool campaign_run(Plan *plan, Target *target, const CampaignOptions *options, GError **error)
 {
-    if (!campaign_prepare(plan, target, options->scratch, error))
+    /* Preparing can take an hour, in which the user may go on editing the originals. */
+    g_autofree char *inputs = path_join(options->scratch, "as-started");
+    if (!folder_make(inputs, error) || !matrix_save(plan->matrix, inputs, error) ||
+        !campaign_prepare(plan, target, options->scratch, error))
         return false;
-    g_autoptr(Store) store = results_create(options->results, plan, target, error);
+    g_autoptr(Store) store = results_create(options->results, inputs, plan, target, error);
     if (!store)
         return false;
     say("results go to %s", options->results);

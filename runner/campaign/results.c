@@ -167,7 +167,8 @@ static bool save_builds(const char *folder, const Plan *plan, Target *target, GE
     return json_object_size(builds) == 0 || json_save(document, path, error);
 }
 
-Store *results_create(const char *folder, const Plan *plan, Target *target, GError **error)
+Store *results_create(const char *folder, const char *inputs, const Plan *plan, Target *target,
+                      GError **error)
 {
     if (!results_check_free(folder, error) || !folder_make(folder, error))
         return NULL;
@@ -175,8 +176,8 @@ Store *results_create(const char *folder, const Plan *plan, Target *target, GErr
     /* The database comes first: of two campaigns with one --out, only one can create it. */
     g_autoptr(CampaignRecord) campaign = describe_campaign(plan, target);
     g_autoptr(Store) store = store_create(folder, campaign, error);
-    if (!store || !matrix_save(plan->matrix, folder, error) ||
-        !save_locks(folder, plan, target, error) || !save_builds(folder, plan, target, error))
+    if (!store || !tree_copy(inputs, folder, error) || !save_locks(folder, plan, target, error) ||
+        !save_builds(folder, plan, target, error))
         return NULL;
     return g_steal_pointer(&store);
 }

@@ -9,6 +9,7 @@ char *results_default_folder(const Matrix *matrix);
 /* Refuses a folder in which we would overwrite anything, or cannot write. Changes nothing. */
 bool results_check_free(const char *folder, GError **error);
 
-/* Makes the folder, with the database, the matrix as it is run, and the lock of each system. */
-Store *results_create(const char *folder, const Plan *plan, Target *target, GError **error);
+/* Makes the folder, with the database, the contents of `inputs`, and the lock of each system. */
+Store *results_create(const char *folder, const char *inputs, const Plan *plan, Target *target,
+                      GError **error);
 TrialRecord *results_begin_trial(const Turn *turn, unsigned number);

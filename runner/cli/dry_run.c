@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/json.h"
+#include "base/process.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "plan/estimate.h"
@@ -35,6 +36,34 @@ static void print_pairs(const char *label, const GPtrArray *pairs)
         print_row(label, text);
 }
 
+/* Settings as they were written, with those of a map as `map.key`. */
+static void add_written(GPtrArray *pairs, const char *name, Node *node)
+{
+    if (node->kind == NODE_MAP) {
+        FOR_EACH (Node, child, node->children) {
+            g_autofree char *path = g_strconcat(name, ".", child->key, NULL);
+            add_written(pairs, path, child);
+        }
+        return;
+    }
+    g_autoptr(GPtrArray) items = node_items(node);
+    g_autoptr(GPtrArray) texts = g_ptr_array_new();
+    FOR_EACH (const Node, item, items)
+        g_ptr_array_add(texts, item->text);
+    g_autofree char *value = strings_join(texts, ",");
+    pairs_set(pairs, name, value);
+}
+
+static void print_system(const Variant *variant)
+{
+    g_autoptr(GPtrArray) pairs = pairs_new();
+    for (const char *const *key = ARGV("image", "kernel", "bindir", "build", "initdb", "vm"); *key;
+         key++)
+        if (node_get(variant->source, *key))
+            add_written(pairs, *key, node_get(variant->source, *key));
+    print_pairs("  system", pairs);
+}
+
 static void print_variant(const Variant *variant, bool is_baseline)
 {
     const Expected *expected = &variant->expected;
@@ -47,6 +76,7 @@ static void print_variant(const Variant *variant, bool is_baseline)
         variant->segment_is_estimate ? " (estimate)" : "");
 
     printf("\n%s%s\n", variant->name, is_baseline ? " (baseline)" : "");
+    print_system(variant);
     print_row("  cmdline",
               *variant->applied.cmdline ? variant->applied.cmdline : "(nothing added)");
     print_pairs("  after boot", variant->applied.kernel_files);

@@ -65,6 +65,24 @@ static bool check_options_for_base(const Recipe *recipe, bool bootable, bool loc
                 bootable ? "--bootable" : "--locked", recipe->name);
 }
 
+/* What is exported replaces any file that starts with the image's name. */
+static bool check_base_is_spared(const Recipe *recipe, const char *out, GError **error)
+{
+    if (!recipe->base || !out)
+        return true;
+    g_autofree char *prefix = g_strconcat(recipe->name, ".", NULL);
+    g_autoptr(GPtrArray) names = folder_list(out);
+    FOR_EACH (const char, name, names) {
+        g_autofree char *path = path_join(out, name);
+        if (g_str_has_prefix(name, prefix) && file_is_same(path, recipe->base))
+            return fail(error, ERROR_INPUT,
+                        "the image could replace %s, the disk that it adopts" HINT
+                        "choose another --out",
+                        path);
+    }
+    return true;
+}
+
 static char *read_keys(const char *path, bool bootable, const char *out, GError **error)
 {
     if (bootable && out)
@@ -160,7 +178,8 @@ ExitCode command_image_build(char *const *arguments, GError **error)
         return EXIT_BAD_INPUT;
 
     g_autoptr(Recipe) recipe = load_recipe(operands[0], kernel, error);
-    if (recipe && !check_options_for_base(recipe, bootable, locked, error))
+    if (recipe && (!check_options_for_base(recipe, bootable, locked, error) ||
+                   !check_base_is_spared(recipe, out, error)))
         return EXIT_BAD_INPUT;
     g_autoptr(json_t) lock =
         recipe && locked ? lock_load(locked, recipe, options.flavour, error) : NULL;

@@ -47,6 +47,12 @@ static void read_files(Fields *fields, GPtrArray *files)
                          "files: \"%s\" is not the full path of a file in the image" HINT
                          "write, for example, `/etc/motd: my-motd`",
                          node->key);
+        if (matches("^/etc/(resolv\\.conf|machine-id|apt/sources\\.list|ssh/ssh_host_.*)$",
+                    node->key))
+            error_set_at(fields_error(fields), node->at,
+                         "files: %s is cleared from every image" HINT
+                         "it belongs to one machine; set it there, after the first boot",
+                         node->key);
         RecipeFile *file = read_file(fields, node);
         if (file) {
             file->destination = g_strdup(node->key);

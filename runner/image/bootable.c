@@ -194,6 +194,14 @@ char *bootable_read_keys(const char *path, GError **error)
         return NULL;
     }
     g_autofree char *keys = g_strconcat(g_strstrip(text), "\n", NULL);
+    /* So it would a line of known_hosts, with which nobody could log in. */
+    if (g_regex_match_simple("^(?!#|$|(ssh|ecdsa|sk)-\\S+ AAAA)", keys, G_REGEX_MULTILINE, 0)) {
+        error_set(error, ERROR_INPUT,
+                  "%s holds no SSH public key on one of its lines" HINT
+                  "each starts with the key's type, as in ~/.ssh/id_ed25519.pub",
+                  path);
+        return NULL;
+    }
     g_autoptr(GBytes) input = g_bytes_new(keys, strlen(keys));
     const Command check = {.argv = ARGV("ssh-keygen", "-l", "-f", "-"), .input = input};
     if (process_run(&check, TOOL_SECONDS, error))

@@ -45,6 +45,16 @@ static bool make_disk(const TreeOrder *order, const Finishing *finishing, MadeDi
     return made->kernel_release != NULL;
 }
 
+/* The key was made before the kernel's files were read, and `make` may have run there since. */
+static bool check_kernel_unchanged(const Recipe *recipe, GError **error)
+{
+    g_autofree char *sha256 = kernel_choice_sha256(&recipe->kernel, error);
+    return sha256 && (streq(sha256, recipe->kernel_sha256) ||
+                      fail(error, ERROR_NOT_READY,
+                           "%s changed while its image was built" HINT "run labrun again",
+                           recipe->kernel.source));
+}
+
 static bool fill_entry(const Recipe *recipe, const ImageOptions *options, Accel accel,
                        const CacheEntry *entry, GError **error)
 {
@@ -59,7 +69,7 @@ static bool fill_entry(const Recipe *recipe, const ImageOptions *options, Accel 
     g_autofree char *bindir = bindir_of(recipe);
     const Finishing finishing = {recipe, workspace, packed, bindir, entry, accel};
     g_auto(MadeDisk) made = {0};
-    if (!make_disk(&order, &finishing, &made, error))
+    if (!make_disk(&order, &finishing, &made, error) || !check_kernel_unchanged(recipe, error))
         return false;
 
     progress("image %s: recording its contents", recipe->name);

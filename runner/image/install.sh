@@ -37,5 +37,5 @@ mmdebstrap --mode=unshare --variant=essential \
 	--customize-hook='sh "$KIT/apply-recipe.sh" "$1"' \
 	'' "$tree" "deb [trusted=yes] copy://$work/repository ./"
 
-sh "$KIT/scrub.sh" "$tree"
+chroot "$tree" sh <"$KIT/scrub.sh"
 sh "$KIT/$pack" "$tree" "$packed"

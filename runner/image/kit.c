@@ -9,6 +9,9 @@
 #include "base/text.h"
 #include "image/apt.h"
 
+/* Scripts are hashed; raise this when a change to the C code changes an image's bytes. */
+#define KIT_REVISION 1
+
 GPtrArray *kit_packages(const Recipe *recipe, const Flavour *flavour)
 {
     GPtrArray *packages = list_new(g_free);
@@ -30,6 +33,7 @@ GPtrArray *kit_packages(const Recipe *recipe, const Flavour *flavour)
 char *kit_sha256(const Flavour *flavour)
 {
     g_autoptr(Digest) digest = digest_new();
+    digest_add_integer(digest, KIT_REVISION);
     digest_add(digest, flavour->name);
     digest_add_assets(digest, SCRIPT_ASSETS);
     digest_add_assets(digest, flavour->assets);

@@ -1,9 +1,9 @@
 #!/bin/sh
 # Removes from a tree what is secret, differs between builds, or tells of the building machine.
 #
-# usage: scrub.sh TREE
+# Runs inside the tree, so that no link in it can lead to a file of the building machine.
 set -eu
-cd "$1"
+cd /
 
 rm -f etc/ssh/ssh_host_* etc/ssl/private/ssl-cert-snakeoil.key
 find etc/ssl/certs \( -name ssl-cert-snakeoil.pem -o -lname ssl-cert-snakeoil.pem \) -delete

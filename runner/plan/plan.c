@@ -107,13 +107,21 @@ static bool check_recipes(const Plan *plan, GError **error)
     g_autoptr(GPtrArray) checked = list_new(g_free);
     FOR_EACH (const Variant, variant, plan->variants) {
         const Settings *asked = variant->asked;
-        g_autofree char *both = g_strjoin("\n", asked->recipe ?: "", asked->kernel.source, NULL);
-        if (strings_contain(checked, both))
+        g_autofree char *use = g_strjoin("\n", asked->build ? "build" : "", asked->recipe ?: "",
+                                         asked->kernel.source, NULL);
+        if (strings_contain(checked, use))
             continue;
-        strings_add_once(checked, both);
+        strings_add_once(checked, use);
         g_autoptr(Recipe) recipe = recipe_load_with(asked->recipe, &asked->kernel, error);
         if (!recipe)
             return false;
+        if (recipe->base && asked->build)
+            return fail_at(
+                error, asked->build->at,
+                "%s builds PostgreSQL for an adopted disk, whose libraries no lock lists" HINT
+                "use an image made from packages, or install the server in the disk and set "
+                "`bindir`",
+                variant->name);
     }
     return true;
 }

@@ -125,3 +125,12 @@ assert_refused() {
 	[ ! -e "$builds/old" ]
 	[ -e "$builds/recent" ]
 }
+
+@test "a nested repository is part of a folder, and the dry run shows each build" {
+	git -C pg init --quiet
+	git -C pg/src init --quiet
+	dry_run '{source: pg}'
+	assert_status 0
+	run labrun --matrix m.yaml --dry-run
+	assert_output_has 'build.patches=one.patch'
+}

@@ -21,6 +21,9 @@ adopt() {
 	assert_refused 'is a private key'
 	run labrun image build "$RECIPE" --bootable --out out --ssh-key "$RECIPE"
 	assert_refused 'holds no SSH public key'
+	echo "server $(cat key.pub)" >known_hosts
+	run labrun image build "$RECIPE" --bootable --out out --ssh-key known_hosts
+	assert_refused 'holds no SSH public key'
 	run labrun image build "$RECIPE" --bootable --ssh-key key.pub
 	assert_refused '--out DIR'
 	run labrun image build "$RECIPE" --out out --ssh-key key.pub
@@ -50,4 +53,23 @@ adopt() {
 	adopt 'base: disk.raw' 'kernel: linux-image-amd64'
 	run labrun image build mine.yaml
 	assert_refused 'boots its own newest kernel'
+}
+
+@test "--out never replaces the disk that is adopted" {
+	mkdir disks
+	qemu-img create -q -f qcow2 disks/mine.qcow2 1M
+	adopt 'base: disks/mine.qcow2'
+	run labrun image build mine.yaml --out ./disks/
+	assert_refused 'the disk that it adopts'
+}
+
+@test "a build for an adopted disk, and a file that would be cleared, are refused" {
+	truncate --size=1M disk.raw
+	adopt 'base: disk.raw'
+	echo '{image: mine.yaml, build: {source: .}, factors: {f: {a: {}}}}' >m.yaml
+	run labrun --matrix m.yaml --dry-run
+	assert_refused 'for an adopted disk'
+	adopt 'files: {/etc/resolv.conf: m.yaml}'
+	run labrun image build mine.yaml
+	assert_refused 'is cleared from every image'
 }
