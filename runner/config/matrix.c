@@ -189,6 +189,29 @@ bool matrix_excludes(const Matrix *matrix, const GPtrArray *levels)
     return false;
 }
 
+void matrix_exclude(Matrix *matrix, const GPtrArray *levels)
+{
+    const Position at = matrix->document->at;
+    if (!matrix->exclude || matrix->exclude->kind != NODE_LIST) {
+        Node *list = node_new(NODE_LIST, at);
+        if (matrix->exclude && matrix->exclude->kind == NODE_MAP) {
+            Node *only_rule = node_copy(matrix->exclude);
+            g_clear_pointer(&only_rule->key, g_free);
+            g_ptr_array_add(list->children, only_rule);
+        }
+        node_set(matrix->document, "exclude", list);
+        matrix->exclude = list;
+    }
+
+    Node *rule = node_new(NODE_MAP, at);
+    for (unsigned i = 0; i < levels->len; i++) {
+        const Node *factor = matrix->factors->children->pdata[i];
+        const Node *level = levels->pdata[i];
+        node_set(rule, factor->key, node_new_text(level->key, at));
+    }
+    g_ptr_array_add(matrix->exclude->children, rule);
+}
+
 Node *matrix_combine(const Matrix *matrix, const GPtrArray *levels, GError **error)
 {
     g_autoptr(Node) of_levels = node_new(NODE_MAP, matrix->top->at);

@@ -24,6 +24,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Matrix, matrix_free)
 
 /* `levels` has a level's node for each factor, in order. */
 bool matrix_excludes(const Matrix *matrix, const GPtrArray *levels);
+/* Adds that one variant to `exclude`, so that the saved matrix leaves it out too. */
+void matrix_exclude(Matrix *matrix, const GPtrArray *levels);
 /* The top's settings with those of the levels over them. Fails where two levels disagree. */
 Node *matrix_combine(const Matrix *matrix, const GPtrArray *levels, GError **error);
 

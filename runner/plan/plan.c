@@ -66,15 +66,19 @@ static bool check_only(const Matrix *matrix, const GPtrArray *combinations, cons
 
 static bool add_variants(Plan *plan, const char *const *only, GError **error)
 {
-    const Matrix *matrix = plan->matrix;
+    Matrix *matrix = plan->matrix;
     g_autoptr(GPtrArray) combinations = all_combinations(matrix->factors, error);
     if (!combinations || !check_only(matrix, combinations, only, error))
         return false;
 
     FOR_EACH (const GPtrArray, levels, combinations) {
         g_autofree char *name = variant_name(levels);
-        if (matrix_excludes(matrix, levels) || (only && *only && !g_strv_contains(only, name)))
+        if (matrix_excludes(matrix, levels))
             continue;
+        if (only && *only && !g_strv_contains(only, name)) {
+            matrix_exclude(matrix, levels);
+            continue;
+        }
         Variant *variant = variant_new(matrix, levels, error);
         if (!variant)
             return false;

@@ -1,3 +1,4 @@
+#include "base/file.h"
 #include "base/process.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -50,6 +51,24 @@ TEST(plan, only_keeps_matrix_order)
     g_autoptr(Plan) plan =
         plan_new(matrix_of(TWO_BY_THREE, NULL, NULL), ARGV("large/y", "small/z"), 1, NULL);
     assert_variants(plan, "small/z large/y");
+}
+
+TEST(plan, the_saved_matrix_repeats_only)
+{
+    for (const char *const *text =
+             ARGV(TWO_BY_THREE, TWO_BY_THREE "exclude:", TWO_BY_THREE "exclude: []",
+                  TWO_BY_THREE "exclude: {kind: x}");
+         *text; text++) {
+        g_autoptr(Plan) plan =
+            plan_new(matrix_of(*text, NULL, NULL), ARGV("large/y", "small/z"), 1, NULL);
+        g_autofree char *scratch = scratch_file("other", "");
+        g_autofree char *folder = g_strconcat(scratch, "-results", NULL);
+        g_assert_true(folder_make(folder, NULL) && matrix_save(plan->matrix, folder, NULL));
+        g_autofree char *saved = path_join(folder, "matrix.yaml");
+        g_autoptr(Plan) again = plan_new(matrix_load(saved, &(Overrides){0}, NULL), NULL, 1, NULL);
+        assert_variants(again, "small/z large/y");
+        g_assert_true(tree_remove(folder, NULL));
+    }
 }
 
 TEST(plan, only_refuses_unknown_and_excluded_names)
