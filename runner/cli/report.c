@@ -105,7 +105,8 @@ static bool write_warnings(const char *folder, GError **error)
         g_string_append_printf(text, "%s\n", line);
     }
     g_autofree char *path = path_join(folder, WARNINGS_FILE);
-    return file_write(path, text->str, error);
+    return file_write(path, text->str, error) &&
+           store_set_report_warnings(folder, results->warnings, error);
 }
 
 void save_warnings(const char *folder)

@@ -21,7 +21,16 @@ CREATE TABLE campaign (
     quick             INTEGER NOT NULL
 ) STRICT;
 
+-- Those known before the first boot.
 CREATE TABLE warnings (
+    id       INTEGER PRIMARY KEY,
+    campaign INTEGER NOT NULL REFERENCES campaign,
+    message  TEXT NOT NULL
+) STRICT;
+
+-- For people with sqlite3: all the report's warnings, as of the campaign's end. Unlike the other
+-- tables, it is replaced whole, and never read: each report works its warnings out afresh.
+CREATE TABLE report_warnings (
     id       INTEGER PRIMARY KEY,
     campaign INTEGER NOT NULL REFERENCES campaign,
     message  TEXT NOT NULL

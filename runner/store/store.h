@@ -14,5 +14,8 @@ bool store_add_trial(Store *store, const TrialRecord *trial, GError **error);
 void store_close(Store *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_close)
 
+/* Replaces those that were set before. */
+bool store_set_report_warnings(const char *folder, const GPtrArray *warnings, GError **error);
+
 /* Reads a campaign, also one that still runs, and changes nothing. */
 CampaignRecord *store_read(const char *folder, GError **error);

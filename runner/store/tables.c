@@ -164,6 +164,13 @@ static const Table warnings_table = {
     .holds_strings = true,
 };
 
+const Table report_warnings_table = {
+    .name = "report_warnings",
+    .columns = COLUMNS({"message", COLUMN_TEXT, 0}),
+    .owner_column = "campaign",
+    .holds_strings = true,
+};
+
 const Table campaign_table = {
     .name = "campaign",
     .columns = COLUMNS(FIELD(CampaignRecord, matrix), FIELD(CampaignRecord, description),

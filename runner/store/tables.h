@@ -44,6 +44,7 @@ typedef struct Table {
 
 extern const Table campaign_table;
 extern const Table trials_table;
+extern const Table report_warnings_table;
 
 /* "a, b, c" */
 char *table_column_names(const Table *table);

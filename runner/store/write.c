@@ -102,19 +102,30 @@ static bool claim_file(const char *path, GError **error)
     return fd >= 0 || fail_errno(error, "create", path);
 }
 
-Store *store_create(const char *folder, const CampaignRecord *campaign, GError **error)
+static Store *store_new(const char *folder)
 {
-    g_autoptr(Store) store = g_new0(Store, 1);
+    Store *store = g_new0(Store, 1);
     g_autofree char *path = path_join(folder, STORE_FILE);
     /* Absolute, or SQLite would take a folder called "file:x" for a URI. */
     store->path = g_canonicalize_filename(path, NULL);
+    return store;
+}
+
+static bool open_and_begin(Store *store)
+{
+    return sqlite3_open_v2(store->path, &store->database, SQLITE_OPEN_READWRITE, NULL) ==
+               SQLITE_OK &&
+           sqlite3_busy_timeout(store->database, BUSY_MILLISECONDS) == SQLITE_OK &&
+           execute(store, "PRAGMA foreign_keys = ON; PRAGMA synchronous = EXTRA; BEGIN IMMEDIATE");
+}
+
+Store *store_create(const char *folder, const CampaignRecord *campaign, GError **error)
+{
+    g_autoptr(Store) store = store_new(folder);
     if (!claim_file(store->path, error))
         return NULL;
 
-    if (sqlite3_open_v2(store->path, &store->database, SQLITE_OPEN_READWRITE, NULL) != SQLITE_OK ||
-        sqlite3_busy_timeout(store->database, BUSY_MILLISECONDS) != SQLITE_OK ||
-        !execute(store, "PRAGMA foreign_keys = ON; PRAGMA synchronous = EXTRA; BEGIN IMMEDIATE") ||
-        !execute(store, asset_text("runner/store/schema.sql")) ||
+    if (!open_and_begin(store) || !execute(store, asset_text("runner/store/schema.sql")) ||
         !insert_tree(store, &campaign_table, CAMPAIGN_ID, campaign) || !execute(store, "COMMIT")) {
         fail_to_write(store, error);
         unlink(store->path);
@@ -129,6 +140,17 @@ bool store_add_trial(Store *store, const TrialRecord *trial, GError **error)
         !insert_tree(store, &trials_table, CAMPAIGN_ID, trial) || !execute(store, "COMMIT"))
         return fail_to_write(store, error);
     return true;
+}
+
+bool store_set_report_warnings(const char *folder, const GPtrArray *warnings, GError **error)
+{
+    g_autoptr(Store) store = store_new(folder);
+    if (!open_and_begin(store) || !execute(store, "DELETE FROM report_warnings"))
+        return fail_to_write(store, error);
+    for (unsigned i = 0; i < warnings->len; i++)
+        if (!insert_row(store, &report_warnings_table, CAMPAIGN_ID, &warnings->pdata[i]))
+            return fail_to_write(store, error);
+    return execute(store, "COMMIT") || fail_to_write(store, error);
 }
 
 void store_close(Store *store)

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/file.h"
+#include "base/text.h"
 #include "report/report.h"
 #include "sample_campaign.h"
 #include "store/store.h"
@@ -156,4 +157,23 @@ TEST(store, refuses_damage)
 
     g_assert_true(file_write(path, "This is text, and was never a database.", NULL));
     assert_refused_untouched(folder, "damaged");
+}
+
+TEST(store, keeps_the_reports_last_warnings)
+{
+    g_autofree char *folder = stored_sample();
+    g_autoptr(GPtrArray) warnings = list_new(g_free);
+    for (int i = 1; i <= 2; i++) {
+        strings_add(warnings, "warning %d", i);
+        g_assert_true(store_set_report_warnings(folder, warnings, NULL));
+    }
+    g_autoptr(CampaignRecord) campaign = store_read(folder, NULL);
+    g_assert_false(strings_contain(campaign->warnings, "warning 1"));
+
+    g_autoptr(sqlite3) database = open_and_run(folder, "");
+    g_autoptr(sqlite3_stmt) query = NULL;
+    sqlite3_prepare_v2(database, "SELECT group_concat(message) FROM report_warnings", -1, &query,
+                       NULL);
+    g_assert_cmpint(sqlite3_step(query), ==, SQLITE_ROW);
+    g_assert_cmpstr((const char *)sqlite3_column_text(query, 0), ==, "warning 1,warning 2");
 }
