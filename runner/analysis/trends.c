@@ -63,9 +63,9 @@ static void add_repeats(Trend *trend, const TrialResult *trial, const Cell *cell
     trend_add_group(trend, x, y, count);
 }
 
-/* `variant` is NULL for all of them together. Returns whether it warned. */
-static bool check_trend(Results *results, const TrendCheck *check, const Cell *cell,
-                        const char *variant)
+/* 0 unless it is both large and sure. `variant` is NULL for all of them together. */
+static double change_pct_of(const Results *results, const TrendCheck *check, const Cell *cell,
+                            const char *variant)
 {
     Trend trend = {0};
     FOR_EACH (const TrialResult, trial, results->trials)
@@ -74,25 +74,70 @@ static bool check_trend(Results *results, const TrendCheck *check, const Cell *c
             check->add_points(&trend, trial, cell);
 
     const double change_pct = 100 * trend_slope(&trend);
-    const char *advice = change_pct > 0 ? check->if_rising : check->if_falling;
-    if (!advice ||
-        !(fabs(change_pct) >= check->least_change_pct && trend_p(&trend) < check->significance))
+    return fabs(change_pct) >= check->least_change_pct && trend_p(&trend) < check->significance
+               ? change_pct
+               : 0;
+}
+
+/* Where throughput moved one way, and by how much. */
+typedef struct {
+    int sign;
+    GPtrArray *places;
+    double least_pct;
+    double most_pct;
+} Movement;
+
+static bool note_change(Movement *movement, double change_pct)
+{
+    if (change_pct * movement->sign <= 0)
         return false;
-    g_autofree char *name = cell_name(cell);
-    strings_add(results->warnings, "Throughput %s %s, by about %.0f%% of its mean (%s%s%s). %s",
-                change_pct > 0 ? "was still rising" : "was falling", check->span, fabs(change_pct),
-                variant ?: "", variant ? " on " : "", name, advice);
+    movement->least_pct = fmin(movement->least_pct, round(fabs(change_pct)));
+    movement->most_pct = fmax(movement->most_pct, round(fabs(change_pct)));
     return true;
+}
+
+static void check_cell(const Results *results, const TrendCheck *check, const Cell *cell,
+                       Movement *movement)
+{
+    g_autoptr(GPtrArray) variants = g_ptr_array_new();
+    FOR_EACH (const VariantRecord, variant, results->campaign->variants)
+        if (note_change(movement, change_pct_of(results, check, cell, variant->name)))
+            g_ptr_array_add(variants, variant->name);
+
+    g_autofree char *name = cell_name(cell);
+    g_autofree char *list = strings_join(variants, ", ");
+    if (variants->len == results->variants->len ||
+        note_change(movement, change_pct_of(results, check, cell, NULL)))
+        strings_add(movement->places, "%s", name);
+    else if (variants->len > 0)
+        strings_add(movement->places, "%s on %s", list, name);
+}
+
+static void check_direction(Results *results, const TrendCheck *check, int sign)
+{
+    const char *advice = sign > 0 ? check->if_rising : check->if_falling;
+    if (!advice)
+        return;
+    g_autoptr(GPtrArray) places = list_new(g_free);
+    Movement movement = {sign, places, INFINITY, 0};
+    FOR_EACH (const Cell, cell, results->cells)
+        check_cell(results, check, cell, &movement);
+    if (places->len == 0)
+        return;
+
+    g_autofree char *list = strings_join(places, "; ");
+    g_autofree char *size =
+        movement.least_pct < movement.most_pct
+            ? g_strdup_printf("%.0f%% to %.0f%%", movement.least_pct, movement.most_pct)
+            : g_strdup_printf("about %.0f%%", movement.most_pct);
+    strings_add(results->warnings, "Throughput %s %s, by %s of its mean (%s). %s",
+                sign > 0 ? "was still rising" : "was falling", check->span, size, list, advice);
 }
 
 static void check_cells(Results *results, const TrendCheck *check)
 {
-    FOR_EACH (const Cell, cell, results->cells) {
-        if (check_trend(results, check, cell, NULL))
-            continue;
-        FOR_EACH (const VariantRecord, variant, results->campaign->variants)
-            check_trend(results, check, cell, variant->name);
-    }
+    check_direction(results, check, 1);
+    check_direction(results, check, -1);
 }
 
 /* The mean of ln(tps) over the cells, since a trial's cells share its luck; NAN if it lacks one. */

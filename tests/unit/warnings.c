@@ -158,10 +158,32 @@ TEST(warnings, a_trend_through_the_measurement)
     g_autoptr(CampaignRecord) steady = campaign_with_progress(NULL, 0.03);
     assert_quiet(steady);
     g_autoptr(CampaignRecord) rising = campaign_with_progress(NULL, 0.3);
-    assert_warning(rising, "still rising through the measurement, by about 30%");
+    assert_warning(rising, "still rising through the measurement");
+    assert_warning(rising, "30%");
     g_autoptr(CampaignRecord) one_falling = campaign_with_progress("2m/mmap", -0.15);
     assert_warning(one_falling, "(2m/mmap on read, scale 10, 1 client)");
     assert_warning(one_falling, "falling through the measurement");
+}
+
+TEST(warnings, one_warning_lists_every_place_of_a_trend)
+{
+    g_autoptr(CampaignRecord) campaign = sample_campaign(1, "4k/mmap", "2m/mmap", NULL);
+    FOR_EACH (const VariantRecord, variant, campaign->variants) {
+        TrialRecord *trial = sample_trial(campaign, variant->name, 1, 100);
+        sample_measurement(trial, 4, 100);
+        const BootRecord *boot = trial->boots->pdata[0];
+        const StartRecord *start = boot->starts->pdata[0];
+        FOR_EACH (MeasurementRecord, measurement, start->measurements) {
+            const int gain = measurement->clients == 1         ? 3
+                             : streq(variant->name, "2m/mmap") ? 1
+                                                               : 0;
+            for (int second = 0; second <= 15; second++)
+                record_add_progress(measurement,
+                                    (ProgressPoint){second + 1, 90 + gain * second, 1});
+        }
+    }
+    assert_warning(campaign, "by 15% to 45% of its mean (read, scale 10, 1 client; "
+                             "2m/mmap on read, scale 10, 4 clients)");
 }
 
 static CampaignRecord *campaign_with_repeats(double share_per_repeat)
