@@ -60,6 +60,31 @@ static char *lack_of_figures(const Results *results, const Tally *tally)
     return g_strdup("No answer yet: a comparison needs at least two good rounds.");
 }
 
+/* A cell in which a variant loses, though it wins in another of the same workload; or NULL. */
+static const Comparison *find_reversal(const Results *results)
+{
+    FOR_EACH (const Comparison, loss, results->comparisons) {
+        if (loss->verdict != VERDICT_SLOWER)
+            continue;
+        FOR_EACH (const Comparison, gain, results->comparisons)
+            if (gain->verdict == VERDICT_FASTER && streq(gain->subject, loss->subject) &&
+                streq(gain->workload, loss->workload))
+                return loss;
+    }
+    return NULL;
+}
+
+static void append_reversal(GString *text, const Results *results)
+{
+    const Comparison *loss = find_reversal(results);
+    if (!loss)
+        return;
+    g_autofree char *claim = finding_claim(results, loss);
+    g_autofree char *place = cell_name(loss->cell);
+    g_string_append_printf(text, " Read the cells: %s on %s, but the reverse holds in another.",
+                           claim, place);
+}
+
 static char *conclusion(const Results *results, const Tally *tally)
 {
     const char *metric = results->metric->label;
@@ -75,6 +100,10 @@ static char *conclusion(const Results *results, const Tally *tally)
         return g_strdup_printf(
             "No level wins on average, but there are differences in %s: the factors interact.",
             metric);
+    if (find_reversal(results))
+        return g_strdup_printf("No level wins on average, but there are differences in %s: they "
+                               "depend on the scale or the clients.",
+                               metric);
     if (tally->open == tally->all)
         return g_strdup_printf(
             "No answer yet: this campaign can neither show a difference in %s nor rule one out.",
@@ -97,6 +126,7 @@ static char *summary_of(const Results *results, const Tally *tally)
     GString *text = g_string_new(found);
     if (tally->largest && results->interactions->len > 0)
         g_string_append(text, " That is an average, and the factors interact.");
+    append_reversal(text, results);
     if (tally->open > 0 && tally->open < tally->all)
         g_string_append_printf(text, " %u of %u comparisons %s still open.", tally->open,
                                tally->all, tally->open == 1 ? "is" : "are");

@@ -16,6 +16,7 @@ typedef struct {
     void (*table)(GString *page, const TextTable *table);
     /* A table that may have any number of columns. */
     void (*wide_table)(GString *page, const TextTable *table);
+    bool brief; /* only a handful of metrics, to fit in a mail */
 } Style;
 
 typedef struct {

@@ -102,7 +102,7 @@ static void add_cell(Document *document, const Results *results, unsigned index)
     text_table_row(table, "variant", mean, "sd", "n", "effect", "95% interval", "verdict", NULL);
     FOR_EACH (const VariantResult, variant, results->variants) {
         const Summary *summary = &g_array_index(variant->summaries, Summary, index);
-        const ShortText figure = format_figure(summary->mean);
+        const ShortText figure = format_metric(results->metric, summary->mean);
         const ShortText spread = format_percent(summary->spread_pct);
         const Comparison *comparison = find_comparison(results, variant, cell);
         if (!comparison) {
@@ -122,6 +122,19 @@ static void add_cell(Document *document, const Results *results, unsigned index)
     document->style->table(document->page, table);
 }
 
+static bool has_unpaired_trials(const Results *results)
+{
+    FOR_EACH (const VariantResult, variant, results->variants)
+        FOR_EACH_VALUE (const Summary, summary, variant->summaries)
+            FOR_EACH (const Comparison, comparison, results->comparisons)
+                if (comparison->cell == summary->cell && !comparison->has_zero &&
+                    (variant->record == results->baseline ||
+                     streq(comparison->subject, variant->record->name)) &&
+                    comparison->estimate.log_ratios.n < summary->n)
+                    return true;
+    return false;
+}
+
 void document_cells(Document *document, const Results *results)
 {
     if (!results->has_metric)
@@ -131,4 +144,8 @@ void document_cells(Document *document, const Results *results)
     for (unsigned index = 0; index < results->cells->len; index++)
         add_cell(document, results, index);
     explain_stars(document, results->comparisons);
+    if (has_unpaired_trials(results))
+        document_paragraph(
+            document, "Means and sd are over all good trials, but an effect is over the n rounds "
+                      "that have both sides. So it can differ from the ratio of the means.");
 }

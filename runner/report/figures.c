@@ -62,6 +62,14 @@ ShortText format_figure(double value)
                   value);
 }
 
+ShortText format_metric(const MetricKind *kind, double value)
+{
+    if (!streq(kind->unit, "%") || !(value > 99 && value < 100))
+        return format_figure(value);
+    const int decimals = MIN(1 - (int)floor(log10(100 - value)), 6);
+    return figure(true, "%.*f", decimals, fmin(value, 99.999999));
+}
+
 ShortText format_positive(int count)
 {
     return figure(count > 0, "%d", count);

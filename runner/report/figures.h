@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/units.h"
+#include "store/metrics.h"
 
 #define NO_FIGURE "-"
 
@@ -17,6 +18,8 @@ ShortText format_p(double p);
 ShortText format_tps(double tps);
 /* Any metric, to three digits or more. */
 ShortText format_figure(double value);
+/* Likewise; but a share near 100% keeps two digits of what it lacks. */
+ShortText format_metric(const MetricKind *kind, double value);
 /* A count that is never really 0. */
 ShortText format_positive(int count);
 /* Likewise. */

@@ -147,7 +147,7 @@ static void add_variant(Html *html, const Axis *axis, const ShownVariant *varian
     html_variant_heading(html, variant, "row");
     chart_row_trials(html->page, axis, values, summary->mean,
                      summary_in(html->variants->pdata[0], cell_index)->mean, variant->style);
-    markup_figure(html->page, "mean", format_figure(summary->mean).text);
+    markup_figure(html->page, "mean", format_metric(html->results->metric, summary->mean).text);
     markup_figure(html->page, "sd", format_percent(summary->spread_pct).text);
     add_comparison(html, variant, summary->cell);
     markup(html->page, "</tr>\n");

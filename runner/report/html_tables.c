@@ -37,7 +37,10 @@ static bool add_metric(Html *html, const GPtrArray *group, const Cell *cell, con
         g_auto(Summary) summary =
             results_summarize(html->results, variant->result->record, cell, kind->name);
         known |= isfinite(summary.mean);
-        markup(row, "<td>%s<small class='spread'>", format_figure(summary.mean).text);
+        g_auto(Summary) all =
+            results_summarize(html->results, variant->result->record, cell, METRIC_TPS);
+        markup(row, "<td>%s%s<small class='spread'>", summary.n > 0 && summary.n < all.n ? "~" : "",
+               format_metric(kind, summary.mean).text);
         if (summary.spread_pct >= LEAST_SPREAD_PCT)
             markup(row, " ±%s", format_percent(summary.spread_pct).text);
         markup(row, "</small></td>");
@@ -54,7 +57,8 @@ void html_metrics(Html *html)
     if (results->good_trials == 0 || results->cells->len == 0)
         return;
     html_section(html, "why", "Why");
-    markup_note(html->page, "Means over the good trials, ± the standard deviation between them. "
+    markup_note(html->page, "Means over the good trials, ± the standard deviation between them; "
+                            "a ~ marks one that some trials lack. "
                             "For a verdict on one, run labrun report with --metric.");
 
     g_autoptr(GPtrArray) groups = chart_groups(html->variants);

@@ -37,6 +37,7 @@ char *report_text(const Results *results)
         .block = add_block,
         .table = page_table,
         .wide_table = page_wide_table,
+        .brief = true,
     };
     return document_write(&style, results);
 }

@@ -1,4 +1,4 @@
-/* Every metric of every variant, side by side: where to look for the reason behind an effect. */
+/* The metrics of every variant, side by side: where to look for the reason behind an effect. */
 #include "report/document.h"
 
 #include "base/text.h"
@@ -9,6 +9,18 @@ static bool explains(const MetricKind *kind)
 {
     return kind->comparable || streq(kind->name, METRIC_HUGE_PAGES) ||
            streq(kind->name, METRIC_CHECKPOINTS);
+}
+
+static bool is_shown(const Document *document, const MetricKind *kind)
+{
+    static const char *const brief[] = {METRIC_LATENCY_P99,
+                                        METRIC_CPU_PER_TX,
+                                        METRIC_FAULTS_PER_TX,
+                                        METRIC_TLB_MISSES_PER_TX,
+                                        METRIC_PAGE_TABLES,
+                                        METRIC_BUFFER_HITS,
+                                        NULL};
+    return document->style->brief ? g_strv_contains(brief, kind->name) : explains(kind);
 }
 
 static char *row_label(const MetricKind *kind)
@@ -31,8 +43,7 @@ static bool add_row(TextTable *table, const Results *results, const Cell *cell,
         g_auto(Summary) summary = results_summarize(results, variant, cell, kind->name);
         g_auto(Summary) all = results_summarize(results, variant, cell, METRIC_TPS);
         const bool partial = summary.n > 0 && summary.n < all.n;
-        strings_add(row, "%s%s", partial ? "~" : "",
-                    summary.n > 0 ? format_figure(summary.mean).text : "not available");
+        strings_add(row, "%s%s", partial ? "~" : "", format_metric(kind, summary.mean).text);
         available = available || summary.n > 0;
     }
     if (available)
@@ -52,14 +63,21 @@ static void add_cell(Document *document, const Results *results, const Cell *cel
     text_table_add(table, header);
 
     g_autoptr(GPtrArray) missing = list_new(g_free);
-    for (const MetricKind *kind = metric_kinds; kind->name; kind++)
-        if (explains(kind) && !add_row(table, results, cell, kind))
+    bool has_rows = false;
+    for (const MetricKind *kind = metric_kinds; kind->name; kind++) {
+        if (!is_shown(document, kind))
+            continue;
+        if (add_row(table, results, cell, kind))
+            has_rows = true;
+        else
             strings_add(missing, "%s", kind->label);
+    }
 
     g_autofree char *name = cell_name(cell);
     g_autofree char *list = strings_join(missing, ", ");
     document_paragraph(document, "%s:", name);
-    document->style->wide_table(document->page, table);
+    if (has_rows)
+        document->style->wide_table(document->page, table);
     if (missing->len > 0)
         document->style->fact(document->page, "not available", list);
 }
@@ -72,6 +90,9 @@ void document_why(Document *document, const Results *results)
     FOR_EACH (const Cell, cell, results->cells)
         add_cell(document, results, cell);
     document_paragraph(
-        document, "These are means, not verdicts; a ~ marks one that some trials lack. For a "
-                  "verdict on one, run labrun report with, say, --metric " METRIC_LATENCY_P99 ".");
+        document,
+        "These are means, not verdicts; a ~ marks one that some trials lack, and a " NO_FIGURE
+        " one that is not available. For a verdict on one, run labrun report with, say, "
+        "--metric " METRIC_LATENCY_P99 ".%s",
+        document->style->brief ? " The other formats have more metrics." : "");
 }

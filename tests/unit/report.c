@@ -1,7 +1,9 @@
 #include "suite.h"
 
 #include "base/text.h"
+#include "report/answer.h"
 #include "report/figures.h"
+#include "report/html.h"
 #include "report/report.h"
 #include "sample_campaign.h"
 
@@ -118,7 +120,7 @@ TEST(report, why_has_every_variant_and_says_what_is_missing)
     g_autofree char *text = text_of(campaign);
     const char *why = strstr(text, "\nWhy\n");
     for (int i = 0; i < 20; i++)
-        assert_has(why, i == 7 ? " not available " : format_integer(7000 + i).text);
+        assert_has(why, i == 7 ? "  -  " : format_integer(7000 + i).text);
     g_assert_true(g_regex_match_simple("not available .*TLB\\s+misses", why, G_REGEX_DOTALL, 0));
 }
 
@@ -127,10 +129,64 @@ TEST(report, why_marks_a_mean_that_some_trials_lack)
     g_autoptr(CampaignRecord) campaign = sample_campaign(2, "4k/mmap", NULL);
     sample_trial(campaign, "4k/mmap", 1, 100);
     const TrialRecord *trial = sample_trial(campaign, "4k/mmap", 2, 100);
-    metrics_add(sample_first_measurement(trial)->metrics, METRIC_LATENCY_P999, 55);
+    metrics_add(sample_first_measurement(trial)->metrics, METRIC_LATENCY_P99, 55);
     g_autofree char *text = text_of(campaign);
     assert_has(text, " ~55\n");
     g_assert_null(strstr(text, "~100"));
+    g_autoptr(Results) results = results_new(campaign, NULL, NULL);
+    g_autofree char *html = report_html(results, NULL);
+    assert_has(html, "<td>~55<");
+}
+
+TEST(report, only_the_text_leaves_metrics_out)
+{
+    g_autoptr(CampaignRecord) campaign = sample_campaign(1, "4k/mmap", NULL);
+    const TrialRecord *trial = sample_trial(campaign, "4k/mmap", 1, 100);
+    metrics_add(sample_first_measurement(trial)->metrics, METRIC_SWITCHES_PER_TX, 55);
+    g_autofree char *text = text_of(campaign);
+    g_assert_null(strstr(text, "context switches"));
+    g_autoptr(Results) results = results_new(campaign, NULL, NULL);
+    g_autofree char *markdown = report_markdown(results);
+    assert_has(markdown, "| context switches/tx | 55 |");
+}
+
+TEST(report, says_when_an_effect_is_not_the_ratio_of_the_means)
+{
+    g_autoptr(CampaignRecord) campaign = sample_campaign(2, "4k/mmap", "2m/mmap", NULL);
+    sample_trial(campaign, "4k/mmap", 1, 100);
+    sample_trial(campaign, "2m/mmap", 1, 110);
+    g_autofree char *paired = text_of(campaign);
+    g_assert_null(strstr(paired, "Means and sd"));
+    sample_trial(campaign, "2m/mmap", 2, 50);
+    g_autofree char *unpaired = text_of(campaign);
+    assert_has(unpaired, "Means and sd");
+}
+
+/* 2m/mmap has these shares of the baseline's tps, with one client and with four. */
+static char *summary_with_shares(double of_one, double of_four)
+{
+    g_autoptr(CampaignRecord) campaign = sample_campaign(4, "4k/mmap", "2m/mmap", NULL);
+    for (int round = 1; round <= 4; round++) {
+        const double tps = 100 + 0.1 * round;
+        sample_measurement(sample_trial(campaign, "4k/mmap", round, 100), 4, 100);
+        sample_measurement(sample_trial(campaign, "2m/mmap", round, tps * of_one), 4,
+                           tps * of_four);
+    }
+    g_autoptr(Results) results = results_new(campaign, NULL, NULL);
+    g_autoptr(Answer) answer = answer_new(results);
+    return g_strdup(answer->summary);
+}
+
+TEST(report, the_answer_does_not_average_a_gain_and_a_loss_away)
+{
+    g_autofree char *cancelling = summary_with_shares(1.25, 0.8);
+    g_assert_null(strstr(cancelling, "No difference"));
+    assert_has(cancelling, "slower than 4k/mmap on read, scale 10, 4 clients");
+    g_autofree char *winning = summary_with_shares(1.5, 0.9);
+    assert_has(winning, "faster than 4k. ");
+    assert_has(winning, "slower than 4k/mmap on read, scale 10, 4 clients");
+    g_autofree char *plain = summary_with_shares(1.2, 1.1);
+    g_assert_null(strstr(plain, "cells"));
 }
 
 TEST(report, figures_read_well)
@@ -142,4 +198,8 @@ TEST(report, figures_read_well)
     g_assert_cmpstr(format_hours(5400).text, ==, "1.5 hours");
     g_assert_cmpstr(format_figure(0.012345).text, ==, "0.0123");
     g_assert_cmpstr(format_figure(300123.4).text, ==, "300123");
+    const MetricKind *hits = metric_kind(METRIC_BUFFER_HITS);
+    g_assert_cmpstr(format_metric(hits, 99.97).text, ==, "99.970");
+    g_assert_cmpstr(format_metric(hits, 99.99999999).text, ==, "99.999999");
+    g_assert_cmpstr(format_metric(hits, 100).text, ==, "100");
 }
