@@ -58,8 +58,9 @@ void results_warn(Results *results)
 {
     if (results->emulated)
         strings_add(results->warnings,
-                    "The VMs were emulated: these timings do not carry over to hardware. The proof "
-                    "of each configuration holds all the same.");
+                    "%s emulated: these timings do not carry over to hardware. The proof "
+                    "of each configuration holds all the same.",
+                    streq(results->campaign->target, "host") ? "The host was" : "The VMs were");
     if (results->campaign->quick)
         strings_add(results->warnings,
                     "This was a --quick run: it shows that the matrix works, and is no study.");

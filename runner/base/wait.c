@@ -8,11 +8,16 @@
 #define LONGEST_PAUSE_SECONDS 0.04
 
 static volatile sig_atomic_t caught_signal;
+static volatile sig_atomic_t signal_is_pending;
 
 static void remember_signal(int number)
 {
-    if (!caught_signal)
+    const bool first = !caught_signal;
+    if (first)
         caught_signal = number;
+    /* A closing terminal sends SIGHUP more than once, and nobody is there to mean it. */
+    if (number != SIGHUP || first)
+        signal_is_pending = true;
 }
 
 void interrupt_catch_signals(void)
@@ -36,7 +41,12 @@ int interrupt_signal(void)
 
 bool interrupt_check(GError **error)
 {
-    return !caught_signal || fail(error, ERROR_INTERRUPTED, "interrupted");
+    return !signal_is_pending || fail(error, ERROR_INTERRUPTED, "interrupted");
+}
+
+void interrupt_acknowledge(void)
+{
+    signal_is_pending = false;
 }
 
 double now(void)

@@ -10,6 +10,9 @@ int interrupt_signal(void);
 /* False, with ERROR_INTERRUPTED, once a signal has arrived. */
 bool interrupt_check(GError **error);
 
+/* For a clean-up that must wait: from now on, only another signal ends a wait. */
+void interrupt_acknowledge(void);
+
 /* Seconds on a clock that never goes back. */
 double now(void);
 

@@ -65,7 +65,12 @@ bool campaign_run(Plan *plan, Target *target, const CampaignOptions *options, GE
     say("results go to %s", options->results);
 
     g_autoptr(GPtrArray) boot_ids = list_new(g_free);
-    Lab lab = {.plan = plan, .target = target, .results = options->results, .boot_ids = boot_ids};
+    g_autoptr(GHashTable) failed_boots = g_hash_table_new(NULL, NULL);
+    Lab lab = {.plan = plan,
+               .target = target,
+               .results = options->results,
+               .boot_ids = boot_ids,
+               .failed_boots = failed_boots};
     return run_trials(&lab, store, options->estimated_trial_seconds, error) ||
            error_append(error, "\nthe trials that finished are kept: labrun report %s",
                         options->results);

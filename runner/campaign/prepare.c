@@ -39,7 +39,7 @@ static bool ensure_boot(Preparation *preparation, const Variant *variant, GError
 
     end_boot(preparation);
     progress("preparing: booting %s", system->name);
-    const BootRequest request = {variant, "", "preparation", preparation->console_log};
+    const BootRequest request = {variant, "", PREPARATION_TOKEN, preparation->console_log};
     preparation->booted = variant;
     preparation->shell = preparation->target->ops->boot(preparation->target, &request, error);
     return preparation->shell || console_explain(preparation->console_log, false, error);
@@ -169,7 +169,7 @@ static bool prepare_variant(Preparation *preparation, const Matrix *matrix, Vari
         }
     }
     return size_segment(preparation, variant, smallest_scale, error) &&
-           variant_check_fits_vm(variant, error);
+           preparation->target->ops->check_fits(preparation->target, variant, error);
 }
 
 bool campaign_prepare(Plan *plan, Target *target, const char *scratch, GError **error)

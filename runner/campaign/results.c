@@ -182,14 +182,14 @@ Store *results_create(const char *folder, const char *inputs, const Plan *plan, 
     return g_steal_pointer(&store);
 }
 
-TrialRecord *results_begin_trial(const Turn *turn, unsigned number)
+TrialRecord *results_begin_trial(const Target *target, const Turn *turn, unsigned number)
 {
     g_autofree char *file_name = g_strcanon(g_strndup(turn->variant->name, 100),
                                             G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "._+", '-');
     TrialRecord *trial = trial_record_new();
     trial->uuid = g_uuid_string_random();
     trial->variant = g_strdup(turn->variant->name);
-    trial->machine = g_strdup(g_get_host_name());
+    trial->machine = g_strdup(target->machine);
     trial->round = turn->round;
     trial->round_attempt = 1;
     trial->attempt = 1;

@@ -12,4 +12,4 @@ bool results_check_free(const char *folder, GError **error);
 /* Makes the folder, with the database, the contents of `inputs`, and the lock of each system. */
 Store *results_create(const char *folder, const char *inputs, const Plan *plan, Target *target,
                       GError **error);
-TrialRecord *results_begin_trial(const Turn *turn, unsigned number);
+TrialRecord *results_begin_trial(const Target *target, const Turn *turn, unsigned number);

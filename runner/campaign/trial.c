@@ -13,6 +13,7 @@
 #include "probe/server_settings.h"
 
 #define NO_EFFECT "the configuration did not take effect"
+#define MOST_FAILED_BOOTS 2
 
 static bool boot_fresh(Trial *trial, GError **error)
 {
@@ -24,10 +25,18 @@ static bool boot_fresh(Trial *trial, GError **error)
     if (!folder_make(folder, error))
         return false;
 
+    GHashTable *failed_boots = trial->lab->failed_boots;
+    const int failures = GPOINTER_TO_INT(g_hash_table_lookup(failed_boots, trial->variant));
+    if (failures >= MOST_FAILED_BOOTS)
+        return fail(error, ERROR_FAILED, "given up, after it failed to boot %d times in a row",
+                    failures);
+
     Target *target = trial->lab->target;
     const BootRequest request = {trial->variant, trial->variant->applied.cmdline,
                                  trial->record->uuid, console};
     trial->shell = target->ops->boot(target, &request, error);
+    g_hash_table_insert(failed_boots, (Variant *)trial->variant,
+                        GINT_TO_POINTER(trial->shell ? 0 : failures + 1));
     return trial->shell != NULL;
 }
 
@@ -109,10 +118,12 @@ static bool check_server(Trial *trial, GError **error)
 }
 
 /* pgbench must run alike for every variant, also where `vm.cpus` is a factor. */
-static int fewest_cpus(const Plan *plan)
+static int fewest_cpus(const Lab *lab)
 {
+    if (lab->target->cpus)
+        return lab->target->cpus;
     int cpus = G_MAXINT;
-    FOR_EACH (const Variant, variant, plan->variants)
+    FOR_EACH (const Variant, variant, lab->plan->variants)
         cpus = MIN(cpus, variant->asked->vm.cpus);
     return cpus;
 }
@@ -132,7 +143,7 @@ static GArray *list_runs(const Trial *trial)
                     .workload = workload,
                     .scale = *scale,
                     .clients = *clients,
-                    .threads = MIN(workload->threads ?: fewest_cpus(plan), *clients),
+                    .threads = MIN(workload->threads ?: fewest_cpus(trial->lab), *clients),
                     .seconds = workload->duration_seconds,
                     .transactions = workload->transactions,
                     .random_seed = 2 * (int64_t)seed,
@@ -185,7 +196,7 @@ TrialRecord *trial_run(Lab *lab, unsigned index, GError **error)
         .number = index + 1,
         .variant = turn->variant,
         .system = lab->target->ops->system_of(lab->target, turn->variant),
-        .record = results_begin_trial(turn, index + 1),
+        .record = results_begin_trial(lab->target, turn, index + 1),
     };
 
     g_autoptr(GError) failure = NULL;

@@ -9,8 +9,9 @@ typedef struct {
     const Plan *plan;
     Target *target;
     const char *results;
-    GPtrArray *boot_ids; /* every one seen so far */
-    double expected_end; /* of the campaign, on the clock of now() */
+    GPtrArray *boot_ids;      /* every one seen so far */
+    GHashTable *failed_boots; /* Variant -> how many of its latest trials did not boot */
+    double expected_end;      /* of the campaign, on the clock of now() */
 } Lab;
 
 /*

@@ -82,7 +82,7 @@ static Plan *make_plan(const RunOptions *options, GError **error)
     }
 
     const Overrides overrides = {options->quick, options->rounds, options->duration,
-                                 (const char *const *)options->sets};
+                                 (const char *const *)options->sets, TARGET_VM};
     g_autofree char *path = lookup_file(FILE_MATRIX, options->matrix, ".", error);
     Matrix *matrix = path ? matrix_load(path, &overrides, error) : NULL;
     return matrix ? plan_new(matrix, (const char *const *)options->only, seed, error) : NULL;

@@ -13,6 +13,7 @@ static const struct {
     [FILE_CMDLINE] = {"cmdline", "kernel-cmdlines", ".cmdline"},
     [FILE_SCRIPT] = {"script", "lab/scripts", ".sql"},
     [FILE_PATCH] = {"patch", "lab/patches", ".patch"},
+    [FILE_HOST] = {"host", "lab/hosts", ".yaml"},
 };
 
 static GPtrArray *search_folders(FileKind kind)

@@ -9,6 +9,7 @@ typedef enum {
     FILE_CMDLINE,
     FILE_SCRIPT,
     FILE_PATCH,
+    FILE_HOST,
 } FileKind;
 
 /*

@@ -122,6 +122,7 @@ static Matrix *matrix_from(const Node *document, const Overrides *overrides, GEr
         .rounds = 6,
         .margin_pct = 2,
         .quick = overrides->quick && node_get(document, "quick"),
+        .target = overrides->target,
         .workloads = list_new(workload_free),
         .document = node_copy(document),
     };

@@ -11,6 +11,7 @@ typedef struct {
     int rounds;
     double margin_pct;
     bool quick;
+    TargetKind target;
     GPtrArray *workloads; /* Workload */
     Node *document;       /* with overrides applied; it owns the nodes below */
     Node *factors;        /* a map of factors, each a map of levels, each a map of settings */

@@ -3,11 +3,17 @@
 
 #include "config/node.h"
 
+typedef enum {
+    TARGET_VM,
+    TARGET_HOST,
+} TargetKind;
+
 typedef struct {
     bool quick;
     const char *rounds;      /* NULL where not given */
     const char *duration;    /* likewise; for every workload */
     const char *const *sets; /* KEY=VALUE, up to a NULL; or NULL */
+    TargetKind target;
 } Overrides;
 
 /* Rewrites the matrix so that it alone says what is to be run. */

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "config/recipe.h"
 #include "config/yaml_file.h"
+#include "plan/applicable.h"
 #include "plan/builds.h"
 #include "plan/resolve.h"
 
@@ -84,7 +85,7 @@ static bool add_variants(Plan *plan, const char *const *only, GError **error)
         if (!variant)
             return false;
         g_ptr_array_add(plan->variants, variant);
-        if (!variant_check_fits_vm(variant, error))
+        if (matrix->target == TARGET_VM && !variant_check_fits_vm(variant, error))
             return false;
         FOR_EACH (const char, warning, variant->warnings)
             strings_add_once(plan->warnings, warning);
@@ -190,9 +191,9 @@ Plan *plan_new(Matrix *matrix, const char *const *only, int64_t seed, GError **e
         .seed = seed,
         .warnings = list_new(g_free),
     };
-    if (!add_variants(plan, only, error) || !check_trial_count(plan, error) ||
-        !check_recipes(plan, error) || !check_clients(plan, error) ||
-        !plan_check_builds(plan, error))
+    if (!plan_drop_inapplicable(plan, error) || !add_variants(plan, only, error) ||
+        !check_trial_count(plan, error) || !check_recipes(plan, error) ||
+        !check_clients(plan, error) || !plan_check_builds(plan, error))
         return NULL;
     warn_of_twins(plan);
     plan->schedule = schedule_new(plan->variants, matrix->rounds, seed);

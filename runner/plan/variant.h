@@ -59,6 +59,8 @@ bool variant_set_segment(Variant *variant, int64_t bytes, GError **error);
 void variant_free(Variant *variant);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Variant, variant_free)
 
+/* The memory that its pools and its segment take. */
+int64_t variant_memory_bytes(const Variant *variant);
 /* Refuses a variant whose pools and segment leave its VM no memory. */
 bool variant_check_fits_vm(const Variant *variant, GError **error);
 /* How many 1 GB pages a VM with this much memory can reserve. */

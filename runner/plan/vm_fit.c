@@ -17,9 +17,9 @@ int64_t vm_gigabyte_pages(int64_t memory_bytes)
     return MAX(1, memory_bytes / GIB - 3);
 }
 
-/* In floating point, as a mistyped count of gigabytes can overflow an integer. */
-static double bytes_set_aside(const Variant *variant)
+int64_t variant_memory_bytes(const Variant *variant)
 {
+    /* In floating point, as a mistyped count of gigabytes can overflow an integer. */
     const Expected *expected = &variant->expected;
     const double segment = (double)variant->segment_bytes;
     double total = expected->segment_page_kb == SMALL_PAGE_KB ? segment : 0;
@@ -28,7 +28,7 @@ static double bytes_set_aside(const Variant *variant)
         const bool holds_segment = pool_page_kb(pool) == expected->segment_page_kb;
         total += holds_segment ? fmax(reserved, segment) : reserved;
     }
-    return total;
+    return (int64_t)fmin(total, 0x1p60);
 }
 
 static Position position_to_blame(const Variant *variant)
@@ -50,7 +50,7 @@ bool variant_check_fits_vm(const Variant *variant, GError **error)
 {
     const int64_t memory = variant->asked->vm.memory_bytes;
     const int64_t gigabyte_pages = variant->expected.pages[POOL_1G];
-    const int64_t set_aside = (int64_t)fmin(bytes_set_aside(variant), 0x1p60);
+    const int64_t set_aside = variant_memory_bytes(variant);
 
     /* One figure for the hint, which satisfies both rules. */
     int64_t enough_gb = pages_to_hold(set_aside + GUEST_RESERVE_BYTES, POOL_1G);

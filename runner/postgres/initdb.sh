@@ -17,5 +17,5 @@ fi
 
 cd /
 export LC_ALL=C TZ=UTC
-exec setpriv --reuid="$user" --regid="$user" --clear-groups "$initdb" --locale=C --encoding=UTF8 \
-	"$@" --no-sync --auth=trust --username=postgres --pgdata="$datadir"
+exec setpriv --reuid="$user" --regid="$(id -g "$user")" --clear-groups "$initdb" \
+	--locale=C --encoding=UTF8 "$@" --no-sync --auth=trust --username=postgres --pgdata="$datadir"

@@ -20,4 +20,4 @@ fi
 
 cd /
 export LC_ALL=C
-exec setpriv --reuid="$user" --regid="$user" --clear-groups "$@" </dev/null
+exec setpriv --reuid="$user" --regid="$(id -g "$user")" --clear-groups "$@" </dev/null

@@ -3,10 +3,19 @@
 #include "base/text.h"
 #include "base/units.h"
 
+/* GRUB turns a="b c" into "a=b c", which is the same to the kernel. */
+static char *padded_without_quotes(const char *words)
+{
+    GString *padded = g_string_new(NULL);
+    g_string_printf(padded, " %s ", words ?: "");
+    g_string_replace(padded, "\"", "", 0);
+    return g_string_free(padded, false);
+}
+
 static bool holds_words(const char *text, const char *words)
 {
-    g_autofree char *haystack = g_strconcat(" ", text, " ", NULL);
-    g_autofree char *needle = g_strconcat(" ", words, " ", NULL);
+    g_autofree char *haystack = padded_without_quotes(text);
+    g_autofree char *needle = padded_without_quotes(words);
     return text && strstr(haystack, needle);
 }
 

@@ -13,6 +13,8 @@ typedef struct {
     const char *user;    /* runs the server; the shell itself is root's */
     const char *pgbench; /* the baseline's, brought here; NULL for the one in bindir */
     const char *server_sha256; /* of a server that labrun built; else NULL */
+    const char *server_cpus;   /* a list such as 0-3,8; NULL for any */
+    const char *client_cpus;   /* likewise, for pgbench */
 } Site;
 
 typedef struct {

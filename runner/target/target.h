@@ -10,9 +10,12 @@ typedef struct Target Target;
 typedef struct {
     const Variant *variant;  /* chooses the system and the machine's size */
     const char *cmdline;     /* the parameters under test; may be empty */
-    const char *token;       /* goes on the cmdline as labrun.trial=TOKEN */
+    const char *token;       /* goes on the cmdline as labrun.trial=TOKEN; see `boot` */
     const char *console_log; /* a file on the controller, written as the boot goes */
 } BootRequest;
+
+/* The token of a boot in which nothing is measured. */
+#define PREPARATION_TOKEN "preparation"
 
 /* The software that a variant runs on. The target owns it. */
 typedef struct System {
@@ -29,8 +32,13 @@ typedef struct {
     /* Does what is slow and needs no boot, such as building images. Called once, first. */
     bool (*prepare)(Target *target, const Plan *plan, GError **error);
     const System *(*system_of)(Target *target, const Variant *variant);
+    /* Refuses a variant that the machine is too small for, now that its segment is known. */
+    bool (*check_fits)(Target *target, const Variant *variant, GError **error);
 
-    /* Boots a fresh kernel and returns a root shell, which the target owns until `stop`. */
+    /*
+     * Boots a fresh kernel and returns a root shell, which the target owns until `stop`. For
+     * PREPARATION_TOKEN, a boot that is running already will do.
+     */
     Shell *(*boot)(Target *target, const BootRequest *request, GError **error);
     /* Ends the boot, also after a failed one or a signal. Harmless when nothing runs. */
     void (*stop)(Target *target);
@@ -52,7 +60,9 @@ typedef struct {
 
 struct Target {
     const TargetOps *ops;
-    const char *kind;        /* "vm" */
+    const char *kind;        /* "vm" or "host" */
+    const char *machine;     /* a host's name; else the controller's */
+    int cpus;                /* those that pgbench may use; 0 where each variant has its own */
     const char *accelerator; /* "kvm", "emulated", or NULL for none */
 };
 

@@ -145,6 +145,11 @@ static const System *vm_system_of(Target *target, const Variant *variant)
     return &find_system((Vm *)target, variant)->system;
 }
 
+static bool vm_check_fits(Target *target G_GNUC_UNUSED, const Variant *variant, GError **error)
+{
+    return variant_check_fits_vm(variant, error);
+}
+
 static void vm_stop(Target *target)
 {
     g_clear_pointer(&((Vm *)target)->guest, guest_stop);
@@ -174,7 +179,7 @@ static bool take_pgbench(Vm *vm, const Variant *baseline, GError **error)
     progress("preparing: taking the pgbench of %s for all variants, once", baseline->name);
     const char *scratch = vm->workspace->scratch;
     g_autofree char *console_log = path_join(scratch, "pgbench-console.log");
-    const BootRequest request = {baseline, "", "preparation", console_log};
+    const BootRequest request = {baseline, "", PREPARATION_TOKEN, console_log};
     if (!vm_boot(&vm->target, &request, error)) {
         g_autofree char *console = file_read_tail(console_log);
         g_autofree char *lines = telling_lines(console, NULL, 6);
@@ -295,6 +300,7 @@ Target *vm_target_new(Workspace *workspace, Accel accel)
     static const TargetOps ops = {
         .prepare = vm_prepare,
         .system_of = vm_system_of,
+        .check_fits = vm_check_fits,
         .boot = vm_boot,
         .stop = vm_stop,
         .claim_data = vm_claim_data,
@@ -305,7 +311,10 @@ Target *vm_target_new(Workspace *workspace, Accel accel)
     };
     Vm *vm = g_new(Vm, 1);
     *vm = (Vm){
-        .target = {.ops = &ops, .kind = "vm", .accelerator = accel_name(accel)},
+        .target = {.ops = &ops,
+                   .kind = "vm",
+                   .machine = g_get_host_name(),
+                   .accelerator = accel_name(accel)},
         .workspace = workspace,
         .accel = accel,
         .home = {.scratch = workspace->scratch},
