@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "config/cpu_list.h"
 
 #define MOST_STEAL_PCT 2
 #define SATURATED_PCT 80
@@ -37,10 +38,20 @@ static bool lost_cpu(const MeasurementRecord *measurement)
     return figure(measurement, METRIC_CPU_STEAL) > MOST_STEAL_PCT;
 }
 
+/* The metrics are shares of all CPUs, but two pinned programs can fill only those they have. */
 static bool competed_for_cpus(const MeasurementRecord *measurement)
 {
-    return figure(measurement, METRIC_CPU_BUSY) >= SATURATED_PCT &&
-           figure(measurement, METRIC_CPU_PGBENCH) > MOST_PGBENCH_PCT;
+    double usable_share = 1;
+    cpu_set_t server, client, either;
+    if (cpu_list_parse(measurement->server_cpus, &server) &&
+        cpu_list_parse(measurement->client_cpus, &client)) {
+        CPU_OR(&either, &server, &client);
+        if (CPU_COUNT(&either) == CPU_COUNT(&server) + CPU_COUNT(&client))
+            return false;
+        usable_share = (double)CPU_COUNT(&either) / MAX(measurement->cpus, CPU_COUNT(&either));
+    }
+    return figure(measurement, METRIC_CPU_BUSY) >= SATURATED_PCT * usable_share &&
+           figure(measurement, METRIC_CPU_PGBENCH) > MOST_PGBENCH_PCT * usable_share;
 }
 
 static bool spans_no_checkpoint(const MeasurementRecord *measurement)

@@ -1,6 +1,7 @@
 #include "analysis/warnings.h"
 
 #include "analysis/conditions.h"
+#include "analysis/machine.h"
 #include "analysis/trends.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -61,6 +62,10 @@ void results_warn(Results *results)
                     "%s emulated: these timings do not carry over to hardware. The proof "
                     "of each configuration holds all the same.",
                     streq(results->campaign->target, "host") ? "The host was" : "The VMs were");
+    if (streq(results->campaign->target, "local"))
+        strings_add(results->warnings,
+                    "There were no reboots: every trial ran on the controller as it was, beside "
+                    "its other programs, and met the caches and memory that earlier ones left.");
     if (results->campaign->quick)
         strings_add(results->warnings,
                     "This was a --quick run: it shows that the matrix works, and is no study.");
@@ -70,6 +75,7 @@ void results_warn(Results *results)
         warn_of_gaps(results, results->factor_effects, "factor effect");
         warn_of_gaps(results, results->comparisons, "cell comparison");
     }
+    warn_of_machine(results);
     warn_of_conditions(results);
     warn_of_trends(results);
     FOR_EACH (const char, warning, results->campaign->warnings)

@@ -106,12 +106,22 @@ bool parse_postgres_size(const char *text, int64_t unit_bytes, int64_t *bytes)
     return units >= 0 && !__builtin_mul_overflow(units, unit_bytes, bytes);
 }
 
+static bool takes_size(const char *name)
+{
+    return matches("(_mem|_memory|_buffers|_size|_depth|_file_limit)$", name);
+}
+
+static bool parse_share(const char *name, const char *value, double *percent)
+{
+    return takes_size(name) && !streq(name, "huge_page_size") && parse_percent(value, percent);
+}
+
 /* The server takes 1GB, but not 1G, 1gb or 1 GiB. */
 static char *server_spelling(const char *name, const char *value)
 {
     int64_t bytes;
-    if (!matches("(_mem|_memory|_buffers|_size|_depth|_file_limit)$", name) ||
-        matches("^\\d+(kB|MB|GB|TB)?$", value) || !parse_size(value, &bytes) || bytes % KIB)
+    if (!takes_size(name) || matches("^\\d+(kB|MB|GB|TB)?$", value) || !parse_size(value, &bytes) ||
+        bytes % KIB)
         return g_strdup(value);
     if (bytes % MIB)
         return g_strconcat(format_integer(bytes / KIB).text, "kB", NULL);
@@ -124,8 +134,13 @@ static const char *flaw_in_value(const char *name, const char *value)
 {
     int64_t bytes = 0;
     bool on;
+    double percent;
+    if (parse_share(name, value, &percent))
+        return percent > 0 && percent <= 100 ? NULL
+                                             : "a share of the memory is over 0%, up to 100%";
     if (streq(name, "shared_buffers") && !parse_postgres_size(value, 8 * KIB, &bytes))
-        return "write a number and a unit, such as 256MB or 8GB";
+        return "write a number and a unit, such as 256MB or 8GB, or a share of the memory, such as "
+               "25%";
     if (streq(name, "shared_buffers") && (bytes < 128 * KIB || bytes >= 8192 * GIB))
         return "the server takes from 128kB to just under 8TB; a bare number counts blocks of 8kB";
     if (streq(name, "huge_page_size") && (!parse_postgres_size(value, KIB, &bytes) ||
@@ -162,19 +177,6 @@ static void read_postgres(Fields *fields, GPtrArray *pairs)
     }
 }
 
-static void read_vm(Fields *parent, VmSettings *vm)
-{
-    Fields fields = fields_open(field_any(parent, "vm"), "vm");
-    const Node *memory = field_size(&fields, "memory", &vm->memory_bytes);
-    field_count(&fields, "cpus", (Range){1, 255}, &vm->cpus);
-    /* With less, the kernel turns transparent huge pages off by itself. */
-    if (memory && vm->memory_bytes < 640 * MIB)
-        error_set_at(fields_error(&fields), memory->at,
-                     "memory: %s is too little for a guest" HINT "give it 640MB or more",
-                     memory->text);
-    fields_close_into(&fields, parent);
-}
-
 Settings *settings_read(Fields *fields)
 {
     Settings *settings = g_new(Settings, 1);
@@ -185,7 +187,6 @@ Settings *settings_read(Fields *fields)
         .sysfs = pairs_new(),
         .postgres = pairs_new(),
         .initdb = list_new(g_free),
-        .vm = {.memory_bytes = 4 * GIB, .cpus = 2},
     };
     const KernelFiles sysctl = {"sysctl", "/proc/sys/", ".", "vm.swappiness: 1"};
     const KernelFiles sysfs = {"sysfs", "/sys/", "/",
@@ -200,11 +201,24 @@ Settings *settings_read(Fields *fields)
     settings->build = build_settings_read(fields);
     field_switch(fields, "sysv_hugetlb", &settings->sysv_hugetlb);
     field_switch(fields, "sysv_lock", &settings->sysv_lock);
+    field_numa(fields, &settings->numa);
     field_file(fields, "image", FILE_RECIPE, &settings->recipe);
     field_kernel(fields, &settings->kernel);
     field_text(fields, "bindir", &settings->bindir);
-    read_vm(fields, &settings->vm);
+    settings->vm = vm_settings_read(fields);
     return settings;
+}
+
+void settings_resolve_shares(Settings *settings, int64_t memory_bytes)
+{
+    FOR_EACH (Pair, setting, settings->postgres) {
+        double percent;
+        if (!parse_share(setting->name, setting->value, &percent))
+            continue;
+        const int64_t megabytes = (int64_t)((double)memory_bytes * percent / 100) / MIB;
+        g_free(setting->value);
+        setting->value = g_strconcat(format_integer(MAX(megabytes, 1)).text, "MB", NULL);
+    }
 }
 
 void settings_free(Settings *settings)

@@ -4,11 +4,8 @@
 #include "config/build.h"
 #include "config/cmdline.h"
 #include "config/kernel_choice.h"
-
-typedef struct {
-    int64_t memory_bytes;
-    int cpus;
-} VmSettings;
+#include "config/numa.h"
+#include "config/vm_settings.h"
 
 typedef struct {
     Cmdline *cmdline;    /* `cmdline`, then `append` */
@@ -19,6 +16,7 @@ typedef struct {
     GPtrArray *initdb;   /* its arguments */
     bool sysv_hugetlb;
     bool sysv_lock;
+    Numa numa;
     char *recipe;        /* the path of the image's recipe; NULL for the default one */
     KernelChoice kernel; /* in place of the recipe's, unless unset */
     char *bindir;        /* NULL for the image's own PostgreSQL */
@@ -30,6 +28,9 @@ typedef struct {
 Settings *settings_read(Fields *fields);
 void settings_free(Settings *settings);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Settings, settings_free)
+
+/* Replaces each server setting such as 25% by that share of `memory_bytes`. */
+void settings_resolve_shares(Settings *settings, int64_t memory_bytes);
 
 /* Respells the names in a settings map, so that one setting always has one key when merged. */
 bool settings_normalize_names(Node *map, GError **error);

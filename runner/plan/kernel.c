@@ -153,6 +153,22 @@ static bool check_cmdline(const Variant *variant, const CmdlineEffect *effect, G
     return true;
 }
 
+/* A plain count is spread over all nodes, where a segment that is bound to one cannot reach it. */
+static char *format_cmdline(const Settings *asked, int64_t auto_pages)
+{
+    if (asked->numa.policy != NUMA_BIND)
+        return cmdline_format(asked->cmdline, auto_pages);
+
+    g_autofree char *on_node =
+        g_strdup_printf("hugepages=%d:%s", asked->numa.node, format_integer(auto_pages).text);
+    g_autoptr(Cmdline) bound = cmdline_new();
+    FOR_EACH (const KernelParameter, parameter, asked->cmdline->parameters) {
+        const bool is_auto = streq(parameter->name, "hugepages") && streq(parameter->value, "auto");
+        cmdline_add_text(bound, is_auto ? on_node : parameter->text, parameter->at, NULL);
+    }
+    return cmdline_format(bound, auto_pages);
+}
+
 bool resolve_kernel(Variant *variant, GError **error)
 {
     const Settings *asked = variant->asked;
@@ -173,7 +189,7 @@ bool resolve_kernel(Variant *variant, GError **error)
     expected->default_page_kb = pool_page_kb(effect.default_pool);
     expected->thp = effect.thp;
     expected->shmem_thp = effect.shmem_thp;
-    variant->applied.cmdline = cmdline_format(asked->cmdline, auto_pages);
+    variant->applied.cmdline = format_cmdline(asked, auto_pages);
     if (strlen(variant->applied.cmdline) > LONGEST_CMDLINE - BYTES_FOR_BOOTING)
         return fail_at(error, position_of_cmdline(variant),
                        "the cmdline of %s leaves no room for the parameters that boot it" HINT

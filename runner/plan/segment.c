@@ -57,14 +57,17 @@ static bool fail_without_pool(const Variant *variant, Pool pool, GError **error)
                         pool == POOL_2M ? "hugetlb-2m" : "hugetlb-1g");
 }
 
+/* An estimate may be too high, and is no reason to refuse; shared_buffers is a sure floor. */
+static int64_t least_segment_bytes(const Variant *variant)
+{
+    return variant->segment_is_estimate ? shared_buffers_bytes(variant->asked)
+                                        : variant->segment_bytes;
+}
+
 static bool check_pool(const Variant *variant, Pool pool, GError **error)
 {
     const int64_t pages = variant->expected.pages[pool];
-    /* An estimate may be too high, and is no reason to refuse; shared_buffers is a sure floor. */
-    const bool is_estimate = variant->segment_is_estimate;
-    const int64_t least_bytes =
-        is_estimate ? shared_buffers_bytes(variant->asked) : variant->segment_bytes;
-    if (pages == PAGES_UNKNOWN || pages >= pages_to_hold(least_bytes, pool) ||
+    if (pages == PAGES_UNKNOWN || pages >= pages_to_hold(least_segment_bytes(variant), pool) ||
         pool_may_grow(variant, pool))
         return true;
     if (pages == 0)
@@ -74,7 +77,7 @@ static bool check_pool(const Variant *variant, Pool pool, GError **error)
                    "the pool of %s is too small: it has %s of %s, and the segment needs %s%s" HINT
                    "reserve more, or let hugepages=auto work out the count",
                    variant->name, format_count(pages, "page").text, page_size_text(pool).text,
-                   is_estimate ? "about " : "",
+                   variant->segment_is_estimate ? "about " : "",
                    format_integer(pages_to_hold(variant->segment_bytes, pool)).text);
 }
 
@@ -134,6 +137,10 @@ bool resolve_segment(Variant *variant, GError **error)
     if (!resolve_kind(variant, error))
         return false;
 
+    expected->numa = variant->applied.numa = variant->asked->numa;
+    if (expected->numa.policy == NUMA_BIND)
+        expected->bound_bytes = least_segment_bytes(variant);
+
     if (streq(huge_pages, "off")) {
         expected->segment_page_kb = SMALL_PAGE_KB;
         expected->segment_on_thp =
@@ -144,6 +151,8 @@ bool resolve_segment(Variant *variant, GError **error)
 
     const Pool pool = pool_asked(variant);
     expected->segment_page_kb = pool_page_kb(pool);
+    if (pool_may_grow(variant, pool))
+        expected->bound_bytes = 0;
     if (streq(huge_pages, "try")) {
         warn_of_sure_fallback(variant, pool);
         return true;

@@ -29,6 +29,19 @@ void digest_add_applied(Digest *digest, const Applied *applied)
     digest_add_pairs(digest, applied->postgres);
     digest_add_integer(digest, applied->sysv_page_shift);
     digest_add_integer(digest, applied->sysv_lock);
+    digest_add(digest, numa_name(applied->numa).text);
+}
+
+void digest_add_vm(Digest *digest, const VmSettings *vm)
+{
+    g_autofree char *pin_cpus = cpu_list_format(&vm->pin_cpus);
+    digest_add_integer(digest, vm->memory_bytes);
+    digest_add_integer(digest, vm->cpus);
+    digest_add_integer(digest, vm->numa_nodes);
+    digest_add(digest, vm->pin ? pin_cpus : "unpinned");
+    digest_add_integer(digest, vm->backing_kb);
+    digest_add(digest, vm->filesystem);
+    digest_add(digest, vm->disk_cache);
 }
 
 static void forget_resolution(Variant *variant)
@@ -74,6 +87,7 @@ Variant *variant_new(const Matrix *matrix, const GPtrArray *levels, GError **err
     variant->asked = settings_read(&fields);
     if (!fields_close(&fields, error))
         return NULL;
+    settings_resolve_shares(variant->asked, variant->asked->vm.memory_bytes);
     variant->segment_bytes = estimate_segment_bytes(variant->asked);
     return resolve(variant, error) ? g_steal_pointer(&variant) : NULL;
 }

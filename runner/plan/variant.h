@@ -18,9 +18,11 @@ typedef struct {
     GPtrArray *postgres;     /* Pair; always has huge_pages */
     int sysv_page_shift;     /* for the preload library: log2 of the huge page size, or 0 */
     bool sysv_lock;
+    Numa numa;
 } Applied;
 
 void digest_add_applied(Digest *digest, const Applied *applied);
+void digest_add_vm(Digest *digest, const VmSettings *vm);
 
 /* In place of a pool's size: set node by node, where reading each value back is the proof. */
 #define PAGES_UNKNOWN (-2)
@@ -35,6 +37,8 @@ typedef struct {
     int64_t segment_page_kb;
     bool segment_on_thp;
     bool segment_locked;
+    Numa numa;
+    int64_t bound_bytes; /* what the node of bind:N must hold in the segment's pages; else 0 */
 } Expected;
 
 typedef struct {
@@ -61,7 +65,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Variant, variant_free)
 
 /* The memory that its pools and its segment take. */
 int64_t variant_memory_bytes(const Variant *variant);
-/* Refuses a variant whose pools and segment leave its VM no memory. */
+/* Refuses a variant whose VM cannot be built, or has no room for its pools and segment. */
 bool variant_check_fits_vm(const Variant *variant, GError **error);
 /* How many 1 GB pages a VM with this much memory can reserve. */
 int64_t vm_gigabyte_pages(int64_t memory_bytes);

@@ -1,4 +1,4 @@
-/* Whether a variant's pools and segment fit in its VM. */
+/* Whether a variant's VM can be built, and its pools and segment fit in it. */
 #include <math.h>
 
 #include "plan/resolve.h"
@@ -46,7 +46,7 @@ static Position position_to_blame(const Variant *variant)
     return variant_position(variant, NULL);
 }
 
-bool variant_check_fits_vm(const Variant *variant, GError **error)
+static bool check_memory(const Variant *variant, GError **error)
 {
     const int64_t memory = variant->asked->vm.memory_bytes;
     const int64_t gigabyte_pages = variant->expected.pages[POOL_1G];
@@ -73,4 +73,61 @@ bool variant_check_fits_vm(const Variant *variant, GError **error)
     return error_append(error,
                         HINT "set `vm: {memory: %sGB}`, or shrink the pool or shared_buffers",
                         format_integer(enough_gb).text);
+}
+
+static Position position_in_vm(const Variant *variant, const char *key)
+{
+    return variant_position(variant, variant_setting(variant, "vm", key));
+}
+
+/* Here and not where they are read, since the keys of `vm` may come from different levels. */
+static bool check_shape(const Variant *variant, GError **error)
+{
+    const VmSettings *vm = &variant->asked->vm;
+    const int pinned = CPU_COUNT(&vm->pin_cpus);
+    if (vm->cpus % vm->numa_nodes)
+        return fail_at(error, position_in_vm(variant, "numa_nodes"),
+                       "%s cannot share %s evenly among %d NUMA nodes" HINT
+                       "make `cpus` a multiple of `numa_nodes`",
+                       variant->name, format_count(vm->cpus, "CPU").text, vm->numa_nodes);
+    if (pinned && pinned != vm->cpus)
+        return fail_at(error, position_in_vm(variant, "pin"),
+                       "%s has %s, but `pin` names %d" HINT
+                       "name one CPU of the controller for each, or write `pin: true`",
+                       variant->name, format_count(vm->cpus, "CPU").text, pinned);
+    if (vm->backing_kb && vm_node_bytes(vm) % (vm->backing_kb * KIB))
+        return fail_at(error, position_in_vm(variant, "backing"),
+                       "%s has %s of memory on each NUMA node, which is no whole number of %s "
+                       "pages" HINT "change `memory` or `backing`",
+                       variant->name, format_size(vm_node_bytes(vm)).text,
+                       format_size(vm->backing_kb * KIB).text);
+    return true;
+}
+
+static bool check_bound_node(const Variant *variant, GError **error)
+{
+    const Settings *asked = variant->asked;
+    if (asked->numa.policy != NUMA_BIND)
+        return true;
+    const Position at = variant_position(variant, variant_setting(variant, NULL, "numa"));
+    if (asked->numa.node >= asked->vm.numa_nodes)
+        return fail_at(error, at,
+                       "%s binds its segment to node %d, but its VM has %s" HINT
+                       "nodes count from 0; set `vm: {numa_nodes: %d}`",
+                       variant->name, asked->numa.node,
+                       format_count(asked->vm.numa_nodes, "NUMA node").text, asked->numa.node + 1);
+    const int64_t room = vm_node_bytes(&asked->vm) - GUEST_RESERVE_BYTES / asked->vm.numa_nodes;
+    if (variant->segment_bytes > room)
+        return fail_at(error, at,
+                       "%s binds a segment of %s to a node with room for %s" HINT
+                       "give the VM more memory, or shrink shared_buffers",
+                       variant->name, format_size(variant->segment_bytes).text,
+                       format_size(room).text);
+    return true;
+}
+
+bool variant_check_fits_vm(const Variant *variant, GError **error)
+{
+    return check_shape(variant, error) && check_memory(variant, error) &&
+           check_bound_node(variant, error);
 }

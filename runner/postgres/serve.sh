@@ -1,23 +1,31 @@
 #!/bin/sh
 # Becomes the PostgreSQL server, so that its log goes straight to the controller.
 #
-# usage: serve.sh USER RUNDIR PAGE_SHIFT LOCK POSTGRES [ARGUMENT...]
+# usage: serve.sh USER RUNDIR CPUS PAGE_SHIFT LOCK NUMA POSTGRES [ARGUMENT...]
 #
-# Where PAGE_SHIFT or LOCK is not 0, standard input is the preload library.
+# CPUS is a list, or empty for any. Unless the next three are "0 0 default", standard input is the
+# preload library.
 set -eu
-user=$1 rundir=$2 page_shift=$3 lock=$4
-shift 4
+user=$1 rundir=$2 cpus=$3 page_shift=$4 lock=$5 numa=$6
+shift 6
 
 # The server trusts whoever reaches its socket, so only its user and root may.
 [ -d "$rundir" ] || install -d -m 700 -o "$user" "$rundir"
 
-if [ "$page_shift$lock" != 00 ]; then
+if [ "$page_shift $lock $numa" != '0 0 default' ]; then
 	cat >"$rundir/shm.so"
+	set -- env LD_PRELOAD="$rundir/shm.so" LABRUN_SHM_PAGE_SHIFT="$page_shift" \
+		LABRUN_SHM_LOCK="$lock" LABRUN_SHM_NUMA="$numa" "$@"
+fi
+[ -z "$cpus" ] || set -- taskset --cpu-list "$cpus" "$@"
+
+# Someone other than root runs a server as themselves, with the rights that they have.
+if [ "$(id -u)" -eq 0 ]; then
 	# The capability allows SHM_HUGETLB and SHM_LOCK without changing any kernel setting.
-	set -- --inh-caps=+ipc_lock --ambient-caps=+ipc_lock env LD_PRELOAD="$rundir/shm.so" \
-		LABRUN_SHM_PAGE_SHIFT="$page_shift" LABRUN_SHM_LOCK="$lock" "$@"
+	[ "$page_shift$lock" = 00 ] || set -- --inh-caps=+ipc_lock --ambient-caps=+ipc_lock "$@"
+	set -- setpriv --reuid="$user" --regid="$(id -g "$user")" --clear-groups "$@"
 fi
 
 cd /
 export LC_ALL=C
-exec setpriv --reuid="$user" --regid="$(id -g "$user")" --clear-groups "$@" </dev/null
+exec "$@" </dev/null

@@ -30,8 +30,9 @@ static Process *launch(const Server *server, const Applied *applied, GError **er
     const Site *site = server->site;
     g_autoptr(GPtrArray) argv = list_new(g_free);
     strings_add_all(argv, "sh", "-c", asset_text("runner/postgres/serve.sh"), "sh", site->user,
-                    site->rundir, format_integer(applied->sysv_page_shift).text,
-                    applied->sysv_lock ? "1" : "0", NULL);
+                    site->rundir, site->server_cpus ?: "",
+                    format_integer(applied->sysv_page_shift).text, applied->sysv_lock ? "1" : "0",
+                    numa_name(applied->numa).text, NULL);
     strings_add(argv, "%s/postgres", site->bindir);
     strings_add_all(argv, "-D", site->datadir, "-k", site->rundir, "-p", SERVER_PORT,
                     "--listen_addresses=", "--restart_after_crash=off", NULL);
@@ -39,7 +40,8 @@ static Process *launch(const Server *server, const Applied *applied, GError **er
     FOR_EACH (const Pair, setting, applied->postgres)
         strings_add(argv, "--%s=%s", setting->name, setting->value);
 
-    const bool preloads = applied->sysv_page_shift || applied->sysv_lock;
+    const bool preloads =
+        applied->sysv_page_shift || applied->sysv_lock || applied->numa.policy != NUMA_DEFAULT;
     g_autoptr(GBytes) library = preloads ? asset_bytes("preload/shm.so") : NULL;
     const RemoteCommand command = {.argv = argv_of(argv), .input = library, .log = server->log};
     return shell_start(server->shell, &command, error);

@@ -16,6 +16,11 @@ typedef struct {
 #define FACT_SHMEM_THP "/sys/kernel/mm/transparent_hugepage/shmem_enabled"
 #define FACT_COMPLAINTS "complaints" /* of the kernel about its cmdline; read before any server */
 #define FACT_SMAPS "smaps"           /* the postmaster's shared mappings */
+#define FACT_POSTMASTER "postmaster" /* the CPUs and nodes that it may use, and its numa_maps */
+#define FACT_FILESYSTEM "filesystem" /* the type of the one that holds the server's data */
+#define FACT_PROCESSORS "processors" /* lines of /proc/cpuinfo; read before any server */
+#define CPU_FOLDER "/sys/devices/system/cpu/"
+#define NODE_FOLDER "/sys/devices/system/node/"
 
 /* Writes each Pair's value to its path. Only facts_read shows whether that had any effect. */
 bool kernel_files_write(Shell *shell, const GPtrArray *kernel_files, GError **error);

@@ -1,24 +1,35 @@
 #!/bin/sh
-# Prints the kernel's state, each FILE, and the shared mappings of the server in DATADIR; or, where
-# that is empty, what the kernel said of its cmdline. Each has a heading "==> NAME <==". What
-# cannot be read is left out.
+# Prints the kernel's state, each FILE, and how the server in DATADIR runs; or, where that is
+# empty, the machine and what the kernel said of its cmdline. Each has a heading "==> NAME <==".
+# What cannot be read is left out.
 #
 # usage: read-facts.sh DATADIR [FILE...]
 datadir=$1
 shift
 
-mm=/sys/kernel/mm
+mm=/sys/kernel/mm cpu=/sys/devices/system/cpu node=/sys/devices/system/node
+[ -n "$datadir" ] || set -- "$@" "$cpu/online" "$cpu/smt/active" "$cpu"/vulnerabilities/* \
+	"$cpu"/cpufreq/policy*/scaling_governor "$cpu/cpufreq/boost" "$cpu/intel_pstate/no_turbo" \
+	"$node"/node*/cpulist
 tail -n +1 /proc/cmdline /proc/sys/kernel/random/boot_id /proc/sys/kernel/osrelease \
 	/proc/meminfo /proc/sysvipc/shm \
 	"$mm"/hugepages/*/nr_hugepages "$mm"/hugepages/*/surplus_hugepages \
 	"$mm/transparent_hugepage/enabled" "$mm/transparent_hugepage/shmem_enabled" \
+	"$node/has_memory" "$node"/node*/meminfo \
+	"$node"/node*/hugepages/*/nr_hugepages "$node"/node*/hugepages/*/free_hugepages \
 	"$@" 2>/dev/null
 
 if [ -z "$datadir" ]; then
+	printf '\n==> processors <==\n'
+	grep -E '^(model name|microcode)' /proc/cpuinfo
 	printf '\n==> complaints <==\n'
 	dmesg | grep -E 'command line parameters|Malformed early|for parameter|Unsupported|Unable to parse'
 elif read -r pid <"$datadir/postmaster.pid"; then
 	printf '\n==> smaps <==\n'
 	sed -n '/^[0-9a-f-]* rw-s /,/^VmFlags:/p' "/proc/$pid/smaps"
+	printf '\n==> postmaster <==\n'
+	grep -shE '_allowed_list:|deleted' "/proc/$pid/status" "/proc/$pid/numa_maps"
+	printf '\n==> filesystem <==\n'
+	findmnt --noheadings --first-only --output FSTYPE --target "$datadir"
 fi
 exit 0

@@ -53,6 +53,7 @@ static Segment describe(const Facts *facts, const char *mapping)
 
     Segment segment = {
         .bytes = field_bytes(mapping, "Size:"),
+        .address = g_ascii_strtoull(columns[0], NULL, 16),
         .page_kb = field_bytes(mapping, "KernelPageSize:") / KIB,
         .thp_share = thp_share(facts, mapping),
     };
@@ -92,7 +93,7 @@ void prove_segment(const Segment *segment, const Expected *expected, GPtrArray *
                   segment->bytes ? format_size(segment->page_kb * KIB).text : NULL);
     g_autofree char *partly = g_strdup_printf("%.0f%% of it", 100 * segment->thp_share);
     const bool is_mixed = segment->thp_share > 0 && segment->thp_share < LEAST_THP_SHARE;
-    proof_compare(proof, "segment on THP", yes_or_no(expected->segment_on_thp),
+    proof_compare(proof, CHECK_SEGMENT_ON_THP, yes_or_no(expected->segment_on_thp),
                   is_mixed ? partly : yes_or_no(segment->thp_share > 0));
     proof_compare(proof, "segment locked", yes_or_no(expected->segment_locked),
                   yes_or_no(segment->locked));

@@ -5,9 +5,12 @@
 #include "probe/facts.h"
 #include "probe/proof.h"
 
+#define CHECK_SEGMENT_ON_THP "segment on THP"
+
 typedef struct {
     int64_t bytes;    /* 0 where the server has no shared mapping */
     const char *kind; /* "mmap" or "sysv"; NULL for any other mapping */
+    uint64_t address;
     int64_t page_kb;
     double thp_share; /* of the part in use, from 0 to 1 */
     bool locked;

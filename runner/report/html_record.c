@@ -1,6 +1,7 @@
 /* What went wrong, and what it takes to run the campaign again. */
 #include "report/html_parts.h"
 
+#include "analysis/machine.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "report/figures.h"
@@ -91,6 +92,48 @@ static void add_setup(GString *page, const Results *results)
     markup(page, "</dl>\n");
 }
 
+/* Each value that a fact had; where there are several, with the variants that saw each. */
+static void add_machine_fact(GString *page, const Results *results, const char *name)
+{
+    g_autoptr(GPtrArray) values = list_new(g_free);
+    FOR_EACH (const TrialResult, trial, results->trials)
+        if (trial->boot && pairs_get(trial->boot->machine, name))
+            strings_add_once(values, pairs_get(trial->boot->machine, name));
+
+    g_autoptr(GPtrArray) texts = list_new(g_free);
+    FOR_EACH (const char, value, values) {
+        g_autoptr(GPtrArray) variants = list_new(g_free);
+        FOR_EACH (const TrialResult, trial, results->trials)
+            if (trial->boot && streq(pairs_get(trial->boot->machine, name), value))
+                strings_add_once(variants, trial->record->variant);
+        g_autofree char *list = strings_join(variants, ", ");
+        strings_add(texts, "%s (%s)", value, list);
+    }
+    g_autofree char *label = g_strdelimit(g_strdup(name), "_", ' ');
+    add_facts(page, label, values->len > 1 ? texts : values);
+}
+
+static void add_machine(GString *page, const Results *results)
+{
+    g_autoptr(GPtrArray) names = list_new(g_free);
+    FOR_EACH (const TrialResult, trial, results->trials)
+        if (trial->boot)
+            FOR_EACH (const Pair, fact, trial->boot->machine)
+                strings_add_once(names, fact->name);
+    if (names->len == 0)
+        return;
+
+    markup(page, "<details class='minor'><summary>The machine, as observed</summary><dl>\n");
+    FOR_EACH (const char, name, names)
+        add_machine_fact(page, results, name);
+    FOR_EACH (const VariantResult, variant, results->variants) {
+        g_autofree char *label = g_strconcat("segment of ", variant->record->name, NULL);
+        g_autofree char *placement = placement_text(results, variant->record);
+        add_fact(page, label, placement);
+    }
+    markup(page, "</dl></details>\n");
+}
+
 /* A link is never followed: the folder may be a stranger's, and the page is made to be mailed. */
 static bool is_link(const char *path)
 {
@@ -133,6 +176,7 @@ void html_rerun(Html *html, const char *folder)
 {
     html_section(html, "rerun", "To rerun it");
     add_setup(html->page, html->results);
+    add_machine(html->page, html->results);
     markup(html->page, "<p>In a folder with the files below:</p>\n<pre>%s</pre>\n",
            html->results->rerun);
     if (folder) {

@@ -18,6 +18,26 @@ static json_t *cell_json(const char *workload, int scale, int clients)
     return object;
 }
 
+static json_t *machine_json(const GPtrArray *machine)
+{
+    if (!machine || machine->len == 0)
+        return json_null();
+    json_t *object = json_object();
+    FOR_EACH (const Pair, fact, machine)
+        set(object, fact->name, json_text(fact->value));
+    return object;
+}
+
+static json_t *placement_json(const GPtrArray *placement)
+{
+    if (placement->len == 0)
+        return json_null();
+    json_t *object = json_object();
+    FOR_EACH (const NodeShare, share, placement)
+        set(object, format_integer(share->node).text, json_figure(share->share_pct));
+    return object;
+}
+
 static json_t *observed_json(const TrialResult *trial)
 {
     const BootRecord *boot = trial->boot ?: &(BootRecord){0};
@@ -30,6 +50,7 @@ static json_t *observed_json(const TrialResult *trial)
     set(object, "page_size_kb", json_positive(start->page_size_kb));
     set(object, "thp", json_text(boot->thp));
     set(object, "segment_bytes", json_positive(start->segment_bytes));
+    set(object, "machine", machine_json(boot->machine));
     return object;
 }
 
@@ -45,6 +66,7 @@ static json_t *measurements_json(const TrialResult *trial)
         json_t *object = cell_json(measurement->workload, measurement->scale, measurement->clients);
         set(object, "tps", json_figure(measurement_figure(trial, measurement, "tps")));
         set(object, "metrics", metrics);
+        set(object, "segment_pct_by_node", placement_json(measurement->placement));
         set(object, "log", json_text(measurement->log));
         json_array_append_new(array, object);
     }
@@ -130,6 +152,7 @@ static json_t *variant_json(const Results *results, const VariantResult *variant
     set(object, "image", json_text(variant->record->system));
     set(object, "image_sha256", json_text(variant->record->system_sha256));
     set(object, "sysv_hugetlb", json_boolean(variant->record->preloads_hugetlb));
+    set(object, "numa", json_text(variant->record->numa));
     set(object, "good_rounds", json_integer(variant->good_rounds));
     set(object, "cells", cells);
     return object;

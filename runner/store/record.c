@@ -47,6 +47,7 @@ MeasurementRecord *record_add_measurement(StartRecord *start)
     MeasurementRecord *measurement = g_new0(MeasurementRecord, 1);
     measurement->metrics = list_new(metric_free);
     measurement->progress = list_new(g_free);
+    measurement->placement = list_new(g_free);
     measurement->kernel_errors = list_new(g_free);
     measurement->proof = proof_new();
     g_ptr_array_add(start->measurements, measurement);
@@ -62,9 +63,12 @@ static void measurement_free(MeasurementRecord *measurement)
 {
     g_free(measurement->workload);
     g_free(measurement->script);
+    g_free(measurement->server_cpus);
+    g_free(measurement->client_cpus);
     g_free(measurement->log);
     g_ptr_array_unref(measurement->metrics);
     g_ptr_array_unref(measurement->progress);
+    g_ptr_array_unref(measurement->placement);
     g_ptr_array_unref(measurement->kernel_errors);
     g_ptr_array_unref(measurement->proof);
     g_free(measurement);
@@ -92,6 +96,7 @@ static void start_free(StartRecord *start)
 BootRecord *record_add_boot(TrialRecord *trial)
 {
     BootRecord *boot = g_new0(BootRecord, 1);
+    boot->machine = pairs_new();
     boot->proof = proof_new();
     boot->starts = list_new(start_free);
     g_ptr_array_add(trial->boots, boot);
@@ -105,6 +110,7 @@ static void boot_free(BootRecord *boot)
     g_free(boot->kernel);
     g_free(boot->thp);
     g_free(boot->log);
+    g_ptr_array_unref(boot->machine);
     g_ptr_array_unref(boot->proof);
     g_ptr_array_unref(boot->starts);
     g_free(boot);
@@ -148,6 +154,7 @@ static void variant_record_free(VariantRecord *variant)
     g_free(variant->cmdline);
     g_free(variant->system);
     g_free(variant->system_sha256);
+    g_free(variant->numa);
     g_free(variant);
 }
 

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "probe/placement.h"
 #include "probe/proof.h"
 
 typedef struct {
@@ -23,13 +24,16 @@ typedef struct {
     char *workload;
     int scale;
     int clients;
-    char *script; /* the name of one of pgbench's own, or NULL */
-    int threads;  /* pgbench's */
-    int cpus;     /* the target's; 0 where unknown */
-    bool writes;  /* the workload changes rows */
+    char *script;      /* the name of one of pgbench's own, or NULL */
+    int threads;       /* pgbench's */
+    int cpus;          /* the target's; 0 where unknown */
+    bool writes;       /* the workload changes rows */
+    char *server_cpus; /* a list; NULL where not pinned */
+    char *client_cpus; /* likewise */
     char *log;
     GPtrArray *metrics;       /* Metric, named in store/metrics.h */
     GPtrArray *progress;      /* ProgressPoint, in order; a run of a second or two may have none */
+    GPtrArray *placement;     /* NodeShare: where the segment lay as the run ended */
     GPtrArray *kernel_errors; /* strings: what the kernel logged during the run */
     GPtrArray *proof;         /* of the run, and of the state after it */
 } MeasurementRecord;
@@ -50,6 +54,7 @@ typedef struct {
     char *kernel;
     char *thp;
     char *log;
+    GPtrArray *machine; /* Pair: the CPU, its governor and so on; a value may be NULL */
     GPtrArray *proof;
     GPtrArray *starts;
 } BootRecord;
@@ -83,6 +88,7 @@ typedef struct {
     char *cmdline;
     char *system; /* the image's name */
     char *system_sha256;
+    char *numa;
     bool preloads_hugetlb; /* sysv_hugetlb took effect, which stock PostgreSQL cannot do */
 } VariantRecord;
 

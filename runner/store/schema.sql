@@ -44,6 +44,7 @@ CREATE TABLE variants (
     cmdline          TEXT,
     system           TEXT,
     system_sha256    TEXT,
+    numa             TEXT,
     preloads_hugetlb INTEGER NOT NULL
 ) STRICT;
 
@@ -89,6 +90,14 @@ CREATE TABLE boots (
     log     TEXT
 ) STRICT;
 
+-- The CPU, its governor and so on, as each boot found them. NULL where the kernel does not tell.
+CREATE TABLE machine_facts (
+    id    INTEGER PRIMARY KEY,
+    boot  INTEGER NOT NULL REFERENCES boots,
+    name  TEXT NOT NULL,
+    value TEXT
+) STRICT;
+
 -- Starts of the server. A size that was not observed is 0.
 CREATE TABLE starts (
     id               INTEGER PRIMARY KEY,
@@ -101,16 +110,18 @@ CREATE TABLE starts (
 ) STRICT;
 
 CREATE TABLE measurements (
-    id       INTEGER PRIMARY KEY,
-    start    INTEGER NOT NULL REFERENCES starts,
-    workload TEXT,
-    scale    INTEGER NOT NULL,
-    clients  INTEGER NOT NULL,
-    script   TEXT,             -- one of pgbench's own, or NULL
-    threads  INTEGER NOT NULL,
-    cpus     INTEGER NOT NULL, -- the target's; 0 where unknown
-    writes   INTEGER NOT NULL,
-    log      TEXT
+    id          INTEGER PRIMARY KEY,
+    start       INTEGER NOT NULL REFERENCES starts,
+    workload    TEXT,
+    scale       INTEGER NOT NULL,
+    clients     INTEGER NOT NULL,
+    script      TEXT,             -- one of pgbench's own, or NULL
+    threads     INTEGER NOT NULL,
+    cpus        INTEGER NOT NULL, -- the target's; 0 where unknown
+    writes      INTEGER NOT NULL,
+    server_cpus TEXT,             -- NULL where not pinned
+    client_cpus TEXT,
+    log         TEXT
 ) STRICT;
 
 CREATE TABLE metrics (
@@ -127,6 +138,14 @@ CREATE TABLE progress (
     seconds     REAL NOT NULL,
     tps         REAL NOT NULL,
     latency_ms  REAL
+) STRICT;
+
+-- Where the part of the segment that was in use lay, as a measurement ended.
+CREATE TABLE placement (
+    id          INTEGER PRIMARY KEY,
+    measurement INTEGER NOT NULL REFERENCES measurements,
+    node        INTEGER NOT NULL,
+    share_pct   REAL NOT NULL
 ) STRICT;
 
 CREATE TABLE kernel_errors (

@@ -45,6 +45,14 @@ static const Table progress_table = {
     .record_size = sizeof(ProgressPoint),
 };
 
+static const Table placement_table = {
+    .name = "placement",
+    .columns = COLUMNS(FIELD(NodeShare, node), FIELD(NodeShare, share_pct)),
+    .owner_column = "measurement",
+    .list_offset = offsetof(MeasurementRecord, placement),
+    .record_size = sizeof(NodeShare),
+};
+
 static const Table kernel_errors_table = {
     .name = "kernel_errors",
     .columns = COLUMNS({"line", COLUMN_TEXT, 0}),
@@ -63,8 +71,9 @@ static const Table measurements_table = {
     .columns = COLUMNS(FIELD(MeasurementRecord, workload), FIELD(MeasurementRecord, scale),
                        FIELD(MeasurementRecord, clients), FIELD(MeasurementRecord, script),
                        FIELD(MeasurementRecord, threads), FIELD(MeasurementRecord, cpus),
-                       FIELD(MeasurementRecord, writes), FIELD(MeasurementRecord, log)),
-    .children = CHILDREN(&metrics_table, &progress_table, &kernel_errors_table,
+                       FIELD(MeasurementRecord, writes), FIELD(MeasurementRecord, server_cpus),
+                       FIELD(MeasurementRecord, client_cpus), FIELD(MeasurementRecord, log)),
+    .children = CHILDREN(&metrics_table, &progress_table, &placement_table, &kernel_errors_table,
                          CHECKS_OF("measurement", MeasurementRecord)),
     .owner_column = "start",
     .list_offset = offsetof(StartRecord, measurements),
@@ -87,6 +96,14 @@ static const Table starts_table = {
     .add = add_start,
 };
 
+static const Table machine_table = {
+    .name = "machine_facts",
+    .columns = COLUMNS(FIELD(Pair, name), FIELD(Pair, value)),
+    .owner_column = "boot",
+    .list_offset = offsetof(BootRecord, machine),
+    .record_size = sizeof(Pair),
+};
+
 static void *add_boot(void *trial)
 {
     return record_add_boot(trial);
@@ -96,7 +113,7 @@ static const Table boots_table = {
     .name = "boots",
     .columns = COLUMNS(FIELD(BootRecord, boot_id), FIELD(BootRecord, cmdline),
                        FIELD(BootRecord, kernel), FIELD(BootRecord, thp), FIELD(BootRecord, log)),
-    .children = CHILDREN(CHECKS_OF("boot", BootRecord), &starts_table),
+    .children = CHILDREN(&machine_table, CHECKS_OF("boot", BootRecord), &starts_table),
     .owner_column = "trial",
     .list_offset = offsetof(TrialRecord, boots),
     .add = add_boot,
@@ -149,7 +166,7 @@ static const Table variants_table = {
     .name = "variants",
     .columns = COLUMNS(FIELD(VariantRecord, name), FIELD(VariantRecord, cmdline),
                        FIELD(VariantRecord, system), FIELD(VariantRecord, system_sha256),
-                       FIELD(VariantRecord, preloads_hugetlb)),
+                       FIELD(VariantRecord, numa), FIELD(VariantRecord, preloads_hugetlb)),
     .children = CHILDREN(&levels_table),
     .owner_column = "campaign",
     .list_offset = offsetof(CampaignRecord, variants),

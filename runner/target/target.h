@@ -22,6 +22,7 @@ typedef struct System {
     const char *name;
     const char *id; /* a hash that changes whenever the software does */
     const char *kernel_release;
+    const char *filesystem;      /* under its data; NULL where labrun does not choose it */
     const char *lock;            /* the file that lists its packages */
     json_t *build;               /* how its PostgreSQL was compiled; NULL for one that was there */
     const struct System *client; /* whose pgbench it runs; NULL for its own */
@@ -40,6 +41,8 @@ typedef struct {
      * PREPARATION_TOKEN, a boot that is running already will do.
      */
     Shell *(*boot)(Target *target, const BootRequest *request, GError **error);
+    /* Sets Pairs that only the outside knows of the boot that runs. May be NULL. */
+    void (*describe_boot)(Target *target, GPtrArray *machine);
     /* Ends the boot, also after a failed one or a signal. Harmless when nothing runs. */
     void (*stop)(Target *target);
 

@@ -1,0 +1,10 @@
+/* Sets of CPUs, written as the kernel writes them: 0-3,8. */
+#pragma once
+
+#include <sched.h>
+
+#include "base/lab.h"
+
+/* False for NULL, and for text that is not wholly such a list. */
+bool cpu_list_parse(const char *text, cpu_set_t *cpus);
+char *cpu_list_format(const cpu_set_t *cpus);

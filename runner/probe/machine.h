@@ -1,0 +1,10 @@
+/* The machine that a boot runs on: what could change the figures, though no variant asks for it. */
+#pragma once
+
+#include "probe/facts.h"
+
+#define MACHINE_NUMA_NODES "numa_nodes"
+#define MACHINE_MITIGATION_PREFIX "mitigation_"
+
+/* Sets Pairs, from facts read before any server. A value is NULL where the kernel does not tell. */
+void machine_describe(const Facts *facts, GPtrArray *machine);
