@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/wait.h"
+#include "campaign/machine.h"
 #include "campaign/telemetry.h"
 #include "postgres/pgbench_output.h"
 #include "probe/kernel_proof.h"
@@ -62,6 +63,7 @@ static bool check_again(Trial *trial, MeasurementRecord *measurement, GError **e
     proof_compare(proof, "boot id", trial->boot->boot_id, facts_text(facts, FACT_BOOT_ID));
     prove_kernel_state(facts, &variant->expected, proof);
     prove_segment(&segment, &variant->expected, proof);
+    machine_record_measurement(trial, facts, measurement);
     telemetry_record_pages(measurement, variant, facts);
     return proof_holds(proof, "the configuration did not last through the measurement", error);
 }

@@ -34,6 +34,7 @@ static bool ensure_boot(Preparation *preparation, const Variant *variant, GError
 {
     const System *system = system_of(preparation, variant);
     if (preparation->shell && streq(system_of(preparation, preparation->booted)->id, system->id) &&
+        streq(system_of(preparation, preparation->booted)->filesystem, system->filesystem) &&
         preparation->booted->asked->vm.memory_bytes >= variant->asked->vm.memory_bytes)
         return true;
 

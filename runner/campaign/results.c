@@ -79,8 +79,7 @@ static void digest_add_variant(Digest *digest, const Variant *variant, const Sys
     digest_add(digest, system->site.bindir);
     digest_add_applied(digest, &variant->applied);
     digest_add_strings(digest, variant->asked->initdb);
-    digest_add_integer(digest, variant->asked->vm.memory_bytes);
-    digest_add_integer(digest, variant->asked->vm.cpus);
+    digest_add_vm(digest, &variant->asked->vm);
 }
 
 /* Equal for two campaigns whose trials measure the same thing, whatever their seeds and rounds. */
@@ -101,6 +100,7 @@ static void describe_variant(VariantRecord *record, const Matrix *matrix, const 
     record->cmdline = g_strdup(variant->applied.cmdline);
     record->system = g_strdup(system->name);
     record->system_sha256 = g_strdup(system->id);
+    record->numa = g_strdup(numa_name(variant->applied.numa).text);
     record->preloads_hugetlb = variant->applied.sysv_page_shift != 0;
     for (unsigned i = 0; i < variant->levels->len; i++) {
         const Node *factor = matrix->factors->children->pdata[i];

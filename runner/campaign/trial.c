@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "base/wait.h"
 #include "campaign/console.h"
+#include "campaign/machine.h"
 #include "campaign/measure.h"
 #include "campaign/results.h"
 #include "dataset/dataset.h"
@@ -62,7 +63,7 @@ static bool set_up_kernel(Trial *trial, GError **error)
     prove_parameters_known(facts, trial->variant->asked->cmdline, boot->proof);
     prove_kernel_state(facts, &trial->variant->expected, boot->proof);
     g_ptr_array_add(trial->lab->boot_ids, g_strdup(boot->boot_id));
-    return proof_holds(boot->proof, NO_EFFECT, error);
+    return machine_record_boot(trial, facts, error) && proof_holds(boot->proof, NO_EFFECT, error);
 }
 
 static bool stop_server(Trial *trial, GError **error)
@@ -113,6 +114,7 @@ static bool check_server(Trial *trial, GError **error)
 
     prove_settings(settings, trial->variant->applied.postgres, start->proof);
     prove_segment(&segment, &trial->variant->expected, start->proof);
+    machine_prove_server(trial, facts, start->proof);
     return prove_server_binary(trial->shell, &trial->system->site, start->proof, error) &&
            proof_holds(start->proof, NO_EFFECT, error);
 }

@@ -4,6 +4,7 @@
 #include "campaign/trial.h"
 #include "postgres/server.h"
 #include "probe/facts.h"
+#include "probe/nodes.h"
 
 typedef struct {
     Lab *lab;
@@ -12,6 +13,7 @@ typedef struct {
     const System *system;
 
     Shell *shell;
+    Nodes idle_nodes; /* before any server started in this boot */
     Server *server;
     int server_scale;  /* of the data under the server */
     bool data_touched; /* a workload may have written to it */

@@ -7,7 +7,6 @@
 #include "postgres/pgbench.h"
 
 #define SETTLE_SQL "runner/dataset/settle.sql"
-#define FILESYSTEM "ext4"
 
 DataSet dataset_for(Target *target, const Variant *variant, int scale)
 {
@@ -26,7 +25,7 @@ char *dataset_key(const DataSet *set)
     digest_add(digest, asset_text("runner/postgres/initdb.sh"));
     digest_add_strings(digest, set->initdb);
     digest_add(digest, asset_text(SETTLE_SQL));
-    digest_add(digest, FILESYSTEM);
+    digest_add(digest, set->system->filesystem);
     g_autofree char *label = g_strdup_printf("scale%d", set->scale);
     return digest_key(digest, label);
 }

@@ -1,0 +1,32 @@
+#include "campaign/machine.h"
+
+#include "probe/machine.h"
+#include "probe/placement.h"
+
+bool machine_record_boot(Trial *trial, const Facts *facts, GError **error)
+{
+    Target *target = trial->lab->target;
+    machine_describe(facts, trial->boot->machine);
+    if (target->ops->describe_boot)
+        target->ops->describe_boot(target, trial->boot->machine);
+    trial->idle_nodes = nodes_find(facts);
+    return prove_bound_node(facts, &trial->variant->expected, trial->boot->proof, error);
+}
+
+void machine_prove_server(const Trial *trial, const Facts *facts, GPtrArray *proof)
+{
+    const System *system = trial->system;
+    prove_placement(facts, trial->variant->expected.numa, proof);
+    prove_server_cpus(facts, system->site.server_cpus, proof);
+    if (system->filesystem)
+        proof_compare(proof, "filesystem", system->filesystem, facts_text(facts, FACT_FILESYSTEM));
+}
+
+void machine_record_measurement(const Trial *trial, const Facts *facts,
+                                MeasurementRecord *measurement)
+{
+    machine_prove_server(trial, facts, measurement->proof);
+    placement_find(facts, &trial->idle_nodes, measurement->placement);
+    measurement->server_cpus = g_strdup(trial->system->site.server_cpus);
+    measurement->client_cpus = g_strdup(trial->system->site.client_cpus);
+}
