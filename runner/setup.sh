@@ -18,7 +18,7 @@ packages_for() {
 		echo libyaml-dev libjansson-dev libsqlite3-dev libgsl-dev
 		echo libvirt-daemon-driver-qemu qemu-system-x86 qemu-utils openssh-client
 		echo git patch bzip2
-		echo mmdebstrap debian-archive-keyring gpg uidmap e2fsprogs mount xz-utils
+		echo mmdebstrap debian-archive-keyring gpg uidmap e2fsprogs xfsprogs mount xz-utils
 		# libguestfs boots its appliance from a kernel that is installed here.
 		has_kernel || echo linux-image-amd64
 		# For root, libvirt's driver wants this package's user, even with no daemon running.

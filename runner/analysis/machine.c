@@ -9,7 +9,7 @@
 /* Less than this share of the segment on other nodes is too little to pass for an effect. */
 #define MOST_PLACEMENT_GAP_PCT 20
 
-/* The first boot of the same variant on the same machine that recorded anything. */
+/* The first good boot of the same variant on the same machine; at the latest, the trial's own. */
 static const BootRecord *first_like(const Results *results, const TrialRecord *trial)
 {
     FOR_EACH (const TrialRecord, other, results->campaign->trials) {
@@ -20,7 +20,7 @@ static const BootRecord *first_like(const Results *results, const TrialRecord *t
             if (boot->machine->len > 0)
                 return boot;
     }
-    return NULL;
+    g_assert_not_reached();
 }
 
 static void note_changes(const TrialRecord *trial, const BootRecord *first, const BootRecord *boot,
@@ -48,10 +48,10 @@ static void warn_of_changes(Results *results)
 {
     g_autoptr(GPtrArray) changes = pairs_new();
     FOR_EACH (const TrialRecord, trial, results->campaign->trials) {
-        const BootRecord *first = trial->status == TRIAL_OK ? first_like(results, trial) : NULL;
         FOR_EACH (const BootRecord, boot, trial->boots) {
-            if (!first || boot->machine->len == 0)
+            if (trial->status != TRIAL_OK || boot->machine->len == 0)
                 continue;
+            const BootRecord *first = first_like(results, trial);
             note_changes(trial, first, boot, first->machine, changes);
             note_changes(trial, first, boot, boot->machine, changes);
         }

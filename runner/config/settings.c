@@ -113,7 +113,8 @@ static bool takes_size(const char *name)
 
 static bool parse_share(const char *name, const char *value, double *percent)
 {
-    return takes_size(name) && !streq(name, "huge_page_size") && parse_percent(value, percent);
+    return takes_size(name) && !streq(name, "huge_page_size") && g_str_has_suffix(value, "%") &&
+           parse_percent(value, percent);
 }
 
 /* The server takes 1GB, but not 1G, 1gb or 1 GiB. */

@@ -71,3 +71,12 @@ int64_t backing_page_kb(const char *backing)
             return backings[i].page_kb;
     return 0;
 }
+
+const char *backing_named(int64_t page_kb)
+{
+    static const BackingKind plain[] = {BACKING_SMALL, BACKING_2M, BACKING_1G};
+    for (size_t i = 0; i < G_N_ELEMENTS(plain); i++)
+        if (backings[plain[i]].page_kb == page_kb)
+            return backings[plain[i]].name;
+    return NULL;
+}

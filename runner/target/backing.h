@@ -13,3 +13,5 @@
 const char *backing_find(const char *smaps, int64_t node_bytes);
 /* The page size that all of such memory can count on; 0 for NULL. */
 int64_t backing_page_kb(const char *backing);
+/* What backing_find says of memory that is all on pages of this size; NULL for 0. */
+const char *backing_named(int64_t page_kb);

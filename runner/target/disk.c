@@ -5,6 +5,7 @@
 #include "base/asset.h"
 #include "base/file.h"
 #include "base/process.h"
+#include "base/text.h"
 #include "base/units.h"
 
 #define TOOL_SECONDS 600
@@ -13,6 +14,8 @@
 #define SPARE_BYTES (128 * GIB)
 /* A cluster has few files. */
 #define INODES "262144"
+/* By default, a new mkfs.xfs turns on features that an older guest kernel will not mount. */
+#define XFS_FEATURES "/usr/share/xfsprogs/mkfs/lts_5.10.conf"
 
 static bool run_tool(const Command *command, GError **error)
 {
@@ -26,7 +29,7 @@ bool disk_make_overlay(const char *path, const char *base, GError **error)
     return run_tool(&create, error);
 }
 
-static bool make_filesystem(const char *path, int64_t bytes, const char *scratch, GError **error)
+static bool make_ext4(const char *path, int64_t bytes, const char *scratch, GError **error)
 {
     g_autofree char *configuration = path_join(scratch, "mke2fs.conf");
     g_auto(GStrv) environment =
@@ -41,14 +44,36 @@ static bool make_filesystem(const char *path, int64_t bytes, const char *scratch
            run_tool(&mke2fs, error);
 }
 
-bool disk_make_blank(const char *path, int64_t data_bytes, const char *scratch, GError **error)
+static bool make_xfs(const char *path, int64_t bytes, GError **error)
+{
+    g_autofree char *size = g_strdup_printf("file,size=%" PRId64 "m", bytes / MIB);
+    g_autoptr(GPtrArray) argv = list_new(g_free);
+    strings_add_all(argv, "mkfs.xfs", "-q", "-f", "-L", "labrun-data", "-d", size, NULL);
+    if (file_exists(XFS_FEATURES))
+        strings_add_all(argv, "-c", "options=" XFS_FEATURES, NULL);
+    strings_add(argv, "%s", path);
+    return run_tool(&(Command){.argv = argv_of(argv)}, error);
+}
+
+bool disk_check_tools(const char *filesystem, GError **error)
+{
+    g_autofree char *program = program_find("mkfs.xfs");
+    return program || !streq(filesystem, "xfs") ||
+           fail(error, ERROR_NOT_READY,
+                "`filesystem: xfs` needs mkfs.xfs, which this machine lacks" HINT
+                "install the package xfsprogs, or run `make setup`");
+}
+
+bool disk_make_blank(const char *path, const char *filesystem, int64_t data_bytes,
+                     const char *scratch, GError **error)
 {
     g_autofree char *raw = path_join(scratch, "blank.raw");
     const Command convert = {
         .argv = ARGV("qemu-img", "convert", "-f", "raw", "-O", "qcow2", raw, path)};
-    const bool made =
-        make_filesystem(raw, GROWTH_FACTOR * data_bytes + SPARE_BYTES, scratch, error) &&
-        run_tool(&convert, error);
+    const int64_t bytes = GROWTH_FACTOR * data_bytes + SPARE_BYTES;
+    const bool made = (streq(filesystem, "xfs") ? make_xfs(raw, bytes, error)
+                                                : make_ext4(raw, bytes, scratch, error)) &&
+                      run_tool(&convert, error);
     tree_remove(raw, NULL);
     return made;
 }

@@ -1,6 +1,7 @@
 #include "target/domain.h"
 
 #include <netinet/in.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -11,17 +12,21 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "base/wait.h"
+#include "target/qemu_process.h"
 #include "target/reaper.h"
+#include "target/shape.h"
 #include "target/template.h"
 
 #define BOOT_SECONDS 300
 #define UNPLUG_SECONDS 120
+#define SHAPE_MARK "<!-- shape.c -->"
 #define SSHD_READY "Server listening on"
 #define QEMU_COMPLAINT QEMU_PROGRAM ": "
 
 struct Domain {
     virDomainPtr handle;
     Reaper *reaper;
+    QemuProcess qemu;
     char *name;
     char *uuid;
     char *pid_file;
@@ -51,13 +56,10 @@ static Fd reserve_port(int *port, GError **error)
 static char *describe(const Domain *domain, const Hypervisor *hypervisor, const DomainSpec *spec)
 {
     /* clang-format off */
-    return template_fill(asset_text("runner/target/domain.xml"), ARGV(
+    g_autofree char *filled = template_fill(asset_text("runner/target/domain.xml"), ARGV(
         "type", hypervisor_domain_type(hypervisor),
-        "cpu_mode", hypervisor->accel == ACCEL_KVM ? "host-passthrough" : "maximum",
         "name", domain->name,
         "uuid", domain->uuid,
-        "memory", format_integer(spec->size.memory_bytes).text,
-        "cpus", format_integer(spec->size.cpus).text,
         "kernel", spec->kernel,
         "initramfs", spec->initramfs,
         "cmdline", spec->cmdline,
@@ -66,6 +68,24 @@ static char *describe(const Domain *domain, const Hypervisor *hypervisor, const 
         "console_log", spec->console_log,
         "port", format_integer(domain->ssh_port).text));
     /* clang-format on */
+    g_autofree char *shape =
+        shape_xml(&spec->size, hypervisor->accel == ACCEL_KVM ? "host-passthrough" : "maximum");
+    GString *xml = g_string_new(filled);
+    g_string_replace(xml, SHAPE_MARK, shape, 1);
+    return g_string_free(xml, false);
+}
+
+/* libvirt has no words for "no transparent huge pages", but QEMU inherits that from us. */
+static virDomainPtr create(const Hypervisor *hypervisor, const char *xml, const VmSettings *size)
+{
+    const bool disables_thp =
+        size->backing_kb == 4 && prctl(PR_GET_THP_DISABLE, 0UL, 0UL, 0UL, 0UL) == 0;
+    if (disables_thp)
+        prctl(PR_SET_THP_DISABLE, 1UL, 0UL, 0UL, 0UL);
+    virDomainPtr handle = virDomainCreateXML(hypervisor->connection, xml, 0);
+    if (disables_thp)
+        prctl(PR_SET_THP_DISABLE, 0UL, 0UL, 0UL, 0UL);
+    return handle;
 }
 
 static bool start_qemu(Domain *domain, Hypervisor *hypervisor, const DomainSpec *spec,
@@ -78,7 +98,7 @@ static bool start_qemu(Domain *domain, Hypervisor *hypervisor, const DomainSpec 
 
     g_autofree char *xml = describe(domain, hypervisor, spec);
     domain->reaper = reaper_new(domain->pid_file);
-    domain->handle = virDomainCreateXML(hypervisor->connection, xml, 0);
+    domain->handle = create(hypervisor, xml, &spec->size);
     reaper_stop_adopting(domain->reaper);
     return domain->handle || fail_libvirt(error, ERROR_FAILED, "start the VM");
 }
@@ -126,7 +146,15 @@ Domain *domain_boot(Hypervisor *hypervisor, const DomainSpec *spec, GError **err
     if (!start_qemu(domain, hypervisor, spec, error) ||
         !await_sshd(domain, spec->console_log, error))
         return NULL;
-    return g_steal_pointer(&domain);
+
+    g_autofree char *pid = file_read_tail(domain->pid_file);
+    domain->qemu = (QemuProcess){path_join("/proc", g_strstrip(pid)), spec->size};
+    return qemu_prove_shape(&domain->qemu, error) ? g_steal_pointer(&domain) : NULL;
+}
+
+void domain_describe(const Domain *domain, GPtrArray *machine)
+{
+    qemu_describe(&domain->qemu, machine);
 }
 
 int domain_ssh_port(const Domain *domain)
@@ -136,13 +164,14 @@ int domain_ssh_port(const Domain *domain)
 
 bool domain_plug_disk(Domain *domain, const char *path, const char *serial, GError **error)
 {
-    g_autofree char *xml = template_fill(asset_text("runner/target/data-disk.xml"),
-                                         ARGV("path", path, "serial", serial));
+    g_autofree char *xml =
+        template_fill(asset_text("runner/target/data-disk.xml"),
+                      ARGV("path", path, "serial", serial, "cache", domain->qemu.asked.disk_cache));
     if (virDomainAttachDevice(domain->handle, xml) != 0)
         return fail_libvirt(error, ERROR_FAILED, "plug the data disk into the VM");
     domain->disk_xml = g_steal_pointer(&xml);
     domain->disk_serial = g_strdup(serial);
-    return true;
+    return qemu_prove_disk_cache(&domain->qemu, path, error);
 }
 
 bool domain_unplug_disk(Domain *domain, GError **error)
@@ -189,6 +218,7 @@ void domain_destroy(Domain *domain)
     /* The reaper of a QEMU that cannot be killed would never return. */
     if (domain->reaper && !error)
         reaper_free(domain->reaper);
+    g_free(domain->qemu.folder);
     g_free(domain->name);
     g_free(domain->uuid);
     g_free(domain->pid_file);

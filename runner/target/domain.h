@@ -21,6 +21,8 @@ typedef struct {
 Domain *domain_boot(Hypervisor *hypervisor, const DomainSpec *spec, GError **error);
 /* The port of 127.0.0.1 that leads to that sshd. */
 int domain_ssh_port(const Domain *domain);
+/* Sets Pairs: what QEMU really got from the controller. */
+void domain_describe(const Domain *domain, GPtrArray *machine);
 
 /* There is room for one data disk, a qcow2 file. The guest can tell it by `serial`. */
 bool domain_plug_disk(Domain *domain, const char *path, const char *serial, GError **error);

@@ -1,11 +1,7 @@
 <domain type="{{type}}" xmlns:qemu="http://libvirt.org/schemas/domain/qemu/1.0">
   <name>{{name}}</name>
   <uuid>{{uuid}}</uuid>
-  <memory unit="bytes">{{memory}}</memory>
-  <vcpu>{{cpus}}</vcpu>
-  <cpu mode="{{cpu_mode}}">
-    <topology sockets="1" cores="{{cpus}}" threads="1"/>
-  </cpu>
+  <!-- shape.c -->
   <os>
     <type arch="x86_64" machine="pc">hvm</type>
     <kernel>{{kernel}}</kernel>

@@ -20,6 +20,7 @@
 struct Guest {
     Domain *domain;
     Shell *shell;
+    VmSettings settings;
     char *root_overlay;
     char *data_overlay;
     bool has_data_disk;
@@ -32,7 +33,7 @@ static Domain *boot_domain(const Guest *guest, const GuestHome *home, const Imag
     g_autofree char *own = g_strconcat(image->root_parameters, " ", BOOT_PARAMETERS, NULL);
     g_autofree char *cmdline = cmdline_compose(own, request->cmdline, token);
     g_autofree char *console_log = g_canonicalize_filename(request->console_log, NULL);
-    const DomainSpec spec = {.size = request->variant->asked->vm,
+    const DomainSpec spec = {.size = guest->settings,
                              .kernel = image->kernel,
                              .initramfs = image->initramfs,
                              .cmdline = cmdline,
@@ -46,6 +47,7 @@ Guest *guest_boot(const GuestHome *home, const Image *image, const BootRequest *
                   GError **error)
 {
     g_autoptr(Guest) guest = g_new0(Guest, 1);
+    guest->settings = request->variant->asked->vm;
     guest->root_overlay = path_join(home->scratch, "root.qcow2");
     guest->data_overlay = path_join(home->scratch, "data.qcow2");
     if (!disk_make_overlay(guest->root_overlay, image->disk, error))
@@ -62,6 +64,16 @@ Shell *guest_shell(const Guest *guest)
     return guest->shell;
 }
 
+void guest_describe(const Guest *guest, GPtrArray *machine)
+{
+    domain_describe(guest->domain, machine);
+}
+
+const char *guest_filesystem(const Guest *guest)
+{
+    return guest->settings.filesystem;
+}
+
 void guest_stop(Guest *guest)
 {
     g_clear_pointer(&guest->shell, shell_close);
@@ -73,22 +85,25 @@ void guest_stop(Guest *guest)
     g_free(guest);
 }
 
-bool guest_mount_disk(Guest *guest, const char *path, GError **error)
+bool guest_mount_disk(Guest *guest, const char *path, const char *filesystem, GError **error)
 {
     g_autofree char *token = random_token(8);
     g_autofree char *serial = g_strconcat("data-", token, NULL);
     if (!domain_plug_disk(guest->domain, path, serial, error))
         return false;
     guest->has_data_disk = true;
-    const RemoteCommand mount = {
-        .argv = SCRIPT("runner/target/mount-data.sh", serial, GUEST_DATA_MOUNT, GUEST_USER)};
+    const char *mode = guest->settings.disk_cache;
+    const bool writes_through = streq(mode, "writethrough") || streq(mode, "directsync");
+    const RemoteCommand mount = {.argv = SCRIPT("runner/target/mount-data.sh", serial,
+                                                GUEST_DATA_MOUNT, GUEST_USER, filesystem,
+                                                writes_through ? "write through" : "write back")};
     return shell_run(guest->shell, "mounting the data disk", &mount, MOUNT_SECONDS, error);
 }
 
 bool guest_mount_copy(Guest *guest, const char *path, GError **error)
 {
     return disk_make_overlay(guest->data_overlay, path, error) &&
-           guest_mount_disk(guest, guest->data_overlay, error);
+           guest_mount_disk(guest, guest->data_overlay, guest_filesystem(guest), error);
 }
 
 bool guest_release_disk(Guest *guest, GError **error)

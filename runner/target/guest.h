@@ -21,11 +21,15 @@ typedef struct {
 Guest *guest_boot(const GuestHome *home, const Image *image, const BootRequest *request,
                   GError **error);
 Shell *guest_shell(const Guest *guest);
+/* Sets Pairs: what the VM really got from the controller. */
+void guest_describe(const Guest *guest, GPtrArray *machine);
+/* The type that its data disks must have. */
+const char *guest_filesystem(const Guest *guest);
 void guest_stop(Guest *guest);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Guest, guest_stop)
 
 /* Mounts a qcow2 disk, or a throwaway copy of it, at GUEST_DATA_MOUNT. That must be free. */
-bool guest_mount_disk(Guest *guest, const char *path, GError **error);
+bool guest_mount_disk(Guest *guest, const char *path, const char *filesystem, GError **error);
 bool guest_mount_copy(Guest *guest, const char *path, GError **error);
 /* Afterwards the disk's file is complete and closed. Harmless when none is mounted. */
 bool guest_release_disk(Guest *guest, GError **error);

@@ -1,7 +1,8 @@
 #!/bin/sh
 # Waits for a disk that was just plugged in, and mounts it for its owner; with none, read-only.
+# CACHE is what the disk must say of itself: "write back" or "write through".
 #
-# usage: mount-data.sh SERIAL FOLDER [OWNER]
+# usage: mount-data.sh SERIAL FOLDER [OWNER FILESYSTEM CACHE]
 set -eu
 serial=$1 folder=$2 owner=${3-}
 
@@ -17,5 +18,11 @@ until find_device; do
 	sleep 0.05
 done
 [ -n "$owner" ] || exec mount -t ext4 -o ro,X-mount.mkdir "$device" "$folder"
-mount -t ext4 -o noatime,X-mount.mkdir "$device" "$folder"
+
+read -r cache <"$disk/queue/write_cache"
+if [ "$cache" != "$5" ]; then
+	echo "disk_cache did not take effect: the disk is $cache, not $5" >&2
+	exit 1
+fi
+mount -t "$4" -o noatime,X-mount.mkdir "$device" "$folder"
 chown "$owner:" "$folder"

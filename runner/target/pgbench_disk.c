@@ -25,7 +25,8 @@ bool pgbench_disk_fill(CacheEntry *entry, const System *system, Guest *guest, co
                        GError **error)
 {
     g_autofree char *disk = cache_file(entry, DISK_FILE);
-    if (!disk_make_blank(disk, 0, scratch, error) || !guest_mount_disk(guest, disk, error))
+    if (!disk_make_blank(disk, "ext4", 0, scratch, error) ||
+        !guest_mount_disk(guest, disk, "ext4", error))
         return false;
 
     g_autofree char *pgbench = path_join(system->site.bindir, "pgbench");

@@ -9,6 +9,7 @@
 #include "target/disk.h"
 #include "target/guest.h"
 #include "target/pgbench_disk.h"
+#include "target/shape.h"
 
 #define DATA_FILE "data.qcow2"
 
@@ -81,6 +82,7 @@ static bool prepare_system(Vm *vm, Variant *variant, GError **error)
     entry->system = (System){.name = image->name,
                              .id = image->sha256,
                              .kernel_release = image->kernel_release,
+                             .filesystem = asked->vm.filesystem,
                              .lock = image->lock,
                              .site = {.bindir = asked->bindir ? asked->bindir : image->bindir,
                                       .datadir = GUEST_DATA_MOUNT "/data",
@@ -169,6 +171,11 @@ static Shell *vm_boot(Target *target, const BootRequest *request, GError **error
     return guest_shell(vm->guest);
 }
 
+static void vm_describe_boot(Target *target, GPtrArray *machine)
+{
+    guest_describe(((Vm *)target)->guest, machine);
+}
+
 static bool take_pgbench(Vm *vm, const Variant *baseline, GError **error)
 {
     const System *system = &find_system(vm, baseline)->system;
@@ -216,6 +223,10 @@ static bool vm_prepare(Target *target, const Plan *plan, GError **error)
 {
     Vm *vm = (Vm *)target;
     /* First what fails quickly. */
+    FOR_EACH (const Variant, variant, plan->variants)
+        if (!shape_check_controller(variant, error) ||
+            !disk_check_tools(variant->asked->vm.filesystem, error))
+            return false;
     vm->builds = builds_open(plan, vm->workspace->scratch, error);
     if (!vm->builds)
         return false;
@@ -260,9 +271,10 @@ static bool vm_blank_data(Target *target, const char *key, int64_t data_bytes, G
     const CacheEntry *entry = claimed_data(vm, key);
     g_assert(!cache_is_published(entry));
     g_autofree char *path = cache_file(entry, DATA_FILE);
+    const char *filesystem = guest_filesystem(vm->guest);
     return guest_release_disk(vm->guest, error) &&
-           disk_make_blank(path, data_bytes, vm->workspace->scratch, error) &&
-           guest_mount_disk(vm->guest, path, error);
+           disk_make_blank(path, filesystem, data_bytes, vm->workspace->scratch, error) &&
+           guest_mount_disk(vm->guest, path, filesystem, error);
 }
 
 static bool vm_keep_data(Target *target, const char *key, GError **error)
@@ -302,6 +314,7 @@ Target *vm_target_new(Workspace *workspace, Accel accel)
         .system_of = vm_system_of,
         .check_fits = vm_check_fits,
         .boot = vm_boot,
+        .describe_boot = vm_describe_boot,
         .stop = vm_stop,
         .claim_data = vm_claim_data,
         .blank_data = vm_blank_data,

@@ -93,6 +93,95 @@ TEST(warnings, pgbench_competing_for_cpus)
     assert_warning(campaign, "pgbench competed");
 }
 
+TEST(warnings, pgbench_competing_for_pinned_cpus)
+{
+    g_autoptr(CampaignRecord) campaign = campaign_drifting(0);
+    const char *const client_cpus[] = {"2-3", "0-7", "0-1"};
+    const double busy_pct[] = {99, 25, 25};
+    for (unsigned i = 0; i < G_N_ELEMENTS(client_cpus); i++) {
+        assert_quiet(campaign);
+        MeasurementRecord *measurement = measurement_at(campaign, i);
+        measurement->cpus = 8;
+        measurement->server_cpus = g_strdup("0-1");
+        measurement->client_cpus = g_strdup(client_cpus[i]);
+        metrics_add(measurement->metrics, METRIC_CPU_BUSY, busy_pct[i]);
+        metrics_add(measurement->metrics, METRIC_CPU_PGBENCH, busy_pct[i] / 4);
+    }
+    assert_warning(campaign, "pgbench competed with the server for busy CPUs in 1 of");
+}
+
+TEST(warnings, no_reboots)
+{
+    g_autoptr(CampaignRecord) campaign = campaign_drifting(0);
+    campaign->target = g_strdup("local");
+    assert_warning(campaign, "There were no reboots");
+}
+
+/* In each trial from the one at `first`, of that variant or, for NULL, of any. */
+static void set_fact(CampaignRecord *campaign, unsigned first, const char *variant,
+                     const char *name, const char *value)
+{
+    for (unsigned i = first; i < campaign->trials->len; i++) {
+        const TrialRecord *trial = campaign->trials->pdata[i];
+        if (!variant || streq(variant, trial->variant))
+            pairs_set(((BootRecord *)trial->boots->pdata[0])->machine, name, value);
+    }
+}
+
+TEST(warnings, machine_changes_but_not_with_the_variant)
+{
+    g_autoptr(CampaignRecord) campaign = campaign_drifting(0);
+    set_fact(campaign, 0, NULL, "governor", "performance");
+    set_fact(campaign, 0, "2m/mmap", "mitigation_meltdown", "Vulnerable");
+    assert_quiet(campaign);
+    set_fact(campaign, 4, NULL, "governor", "powersave");
+    assert_warning(campaign, "governor changed on one: from \"performance\" to \"powersave\", "
+                             "first seen in round 3");
+
+    for (unsigned i = 4; i < campaign->trials->len; i++)
+        g_strlcpy(((TrialRecord *)campaign->trials->pdata[i])->machine, "two", sizeof "two");
+    assert_quiet(campaign);
+}
+
+static CampaignRecord *campaign_placed(double huge_pct_on_node_0)
+{
+    CampaignRecord *campaign = campaign_drifting(0);
+    FOR_EACH (const TrialRecord, trial, campaign->trials) {
+        const double share = streq(trial->variant, "2m/mmap") ? huge_pct_on_node_0 : 90;
+        const NodeShare shares[] = {{0, share}, {1, 100 - share}};
+        for (size_t i = 0; i < G_N_ELEMENTS(shares); i++)
+            g_ptr_array_add(sample_first_measurement(trial)->placement,
+                            g_memdup2(&shares[i], sizeof shares[i]));
+    }
+    return campaign;
+}
+
+TEST(warnings, segment_lies_elsewhere)
+{
+    g_autoptr(CampaignRecord) alike = campaign_placed(75);
+    assert_quiet(alike);
+    g_autoptr(CampaignRecord) apart = campaign_placed(50);
+    assert_warning(apart, "4k/mmap (node 0: 90%, node 1: 10%) and 2m/mmap (node 0: 50%,");
+    ((VariantRecord *)apart->variants->pdata[1])->numa = g_strdup("interleave");
+    assert_quiet(apart);
+}
+
+TEST(warnings, small_backing)
+{
+    g_autoptr(CampaignRecord) campaign = campaign_drifting(0);
+    set_fact(campaign, 0, NULL, "backing", "transparent huge pages");
+    assert_quiet(campaign);
+    set_fact(campaign, 0, NULL, "backing", "4 kB pages");
+    assert_warning(campaign, "larger pages of 2m/mmap:");
+
+    /* The page size is then not under test. */
+    FOR_EACH (const TrialRecord, trial, campaign->trials) {
+        const BootRecord *boot = trial->boots->pdata[0];
+        ((StartRecord *)boot->starts->pdata[0])->page_size_kb = 2048;
+    }
+    assert_quiet(campaign);
+}
+
 static void set_workload(CampaignRecord *campaign, const char *script, bool writes, int clients)
 {
     for (unsigned i = 0; i < campaign->trials->len; i++) {
