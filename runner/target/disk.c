@@ -5,7 +5,6 @@
 #include "base/asset.h"
 #include "base/file.h"
 #include "base/process.h"
-#include "base/text.h"
 #include "base/units.h"
 
 #define TOOL_SECONDS 600
@@ -47,12 +46,11 @@ static bool make_ext4(const char *path, int64_t bytes, const char *scratch, GErr
 static bool make_xfs(const char *path, int64_t bytes, GError **error)
 {
     g_autofree char *size = g_strdup_printf("file,size=%" PRId64 "m", bytes / MIB);
-    g_autoptr(GPtrArray) argv = list_new(g_free);
-    strings_add_all(argv, "mkfs.xfs", "-q", "-f", "-L", "labrun-data", "-d", size, NULL);
-    if (file_exists(XFS_FEATURES))
-        strings_add_all(argv, "-c", "options=" XFS_FEATURES, NULL);
-    strings_add(argv, "%s", path);
-    return run_tool(&(Command){.argv = argv_of(argv)}, error);
+    const char *features = "options=" XFS_FEATURES;
+    const Command modest = {.argv = ARGV("mkfs.xfs", "-qf", "-d", size, "-c", features, path)};
+    /* Older versions lack that file or, like 6.1, cannot read it. Their defaults are modest. */
+    const Command plain = {.argv = ARGV("mkfs.xfs", "-qf", "-d", size, path)};
+    return run_tool(&modest, NULL) || run_tool(&plain, error);
 }
 
 bool disk_check_tools(const char *filesystem, GError **error)

@@ -78,8 +78,11 @@ proves() {
 	assert_status 3
 	assert_output_has "a pins 2 CPUs to 1022-1023, but labrun may use only CPUs"
 
-	run labrun --matrix m.yaml --out out --set vm.backing=2MB --set vm.memory=16384GB
+	if grep -qsvx 0 /sys/kernel/mm/hugepages/hugepages-1048576kB/free_hugepages; then
+		skip "this machine has 1 GB pages to give"
+	fi
+	run labrun --matrix m.yaml --out out --set vm.backing=1GB --set vm.memory=1GB
 	assert_status 3
-	assert_output_has "takes 8388608 pages of 2 MB"
+	assert_output_has "takes 1 page of 1 GB, and this machine has 0 free"
 	[ ! -e out ]
 }
