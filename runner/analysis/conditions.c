@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
-#include "config/cpu_list.h"
+#include "config/cpu_set.h"
 
 #define MOST_STEAL_PCT 2
 #define SATURATED_PCT 80
@@ -43,8 +43,8 @@ static bool competed_for_cpus(const MeasurementRecord *measurement)
 {
     double usable_share = 1;
     cpu_set_t server, client, either;
-    if (cpu_list_parse(measurement->server_cpus, &server) &&
-        cpu_list_parse(measurement->client_cpus, &client)) {
+    if (cpu_set_parse(measurement->server_cpus, &server) &&
+        cpu_set_parse(measurement->client_cpus, &client)) {
         CPU_OR(&either, &server, &client);
         if (CPU_COUNT(&either) == CPU_COUNT(&server) + CPU_COUNT(&client))
             return false;

@@ -1,7 +1,7 @@
 /* The key `vm`: the virtual machine, and what of the controller stands behind it. */
 #pragma once
 
-#include "config/cpu_list.h"
+#include "config/cpu_set.h"
 #include "config/fields.h"
 
 typedef struct {

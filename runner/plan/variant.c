@@ -34,7 +34,7 @@ void digest_add_applied(Digest *digest, const Applied *applied)
 
 void digest_add_vm(Digest *digest, const VmSettings *vm)
 {
-    g_autofree char *pin_cpus = cpu_list_format(&vm->pin_cpus);
+    g_autofree char *pin_cpus = cpu_set_format(&vm->pin_cpus);
     digest_add_integer(digest, vm->memory_bytes);
     digest_add_integer(digest, vm->cpus);
     digest_add_integer(digest, vm->numa_nodes);

@@ -1,7 +1,7 @@
 #include "probe/machine.h"
 
 #include "base/text.h"
-#include "config/cpu_list.h"
+#include "config/cpu_set.h"
 #include "probe/nodes.h"
 
 #define VULNERABILITIES_FOLDER CPU_FOLDER "vulnerabilities/"
@@ -30,7 +30,7 @@ static void describe_processors(const Facts *facts, const char *field, const cha
 static void describe_cpu_count(const Facts *facts, GPtrArray *machine)
 {
     cpu_set_t online;
-    const bool known = cpu_list_parse(facts_text(facts, CPU_FOLDER "online"), &online);
+    const bool known = cpu_set_parse(facts_text(facts, CPU_FOLDER "online"), &online);
     const ShortText count = format_integer(CPU_COUNT(&online));
     pairs_set(machine, "cpus", known ? count.text : NULL);
 }

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "config/cpu_list.h"
+#include "config/cpu_set.h"
 
 /* Dynamic segments and small files in tmpfs count as shared memory too. */
 #define MOST_GROWTH_IN_SEGMENTS 1.25
@@ -88,7 +88,7 @@ void prove_server_cpus(const Facts *facts, const char *cpus, GPtrArray *proof)
         line_after(facts_text(facts, FACT_POSTMASTER) ?: "", "Cpus_allowed_list:");
     cpu_set_t asked, observed;
     proof_add(proof, "server's CPUs", cpus, allowed,
-              cpu_list_parse(cpus, &asked) && cpu_list_parse(allowed, &observed) &&
+              cpu_set_parse(cpus, &asked) && cpu_set_parse(allowed, &observed) &&
                   CPU_EQUAL(&asked, &observed));
 }
 

@@ -34,11 +34,11 @@ static char *find_pinning(const QemuProcess *qemu)
         cpu_set_t own;
         if (!g_str_has_prefix(status, "Name:\tCPU "))
             continue;
-        if (!cpu_list_parse(list, &own) || CPU_COUNT(&own) != 1)
+        if (!cpu_set_parse(list, &own) || CPU_COUNT(&own) != 1)
             return NULL;
         CPU_OR(&all, &all, &own);
     }
-    return CPU_COUNT(&all) > 0 ? cpu_list_format(&all) : NULL;
+    return CPU_COUNT(&all) > 0 ? cpu_set_format(&all) : NULL;
 }
 
 bool qemu_prove_shape(const QemuProcess *qemu, GError **error)
@@ -52,7 +52,7 @@ bool qemu_prove_shape(const QemuProcess *qemu, GError **error)
         return true;
 
     const cpu_set_t cpus = shape_pin_cpus(asked);
-    g_autofree char *expected = cpu_list_format(&cpus);
+    g_autofree char *expected = cpu_set_format(&cpus);
     g_autofree char *observed = find_pinning(qemu);
     return streq(expected, observed) ||
            fail(error, ERROR_FAILED, "the VM should be pinned to CPUs %s, but is pinned to %s",

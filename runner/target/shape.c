@@ -33,8 +33,8 @@ static bool check_pin(const Variant *variant, GError **error)
     if (!vm->pin || CPU_COUNT(&usable) == vm->cpus)
         return true;
 
-    g_autofree char *named = cpu_list_format(&vm->pin_cpus);
-    g_autofree char *list = cpu_list_format(&allowed);
+    g_autofree char *named = cpu_set_format(&vm->pin_cpus);
+    g_autofree char *list = cpu_set_format(&allowed);
     return fail(error, ERROR_NOT_READY,
                 "%s pins %s%s%s, but labrun may use only CPUs %s of this machine" HINT
                 "change `pin` or `cpus` under `vm`",

@@ -2,7 +2,7 @@
 #include "suite.h"
 
 #include "base/text.h"
-#include "config/cpu_list.h"
+#include "config/cpu_set.h"
 #include "probe/machine.h"
 #include "probe/placement.h"
 #include "target/backing.h"
@@ -17,14 +17,14 @@
     FILE_AT(FACT_SMAPS, "7f0000000000-7f0006400000 rw-s 00000000 00:01 7 /dev/zero (deleted)\n"    \
                         "Size: 102400 kB\nKernelPageSize: " #page_kb " kB")
 
-TEST(machine, cpu_lists)
+TEST(machine, cpu_sets)
 {
     cpu_set_t cpus;
-    g_assert_true(cpu_list_parse("8,0,1-2, 3,10-11", &cpus));
-    g_autofree char *text = cpu_list_format(&cpus);
+    g_assert_true(cpu_set_parse("8,0,1-2, 3,10-11", &cpus));
+    g_autofree char *text = cpu_set_format(&cpus);
     g_assert_cmpstr(text, ==, "0-3,8,10-11");
     for (const char *const *bad = ARGV("", "3-1", "1,", "a", "-1", "0-1024", "1\n"); *bad; bad++)
-        g_assert_false(cpu_list_parse(*bad, &cpus));
+        g_assert_false(cpu_set_parse(*bad, &cpus));
 }
 
 TEST(machine, two_sockets)

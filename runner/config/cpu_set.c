@@ -1,6 +1,6 @@
-#include "config/cpu_list.h"
+#include "config/cpu_set.h"
 
-bool cpu_list_parse(const char *text, cpu_set_t *cpus)
+bool cpu_set_parse(const char *text, cpu_set_t *cpus)
 {
     CPU_ZERO(cpus);
     if (!text || !g_regex_match_simple("^(\\d{1,4}(-\\d{1,4})?)(, ?(?1))*$", text,
@@ -20,7 +20,7 @@ bool cpu_list_parse(const char *text, cpu_set_t *cpus)
     return true;
 }
 
-char *cpu_list_format(const cpu_set_t *cpus)
+char *cpu_set_format(const cpu_set_t *cpus)
 {
     GString *text = g_string_new(NULL);
     for (int cpu = 0; cpu < CPU_SETSIZE; cpu++) {

@@ -6,5 +6,5 @@
 #include "base/lab.h"
 
 /* False for NULL, and for text that is not wholly such a list. */
-bool cpu_list_parse(const char *text, cpu_set_t *cpus);
-char *cpu_list_format(const cpu_set_t *cpus);
+bool cpu_set_parse(const char *text, cpu_set_t *cpus);
+char *cpu_set_format(const cpu_set_t *cpus);
