@@ -17,7 +17,7 @@ PRELOAD_SOURCE := images/preload/shm.c
 PRELOAD := $(BUILD)/preload/shm.so
 SOURCES := $(wildcard runner/*/*.c)
 UNIT_SOURCES := $(wildcard tests/unit/*.c)
-ASSETS := $(filter-out %.c %.h,$(wildcard runner/*/*.* images/*/*))
+ASSETS := $(filter-out %.c %.h,$(wildcard runner/*/*.* images/*/*)) lab/hosts/host.yaml.example
 
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/assets.o
 UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/%.o) $(filter-out $(BUILD)/runner/cli/%,$(OBJECTS))

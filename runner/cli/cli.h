@@ -39,6 +39,9 @@ ExitCode command_compare(char *const *arguments, GError **error);
 ExitCode command_cmdline_check(char *const *arguments, GError **error);
 ExitCode command_image_build(char *const *arguments, GError **error);
 ExitCode command_image_list(char *const *arguments, GError **error);
+ExitCode command_host_add(char *const *arguments, GError **error);
+ExitCode command_host_check(char *const *arguments, GError **error);
+ExitCode command_host_restore(char *const *arguments, GError **error);
 ExitCode command_doctor(char *const *arguments, GError **error);
 ExitCode command_clean(char *const *arguments, GError **error);
 

@@ -19,6 +19,9 @@ static const struct {
     {"cmdline check", "say what the kernel will make of a cmdline", command_cmdline_check},
     {"image build", "build a guest image from a recipe", command_image_build},
     {"image list", "list the recipes, and the images in the cache", command_image_list},
+    {"host add", "declare a machine that labrun may reboot", command_host_add},
+    {"host check", "say what would work on a host; change nothing", command_host_check},
+    {"host restore", "give back a host that a killed campaign left", command_host_restore},
     {"doctor", "say what this machine lacks, and how to fix it", command_doctor},
     {"clean", "remove leftovers and unused cache entries, never results", command_clean},
 };
@@ -28,6 +31,7 @@ static void print_help(void)
     puts("labrun compares PostgreSQL's speed across kernel and memory configurations.\n\n"
          "usage: labrun COMMAND [OPTIONS]\n"
          "       labrun --matrix NAME|FILE [OPTIONS]   the same as `labrun run ...`\n"
+         "       labrun --host NAME [OPTIONS]          likewise, on a declared host\n"
          "       labrun --help | --version\n\n"
          "commands:");
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)

@@ -7,6 +7,7 @@
 #include "campaign/campaign.h"
 #include "campaign/results.h"
 #include "cli/dry_run.h"
+#include "cli/run_host.h"
 #include "plan/estimate.h"
 #include "postgres/connection.h"
 #include "report/html.h"
@@ -20,6 +21,7 @@ typedef struct {
     char *duration;
     char *seed;
     char *accel;
+    GStrv hosts;
     GStrv only;
     GStrv sets;
     gboolean quick;
@@ -35,6 +37,7 @@ static void run_options_clear(RunOptions *options)
     g_free(options->duration);
     g_free(options->seed);
     g_free(options->accel);
+    g_strfreev(options->hosts);
     g_strfreev(options->only);
     g_strfreev(options->sets);
 }
@@ -48,6 +51,7 @@ static bool parse_options(char *const *arguments, RunOptions *options, GError **
     const GOptionArg flag = G_OPTION_ARG_NONE;
     const GOptionEntry entries[] = {
         {"matrix", 0, 0, text, &options->matrix, "the experiment to run", "NAME|FILE"},
+        {"host", 0, 0, texts, &options->hosts, "reboot this declared host in place of VMs", "NAME"},
         {"out", 0, 0, text, &options->out, "the results folder (results/NAME-DATE-TIME)", "DIR"},
         {"rounds", 0, 0, text, &options->rounds, "trials of each variant", "N"},
         {"duration", 0, 0, text, &options->duration, "of each measurement, such as 30s", "TIME"},
@@ -60,10 +64,14 @@ static bool parse_options(char *const *arguments, RunOptions *options, GError **
         {0},
     };
     const Usage usage = {
-        "--matrix NAME|FILE", "Run a campaign in VMs and print its report.", entries, 0, 0, true};
+        "--matrix NAME|FILE", "Run a campaign, in VMs or on a host, and print its report.", entries, 0, 0, true};
     g_auto(GStrv) operands = cli_parse(&usage, arguments, &options->format, error);
     if (operands && options->out && !*options->out)
         return fail(error, ERROR_INPUT, "--out is empty" HINT "name a folder");
+    if (operands && options->hosts && (options->hosts[1] || options->accel))
+        return fail(error, ERROR_INPUT, "--host goes with neither another --host nor --accel" HINT "a campaign runs on one host, or in VMs");
+    if (options->hosts && !options->matrix)
+        options->matrix = g_strdup("default");
     return operands && (options->matrix || fail(error, ERROR_INPUT,
                                                 "no matrix was named" HINT "try --matrix default"));
 }
@@ -82,7 +90,7 @@ static Plan *make_plan(const RunOptions *options, GError **error)
     }
 
     const Overrides overrides = {options->quick, options->rounds, options->duration,
-                                 (const char *const *)options->sets, TARGET_VM};
+                                 (const char *const *)options->sets, options->hosts ? TARGET_HOST : TARGET_VM};
     g_autofree char *path = lookup_file(FILE_MATRIX, options->matrix, ".", error);
     Matrix *matrix = path ? matrix_load(path, &overrides, error) : NULL;
     return matrix ? plan_new(matrix, (const char *const *)options->only, seed, error) : NULL;
@@ -149,15 +157,18 @@ ExitCode command_run(char *const *arguments, GError **error)
         (options.accel && !accel_parse(options.accel, &accel, error)))
         return EXIT_BAD_INPUT;
 
-    g_autoptr(Plan) plan = make_plan(&options, error);
+    g_autoptr(HostSettings) host = options.hosts ? host_settings_load(*options.hosts, error) : NULL;
+    g_autoptr(Plan) plan = host || !options.hosts ? make_plan(&options, error) : NULL;
     if (!plan)
         return EXIT_BAD_INPUT;
     FOR_EACH (const char, warning, plan->warnings)
         say_warning("%s", warning);
 
     g_autofree char *results = g_strdup(options.out) ?: results_default_folder(plan->matrix);
-    if (!results_check_free(results, error) || !check_memory(plan, error))
+    if (!results_check_free(results, error) || (!host && !check_memory(plan, error)))
         return EXIT_NOT_READY;
+    if (options.dry_run && host)
+        return dry_run_on_host(plan, host, options.format, error) ? EXIT_DONE : EXIT_NOT_READY;
     if (options.dry_run) {
         if (!builds_check_sources(plan, error))
             return EXIT_BAD_INPUT;
@@ -165,7 +176,7 @@ ExitCode command_run(char *const *arguments, GError **error)
         return EXIT_DONE;
     }
 
-    if (!run_in_vms(plan, accel, results, error))
+    if (!(host ? run_on_host(plan, host, results, error) : run_in_vms(plan, accel, results, error)))
         return EXIT_NOT_READY;
     progress_clear();
     save_warnings(results);

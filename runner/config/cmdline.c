@@ -32,12 +32,18 @@ void cmdline_free(Cmdline *cmdline)
     g_free(cmdline);
 }
 
+char *cmdline_word_name(const char *word)
+{
+    word += strspn(word, "\"");
+    return g_strdelimit(g_strndup(word, strcspn(word, "=\"")), "-", '_');
+}
+
 static void add_parameter(Cmdline *cmdline, const char *text, Position at)
 {
     g_autoptr(GString) bare = g_string_new(text);
     g_string_replace(bare, "\"", "", 0);
     const char *equals = strchrnul(bare->str, '=');
-    g_autofree char *name = g_strdelimit(g_strndup(bare->str, equals - bare->str), "-", '_');
+    g_autofree char *name = cmdline_word_name(bare->str);
 
     if (g_strv_contains(boot_parameters, name) || g_str_has_prefix(name, "rd.") ||
         g_str_has_prefix(name, "labrun.")) {
@@ -132,18 +138,24 @@ char *cmdline_format(const Cmdline *cmdline, int64_t auto_pages)
     return strings_join(words, " ");
 }
 
+GPtrArray *cmdline_words(const char *line)
+{
+    GPtrArray *words = list_new(g_free);
+    for (const char *start = line, *end; *start; start = *end ? end + 1 : end) {
+        end = parameter_end(start) ?: strchr(start, '\0');
+        if (end > start)
+            g_ptr_array_add(words, g_strndup(start, end - start));
+    }
+    return words;
+}
+
 char *cmdline_compose(const char *before, const char *text, const char *last)
 {
-    g_autoptr(GPtrArray) words = list_new(g_free);
-    strings_add(words, "%s", before);
-    for (const char *start = text, *end; *start && (end = parameter_end(start));) {
-        char *word = g_strndup(start, end - start);
-        if (last && streq(word, "--"))
-            strings_add(words, "%s", g_steal_pointer(&last));
-        g_ptr_array_add(words, word);
-        start = *end ? end + 1 : end;
-    }
-    if (last)
-        strings_add(words, "%s", last);
+    g_autoptr(GPtrArray) words = cmdline_words(text);
+    unsigned at = 0;
+    while (at < words->len && !streq(words->pdata[at], "--"))
+        at++;
+    g_ptr_array_insert(words, (int)at, g_strdup(last));
+    g_ptr_array_insert(words, 0, g_strdup(before));
     return strings_join(words, " ");
 }

@@ -29,5 +29,10 @@ bool cmdline_add_file(Cmdline *cmdline, const char *path, GError **error);
 /* One line, with `auto_pages` in place of each hugepages=auto. */
 char *cmdline_format(const Cmdline *cmdline, int64_t auto_pages);
 
+/* The words of a line, split as the kernel does; quotes stay. */
+GPtrArray *cmdline_words(const char *line);
+/* As in KernelParameter. */
+char *cmdline_word_name(const char *word);
+
 /* `before`, `text` and `last` as one cmdline, with `last` ahead of any "--" in `text`. */
 char *cmdline_compose(const char *before, const char *text, const char *last);

@@ -4,7 +4,7 @@
 #include "shell/shell.h"
 
 typedef struct {
-    /* Starts `line`, which is quoted already, with the input and log of `command`. */
+    /* Starts `line`, "exec" and quoted words, with the input and log of `command`. */
     Process *(*start)(Shell *shell, const char *line, const RemoteCommand *command, GError **error);
     /* Fails if `exit_code` is not the command's own, but tells that the target was lost. */
     bool (*check_reached)(Shell *shell, int exit_code, GError **error);

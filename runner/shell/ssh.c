@@ -21,6 +21,7 @@ typedef struct {
     char *control_socket;
     char *master_log;
     unsigned forward_count;
+    bool through_sudo;
 } Ssh;
 
 /* Without ProxyCommand, a client that finds no master would try a connection of its own. */
@@ -52,7 +53,10 @@ static Process *ssh_start(Shell *shell, const char *line, const RemoteCommand *c
                           GError **error)
 {
     const Ssh *ssh = (Ssh *)shell;
-    const Command client = {.argv = CLIENT_ARGV(ssh, "-T", "--", ssh->destination, line),
+    g_assert(g_str_has_prefix(line, "exec "));
+    g_autofree char *whole =
+        g_strconcat(ssh->through_sudo ? "exec sudo -n -- " : "exec ", line + strlen("exec "), NULL);
+    const Command client = {.argv = CLIENT_ARGV(ssh, "-T", "--", ssh->destination, whole),
                             .input = command->input,
                             .log = command->log};
     return process_start(&client, error);
@@ -116,6 +120,17 @@ static bool await_login(Ssh *ssh, GError **error)
     return true;
 }
 
+static bool become_root(Ssh *ssh, GError **error)
+{
+    const RemoteCommand ask = {.argv = ARGV("id", "-u")};
+    g_autofree char *id = shell_read(&ssh->shell, "logging in", &ask, CONNECT_SECONDS, error);
+    if (!id)
+        return false;
+    /* A start-up file of the login shell may have printed something first. */
+    ssh->through_sudo = !g_regex_match_simple("^0\n\\z", id, G_REGEX_MULTILINE | G_REGEX_RAW, 0);
+    return !ssh->through_sudo || shell_run(&ssh->shell, "sudo", &ask, CONNECT_SECONDS, error);
+}
+
 Shell *ssh_open(const SshRequest *request, GError **error)
 {
     static const ShellOps ops = {.start = ssh_start,
@@ -131,7 +146,7 @@ Shell *ssh_open(const SshRequest *request, GError **error)
     ssh->master_log = path_join(ssh->folder, "log");
 
     if (folder_make(ssh->folder, error) && start_master(ssh, request->options, error) &&
-        await_login(ssh, error))
+        await_login(ssh, error) && (!request->may_need_sudo || become_root(ssh, error)))
         return &ssh->shell;
     quote_master_log(ssh, error);
     ssh_close(&ssh->shell);

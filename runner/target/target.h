@@ -54,6 +54,8 @@ typedef struct {
     /* Puts a pristine copy at the site's datadir, in place of any that is there. */
     bool (*fresh_data)(Target *target, const char *key, GError **error);
 
+    /* Returns a borrowed machine to the state in which it was found. NULL where none is. */
+    bool (*give_back)(Target *target, GError **error);
     /* Stops, gives back all that the target holds, and frees it. */
     void (*restore)(Target *target);
 } TargetOps;

@@ -8,6 +8,7 @@
 #include "target/builds.h"
 #include "target/disk.h"
 #include "target/guest.h"
+#include "target/images.h"
 #include "target/pgbench_disk.h"
 
 #define DATA_FILE "data.qcow2"
@@ -31,18 +32,6 @@ typedef struct {
     CacheEntry *pgbench; /* the baseline's, where not all variants have the same one */
     Guest *guest;        /* NULL between boots */
 } Vm;
-
-static const Image *image_for(Vm *vm, const Recipe *recipe, GError **error)
-{
-    g_autofree char *sha256 = recipe_sha256(recipe);
-    Image *image = g_hash_table_lookup(vm->images, sha256);
-    if (image)
-        return image;
-    image = image_get(recipe, &(ImageOptions){.accel = vm->accel}, error);
-    if (image)
-        g_hash_table_insert(vm->images, g_steal_pointer(&sha256), image);
-    return image;
-}
 
 static void vm_system_free(VmSystem *entry)
 {
@@ -72,7 +61,7 @@ static bool prepare_system(Vm *vm, Variant *variant, GError **error)
 {
     const Settings *asked = variant->asked;
     g_autoptr(Recipe) recipe = recipe_load_with(asked->recipe, &asked->kernel, error);
-    const Image *image = recipe ? image_for(vm, recipe, error) : NULL;
+    const Image *image = recipe ? images_get(vm->images, recipe, vm->accel, error) : NULL;
     if (!image)
         return false;
 
@@ -318,8 +307,7 @@ Target *vm_target_new(Workspace *workspace, Accel accel)
         .workspace = workspace,
         .accel = accel,
         .home = {.scratch = workspace->scratch},
-        .images =
-            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)image_free),
+        .images = images_new(),
         .systems = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)vm_system_free),
         .data_sets =
             g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)cache_close),

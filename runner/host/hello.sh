@@ -1,0 +1,6 @@
+#!/bin/sh
+# Says which boot this is, and whether it is ending.
+echo
+echo "boot_id=$(cat /proc/sys/kernel/random/boot_id)"
+printf 'cmdline=%s\n' "$(cat /proc/cmdline)"
+echo "state=$(systemctl is-system-running 2>/dev/null)"

@@ -1,0 +1,210 @@
+#include "host/lease.h"
+
+#include <unistd.h>
+
+#include "base/asset.h"
+#include "base/message.h"
+#include "base/text.h"
+#include "base/wait.h"
+#include "host/claim.h"
+#include "host/places.h"
+
+#define COMMAND_SECONDS 120
+/* It may wait for an installation to end, and then remove a large data set. */
+#define UNDO_SECONDS 3600
+#define GIVE_BACK_ATTEMPTS 3
+
+#define LEASE_SCRIPT(...) SCRIPT("runner/host/lease.sh", LEASE_FOLDER, __VA_ARGS__)
+
+struct Lease {
+    Link *link;
+    Claim *claim;
+};
+
+/* What the host says of its lease. All are NULL where there is none. */
+typedef struct {
+    char *token;
+    char *owner;
+    char *cmdline; /* of the normal boot in which it was taken */
+} Holder;
+
+static void holder_clear(Holder *holder)
+{
+    g_free(holder->token);
+    g_free(holder->owner);
+    g_free(holder->cmdline);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Holder, holder_clear)
+
+static bool read_holder(const Link *link, Holder *holder, GError **error)
+{
+    const RemoteCommand show = {.argv = LEASE_SCRIPT("show", "")};
+    g_autofree char *text =
+        shell_read(link->shell, "reading the host's lock", &show, COMMAND_SECONDS, error);
+    if (text)
+        *holder = (Holder){line_after(text, "token="), line_after(text, "owner="),
+                           line_after(text, "cmdline=")};
+    return text != NULL;
+}
+
+static char *describe_owner(const char *purpose)
+{
+    g_autoptr(GDateTime) moment = g_date_time_new_now_utc();
+    g_autofree char *since = g_date_time_format(moment, "%F %R UTC");
+    return g_strdelimit(g_strdup_printf("%s@%s (process %d, %s) since %s", g_get_user_name(),
+                                        g_get_host_name(), getpid(), purpose, since),
+                        "\n", ' ');
+}
+
+Lease *lease_take(Link *link, const char *purpose, GError **error)
+{
+    g_autoptr(Claim) claim = claim_open(link->host, error);
+    g_autofree char *token = g_uuid_string_random();
+    if (!claim || !claim_set_token(claim, token, error))
+        return NULL;
+
+    Lease *lease = g_new(Lease, 1);
+    *lease = (Lease){link, g_steal_pointer(&claim)};
+    g_autofree char *owner = describe_owner(purpose);
+    const RemoteCommand take = {.argv = LEASE_SCRIPT("take", token, owner)};
+    if (shell_run(link->shell, "locking the host", &take, COMMAND_SECONDS, error))
+        return lease;
+    /* It may have been taken just as the signal came. */
+    lease_give_back(lease, NULL);
+    return NULL;
+}
+
+bool lease_record(Lease *lease, Change change, const char *path, GError **error)
+{
+    static const char *const kinds[] = {[CHANGE_NEW_PATH] = "path",
+                                        [CHANGE_MODULES] = "modules",
+                                        [CHANGE_SERVER] = "server",
+                                        [CHANGE_GRUB] = "grub",
+                                        [CHANGE_KEXEC] = "kexec"};
+    const RemoteCommand record = {
+        .argv = LEASE_SCRIPT("record", lease->claim->token, kinds[change], path)};
+    return shell_run(lease->link->shell, "recording a change to the host", &record, COMMAND_SECONDS,
+                     error);
+}
+
+static bool is_ours(const Lease *lease, const Holder *holder)
+{
+    return holder->token && streq(holder->token, lease->claim->token);
+}
+
+bool lease_check(Lease *lease, GError **error)
+{
+    g_auto(Holder) holder = {0};
+    if (!read_holder(lease->link, &holder, error))
+        return false;
+    if (is_ours(lease, &holder))
+        return true;
+    lease->link->may_power_cycle = false;
+    return fail(error, ERROR_NOT_READY, "this campaign's lock on %s was broken; it is now held by %s",
+                lease->link->host->name, holder.owner ?: "nobody");
+}
+
+bool lease_run(Lease *lease, const char *what, const RemoteCommand *command, double seconds,
+               GError **error)
+{
+    g_autoptr(GPtrArray) argv = list_new(g_free);
+    for (const char *const *word = LEASE_SCRIPT("run", lease->claim->token); *word; word++)
+        strings_add_all(argv, *word, NULL);
+    for (const char *const *word = command->argv; *word; word++)
+        strings_add_all(argv, *word, NULL);
+    const RemoteCommand held = {.argv = argv_of(argv), .input = command->input};
+    return shell_run(lease->link->shell, what, &held, seconds, error);
+}
+
+static bool return_to_normal_boot(Link *link, const Holder *holder, GError **error)
+{
+    const char *name = link->host->name;
+    if (link_is_in_test_boot(link, NULL)) {
+        progress("giving %s back: rebooting it as it was", name);
+        if (!link_reboot(link, "reboot", error))
+            return false;
+    }
+    if (link_is_in_test_boot(link, NULL))
+        return fail(error, ERROR_FAILED, "%s came back in a test boot", name);
+    if (!streq(link->cmdline, holder->cmdline))
+        say_warning("the normal boot of %s has changed since it was taken\n  then: %s\n  now:  %s",
+                    name, holder->cmdline, link->cmdline);
+    return true;
+}
+
+static bool undo_and_unlock(Lease *lease, GError **error)
+{
+    Link *link = lease->link;
+    progress("giving %s back: undoing the changes", link->host->name);
+    g_auto(Holder) holder = {0};
+    if (!link_reach(link, error) || !read_holder(link, &holder, error))
+        return false;
+    if (!is_ours(lease, &holder))
+        return true;
+
+    const RemoteCommand undo = {.argv = SCRIPT("runner/host/undo.sh", LEASE_FOLDER)};
+    const RemoteCommand release = {.argv = LEASE_SCRIPT("release", holder.token)};
+    if (!lease_run(lease, "undoing the changes", &undo, UNDO_SECONDS, error) ||
+        !return_to_normal_boot(link, &holder, error) ||
+        !shell_run(link->shell, "unlocking the host", &release, COMMAND_SECONDS, error))
+        return false;
+    say("%s is given back, in its normal boot", link->host->name);
+    return true;
+}
+
+bool lease_give_back(Lease *lease, GError **error)
+{
+    const char *name = lease->link->host->name;
+    if (interrupt_signal())
+        say("giving %s back; interrupt again to leave that to `labrun host restore %s`", name, name);
+    interrupt_acknowledge();
+
+    /* Each step can be repeated, so a connection that drops costs only an attempt. */
+    g_autoptr(GError) failure = NULL;
+    for (int attempt = 1; !undo_and_unlock(lease, &failure); attempt++) {
+        if (attempt == GIVE_BACK_ATTEMPTS || !error_is(failure, ERROR_FAILED))
+            break;
+        g_clear_error(&failure);
+    }
+    if (!failure)
+        claim_set_token(lease->claim, NULL, NULL);
+    claim_close(lease->claim);
+    g_free(lease);
+    return !failure ||
+           fail(error, ERROR_NOT_READY,
+                "%s has NOT been given back: %s" HINT "once it answers, run `labrun host restore %s`",
+                name, failure->message, name);
+}
+
+bool lease_restore(Link *link, bool force, bool *was_held, GError **error)
+{
+    g_autoptr(Claim) claim = claim_open(link->host, error);
+    if (!claim)
+        return false;
+
+    /* The campaign that left the claim had made sure of the switch, and may have hung the host. */
+    link->may_power_cycle = claim->token && link->host->power.kind != POWER_NONE;
+    progress("reaching %s", link->host->name);
+    g_auto(Holder) holder = {0};
+    if (!(claim->token ? link_reach(link, error) : link_connect(link, error)) ||
+        !read_holder(link, &holder, error))
+        return false;
+    *was_held = holder.token != NULL;
+    if (!holder.token)
+        return claim_set_token(claim, NULL, error);
+
+    if (!streq(holder.token, claim->token)) {
+        link->may_power_cycle = false;
+        if (!force)
+            return fail(error, ERROR_NOT_READY,
+                        "%s is held by %s, which may still be running" HINT
+                        "restore it from there; if that campaign is surely dead, add --force",
+                        link->host->name, holder.owner);
+        /* Not written: a later restore must not take it as leave to use the switch. */
+        g_free(claim->token);
+        claim->token = g_strdup(holder.token);
+    }
+    Lease *lease = g_new(Lease, 1);
+    *lease = (Lease){link, g_steal_pointer(&claim)};
+    return lease_give_back(lease, error);
+}

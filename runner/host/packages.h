@@ -1,0 +1,13 @@
+/* Debian packages for a host: from its own apt, or where that has no way out, from here. */
+#pragma once
+
+#include "config/recipe.h"
+#include "host/lease.h"
+#include "host/survey.h"
+
+/* Installs them for good, but makes no PostgreSQL cluster and changes nothing about booting. */
+bool packages_install(Lease *lease, const Link *link, const Survey *survey, const GPtrArray *names,
+                      GError **error);
+
+/* The path of a recipe for the host's own release of Debian; NULL for the default one. */
+char *recipe_for_host(const Survey *survey);

@@ -1,0 +1,47 @@
+#!/bin/sh
+# Waits until this boot has finished and gone quiet, then sets governor and turbo, unless empty.
+#
+# usage: settle.sh CPU_FOLDER GOVERNOR 0|1|''
+set -eu
+cpu=$1 governor=$2 turbo=$3
+
+# In ticks, of which a CPU has 100 in a second. Waiting for a disk counts as work.
+work_so_far() {
+	read -r _ user nice system _ iowait irq softirq _ </proc/stat
+	work=$((user + nice + system + iowait + irq + softirq))
+}
+
+set_and_check() {
+	echo "$2" >"$1" && [ "$(cat "$1")" = "$2" ] && return
+	echo "$1 did not take the value $2" >&2
+	exit 1
+}
+
+timeout 600 systemctl is-system-running --wait >/dev/null 2>&1 || true
+
+# Quiet is two seconds in a row with less than a fifth of one CPU at work.
+quiet=0 seconds=0
+work_so_far
+while [ $quiet -lt 2 ]; do
+	before=$work
+	sleep 1
+	work_so_far
+	quiet=$((work - before < 20 ? quiet + 1 : 0))
+	[ $((seconds += 1)) -lt 120 ] || { echo "busy=$((work - before))" && break; }
+done
+
+# Last, so that no service of the host's sets them again.
+if [ -n "$governor" ]; then
+	for policy in "$cpu"/cpufreq/policy*; do
+		# That of a CPU which is offline cannot be set.
+		[ -e "$policy" ] && [ -z "$(cat "$policy/affected_cpus")" ] ||
+			set_and_check "$policy/scaling_governor" "$governor"
+	done
+fi
+if [ -n "$turbo" ] && [ -e "$cpu/intel_pstate/no_turbo" ]; then
+	set_and_check "$cpu/intel_pstate/no_turbo" $((1 - turbo))
+elif [ -n "$turbo" ]; then
+	set_and_check "$cpu/cpufreq/boost" "$turbo"
+fi
+
+echo "other_postgres=$(grep -slxE 'postgres|postmaster' /proc/[0-9]*/comm | head -n 1)"

@@ -1,0 +1,69 @@
+#!/bin/sh
+# Undoes the changes that a lease records: last first, past failures, and harmlessly twice.
+#
+# usage: undo.sh LEASE
+lease=$1
+export PATH="$PATH:/usr/sbin:/sbin"
+editenv=$(command -v grub2-editenv || echo grub-editenv)
+
+# An id in an old file may be anyone's by now.
+is_our_server() {
+	tr '\0' '\n' <"/proc/$1/cmdline" | grep -qxF "$2"
+} 2>/dev/null
+
+stop_server() {
+	{ read -r pid <"$1/postmaster.pid"; } 2>/dev/null || return 0
+	waited=0
+	while is_our_server "$pid" "$1"; do
+		[ $((waited += 1)) -le 120 ] || return
+		kill -s QUIT "$pid"
+		sleep 1
+	done
+}
+
+# put_back FILE PATTERN: if the file differs from its saved copy only in lines that match, it
+# becomes that copy again, or goes if there was none. Fails where someone else has changed it.
+put_back() {
+	saved=$lease/${1##*/}
+	[ "$(grep -av "$2" "$1")" = "$(grep -asv "$2" "$saved")" ] || return
+	if [ -e "$saved" ]; then
+		cmp -s "$saved" "$1" || cat "$saved" >"$1"
+	else
+		rm "$1"
+	fi
+}
+
+undo_grub() {
+	if [ -e "$1/grubenv" ]; then
+		if grep -qax next_entry=labrun "$1/grubenv"; then
+			"$editenv" "$1/grubenv" unset next_entry || return
+		fi
+		put_back "$1/grubenv" '^#\|^next_entry=$'
+	fi
+	if grep -qs '# labrun$' "$1/custom.cfg"; then
+		put_back "$1/custom.cfg" '# labrun$' ||
+			sed -i --follow-symlinks '/# labrun$/d' "$1/custom.cfg" || return
+	fi
+	rm -f "$1/labrun.cfg"
+}
+
+undo() {
+	case $1 in
+	path) rm -rf --one-file-system "$2" ;;
+	# Someone may have installed that very kernel meanwhile, and the host may now depend on it.
+	modules) [ -e "/boot/vmlinuz-${2##*/}" ] || rm -rf --one-file-system "$2" ;;
+	server) stop_server "$2" ;;
+	grub) undo_grub "$2" ;;
+	kexec) [ "$(cat /sys/kernel/kexec_loaded)" = 0 ] || kexec --kexec-syscall-auto --unload ;;
+	*) echo "this labrun does not know that kind of change" && false ;;
+	esac
+}
+
+tac "$lease/changes" | {
+	status=0
+	while IFS=' ' read -r kind path; do
+		undo "$kind" "$path" </dev/null || { echo "cannot undo: $kind $path" && status=1; }
+	done
+	sync
+	exit $status
+}

@@ -1,0 +1,13 @@
+/* The target that reboots a machine over SSH, and gives it back as it was. */
+#pragma once
+
+#include "base/workspace.h"
+#include "config/host.h"
+#include "target/target.h"
+
+/*
+ * Logs in, and refuses a host that is not fit for the plan. Nothing changes there before
+ * `prepare`. All three must outlive the target.
+ */
+Target *host_target_open(const HostSettings *settings, const Workspace *workspace, const Plan *plan,
+                         GError **error);
