@@ -5,7 +5,7 @@ CFLAGS ?= -O2 -g
 MATRIX ?= default
 JOBS := $(shell nproc)
 
-LIBRARIES := gio-2.0 libvirt libguestfs libpq yaml-0.1 jansson sqlite3 gsl
+LIBRARIES := gio-2.0 libvirt libguestfs libpq yaml-0.1 jansson sqlite3 gsl libcurl
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings \
 	-Wformat=2 -Wvla
 # Asked of pkg-config only when needed, so that `make setup` works before it is installed.
@@ -25,12 +25,12 @@ UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/%.o) $(filter-out $(BUILD)/runner/cl
 .DELETE_ON_ERROR:
 MAKEFLAGS += --no-print-directory
 .PHONY: all help setup setup-test setup-lint run images test test-unit test-cli test-long \
-	lint lint-checks format clean
+	rehearsal-host rehearsal-host-stop lint lint-checks format clean
 
 all: $(BUILD)/labrun ## build build/labrun
 
 help: ## list these targets
-	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 12
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 21
 
 setup: ## install the packages that building and running need
 	@runner/setup.sh run
@@ -48,6 +48,14 @@ run: setup ## set up, build, and run the default matrix (or MATRIX=name)
 images: setup ## build every recipe in images/
 	@$(MAKE) -s -j$(JOBS) all
 	@set -e; for recipe in images/*.yaml; do $(BUILD)/labrun image build "$$recipe"; done
+
+rehearsal-host: ## start an emulated server with a BMC, and declare it as a host
+	@runner/setup.sh run rehearsal
+	@$(MAKE) -s -j$(JOBS) all
+	@LABRUN='$(BUILD)/labrun' lab/rehearsal-host start
+
+rehearsal-host-stop: ## remove that server
+	@lab/rehearsal-host stop
 
 test: setup-test ## set up, build, and run the unit, command and real-boot tests
 	@$(MAKE) -s -j$(JOBS) all $(BUILD)/unit-tests
@@ -94,7 +102,7 @@ $(BUILD)/assets.o: $(ASSETS) $(PRELOAD)
 C_FILES := $(SOURCES) $(UNIT_SOURCES) $(PRELOAD_SOURCE)
 HEADERS := $(wildcard runner/*/*.h tests/unit/*.h)
 SHELL_FILES := $(wildcard runner/*.sh runner/*/*.sh images/*/*.sh tests/*.bash tests/*/*.bats) \
-	images/guest/init tests/run tests/check-layers .ci/run
+	images/guest/init tests/run tests/check-layers .ci/run $(wildcard lab/rehearsal-host*)
 
 lint: setup-lint ## check format, layers, warnings, clang-tidy and shellcheck
 	@$(MAKE) -s -j$(JOBS) lint-checks

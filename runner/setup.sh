@@ -1,7 +1,7 @@
 #!/bin/sh
 # Installs the Debian packages that are missing, and says which.
 #
-# usage: setup.sh run [test] [long] [lint]
+# usage: setup.sh run [test] [long] [rehearsal] [lint]
 set -eu
 
 has_kernel() {
@@ -15,17 +15,18 @@ packages_for() {
 	case $1 in
 	run)
 		echo gcc libc6-dev pkgconf libglib2.0-dev libvirt-dev libguestfs-dev libpq-dev
-		echo libyaml-dev libjansson-dev libsqlite3-dev libgsl-dev
+		echo libyaml-dev libjansson-dev libsqlite3-dev libgsl-dev libcurl4-openssl-dev
 		echo libvirt-daemon-driver-qemu qemu-system-x86 qemu-utils openssh-client
-		echo git patch bzip2
+		echo git patch bzip2 ipmitool
 		echo mmdebstrap debian-archive-keyring gpg uidmap e2fsprogs mount xz-utils
 		# libguestfs boots its appliance from a kernel that is installed here.
 		has_kernel || echo linux-image-amd64
 		# For root, libvirt's driver wants this package's user, even with no daemon running.
 		[ "$(id -u)" -ne 0 ] || echo libvirt-daemon-system
 		;;
-	test) echo bats jq sqlite3 procps chromium fonts-liberation cmark-gfm ;;
-	long) echo ovmf iproute2 libfaketime gpg-agent ;;
+	test) echo bats jq sqlite3 procps chromium fonts-liberation cmark-gfm openipmi python3 openssl ;;
+	long) echo iproute2 libfaketime gpg-agent && packages_for rehearsal ;;
+	rehearsal) echo openipmi ipmitool ovmf ;;
 	lint) echo clang-format clang-tidy shellcheck ;;
 	esac
 }
