@@ -62,6 +62,13 @@ static void check_programs(json_t *checks)
     check_program(checks, "supermin", "supermin");
 }
 
+static void check_ipmitool(json_t *checks)
+{
+    g_autofree char *path = program_find("ipmitool");
+    note(checks, "ipmitool", path ? STATUS_OK : STATUS_LIMITED,
+         path ? path : "not installed: no host can be switched over IPMI", INSTALL "ipmitool");
+}
+
 static void check_libvirt_driver(json_t *checks)
 {
     /* The driver is a library with no fixed path; its package also has this program. */
@@ -152,6 +159,7 @@ static json_t *examine(Accel accel)
 {
     json_t *checks = json_array();
     check_programs(checks);
+    check_ipmitool(checks);
     check_libvirt_driver(checks);
     check_kernel(checks);
     if (geteuid() == 0) {

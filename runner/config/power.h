@@ -10,10 +10,29 @@ typedef enum {
     POWER_COMMAND,
 } PowerKind;
 
+/* A command of the user's. It may hold a secret, so no message quotes it. */
+typedef struct {
+    char *text;
+    char *folder; /* the host file's, in which it runs */
+} ShellLine;
+
 /* The password itself is read only when it is needed, and never kept here. */
 typedef struct {
     PowerKind kind;
     bool confirmed; /* the user vouches that this BMC is the host's */
+    char *address;  /* IPMI: a name or address; Redfish: scheme://host[:port] */
+    char *user;
+    char *password_file; /* a BMC has this or the next */
+    char *password_env;
+
+    int port;         /* IPMI */
+    int cipher_suite; /* IPMI; 0: ipmitool chooses */
+
+    char *system; /* Redfish; NULL: the only one */
+    bool verify_tls;
+    char *ca_file; /* NULL: the controller's own authorities */
+
+    ShellLine command;
 } PowerSettings;
 
 typedef enum {
@@ -24,6 +43,7 @@ typedef enum {
 
 typedef struct {
     ConsoleKind kind;
+    ShellLine command;
 } ConsoleSettings;
 
 /* Any error is left in `host`. */

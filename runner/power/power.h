@@ -11,5 +11,8 @@ bool power_identify(const PowerSettings *power, char **uuid, GError **error);
 /* Whether a BMC's UUID is the one in a host's DMI table. Vendors differ in the order of bytes. */
 bool power_uuid_matches(const char *of_bmc, const char *of_host);
 
-/* Switches off, waits until it is off, and switches on; also a host that was off already. */
+/*
+ * Switches off, waits until it is off, and switches on; also a host that was off already. A signal
+ * that arrives meanwhile is reported only once the host is on, unless a second one follows.
+ */
 bool power_cycle(const PowerSettings *power, GError **error);

@@ -1,0 +1,176 @@
+#include "power/redfish_http.h"
+
+#include <curl/curl.h>
+
+#include "base/wait.h"
+#include "power/bmc.h"
+
+#define CONNECT_SECONDS 15L
+#define REQUEST_SECONDS 60L
+#define MOST_REDIRECTS 4
+#define LONGEST_BODY_BYTES ((size_t)4 << 20)
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CURL, curl_easy_cleanup)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CURLU, curl_url_cleanup)
+typedef struct curl_slist Headers;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Headers, curl_slist_free_all)
+
+static bool have_same(CURLU *a, CURLU *b, CURLUPart part)
+{
+    char *of_a = NULL, *of_b = NULL;
+    const bool same = curl_url_get(a, part, &of_a, CURLU_DEFAULT_PORT) == CURLUE_OK &&
+                      curl_url_get(b, part, &of_b, CURLU_DEFAULT_PORT) == CURLUE_OK &&
+                      g_ascii_strcasecmp(of_a, of_b) == 0;
+    curl_free(of_a);
+    curl_free(of_b);
+    return same;
+}
+
+/* By libcurl's own parser, so that what is checked is what it connects to. */
+static CURLU *resolve(const PowerSettings *power, const char *link, GError **error)
+{
+    g_autoptr(CURLU) origin = curl_url();
+    curl_url_set(origin, CURLUPART_URL, power->address, 0);
+    g_autoptr(CURLU) url = curl_url_dup(origin);
+    if (curl_url_set(url, CURLUPART_URL, link, CURLU_DISALLOW_USER) == CURLUE_OK &&
+        have_same(origin, url, CURLUPART_SCHEME) && have_same(origin, url, CURLUPART_HOST) &&
+        have_same(origin, url, CURLUPART_PORT))
+        return g_steal_pointer(&url);
+    error_set(error, ERROR_NOT_READY,
+              "it points to %s, and the password goes to no other address" HINT
+              "if that is the same BMC, write its address in `redfish`",
+              link);
+    return NULL;
+}
+
+static size_t collect(char *data, size_t size G_GNUC_UNUSED, size_t length, void *text)
+{
+    GString *body = text;
+    if (body->len + length > LONGEST_BODY_BYTES)
+        return 0;
+    g_string_append_len(body, data, (gssize)length);
+    return length;
+}
+
+static int is_interrupted(void *unused G_GNUC_UNUSED, curl_off_t to_receive G_GNUC_UNUSED,
+                          curl_off_t received G_GNUC_UNUSED, curl_off_t to_send G_GNUC_UNUSED,
+                          curl_off_t sent G_GNUC_UNUSED)
+{
+    return !interrupt_check(NULL);
+}
+
+static CURL *client_new(const PowerSettings *power, const char *password)
+{
+    CURL *curl = curl_easy_init();
+    curl_easy_setopt(curl, CURLOPT_USERAGENT, "labrun/" LABRUN_VERSION);
+    curl_easy_setopt(curl, CURLOPT_USERNAME, power->user);
+    curl_easy_setopt(curl, CURLOPT_PASSWORD, password);
+    /* A proxy in the environment is for the internet, not for a management network. */
+    curl_easy_setopt(curl, CURLOPT_PROXY, "");
+    curl_easy_setopt(curl, CURLOPT_SSL_VERIFYPEER, power->verify_tls ? 1L : 0L);
+    curl_easy_setopt(curl, CURLOPT_SSL_VERIFYHOST, power->verify_tls ? 2L : 0L);
+    if (power->ca_file) {
+        curl_easy_setopt(curl, CURLOPT_CAINFO, power->ca_file);
+        curl_easy_setopt(curl, CURLOPT_CAPATH, NULL);
+    }
+    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, CONNECT_SECONDS);
+    curl_easy_setopt(curl, CURLOPT_TIMEOUT, REQUEST_SECONDS);
+    curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
+    curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, is_interrupted);
+    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, collect);
+    return curl;
+}
+
+static bool transfer(CURL *curl, CURLU *url, GString *body, GError **error)
+{
+    char detail[CURL_ERROR_SIZE] = "";
+    curl_easy_setopt(curl, CURLOPT_CURLU, url);
+    curl_easy_setopt(curl, CURLOPT_WRITEDATA, g_string_truncate(body, 0));
+    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, detail);
+    const CURLcode code = curl_easy_perform(curl);
+    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, NULL);
+    if (!interrupt_check(error))
+        return false;
+    if (code == CURLE_OK)
+        return true;
+
+    const char *hint = "check the address, and that this machine can reach the BMC";
+    if (code == CURLE_PEER_FAILED_VERIFICATION)
+        hint = "name the BMC's certificate, or its authority's, in `ca_file`; or give up the check "
+               "with `verify_tls: false`";
+    else if (code == CURLE_SSL_CACERT_BADFILE)
+        hint = "ca_file must be a readable PEM file";
+    return fail(error, ERROR_NOT_READY, "%s" HINT "%s", *detail ? detail : curl_easy_strerror(code),
+                hint);
+}
+
+static bool fail_status(long status, const char *link, const GString *body, const char *password,
+                        GError **error)
+{
+    if (status == 401 || status == 403)
+        return fail(error, ERROR_NOT_READY,
+                    "it refused the login (HTTP %ld)" HINT
+                    "check the user and the password, and that the user may control power",
+                    status);
+
+    g_autoptr(json_t) document = json_loadb(body->str, body->len, 0, NULL);
+    const json_t *problem = json_object_get(document, "error");
+    const json_t *detail = json_array_get(json_object_get(problem, "@Message.ExtendedInfo"), 0);
+    const char *message = json_get_text(detail, "Message") ?: json_get_text(problem, "message");
+    error_set(error, ERROR_NOT_READY, "it answered %s with HTTP %ld", link, status);
+    if (message && !strstr(message, password))
+        error_quote(error, message);
+    return error_append(error, HINT "check that Redfish is enabled, and look at the BMC's log");
+}
+
+/* A POST if there is a `payload`. */
+static bool request(const PowerSettings *power, const char *link, const char *payload,
+                    GString *body, GError **error)
+{
+    g_autofree char *password = bmc_password(power, error);
+    if (!password)
+        return false;
+    g_autoptr(Headers) headers = curl_slist_append(NULL, "Accept: application/json");
+    headers = curl_slist_append(headers, "OData-Version: 4.0");
+    g_autoptr(CURLU) url = NULL;
+    g_autoptr(CURL) curl = client_new(power, password);
+    if (payload) {
+        headers = curl_slist_append(headers, "Content-Type: application/json");
+        curl_easy_setopt(curl, CURLOPT_POSTFIELDS, payload);
+    }
+    curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
+
+    long status = 0;
+    const char *next = link;
+    for (int redirects = 0; next && redirects <= MOST_REDIRECTS; redirects++) {
+        curl_url_cleanup(url);
+        url = resolve(power, next, error);
+        if (!url || !transfer(curl, url, body, error))
+            return false;
+        curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
+        curl_easy_getinfo(curl, CURLINFO_REDIRECT_URL, &next);
+        /* "See Other": the action was taken, and must not be sent again. */
+        if (status / 100 == 2 || (payload && status == 303))
+            return true;
+    }
+    return fail_status(status, link, body, password, error);
+}
+
+json_t *redfish_get(const PowerSettings *power, const char *link, GError **error)
+{
+    g_autoptr(GString) body = g_string_new(NULL);
+    if (!request(power, link, NULL, body, error))
+        return NULL;
+    json_t *resource = json_loadb(body->str, body->len, 0, NULL);
+    if (!resource)
+        error_set(error, ERROR_NOT_READY,
+                  "%s is not JSON" HINT "check that this is a BMC, with Redfish enabled", link);
+    return resource;
+}
+
+bool redfish_post(const PowerSettings *power, const char *link, const char *json, GError **error)
+{
+    g_autoptr(GString) body = g_string_new(NULL);
+    return request(power, link, json, body, error);
+}

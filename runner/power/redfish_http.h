@@ -1,0 +1,9 @@
+/* Requests to a Redfish service. Links and redirects that leave its origin are refused. */
+#pragma once
+
+#include "base/json.h"
+#include "config/power.h"
+
+/* A link is as the service gives it: a path, or a whole URL. */
+json_t *redfish_get(const PowerSettings *power, const char *link, GError **error);
+bool redfish_post(const PowerSettings *power, const char *link, const char *json, GError **error);
