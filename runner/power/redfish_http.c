@@ -59,12 +59,21 @@ static int is_interrupted(void *unused G_GNUC_UNUSED, curl_off_t to_receive G_GN
     return !interrupt_check(NULL);
 }
 
-static CURL *client_new(const PowerSettings *power, const char *password)
+/* libcurl is not told the password, since it would write it into the URL of a redirect. */
+static Headers *headers_new(const char *user, const char *password)
+{
+    g_autofree char *login = g_strconcat(user, ":", password, NULL);
+    g_autofree char *encoded = g_base64_encode((const guchar *)login, strlen(login));
+    g_autofree char *authorization = g_strconcat("Authorization: Basic ", encoded, NULL);
+    Headers *headers = curl_slist_append(NULL, authorization);
+    headers = curl_slist_append(headers, "Accept: application/json");
+    return curl_slist_append(headers, "OData-Version: 4.0");
+}
+
+static CURL *client_new(const PowerSettings *power)
 {
     CURL *curl = curl_easy_init();
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "labrun/" LABRUN_VERSION);
-    curl_easy_setopt(curl, CURLOPT_USERNAME, power->user);
-    curl_easy_setopt(curl, CURLOPT_PASSWORD, password);
     /* A proxy in the environment is for the internet, not for a management network. */
     curl_easy_setopt(curl, CURLOPT_PROXY, "");
     curl_easy_setopt(curl, CURLOPT_SSL_VERIFYPEER, power->verify_tls ? 1L : 0L);
@@ -131,10 +140,9 @@ static bool request(const PowerSettings *power, const char *link, const char *pa
     g_autofree char *password = bmc_password(power, error);
     if (!password)
         return false;
-    g_autoptr(Headers) headers = curl_slist_append(NULL, "Accept: application/json");
-    headers = curl_slist_append(headers, "OData-Version: 4.0");
+    g_autoptr(Headers) headers = headers_new(power->user, password);
     g_autoptr(CURLU) url = NULL;
-    g_autoptr(CURL) curl = client_new(power, password);
+    g_autoptr(CURL) curl = client_new(power);
     if (payload) {
         headers = curl_slist_append(headers, "Content-Type: application/json");
         curl_easy_setopt(curl, CURLOPT_POSTFIELDS, payload);
