@@ -61,3 +61,18 @@ fi
 $as_root apt-get -qq update >&2 || echo "apt-get update failed; trying with the lists at hand" >&2
 $as_root env DEBIAN_FRONTEND=noninteractive \
 	apt-get -qq install --no-install-recommends --no-remove -o Dpkg::Use-Pty=0 "$@" >&2
+
+# These bring services for this machine's own BMC, which labrun never uses, and which fail where
+# there is none. A package that was there before is left as it was.
+for package; do
+	case $package in
+	ipmitool) service=ipmievd ;;
+	openipmi) service=openipmi ;;
+	*) continue ;;
+	esac
+	if [ -d /run/systemd/system ]; then
+		$as_root systemctl --quiet disable --now "$service"
+	else
+		$as_root update-rc.d "$service" disable
+	fi >&2 || echo "The service $service is still enabled; labrun does not need it." >&2
+done

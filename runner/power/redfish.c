@@ -21,8 +21,9 @@ static GPtrArray *list_systems(const PowerSettings *power, GError **error)
     g_autoptr(GPtrArray) links = list_new(g_free);
     const char *next = json_get_text(json_object_get(page, "Systems"), "@odata.id");
     for (int pages = 0; next && pages < MOST_PAGES; pages++) {
-        g_autoptr(json_t) previous = page;
-        page = redfish_get(power, next, error);
+        json_t *following = redfish_get(power, next, error);
+        json_decref(page);
+        page = following;
         if (!page)
             return NULL;
         const json_t *members = json_object_get(page, "Members");
