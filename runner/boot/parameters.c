@@ -9,8 +9,14 @@
 
 /* For pools the first value wins, so the host's would; the loader writes the first two anew. */
 static const char *const never_kept[] = {
-    "BOOT_IMAGE",         "initrd", "hugepages", "hugepagesz",
-    "default_hugepagesz", "panic",  "sysctl.vm.nr_hugepages", NULL,
+    "BOOT_IMAGE",
+    "initrd",
+    "hugepages",
+    "hugepagesz",
+    "default_hugepagesz",
+    "panic",
+    "sysctl.vm.nr_hugepages",
+    NULL,
 };
 
 char *boot_cmdline(const BootParameters *parameters, GError **error)

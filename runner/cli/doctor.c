@@ -6,7 +6,7 @@
 #include "accel/accel.h"
 #include "base/cache.h"
 #include "base/file.h"
-#include "base/json.h"
+#include "base/needs.h"
 #include "base/process.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -17,40 +17,20 @@
 #define INSTALL "as root: apt-get install "
 #define LEAST_CACHE_BYTES (3 * GIB) /* a first build's peak, and a small data set */
 
-typedef enum {
-    STATUS_OK,
-    STATUS_LIMITED, /* labrun runs, but less well */
-    STATUS_LACKING,
-} Status;
-
-/* `fix` counts only where the status is not STATUS_OK. */
-static void note(json_t *checks, const char *name, Status status, const char *detail,
+static void need(GPtrArray *checks, const char *name, bool present, const char *detail,
                  const char *fix)
 {
-    static const char *const words[] = {
-        [STATUS_OK] = "ok",
-        [STATUS_LIMITED] = "limited",
-        [STATUS_LACKING] = "lacking",
-    };
-    json_array_append_new(checks, json_pack("{s:s, s:s, s:o, s:o}", "name", name, "status",
-                                            words[status], "detail", json_text(detail), "fix",
-                                            json_text(status == STATUS_OK ? NULL : fix)));
+    needs_add(checks, present ? NEED_MET : NEED_LACKING, name, fix, "%s", detail);
 }
 
-static void need(json_t *checks, const char *name, bool present, const char *detail,
-                 const char *fix)
-{
-    note(checks, name, present ? STATUS_OK : STATUS_LACKING, detail, fix);
-}
-
-static void check_program(json_t *checks, const char *program, const char *package)
+static void check_program(GPtrArray *checks, const char *program, const char *package)
 {
     g_autofree char *path = program_find(program);
     g_autofree char *fix = g_strconcat(INSTALL, package, NULL);
     need(checks, program, path != NULL, path ? path : "not installed", fix);
 }
 
-static void check_programs(json_t *checks)
+static void check_programs(GPtrArray *checks)
 {
     check_program(checks, QEMU_PROGRAM, "qemu-system-x86");
     check_program(checks, "qemu-img", "qemu-utils");
@@ -62,14 +42,14 @@ static void check_programs(json_t *checks)
     check_program(checks, "supermin", "supermin");
 }
 
-static void check_ipmitool(json_t *checks)
+static void check_ipmitool(GPtrArray *checks)
 {
     g_autofree char *path = program_find("ipmitool");
-    note(checks, "ipmitool", path ? STATUS_OK : STATUS_LIMITED,
-         path ? path : "not installed: no host can be switched over IPMI", INSTALL "ipmitool");
+    needs_add(checks, path ? NEED_MET : NEED_LIMITED, "ipmitool", INSTALL "ipmitool", "%s",
+              path ? path : "not installed: no host can be switched over IPMI");
 }
 
-static void check_libvirt_driver(json_t *checks)
+static void check_libvirt_driver(GPtrArray *checks)
 {
     /* The driver is a library with no fixed path; its package also has this program. */
     g_autofree char *path = program_find("virt-qemu-run");
@@ -77,7 +57,7 @@ static void check_libvirt_driver(json_t *checks)
          INSTALL "libvirt-daemon-driver-qemu");
 }
 
-static void check_kernel(json_t *checks)
+static void check_kernel(GPtrArray *checks)
 {
     g_autofree char *kernel = controller_kernel();
     need(checks, "kernel", kernel != NULL,
@@ -85,7 +65,7 @@ static void check_kernel(json_t *checks)
          INSTALL "linux-image-amd64; chmod a+r /boot/vmlinuz-*");
 }
 
-static void check_libvirt_user(json_t *checks)
+static void check_libvirt_user(GPtrArray *checks)
 {
     const bool exists = getpwnam("libvirt-qemu") != NULL;
     need(checks, "libvirt-qemu", exists,
@@ -93,7 +73,7 @@ static void check_libvirt_user(json_t *checks)
          INSTALL "libvirt-daemon-system");
 }
 
-static void check_subordinate_ids(json_t *checks, const char *path, const char *usermod_option)
+static void check_subordinate_ids(GPtrArray *checks, const char *path, const char *usermod_option)
 {
     g_autofree char *ranges = file_read_text(path, NULL);
     g_autofree char *by_name = g_strconcat(g_get_user_name(), ":", NULL);
@@ -108,7 +88,7 @@ static void check_subordinate_ids(json_t *checks, const char *path, const char *
          fix);
 }
 
-static void check_namespaces(json_t *checks)
+static void check_namespaces(GPtrArray *checks)
 {
     g_autoptr(GPtrArray) argv = tree_sandbox();
     strings_add_all(argv, "--net", "true", NULL);
@@ -128,7 +108,7 @@ static bool can_create(const char *path)
     return can_create(parent);
 }
 
-static void check_cache(json_t *checks)
+static void check_cache(GPtrArray *checks)
 {
     g_autofree char *cache = cache_folder();
     if (!can_create(cache)) {
@@ -141,23 +121,26 @@ static void check_cache(json_t *checks)
     g_autofree char *fix =
         g_strdup_printf("a first run needs %s; free some, or set XDG_CACHE_HOME to a larger disk",
                         format_size(LEAST_CACHE_BYTES).text);
-    note(checks, "cache", space >= LEAST_CACHE_BYTES ? STATUS_OK : STATUS_LIMITED, detail, fix);
+    needs_add(checks, space >= LEAST_CACHE_BYTES ? NEED_MET : NEED_LIMITED, "cache", fix, "%s",
+              detail);
 }
 
-static void check_kvm(json_t *checks, Accel accel)
+static void check_kvm(GPtrArray *checks, Accel accel)
 {
     const bool forbidden = file_exists("/dev/kvm") && access("/dev/kvm", R_OK | W_OK) != 0;
     if (accel == ACCEL_KVM)
-        note(checks, "kvm", STATUS_OK, "a kernel boots under it", NULL);
+        needs_add(checks, NEED_MET, "kvm", NULL, "a kernel boots under it");
     else
-        note(checks, "kvm", STATUS_LIMITED, "emulating: timings do not carry over to hardware",
-             forbidden ? "join the group kvm and log in again; the CPU must show vmx or svm"
-                       : "enable VT-x or AMD-V in the firmware; in a VM, nested virtualisation");
+        needs_add(checks, NEED_LIMITED, "kvm",
+                  forbidden
+                      ? "join the group kvm and log in again; the CPU must show vmx or svm"
+                      : "enable VT-x or AMD-V in the firmware; in a VM, nested virtualisation",
+                  "emulating: timings do not carry over to hardware");
 }
 
-static json_t *examine(Accel accel)
+static GPtrArray *examine(Accel accel)
 {
-    json_t *checks = json_array();
+    GPtrArray *checks = needs_new();
     check_programs(checks);
     check_ipmitool(checks);
     check_libvirt_driver(checks);
@@ -175,33 +158,24 @@ static json_t *examine(Accel accel)
     return checks;
 }
 
-static bool is_ready(const json_t *checks)
+static bool is_ready(const GPtrArray *checks)
 {
-    for (size_t i = 0; i < json_array_size(checks); i++)
-        if (streq(json_get_text(json_array_get(checks, i), "status"), "lacking"))
-            return false;
-    return true;
+    return needs_are_met(checks, "this machine", NULL);
 }
 
-static void print_text(const json_t *checks)
+static void print_text(const GPtrArray *checks)
 {
-    for (size_t i = 0; i < json_array_size(checks); i++) {
-        const json_t *check = json_array_get(checks, i);
-        printf("%-8s %-19s %s\n", json_get_text(check, "status"), json_get_text(check, "name"),
-               json_get_text(check, "detail"));
-        if (json_get_text(check, "fix"))
-            printf("%-8s %s\n", "  fix:", json_get_text(check, "fix"));
-    }
+    needs_print(checks);
     puts(is_ready(checks) ? "\nThis machine is ready to build images and run VMs."
                           : "\nThis machine is not ready. `make setup` installs missing packages.");
 }
 
-static void print_json(json_t *checks, Accel accel)
+static void print_json(const GPtrArray *checks, Accel accel)
 {
     g_autoptr(json_t) document = json_document();
     json_object_set_new(document, "ready", json_boolean(is_ready(checks)));
     json_object_set_new(document, "accelerator", json_text(accel_name(accel)));
-    json_object_set(document, "checks", checks);
+    json_object_set_new(document, "checks", needs_as_json(checks));
     json_print(document);
 }
 
@@ -218,7 +192,7 @@ ExitCode command_doctor(char *const *arguments, GError **error)
     if (!operands || !accel_choose(ACCEL_AUTO, &accel, error))
         return EXIT_NOT_READY;
 
-    g_autoptr(json_t) checks = examine(accel);
+    g_autoptr(GPtrArray) checks = examine(accel);
     if (!interrupt_check(error))
         return EXIT_NOT_READY;
     if (format == FORMAT_JSON)

@@ -99,7 +99,10 @@ ExitCode command_host_add(char *const *arguments, GError **error)
     const Usage usage = {"host add NAME USER@ADDRESS [OPTIONS]",
                          "Logs in, says what would work, and writes " HOSTS_FOLDER
                          "/NAME.yaml. Changes nothing on the host.",
-                         entries, 2, 2, false};
+                         entries,
+                         2,
+                         2,
+                         false};
     Format format;
     g_auto(GStrv) operands = cli_parse(&usage, arguments, &format, error);
     if (!operands)
@@ -128,7 +131,10 @@ ExitCode command_host_check(char *const *arguments, GError **error)
     const Usage usage = {"host check NAME [OPTIONS]",
                          "Says what would work on a declared host, and changes nothing. Exits "
                          "with 3 if it is not ready.",
-                         NULL, 1, 1, false};
+                         NULL,
+                         1,
+                         1,
+                         false};
     Format format;
     g_auto(GStrv) operands = cli_parse(&usage, arguments, &format, error);
     g_autoptr(HostSettings) host = operands ? host_settings_load(operands[0], error) : NULL;
@@ -147,7 +153,10 @@ ExitCode command_host_restore(char *const *arguments, GError **error)
     const Usage usage = {"host restore NAME [OPTIONS]",
                          "Undoes what a killed campaign changed on a host, reboots it as it was, "
                          "and unlocks it.",
-                         entries, 1, 1, false};
+                         entries,
+                         1,
+                         1,
+                         false};
     Format format;
     g_auto(GStrv) operands = cli_parse(&usage, arguments, &format, error);
     g_autoptr(HostSettings) host = operands ? host_settings_load(operands[0], error) : NULL;

@@ -63,13 +63,19 @@ static bool parse_options(char *const *arguments, RunOptions *options, GError **
         {"dry-run", 0, 0, flag, &options->dry_run, "check and print the plan; boot nothing", NULL},
         {0},
     };
-    const Usage usage = {
-        "--matrix NAME|FILE", "Run a campaign, in VMs or on a host, and print its report.", entries, 0, 0, true};
+    const Usage usage = {"--matrix NAME|FILE",
+                         "Run a campaign, in VMs or on a host, and print its report.",
+                         entries,
+                         0,
+                         0,
+                         true};
     g_auto(GStrv) operands = cli_parse(&usage, arguments, &options->format, error);
     if (operands && options->out && !*options->out)
         return fail(error, ERROR_INPUT, "--out is empty" HINT "name a folder");
     if (operands && options->hosts && (options->hosts[1] || options->accel))
-        return fail(error, ERROR_INPUT, "--host goes with neither another --host nor --accel" HINT "a campaign runs on one host, or in VMs");
+        return fail(error, ERROR_INPUT,
+                    "--host goes with neither another --host nor --accel" HINT
+                    "a campaign runs on one host, or in VMs");
     if (options->hosts && !options->matrix)
         options->matrix = g_strdup("default");
     return operands && (options->matrix || fail(error, ERROR_INPUT,
@@ -90,7 +96,8 @@ static Plan *make_plan(const RunOptions *options, GError **error)
     }
 
     const Overrides overrides = {options->quick, options->rounds, options->duration,
-                                 (const char *const *)options->sets, options->hosts ? TARGET_HOST : TARGET_VM};
+                                 (const char *const *)options->sets,
+                                 options->hosts ? TARGET_HOST : TARGET_VM};
     g_autofree char *path = lookup_file(FILE_MATRIX, options->matrix, ".", error);
     Matrix *matrix = path ? matrix_load(path, &overrides, error) : NULL;
     return matrix ? plan_new(matrix, (const char *const *)options->only, seed, error) : NULL;

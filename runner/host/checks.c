@@ -62,13 +62,12 @@ static void check_free(GPtrArray *needs, const HostSettings *host, const Survey 
         needs_add(needs, NEED_MET, "lock", NULL, "no campaign holds it");
 
     if (*survey->other_postgres)
-        needs_add(needs, host->allow_other_postgres ? NEED_LIMITED : NEED_LACKING,
-                  "other PostgreSQL",
-                  host->allow_other_postgres
-                      ? "stop it, or it takes memory and CPU time from every trial"
-                      : "stop and disable it, or set `allow_other_postgres: true`",
-                  "someone's server runs as process %s, and every reboot would stop it",
-                  survey->other_postgres);
+        needs_add(
+            needs, host->allow_other_postgres ? NEED_LIMITED : NEED_LACKING, "other PostgreSQL",
+            host->allow_other_postgres ? "stop it, or it takes memory and CPU time from every trial"
+                                       : "stop and disable it, or set `allow_other_postgres: true`",
+            "someone's server runs as process %s, and every reboot would stop it",
+            survey->other_postgres);
 }
 
 static void check_boot(GPtrArray *needs, const HostSettings *host, const Survey *survey)

@@ -20,7 +20,8 @@ static char *claim_name(const HostSettings *host)
 
 Claim *claim_open(const HostSettings *host, GError **error)
 {
-    g_autofree char *folder = path_join(g_get_user_state_dir(), "labrun", "hosts", g_get_host_name());
+    g_autofree char *folder =
+        path_join(g_get_user_state_dir(), "labrun", "hosts", g_get_host_name());
     if (!folder_make(folder, error))
         return NULL;
 

@@ -7,7 +7,8 @@
 typedef struct {
     char *path;
     Fd fd;
-    char *token; /* NULL unless a campaign of this controller's holds the host, or died holding it */
+    char
+        *token; /* NULL unless a campaign of this controller's holds the host, or died holding it */
 } Claim;
 
 /* Fails while a campaign that is alive has it open. */

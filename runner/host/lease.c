@@ -100,7 +100,8 @@ bool lease_check(Lease *lease, GError **error)
     if (is_ours(lease, &holder))
         return true;
     lease->link->may_power_cycle = false;
-    return fail(error, ERROR_NOT_READY, "this campaign's lock on %s was broken; it is now held by %s",
+    return fail(error, ERROR_NOT_READY,
+                "this campaign's lock on %s was broken; it is now held by %s",
                 lease->link->host->name, holder.owner ?: "nobody");
 }
 
@@ -156,7 +157,8 @@ bool lease_give_back(Lease *lease, GError **error)
 {
     const char *name = lease->link->host->name;
     if (interrupt_signal())
-        say("giving %s back; interrupt again to leave that to `labrun host restore %s`", name, name);
+        say("giving %s back; interrupt again to leave that to `labrun host restore %s`", name,
+            name);
     interrupt_acknowledge();
 
     /* Each step can be repeated, so a connection that drops costs only an attempt. */
@@ -170,10 +172,10 @@ bool lease_give_back(Lease *lease, GError **error)
         claim_set_token(lease->claim, NULL, NULL);
     claim_close(lease->claim);
     g_free(lease);
-    return !failure ||
-           fail(error, ERROR_NOT_READY,
-                "%s has NOT been given back: %s" HINT "once it answers, run `labrun host restore %s`",
-                name, failure->message, name);
+    return !failure || fail(error, ERROR_NOT_READY,
+                            "%s has NOT been given back: %s" HINT
+                            "once it answers, run `labrun host restore %s`",
+                            name, failure->message, name);
 }
 
 bool lease_restore(Link *link, bool force, bool *was_held, GError **error)

@@ -72,7 +72,8 @@ static bool bring_from_here(Lease *lease, const Link *link, const Survey *survey
 {
     g_auto(Fd) pool = pool_lock(error);
     g_autoptr(Workspace) workspace = pool >= 0 ? workspace_open(error) : NULL;
-    g_autofree char *resolved = workspace ? fetch_here(link, survey, names, workspace, error) : NULL;
+    g_autofree char *resolved =
+        workspace ? fetch_here(link, survey, names, workspace, error) : NULL;
     if (!resolved)
         return false;
 

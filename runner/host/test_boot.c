@@ -35,8 +35,7 @@ bool test_boot(Link *link, Lease *lease, const TestBoot *boot, GError **error)
 
 bool test_boot_settle(const Link *link, GError **error)
 {
-    static const char *const turbo[] = {
-        [TURBO_AS_FOUND] = "", [TURBO_ON] = "1", [TURBO_OFF] = "0"};
+    static const char *const turbo[] = {[TURBO_AS_FOUND] = "", [TURBO_ON] = "1", [TURBO_OFF] = "0"};
     const HostSettings *host = link->host;
     const RemoteCommand settle = {.argv = SCRIPT("runner/host/settle.sh", "/sys/devices/system/cpu",
                                                  host->governor ?: "", turbo[host->turbo])};

@@ -11,9 +11,9 @@ static bool pack_and_send(Lease *lease, const Workspace *workspace, const char *
                           const char *destination, GError **error)
 {
     g_autofree char *archive = path_join(workspace->scratch, "upload.tar");
-    const Command pack = {.argv = ARGV("tar", "--create", "--owner=0", "--group=0",
-                                       "--mode=u+rw,go=rX", "--force-local", "-f", archive, "-C",
-                                       folder, ".")};
+    const Command pack = {.argv =
+                              ARGV("tar", "--create", "--owner=0", "--group=0", "--mode=u+rw,go=rX",
+                                   "--force-local", "-f", archive, "-C", folder, ".")};
     if (!process_run(&pack, PACK_SECONDS, error))
         return false;
     g_autoptr(GMappedFile) mapped = g_mapped_file_new(archive, false, error);

@@ -1,6 +1,7 @@
 #include "target/host.h"
 
 #include "base/asset.h"
+#include "base/file.h"
 #include "base/message.h"
 #include "base/needs.h"
 #include "base/text.h"
@@ -45,12 +46,14 @@ static bool boot_once(Host *host, const HostKernel *kernel, const char *paramete
                       const char *token, GError **error)
 {
     g_autofree char *cmdline = cmdline_for(host, parameters, token, error);
-    const TestBoot boot = {
-        host->method, {kernel->image, kernel->initramfs, cmdline, host->survey->grub_folder}, token};
+    const TestBoot boot = {host->method,
+                           {kernel->image, kernel->initramfs, cmdline, host->survey->grub_folder},
+                           token};
     return cmdline && test_boot(host->link, host->lease, &boot, error);
 }
 
-/* Shows that the entry is spent by one boot, while it still holds a kernel that is known to work. */
+/* Shows that the entry is spent by one boot, while it still holds a kernel that is known to work.
+ */
 static bool try_one_shot(Host *host, GError **error)
 {
     const Survey *survey = host->survey;

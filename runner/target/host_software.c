@@ -2,6 +2,7 @@
 
 #include "base/asset.h"
 #include "base/digest.h"
+#include "base/file.h"
 #include "base/message.h"
 #include "base/text.h"
 #include "host/packages.h"
