@@ -1,0 +1,85 @@
+# What the tests on a rehearsal host share. A file has one host, named "rig", for all its tests.
+# shellcheck disable=SC2154 # bats's `run` sets stderr
+
+# start_rig FIRMWARE: for setup_file.
+start_rig() {
+	cd "$BATS_FILE_TMPDIR" || return
+	export RIG=$BATS_FILE_TMPDIR/state/labrun/rehearsal/rig
+	XDG_STATE_HOME=$PWD/state REHEARSAL_FIRMWARE=$1 "$PROJECT/lab/rehearsal-host" start rig
+	on_rig systemctl is-system-running --wait
+}
+
+stop_rig() {
+	XDG_STATE_HOME=$BATS_FILE_TMPDIR/state "$PROJECT/lab/rehearsal-host" stop rig
+}
+
+setup() {
+	isolate
+	cp -R "$BATS_FILE_TMPDIR/lab" .
+	fingerprint >before
+}
+
+teardown() {
+	end_campaign
+	labrun host restore rig
+}
+
+on_rig() {
+	"$RIG/ssh" "$@"
+}
+
+boot_id() {
+	on_rig cat /proc/sys/kernel/random/boot_id
+}
+
+# set_host_key KEY VALUE: replaces that key of the host file, with all that is indented below it.
+set_host_key() {
+	sed -i "/^$1:/,/^[^ ]/{/^$1:/d; /^ /d}" lab/hosts/rig.yaml
+	echo "$1: $2" >>lab/hosts/rig.yaml
+}
+
+# All that a campaign must leave as it was.
+fingerprint() {
+	on_rig sh <<-'END'
+		cat /proc/cmdline /proc/sys/vm/swappiness /sys/kernel/mm/hugepages/*/nr_hugepages
+		cat /sys/kernel/kexec_loaded
+		find /boot /etc/default/grub /etc/grub.d -type f | sort | xargs sha256sum
+		find /boot /lib/modules /opt -maxdepth 1 | sort
+		find /run /tmp /var/lib /var/cache/labrun /etc -maxdepth 3 -name 'labrun*' \
+			! -name labrun-sets ! -path /var/cache/labrun 2>/dev/null | sort
+		pgrep postgres || true
+	END
+}
+
+assert_given_back() {
+	fingerprint | diff before -
+}
+
+# assert_refused EXIT_CODE TEXT [ARGUMENT...]: a campaign is refused, before any change.
+assert_refused() {
+	local boot
+	boot=$(boot_id)
+	run --separate-stderr labrun --host rig --out out "${@:3}"
+	assert_status "$1"
+	assert_stderr_has "$2"
+	assert_equal "$(boot_id)" "$boot"
+	[ ! -e out ]
+	assert_given_back
+}
+
+# Its trials last until the test ends them.
+start_endless_campaign() {
+	tiny_matrix m.yaml <<<'factors: {pages: {2m: {cmdline: hugetlb-2m, postgres: {huge_pages: on}}}}'
+	start_campaign --host rig --matrix m.yaml --out out --duration 1h "$@"
+	await_measurement 1
+}
+
+await_measurement() {
+	await 900 grep -q "trial $1 of .*: measuring" log || { cat log && false; }
+}
+
+# The controller's own Debian is the host's. The package must need nothing that the host lacks.
+install_on_rig() {
+	apt-get -qq -o APT::Sandbox::User="$(id -un)" download "$1"
+	on_rig 'cat >/root/p.deb && dpkg --install /root/p.deb' <"$(echo "$1"_*.deb)"
+}

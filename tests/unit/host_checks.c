@@ -1,0 +1,73 @@
+#include "host/checks.h"
+
+#include "base/needs.h"
+#include "config/cpu_list.h"
+#include "config/yaml_file.h"
+#include "suite.h"
+
+#define SOUND_HOST                                                                                 \
+    "architecture=x86_64\nkernel=/k\ninitramfs=/i\ngrub_folder=/boot/grub\nbindir=/bin\n"          \
+    "cpus=0-7\ngovernors=performance powersave\n"
+
+static HostSettings *host_of(const char *keys)
+{
+    g_autofree char *text = g_strconcat("ssh: a@b\n", keys, NULL);
+    g_autoptr(Node) document = yaml_parse(text, (Position){"h.yaml", 1}, NULL);
+    return host_settings_read(document, "h.yaml", NULL);
+}
+
+/* The first line of a name counts, so `findings` override the sound host's. NULL: no lack. */
+static void assert_lack(const char *keys, const char *findings, const char *pattern)
+{
+    g_autoptr(HostSettings) host = host_of(keys);
+    g_autofree char *output = g_strconcat(findings, "\n" SOUND_HOST, NULL);
+    g_autoptr(Survey) survey = survey_parse(output);
+    g_autoptr(GPtrArray) needs = host_check(host, survey);
+    g_autoptr(GError) error = NULL;
+    needs_are_met(needs, "h", &error);
+    if (pattern ? !error || !g_pattern_match_simple(pattern, error->message) : error != NULL)
+        g_test_fail_printf("%s with %s: %s", keys, findings, error ? error->message : "no lack");
+}
+
+TEST(host, boot_method_is_never_swapped_silently)
+{
+    assert_lack("", "", NULL);
+    assert_lack("", "grub_obstacle=on lvm", "*on lvm*set `boot: kexec`*");
+    assert_lack("boot: kexec", "grub_obstacle=on lvm", NULL);
+    assert_lack("", "grub_folder=\ngrub_obstacle=no GRUB", NULL);
+    assert_lack("boot: grub", "grub_folder=\ngrub_obstacle=no GRUB", "*no GRUB*");
+    assert_lack("boot: kexec", "kexec_obstacle=disabled", "*disabled*set `boot: grub`*");
+    assert_lack("", "grub_obstacle=on lvm\nkexec_obstacle=disabled", "*on lvm, and disabled*");
+}
+
+TEST(host, what_cannot_be_rebooted_is_refused)
+{
+    assert_lack("", "holder=dba@lab since noon", "*held by dba@lab since noon*host restore h*");
+    assert_lack("", "cmdline=ro labrun.trial=1", "*still runs a test boot*");
+    assert_lack("", "container=lxc", "*is a container*");
+    assert_lack("", "architecture=aarch64", "*it is aarch64*");
+    assert_lack("", "initramfs=", "*lacks the kernel or the initramfs*");
+}
+
+TEST(host, postgres_is_found_or_can_be_installed)
+{
+    assert_lack("", "bindir=\napt=/usr/bin/apt-get", NULL);
+    assert_lack("", "bindir=", "*there is no apt*");
+    assert_lack("bindir: /opt/pg", "bindir=\napt=/usr/bin/apt-get", "*/opt/pg lacks postgres*");
+}
+
+TEST(host, tuning_must_be_on_offer)
+{
+    assert_lack("governor: performance\nserver_cpus: [0-3, 6]", "", NULL);
+    assert_lack("governor: ondemand", "", "*offers performance powersave*");
+    assert_lack("turbo: off", "", "*no switch for it*");
+    assert_lack("client_cpus: 6-8", "", "*6-8, of 0-7*");
+}
+
+TEST(host, cpu_lists)
+{
+    g_assert_cmpuint(cpu_list_count("0-3,8,2"), ==, 5);
+    g_assert_cmpuint(cpu_list_count_shared("0-3", "2-9"), ==, 2);
+    for (const char *const *bad = ARGV("", "3-1", "1,", "a", "-1", "10000", "1\n"); *bad; bad++)
+        g_assert_cmpuint(cpu_list_count(*bad), ==, 0);
+}
