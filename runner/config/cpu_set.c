@@ -1,21 +1,17 @@
 #include "config/cpu_set.h"
 
+#include "config/cpu_list.h"
+
 bool cpu_set_parse(const char *text, cpu_set_t *cpus)
 {
     CPU_ZERO(cpus);
-    if (!text || !g_regex_match_simple("^(\\d{1,4}(-\\d{1,4})?)(, ?(?1))*$", text,
-                                       G_REGEX_DOLLAR_ENDONLY, 0))
+    g_autoptr(GArray) list = cpu_list_parse(text);
+    if (!list)
         return false;
-
-    g_auto(GStrv) ranges = g_strsplit(text, ",", -1);
-    for (char **range = ranges; *range; range++) {
-        char *end;
-        const int64_t first = g_ascii_strtoll(*range, &end, 10);
-        const int64_t last = *end ? g_ascii_strtoll(end + 1, NULL, 10) : first;
-        if (last < first || last >= CPU_SETSIZE)
+    FOR_EACH_VALUE (const int, cpu, list) {
+        if (*cpu >= CPU_SETSIZE)
             return false;
-        for (int64_t cpu = first; cpu <= last; cpu++)
-            CPU_SET(cpu, cpus);
+        CPU_SET(*cpu, cpus);
     }
     return true;
 }

@@ -1,4 +1,4 @@
-/* Sets of CPUs, written as the kernel writes them: 0-3,8. */
+/* Lists of CPUs, such as 0-3,8, as the sets that the scheduler's calls take. */
 #pragma once
 
 #include <sched.h>

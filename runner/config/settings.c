@@ -154,7 +154,7 @@ static const char *flaw_in_value(const char *name, const char *value)
     return NULL;
 }
 
-static void read_postgres(Fields *fields, GPtrArray *pairs)
+static void read_postgres(Fields *fields, Settings *settings)
 {
     g_autoptr(GPtrArray) given = pairs_new();
     const Node *map = field_pairs(fields, "postgres", given);
@@ -174,7 +174,10 @@ static void read_postgres(Fields *fields, GPtrArray *pairs)
                          pair->name, pair->value, flaw);
 
         g_autofree char *value = server_spelling(pair->name, pair->value);
-        pairs_set(pairs, pair->name, value);
+        pairs_set(settings->postgres, pair->name, value);
+        double percent;
+        if (parse_share(pair->name, pair->value, &percent))
+            pairs_set(settings->shares, pair->name, pair->value);
     }
 }
 
@@ -187,6 +190,7 @@ Settings *settings_read(Fields *fields)
         .sysctl = pairs_new(),
         .sysfs = pairs_new(),
         .postgres = pairs_new(),
+        .shares = pairs_new(),
         .initdb = list_new(g_free),
     };
     const KernelFiles sysctl = {"sysctl", "/proc/sys/", ".", "vm.swappiness: 1"};
@@ -197,7 +201,7 @@ Settings *settings_read(Fields *fields)
     field_count(fields, "hugepages", (Range){0, 100000000}, &settings->hugepages);
     read_kernel_files(fields, sysctl, settings->sysctl);
     read_kernel_files(fields, sysfs, settings->sysfs);
-    read_postgres(fields, settings->postgres);
+    read_postgres(fields, settings);
     field_arguments(fields, "initdb", settings->initdb);
     settings->build = build_settings_read(fields);
     field_switch(fields, "sysv_hugetlb", &settings->sysv_hugetlb);
@@ -212,13 +216,12 @@ Settings *settings_read(Fields *fields)
 
 void settings_resolve_shares(Settings *settings, int64_t memory_bytes)
 {
-    FOR_EACH (Pair, setting, settings->postgres) {
-        double percent;
-        if (!parse_share(setting->name, setting->value, &percent))
-            continue;
+    FOR_EACH (const Pair, share, settings->shares) {
+        double percent = 0;
+        parse_percent(share->value, &percent);
         const int64_t megabytes = (int64_t)((double)memory_bytes * percent / 100) / MIB;
-        g_free(setting->value);
-        setting->value = g_strconcat(format_integer(MAX(megabytes, 1)).text, "MB", NULL);
+        g_autofree char *size = g_strconcat(format_integer(MAX(megabytes, 1)).text, "MB", NULL);
+        pairs_set(settings->postgres, share->name, size);
     }
 }
 
@@ -228,6 +231,7 @@ void settings_free(Settings *settings)
     g_ptr_array_unref(settings->sysctl);
     g_ptr_array_unref(settings->sysfs);
     g_ptr_array_unref(settings->postgres);
+    g_ptr_array_unref(settings->shares);
     g_ptr_array_unref(settings->initdb);
     g_clear_pointer(&settings->build, build_settings_free);
     g_free(settings->recipe);

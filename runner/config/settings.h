@@ -13,7 +13,8 @@ typedef struct {
     GPtrArray *sysctl;   /* Pair: a path under /proc/sys, and its value */
     GPtrArray *sysfs;    /* Pair: a path under /sys, and its value */
     GPtrArray *postgres; /* Pair: a name in lower case, and a value as the server spells it */
-    GPtrArray *initdb;   /* its arguments */
+    GPtrArray *shares; /* Pair: those of them that were given as a share of the memory, as given */
+    GPtrArray *initdb; /* its arguments */
     bool sysv_hugetlb;
     bool sysv_lock;
     Numa numa;
@@ -29,7 +30,7 @@ Settings *settings_read(Fields *fields);
 void settings_free(Settings *settings);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Settings, settings_free)
 
-/* Replaces each server setting such as 25% by that share of `memory_bytes`. */
+/* Sets each server setting that was given as, say, 25% to that share of `memory_bytes`. */
 void settings_resolve_shares(Settings *settings, int64_t memory_bytes);
 
 /* Respells the names in a settings map, so that one setting always has one key when merged. */

@@ -87,9 +87,17 @@ Variant *variant_new(const Matrix *matrix, const GPtrArray *levels, GError **err
     variant->asked = settings_read(&fields);
     if (!fields_close(&fields, error))
         return NULL;
-    settings_resolve_shares(variant->asked, variant->asked->vm.memory_bytes);
+    if (!variant_set_memory(variant, variant->asked->vm.memory_bytes, error))
+        return NULL;
+    return g_steal_pointer(&variant);
+}
+
+bool variant_set_memory(Variant *variant, int64_t bytes, GError **error)
+{
+    g_assert(variant->segment_is_estimate);
+    settings_resolve_shares(variant->asked, bytes);
     variant->segment_bytes = estimate_segment_bytes(variant->asked);
-    return resolve(variant, error) ? g_steal_pointer(&variant) : NULL;
+    return resolve(variant, error);
 }
 
 bool variant_set_segment(Variant *variant, int64_t bytes, GError **error)

@@ -58,6 +58,8 @@ char *variant_name(const GPtrArray *levels);
 
 /* Resolves the variant with an estimate of its segment. Refuses one that cannot work. */
 Variant *variant_new(const Matrix *matrix, const GPtrArray *levels, GError **error);
+/* Resolves it again for a target that is no VM, so that sizes such as 25% are of its memory. */
+bool variant_set_memory(Variant *variant, int64_t bytes, GError **error);
 /* Resolves it again, with the size that its own server gave. */
 bool variant_set_segment(Variant *variant, int64_t bytes, GError **error);
 void variant_free(Variant *variant);

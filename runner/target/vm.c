@@ -208,14 +208,21 @@ static bool share_pgbench(Vm *vm, const Plan *plan, GError **error)
     return true;
 }
 
-static bool vm_prepare(Target *target, const Plan *plan, GError **error)
+bool vm_check_controller(const Plan *plan, GError **error)
 {
-    Vm *vm = (Vm *)target;
-    /* First what fails quickly. */
     FOR_EACH (const Variant, variant, plan->variants)
         if (!shape_check_controller(variant, error) ||
             !disk_check_tools(variant->asked->vm.filesystem, error))
             return false;
+    return true;
+}
+
+static bool vm_prepare(Target *target, const Plan *plan, GError **error)
+{
+    Vm *vm = (Vm *)target;
+    /* First what fails quickly. */
+    if (!vm_check_controller(plan, error))
+        return false;
     vm->builds = builds_open(plan, vm->workspace->scratch, error);
     if (!vm->builds)
         return false;

@@ -7,3 +7,6 @@
 
 /* `accel` is settled already. The workspace must outlive the target. */
 Target *vm_target_new(Workspace *workspace, Accel accel);
+
+/* Refuses, with no boot, a `pin`, `backing` or `filesystem` that the controller cannot give. */
+bool vm_check_controller(const Plan *plan, GError **error);

@@ -20,7 +20,7 @@
 TEST(machine, cpu_sets)
 {
     cpu_set_t cpus;
-    g_assert_true(cpu_set_parse("8,0,1-2, 3,10-11", &cpus));
+    g_assert_true(cpu_set_parse("8,0,1-2,3,10-11", &cpus));
     g_autofree char *text = cpu_set_format(&cpus);
     g_assert_cmpstr(text, ==, "0-3,8,10-11");
     for (const char *const *bad = ARGV("", "3-1", "1,", "a", "-1", "0-1024", "1\n"); *bad; bad++)

@@ -49,6 +49,11 @@ TEST(machine_settings, shares_follow_each_variants_memory)
     g_assert_cmpstr(pairs_get(small, "effective_cache_size"), ==, "640MB");
     g_assert_cmpstr(pairs_get(small, "cluster_name"), ==, "5%");
     g_assert_cmpint(variant_at(plan, 1)->segment_bytes, >, GIB);
+
+    Variant *on_host = variant_at(plan, 1);
+    g_assert_true(variant_set_memory(on_host, 256 * GIB, NULL));
+    g_assert_cmpstr(pairs_get(on_host->applied.postgres, "shared_buffers"), ==, "65536MB");
+    g_assert_cmpint(on_host->segment_bytes, >, 64 * GIB);
 }
 
 TEST(machine_settings, shape_for_libvirt)
