@@ -19,6 +19,8 @@
 static GPtrArray *command_for(const Site *site)
 {
     GPtrArray *argv = list_new(g_free);
+    if (site->client_cpus)
+        strings_add_all(argv, "taskset", "--cpu-list", site->client_cpus, NULL);
     g_ptr_array_add(argv, g_strdup(site->pgbench) ?: path_join(site->bindir, "pgbench"));
     strings_add(argv, "--host=%s", site->rundir);
     strings_add_all(argv, "--port=" SERVER_PORT, "--username=" SERVER_ROLE, NULL);
