@@ -16,8 +16,11 @@ if [ "$page_shift$lock" != 00 ]; then
 	# The capability allows SHM_HUGETLB and SHM_LOCK without changing any kernel setting.
 	set -- --inh-caps=+ipc_lock --ambient-caps=+ipc_lock env LD_PRELOAD="$rundir/shm.so" \
 		LABRUN_SHM_PAGE_SHIFT="$page_shift" LABRUN_SHM_LOCK="$lock" "$@"
+	[ "$(id -u)" -eq 0 ] || shift 2
 fi
 
 cd /
 export LC_ALL=C
+# Only root can change users, or grant a capability.
+[ "$(id -u)" -eq 0 ] || exec "$@" </dev/null
 exec setpriv --reuid="$user" --regid="$(id -g "$user")" --clear-groups "$@" </dev/null
