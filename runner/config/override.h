@@ -6,6 +6,7 @@
 typedef enum {
     TARGET_VM,
     TARGET_HOST,
+    TARGET_LOCAL,
 } TargetKind;
 
 typedef struct {

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "plan/resolve.h"
+#include "plan/running_kernel.h"
 
 char *variant_name(const GPtrArray *levels)
 {
@@ -45,7 +46,11 @@ static void forget_resolution(Variant *variant)
 static bool resolve(Variant *variant, GError **error)
 {
     forget_resolution(variant);
-    return resolve_kernel(variant, error) && resolve_segment(variant, error);
+    if (variant->on_running_kernel)
+        resolve_running_kernel(variant);
+    else if (!resolve_kernel(variant, error))
+        return false;
+    return resolve_segment(variant, error);
 }
 
 /* The buffers with their descriptors, the WAL buffers, and the rest at its default sizes. */
@@ -63,6 +68,7 @@ Variant *variant_new(const Matrix *matrix, const GPtrArray *levels, GError **err
         .levels = g_ptr_array_new(),
         .source = matrix_combine(matrix, levels, error),
         .segment_is_estimate = true,
+        .on_running_kernel = matrix->target == TARGET_LOCAL,
         .warnings = list_new(g_free),
     };
     FOR_EACH (Node, level, levels)

@@ -44,6 +44,7 @@ typedef struct {
     Settings *asked;
     int64_t segment_bytes; /* the whole shared segment, on 4 kB pages */
     bool segment_is_estimate;
+    bool on_running_kernel; /* the controller's, as it is: nothing boots */
     Applied applied;
     Expected expected;
     GPtrArray *warnings; /* strings: what is doubtful, but no reason to refuse */
