@@ -60,7 +60,8 @@ static bool check_again(Trial *trial, MeasurementRecord *measurement, GError **e
     const Segment segment = segment_find(facts);
     GPtrArray *proof = measurement->proof;
     proof_compare(proof, "boot id", trial->boot->boot_id, facts_text(facts, FACT_BOOT_ID));
-    prove_kernel_state(facts, &variant->expected, proof);
+    if (!variant->on_running_kernel)
+        prove_kernel_state(facts, &variant->expected, proof);
     prove_segment(&segment, &variant->expected, proof);
     telemetry_record_pages(measurement, variant, facts);
     return proof_holds(proof, "the configuration did not last through the measurement", error);

@@ -38,7 +38,8 @@ static bool ensure_boot(Preparation *preparation, const Variant *variant, GError
         return true;
 
     end_boot(preparation);
-    progress("preparing: booting %s", system->name);
+    if (!variant->on_running_kernel)
+        progress("preparing: booting %s", system->name);
     const BootRequest request = {variant, "", PREPARATION_TOKEN, preparation->console_log};
     preparation->booted = variant;
     preparation->shell = preparation->target->ops->boot(preparation->target, &request, error);

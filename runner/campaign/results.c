@@ -38,8 +38,9 @@ static bool check_writable(const char *folder, GError **error)
 
 bool results_check_free(const char *folder, GError **error)
 {
-    for (const char *const *name = ARGV(STORE_FILE, "report.html", "warnings.txt", "matrix.yaml",
-                                        "inputs", BUILDS_FILE, LOCKS_FOLDER, TRIALS_FOLDER);
+    for (const char *const *name =
+             ARGV(STORE_FILE, "report.html", "warnings.txt", SAVED_MATRIX_FILE, "inputs",
+                  BUILDS_FILE, LOCKS_FOLDER, TRIALS_FOLDER);
          *name; name++) {
         g_autofree char *path = path_join(folder, *name);
         if (file_exists(path))
@@ -76,7 +77,7 @@ static void digest_add_variant(Digest *digest, const Variant *variant, const Sys
 {
     digest_add(digest, variant->name);
     digest_add(digest, system->id);
-    digest_add(digest, system->site.bindir);
+    digest_add(digest, system->build ? NULL : system->site.bindir);
     digest_add_applied(digest, &variant->applied);
     digest_add_strings(digest, variant->asked->initdb);
     digest_add_integer(digest, variant->asked->vm.memory_bytes);

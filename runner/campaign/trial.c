@@ -17,11 +17,12 @@
 
 static bool boot_fresh(Trial *trial, GError **error)
 {
-    enter_phase(trial, "booting");
+    enter_phase(trial, trial->variant->on_running_kernel ? "beginning" : "booting");
     trial->boot = record_add_boot(trial->record);
-    trial->boot->log = path_join(trial->record->folder, "console.log");
-    g_autofree char *console = log_path(trial, trial->boot->log);
-    g_autofree char *folder = g_path_get_dirname(console);
+    if (!trial->variant->on_running_kernel)
+        trial->boot->log = path_join(trial->record->folder, "console.log");
+    g_autofree char *console = trial->boot->log ? log_path(trial, trial->boot->log) : NULL;
+    g_autofree char *folder = log_path(trial, trial->record->folder);
     if (!folder_make(folder, error))
         return false;
 
@@ -55,6 +56,8 @@ static bool set_up_kernel(Trial *trial, GError **error)
     boot->cmdline = g_strdup(facts_text(facts, FACT_CMDLINE));
     boot->kernel = g_strdup(facts_text(facts, FACT_RELEASE));
     boot->thp = facts_value(facts, FACT_THP);
+    if (trial->variant->on_running_kernel)
+        return true;
 
     const BootIdentity identity = {trial->record->uuid, applied->cmdline,
                                    trial->system->kernel_release, trial->lab->boot_ids};
@@ -177,10 +180,12 @@ static bool run_steps(Trial *trial, GError **error)
 
 static void record_failure(Trial *trial, GError **failure)
 {
-    g_autofree char *console = log_path(trial, trial->boot->log);
     if (trial->server)
         server_quote_errors(trial->server, failure);
-    console_explain(console, trial->shell != NULL, failure);
+    if (trial->boot->log) {
+        g_autofree char *console = log_path(trial, trial->boot->log);
+        console_explain(console, trial->shell != NULL, failure);
+    }
 
     const bool interrupted = error_is(*failure, ERROR_INTERRUPTED);
     trial->record->status = interrupted ? TRIAL_INTERRUPTED : TRIAL_FAILED;

@@ -77,8 +77,9 @@ static void print_variant(const Variant *variant, bool is_baseline)
 
     printf("\n%s%s\n", variant->name, is_baseline ? " (baseline)" : "");
     print_system(variant);
-    print_row("  cmdline",
-              *variant->applied.cmdline ? variant->applied.cmdline : "(nothing added)");
+    if (!variant->on_running_kernel)
+        print_row("  cmdline",
+                  *variant->applied.cmdline ? variant->applied.cmdline : "(nothing added)");
     print_pairs("  after boot", variant->applied.kernel_files);
     print_pairs("  postgres", variant->applied.postgres);
     print_row("  segment", segment);
@@ -109,13 +110,18 @@ static void print_schedule(const Plan *plan)
 
 static void print_needs(const Plan *plan, Accel accel)
 {
+    const bool in_vms = plan->matrix->target == TARGET_VM;
     printf("\nEstimated needs\n");
-    printf("%-*s %s for data, besides the image\n", LABEL_WIDTH, "  disk",
-           format_size(estimate_disk_bytes(plan)).text);
-    printf("%-*s %s, for one VM at a time\n", LABEL_WIDTH, "  memory",
-           format_size(estimate_memory_bytes(plan)).text);
-    printf("%-*s %s (%s), once the image is built and the data loaded\n", LABEL_WIDTH, "  time",
-           format_duration(estimate_campaign_seconds(plan, accel)).text, accel_name(accel));
+    printf("%-*s %s for data%s\n", LABEL_WIDTH, "  disk",
+           format_size(estimate_disk_bytes(plan)).text, in_vms ? ", besides the image" : "");
+    printf("%-*s %s, for one %s at a time\n", LABEL_WIDTH, "  memory",
+           format_size(estimate_memory_bytes(plan)).text, in_vms ? "VM" : "server");
+    printf("%-*s %s", LABEL_WIDTH, "  time",
+           format_duration(estimate_campaign_seconds(plan, accel)).text);
+    if (in_vms)
+        printf(" (%s), once the image is built and the data loaded\n", accel_name(accel));
+    else
+        printf(", once the data is loaded\n");
     printf("\nSegment sizes, and the counts for hugepages=auto, are estimates here. A real run\n"
            "asks each variant's own server. Nothing was booted.\n");
 }
@@ -168,7 +174,8 @@ static void print_json(const Plan *plan, Accel accel)
 
     g_autoptr(json_t) document = json_document();
     json_object_set_new(document, "matrix", json_text(plan->matrix->name));
-    json_object_set_new(document, "accelerator", json_text(accel_name(accel)));
+    json_object_set_new(document, "accelerator",
+                        json_text(plan->matrix->target == TARGET_VM ? accel_name(accel) : NULL));
     json_object_set_new(document, "seed", json_integer(plan->seed));
     json_object_set_new(document, "variants", names);
     json_object_set_new(document, "rounds", json_integer(plan->matrix->rounds));

@@ -121,6 +121,7 @@ static Matrix *matrix_from(const Node *document, const Overrides *overrides, GEr
         .name = lookup_name_of(document->at.file),
         .rounds = 6,
         .margin_pct = 2,
+        .has_quick = node_get(document, "quick") != NULL,
         .quick = overrides->quick && node_get(document, "quick"),
         .target = overrides->target,
         .workloads = list_new(workload_free),

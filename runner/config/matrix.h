@@ -10,7 +10,8 @@ typedef struct {
     char *description; /* may be NULL */
     int rounds;
     double margin_pct;
-    bool quick;
+    bool has_quick;
+    bool quick; /* that section was applied */
     TargetKind target;
     GPtrArray *workloads; /* Workload */
     Node *document;       /* with overrides applied; it owns the nodes below */
@@ -29,6 +30,8 @@ bool matrix_excludes(const Matrix *matrix, const GPtrArray *levels);
 void matrix_exclude(Matrix *matrix, const GPtrArray *levels);
 /* The top's settings with those of the levels over them. Fails where two levels disagree. */
 Node *matrix_combine(const Matrix *matrix, const GPtrArray *levels, GError **error);
+
+#define SAVED_MATRIX_FILE "matrix.yaml"
 
 /* Writes matrix.yaml as it was run, with a copy of each file that it names in inputs/. */
 bool matrix_save(const Matrix *matrix, const char *folder, GError **error);

@@ -65,6 +65,6 @@ bool matrix_save(const Matrix *matrix, const char *folder, GError **error)
     g_autofree char *yaml = yaml_format(document);
     g_autofree char *text =
         g_strconcat("# The matrix as it was run, with every override applied.\n", yaml, NULL);
-    g_autofree char *path = path_join(folder, "matrix.yaml");
+    g_autofree char *path = path_join(folder, SAVED_MATRIX_FILE);
     return file_write(path, text, error);
 }

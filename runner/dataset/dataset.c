@@ -14,15 +14,19 @@ DataSet dataset_for(Target *target, const Variant *variant, int scale)
     return (DataSet){target->ops->system_of(target, variant), variant->asked->initdb, scale};
 }
 
+/* A build is the same wherever it is installed. */
+static void digest_add_system(Digest *digest, const System *system)
+{
+    digest_add(digest, system->id);
+    digest_add(digest, system->build ? NULL : system->site.bindir);
+}
+
 char *dataset_key(const DataSet *set)
 {
     g_autoptr(Digest) digest = digest_new();
-    digest_add(digest, set->system->id);
-    digest_add(digest, set->system->site.bindir);
-    if (set->system->client) {
-        digest_add(digest, set->system->client->id);
-        digest_add(digest, set->system->client->site.bindir);
-    }
+    digest_add_system(digest, set->system);
+    if (set->system->client)
+        digest_add_system(digest, set->system->client);
     digest_add(digest, asset_text("runner/postgres/initdb.sh"));
     digest_add_strings(digest, set->initdb);
     digest_add(digest, asset_text(SETTLE_SQL));

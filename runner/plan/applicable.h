@@ -3,5 +3,7 @@
 
 #include "plan/plan.h"
 
-/* Drops those at the top that the plan's target cannot use, with a note; in a level, refuses. */
+/* Drops those at the top that the plan's target can do without, with a note. Refuses the rest. */
 bool plan_drop_inapplicable(Plan *plan, GError **error);
+/* Refuses a variant whose levels need what the target cannot do. */
+bool levels_check_applicable(const Matrix *matrix, const GPtrArray *levels, GError **error);

@@ -18,6 +18,7 @@ typedef struct {
 
 static const Pace emulated_pace = {14, 4, 1500, 200};
 static const Pace kvm_pace = {5, 0.5, 20000, 2000};
+static const Pace local_pace = {1, 0, 20000, 2000};
 
 static double workload_seconds(const Workload *workload, const Pace *pace)
 {
@@ -31,7 +32,9 @@ static double workload_seconds(const Workload *workload, const Pace *pace)
 
 double estimate_trial_seconds(const Plan *plan, const Variant *variant, Accel accel)
 {
-    const Pace *pace = accel == ACCEL_KVM ? &kvm_pace : &emulated_pace;
+    const Pace *pace = variant->on_running_kernel ? &local_pace
+                       : accel == ACCEL_KVM       ? &kvm_pace
+                                                  : &emulated_pace;
     double seconds = pace->trial_seconds;
     if (variant->expected.pages[POOL_1G] > 0)
         seconds += pace->gigabyte_page_seconds * (double)variant->expected.pages[POOL_1G];
@@ -52,7 +55,8 @@ int64_t estimate_memory_bytes(const Plan *plan)
 {
     int64_t largest = 0;
     FOR_EACH (const Variant, variant, plan->variants)
-        largest = MAX(largest, variant->asked->vm.memory_bytes);
+        largest = MAX(largest, plan->matrix->target == TARGET_VM ? variant->asked->vm.memory_bytes
+                                                                 : variant_memory_bytes(variant));
     return largest;
 }
 
@@ -86,7 +90,8 @@ int64_t estimate_disk_bytes(const Plan *plan)
         FOR_EACH_VALUE (int, scale, workload->scales) {
             if (g_hash_table_add(scales, scale))
                 data_sets += estimate_data_bytes(*scale);
-            if (workload_may_write(workload))
+            /* Only a VM's copy is an overlay, which grows as it is written to. */
+            if (workload_may_write(workload) || plan->matrix->target != TARGET_VM)
                 changes = MAX(changes, estimate_data_bytes(*scale));
         }
     }

@@ -81,6 +81,8 @@ static bool add_variants(Plan *plan, const char *const *only, GError **error)
             matrix_exclude(matrix, levels);
             continue;
         }
+        if (!levels_check_applicable(matrix, levels, error))
+            return false;
         Variant *variant = variant_new(matrix, levels, error);
         if (!variant)
             return false;

@@ -17,5 +17,7 @@ fi
 
 cd /
 export LC_ALL=C TZ=UTC
-exec setpriv --reuid="$user" --regid="$(id -g "$user")" --clear-groups "$initdb" \
-	--locale=C --encoding=UTF8 "$@" --no-sync --auth=trust --username=postgres --pgdata="$datadir"
+set -- "$initdb" --locale=C --encoding=UTF8 "$@" --no-sync --auth=trust --username=postgres \
+	--pgdata="$datadir"
+[ "$(id -u)" -eq 0 ] || exec "$@"
+exec setpriv --reuid="$user" --regid="$(id -g "$user")" --clear-groups "$@"

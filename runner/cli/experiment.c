@@ -1,0 +1,129 @@
+#include "cli/experiment.h"
+
+#include "base/file.h"
+#include "base/message.h"
+#include "base/units.h"
+#include "store/store.h"
+#include "target/local.h"
+#include "target/vm.h"
+
+void experiment_clear(Experiment *experiment)
+{
+    g_free(experiment->matrix);
+    g_strfreev(experiment->sets);
+    g_free(experiment->accel_name);
+    g_free(experiment->rounds);
+    g_free(experiment->duration);
+    g_free(experiment->seed);
+    g_strfreev(experiment->only);
+}
+
+/* Text is taken as a file name, which GLib passes on as it is, whatever the locale. */
+GOptionEntry *experiment_options(Experiment *experiment, const GOptionEntry *own)
+{
+    const GOptionArg text = G_OPTION_ARG_FILENAME;
+    const GOptionArg texts = G_OPTION_ARG_FILENAME_ARRAY;
+    const GOptionArg flag = G_OPTION_ARG_NONE;
+    const GOptionEntry shared[] = {
+        {"matrix", 0, 0, text, &experiment->matrix, "the experiment, or a results folder to rerun",
+         "NAME|FILE|DIR"},
+        {"local", 0, 0, flag, &experiment->local, "on this machine, with no boots", NULL},
+        {"accel", 0, 0, text, &experiment->accel_name, "how to run VMs (auto)",
+         "auto|kvm|emulated"},
+        {"quick", 0, 0, flag, &experiment->quick, "apply the matrix's `quick` section", NULL},
+        {"set", 0, 0, texts, &experiment->sets, "override a key; may be repeated", "KEY=VALUE"},
+    };
+    GArray *entries = g_array_new(true, true, sizeof(GOptionEntry));
+    g_array_append_vals(entries, shared, G_N_ELEMENTS(shared));
+    for (; own && own->long_name; own++)
+        g_array_append_vals(entries, own, 1);
+    return (GOptionEntry *)(void *)g_array_free(entries, false);
+}
+
+static bool check_options(Experiment *experiment, GError **error)
+{
+    if (!experiment->matrix)
+        return fail(error, ERROR_INPUT, "no matrix was named" HINT "try --matrix %s",
+                    experiment->local ? "noise" : "default");
+    if (experiment->local && experiment->accel_name)
+        return fail(error, ERROR_INPUT,
+                    "--accel is for VMs, and --local starts none" HINT "give only one of them");
+    experiment->accel = ACCEL_AUTO;
+    return !experiment->accel_name ||
+           accel_parse(experiment->accel_name, &experiment->accel, error);
+}
+
+static bool choose_seed(const char *given, int64_t *seed, GError **error)
+{
+    /* JSON readers keep whole numbers exact up to 2^53. */
+    const int64_t largest = (INT64_C(1) << 53) - 1;
+    *seed = g_random_int_range(1, 1000000);
+    return !given || (parse_integer(given, seed) && *seed >= 0 && *seed <= largest) ||
+           fail(error, ERROR_INPUT,
+                "--seed %s is not valid" HINT "give a whole number from 0 to %s", given,
+                format_integer(largest).text);
+}
+
+/* The saved matrix has lost its name, and with `quick` applied, the mark of a quick run. */
+static Matrix *load_from_results(const char *folder, const Overrides *overrides, GError **error)
+{
+    g_autofree char *path = path_join(folder, SAVED_MATRIX_FILE);
+    Matrix *matrix = matrix_load(path, overrides, error);
+    g_autoptr(CampaignRecord) campaign = matrix ? store_read(folder, NULL) : NULL;
+    if (campaign && campaign->matrix) {
+        g_free(matrix->name);
+        matrix->name = g_path_get_basename(campaign->matrix);
+        matrix->quick = campaign->quick;
+    }
+    return matrix;
+}
+
+static Matrix *load_matrix(const char *word, const Overrides *overrides, GError **error)
+{
+    g_autoptr(GError) failure = NULL;
+    g_autofree char *path = lookup_file(FILE_MATRIX, word, ".", &failure);
+    if (path)
+        return matrix_load(path, overrides, error);
+
+    g_autofree char *saved = path_join(word, SAVED_MATRIX_FILE);
+    if (*word && file_exists(saved))
+        return load_from_results(word, overrides, error);
+    if (g_file_test(word, G_FILE_TEST_IS_DIR))
+        error_set(error, ERROR_INPUT,
+                  "the folder %s holds no " SAVED_MATRIX_FILE HINT
+                  "name a matrix, or the results folder of a campaign",
+                  word);
+    else
+        g_propagate_error(error, g_steal_pointer(&failure));
+    return NULL;
+}
+
+Plan *experiment_plan(Experiment *experiment, GError **error)
+{
+    int64_t seed;
+    if (!check_options(experiment, error) || !choose_seed(experiment->seed, &seed, error))
+        return NULL;
+    const Overrides overrides = {experiment->quick, experiment->rounds, experiment->duration,
+                                 (const char *const *)experiment->sets,
+                                 experiment->local ? TARGET_LOCAL : TARGET_VM};
+    Matrix *matrix = load_matrix(experiment->matrix, &overrides, error);
+    Plan *plan =
+        matrix ? plan_new(matrix, (const char *const *)experiment->only, seed, error) : NULL;
+    if (plan)
+        FOR_EACH (const char, warning, plan->warnings)
+            say_warning("%s", warning);
+    return plan;
+}
+
+Target *experiment_target(Experiment *experiment, Workspace *workspace, GError **error)
+{
+    const unsigned abandoned = journal_replay_abandoned();
+    if (abandoned)
+        say("cleaned up after %s that had been killed", format_count(abandoned, "run").text);
+
+    if (experiment->local)
+        return local_target_new(workspace);
+    if (!accel_choose(experiment->accel, &experiment->accel, error))
+        return NULL;
+    return vm_target_new(workspace, experiment->accel);
+}

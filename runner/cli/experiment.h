@@ -1,0 +1,32 @@
+/* What `run` and `shell` share: from their options to a plan, and to the target that it runs on. */
+#pragma once
+
+#include "accel/accel.h"
+#include "base/workspace.h"
+#include "target/target.h"
+
+typedef struct {
+    char *matrix;
+    GStrv sets;
+    gboolean quick;
+    gboolean local;
+    char *accel_name;
+
+    /* For these, a command has options of its own, or none. */
+    char *rounds;
+    char *duration;
+    char *seed;
+    GStrv only;
+
+    Accel accel; /* as asked, once there is a plan; as chosen, once there is a target */
+} Experiment;
+
+void experiment_clear(Experiment *experiment);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Experiment, experiment_clear)
+
+/* The shared options, followed by a command's `own`, which may be NULL. */
+GOptionEntry *experiment_options(Experiment *experiment, const GOptionEntry *own);
+/* Says the plan's warnings. */
+Plan *experiment_plan(Experiment *experiment, GError **error);
+/* First cleans up after runs that were killed. */
+Target *experiment_target(Experiment *experiment, Workspace *workspace, GError **error);

@@ -1,0 +1,86 @@
+#include "shell/local.h"
+
+#include "base/asset.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "base/wait.h"
+#include "shell/backend.h"
+
+/* A little more than local.sh allows. */
+#define QUIT_SECONDS 12
+
+typedef struct {
+    Shell shell;
+    Workspace *workspace;
+    char *mark;
+    GPtrArray *pid_files; /* of the servers that it started */
+} LocalShell;
+
+static Process *local_start(Shell *shell, const char *line, const RemoteCommand *command,
+                            GError **error)
+{
+    LocalShell *local = (LocalShell *)shell;
+    const char *pid_file = "/dev/null";
+    if (command->log) {
+        g_autofree char *id = g_uuid_string_random();
+        strings_add(local->pid_files, "%s/%s.pid", local->workspace->runtime, id);
+        pid_file = local->pid_files->pdata[local->pid_files->len - 1];
+        if (!journal_record(local->workspace->journal, UNDO_PROCESS, pid_file, local->mark, error))
+            return NULL;
+    }
+    const Command supervised = {
+        .argv = SCRIPT("runner/shell/local.sh", command->log ? "QUIT" : "INT", pid_file, line),
+        .input = command->input,
+        .log = command->log};
+    return process_start(&supervised, error);
+}
+
+static bool local_check_reached(Shell *shell G_GNUC_UNUSED, int exit_code G_GNUC_UNUSED,
+                                GError **error G_GNUC_UNUSED)
+{
+    return true;
+}
+
+static char *local_forward_socket(Shell *shell G_GNUC_UNUSED, const char *remote_path,
+                                  GError **error G_GNUC_UNUSED)
+{
+    return g_path_get_dirname(remote_path);
+}
+
+static bool still_runs(const LocalShell *local, const char *pid_file)
+{
+    g_autofree char *pid = g_strstrip(file_read_tail(pid_file));
+    g_autofree char *path = g_strdup_printf("/proc/%s/cmdline", pid);
+    g_autofree char *command = file_read_tail(path);
+    return *pid && strstr(command, local->mark);
+}
+
+/* A server that was let go of is quitting by now; the next one needs its socket and its memory. */
+static void local_close(Shell *shell)
+{
+    LocalShell *local = (LocalShell *)shell;
+    FOR_EACH (const char, pid_file, local->pid_files) {
+        Wait wait = wait_for(QUIT_SECONDS);
+        while (still_runs(local, pid_file) && wait_more_regardless(&wait))
+            continue;
+        if (undo_process(pid_file, local->mark, NULL))
+            tree_remove(pid_file, NULL);
+    }
+    g_ptr_array_unref(local->pid_files);
+    g_free(local->mark);
+    g_free(local);
+}
+
+Shell *local_shell_open(Workspace *workspace)
+{
+    static const ShellOps ops = {.start = local_start,
+                                 .check_reached = local_check_reached,
+                                 .forward_socket = local_forward_socket,
+                                 .close = local_close};
+    LocalShell *local = g_new(LocalShell, 1);
+    *local = (LocalShell){.shell = {&ops},
+                          .workspace = workspace,
+                          .mark = g_path_get_basename(workspace->runtime),
+                          .pid_files = list_new(g_free)};
+    return &local->shell;
+}

@@ -1,0 +1,14 @@
+/* Who runs a server on this machine, and the temporary folders that this user can reach. */
+#pragma once
+
+#include "base/workspace.h"
+
+typedef struct {
+    char *user;
+    char *folder; /* for software and the live data */
+    char *rundir; /* private to the user */
+} LocalHome;
+
+/* The folders last as long as the workspace. */
+bool local_home_make(LocalHome *home, Workspace *workspace, GError **error);
+void local_home_clear(LocalHome *home);

@@ -1,0 +1,21 @@
+/* The PostgreSQL that a variant runs on this machine: installed already, or built for it. */
+#pragma once
+
+#include "image/postgres_build_source.h"
+#include "target/local_home.h"
+#include "target/target.h"
+
+typedef struct {
+    System system;
+    GPtrArray *strings; /* those that `system` points at */
+} LocalSystem;
+
+/* Where a LocalHome's folder has the live data. */
+#define LOCAL_LIVE "live"
+
+LocalSystem *local_system_new(const Variant *variant, const LocalHome *home, Sources *sources,
+                              const char *scratch, GError **error);
+/* Has it run the pgbench of `client`, which may be itself. */
+bool local_system_use_pgbench(LocalSystem *local, const LocalSystem *client, GError **error);
+void local_system_free(LocalSystem *local);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LocalSystem, local_system_free)
