@@ -1,5 +1,8 @@
 #include "target/guest.h"
 
+#include <stdio.h>
+#include <unistd.h>
+
 #include "base/asset.h"
 #include "base/file.h"
 #include "target/disk.h"
@@ -101,6 +104,20 @@ bool guest_release_disk(Guest *guest, GError **error)
         return false;
     guest->has_data_disk = false;
     return tree_remove(guest->data_overlay, error);
+}
+
+/* Releasing removes the overlay's name, so it gets a second one first. */
+bool guest_set_copy_aside(Guest *guest, const char *path, GError **error)
+{
+    return tree_remove(path, error) &&
+           (link(guest->data_overlay, path) == 0 || fail_errno(error, "keep the data as", path)) &&
+           guest_release_disk(guest, error);
+}
+
+bool guest_take_copy_back(Guest *guest, const char *path, GError **error)
+{
+    return (rename(path, guest->data_overlay) == 0 || fail_errno(error, "move", path)) &&
+           guest_mount_disk(guest, guest->data_overlay, error);
 }
 
 bool guest_mount_software(Guest *guest, const char *path, const char *folder, GError **error)

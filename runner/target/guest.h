@@ -29,6 +29,9 @@ bool guest_mount_disk(Guest *guest, const char *path, GError **error);
 bool guest_mount_copy(Guest *guest, const char *path, GError **error);
 /* Afterwards the disk's file is complete and closed. Harmless when none is mounted. */
 bool guest_release_disk(Guest *guest, GError **error);
+/* Releases the mounted copy, and keeps it as `path` for another guest to mount. */
+bool guest_set_copy_aside(Guest *guest, const char *path, GError **error);
+bool guest_take_copy_back(Guest *guest, const char *path, GError **error);
 
 /* Mounts a qcow2 disk at `folder`, read-only and for the rest of the boot. */
 bool guest_mount_software(Guest *guest, const char *path, const char *folder, GError **error);

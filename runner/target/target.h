@@ -12,6 +12,11 @@ typedef struct {
     const char *cmdline;     /* the parameters under test; may be empty */
     const char *token;       /* goes on the cmdline as labrun.trial=TOKEN; see `boot` */
     const char *console_log; /* a file on the controller, written as the boot goes */
+    /*
+     * The boot before has not been stopped, though its server has. Its data is written out, kept,
+     * and back at the site's datadir.
+     */
+    bool keeps_data;
 } BootRequest;
 
 /* The token of a boot in which nothing is measured. */

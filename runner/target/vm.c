@@ -158,6 +158,9 @@ static void vm_stop(Target *target)
 static Shell *vm_boot(Target *target, const BootRequest *request, GError **error)
 {
     Vm *vm = (Vm *)target;
+    g_autofree char *kept = path_join(vm->workspace->scratch, "kept.qcow2");
+    if (request->keeps_data && !guest_set_copy_aside(vm->guest, kept, error))
+        return NULL;
     vm_stop(target);
     const VmSystem *entry = find_system(vm, request->variant);
     vm->guest = guest_boot(&vm->home, entry->image, request, error);
@@ -165,6 +168,8 @@ static Shell *vm_boot(Target *target, const BootRequest *request, GError **error
         (entry->build && !guest_mount_software(vm->guest, entry->build->disk, BUILD_PREFIX, error)))
         return NULL;
     if (entry->system.site.pgbench && !pgbench_disk_mount(vm->pgbench, vm->guest, error))
+        return NULL;
+    if (request->keeps_data && !guest_take_copy_back(vm->guest, kept, error))
         return NULL;
     return guest_shell(vm->guest);
 }
@@ -179,7 +184,7 @@ static bool take_pgbench(Vm *vm, const Variant *baseline, GError **error)
     progress("preparing: taking the pgbench of %s for all variants, once", baseline->name);
     const char *scratch = vm->workspace->scratch;
     g_autofree char *console_log = path_join(scratch, "pgbench-console.log");
-    const BootRequest request = {baseline, "", PREPARATION_TOKEN, console_log};
+    const BootRequest request = {baseline, "", PREPARATION_TOKEN, console_log, false};
     if (!vm_boot(&vm->target, &request, error)) {
         g_autofree char *console = file_read_tail(console_log);
         g_autofree char *lines = telling_lines(console, NULL, 6);
