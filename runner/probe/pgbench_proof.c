@@ -25,11 +25,15 @@ void prove_pgbench(const PgbenchRun *run, const Output *output, GPtrArray *proof
 
     prove_count(proof, "pgbench clients", run->clients, summary.clients);
     prove_count(proof, "pgbench scale", run->scale, summary.scale);
+    if (run->rate)
+        proof_compare(proof, "pgbench rate", "limited", summary.throttled ? "limited" : "free");
     if (run->seconds) {
+        /* Under a rate, pgbench ends once no transaction is due in the time that is left. */
+        const double idle_seconds = run->rate ? 15.0 / run->rate : 0;
         g_autofree char *expected = g_strdup_printf("%d s", run->seconds);
         g_autofree char *observed = g_strdup_printf("%.1f s", summary.elapsed_seconds);
         proof_add(proof, "pgbench duration", expected, observed,
-                  summary.elapsed_seconds >= LEAST_SHARE_OF_DURATION * run->seconds);
+                  summary.elapsed_seconds + idle_seconds >= LEAST_SHARE_OF_DURATION * run->seconds);
     } else {
         prove_count(proof, "pgbench transactions", (int64_t)run->transactions * run->clients,
                     summary.processed + (isnan(summary.failed) ? 0 : summary.failed));
