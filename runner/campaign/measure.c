@@ -3,6 +3,8 @@
 #include <math.h>
 
 #include "base/wait.h"
+#include "campaign/cache_state.h"
+#include "campaign/hooks.h"
 #include "campaign/telemetry.h"
 #include "postgres/pgbench_output.h"
 #include "probe/kernel_proof.h"
@@ -21,7 +23,6 @@ static bool run_pgbench(Trial *trial, const PgbenchRun *run, const char *log, GP
     /* Its own account, where it gave one, leaves out the time spent observing. */
     trial->record->pgbench_seconds +=
         fmin(now() - began, pgbench_parse(output->out ?: "").elapsed_seconds);
-    trial->data_touched |= workload_may_write(run->workload);
     if (!finished)
         return false;
 
@@ -81,7 +82,7 @@ static MeasurementRecord *begin_measurement(const Trial *trial, const PgbenchRun
 {
     MeasurementRecord *measurement = record_add_measurement(trial->start);
     measurement->workload = g_strdup(run->workload->name);
-    measurement->script = g_strdup(run->workload->builtin);
+    measurement->script = g_strdup(scripts_only_builtin(run->workload->scripts));
     measurement->scale = run->scale;
     measurement->clients = run->clients;
     measurement->threads = run->threads;
@@ -89,16 +90,17 @@ static MeasurementRecord *begin_measurement(const Trial *trial, const PgbenchRun
     return measurement;
 }
 
-static bool measure(Trial *trial, const PgbenchRun *run, GError **error)
+static bool measure(Trial *trial, const PgbenchRun *run, Hooks *hooks, GError **error)
 {
     enter_phase(trial, "measuring");
     MeasurementRecord *measurement = begin_measurement(trial, run);
     g_auto(Output) output = {0};
     g_autofree char *observed = NULL;
     ServerCounters before, after;
-    if (!read_counters(trial, &before, error) ||
+    if (!read_counters(trial, &before, error) || !hooks_start_during(hooks, error) ||
         !run_pgbench(trial, run, measurement->log, measurement->proof, &output, &observed, error) ||
-        !check_again(trial, measurement, error) || !read_counters(trial, &after, error))
+        !hooks_stop_during(hooks, error) || !check_again(trial, measurement, error) ||
+        !read_counters(trial, &after, error))
         return false;
 
     const ServerCounters growth = server_counters_growth(&before, &after);
@@ -106,8 +108,21 @@ static bool measure(Trial *trial, const PgbenchRun *run, GError **error)
     return true;
 }
 
+static bool prewarm(Trial *trial, const PgbenchRun *run, GError **error)
+{
+    if (run->workload->cache != CACHE_PREWARMED)
+        return true;
+    enter_phase(trial, "prewarming");
+    return cache_state_prewarm(trial->server, run->scale, trial->start->proof, error);
+}
+
 bool warm_up_and_measure(Trial *trial, PgbenchRun run, GError **error)
 {
     trial->measurement_count++;
-    return warm_up(trial, run, &run.expected_tps, error) && measure(trial, &run, error);
+    Hooks hooks = {.trial = trial, .run = &run};
+    const bool measured =
+        prewarm(trial, &run, error) && warm_up(trial, run, &run.expected_tps, error) &&
+        hooks_run(&hooks, HOOK_BEFORE, error) && measure(trial, &run, &hooks, error) &&
+        hooks_run(&hooks, HOOK_AFTER, error);
+    return hooks_finish(&hooks, measured ? error : NULL) && measured;
 }

@@ -4,5 +4,5 @@
 #include "campaign/trial_state.h"
 #include "postgres/pgbench.h"
 
-/* Warms up, measures, and checks that the configuration lasted. */
+/* Warms up, measures between the workload's commands, and checks that the configuration lasted. */
 bool warm_up_and_measure(Trial *trial, PgbenchRun run, GError **error);

@@ -8,8 +8,13 @@
 #include "base/units.h"
 #include "campaign/console.h"
 #include "dataset/dataset.h"
+#include "plan/sizes.h"
 #include "postgres/server.h"
+#include "postgres/versions.h"
 #include "probe/segment.h"
+
+/* Up to this, a data set loads in a minute or so. */
+#define SMALL_SCALE 20
 
 typedef struct {
     Target *target;
@@ -40,7 +45,7 @@ static bool ensure_boot(Preparation *preparation, const Variant *variant, GError
     end_boot(preparation);
     if (!variant->on_running_kernel)
         progress("preparing: booting %s", system->name);
-    const BootRequest request = {variant, "", PREPARATION_TOKEN, preparation->console_log};
+    const BootRequest request = {variant, "", PREPARATION_TOKEN, preparation->console_log, false};
     preparation->booted = variant;
     preparation->shell = preparation->target->ops->boot(preparation->target, &request, error);
     return preparation->shell || console_explain(preparation->console_log, false, error);
@@ -66,11 +71,11 @@ static bool explain_failed_load(const Variant *variant, GError **error)
     return initdb && blame(initdb, "these options do not work", "see initdb --help", error);
 }
 
-static bool ensure_data(Preparation *preparation, const Variant *variant, int scale, GError **error)
+static bool ensure_data(Preparation *preparation, const Variant *variant, const DataSet *set,
+                        GError **error)
 {
     Target *target = preparation->target;
-    const DataSet set = dataset_for(target, variant, scale);
-    g_autofree char *key = dataset_key(&set);
+    g_autofree char *key = dataset_key(set);
     bool exists;
     if (!target->ops->claim_data(target, key, &exists, error))
         return false;
@@ -79,8 +84,9 @@ static bool ensure_data(Preparation *preparation, const Variant *variant, int sc
     if (!ensure_boot(preparation, variant, error))
         return false;
 
-    progress("preparing: loading the data set of scale %d, once", scale);
-    if (dataset_load(&set, target, preparation->shell, preparation->server_log, error))
+    progress("preparing: loading the data set of scale %d%s%s, once", set->scale,
+             set->setup ? " with " : "", set->setup ? set->setup->path : "");
+    if (dataset_load(set, target, preparation->shell, preparation->server_log, error))
         return true;
     console_explain(preparation->console_log, true, error);
     return explain_failed_load(variant, error);
@@ -98,6 +104,21 @@ static const Node *refused_setting(const Variant *variant, const GError *complai
             return setting;
     }
     return NULL;
+}
+
+static void blame_setting(const Node *setting, const Variant *variant, GError **error)
+{
+    g_autofree char *versions = strstr((*error)->message, "unrecognized configuration parameter")
+                                    ? versions_with_setting(setting->key)
+                                    : NULL;
+    g_autofree char *cause = g_strdup_printf("the server of %s %s this setting", variant->name,
+                                             versions ? "lacks" : "refuses");
+    g_autofree char *hint =
+        versions ? g_strdup_printf("%s exists %s; choose the version with `bindir`, `image` or "
+                                   "`build`, or set it only in the levels that have it",
+                                   setting->key, versions)
+                 : g_strdup("correct its name or value");
+    blame(setting, cause, hint, error);
 }
 
 /* Starts the server on 4 kB pages: unlike `postgres -C`, that works for every version. */
@@ -120,14 +141,14 @@ static bool measure_segment(Preparation *preparation, const Variant *variant, co
     return server_stop(server, STOP_DISCARDING_DATA, error);
 }
 
-static bool size_segment(Preparation *preparation, Variant *variant, int scale, GError **error)
+static bool size_segment(Preparation *preparation, Variant *variant, const DataSet *set,
+                         GError **error)
 {
-    const DataSet set = dataset_for(preparation->target, variant, scale);
     g_autoptr(GPtrArray) settings = pairs_copy(variant->applied.postgres);
     pairs_set(settings, "huge_pages", "off");
 
     g_autoptr(Digest) digest = digest_new();
-    g_autofree char *data_key = dataset_key(&set);
+    g_autofree char *data_key = dataset_key(set);
     digest_add(digest, data_key);
     digest_add_pairs(digest, settings);
     g_autofree char *key = digest_key(digest, "segment");
@@ -140,14 +161,14 @@ static bool size_segment(Preparation *preparation, Variant *variant, int scale, 
         return false;
     progress("preparing: checking the settings of %s and sizing its segment", variant->name);
     g_autoptr(GError) failure = NULL;
-    if (measure_segment(preparation, variant, &set, settings, &bytes, &failure)) {
+    if (measure_segment(preparation, variant, set, settings, &bytes, &failure)) {
         cache_remember(key, format_integer(bytes).text);
         return variant_set_segment(variant, bytes, error);
     }
 
     const Node *refused = refused_setting(variant, failure);
     if (refused)
-        blame(refused, "the server refuses this setting", "correct its name or value", &failure);
+        blame_setting(refused, variant, &failure);
     if (!error_is(failure, ERROR_FAILED)) {
         g_propagate_error(error, g_steal_pointer(&failure));
         return false;
@@ -158,19 +179,38 @@ static bool size_segment(Preparation *preparation, Variant *variant, int scale, 
     return true;
 }
 
-static bool prepare_variant(Preparation *preparation, const Matrix *matrix, Variant *variant,
-                            GError **error)
+/* One that the campaign needs anyway, unless loading that would put off a refusal for long. */
+static int scale_for_checking(const Matrix *matrix)
 {
-    int smallest_scale = G_MAXINT;
+    int smallest = G_MAXINT;
+    FOR_EACH (const Workload, workload, matrix->workloads)
+        FOR_EACH_VALUE (const int, scale, workload->scales)
+            if (!workload->setup)
+                smallest = MIN(smallest, *scale);
+    return smallest <= SMALL_SCALE ? smallest : 1;
+}
+
+static bool check_variant(Preparation *preparation, const Matrix *matrix, Variant *variant,
+                          GError **error)
+{
+    Target *target = preparation->target;
+    const DataSet set = dataset_for(target, variant, NULL, scale_for_checking(matrix));
+    return ensure_data(preparation, variant, &set, error) &&
+           size_segment(preparation, variant, &set, error) &&
+           target->ops->check_fits(target, variant, error);
+}
+
+static bool load_workloads(Preparation *preparation, const Matrix *matrix, const Variant *variant,
+                           GError **error)
+{
     FOR_EACH (const Workload, workload, matrix->workloads) {
         FOR_EACH_VALUE (const int, scale, workload->scales) {
-            smallest_scale = MIN(smallest_scale, *scale);
-            if (!ensure_data(preparation, variant, *scale, error))
+            const DataSet set = dataset_for(preparation->target, variant, workload, *scale);
+            if (!ensure_data(preparation, variant, &set, error))
                 return false;
         }
     }
-    return size_segment(preparation, variant, smallest_scale, error) &&
-           preparation->target->ops->check_fits(preparation->target, variant, error);
+    return true;
 }
 
 bool campaign_prepare(Plan *plan, Target *target, const char *scratch, GError **error)
@@ -179,9 +219,11 @@ bool campaign_prepare(Plan *plan, Target *target, const char *scratch, GError **
     g_autofree char *server_log = path_join(scratch, "preparation-server.log");
     Preparation preparation = {target, console_log, server_log, NULL, NULL};
 
-    bool prepared = target->ops->prepare(target, plan, error);
+    bool prepared = target->ops->prepare(target, plan, error) && plan_resolve_sizes(plan, error);
     FOR_EACH (Variant, variant, plan->variants)
-        prepared = prepared && prepare_variant(&preparation, plan->matrix, variant, error);
+        prepared = prepared && check_variant(&preparation, plan->matrix, variant, error);
+    FOR_EACH (const Variant, variant, plan->variants)
+        prepared = prepared && load_workloads(&preparation, plan->matrix, variant, error);
     end_boot(&preparation);
     return prepared;
 }

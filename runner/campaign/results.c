@@ -52,27 +52,6 @@ bool results_check_free(const char *folder, GError **error)
     return check_writable(folder, error);
 }
 
-static void digest_add_counts(Digest *digest, const GArray *counts)
-{
-    digest_add_integer(digest, counts->len);
-    FOR_EACH_VALUE (const int, count, counts)
-        digest_add_integer(digest, *count);
-}
-
-static void digest_add_workload(Digest *digest, const Workload *workload)
-{
-    digest_add(digest, workload->name);
-    digest_add(digest, workload->builtin);
-    digest_add(digest, workload->script);
-    digest_add(digest, workload->protocol);
-    digest_add_counts(digest, workload->scales);
-    digest_add_counts(digest, workload->clients);
-    digest_add_integer(digest, workload->threads);
-    digest_add_integer(digest, workload->warmup_seconds);
-    digest_add_integer(digest, workload->duration_seconds);
-    digest_add_integer(digest, workload->transactions);
-}
-
 static void digest_add_variant(Digest *digest, const Variant *variant, const System *system)
 {
     digest_add(digest, variant->name);
@@ -88,6 +67,7 @@ static void digest_add_variant(Digest *digest, const Variant *variant, const Sys
 static char *experiment_sha256(const Plan *plan, Target *target)
 {
     g_autoptr(Digest) digest = digest_new();
+    digest_add_integer(digest, plan->matrix->reboots_each_measurement);
     FOR_EACH (const Workload, workload, plan->matrix->workloads)
         digest_add_workload(digest, workload);
     FOR_EACH (const Variant, variant, plan->variants)

@@ -95,7 +95,10 @@ void telemetry_record_run(MeasurementRecord *measurement, const PgbenchRun *run,
                           const ServerCounters *counters)
 {
     const PgbenchSummary summary = pgbench_parse(output->out);
-    put(measurement, METRIC_TPS, summary.tps);
+    /* Up to version 13, pgbench's own tps leaves out the very time that `reconnect` is about. */
+    const bool omits_reconnecting = run->reconnect && summary.tps_kind == TPS_WITHOUT_CONNECTING;
+    put(measurement, METRIC_TPS,
+        omits_reconnecting ? summary.processed / summary.elapsed_seconds : summary.tps);
     put(measurement, METRIC_LATENCY, summary.latency_ms);
     put(measurement, METRIC_TRANSACTIONS, summary.processed);
     put(measurement, METRIC_FAILED, summary.failed);

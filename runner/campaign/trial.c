@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "base/wait.h"
+#include "campaign/cache_state.h"
 #include "campaign/console.h"
 #include "campaign/measure.h"
 #include "campaign/results.h"
@@ -15,13 +16,20 @@
 #define NO_EFFECT "the configuration did not take effect"
 #define MOST_FAILED_BOOTS 2
 
-static bool boot_fresh(Trial *trial, GError **error)
+/* Each boot has a token and a console log of its own. The first are not numbered. */
+static bool boot_fresh(Trial *trial, bool keeps_data, GError **error)
 {
-    enter_phase(trial, trial->variant->on_running_kernel ? "beginning" : "booting");
+    const bool boots = !trial->variant->on_running_kernel;
+    enter_phase(trial, boots ? "booting" : "beginning");
     trial->boot = record_add_boot(trial->record);
-    if (!trial->variant->on_running_kernel)
-        trial->boot->log = path_join(trial->record->folder, "console.log");
-    g_autofree char *console = trial->boot->log ? log_path(trial, trial->boot->log) : NULL;
+    trial->shell = NULL;
+    const unsigned number = trial->record->boots->len;
+    g_autofree char *suffix = number > 1 ? g_strdup_printf("-%u", number) : g_strdup("");
+    g_free(trial->token);
+    trial->token = g_strconcat(trial->record->uuid, suffix, NULL);
+    if (boots)
+        trial->boot->log = g_strdup_printf("%s/console%s.log", trial->record->folder, suffix);
+    g_autofree char *console = boots ? log_path(trial, trial->boot->log) : NULL;
     g_autofree char *folder = log_path(trial, trial->record->folder);
     if (!folder_make(folder, error))
         return false;
@@ -33,8 +41,8 @@ static bool boot_fresh(Trial *trial, GError **error)
                     failures);
 
     Target *target = trial->lab->target;
-    const BootRequest request = {trial->variant, trial->variant->applied.cmdline,
-                                 trial->record->uuid, console};
+    const BootRequest request = {trial->variant, trial->variant->applied.cmdline, trial->token,
+                                 console, keeps_data};
     trial->shell = target->ops->boot(target, &request, error);
     g_hash_table_insert(failed_boots, (Variant *)trial->variant,
                         GINT_TO_POINTER(trial->shell ? 0 : failures + 1));
@@ -59,8 +67,8 @@ static bool set_up_kernel(Trial *trial, GError **error)
     if (trial->variant->on_running_kernel)
         return true;
 
-    const BootIdentity identity = {trial->record->uuid, applied->cmdline,
-                                   trial->system->kernel_release, trial->lab->boot_ids};
+    const BootIdentity identity = {trial->token, applied->cmdline, trial->system->kernel_release,
+                                   trial->lab->boot_ids};
     prove_fresh_boot(facts, &identity, boot->proof);
     prove_parameters_known(facts, trial->variant->asked->cmdline, boot->proof);
     prove_kernel_state(facts, &trial->variant->expected, boot->proof);
@@ -68,32 +76,36 @@ static bool set_up_kernel(Trial *trial, GError **error)
     return proof_holds(boot->proof, NO_EFFECT, error);
 }
 
-static bool stop_server(Trial *trial, GError **error)
+static bool stop_server(Trial *trial, StopMode mode, GError **error)
 {
     if (!trial->server)
         return true;
     enter_phase(trial, "stopping");
-    if (!server_stop(trial->server, STOP_DISCARDING_DATA, error))
+    if (!server_stop(trial->server, mode, error))
         return false;
     g_clear_pointer(&trial->server, server_free);
     return true;
 }
 
-static bool start_on_fresh_data(Trial *trial, int scale, GError **error)
+static bool renew_data(Trial *trial, const Step *step, GError **error)
 {
     enter_phase(trial, "copying the data");
-    const DataSet set = dataset_for(trial->lab->target, trial->variant, scale);
-    if (!dataset_renew(&set, trial->lab->target, error))
-        return false;
-    trial->server_scale = scale;
-    trial->data_touched = false;
+    const DataSet set =
+        dataset_for(trial->lab->target, trial->variant, step->workload, step->scale);
+    return dataset_renew(&set, trial->lab->target, error);
+}
 
+static bool start_server(Trial *trial, CacheState cache, GError **error)
+{
     enter_phase(trial, "starting PostgreSQL");
+    const Site *site = &trial->system->site;
     trial->start = record_add_start(trial->boot);
-    trial->start->log = log_name(trial, "server", trial->boot->starts->len);
+    if (cache == CACHE_COLD && !cache_state_evict(trial->shell, site, trial->start->proof, error))
+        return false;
+
+    trial->start->log = log_name(trial, "server", ++trial->start_count);
     g_autofree char *log = log_path(trial, trial->start->log);
-    trial->server =
-        server_start(trial->shell, &trial->system->site, &trial->variant->applied, log, error);
+    trial->server = server_start(trial->shell, site, &trial->variant->applied, log, error);
     return trial->server != NULL;
 }
 
@@ -131,51 +143,55 @@ static int fewest_cpus(const Lab *lab)
     return cpus;
 }
 
-/* Every workload at every scale and client count, in the same order for every variant. */
-static GArray *list_runs(const Trial *trial)
+static PgbenchRun run_for(const Trial *trial, const Step *step)
 {
-    const Plan *plan = trial->lab->plan;
-    GArray *runs = g_array_new(false, false, sizeof(PgbenchRun));
-    FOR_EACH (const Workload, workload, plan->matrix->workloads) {
-        FOR_EACH_VALUE (const int, scale, workload->scales) {
-            FOR_EACH_VALUE (const int, clients, workload->clients) {
-                /* Alike for the variants of a round, and even: a warm-up takes the next one. */
-                const uint32_t seed =
-                    ((uint32_t)plan->seed * 10007 + trial->record->round) * 10007 + runs->len;
-                const PgbenchRun run = {
-                    .workload = workload,
-                    .scale = *scale,
-                    .clients = *clients,
-                    .threads = MIN(workload->threads ?: fewest_cpus(trial->lab), *clients),
-                    .seconds = workload->duration_seconds,
-                    .transactions = workload->transactions,
-                    .random_seed = 2 * (int64_t)seed,
-                };
-                g_array_append_val(runs, run);
-            }
-        }
-    }
-    return runs;
+    const Workload *workload = step->workload;
+    /* Alike for the variants of a round, and even: a warm-up takes the next one. */
+    const uint32_t seed =
+        ((uint32_t)trial->lab->plan->seed * 10007 + trial->record->round) * 10007 +
+        trial->measurement_count;
+    return (PgbenchRun){
+        .workload = workload,
+        .scale = step->scale,
+        .clients = step->clients,
+        .threads = MIN(workload->threads ?: fewest_cpus(trial->lab), step->clients),
+        .seconds = workload->duration_seconds,
+        .transactions = workload->transactions,
+        .rate = workload->rate,
+        .reconnect = workload->reconnect,
+        .random_seed = 2 * (int64_t)seed,
+        .expected_tps = workload->rate,
+    };
+}
+
+bool trial_boot(Trial *trial, const Step *step, GError **error)
+{
+    if (trial->shell && step->renews_data)
+        trial->lab->target->ops->stop(trial->lab->target);
+    return boot_fresh(trial, !step->renews_data, error) && set_up_kernel(trial, error);
+}
+
+bool trial_start_server(Trial *trial, const Step *step, GError **error)
+{
+    return (!step->renews_data || renew_data(trial, step, error)) &&
+           start_server(trial, step->workload->cache, error) && check_server(trial, error);
 }
 
 static bool run_steps(Trial *trial, GError **error)
 {
-    if (!boot_fresh(trial, error) || !set_up_kernel(trial, error))
-        return false;
-
-    g_autoptr(GArray) runs = list_runs(trial);
-    FOR_EACH_VALUE (const PgbenchRun, run, runs) {
-        const bool data_is_pristine =
-            trial->server && trial->server_scale == run->scale && !trial->data_touched;
-        if (!data_is_pristine &&
-            (!stop_server(trial, error) || !start_on_fresh_data(trial, run->scale, error) ||
-             !check_server(trial, error)))
+    g_autoptr(GArray) steps = steps_of(trial->lab->plan->matrix);
+    FOR_EACH_VALUE (const Step, step, steps) {
+        const StopMode mode = step->renews_data ? STOP_DISCARDING_DATA : STOP_KEEPING_DATA;
+        if (step->starts_server && !stop_server(trial, mode, error))
             return false;
-
-        if (!warm_up_and_measure(trial, *run, error))
+        if (step->boots && !trial_boot(trial, step, error))
+            return false;
+        if (step->starts_server && !trial_start_server(trial, step, error))
+            return false;
+        if (!warm_up_and_measure(trial, run_for(trial, step), error))
             return false;
     }
-    return stop_server(trial, error);
+    return stop_server(trial, STOP_DISCARDING_DATA, error);
 }
 
 static void record_failure(Trial *trial, GError **failure)
@@ -212,6 +228,7 @@ TrialRecord *trial_run(Lab *lab, unsigned index, GError **error)
     g_clear_pointer(&trial.server, server_free);
     lab->target->ops->stop(lab->target);
     enter_phase(&trial, NULL);
+    g_free(trial.token);
     trial.record->seconds = now() - began;
 
     if (failure && !error_is(failure, ERROR_FAILED))

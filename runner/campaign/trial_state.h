@@ -2,6 +2,7 @@
 #pragma once
 
 #include "campaign/trial.h"
+#include "plan/steps.h"
 #include "postgres/server.h"
 #include "probe/facts.h"
 
@@ -11,10 +12,10 @@ typedef struct {
     const Variant *variant;
     const System *system;
 
+    char *token; /* of the latest boot */
     Shell *shell;
     Server *server;
-    int server_scale;  /* of the data under the server */
-    bool data_touched; /* a workload may have written to it */
+    unsigned start_count;
     unsigned measurement_count;
 
     TrialRecord *record;
@@ -23,6 +24,10 @@ typedef struct {
     const char *phase;
     double phase_began;
 } Trial;
+
+/* The two halves of getting ready for a step, each with its proof. */
+bool trial_boot(Trial *trial, const Step *step, GError **error);
+bool trial_start_server(Trial *trial, const Step *step, GError **error);
 
 /* NULL ends the last phase. */
 void enter_phase(Trial *trial, const char *phase);

@@ -1,5 +1,6 @@
 #include "config/matrix.h"
 
+#include "base/process.h"
 #include "base/text.h"
 #include "config/yaml_file.h"
 
@@ -96,6 +97,9 @@ static bool read_matrix(Matrix *matrix, GError **error)
     field_text(&fields, "description", &matrix->description);
     field_count(&fields, "rounds", (Range){1, 10000}, &matrix->rounds);
     field_percent(&fields, "margin", &matrix->margin_pct);
+    const char *reboot = NULL;
+    field_word(&fields, "reboot", ARGV("trial", "measurement"), &reboot);
+    matrix->reboots_each_measurement = streq(reboot, "measurement");
     field_any(&fields, "quick");
     read_workloads(&fields, matrix);
     read_factors(&fields, matrix);

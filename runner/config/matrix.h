@@ -12,6 +12,7 @@ typedef struct {
     double margin_pct;
     bool has_quick;
     bool quick; /* that section was applied */
+    bool reboots_each_measurement;
     TargetKind target;
     GPtrArray *workloads; /* Workload */
     Node *document;       /* with overrides applied; it owns the nodes below */

@@ -57,18 +57,23 @@ static bool check_change(const Node *matrix, const Node *change, GError **error)
     return true;
 }
 
-/* A workload ends by time or by count, so a change to one replaces the other. */
-static void drop_replaced_limits(const Node *matrix, const Node *change)
+/* Some keys of a workload are alternatives, so a change to one replaces the other. */
+static void drop_alternatives(const Node *matrix, const Node *change)
 {
+    static const char *const replaces[][2] = {
+        {"duration", "transactions"},
+        {"transactions", "duration"},
+        {"scale", "size"},
+        {"size", "scale"},
+    };
     const Node *changed = node_get(change, "workloads");
     if (!changed || changed->kind != NODE_MAP)
         return;
     FOR_EACH (const Node, workload, changed->children) {
         Node *old = node_get(node_get(matrix, "workloads"), workload->key);
-        if (node_get(workload, "duration"))
-            node_remove(old, "transactions");
-        if (node_get(workload, "transactions"))
-            node_remove(old, "duration");
+        for (size_t i = 0; i < G_N_ELEMENTS(replaces); i++)
+            if (node_get(workload, replaces[i][0]))
+                node_remove(old, replaces[i][1]);
     }
 }
 
@@ -81,7 +86,7 @@ static bool apply_change(Node *matrix, Node *change, GError **error)
     g_autoptr(GPtrArray) levels = all_levels(matrix);
     FOR_EACH (Node, level, levels)
         node_subtract(level, change);
-    drop_replaced_limits(matrix, change);
+    drop_alternatives(matrix, change);
     node_merge(matrix, change);
     return true;
 }

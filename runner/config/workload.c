@@ -2,26 +2,19 @@
 
 #include <math.h>
 
-#include "base/file.h"
+#include "base/process.h"
+#include "base/text.h"
+#include "base/units.h"
 
 #define LONGEST_RUN_SECONDS (30 * 86400)
 
-static const char *const builtin_scripts[] = {"select-only", "simple-update", "tpcb-like", NULL};
 static const char *const protocols[] = {"simple", "extended", "prepared", NULL};
+static const char *const cache_states[] = {"warm", "prewarmed", "cold", NULL};
 
-static void read_script(Fields *fields, Workload *workload)
+const char *hook_name(Hook hook)
 {
-    Node *node = field_text(fields, "script", &workload->builtin);
-    if (!node || g_strv_contains(builtin_scripts, node->text))
-        return;
-
-    g_clear_pointer(&workload->builtin, g_free);
-    const bool was_valid = !fields->error;
-    g_autofree char *path = value_file(fields, node, FILE_SCRIPT);
-    if (path)
-        workload->script = file_read_text(path, fields_error(fields));
-    else if (was_valid)
-        error_append(&fields->error, "; built in are select-only, simple-update and tpcb-like");
+    static const char *const names[HOOK_COUNT] = {"before", "during", "after"};
+    return names[hook];
 }
 
 static const Node *field_seconds(Fields *fields, const char *key, int least, int *value)
@@ -45,34 +38,111 @@ static GArray *counts_of(int count)
     return g_array_append_val(counts, count);
 }
 
+static void refuse_both(Fields *fields, const Node *one, const Node *other)
+{
+    if (one && other)
+        error_set_at(fields_error(fields), one->at,
+                     "a workload has both %s and %s" HINT "remove one of them", one->key,
+                     other->key);
+}
+
+static void read_variables(Fields *fields, Workload *workload)
+{
+    const Node *map = field_pairs(fields, "variables", workload->variables);
+    if (!map)
+        return;
+    FOR_EACH (const Pair, variable, workload->variables) {
+        const Position at = node_get(map, variable->name)->at;
+        if (!g_regex_match_simple("^[A-Za-z_][A-Za-z0-9_]*\\z", variable->name, 0, 0) ||
+            !*variable->value)
+            error_set_at(fields_error(fields), at,
+                         "variables: cannot set \"%s\"" HINT
+                         "write a name of letters, digits and _, and a value: `rows: 1000`",
+                         variable->name);
+        if (g_strv_contains(ARGV("scale", "client_id", "random_seed"), variable->name))
+            error_set_at(fields_error(fields), at,
+                         "variables: pgbench sets :%s itself" HINT "choose another name",
+                         variable->name);
+    }
+}
+
+static void read_data(Fields *fields, Workload *workload)
+{
+    workload->setup = setup_read(fields, workload->scripts);
+    const Node *scale = field_counts(fields, "scale", (Range){1, LARGEST_SCALE}, workload->scales);
+    g_autoptr(GPtrArray) texts = list_new(g_free);
+    const Node *node = field_texts(fields, "size", texts);
+    refuse_both(fields, scale, node);
+    if (node && texts->len == 0)
+        error_set_at(fields_error(fields), node->at, "size is empty" HINT "write 48GB, or 150%%");
+
+    FOR_EACH (const char, text, texts) {
+        DataSize size = {0};
+        if (node && !(parse_size(text, &size.bytes) && size.bytes > 0) &&
+            !(parse_percent(text, &size.percent_of_buffers) && size.percent_of_buffers > 0))
+            error_set_at(fields_error(fields), node->at,
+                         "size: \"%s\" is not a size" HINT
+                         "write 48GB, or a share of shared_buffers such as 150%%",
+                         text);
+        g_array_append_val(workload->sizes, size);
+    }
+}
+
+static void read_length(Fields *fields, Workload *workload)
+{
+    const Node *duration = field_seconds(fields, "duration", 1, &workload->duration_seconds);
+    const Node *count =
+        field_count(fields, "transactions", (Range){1, G_MAXINT}, &workload->transactions);
+    refuse_both(fields, duration, count);
+    if (count)
+        workload->duration_seconds = 0;
+}
+
+static void read_starting_state(Fields *fields, Workload *workload)
+{
+    const char *cache = cache_states[CACHE_WARM];
+    field_word(fields, "cache", cache_states, &cache);
+    while (cache_states[workload->cache] != cache)
+        workload->cache++;
+
+    workload->warmup_seconds = workload->cache == CACHE_COLD ? 0 : 2;
+    const Node *warmup = field_seconds(fields, "warmup", 0, &workload->warmup_seconds);
+    if (warmup && workload->cache == CACHE_COLD && workload->warmup_seconds > 0)
+        error_set_at(fields_error(fields), warmup->at,
+                     "a warmup would undo `cache: cold`" HINT "remove it, or make it 0s");
+
+    const char *reset = NULL;
+    field_word(fields, "reset", ARGV("measurement", "trial"), &reset);
+    workload->shares_data = streq(reset, "trial");
+}
+
 Workload *workload_read(Node *node, Fields *parent)
 {
+    Fields fields = fields_open(node, "a workload");
     Workload *workload = g_new(Workload, 1);
     *workload = (Workload){
         .name = g_strdup(node->key),
-        .builtin = g_strdup(builtin_scripts[0]),
+        .scripts = scripts_read(&fields),
+        .variables = pairs_new(),
+        .sizes = g_array_new(false, false, sizeof(DataSize)),
         .scales = counts_of(10),
         .clients = counts_of(4),
-        .warmup_seconds = 2,
         .duration_seconds = 10,
         .protocol = protocols[0],
+        .repeats = 1,
     };
-
-    Fields fields = fields_open(node, "a workload");
-    read_script(&fields, workload);
-    field_counts(&fields, "scale", (Range){1, 1000000}, workload->scales);
+    read_variables(&fields, workload);
+    read_data(&fields, workload);
     field_counts(&fields, "clients", (Range){1, 100000}, workload->clients);
     field_count(&fields, "threads", (Range){1, 10000}, &workload->threads);
+    read_length(&fields, workload);
     field_word(&fields, "protocol", protocols, &workload->protocol);
-    field_seconds(&fields, "warmup", 0, &workload->warmup_seconds);
-
-    const Node *duration = field_seconds(&fields, "duration", 1, &workload->duration_seconds);
-    if (field_count(&fields, "transactions", (Range){1, G_MAXINT}, &workload->transactions)) {
-        workload->duration_seconds = 0;
-        if (duration)
-            error_set_at(fields_error(&fields), duration->at,
-                         "a workload has both duration and transactions" HINT "remove one of them");
-    }
+    field_count(&fields, "rate", (Range){1, 100000000}, &workload->rate);
+    field_switch(&fields, "reconnect", &workload->reconnect);
+    read_starting_state(&fields, workload);
+    field_count(&fields, "repeats", (Range){1, 1000}, &workload->repeats);
+    for (Hook hook = 0; hook < HOOK_COUNT; hook++)
+        field_text(&fields, hook_name(hook), &workload->hooks[hook]);
     fields_close_into(&fields, parent);
     return workload;
 }
@@ -80,14 +150,53 @@ Workload *workload_read(Node *node, Fields *parent)
 void workload_free(Workload *workload)
 {
     g_free(workload->name);
-    g_free(workload->builtin);
-    g_free(workload->script);
+    g_ptr_array_unref(workload->scripts);
+    g_ptr_array_unref(workload->variables);
+    g_clear_pointer(&workload->setup, setup_free);
+    g_array_unref(workload->sizes);
     g_array_unref(workload->scales);
     g_array_unref(workload->clients);
+    for (Hook hook = 0; hook < HOOK_COUNT; hook++)
+        g_free(workload->hooks[hook]);
     g_free(workload);
 }
 
 bool workload_may_write(const Workload *workload)
 {
-    return !streq(workload->builtin, "select-only");
+    FOR_EACH (const Script, script, workload->scripts)
+        if (!streq(script->builtin, "select-only"))
+            return true;
+    return false;
+}
+
+static void digest_add_counts(Digest *digest, const GArray *counts)
+{
+    digest_add_integer(digest, counts->len);
+    FOR_EACH_VALUE (const int, count, counts)
+        digest_add_integer(digest, *count);
+}
+
+void digest_add_workload(Digest *digest, const Workload *workload)
+{
+    digest_add(digest, workload->name);
+    digest_add_integer(digest, workload->scripts->len);
+    FOR_EACH (const Script, script, workload->scripts) {
+        digest_add(digest, script->builtin);
+        digest_add(digest, script->text);
+        digest_add_integer(digest, script->weight);
+    }
+    digest_add_pairs(digest, workload->variables);
+    digest_add(digest, workload->setup ? workload->setup->sha256 : NULL);
+    digest_add_counts(digest, workload->scales);
+    digest_add_counts(digest, workload->clients);
+    digest_add(digest, workload->protocol);
+    for (Hook hook = 0; hook < HOOK_COUNT; hook++)
+        digest_add(digest, workload->hooks[hook]);
+
+    const int numbers[] = {
+        workload->threads,      workload->warmup_seconds, workload->duration_seconds,
+        workload->transactions, workload->rate,           workload->reconnect,
+        (int)workload->cache,   workload->repeats,        workload->shares_data};
+    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
+        digest_add_integer(digest, numbers[i]);
 }

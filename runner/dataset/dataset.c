@@ -4,14 +4,20 @@
 #include "base/digest.h"
 #include "base/text.h"
 #include "plan/estimate.h"
+#include "postgres/environment.h"
 #include "postgres/pgbench.h"
+#include "postgres/transfer.h"
 
 #define SETTLE_SQL "runner/dataset/settle.sql"
+#define SETUP_SCRIPT "runner/dataset/setup.sh"
+/* Nothing tells how long the user's SQL takes. */
+#define SETUP_SECONDS (24 * 3600.0)
 #define FILESYSTEM "ext4"
 
-DataSet dataset_for(Target *target, const Variant *variant, int scale)
+DataSet dataset_for(Target *target, const Variant *variant, const Workload *workload, int scale)
 {
-    return (DataSet){target->ops->system_of(target, variant), variant->asked->initdb, scale};
+    return (DataSet){target->ops->system_of(target, variant), variant->asked->initdb, scale,
+                     workload ? workload->setup : NULL, workload ? workload->variables : NULL};
 }
 
 /* A build is the same wherever it is installed. */
@@ -31,17 +37,56 @@ char *dataset_key(const DataSet *set)
     digest_add_strings(digest, set->initdb);
     digest_add(digest, asset_text(SETTLE_SQL));
     digest_add(digest, FILESYSTEM);
+    if (set->setup) {
+        digest_add(digest, asset_text(SETUP_SCRIPT));
+        digest_add(digest, set->setup->sha256);
+        digest_add_integer(digest, set->setup->needs_pgbench_tables);
+        digest_add_pairs(digest, set->variables);
+    }
     g_autofree char *label = g_strdup_printf("scale%d", set->scale);
     return digest_key(digest, label);
 }
 
-static bool fill_cluster(const Server *server, int scale, GError **error)
+static bool run_setup(const Server *server, const DataSet *set, GError **error)
 {
-    if (!pgbench_initialize(server, scale, error))
+    g_autoptr(GBytes) contents = setup_contents(set->setup, error);
+    g_autofree char *path = path_beside_data(server->site, "setup");
+    if (!contents || !transfer_put(server->shell, contents, path, error))
         return false;
+
+    g_autoptr(GPtrArray) argv = environment_argv(server->site);
+    strings_add_all(argv, "sh", "-c", asset_text(SETUP_SCRIPT), "sh",
+                    set->setup->is_archive ? "archive" : "sql", path, NULL);
+    strings_add(argv, "--set=scale=%d", set->scale);
+    FOR_EACH (const Pair, variable, set->variables)
+        strings_add(argv, "--set=%s=%s", variable->name, variable->value);
+    g_autoptr(Process) process =
+        shell_start(server->shell, &(RemoteCommand){.argv = argv_of(argv)}, error);
+    g_auto(Output) output = {0};
+    if (!process ||
+        !shell_finish(server->shell, process, "the setup", SETUP_SECONDS, &output, error))
+        return false;
+    if (output.exit_code == 0)
+        return true;
+
+    g_autofree char *lines = telling_lines(output.err, NULL, 6);
+    error_set_at(error, set->setup->at, "the setup %s does not load", set->setup->path);
+    error_quote(error, lines);
+    return error_append(error, HINT "it runs as postgres in a new cluster, so dump with --no-owner "
+                                    "--no-privileges; plain SQL suits the most versions");
+}
+
+static bool fill_cluster(const Server *server, const DataSet *set, GError **error)
+{
+    if ((!set->setup || set->setup->needs_pgbench_tables) &&
+        !pgbench_initialize(server, set->scale, error))
+        return server_quote_errors(server, error);
+    if (set->setup && !run_setup(server, set, error))
+        return false;
+    const double seconds = set->setup ? SETUP_SECONDS : 600 + 30.0 * set->scale;
     g_autoptr(PGresult) settled =
-        connection_query(server->connection, asset_text(SETTLE_SQL), 600 + 30.0 * scale, error);
-    return settled != NULL;
+        connection_query(server->connection, asset_text(SETTLE_SQL), seconds, error);
+    return settled || server_quote_errors(server, error);
 }
 
 bool dataset_load(const DataSet *set, Target *target, Shell *shell, const char *log, GError **error)
@@ -60,11 +105,8 @@ bool dataset_load(const DataSet *set, Target *target, Shell *shell, const char *
     pairs_set(settings, "huge_pages", "off");
     g_autoptr(Server) server =
         server_start(shell, site, &(Applied){.postgres = settings}, log, error);
-    if (!server)
-        return false;
-    if (!fill_cluster(server, set->scale, error))
-        return server_quote_errors(server, error);
-    return server_stop(server, STOP_KEEPING_DATA, error) &&
+    return server && fill_cluster(server, set, error) &&
+           server_stop(server, STOP_KEEPING_DATA, error) &&
            target->ops->keep_data(target, key, error);
 }
 

@@ -7,9 +7,12 @@ typedef struct {
     const System *system;
     const GPtrArray *initdb;
     int scale;
+    const Setup *setup;         /* NULL for pgbench's tables alone */
+    const GPtrArray *variables; /* Pair; for the setup */
 } DataSet;
 
-DataSet dataset_for(Target *target, const Variant *variant, int scale);
+/* `workload` may be NULL, for pgbench's tables alone. */
+DataSet dataset_for(Target *target, const Variant *variant, const Workload *workload, int scale);
 /* Changes with anything that would change the cluster's contents. */
 char *dataset_key(const DataSet *set);
 

@@ -62,6 +62,9 @@ static bool adapt_to_this_machine(Plan *plan, GError **error)
                        "setting" HINT "remove it, or run in VMs",
                        node->key);
 
+    if (matrix->reboots_each_measurement)
+        strings_add(plan->warnings,
+                    "Under --local, `reboot: measurement` restarts only the server.");
     anchor_bindir(matrix->document);
     anchor_bindir(matrix->top);
     FOR_EACH (const Node, factor, matrix->factors->children)

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "config/yaml_file.h"
+#include "plan/steps.h"
 
 #define EMPTY_CLUSTER_BYTES (64 * MIB)
 #define BYTES_PER_SCALE (16 * MIB)
@@ -12,13 +13,15 @@
 typedef struct {
     double trial_seconds; /* boot, start the server, prove, stop */
     double gigabyte_page_seconds;
+    double restart_seconds;
+    double measurement_seconds; /* the checks around pgbench */
     double read_tps;
     double write_tps;
 } Pace;
 
-static const Pace emulated_pace = {14, 4, 1500, 200};
-static const Pace kvm_pace = {5, 0.5, 20000, 2000};
-static const Pace local_pace = {1, 0, 20000, 2000};
+static const Pace emulated_pace = {12.5, 4, 4, 1.5, 1500, 200};
+static const Pace kvm_pace = {5, 0.5, 1, 0.2, 20000, 2000};
+static const Pace local_pace = {1, 0, 1, 0.2, 20000, 2000};
 
 static double workload_seconds(const Workload *workload, const Pace *pace)
 {
@@ -26,8 +29,21 @@ static double workload_seconds(const Workload *workload, const Pace *pace)
     double seconds = 0;
     FOR_EACH_VALUE (const int, clients, workload->clients)
         seconds += workload->warmup_seconds + workload->duration_seconds +
-                   (double)workload->transactions * *clients / tps;
-    return seconds * workload->scales->len;
+                   (double)workload->transactions * *clients / (workload->rate ?: tps);
+    return seconds * workload->scales->len * workload->repeats;
+}
+
+/* Around the measurements, from the boot to the last stop. */
+static double overhead_seconds(const Plan *plan, const Variant *variant, const Pace *pace)
+{
+    const double boot_seconds =
+        pace->trial_seconds +
+        pace->gigabyte_page_seconds * (double)MAX(variant->expected.pages[POOL_1G], 0);
+    g_autoptr(GArray) steps = steps_of(plan->matrix);
+    double seconds = pace->measurement_seconds * steps->len;
+    FOR_EACH_VALUE (const Step, step, steps)
+        seconds += step->boots ? boot_seconds : step->starts_server ? pace->restart_seconds : 0;
+    return seconds;
 }
 
 double estimate_trial_seconds(const Plan *plan, const Variant *variant, Accel accel)
@@ -35,9 +51,7 @@ double estimate_trial_seconds(const Plan *plan, const Variant *variant, Accel ac
     const Pace *pace = variant->on_running_kernel ? &local_pace
                        : accel == ACCEL_KVM       ? &kvm_pace
                                                   : &emulated_pace;
-    double seconds = pace->trial_seconds;
-    if (variant->expected.pages[POOL_1G] > 0)
-        seconds += pace->gigabyte_page_seconds * (double)variant->expected.pages[POOL_1G];
+    double seconds = overhead_seconds(plan, variant, pace);
     FOR_EACH (const Workload, workload, plan->matrix->workloads)
         seconds += workload_seconds(workload, pace);
     return seconds;
@@ -83,12 +97,13 @@ static unsigned count_cluster_kinds(const Plan *plan)
 
 int64_t estimate_disk_bytes(const Plan *plan)
 {
-    g_autoptr(GHashTable) scales = g_hash_table_new(g_int_hash, g_int_equal);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     int64_t data_sets = 0;
     int64_t changes = EMPTY_CLUSTER_BYTES;
     FOR_EACH (const Workload, workload, plan->matrix->workloads) {
         FOR_EACH_VALUE (int, scale, workload->scales) {
-            if (g_hash_table_add(scales, scale))
+            const char *setup = workload->setup ? workload->setup->sha256 : "";
+            if (g_hash_table_add(seen, g_strdup_printf("%d %s", *scale, setup)))
                 data_sets += estimate_data_bytes(*scale);
             /* Only a VM's copy is an overlay, which grows as it is written to. */
             if (workload_may_write(workload) || plan->matrix->target != TARGET_VM)

@@ -7,6 +7,7 @@
 #include "plan/applicable.h"
 #include "plan/builds.h"
 #include "plan/resolve.h"
+#include "plan/sizes.h"
 
 #define MOST_VARIANTS 1000
 #define MOST_TRIALS 100000
@@ -111,6 +112,8 @@ static bool check_trial_count(const Plan *plan, GError **error)
 
 static bool check_recipes(const Plan *plan, GError **error)
 {
+    if (plan->matrix->target == TARGET_LOCAL)
+        return true;
     g_autoptr(GPtrArray) checked = list_new(g_free);
     FOR_EACH (const Variant, variant, plan->variants) {
         const Settings *asked = variant->asked;
@@ -131,6 +134,16 @@ static bool check_recipes(const Plan *plan, GError **error)
                 variant->name);
     }
     return true;
+}
+
+static void warn_of_rate_limits(Plan *plan)
+{
+    FOR_EACH (const Workload, workload, plan->matrix->workloads)
+        if (workload->rate)
+            strings_add(plan->warnings,
+                        "The workload %s is limited to %d tps, which every variant that keeps up "
+                        "will show. Judge it by latency: labrun report --metric latency_p99_ms.",
+                        workload->name, workload->rate);
 }
 
 static bool check_clients(const Plan *plan, GError **error)
@@ -195,9 +208,11 @@ Plan *plan_new(Matrix *matrix, const char *const *only, int64_t seed, GError **e
     };
     if (!plan_drop_inapplicable(plan, error) || !add_variants(plan, only, error) ||
         !check_trial_count(plan, error) || !check_recipes(plan, error) ||
-        !check_clients(plan, error) || !plan_check_builds(plan, error))
+        !check_clients(plan, error) || !plan_resolve_sizes(plan, error) ||
+        !plan_check_builds(plan, error))
         return NULL;
     warn_of_twins(plan);
+    warn_of_rate_limits(plan);
     plan->schedule = schedule_new(plan->variants, matrix->rounds, seed);
     return g_steal_pointer(&plan);
 }

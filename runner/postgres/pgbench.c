@@ -6,6 +6,7 @@
 #include "base/units.h"
 #include "base/workspace.h"
 #include "postgres/sampling.h"
+#include "postgres/transfer.h"
 
 /* Deadlines allow for emulation on a busy machine; a dead target is noticed long before. */
 #define SLACK_SECONDS 120.0
@@ -36,19 +37,50 @@ bool pgbench_initialize(const Server *server, int scale, GError **error)
                      SLACK_SECONDS + LOAD_SECONDS_PER_SCALE * scale, error);
 }
 
-static void add_run_options(GPtrArray *argv, const PgbenchRun *run)
+static char *script_path(const Site *site, unsigned index)
 {
-    if (run->workload->builtin) {
-        strings_add(argv, "--builtin=%s", run->workload->builtin);
-    } else {
-        /* Only for its own scripts does pgbench look the scale up. */
-        strings_add(argv, "--file=-");
-        strings_add(argv, "--scale=%d", run->scale);
+    return g_strdup_printf("%s/script-%u.sql", site->rundir, index + 1);
+}
+
+static bool put_scripts(const Server *server, const GPtrArray *scripts, GError **error)
+{
+    for (unsigned i = 0; i < scripts->len; i++) {
+        const char *text = ((const Script *)scripts->pdata[i])->text;
+        g_autoptr(GBytes) contents = text ? g_bytes_new_static(text, strlen(text)) : NULL;
+        g_autofree char *path = script_path(server->site, i);
+        if (contents && !transfer_put(server->shell, contents, path, error))
+            return false;
     }
+    return true;
+}
+
+static void add_script_options(GPtrArray *argv, const Site *site, const PgbenchRun *run)
+{
+    const GPtrArray *scripts = run->workload->scripts;
+    for (unsigned i = 0; i < scripts->len; i++) {
+        const Script *script = scripts->pdata[i];
+        g_autofree char *path = script_path(site, i);
+        strings_add(argv, "--%s=%s@%d", script->builtin ? "builtin" : "file",
+                    script->builtin ?: path, script->weight);
+    }
+    /* Only for its own scripts does pgbench look the scale up. */
+    if (!scripts_have_builtin(scripts))
+        strings_add(argv, "--scale=%d", run->scale);
+    FOR_EACH (const Pair, variable, run->workload->variables)
+        strings_add(argv, "--define=%s=%s", variable->name, variable->value);
+}
+
+static void add_run_options(GPtrArray *argv, const Site *site, const PgbenchRun *run)
+{
+    add_script_options(argv, site, run);
     strings_add(argv, "--client=%d", run->clients);
     strings_add(argv, "--jobs=%d", run->threads);
     strings_add(argv, "--protocol=%s", run->workload->protocol);
     strings_add(argv, "--random-seed=%s", format_integer(run->random_seed).text);
+    if (run->rate)
+        strings_add(argv, "--rate=%d", run->rate);
+    if (run->reconnect)
+        strings_add(argv, "--connect");
     if (run->seconds)
         strings_add(argv, "--time=%d", run->seconds);
     else
@@ -56,7 +88,7 @@ static void add_run_options(GPtrArray *argv, const PgbenchRun *run)
     strings_add_all(argv, "--no-vacuum", SERVER_DATABASE, NULL);
 }
 
-static double deadline_seconds(const PgbenchRun *run)
+double pgbench_deadline_seconds(const PgbenchRun *run)
 {
     const double work = run->seconds ? 1.25 * run->seconds
                                      : SECONDS_PER_TRANSACTION * run->transactions * run->clients;
@@ -66,12 +98,12 @@ static double deadline_seconds(const PgbenchRun *run)
 static bool execute(const Server *server, const PgbenchRun *run, GPtrArray *argv, Output *output,
                     GError **error)
 {
-    const char *script = run->workload->script;
-    g_autoptr(GBytes) input = script ? g_bytes_new_static(script, strlen(script)) : NULL;
-    const RemoteCommand command = {.argv = argv_of(argv), .input = input};
+    if (!put_scripts(server, run->workload->scripts, error))
+        return false;
+    const RemoteCommand command = {.argv = argv_of(argv)};
     g_autoptr(Process) process = shell_start(server->shell, &command, error);
-    return process &&
-           shell_finish(server->shell, process, "pgbench", deadline_seconds(run), output, error);
+    return process && shell_finish(server->shell, process, "pgbench", pgbench_deadline_seconds(run),
+                                   output, error);
 }
 
 static bool write_log(const char *log, const GPtrArray *argv, const Output *output, GError **error)
@@ -85,7 +117,7 @@ bool pgbench_run(const Server *server, const PgbenchRun *run, const char *log, O
                  GError **error)
 {
     g_autoptr(GPtrArray) argv = command_for(server->site);
-    add_run_options(argv, run);
+    add_run_options(argv, server->site, run);
     const bool finished = execute(server, run, argv, output, error);
     return write_log(log, argv, output, finished ? error : NULL) && finished;
 }
@@ -118,7 +150,7 @@ bool pgbench_measure(const Server *server, const PgbenchRun *run, const char *lo
     strings_add(argv, "--log");
     strings_add(argv, "--log-prefix=%s/log", folder);
     strings_add(argv, "--sampling-rate=%s", format_fraction(sampling.rate).text);
-    add_run_options(argv, run);
+    add_run_options(argv, server->site, run);
 
     g_autoptr(GPtrArray) wrapped = list_new(g_free);
     strings_add_all(wrapped, "sh", "-c", asset_text("runner/postgres/observe.sh"), "sh", folder,

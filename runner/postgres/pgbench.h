@@ -13,11 +13,15 @@ typedef struct {
     int threads;
     int seconds;      /* 0 to run by count */
     int transactions; /* for each client */
+    int rate;         /* 0 for no limit */
+    bool reconnect;
     int64_t random_seed;
     double expected_tps; /* as the warm-up showed; 0 where unknown */
 } PgbenchRun;
 
 bool pgbench_initialize(const Server *server, int scale, GError **error);
+
+double pgbench_deadline_seconds(const PgbenchRun *run);
 
 /* Succeeds whatever pgbench's exit code. `log` gets the command and all that it printed. */
 bool pgbench_run(const Server *server, const PgbenchRun *run, const char *log, Output *output,

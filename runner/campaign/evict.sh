@@ -1,0 +1,31 @@
+#!/bin/sh
+# Has the kernel forget the tables and indexes of a stopped cluster, and nothing else that it has
+# cached. Then prints where a block of the largest came from: "the disk" or "memory".
+#
+# usage: evict.sh DATADIR
+set -eu
+cd "$1/base"
+export LC_ALL=C
+
+evict() {
+	dd if="$1" iflag=nocache count=0 status=none
+}
+
+# The reads of a child count once it has ended.
+bytes_from_disk() {
+	sed -n 's/^read_bytes: //p' "/proc/$$/io"
+}
+
+# Only what is written out can be evicted.
+sync -f .
+# The catalogs have shorter numbers for names; they are small, and a new server reads them anyway.
+files=$(find . -type f -size +0 -name '[0-9][0-9][0-9][0-9][0-9]*' -printf '%s %p\n' |
+	sort -n | cut -d ' ' -f 2)
+for file in $files; do
+	evict "$file"
+done
+
+before=$(bytes_from_disk)
+dd if="$file" of=/dev/null bs=8k count=1 status=none
+if [ "$(bytes_from_disk)" -gt "$before" ]; then echo the disk; else echo memory; fi
+evict "$file"

@@ -1,0 +1,96 @@
+#include "config/workload_scripts.h"
+
+#include "base/file.h"
+
+#define MOST_SCRIPTS 128 /* pgbench's limit */
+
+static const char *const builtins[] = {"select-only", "simple-update", "tpcb-like"};
+
+static void script_free(Script *script)
+{
+    g_free(script->text);
+    g_free(script);
+}
+
+static Script *add_script(GPtrArray *scripts)
+{
+    Script *script = g_new(Script, 1);
+    *script = (Script){.weight = 1};
+    g_ptr_array_add(scripts, script);
+    return script;
+}
+
+static void read_source(Fields *fields, Node *node, Script *script)
+{
+    if (fields->error || !value_is_text(fields, node, "script"))
+        return;
+    for (size_t i = 0; i < G_N_ELEMENTS(builtins); i++)
+        if (streq(node->text, builtins[i]))
+            script->builtin = builtins[i];
+    if (script->builtin)
+        return;
+
+    g_autofree char *path = value_file(fields, node, FILE_SCRIPT);
+    if (path)
+        script->text = file_read_text(path, fields_error(fields));
+    else
+        error_append(&fields->error, "; built in are select-only, simple-update and tpcb-like");
+}
+
+/* Turns NAME@WEIGHT into a map, in which the name can be replaced by that of a saved copy. */
+static void split_weight(Node *node)
+{
+    if (node->kind != NODE_TEXT || !g_regex_match_simple(".@[-0-9.]+\\z", node->text, 0, 0))
+        return;
+    g_autofree char *name = g_steal_pointer(&node->text);
+    char *at = strrchr(name, '@');
+    *at = '\0';
+    node->kind = NODE_MAP;
+    node_set(node, "script", node_new_text(name, node->at));
+    node_set(node, "weight", node_new_text(at + 1, node->at));
+}
+
+static void read_weighted(Fields *parent, Node *node, Script *script)
+{
+    Fields fields = fields_open(node, "a weighted script");
+    Node *source = field_any(&fields, "script");
+    if (source)
+        read_source(&fields, source, script);
+    else
+        error_set_at(fields_error(&fields), node->at,
+                     "this entry names no script" HINT "write select-only@9, for a weight of 9");
+    field_count(&fields, "weight", (Range){1, 1000000}, &script->weight);
+    fields_close_into(&fields, parent);
+}
+
+GPtrArray *scripts_read(Fields *fields)
+{
+    GPtrArray *scripts = list_new(script_free);
+    Node *node = field_any(fields, "script");
+    g_autoptr(GPtrArray) items = node_items(node);
+    if (node && (items->len == 0 || items->len > MOST_SCRIPTS))
+        error_set_at(fields_error(fields), node->at,
+                     "script names %u scripts" HINT "pgbench takes from 1 to %d", items->len,
+                     MOST_SCRIPTS);
+
+    FOR_EACH (Node, item, items) {
+        split_weight(item);
+        (item->kind == NODE_MAP ? read_weighted : read_source)(fields, item, add_script(scripts));
+    }
+    if (scripts->len == 0)
+        add_script(scripts)->builtin = builtins[0];
+    return scripts;
+}
+
+bool scripts_have_builtin(const GPtrArray *scripts)
+{
+    FOR_EACH (const Script, script, scripts)
+        if (script->builtin)
+            return true;
+    return false;
+}
+
+const char *scripts_only_builtin(const GPtrArray *scripts)
+{
+    return scripts->len == 1 ? ((const Script *)scripts->pdata[0])->builtin : NULL;
+}

@@ -1,0 +1,21 @@
+#include "postgres/environment.h"
+
+#include "base/asset.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "postgres/connection.h"
+
+GPtrArray *environment_argv(const Site *site)
+{
+    GPtrArray *argv = list_new(g_free);
+    strings_add_all(argv, "sh", "-c", asset_text("runner/postgres/in-environment.sh"), "sh",
+                    site->bindir, site->datadir, site->rundir, SERVER_PORT, SERVER_ROLE,
+                    SERVER_DATABASE, NULL);
+    return argv;
+}
+
+char *path_beside_data(const Site *site, const char *name)
+{
+    g_autofree char *parent = g_path_get_dirname(site->datadir);
+    return path_join(parent, name);
+}
