@@ -8,6 +8,8 @@ typedef struct {
     Process *(*start)(Shell *shell, const char *line, const RemoteCommand *command, GError **error);
     /* Fails if `exit_code` is not the command's own, but tells that the target was lost. */
     bool (*check_reached)(Shell *shell, int exit_code, GError **error);
+    /* The controller's command that runs `line` there on the user's terminal, if there is one. */
+    GPtrArray *(*interactive_argv)(Shell *shell, const char *line);
     /* These two are as in shell.h. */
     char *(*forward_socket)(Shell *shell, const char *remote_path, GError **error);
     void (*close)(Shell *shell);

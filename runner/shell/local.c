@@ -41,6 +41,13 @@ static bool local_check_reached(Shell *shell G_GNUC_UNUSED, int exit_code G_GNUC
     return true;
 }
 
+static GPtrArray *local_interactive_argv(Shell *shell G_GNUC_UNUSED, const char *line)
+{
+    GPtrArray *argv = list_new(g_free);
+    strings_add_all(argv, "sh", "-c", line, NULL);
+    return argv;
+}
+
 static char *local_forward_socket(Shell *shell G_GNUC_UNUSED, const char *remote_path,
                                   GError **error G_GNUC_UNUSED)
 {
@@ -75,6 +82,7 @@ Shell *local_shell_open(Workspace *workspace)
 {
     static const ShellOps ops = {.start = local_start,
                                  .check_reached = local_check_reached,
+                                 .interactive_argv = local_interactive_argv,
                                  .forward_socket = local_forward_socket,
                                  .close = local_close};
     LocalShell *local = g_new(LocalShell, 1);

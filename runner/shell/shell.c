@@ -1,6 +1,15 @@
 #include "shell/shell.h"
 
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#include "base/wait.h"
 #include "shell/backend.h"
+
+/* How long a person may take. */
+#define SESSION_SECONDS (30 * 86400.0)
+#define HANG_UP_SECONDS 5
 
 /* The one place where words become a line of shell. */
 static char *quote_command(const char *const *argv)
@@ -46,6 +55,41 @@ bool shell_run(Shell *shell, const char *what, const RemoteCommand *command, dou
 {
     g_autofree char *out = shell_read(shell, what, command, seconds, error);
     return out != NULL;
+}
+
+static void hang_up_with_labrun(void *unused G_GNUC_UNUSED)
+{
+    prctl(PR_SET_PDEATHSIG, SIGHUP);
+    signal(SIGPIPE, SIG_DFL);
+}
+
+static void hang_up(pid_t pid)
+{
+    kill(pid, SIGHUP);
+    for (Wait wait = wait_for(HANG_UP_SECONDS); waitpid(pid, NULL, WNOHANG) == 0;)
+        if (!wait_more_regardless(&wait))
+            return;
+}
+
+/* Not a Process: those leave the terminal's process group, and this one must stay in it. */
+bool shell_interact(Shell *shell, const char *const *argv, GError **error)
+{
+    g_autofree char *line = quote_command(argv);
+    g_autoptr(GPtrArray) own = shell->ops->interactive_argv(shell, line);
+    const GSpawnFlags flags =
+        G_SPAWN_SEARCH_PATH | G_SPAWN_CHILD_INHERITS_STDIN | G_SPAWN_DO_NOT_REAP_CHILD;
+    GPid pid;
+    if (!g_spawn_async(NULL, (char **)argv_of(own), NULL, flags, hang_up_with_labrun, NULL, &pid,
+                       error))
+        return error_reclassify(error, ERROR_NOT_READY);
+
+    for (Wait wait = wait_for(SESSION_SECONDS); waitpid(pid, NULL, WNOHANG) == 0;) {
+        if (!wait_more(&wait, "the shell", error)) {
+            hang_up(pid);
+            return false;
+        }
+    }
+    return true;
 }
 
 char *shell_forward_socket(Shell *shell, const char *remote_path, GError **error)

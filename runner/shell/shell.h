@@ -36,6 +36,9 @@ char *shell_read(Shell *shell, const char *what, const RemoteCommand *command, d
 bool shell_run(Shell *shell, const char *what, const RemoteCommand *command, double seconds,
                GError **error);
 
+/* Runs a command on labrun's own input and output, until it ends with whatever exit code. */
+bool shell_interact(Shell *shell, const char *const *argv, GError **error);
+
 /*
  * Makes a Unix socket of the target's, which need not exist yet, reachable from the controller.
  * Returns the private folder that holds a socket of the same name, for as long as the shell lives.

@@ -58,6 +58,16 @@ static Process *ssh_start(Shell *shell, const char *line, const RemoteCommand *c
     return process_start(&client, error);
 }
 
+static GPtrArray *ssh_interactive_argv(Shell *shell, const char *line)
+{
+    const Ssh *ssh = (Ssh *)shell;
+    GPtrArray *argv = list_new(g_free);
+    for (const char *const *word = CLIENT_ARGV(ssh, "-q", "-t", "--", ssh->destination, line);
+         *word; word++)
+        strings_add(argv, "%s", *word);
+    return argv;
+}
+
 static char *ssh_forward_socket(Shell *shell, const char *remote_path, GError **error)
 {
     Ssh *ssh = (Ssh *)shell;
@@ -120,6 +130,7 @@ Shell *ssh_open(const SshRequest *request, GError **error)
 {
     static const ShellOps ops = {.start = ssh_start,
                                  .check_reached = ssh_check_reached,
+                                 .interactive_argv = ssh_interactive_argv,
                                  .forward_socket = ssh_forward_socket,
                                  .close = ssh_close};
     g_autofree char *token = random_token(8);
