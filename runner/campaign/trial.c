@@ -194,7 +194,7 @@ static bool run_steps(Trial *trial, GError **error)
     return stop_server(trial, STOP_DISCARDING_DATA, error);
 }
 
-static void record_failure(Trial *trial, GError **failure)
+void trial_explain(const Trial *trial, GError **failure)
 {
     if (trial->server)
         server_quote_errors(trial->server, failure);
@@ -202,7 +202,11 @@ static void record_failure(Trial *trial, GError **failure)
         g_autofree char *console = log_path(trial, trial->boot->log);
         console_explain(console, trial->shell != NULL, failure);
     }
+}
 
+static void record_failure(Trial *trial, GError **failure)
+{
+    trial_explain(trial, failure);
     const bool interrupted = error_is(*failure, ERROR_INTERRUPTED);
     trial->record->status = interrupted ? TRIAL_INTERRUPTED : TRIAL_FAILED;
     trial->record->reason = g_strdup((*failure)->message);

@@ -11,7 +11,9 @@ void enter_phase(Trial *trial, const char *phase)
         metrics_add(trial->record->phases, trial->phase, now() - trial->phase_began);
     trial->phase = phase;
     trial->phase_began = now();
-    if (phase)
+    if (phase && trial->number == 0)
+        progress("%s: %s", trial->variant->name, phase);
+    else if (phase)
         progress("trial %u of %u, %s: %s, about %s left", trial->number,
                  trial->lab->plan->schedule->len, trial->variant->name, phase,
                  format_duration(MAX(trial->lab->expected_end - now(), 1)).text);

@@ -8,7 +8,7 @@
 
 typedef struct {
     Lab *lab;
-    unsigned number;
+    unsigned number; /* 0 outside a campaign */
     const Variant *variant;
     const System *system;
 
@@ -28,6 +28,9 @@ typedef struct {
 /* The two halves of getting ready for a step, each with its proof. */
 bool trial_boot(Trial *trial, const Step *step, GError **error);
 bool trial_start_server(Trial *trial, const Step *step, GError **error);
+
+/* Adds what the server's log and the console have to say. */
+void trial_explain(const Trial *trial, GError **failure);
 
 /* NULL ends the last phase. */
 void enter_phase(Trial *trial, const char *phase);

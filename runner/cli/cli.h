@@ -34,6 +34,8 @@ GStrv cli_parse(const Usage *usage, char *const *arguments, Format *format, GErr
 
 /* A command that sets `error` has its exit code chosen from that; what it returns is ignored. */
 ExitCode command_run(char *const *arguments, GError **error);
+ExitCode command_shell(char *const *arguments, GError **error);
+ExitCode command_init(char *const *arguments, GError **error);
 ExitCode command_report(char *const *arguments, GError **error);
 ExitCode command_compare(char *const *arguments, GError **error);
 ExitCode command_cmdline_check(char *const *arguments, GError **error);

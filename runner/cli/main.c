@@ -14,6 +14,8 @@ static const struct {
     ExitCode (*run)(char *const *arguments, GError **error);
 } commands[] = {
     {"run", "boot each variant of a matrix, measure it, and report", command_run},
+    {"init", "write a starter matrix for a question of your own", command_init},
+    {"shell", "boot one variant with PostgreSQL running, and look around", command_shell},
     {"report", "print the report of a results folder", command_report},
     {"compare", "judge pgbench output or numbers that you already have", command_compare},
     {"cmdline check", "say what the kernel will make of a cmdline", command_cmdline_check},
@@ -27,7 +29,7 @@ static void print_help(void)
 {
     puts("labrun compares PostgreSQL's speed across kernel and memory configurations.\n\n"
          "usage: labrun COMMAND [OPTIONS]\n"
-         "       labrun --matrix NAME|FILE [OPTIONS]   the same as `labrun run ...`\n"
+         "       labrun --matrix NAME|FILE|DIR [OPTIONS]   the same as `labrun run ...`\n"
          "       labrun --help | --version\n\n"
          "commands:");
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
