@@ -24,19 +24,31 @@ workloads:
     cache: prewarmed
     warmup: 5s
     duration: 30s
-    # The proof. `during` catches a worker of pgbench's query with a shared mapping that the
-    # postmaster lacks, notes its name, and ends. `after` fails the trial unless it is of the kind
-    # that was asked for.
+    # The proof. `during` catches a worker of pgbench's query, notes the shared mappings that it has
+    # and the postmaster lacks, and ends. `after` fails the trial unless they are of the kind that
+    # was asked for. Workers live for milliseconds, so the server itself does the looking.
     during: |
-      mappings() { awk '$2 == "rw-s" { print $6 }' "/proc/$1/maps" 2>/dev/null; }
-      mappings "$LABRUN_SERVER_PID" >postmaster.txt
-      until [ -s worker.txt ]; do
-        sleep 0.05
-        for pid in $(grep -las '^postgres: parallel worker' /proc/[0-9]*/cmdline | cut -d / -f 3); do
-          grep -qs "^PPid:.$LABRUN_SERVER_PID$" "/proc/$pid/status" || continue
-          mappings "$pid" | grep -vxFf postmaster.txt >>worker.txt || true
-        done
-      done
+      psql -XAtq -v ON_ERROR_STOP=1 -v postmaster="$LABRUN_SERVER_PID" >worker.txt <<'END'
+      CREATE FUNCTION pg_temp.mappings(pid int) RETURNS SETOF text LANGUAGE plpgsql AS $$
+      BEGIN
+        RETURN QUERY SELECT name[1] FROM regexp_matches(
+          pg_read_file(format('/proc/%s/maps', pid), 0, 1000000), ' rw-s [^/\n]*(/.*)', 'gn') AS name;
+      EXCEPTION WHEN others THEN -- it has just ended
+      END $$;
+      CREATE FUNCTION pg_temp.catch(postmaster int) RETURNS SETOF text LANGUAGE plpgsql AS $$
+      BEGIN
+        LOOP
+          PERFORM pg_sleep(0.002), pg_stat_clear_snapshot();
+          RETURN QUERY
+            SELECT pg_temp.mappings(pid) FROM pg_stat_activity
+            WHERE backend_type = 'parallel worker' AND application_name = 'pgbench'
+            EXCEPT SELECT pg_temp.mappings(postmaster);
+          EXIT WHEN FOUND;
+        END LOOP;
+      END $$;
+      SET max_parallel_workers_per_gather = 0;
+      SELECT pg_temp.catch(:postmaster);
+      END
     after: |
       kind=$(psql -XAtc 'SHOW dynamic_shared_memory_type')
       case $kind in
