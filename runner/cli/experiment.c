@@ -16,6 +16,7 @@ void experiment_clear(Experiment *experiment)
     g_free(experiment->duration);
     g_free(experiment->seed);
     g_strfreev(experiment->only);
+    g_strfreev(experiment->hosts);
 }
 
 /* Text is taken as a file name, which GLib passes on as it is, whatever the locale. */
@@ -42,6 +43,12 @@ GOptionEntry *experiment_options(Experiment *experiment, const GOptionEntry *own
 
 static bool check_options(Experiment *experiment, GError **error)
 {
+    if (experiment->hosts && (experiment->hosts[1] || experiment->accel_name || experiment->local))
+        return fail(error, ERROR_INPUT,
+                    "--host goes with neither another --host nor --accel nor --local" HINT
+                    "a campaign runs on one host, or in VMs, or on this machine");
+    if (experiment->hosts && !experiment->matrix)
+        experiment->matrix = g_strdup("default");
     if (!experiment->matrix)
         return fail(error, ERROR_INPUT, "no matrix was named" HINT "try --matrix %s",
                     experiment->local ? "noise" : "default");
@@ -105,7 +112,9 @@ Plan *experiment_plan(Experiment *experiment, GError **error)
         return NULL;
     const Overrides overrides = {experiment->quick, experiment->rounds, experiment->duration,
                                  (const char *const *)experiment->sets,
-                                 experiment->local ? TARGET_LOCAL : TARGET_VM};
+                                 experiment->hosts   ? TARGET_HOST
+                                 : experiment->local ? TARGET_LOCAL
+                                                     : TARGET_VM};
     Matrix *matrix = load_matrix(experiment->matrix, &overrides, error);
     Plan *plan =
         matrix ? plan_new(matrix, (const char *const *)experiment->only, seed, error) : NULL;

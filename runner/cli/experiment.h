@@ -17,6 +17,7 @@ typedef struct {
     char *duration;
     char *seed;
     GStrv only;
+    GStrv hosts; /* their target is opened elsewhere */
 
     Accel accel; /* as asked, once there is a plan; as chosen, once there is a target */
 } Experiment;

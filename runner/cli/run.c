@@ -9,6 +9,7 @@
 #include "campaign/results.h"
 #include "cli/dry_run.h"
 #include "cli/experiment.h"
+#include "cli/run_host.h"
 #include "plan/capacity.h"
 #include "plan/estimate.h"
 #include "postgres/connection.h"
@@ -36,6 +37,7 @@ static bool parse_options(char *const *arguments, RunOptions *options, GError **
     const GOptionArg flag = G_OPTION_ARG_NONE;
     Experiment *chosen = &options->experiment;
     const GOptionEntry own[] = {
+        {"host", 0, 0, texts, &chosen->hosts, "reboot this declared host in place of VMs", "NAME"},
         {"out", 0, 0, text, &options->out, "the results folder (results/NAME-DATE-TIME)", "DIR"},
         {"rounds", 0, 0, text, &chosen->rounds, "trials of each variant", "N"},
         {"duration", 0, 0, text, &chosen->duration, "of each measurement, such as 30s", "TIME"},
@@ -45,10 +47,11 @@ static bool parse_options(char *const *arguments, RunOptions *options, GError **
         {0},
     };
     g_autofree GOptionEntry *entries = experiment_options(chosen, own);
-    const Usage usage = {.synopsis = "--matrix NAME|FILE|DIR",
-                         .summary = "Run a campaign and print its report.",
-                         .options = entries,
-                         .prints_report = true};
+    const Usage usage = {
+        .synopsis = "--matrix NAME|FILE|DIR",
+        .summary = "Run a campaign, in VMs, on a host or on this machine, and print its report.",
+        .options = entries,
+        .prints_report = true};
     g_auto(GStrv) operands = cli_parse(&usage, arguments, &options->format, error);
     if (operands && options->out && !*options->out)
         return fail(error, ERROR_INPUT, "--out is empty" HINT "name a folder");
@@ -88,15 +91,19 @@ ExitCode command_run(char *const *arguments, GError **error)
 {
     connection_ignore_environment();
     g_auto(RunOptions) options = {0};
-    g_autoptr(Plan) plan = parse_options(arguments, &options, error)
-                               ? experiment_plan(&options.experiment, error)
-                               : NULL;
+    if (!parse_options(arguments, &options, error))
+        return EXIT_BAD_INPUT;
+    char *const *hosts = options.experiment.hosts;
+    g_autoptr(HostSettings) host = hosts ? host_settings_load(*hosts, error) : NULL;
+    g_autoptr(Plan) plan = host || !hosts ? experiment_plan(&options.experiment, error) : NULL;
     if (!plan)
         return EXIT_BAD_INPUT;
 
     g_autofree char *results = g_strdup(options.out) ?: results_default_folder(plan->matrix);
     if (!results_check_free(results, error))
         return EXIT_NOT_READY;
+    if (options.dry_run && host)
+        return dry_run_on_host(plan, host, options.format, error) ? EXIT_DONE : EXIT_NOT_READY;
     if (options.dry_run) {
         if (!builds_check_sources(plan, error))
             return EXIT_BAD_INPUT;
@@ -107,7 +114,8 @@ ExitCode command_run(char *const *arguments, GError **error)
     }
 
     if (!controller_check_capacity(plan, error) ||
-        !run_campaign(&options.experiment, plan, results, error))
+        !(host ? run_on_host(plan, host, results, error)
+               : run_campaign(&options.experiment, plan, results, error)))
         return EXIT_NOT_READY;
     progress_clear();
     save_warnings(results);
