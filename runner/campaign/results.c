@@ -38,8 +38,9 @@ static bool check_writable(const char *folder, GError **error)
 
 bool results_check_free(const char *folder, GError **error)
 {
-    for (const char *const *name = ARGV(STORE_FILE, "report.html", "warnings.txt", "matrix.yaml",
-                                        "inputs", BUILDS_FILE, LOCKS_FOLDER, TRIALS_FOLDER);
+    for (const char *const *name =
+             ARGV(STORE_FILE, "report.html", "warnings.txt", SAVED_MATRIX_FILE, "inputs",
+                  BUILDS_FILE, LOCKS_FOLDER, TRIALS_FOLDER);
          *name; name++) {
         g_autofree char *path = path_join(folder, *name);
         if (file_exists(path))
@@ -51,32 +52,11 @@ bool results_check_free(const char *folder, GError **error)
     return check_writable(folder, error);
 }
 
-static void digest_add_counts(Digest *digest, const GArray *counts)
-{
-    digest_add_integer(digest, counts->len);
-    FOR_EACH_VALUE (const int, count, counts)
-        digest_add_integer(digest, *count);
-}
-
-static void digest_add_workload(Digest *digest, const Workload *workload)
-{
-    digest_add(digest, workload->name);
-    digest_add(digest, workload->builtin);
-    digest_add(digest, workload->script);
-    digest_add(digest, workload->protocol);
-    digest_add_counts(digest, workload->scales);
-    digest_add_counts(digest, workload->clients);
-    digest_add_integer(digest, workload->threads);
-    digest_add_integer(digest, workload->warmup_seconds);
-    digest_add_integer(digest, workload->duration_seconds);
-    digest_add_integer(digest, workload->transactions);
-}
-
 static void digest_add_variant(Digest *digest, const Variant *variant, const System *system)
 {
     digest_add(digest, variant->name);
     digest_add(digest, system->id);
-    digest_add(digest, system->site.bindir);
+    digest_add(digest, system->build ? NULL : system->site.bindir);
     digest_add_applied(digest, &variant->applied);
     digest_add_strings(digest, variant->asked->initdb);
     digest_add_vm(digest, &variant->asked->vm);
@@ -86,6 +66,7 @@ static void digest_add_variant(Digest *digest, const Variant *variant, const Sys
 static char *experiment_sha256(const Plan *plan, Target *target)
 {
     g_autoptr(Digest) digest = digest_new();
+    digest_add_integer(digest, plan->matrix->reboots_each_measurement);
     FOR_EACH (const Workload, workload, plan->matrix->workloads)
         digest_add_workload(digest, workload);
     FOR_EACH (const Variant, variant, plan->variants)

@@ -2,21 +2,22 @@
 #pragma once
 
 #include "campaign/trial.h"
+#include "plan/steps.h"
 #include "postgres/server.h"
 #include "probe/facts.h"
 #include "probe/nodes.h"
 
 typedef struct {
     Lab *lab;
-    unsigned number;
+    unsigned number; /* 0 outside a campaign */
     const Variant *variant;
     const System *system;
 
+    char *token; /* of the latest boot */
     Shell *shell;
     Nodes idle_nodes; /* before any server started in this boot */
     Server *server;
-    int server_scale;  /* of the data under the server */
-    bool data_touched; /* a workload may have written to it */
+    unsigned start_count;
     unsigned measurement_count;
 
     TrialRecord *record;
@@ -25,6 +26,13 @@ typedef struct {
     const char *phase;
     double phase_began;
 } Trial;
+
+/* The two halves of getting ready for a step, each with its proof. */
+bool trial_boot(Trial *trial, const Step *step, GError **error);
+bool trial_start_server(Trial *trial, const Step *step, GError **error);
+
+/* Adds what the server's log and the console have to say. */
+void trial_explain(const Trial *trial, GError **failure);
 
 /* NULL ends the last phase. */
 void enter_phase(Trial *trial, const char *phase);

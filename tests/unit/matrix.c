@@ -20,7 +20,7 @@ TEST(matrix, needs_only_factors)
     g_assert_cmpuint(plan->variants->len, ==, 2);
     g_assert_cmpint(plan->matrix->rounds, ==, 6);
     g_assert_cmpfloat(plan->matrix->margin_pct, ==, 2);
-    g_assert_cmpstr(first_workload(plan)->builtin, ==, "select-only");
+    g_assert_cmpstr(scripts_only_builtin(first_workload(plan)->scripts), ==, "select-only");
 }
 
 TEST(matrix, refuses_bad_structure)
