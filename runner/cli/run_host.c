@@ -13,7 +13,7 @@ static Accel pace_of(const Target *target)
     return streq(target->accelerator, "emulated") ? ACCEL_EMULATED : ACCEL_KVM;
 }
 
-bool dry_run_on_host(const Plan *plan, const HostSettings *host, Format format, GError **error)
+bool dry_run_on_host(Plan *plan, const HostSettings *host, Format format, GError **error)
 {
     g_autoptr(Workspace) workspace = workspace_open(error);
     g_autoptr(Target) target = workspace ? host_target_open(host, workspace, plan, error) : NULL;

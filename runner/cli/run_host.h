@@ -6,6 +6,6 @@
 #include "plan/plan.h"
 
 /* Logs in and checks, as a campaign does first, and prints the plan. */
-bool dry_run_on_host(const Plan *plan, const HostSettings *host, Format format, GError **error);
+bool dry_run_on_host(Plan *plan, const HostSettings *host, Format format, GError **error);
 /* Gives the host back, whatever happens. */
 bool run_on_host(Plan *plan, const HostSettings *host, const char *results, GError **error);

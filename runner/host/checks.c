@@ -160,15 +160,9 @@ GPtrArray *host_check(const HostSettings *host, const Survey *survey)
 bool host_check_disk(const HostSettings *host, const Survey *survey, const Plan *plan,
                      GError **error)
 {
-    int largest_scale = 0;
-    FOR_EACH (const Workload, workload, plan->matrix->workloads)
-        FOR_EACH_VALUE (const int, scale, workload->scales)
-            largest_scale = MAX(largest_scale, *scale);
-
-    /* The sets may be among those that are cached; a trial's copy never is. */
-    const int64_t need = MAX(estimate_disk_bytes(plan) - survey->cached_bytes, 0) +
-                         estimate_data_bytes(largest_scale);
-    return need <= survey->free_bytes ||
+    /* The cached sets count as room: either they are the ones needed, or they can go. */
+    const int64_t need = estimate_disk_bytes(plan);
+    return need <= survey->free_bytes + survey->cached_bytes ||
            fail(error, ERROR_NOT_READY,
                 "the data needs about %s, and %s has %s free in %s" HINT
                 "set `datadir` to a larger disk, or lower the scale",

@@ -21,6 +21,9 @@ typedef struct {
 
 static const Pace emulated_pace = {12.5, 4, 4, 1.5, 1500, 200};
 static const Pace kvm_pace = {5, 0.5, 1, 0.2, 20000, 2000};
+/* A server's firmware may well take ten times as long. */
+static const Pace server_pace = {120, 0.5, 1, 0.2, 20000, 2000};
+static const Pace emulated_host_pace = {45, 4, 4, 1.5, 1500, 200};
 static const Pace local_pace = {1, 0, 1, 0.2, 20000, 2000};
 
 static double workload_seconds(const Workload *workload, const Pace *pace)
@@ -46,11 +49,18 @@ static double overhead_seconds(const Plan *plan, const Variant *variant, const P
     return seconds;
 }
 
+static const Pace *pace_of(TargetKind target, Accel accel)
+{
+    if (target == TARGET_LOCAL)
+        return &local_pace;
+    if (target == TARGET_HOST)
+        return accel == ACCEL_EMULATED ? &emulated_host_pace : &server_pace;
+    return accel == ACCEL_KVM ? &kvm_pace : &emulated_pace;
+}
+
 double estimate_trial_seconds(const Plan *plan, const Variant *variant, Accel accel)
 {
-    const Pace *pace = variant->on_running_kernel ? &local_pace
-                       : accel == ACCEL_KVM       ? &kvm_pace
-                                                  : &emulated_pace;
+    const Pace *pace = pace_of(plan->matrix->target, accel);
     double seconds = overhead_seconds(plan, variant, pace);
     FOR_EACH (const Workload, workload, plan->matrix->workloads)
         seconds += workload_seconds(workload, pace);

@@ -93,7 +93,9 @@ Variant *variant_new(const Matrix *matrix, const GPtrArray *levels, GError **err
     variant->asked = settings_read(&fields);
     if (!fields_close(&fields, error))
         return NULL;
-    if (!variant_set_memory(variant, variant->asked->vm.memory_bytes, error))
+    const int64_t memory = variant->on_running_kernel ? running_kernel_memory_bytes()
+                                                      : variant->asked->vm.memory_bytes;
+    if (!variant_set_memory(variant, memory, error))
         return NULL;
     return g_steal_pointer(&variant);
 }

@@ -132,7 +132,7 @@ bool guest_set_copy_aside(Guest *guest, const char *path, GError **error)
 bool guest_take_copy_back(Guest *guest, const char *path, GError **error)
 {
     return (rename(path, guest->data_overlay) == 0 || fail_errno(error, "move", path)) &&
-           guest_mount_disk(guest, guest->data_overlay, error);
+           guest_mount_disk(guest, guest->data_overlay, guest_filesystem(guest), error);
 }
 
 bool guest_mount_software(Guest *guest, const char *path, const char *folder, GError **error)

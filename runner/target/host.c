@@ -52,8 +52,7 @@ static bool boot_once(Host *host, const HostKernel *kernel, const char *paramete
     return cmdline && test_boot(host->link, host->lease, &boot, error);
 }
 
-/* Shows that the entry is spent by one boot, while it still holds a kernel that is known to work.
- */
+/* Shows that one boot spends the entry, while that still holds a kernel known to work. */
 static bool try_one_shot(Host *host, GError **error)
 {
     const Survey *survey = host->survey;
@@ -241,7 +240,7 @@ static void host_restore(Target *target)
     g_free(host);
 }
 
-static bool preflight(Host *host, const Plan *plan, GError **error)
+static bool preflight(Host *host, Plan *plan, GError **error)
 {
     const HostSettings *settings = host->settings;
     progress("checking %s", settings->name);
@@ -259,13 +258,14 @@ static bool preflight(Host *host, const Plan *plan, GError **error)
     FOR_EACH (const Variant, variant, plan->variants)
         FOR_EACH (const KernelParameter, parameter, variant->asked->cmdline->parameters)
             strings_add_once(host->controlled, parameter->name);
-    FOR_EACH (const Variant, variant, plan->variants)
-        if (!host_check_fits(&host->target, variant, error))
+    FOR_EACH (Variant, variant, plan->variants)
+        if (!variant_set_memory(variant, host->survey->memory_bytes, error) ||
+            !host_check_fits(&host->target, variant, error))
             return false;
     return true;
 }
 
-Target *host_target_open(const HostSettings *settings, const Workspace *workspace, const Plan *plan,
+Target *host_target_open(const HostSettings *settings, const Workspace *workspace, Plan *plan,
                          GError **error)
 {
     static const TargetOps ops = {

@@ -7,7 +7,7 @@
 
 /*
  * Logs in, and refuses a host that is not fit for the plan. Nothing changes there before
- * `prepare`. All three must outlive the target.
+ * `prepare`. Resolves the plan's shares of memory. All three must outlive the target.
  */
-Target *host_target_open(const HostSettings *settings, const Workspace *workspace, const Plan *plan,
+Target *host_target_open(const HostSettings *settings, const Workspace *workspace, Plan *plan,
                          GError **error);
