@@ -154,6 +154,7 @@ TEST(matrix, a_saved_matrix_stands_alone)
     g_assert_no_error(error);
     g_autoptr(Plan) again = plan_new(matrix, NULL, 1, NULL);
     g_assert_cmpint(again->matrix->rounds, ==, 3);
-    g_assert_cmpstr(first_workload(again)->script, ==, "SELECT 1;\n");
+    const Script *saved_script = first_workload(again)->scripts->pdata[0];
+    g_assert_cmpstr(saved_script->text, ==, "SELECT 1;\n");
     g_assert_cmpstr(variant_at(again, 1)->applied.cmdline, ==, "hugepages=7");
 }
