@@ -5,6 +5,7 @@
 #include "base/wait.h"
 #include "campaign/cache_state.h"
 #include "campaign/hooks.h"
+#include "campaign/machine.h"
 #include "campaign/telemetry.h"
 #include "postgres/pgbench_output.h"
 #include "probe/kernel_proof.h"
@@ -64,6 +65,7 @@ static bool check_again(Trial *trial, MeasurementRecord *measurement, GError **e
     if (!variant->on_running_kernel)
         prove_kernel_state(facts, &variant->expected, proof);
     prove_segment(&segment, &variant->expected, proof);
+    machine_record_measurement(trial, facts, measurement);
     telemetry_record_pages(measurement, variant, facts);
     return proof_holds(proof, "the configuration did not last through the measurement", error);
 }

@@ -5,6 +5,7 @@
 #include "plan/steps.h"
 #include "postgres/server.h"
 #include "probe/facts.h"
+#include "probe/nodes.h"
 
 typedef struct {
     Lab *lab;
@@ -14,6 +15,7 @@ typedef struct {
 
     char *token; /* of the latest boot */
     Shell *shell;
+    Nodes idle_nodes; /* before any server started in this boot */
     Server *server;
     unsigned start_count;
     unsigned measurement_count;

@@ -106,12 +106,23 @@ bool parse_postgres_size(const char *text, int64_t unit_bytes, int64_t *bytes)
     return units >= 0 && !__builtin_mul_overflow(units, unit_bytes, bytes);
 }
 
+static bool takes_size(const char *name)
+{
+    return matches("(_mem|_memory|_buffers|_size|_depth|_file_limit)$", name);
+}
+
+static bool parse_share(const char *name, const char *value, double *percent)
+{
+    return takes_size(name) && !streq(name, "huge_page_size") && g_str_has_suffix(value, "%") &&
+           parse_percent(value, percent);
+}
+
 /* The server takes 1GB, but not 1G, 1gb or 1 GiB. */
 static char *server_spelling(const char *name, const char *value)
 {
     int64_t bytes;
-    if (!matches("(_mem|_memory|_buffers|_size|_depth|_file_limit)$", name) ||
-        matches("^\\d+(kB|MB|GB|TB)?$", value) || !parse_size(value, &bytes) || bytes % KIB)
+    if (!takes_size(name) || matches("^\\d+(kB|MB|GB|TB)?$", value) || !parse_size(value, &bytes) ||
+        bytes % KIB)
         return g_strdup(value);
     if (bytes % MIB)
         return g_strconcat(format_integer(bytes / KIB).text, "kB", NULL);
@@ -124,8 +135,13 @@ static const char *flaw_in_value(const char *name, const char *value)
 {
     int64_t bytes = 0;
     bool on;
+    double percent;
+    if (parse_share(name, value, &percent))
+        return percent > 0 && percent <= 100 ? NULL
+                                             : "a share of the memory is over 0%, up to 100%";
     if (streq(name, "shared_buffers") && !parse_postgres_size(value, 8 * KIB, &bytes))
-        return "write a number and a unit, such as 256MB or 8GB";
+        return "write a number and a unit, such as 256MB or 8GB, or a share of the memory, such as "
+               "25%";
     if (streq(name, "shared_buffers") && (bytes < 128 * KIB || bytes >= 8192 * GIB))
         return "the server takes from 128kB to just under 8TB; a bare number counts blocks of 8kB";
     if (streq(name, "huge_page_size") && (!parse_postgres_size(value, KIB, &bytes) ||
@@ -138,7 +154,7 @@ static const char *flaw_in_value(const char *name, const char *value)
     return NULL;
 }
 
-static void read_postgres(Fields *fields, GPtrArray *pairs)
+static void read_postgres(Fields *fields, Settings *settings)
 {
     g_autoptr(GPtrArray) given = pairs_new();
     const Node *map = field_pairs(fields, "postgres", given);
@@ -158,21 +174,11 @@ static void read_postgres(Fields *fields, GPtrArray *pairs)
                          pair->name, pair->value, flaw);
 
         g_autofree char *value = server_spelling(pair->name, pair->value);
-        pairs_set(pairs, pair->name, value);
+        pairs_set(settings->postgres, pair->name, value);
+        double percent;
+        if (parse_share(pair->name, pair->value, &percent))
+            pairs_set(settings->shares, pair->name, pair->value);
     }
-}
-
-static void read_vm(Fields *parent, VmSettings *vm)
-{
-    Fields fields = fields_open(field_any(parent, "vm"), "vm");
-    const Node *memory = field_size(&fields, "memory", &vm->memory_bytes);
-    field_count(&fields, "cpus", (Range){1, 255}, &vm->cpus);
-    /* With less, the kernel turns transparent huge pages off by itself. */
-    if (memory && vm->memory_bytes < 640 * MIB)
-        error_set_at(fields_error(&fields), memory->at,
-                     "memory: %s is too little for a guest" HINT "give it 640MB or more",
-                     memory->text);
-    fields_close_into(&fields, parent);
 }
 
 Settings *settings_read(Fields *fields)
@@ -184,8 +190,8 @@ Settings *settings_read(Fields *fields)
         .sysctl = pairs_new(),
         .sysfs = pairs_new(),
         .postgres = pairs_new(),
+        .shares = pairs_new(),
         .initdb = list_new(g_free),
-        .vm = {.memory_bytes = 4 * GIB, .cpus = 2},
     };
     const KernelFiles sysctl = {"sysctl", "/proc/sys/", ".", "vm.swappiness: 1"};
     const KernelFiles sysfs = {"sysfs", "/sys/", "/",
@@ -195,16 +201,28 @@ Settings *settings_read(Fields *fields)
     field_count(fields, "hugepages", (Range){0, 100000000}, &settings->hugepages);
     read_kernel_files(fields, sysctl, settings->sysctl);
     read_kernel_files(fields, sysfs, settings->sysfs);
-    read_postgres(fields, settings->postgres);
+    read_postgres(fields, settings);
     field_arguments(fields, "initdb", settings->initdb);
     settings->build = build_settings_read(fields);
     field_switch(fields, "sysv_hugetlb", &settings->sysv_hugetlb);
     field_switch(fields, "sysv_lock", &settings->sysv_lock);
+    field_numa(fields, &settings->numa);
     field_file(fields, "image", FILE_RECIPE, &settings->recipe);
     field_kernel(fields, &settings->kernel);
     field_text(fields, "bindir", &settings->bindir);
-    read_vm(fields, &settings->vm);
+    settings->vm = vm_settings_read(fields);
     return settings;
+}
+
+void settings_resolve_shares(Settings *settings, int64_t memory_bytes)
+{
+    FOR_EACH (const Pair, share, settings->shares) {
+        double percent = 0;
+        parse_percent(share->value, &percent);
+        const int64_t megabytes = (int64_t)((double)memory_bytes * percent / 100) / MIB;
+        g_autofree char *size = g_strconcat(format_integer(MAX(megabytes, 1)).text, "MB", NULL);
+        pairs_set(settings->postgres, share->name, size);
+    }
 }
 
 void settings_free(Settings *settings)
@@ -213,6 +231,7 @@ void settings_free(Settings *settings)
     g_ptr_array_unref(settings->sysctl);
     g_ptr_array_unref(settings->sysfs);
     g_ptr_array_unref(settings->postgres);
+    g_ptr_array_unref(settings->shares);
     g_ptr_array_unref(settings->initdb);
     g_clear_pointer(&settings->build, build_settings_free);
     g_free(settings->recipe);

@@ -12,7 +12,6 @@
 #define SETUP_SCRIPT "runner/dataset/setup.sh"
 /* Nothing tells how long the user's SQL takes. */
 #define SETUP_SECONDS (24 * 3600.0)
-#define FILESYSTEM "ext4"
 
 DataSet dataset_for(Target *target, const Variant *variant, const Workload *workload, int scale)
 {
@@ -36,7 +35,7 @@ char *dataset_key(const DataSet *set)
     digest_add(digest, asset_text("runner/postgres/initdb.sh"));
     digest_add_strings(digest, set->initdb);
     digest_add(digest, asset_text(SETTLE_SQL));
-    digest_add(digest, FILESYSTEM);
+    digest_add(digest, set->system->filesystem);
     if (set->setup) {
         digest_add(digest, asset_text(SETUP_SCRIPT));
         digest_add(digest, set->setup->sha256);

@@ -30,6 +30,19 @@ void digest_add_applied(Digest *digest, const Applied *applied)
     digest_add_pairs(digest, applied->postgres);
     digest_add_integer(digest, applied->sysv_page_shift);
     digest_add_integer(digest, applied->sysv_lock);
+    digest_add(digest, numa_name(applied->numa).text);
+}
+
+void digest_add_vm(Digest *digest, const VmSettings *vm)
+{
+    g_autofree char *pin_cpus = cpu_set_format(&vm->pin_cpus);
+    digest_add_integer(digest, vm->memory_bytes);
+    digest_add_integer(digest, vm->cpus);
+    digest_add_integer(digest, vm->numa_nodes);
+    digest_add(digest, vm->pin ? pin_cpus : "unpinned");
+    digest_add_integer(digest, vm->backing_kb);
+    digest_add(digest, vm->filesystem);
+    digest_add(digest, vm->disk_cache);
 }
 
 static void forget_resolution(Variant *variant)
@@ -80,8 +93,17 @@ Variant *variant_new(const Matrix *matrix, const GPtrArray *levels, GError **err
     variant->asked = settings_read(&fields);
     if (!fields_close(&fields, error))
         return NULL;
+    if (!variant_set_memory(variant, variant->asked->vm.memory_bytes, error))
+        return NULL;
+    return g_steal_pointer(&variant);
+}
+
+bool variant_set_memory(Variant *variant, int64_t bytes, GError **error)
+{
+    g_assert(variant->segment_is_estimate);
+    settings_resolve_shares(variant->asked, bytes);
     variant->segment_bytes = estimate_segment_bytes(variant->asked);
-    return resolve(variant, error) ? g_steal_pointer(&variant) : NULL;
+    return resolve(variant, error);
 }
 
 bool variant_set_segment(Variant *variant, int64_t bytes, GError **error)

@@ -13,6 +13,8 @@
 #define SPARE_BYTES (128 * GIB)
 /* A cluster has few files. */
 #define INODES "262144"
+/* By default, a new mkfs.xfs turns on features that an older guest kernel will not mount. */
+#define XFS_FEATURES "/usr/share/xfsprogs/mkfs/lts_5.10.conf"
 
 static bool run_tool(const Command *command, GError **error)
 {
@@ -26,7 +28,7 @@ bool disk_make_overlay(const char *path, const char *base, GError **error)
     return run_tool(&create, error);
 }
 
-static bool make_filesystem(const char *path, int64_t bytes, const char *scratch, GError **error)
+static bool make_ext4(const char *path, int64_t bytes, const char *scratch, GError **error)
 {
     g_autofree char *configuration = path_join(scratch, "mke2fs.conf");
     g_auto(GStrv) environment =
@@ -41,14 +43,35 @@ static bool make_filesystem(const char *path, int64_t bytes, const char *scratch
            run_tool(&mke2fs, error);
 }
 
-bool disk_make_blank(const char *path, int64_t data_bytes, const char *scratch, GError **error)
+static bool make_xfs(const char *path, int64_t bytes, GError **error)
+{
+    g_autofree char *size = g_strdup_printf("file,size=%" PRId64 "m", bytes / MIB);
+    const char *features = "options=" XFS_FEATURES;
+    const Command modest = {.argv = ARGV("mkfs.xfs", "-qf", "-d", size, "-c", features, path)};
+    /* Older versions lack that file or, like 6.1, cannot read it. Their defaults are modest. */
+    const Command plain = {.argv = ARGV("mkfs.xfs", "-qf", "-d", size, path)};
+    return run_tool(&modest, NULL) || run_tool(&plain, error);
+}
+
+bool disk_check_tools(const char *filesystem, GError **error)
+{
+    g_autofree char *program = program_find("mkfs.xfs");
+    return program || !streq(filesystem, "xfs") ||
+           fail(error, ERROR_NOT_READY,
+                "`filesystem: xfs` needs mkfs.xfs, which this machine lacks" HINT
+                "install the package xfsprogs, or run `make setup`");
+}
+
+bool disk_make_blank(const char *path, const char *filesystem, int64_t data_bytes,
+                     const char *scratch, GError **error)
 {
     g_autofree char *raw = path_join(scratch, "blank.raw");
     const Command convert = {
         .argv = ARGV("qemu-img", "convert", "-f", "raw", "-O", "qcow2", raw, path)};
-    const bool made =
-        make_filesystem(raw, GROWTH_FACTOR * data_bytes + SPARE_BYTES, scratch, error) &&
-        run_tool(&convert, error);
+    const int64_t bytes = GROWTH_FACTOR * data_bytes + SPARE_BYTES;
+    const bool made = (streq(filesystem, "xfs") ? make_xfs(raw, bytes, error)
+                                                : make_ext4(raw, bytes, scratch, error)) &&
+                      run_tool(&convert, error);
     tree_remove(raw, NULL);
     return made;
 }
