@@ -9,7 +9,7 @@
 #   range. Those are our choice: select-only, which is the most sensitive to the TLB.
 # - The buffers are prewarmed, so that no run spends its first minutes reading the disk.
 # - The 2 MB pool is as large as the segment needs, and max_connections admits the clients.
-# - The study tried ext4 and xfs. This uses ext4.
+# - The study tried ext4 and xfs. This uses ext4; for the other, add --set vm.filesystem=xfs.
 description: How do 2 MB and 1 GB pages pay off as clients and data grow? (Percona, 2018)
 vm: {memory: 256GB, cpus: 56}
 rounds: 3 # the study averaged three runs

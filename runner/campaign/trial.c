@@ -50,6 +50,18 @@ static bool boot_fresh(Trial *trial, bool keeps_data, GError **error)
     return trial->shell != NULL;
 }
 
+static void prove_boot(const Trial *trial, const Facts *facts)
+{
+    const Variant *variant = trial->variant;
+    GPtrArray *proof = trial->boot->proof;
+    const BootIdentity identity = {trial->token, variant->applied.cmdline,
+                                   trial->system->kernel_release, trial->lab->boot_ids};
+    prove_fresh_boot(facts, &identity, proof);
+    prove_parameters_known(facts, variant->asked->cmdline, proof);
+    prove_kernel_state(facts, &variant->expected, proof);
+    g_ptr_array_add(trial->lab->boot_ids, g_strdup(trial->boot->boot_id));
+}
+
 static bool set_up_kernel(Trial *trial, GError **error)
 {
     enter_phase(trial, "checking the kernel");
@@ -65,15 +77,8 @@ static bool set_up_kernel(Trial *trial, GError **error)
     boot->cmdline = g_strdup(facts_text(facts, FACT_CMDLINE));
     boot->kernel = g_strdup(facts_text(facts, FACT_RELEASE));
     boot->thp = facts_value(facts, FACT_THP);
-    if (trial->variant->on_running_kernel)
-        return true;
-
-    const BootIdentity identity = {trial->token, applied->cmdline, trial->system->kernel_release,
-                                   trial->lab->boot_ids};
-    prove_fresh_boot(facts, &identity, boot->proof);
-    prove_parameters_known(facts, trial->variant->asked->cmdline, boot->proof);
-    prove_kernel_state(facts, &trial->variant->expected, boot->proof);
-    g_ptr_array_add(trial->lab->boot_ids, g_strdup(boot->boot_id));
+    if (!trial->variant->on_running_kernel)
+        prove_boot(trial, facts);
     return machine_record_boot(trial, facts, error) && proof_holds(boot->proof, NO_EFFECT, error);
 }
 

@@ -15,6 +15,7 @@
 #include "postgres/connection.h"
 #include "report/html.h"
 #include "target/builds.h"
+#include "target/vm.h"
 
 typedef struct {
     Experiment experiment;
@@ -105,7 +106,8 @@ ExitCode command_run(char *const *arguments, GError **error)
     if (options.dry_run && host)
         return dry_run_on_host(plan, host, options.format, error) ? EXIT_DONE : EXIT_NOT_READY;
     if (options.dry_run) {
-        if (!builds_check_sources(plan, error))
+        if (!builds_check_sources(plan, error) ||
+            (!options.experiment.local && !vm_check_controller(plan, error)))
             return EXIT_BAD_INPUT;
         /* Also where it does not fit: the plan is what shows how large a machine to look for. */
         print_dry_run(plan, accel_guess(options.experiment.accel), options.format);

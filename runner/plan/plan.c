@@ -7,6 +7,7 @@
 #include "plan/applicable.h"
 #include "plan/builds.h"
 #include "plan/resolve.h"
+#include "plan/running_kernel.h"
 #include "plan/sizes.h"
 
 #define MOST_VARIANTS 1000
@@ -89,6 +90,9 @@ static bool add_variants(Plan *plan, const char *const *only, GError **error)
             return false;
         g_ptr_array_add(plan->variants, variant);
         if (matrix->target == TARGET_VM && !variant_check_fits_vm(variant, error))
+            return false;
+        if (matrix->target == TARGET_LOCAL &&
+            !variant_set_memory(variant, running_kernel_memory_bytes(), error))
             return false;
         FOR_EACH (const char, warning, variant->warnings)
             strings_add_once(plan->warnings, warning);

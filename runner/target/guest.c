@@ -129,10 +129,10 @@ bool guest_set_copy_aside(Guest *guest, const char *path, GError **error)
            guest_release_disk(guest, error);
 }
 
-bool guest_take_copy_back(Guest *guest, const char *path, GError **error)
+bool guest_take_copy_back(Guest *guest, const char *path, const char *filesystem, GError **error)
 {
     return (rename(path, guest->data_overlay) == 0 || fail_errno(error, "move", path)) &&
-           guest_mount_disk(guest, guest->data_overlay, error);
+           guest_mount_disk(guest, guest->data_overlay, filesystem, error);
 }
 
 bool guest_mount_software(Guest *guest, const char *path, const char *folder, GError **error)

@@ -35,7 +35,7 @@ bool guest_mount_copy(Guest *guest, const char *path, GError **error);
 bool guest_release_disk(Guest *guest, GError **error);
 /* Releases the mounted copy, and keeps it as `path` for another guest to mount. */
 bool guest_set_copy_aside(Guest *guest, const char *path, GError **error);
-bool guest_take_copy_back(Guest *guest, const char *path, GError **error);
+bool guest_take_copy_back(Guest *guest, const char *path, const char *filesystem, GError **error);
 
 /* Mounts a qcow2 disk at `folder`, read-only and for the rest of the boot. */
 bool guest_mount_software(Guest *guest, const char *path, const char *folder, GError **error);

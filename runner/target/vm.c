@@ -160,7 +160,8 @@ static Shell *vm_boot(Target *target, const BootRequest *request, GError **error
         return NULL;
     if (entry->system.site.pgbench && !pgbench_disk_mount(vm->pgbench, vm->guest, error))
         return NULL;
-    if (request->keeps_data && !guest_take_copy_back(vm->guest, kept, error))
+    if (request->keeps_data &&
+        !guest_take_copy_back(vm->guest, kept, entry->system.filesystem, error))
         return NULL;
     return guest_shell(vm->guest);
 }

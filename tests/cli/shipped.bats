@@ -64,6 +64,13 @@ dry_run() {
 	done
 }
 
+@test "under --local, a share of memory is a share of this machine's" {
+	echo 'factors: {run: {a: {postgres: {shared_buffers: 10%}}}}' >m.yaml
+	dry_run --local --matrix m.yaml
+	total=$(awk '/^MemTotal:/ { print $2 }' /proc/meminfo)
+	assert_json ".memory_bytes / 1024 / $total | . > 0.1 and . < 0.13"
+}
+
 @test "init writes a matrix that its name finds, and overwrites nothing" {
 	run labrun init mine --format json
 	assert_json '.matrix == "lab/matrices/mine.yaml"'

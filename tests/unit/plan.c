@@ -146,8 +146,10 @@ TEST(estimate, counts_every_measurement_and_the_gigabyte_page)
                 "workloads: {w: {scale: [1, 2], clients: [1, 4], warmup: 1s, duration: 3s}}\n"
                 "factors: {pages: {4k: {}, 1g: {append: hugepagesz=1G hugepages=1}}}",
                 NULL);
-    g_assert_cmpfloat(estimate_trial_seconds(plan, variant_at(plan, 0), ACCEL_EMULATED), ==, 30);
-    g_assert_cmpfloat(estimate_campaign_seconds(plan, ACCEL_EMULATED), ==, 2 * (30 + 34));
+    /* A boot, a new server for the second scale, and four measurements with their checks. */
+    const double trial = 12.5 + 4 + 4 * (1 + 3 + 1.5);
+    g_assert_cmpfloat(estimate_trial_seconds(plan, variant_at(plan, 0), ACCEL_EMULATED), ==, trial);
+    g_assert_cmpfloat(estimate_campaign_seconds(plan, ACCEL_EMULATED), ==, 2 * (2 * trial + 4));
     g_assert_cmpfloat(estimate_campaign_seconds(plan, ACCEL_KVM), <, 2 * 2 * 30);
 }
 
