@@ -1,10 +1,16 @@
 #include "config/kernel_choice.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
 #include "base/digest.h"
 #include "base/file.h"
 #include "base/process.h"
 #include "base/text.h"
 
+/* A .deb is an ar archive whose first member has this name. */
+#define DEB_MAGIC "!<arch>\ndebian-binary"
 #define TREE_IMAGE "arch/x86/boot/bzImage"
 #define TREE_RELEASE "include/config/kernel.release"
 #define TREE_MODULES "modules.order"
@@ -13,6 +19,20 @@ bool is_package_request(const char *text)
 {
     return g_regex_match_simple("^[a-z0-9][a-z0-9+.-]+(/[a-z0-9][a-z0-9+.-]+|=\\d[\\w+.:~-]*)?\\z",
                                 text, 0, 0);
+}
+
+static void check_deb(Fields *fields, const Node *node, const char *deb)
+{
+    char start[sizeof DEB_MAGIC] = "";
+    g_auto(Fd) fd = open(deb, O_RDONLY | O_CLOEXEC);
+    if (fd < 0 || read(fd, start, sizeof start - 1) < 0)
+        error_set_at(fields_error(fields), node->at, "kernel: cannot read %s: %s", deb,
+                     g_strerror(errno));
+    else if (!streq(start, DEB_MAGIC))
+        error_set_at(fields_error(fields), node->at,
+                     "kernel: %s is not a Debian package" HINT
+                     "name a linux-image-*.deb, such as `make bindeb-pkg` writes",
+                     deb);
 }
 
 static void check_tree(Fields *fields, const Node *node, const char *tree)
@@ -41,6 +61,7 @@ void value_kernel(Fields *fields, Node *node, KernelChoice *kernel)
         *kernel = (KernelChoice){KERNEL_PACKAGE, g_strdup(node->text)};
     } else if (is_deb && g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
         *kernel = (KernelChoice){KERNEL_DEB, g_strdup(path)};
+        check_deb(fields, node, path);
         g_free(node->file);
         node->file = g_strdup(path);
     } else if (g_file_test(path, G_FILE_TEST_IS_DIR)) {

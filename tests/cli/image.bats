@@ -95,6 +95,24 @@ assert_nothing_left() {
 	assert_output_has "lacks arch/x86/boot/bzImage"
 }
 
+@test "a .deb that is no package is refused, wherever it is named" {
+	echo 'Not Found' >linux.deb
+	echo 'factors: {kernel: {stock: {}, mine: {kernel: linux.deb}}}' >m.yaml
+	run labrun --matrix m.yaml --dry-run
+	assert_status 2
+	assert_output_has "m.yaml:1"
+	assert_output_has "linux.deb is not a Debian package"
+
+	echo '{suite: bookworm, postgres: 15, kernel: linux.deb}' >mine.yaml
+	run labrun image build mine.yaml
+	assert_status 2
+	assert_output_has "linux.deb is not a Debian package"
+
+	run build --kernel linux.deb
+	assert_status 2
+	assert_output_has "linux.deb is not a Debian package"
+}
+
 @test "the list has every recipe that loads, and warns of the others" {
 	mkdir images
 	echo '{description: Mine, suite: trixie, postgres: 17}' >images/mine.yaml

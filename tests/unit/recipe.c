@@ -20,7 +20,7 @@ static Recipe *recipe_of(const char *text, GError **error)
 static char *hash_with_parts(const char *contents)
 {
     g_free(scratch_file("part", contents));
-    g_free(scratch_file("part.deb", "a kernel"));
+    g_free(scratch_file("part.deb", "!<arch>\ndebian-binary"));
     g_autoptr(Recipe) recipe = recipe_of(WITH_PARTS, NULL);
     g_autoptr(Recipe) copy = recipe_copy(recipe);
     g_autofree char *of_copy = recipe_sha256(copy);
