@@ -96,7 +96,7 @@ static bool build(const Recipe *recipe, const ImageOptions *options, CacheEntry 
         return false;
 
     const double start = now();
-    say("building the image %s; this takes a minute or two, and is then cached", recipe->name);
+    say("building the image %s; this takes some minutes, and is then cached", recipe->name);
     if (!fill_entry(recipe, options, accel, entry, error) || !cache_publish(entry, error))
         return false;
     say("built the image %s in %s", recipe->name, format_duration(now() - start).text);
