@@ -1,5 +1,8 @@
 #include "campaign/results.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include "base/digest.h"
@@ -101,6 +104,8 @@ static CampaignRecord *describe_campaign(const Plan *plan, Target *target)
     record->started_at = timestamp();
     record->target = g_strdup(target->kind);
     record->accelerator = g_strdup(target->accelerator);
+    record->machine = g_strdup(target->machine);
+    record->host_file = target->host_file ? g_canonicalize_filename(target->host_file, NULL) : NULL;
     record->seed = plan->seed;
     record->rounds = matrix->rounds;
     record->margin_pct = matrix->margin_pct;
@@ -148,22 +153,67 @@ static bool save_builds(const char *folder, const Plan *plan, Target *target, GE
     return json_object_size(builds) == 0 || json_save(document, path, error);
 }
 
+Fd results_lock(const char *folder, GError **error)
+{
+    Fd fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (fd < 0) {
+        fail_errno(error, "open", folder);
+        error_reclassify(error, ERROR_INPUT);
+    } else if (flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+        error_set(error, ERROR_NOT_READY,
+                  "a campaign is still running in %s" HINT "`labrun report` shows how far it is",
+                  folder);
+        fd_close(&fd);
+    }
+    return fd;
+}
+
 Store *results_create(const char *folder, const char *inputs, const Plan *plan, Target *target,
                       GError **error)
 {
-    if (!results_check_free(folder, error) || !folder_make(folder, error))
+    /* The database comes last: where there is one, so is all that it takes to resume. */
+    if (!results_check_free(folder, error) || !tree_copy(inputs, folder, error) ||
+        !save_locks(folder, plan, target, error) || !save_builds(folder, plan, target, error))
         return NULL;
-
-    /* The database comes first: of two campaigns with one --out, only one can create it. */
     g_autoptr(CampaignRecord) campaign = describe_campaign(plan, target);
-    g_autoptr(Store) store = store_create(folder, campaign, error);
-    if (!store || !tree_copy(inputs, folder, error) || !save_locks(folder, plan, target, error) ||
-        !save_builds(folder, plan, target, error))
-        return NULL;
-    return g_steal_pointer(&store);
+    return store_create(folder, campaign, error);
 }
 
-TrialRecord *results_begin_trial(const Target *target, const Turn *turn, unsigned number)
+static char *find_change(const CampaignRecord *then, const CampaignRecord *now)
+{
+    if (!streq(then->machine, now->machine) || !streq(then->accelerator, now->accelerator))
+        return g_strdup_printf("it ran on %s (%s), and this is %s (%s)", then->machine,
+                               then->accelerator ?: then->target, now->machine,
+                               now->accelerator ?: now->target);
+    for (unsigned i = 0; i < MIN(then->variants->len, now->variants->len); i++) {
+        const VariantRecord *before = then->variants->pdata[i];
+        const VariantRecord *after = now->variants->pdata[i];
+        if (!streq(before->system_sha256, after->system_sha256))
+            return g_strdup_printf("the image, kernel or PostgreSQL of %s has changed",
+                                   before->name);
+    }
+    if (then->rounds != now->rounds || !streq(then->experiment_sha256, now->experiment_sha256))
+        return g_strdup("its matrix or its inputs have changed, or what labrun makes of them");
+    return NULL;
+}
+
+Store *results_reopen(const char *folder, const CampaignRecord *earlier, const Plan *plan,
+                      Target *target, GError **error)
+{
+    g_autoptr(CampaignRecord) now = describe_campaign(plan, target);
+    g_autofree char *change = find_change(earlier, now);
+    if (!change)
+        return store_reopen(folder, error);
+    error_set(error, ERROR_INPUT,
+              "cannot resume %s: %s" HINT
+              "trials of two experiments must not be mixed. Put back what it had (the locks of its "
+              "images are in " LOCKS_FOLDER "/), or start anew with `labrun --matrix %s`",
+              folder, change, folder);
+    return NULL;
+}
+
+TrialRecord *results_begin_trial(const Target *target, const Turn *turn, unsigned number,
+                                 int attempt)
 {
     g_autofree char *file_name = g_strcanon(g_strndup(turn->variant->name, 100),
                                             G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "._+", '-');
@@ -173,9 +223,11 @@ TrialRecord *results_begin_trial(const Target *target, const Turn *turn, unsigne
     trial->machine = g_strdup(target->machine);
     trial->round = turn->round;
     trial->round_attempt = 1;
-    trial->attempt = 1;
+    trial->attempt = attempt;
     trial->status = TRIAL_OK;
     trial->started_at = timestamp();
-    trial->folder = g_strdup_printf(TRIALS_FOLDER "/%03u-%s", number, file_name);
+    trial->folder = attempt == 1
+                        ? g_strdup_printf(TRIALS_FOLDER "/%03u-%s", number, file_name)
+                        : g_strdup_printf(TRIALS_FOLDER "/%03u.%d-%s", number, attempt, file_name);
     return trial;
 }

@@ -214,12 +214,12 @@ void trial_explain(const Trial *trial, GError **failure)
 static void record_failure(Trial *trial, GError **failure)
 {
     trial_explain(trial, failure);
-    const bool interrupted = error_is(*failure, ERROR_INTERRUPTED);
-    trial->record->status = interrupted ? TRIAL_INTERRUPTED : TRIAL_FAILED;
+    /* What stops the whole campaign is no fault of this trial's, so a resumed one repeats it. */
+    trial->record->status = error_is(*failure, ERROR_FAILED) ? TRIAL_FAILED : TRIAL_INTERRUPTED;
     trial->record->reason = g_strdup((*failure)->message);
 }
 
-TrialRecord *trial_run(Lab *lab, unsigned index, GError **error)
+TrialRecord *trial_run(Lab *lab, unsigned index, int attempt, GError **error)
 {
     const double began = now();
     const Turn *turn = &g_array_index(lab->plan->schedule, Turn, index);
@@ -228,7 +228,7 @@ TrialRecord *trial_run(Lab *lab, unsigned index, GError **error)
         .number = index + 1,
         .variant = turn->variant,
         .system = lab->target->ops->system_of(lab->target, turn->variant),
-        .record = results_begin_trial(lab->target, turn, index + 1),
+        .record = results_begin_trial(lab->target, turn, index + 1, attempt),
     };
 
     g_autoptr(GError) failure = NULL;

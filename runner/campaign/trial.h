@@ -18,4 +18,4 @@ typedef struct {
  * Runs the trial at `index` of the schedule, and always returns its record. `error` is set only
  * where the campaign cannot go on.
  */
-TrialRecord *trial_run(Lab *lab, unsigned index, GError **error);
+TrialRecord *trial_run(Lab *lab, unsigned index, int attempt, GError **error);

@@ -60,7 +60,7 @@ bool visit_run(Plan *plan, Target *target, const char *scratch, bool *proven, GE
                .boot_ids = boot_ids,
                .failed_boots = failed_boots};
     const Turn turn = {1, plan->variants->pdata[0]};
-    g_autoptr(TrialRecord) record = results_begin_trial(target, &turn, 1);
+    g_autoptr(TrialRecord) record = results_begin_trial(target, &turn, 1, 1);
     Trial trial = {.lab = &lab,
                    .variant = turn.variant,
                    .system = target->ops->system_of(target, turn.variant),

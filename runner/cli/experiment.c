@@ -4,6 +4,7 @@
 #include "base/message.h"
 #include "base/units.h"
 #include "store/store.h"
+#include "target/host.h"
 #include "target/local.h"
 #include "target/vm.h"
 
@@ -17,6 +18,7 @@ void experiment_clear(Experiment *experiment)
     g_free(experiment->seed);
     g_strfreev(experiment->only);
     g_strfreev(experiment->hosts);
+    g_clear_pointer(&experiment->host, host_settings_free);
 }
 
 /* Text is taken as a file name, which GLib passes on as it is, whatever the locale. */
@@ -49,7 +51,7 @@ static bool check_options(Experiment *experiment, GError **error)
                     "a campaign runs on one host, or in VMs, or on this machine");
     if (experiment->hosts && !experiment->matrix)
         experiment->matrix = g_strdup("default");
-    if (!experiment->matrix)
+    if (!experiment->matrix && !experiment->matrix_folder)
         return fail(error, ERROR_INPUT, "no matrix was named" HINT "try --matrix %s",
                     experiment->local ? "noise" : "default");
     if (experiment->local && experiment->accel_name)
@@ -110,12 +112,19 @@ Plan *experiment_plan(Experiment *experiment, GError **error)
     int64_t seed;
     if (!check_options(experiment, error) || !choose_seed(experiment->seed, &seed, error))
         return NULL;
+    if (experiment->hosts) {
+        experiment->host = host_settings_load(*experiment->hosts, error);
+        if (!experiment->host)
+            return NULL;
+    }
     const Overrides overrides = {experiment->quick, experiment->rounds, experiment->duration,
                                  (const char *const *)experiment->sets,
                                  experiment->hosts   ? TARGET_HOST
                                  : experiment->local ? TARGET_LOCAL
                                                      : TARGET_VM};
-    Matrix *matrix = load_matrix(experiment->matrix, &overrides, error);
+    Matrix *matrix = experiment->matrix_folder
+                         ? load_from_results(experiment->matrix_folder, &overrides, error)
+                         : load_matrix(experiment->matrix, &overrides, error);
     Plan *plan =
         matrix ? plan_new(matrix, (const char *const *)experiment->only, seed, error) : NULL;
     if (plan)
@@ -124,12 +133,24 @@ Plan *experiment_plan(Experiment *experiment, GError **error)
     return plan;
 }
 
-Target *experiment_target(Experiment *experiment, Workspace *workspace, GError **error)
+static Target *open_host(Experiment *experiment, Plan *plan, const Workspace *workspace,
+                         GError **error)
+{
+    Target *target = host_target_open(experiment->host, workspace, plan, error);
+    /* Only to estimate its pace. */
+    experiment->accel =
+        target && streq(target->accelerator, "emulated") ? ACCEL_EMULATED : ACCEL_KVM;
+    return target;
+}
+
+Target *experiment_target(Experiment *experiment, Plan *plan, Workspace *workspace, GError **error)
 {
     const unsigned abandoned = journal_replay_abandoned();
     if (abandoned)
         say("cleaned up after %s that had been killed", format_count(abandoned, "run").text);
 
+    if (experiment->host)
+        return open_host(experiment, plan, workspace, error);
     if (experiment->local)
         return local_target_new(workspace);
     if (!accel_choose(experiment->accel, &experiment->accel, error))

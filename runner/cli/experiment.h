@@ -1,8 +1,10 @@
-/* What `run` and `shell` share: from their options to a plan, and to the target that it runs on. */
+/* What `run`, `resume` and `shell` share: from their options to a plan, and to the target that it
+ * runs on. */
 #pragma once
 
 #include "accel/accel.h"
 #include "base/workspace.h"
+#include "config/host.h"
 #include "target/target.h"
 
 typedef struct {
@@ -17,9 +19,11 @@ typedef struct {
     char *duration;
     char *seed;
     GStrv only;
-    GStrv hosts; /* their target is opened elsewhere */
+    GStrv hosts;
+    const char *matrix_folder; /* in place of `matrix`: a results folder */
 
-    Accel accel; /* as asked, once there is a plan; as chosen, once there is a target */
+    HostSettings *host; /* once there is a plan, for `hosts` */
+    Accel accel;        /* as asked, once there is a plan; as chosen, once there is a target */
 } Experiment;
 
 void experiment_clear(Experiment *experiment);
@@ -30,4 +34,4 @@ GOptionEntry *experiment_options(Experiment *experiment, const GOptionEntry *own
 /* Says the plan's warnings. */
 Plan *experiment_plan(Experiment *experiment, GError **error);
 /* First cleans up after runs that were killed. */
-Target *experiment_target(Experiment *experiment, Workspace *workspace, GError **error);
+Target *experiment_target(Experiment *experiment, Plan *plan, Workspace *workspace, GError **error);

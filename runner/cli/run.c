@@ -2,18 +2,13 @@
 
 #include <stdio.h>
 
-#include "base/file.h"
 #include "base/message.h"
-#include "base/units.h"
-#include "campaign/campaign.h"
 #include "campaign/results.h"
+#include "cli/conduct.h"
 #include "cli/dry_run.h"
 #include "cli/experiment.h"
-#include "cli/run_host.h"
 #include "plan/capacity.h"
-#include "plan/estimate.h"
 #include "postgres/connection.h"
-#include "report/html.h"
 #include "target/builds.h"
 #include "target/vm.h"
 
@@ -59,33 +54,24 @@ static bool parse_options(char *const *arguments, RunOptions *options, GError **
     return operands != NULL;
 }
 
-static bool run_campaign(Experiment *experiment, Plan *plan, const char *results, GError **error)
+/* On a host, it logs in and checks, as a campaign does first. */
+static bool dry_run(Experiment *experiment, Plan *plan, Format format, GError **error)
 {
-    g_autoptr(Workspace) workspace = workspace_open(error);
-    g_autoptr(Target) target = workspace ? experiment_target(experiment, workspace, error) : NULL;
-    if (!target)
+    if (!builds_check_sources(plan, error) ||
+        (plan->matrix->target == TARGET_VM && !vm_check_controller(plan, error)))
         return false;
-    const double seconds = estimate_campaign_seconds(plan, experiment->accel);
-    say("%s: %s, %s, seed %s; %s, about %s once prepared", plan->matrix->name,
-        format_count(plan->variants->len, "variant").text,
-        format_count(plan->matrix->rounds, "round").text, format_integer(plan->seed).text,
-        target->accelerator ?: target->kind, format_duration(seconds).text);
-    const CampaignOptions options = {results, workspace->scratch, seconds / plan->schedule->len};
-    return campaign_run(plan, target, &options, error);
-}
-
-/* The results are safe by now, so failing here is no reason to withhold the printed report. */
-static void save_html_report(const char *folder)
-{
-    g_autoptr(GError) error = NULL;
-    g_autoptr(CampaignRecord) campaign = store_read(folder, &error);
-    g_autoptr(Results) results = campaign ? results_new(campaign, NULL, &error) : NULL;
-    g_autofree char *html = results ? report_html(results, folder) : NULL;
-    g_autofree char *path = path_join(folder, HTML_REPORT_FILE);
-    if (html && file_write(path, html, &error))
-        say("the report with charts is %s", path);
-    else
-        say_warning("%s", error->message);
+    if (experiment->host) {
+        g_autoptr(Workspace) workspace = workspace_open(error);
+        g_autoptr(Target) target =
+            workspace ? experiment_target(experiment, plan, workspace, error) : NULL;
+        if (!target)
+            return false;
+        progress_clear();
+    }
+    /* Also where it does not fit: the plan is what shows how large a machine to look for. */
+    print_dry_run(plan, accel_guess(experiment->accel), format);
+    fflush(stdout);
+    return controller_check_capacity(plan, error);
 }
 
 ExitCode command_run(char *const *arguments, GError **error)
@@ -94,33 +80,17 @@ ExitCode command_run(char *const *arguments, GError **error)
     g_auto(RunOptions) options = {0};
     if (!parse_options(arguments, &options, error))
         return EXIT_BAD_INPUT;
-    char *const *hosts = options.experiment.hosts;
-    g_autoptr(HostSettings) host = hosts ? host_settings_load(*hosts, error) : NULL;
-    g_autoptr(Plan) plan = host || !hosts ? experiment_plan(&options.experiment, error) : NULL;
+    g_autoptr(Plan) plan = experiment_plan(&options.experiment, error);
     if (!plan)
         return EXIT_BAD_INPUT;
 
     g_autofree char *results = g_strdup(options.out) ?: results_default_folder(plan->matrix);
     if (!results_check_free(results, error))
         return EXIT_NOT_READY;
-    if (options.dry_run && host)
-        return dry_run_on_host(plan, host, options.format, error) ? EXIT_DONE : EXIT_NOT_READY;
-    if (options.dry_run) {
-        if (!builds_check_sources(plan, error) ||
-            (!options.experiment.local && !vm_check_controller(plan, error)))
-            return EXIT_BAD_INPUT;
-        /* Also where it does not fit: the plan is what shows how large a machine to look for. */
-        print_dry_run(plan, accel_guess(options.experiment.accel), options.format);
-        fflush(stdout);
-        return controller_check_capacity(plan, error) ? EXIT_DONE : EXIT_NOT_READY;
-    }
-
-    if (!controller_check_capacity(plan, error) ||
-        !(host ? run_on_host(plan, host, results, error)
-               : run_campaign(&options.experiment, plan, results, error)))
+    if (options.dry_run)
+        return dry_run(&options.experiment, plan, options.format, error) ? EXIT_DONE
+                                                                         : EXIT_NOT_READY;
+    if (!conduct_campaign(&options.experiment, plan, results, NULL, error))
         return EXIT_NOT_READY;
-    progress_clear();
-    save_warnings(results);
-    save_html_report(results);
-    return print_report(results, NULL, options.format, error);
+    return conclude_campaign(results, options.format, error);
 }

@@ -30,7 +30,8 @@ ExitCode command_shell(char *const *arguments, GError **error)
     if (!plan || !controller_check_capacity(plan, error))
         return EXIT_BAD_INPUT;
     g_autoptr(Workspace) workspace = workspace_open(error);
-    g_autoptr(Target) target = workspace ? experiment_target(&experiment, workspace, error) : NULL;
+    g_autoptr(Target) target =
+        workspace ? experiment_target(&experiment, plan, workspace, error) : NULL;
     bool proven;
     if (!target || !visit_run(plan, target, workspace->scratch, &proven, error))
         return EXIT_NOT_READY;

@@ -32,7 +32,7 @@ bool bmc_check(const HostSettings *host, const Survey *survey, GPtrArray *needs)
     }
 
     const bool matches = uuid && *survey->uuid && power_uuid_matches(uuid, survey->uuid);
-    if (matches || power->confirmed || power->kind == POWER_COMMAND) {
+    if (matches || power->confirmed) {
         needs_add(needs, NEED_MET, "power", NULL, "%s, %s", means,
                   matches ? "which has this host's UUID" : "on the host file's word");
         return true;

@@ -160,7 +160,7 @@ GPtrArray *host_check(const HostSettings *host, const Survey *survey)
 bool host_check_disk(const HostSettings *host, const Survey *survey, const Plan *plan,
                      GError **error)
 {
-    /* The cached sets count as room: either they are the ones needed, or they can go. */
+    /* The cached sets count as room: they may be the ones needed. Each copy checks again. */
     const int64_t need = estimate_disk_bytes(plan);
     return need <= survey->free_bytes + survey->cached_bytes ||
            fail(error, ERROR_NOT_READY,

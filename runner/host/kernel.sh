@@ -25,7 +25,9 @@ depmod "$release"
 
 if command -v mkinitramfs >/dev/null; then
 	settings=$(mktemp -d)
-	trap 'rm -r "$settings"' EXIT
+	trap 'rm -r "$settings" "/boot/config-$release"' EXIT
+	# It refuses to work without this.
+	echo CONFIG_RD_GZIP=y >"/boot/config-$release"
 	cp -RL /etc/initramfs-tools/. "$settings"
 	# Only this machine's drivers, as /boot may be small; and a compression that all kernels read.
 	printf 'MODULES=dep\nCOMPRESS=gzip\nCOMPRESSLEVEL=1\n' >"$settings/conf.d/zz-labrun"

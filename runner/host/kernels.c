@@ -56,9 +56,11 @@ HostKernel *host_kernel_unpack(Lease *lease, const Link *link, const Image *imag
     progress("preparing: unpacking Linux %s on %s", release, link->host->name);
     g_autofree char *in_image = path_join("/usr/lib/modules", release);
     g_autofree char *modules = path_join("/lib/modules", release);
+    g_autofree char *config = g_strconcat("/boot/config-", release, NULL);
     g_autoptr(GMappedFile) mapped = g_mapped_file_new(image->kernel, false, error);
     if (!mapped || !lease_record(lease, CHANGE_NEW_PATH, KERNELS_FOLDER, error) ||
-        !lease_record(lease, CHANGE_MODULES, modules, error) ||
+        !lease_record(lease, CHANGE_KERNEL_PART, modules, error) ||
+        !lease_record(lease, CHANGE_KERNEL_PART, config, error) ||
         !upload_from_disk(lease, image->disk, in_image, modules, error))
         return NULL;
 

@@ -77,7 +77,7 @@ Lease *lease_take(Link *link, const char *purpose, GError **error)
 bool lease_record(Lease *lease, Change change, const char *path, GError **error)
 {
     static const char *const kinds[] = {[CHANGE_NEW_PATH] = "path",
-                                        [CHANGE_MODULES] = "modules",
+                                        [CHANGE_KERNEL_PART] = "kernel-part",
                                         [CHANGE_SERVER] = "server",
                                         [CHANGE_GRUB] = "grub",
                                         [CHANGE_KEXEC] = "kexec"};

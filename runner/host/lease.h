@@ -9,11 +9,11 @@
 #include "host/link.h"
 
 typedef enum {
-    CHANGE_NEW_PATH, /* a file or folder that does not exist yet */
-    CHANGE_MODULES,  /* likewise, a kernel's folder in /lib/modules */
-    CHANGE_SERVER,   /* a server may run in this data directory */
-    CHANGE_GRUB,     /* the entry in this folder of GRUB's, and its one-shot variable */
-    CHANGE_KEXEC,    /* a kernel may be loaded; the path does not count */
+    CHANGE_NEW_PATH,    /* a file or folder that does not exist yet */
+    CHANGE_KERNEL_PART, /* likewise: /lib/modules/RELEASE or /boot/config-RELEASE */
+    CHANGE_SERVER,      /* a server may run in this data directory */
+    CHANGE_GRUB,        /* the entry in this folder of GRUB's, and its one-shot variable */
+    CHANGE_KEXEC,       /* a kernel may be loaded; the path does not count */
 } Change;
 
 typedef struct Lease Lease;

@@ -46,7 +46,7 @@ record)
 	kind=$1 path=$2
 	! grep -qxF "$kind $path" "$lease/changes" || exit 0
 	case $kind in
-	path | modules) new=$path ;;
+	path | kernel-part) new=$path ;;
 	grub) new=$path/labrun.cfg ;;
 	*) new= ;;
 	esac

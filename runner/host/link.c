@@ -48,6 +48,22 @@ static bool check_is_not_controller(const Link *link, GError **error)
                 link->host->name);
 }
 
+/* The connection may die with the boot, so only a plain refusal is a failure. */
+static bool ask_to_end(Link *link, GError **error)
+{
+    const RemoteCommand command = {
+        .argv = SCRIPT("runner/host/reboot.sh", link->ending_verb, link->boot_id)};
+    g_autoptr(Process) process = shell_start(link->shell, &command, error);
+    if (!process)
+        return false;
+    g_auto(Output) output = {0};
+    if (!shell_finish(link->shell, process, "rebooting", COMMAND_SECONDS, &output, NULL) ||
+        output.exit_code != 1)
+        return true;
+    g_clear_pointer(&link->ending_boot_id, g_free);
+    return output_check(&output, "rebooting", error) || error_reclassify(error, ERROR_NOT_READY);
+}
+
 static bool greet(Link *link, GError **error)
 {
     const RemoteCommand hello = {.argv = SCRIPT("runner/host/hello.sh", "")};
@@ -62,7 +78,11 @@ static bool greet(Link *link, GError **error)
         return false;
 
     g_autofree char *state = line_after(answer, "state=");
-    return (!streq(state, "stopping") && !streq(link->boot_id, link->ending_boot_id)) ||
+    const bool is_stopping = streq(state, "stopping");
+    if (!is_stopping && !streq(link->boot_id, link->ending_boot_id))
+        return true;
+    /* The request may have been lost with a connection. */
+    return (is_stopping || ask_to_end(link, error)) &&
            fail(error, ERROR_FAILED, "it has not finished shutting down");
 }
 
@@ -159,20 +179,11 @@ bool link_reach(Link *link, GError **error)
 
 bool link_reboot(Link *link, const char *verb, GError **error)
 {
-    const RemoteCommand command = {.argv = SCRIPT("runner/host/reboot.sh", verb, link->boot_id)};
-    g_autoptr(Process) process = shell_start(link->shell, &command, error);
-    if (!process)
-        return false;
-
-    /* The connection may die with the boot, so only a plain refusal is a failure. */
-    g_auto(Output) output = {0};
-    if (shell_finish(link->shell, process, "rebooting", COMMAND_SECONDS, &output, NULL) &&
-        output.exit_code == 1)
-        return output_check(&output, "rebooting", error) ||
-               error_reclassify(error, ERROR_NOT_READY);
-
     g_free(link->ending_boot_id);
-    link->ending_boot_id = g_steal_pointer(&link->boot_id);
+    link->ending_boot_id = g_strdup(link->boot_id);
+    link->ending_verb = verb;
+    if (!ask_to_end(link, error))
+        return false;
     disconnect(link);
     return link_reach(link, error);
 }

@@ -13,6 +13,7 @@ typedef struct {
     char *boot_id;
     char *cmdline;
     char *ending_boot_id; /* of a boot that was told to end, and may answer for a while yet */
+    const char *ending_verb;
 } Link;
 
 Link *link_new(const HostSettings *host, const char *runtime);

@@ -12,6 +12,11 @@ fi
 
 # A newer systemd would turn a reboot into a kexec, or restart only user space.
 export SYSTEMCTL_SKIP_AUTO_KEXEC=1 SYSTEMCTL_SKIP_AUTO_SOFT_REBOOT=1
+# So would Debian's kexec-tools, with this boot's cmdline. It removes the file again.
+if [ "$verb" = reboot ] && [ -x /etc/init.d/kexec-load ] && command -v kexec >/dev/null &&
+	grep -qs '^LOAD_KEXEC="\?true' /etc/default/kexec; then
+	touch /no-kexec-reboot
+fi
 if [ -d /run/systemd/system ]; then
 	systemctl "$verb" || [ "$(systemctl is-system-running)" = stopping ] || exit 1
 else

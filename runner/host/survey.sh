@@ -103,7 +103,7 @@ done)"
 
 grub=grub
 ! has grub2-editenv || grub=grub2
-folder=$(first_existing /boot/grub2/grub.cfg /boot/grub/grub.cfg)
+folder=$(first_existing /boot/grub2/grub.cfg /boot/grub/grub.cfg /boot/efi/EFI/*/grub.cfg)
 folder=${folder%/*}
 tell grub_folder "$folder"
 tell grub_obstacle "$(grub_obstacle)"

@@ -26,10 +26,15 @@ stop_server() {
 put_back() {
 	saved=$lease/${1##*/}
 	[ "$(grep -av "$2" "$1")" = "$(grep -asv "$2" "$saved")" ] || return
-	if [ -e "$saved" ]; then
-		cmp -s "$saved" "$1" || cat "$saved" >"$1"
-	else
+	if [ ! -e "$saved" ]; then
 		rm "$1"
+	elif ! cmp -s "$saved" "$1"; then
+		# By a rename, or a full disk would leave it cut short.
+		real=$(realpath "$1")
+		cp "$real" "$real.labrun" && cat "$saved" >"$real.labrun" && sync "$real.labrun" &&
+			mv "$real.labrun" "$real" && return
+		rm -f "$real.labrun"
+		return 1
 	fi
 }
 
@@ -49,9 +54,15 @@ undo_grub() {
 
 undo() {
 	case $1 in
-	path) rm -rf --one-file-system "$2" ;;
-	# Someone may have installed that very kernel meanwhile, and the host may now depend on it.
-	modules) [ -e "/boot/vmlinuz-${2##*/}" ] || rm -rf --one-file-system "$2" ;;
+	path)
+		! grep -qF "labrun $2 tmpfs " /proc/mounts || umount --lazy "$2"
+		rm -rf --one-file-system "$2"
+		;;
+	kernel-part)
+		# Someone may have installed that very kernel meanwhile, and the host may now depend on it.
+		release=${2##*/}
+		[ -e "/boot/vmlinuz-${release#config-}" ] || rm -rf --one-file-system "$2"
+		;;
 	server) stop_server "$2" ;;
 	grub) undo_grub "$2" ;;
 	kexec) [ "$(cat /sys/kernel/kexec_loaded)" = 0 ] || kexec --kexec-syscall-auto --unload ;;

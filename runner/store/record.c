@@ -178,6 +178,8 @@ void campaign_record_free(CampaignRecord *campaign)
     g_free(campaign->started_at);
     g_free(campaign->target);
     g_free(campaign->accelerator);
+    g_free(campaign->machine);
+    g_free(campaign->host_file);
     g_ptr_array_unref(campaign->variants);
     g_ptr_array_unref(campaign->warnings);
     g_ptr_array_unref(campaign->trials);

@@ -100,6 +100,8 @@ typedef struct {
     char *started_at;
     char *target;
     char *accelerator;
+    char *machine;
+    char *host_file; /* its absolute path; NULL for other targets */
     int64_t seed;
     int rounds;
     double margin_pct;

@@ -15,6 +15,8 @@ CREATE TABLE campaign (
     started_at        TEXT,
     target            TEXT,
     accelerator       TEXT,
+    machine           TEXT, -- a host's name; else the controller's
+    host_file         TEXT,
     seed              INTEGER NOT NULL,
     rounds            INTEGER NOT NULL,
     margin_pct        REAL NOT NULL,

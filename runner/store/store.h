@@ -9,6 +9,8 @@ typedef struct Store Store;
 
 /* Never replaces a database that exists. */
 Store *store_create(const char *folder, const CampaignRecord *campaign, GError **error);
+/* To add trials to one that store_read has accepted. */
+Store *store_reopen(const char *folder, GError **error);
 /* One transaction: the trial is stored whole or not at all. */
 bool store_add_trial(Store *store, const TrialRecord *trial, GError **error);
 void store_close(Store *store);

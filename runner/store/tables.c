@@ -194,6 +194,7 @@ const Table campaign_table = {
                        FIELD(CampaignRecord, experiment_sha256),
                        FIELD(CampaignRecord, labrun_version), FIELD(CampaignRecord, started_at),
                        FIELD(CampaignRecord, target), FIELD(CampaignRecord, accelerator),
+                       FIELD(CampaignRecord, machine), FIELD(CampaignRecord, host_file),
                        FIELD(CampaignRecord, seed), FIELD(CampaignRecord, rounds),
                        FIELD(CampaignRecord, margin_pct), FIELD(CampaignRecord, quick)),
     .children = CHILDREN(&warnings_table, &variants_table, &trials_table),

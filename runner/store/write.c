@@ -134,6 +134,15 @@ Store *store_create(const char *folder, const CampaignRecord *campaign, GError *
     return g_steal_pointer(&store);
 }
 
+Store *store_reopen(const char *folder, GError **error)
+{
+    g_autoptr(Store) store = store_new(folder);
+    if (open_and_begin(store) && execute(store, "COMMIT"))
+        return g_steal_pointer(&store);
+    fail_to_write(store, error);
+    return NULL;
+}
+
 bool store_add_trial(Store *store, const TrialRecord *trial, GError **error)
 {
     if (!execute(store, "BEGIN IMMEDIATE") ||

@@ -1,40 +1,43 @@
 #include "target/data_folders.h"
 
 #include "base/asset.h"
+#include "base/units.h"
 
 /* A terabyte on spinning disks. A target that has died is noticed long before. */
 #define COPY_SECONDS (6 * 3600)
 
-static char *act(const DataFolders *folders, const char *action, const char *key, const char *what,
-                 GError **error)
+static char *act(const DataFolders *folders, const char *action, const char *key, int64_t bytes,
+                 const char *what, GError **error)
 {
-    const RemoteCommand command = {.argv =
-                                       SCRIPT("runner/target/data-folders.sh", action,
-                                              folders->sets, key, folders->live, folders->user)};
+    const ShortText size = format_integer(bytes / KIB);
+    const RemoteCommand command = {.argv = SCRIPT("runner/target/data-folders.sh", action,
+                                                  folders->sets, key, folders->live, folders->user,
+                                                  size.text)};
     return shell_read(folders->shell, what, &command, COPY_SECONDS, error);
 }
 
 bool data_folders_claim(const DataFolders *folders, const char *key, bool *exists, GError **error)
 {
-    g_autofree char *answer = act(folders, "claim", key, "looking for the data set", error);
+    g_autofree char *answer = act(folders, "claim", key, 0, "looking for the data set", error);
     *exists = answer && g_str_has_suffix(answer, "found\n");
     return answer != NULL;
 }
 
-bool data_folders_blank(const DataFolders *folders, GError **error)
+bool data_folders_blank(const DataFolders *folders, int64_t data_bytes, GError **error)
 {
-    g_autofree char *answer = act(folders, "blank", "", "making room for the data", error);
+    g_autofree char *answer =
+        act(folders, "blank", "", data_bytes, "making room for the data", error);
     return answer != NULL;
 }
 
 bool data_folders_keep(const DataFolders *folders, const char *key, GError **error)
 {
-    g_autofree char *answer = act(folders, "keep", key, "keeping the data set", error);
+    g_autofree char *answer = act(folders, "keep", key, 0, "keeping the data set", error);
     return answer != NULL;
 }
 
 bool data_folders_fresh(const DataFolders *folders, const char *key, GError **error)
 {
-    g_autofree char *answer = act(folders, "fresh", key, "copying the data set", error);
+    g_autofree char *answer = act(folders, "fresh", key, 0, "copying the data set", error);
     return answer != NULL;
 }

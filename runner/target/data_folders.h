@@ -15,6 +15,6 @@ typedef struct {
 
 /* These are claim_data, blank_data, keep_data and fresh_data of target.h. */
 bool data_folders_claim(const DataFolders *folders, const char *key, bool *exists, GError **error);
-bool data_folders_blank(const DataFolders *folders, GError **error);
+bool data_folders_blank(const DataFolders *folders, int64_t data_bytes, GError **error);
 bool data_folders_keep(const DataFolders *folders, const char *key, GError **error);
 bool data_folders_fresh(const DataFolders *folders, const char *key, GError **error);

@@ -6,6 +6,8 @@
 set -eu
 folder=$1 user=$2
 
+# A filesystem of its own, since /run forbids executing the preload library.
+mountpoint -q "$folder" || mount -t tmpfs -o mode=700,nosuid,nodev,X-mount.mkdir labrun "$folder"
 if [ "${SUDO_UID-0}" = 0 ]; then
 	install -d -m 700 -o "$user" "$folder"
 else

@@ -197,11 +197,11 @@ static bool host_claim_data(Target *target, const char *key, bool *exists, GErro
     return data_folders_claim(&folders, key, exists, error);
 }
 
-static bool host_blank_data(Target *target, const char *key G_GNUC_UNUSED,
-                            int64_t data_bytes G_GNUC_UNUSED, GError **error)
+static bool host_blank_data(Target *target, const char *key G_GNUC_UNUSED, int64_t data_bytes,
+                            GError **error)
 {
     const DataFolders folders = folders_of(target);
-    return data_folders_blank(&folders, error);
+    return data_folders_blank(&folders, data_bytes, error);
 }
 
 static bool host_keep_data(Target *target, const char *key, GError **error)
@@ -283,7 +283,10 @@ Target *host_target_open(const HostSettings *settings, const Workspace *workspac
     };
     Host *host = g_new(Host, 1);
     *host = (Host){
-        .target = {.ops = &ops, .kind = "host", .machine = settings->name},
+        .target = {.ops = &ops,
+                   .kind = "host",
+                   .machine = settings->name,
+                   .host_file = settings->file},
         .settings = settings,
         .workspace = workspace,
         .link = link_new(settings, workspace->runtime),

@@ -113,12 +113,11 @@ static bool local_claim_data(Target *target, const char *key, bool *exists, GErr
     return data_folders_claim(&folders, CLUSTER, exists, error);
 }
 
-static bool local_blank_data(Target *target, const char *key, int64_t data_bytes G_GNUC_UNUSED,
-                             GError **error)
+static bool local_blank_data(Target *target, const char *key, int64_t data_bytes, GError **error)
 {
     g_autofree char *sets = folder_of_set((Local *)target, key);
     const DataFolders folders = folders_in((Local *)target, sets);
-    return data_folders_blank(&folders, error);
+    return data_folders_blank(&folders, data_bytes, error);
 }
 
 /* From another filesystem the move is a copy, so the set gets its name only once it is whole. */

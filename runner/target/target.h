@@ -72,6 +72,7 @@ struct Target {
     const TargetOps *ops;
     const char *kind;        /* "vm" or "host" */
     const char *machine;     /* a host's name; else the controller's */
+    const char *host_file;   /* NULL for other kinds */
     int cpus;                /* those that pgbench may use; 0 where each variant has its own */
     const char *accelerator; /* "kvm", "emulated", or NULL for none */
 };

@@ -15,7 +15,7 @@ teardown_file() {
 # disguise FILE TEXT: until the test ends, that file of the host's holds the text.
 disguise() {
 	disguised=$1
-	on_rig "cat >/run/disguise && mount --bind /run/disguise $1" <<<"$2"
+	on_rig "cat >/root/disguise && mount --bind /root/disguise $1" <<<"$2"
 }
 
 teardown() {
@@ -88,7 +88,7 @@ teardown() {
 
 @test "GRUB is refused where it could not clear the entry, and kexec is offered" {
 	disguise /usr/sbin/grub-probe $'#!/bin/sh\necho lvm'
-	on_rig chmod +x /run/disguise
+	on_rig chmod +x /root/disguise
 	assert_refused 3 'GRUB could not clear a one-shot entry on lvm'
 	assert_stderr_has 'set `boot: kexec`'
 }
