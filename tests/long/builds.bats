@@ -99,3 +99,13 @@ patch_matrix() {
 	assert_status 0
 	grep -q '^pgbench (15\..*, server 17\.' out/trials/*-new/pgbench-1.log
 }
+
+@test "under --local, a patch is compiled here and its slowdown is found" {
+	patch_matrix sleepy-executor
+	run --separate-stderr nice labrun --local --matrix m.yaml --rounds 4 --out out --format json
+	assert_status 0
+	assert_json '.factor_effects[0].verdict == "slower"'
+	# Two clients, and 10 ms for each query.
+	assert_json 'all(.trials[] | select(.variant == "patched"); .measurements[0].tps <= 200)'
+	assert_json '[.builds[].server_sha256] | unique | length == 2' out/builds.json
+}

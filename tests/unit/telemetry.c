@@ -39,7 +39,10 @@ static MeasurementRecord *record(CampaignRecord *campaign, const char *findings,
     const TrialRecord *trial = sample_trial(campaign, "4k/mmap", 1, 100);
     const BootRecord *boot = trial->boots->pdata[0];
     MeasurementRecord *measurement = record_add_measurement(boot->starts->pdata[0]);
-    const PgbenchRun run = {.workload = &(Workload){0}, .clients = 1, .threads = 1, .seconds = 10};
+    g_autoptr(GPtrArray) scripts = g_ptr_array_new();
+    g_ptr_array_add(scripts, &(Script){0});
+    const PgbenchRun run = {
+        .workload = &(Workload){.scripts = scripts}, .clients = 1, .threads = 1, .seconds = 10};
     const Output output = {.out = (char *)summary, .err = (char *)messages};
     telemetry_record_run(measurement, &run, &output, findings, &counters);
     return measurement;
