@@ -11,6 +11,7 @@
 #include "target/images.h"
 
 #define COMMAND_SECONDS 300
+#define CARRY_SCRIPT POSTGRES_ASSETS "/carry-pgbench.sh"
 #define CLIENT_FOLDER SOFTWARE_FOLDER "/client"
 
 struct HostSoftware {
@@ -178,10 +179,9 @@ static bool share_pgbench(HostSoftware *software, Lease *lease, const Link *link
         find_system(software, variant)->system.site.pgbench = CLIENT_FOLDER "/pgbench";
     g_autofree char *pgbench = path_join(baseline->system.site.bindir, "pgbench");
     g_autoptr(GBytes) starter = asset_bytes(POSTGRES_ASSETS "/pgbench.sh");
-    const RemoteCommand make_folder = {.argv = ARGV("mkdir", "-p", CLIENT_FOLDER)};
-    const RemoteCommand carry = {
-        .argv = SCRIPT(POSTGRES_ASSETS "/carry-pgbench.sh", pgbench, CLIENT_FOLDER),
-        .input = starter};
+    const RemoteCommand make_folder = {.argv = ARGV("mkdir", "-p", (CLIENT_FOLDER))};
+    const RemoteCommand carry = {.argv = SCRIPT(CARRY_SCRIPT, pgbench, (CLIENT_FOLDER)),
+                                 .input = starter};
     const char *what = "taking the baseline's pgbench";
     return lease_record(lease, CHANGE_NEW_PATH, SOFTWARE_FOLDER, error) &&
            host_software_select(baseline, link->shell, error) &&

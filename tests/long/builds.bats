@@ -3,21 +3,10 @@
 # shellcheck disable=SC2154 # bats's `run` sets stderr
 
 load ../helpers
+load ../images
 
-# From the mirror that this machine's apt uses, with lists of its own.
 setup_file() {
-	cd "$BATS_FILE_TMPDIR" || return
-	# shellcheck disable=SC2016 # apt expands these
-	mirror=${LABRUN_MIRROR:-$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | head -n 1)}
-	mkdir -p lists/partial none
-	echo "deb-src [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror bookworm main" \
-		>sources.list
-	apt=(apt-get -qq -o "Dir::Etc::SourceList=$PWD/sources.list" -o "Dir::Etc::SourceParts=$PWD/none"
-		-o "Dir::State::Lists=$PWD/lists" -o "Dir::Cache=$PWD")
-	"${apt[@]}" update
-	"${apt[@]}" source --download-only postgresql-15
-	TARBALL=$(realpath postgresql-15_*.orig.tar.bz2)
-	export TARBALL
+	cd "$BATS_FILE_TMPDIR" && fetch_postgres_source
 }
 
 # patch_matrix PATCH: unoptimised, which compiles several times faster.
