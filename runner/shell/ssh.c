@@ -62,11 +62,16 @@ static Process *ssh_start(Shell *shell, const char *line, const RemoteCommand *c
     return process_start(&client, error);
 }
 
+/*
+ * As a proxy, the master only relays. Otherwise it would be handed the terminal, and be stopped for
+ * reading it from the background.
+ */
 static GPtrArray *ssh_interactive_argv(Shell *shell, const char *line)
 {
     const Ssh *ssh = (Ssh *)shell;
     GPtrArray *argv = list_new(g_free);
-    for (const char *const *word = CLIENT_ARGV(ssh, "-q", "-t", "--", ssh->destination, line);
+    for (const char *const *word =
+             CLIENT_ARGV(ssh, "-O", "proxy", "-q", "-t", "--", ssh->destination, line);
          *word; word++)
         strings_add(argv, "%s", *word);
     return argv;
