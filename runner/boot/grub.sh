@@ -21,9 +21,8 @@ initramfs=$("$grub-mkrelpath" "$initramfs")
 
 cat >"$folder/labrun.cfg" <<END
 menuentry 'labrun: one test boot' --id labrun --unrestricted {
-	insmod gzio
 	insmod $filesystem
-	search --no-floppy --fs-uuid --set=root $uuid
+	search --no-floppy --fs-uuid --set=root --hint="\$root" $uuid
 	linux '$kernel' $arguments
 	initrd '$initramfs'
 }
