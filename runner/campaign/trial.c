@@ -201,8 +201,20 @@ static bool run_steps(Trial *trial, GError **error)
     return stop_server(trial, STOP_DISCARDING_DATA, error);
 }
 
+/* libpq takes a lost forward for a server that died. */
+static void blame_lost_connection(const Trial *trial, GError **failure)
+{
+    g_autoptr(GError) lost = NULL;
+    if (!trial->shell || !error_is(*failure, ERROR_FAILED) ||
+        shell_check_connected(trial->shell, &lost) || strstr((*failure)->message, lost->message))
+        return;
+    g_clear_error(failure);
+    error_set(failure, ERROR_FAILED, "while %s: %s", trial->phase, lost->message);
+}
+
 void trial_explain(const Trial *trial, GError **failure)
 {
+    blame_lost_connection(trial, failure);
     if (trial->server)
         server_quote_errors(trial->server, failure);
     if (trial->boot->log) {

@@ -3,6 +3,9 @@
 
 #include "shell/shell.h"
 
+/* What a command ends with when its connection is lost; it may use that code itself, too. */
+#define LOST_EXIT_CODE 255
+
 typedef struct {
     /* Starts `line`, "exec" and quoted words, with the input and log of `command`. */
     Process *(*start)(Shell *shell, const char *line, const RemoteCommand *command, GError **error);

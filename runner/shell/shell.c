@@ -97,6 +97,11 @@ char *shell_forward_socket(Shell *shell, const char *remote_path, GError **error
     return shell->ops->forward_socket(shell, remote_path, error);
 }
 
+bool shell_check_connected(Shell *shell, GError **error)
+{
+    return shell->ops->check_reached(shell, LOST_EXIT_CODE, error);
+}
+
 void shell_close(Shell *shell)
 {
     shell->ops->close(shell);

@@ -45,5 +45,8 @@ bool shell_interact(Shell *shell, const char *const *argv, GError **error);
  */
 char *shell_forward_socket(Shell *shell, const char *remote_path, GError **error);
 
+/* After a failure that a lost connection would explain: fails if it was lost. */
+bool shell_check_connected(Shell *shell, GError **error);
+
 void shell_close(Shell *shell);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Shell, shell_close)

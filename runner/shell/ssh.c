@@ -8,8 +8,6 @@
 
 #define CONNECT_SECONDS 120
 #define FORWARD_SECONDS 30
-/* The exit code of ssh's own failures; a remote command may use it too. */
-#define SSH_FAILURE 255
 /* A command can learn of a lost connection a moment before the master has ended. */
 #define MASTER_EXIT_SECONDS 1
 
@@ -38,7 +36,7 @@ static bool quote_master_log(const Ssh *ssh, GError **error)
 static bool ssh_check_reached(Shell *shell, int exit_code, GError **error)
 {
     Ssh *ssh = (Ssh *)shell;
-    if (exit_code != SSH_FAILURE)
+    if (exit_code != LOST_EXIT_CODE)
         return true;
     for (Wait wait = wait_for(MASTER_EXIT_SECONDS); !process_has_ended(ssh->master);)
         if (!wait_more_regardless(&wait))
