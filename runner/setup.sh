@@ -11,6 +11,13 @@ has_kernel() {
 	return 1
 }
 
+has_postgres() {
+	for server in /usr/lib/postgresql/*/bin/postgres; do
+		[ ! -x "$server" ] || return 0
+	done
+	return 1
+}
+
 packages_for() {
 	case $1 in
 	run)
@@ -24,7 +31,10 @@ packages_for() {
 		# For root, libvirt's driver wants this package's user, even with no daemon running.
 		[ "$(id -u)" -ne 0 ] || echo libvirt-daemon-system
 		;;
-	test) echo bats jq sqlite3 procps chromium fonts-liberation cmark-gfm openipmi python3 openssl ;;
+	test)
+		echo bats jq sqlite3 procps chromium fonts-liberation cmark-gfm openipmi python3 openssl
+		has_postgres || echo postgresql
+		;;
 	long) echo iproute2 libfaketime gpg-agent && packages_for rehearsal ;;
 	rehearsal) echo openipmi ipmitool ovmf ;;
 	lint) echo clang-format clang-tidy shellcheck ;;
@@ -56,6 +66,14 @@ else
 	echo "  apt-get install --no-install-recommends $*" >&2
 	exit 3
 fi
+
+# The tests start servers of their own, so none may be created and left running here.
+case " $* " in *" postgresql "*)
+	no_cluster=/etc/postgresql-common/createcluster.d/labrun-setup.conf
+	trap '$as_root rm -f $no_cluster' EXIT
+	echo 'create_main_cluster = false' | $as_root install -D -m 644 /dev/stdin $no_cluster
+	;;
+esac
 
 # One unreachable third-party source fails the update, yet need not stop the installation.
 $as_root apt-get -qq update >&2 || echo "apt-get update failed; trying with the lists at hand" >&2

@@ -203,6 +203,15 @@ static void failure_free(Failure *failure)
     g_free(failure);
 }
 
+static char *rerun_command(const CampaignRecord *campaign)
+{
+    const char *where = streq(campaign->target, "local")  ? " --local"
+                        : streq(campaign->target, "host") ? " --host NAME"
+                                                          : "";
+    return g_strdup_printf("labrun --matrix matrix.yaml%s --seed %s", where,
+                           format_integer(campaign->seed).text);
+}
+
 Results *results_new(const CampaignRecord *campaign, const char *baseline, GError **error)
 {
     return results_of_metric(campaign, baseline, NULL, error);
@@ -231,8 +240,7 @@ Results *results_of_metric(const CampaignRecord *campaign, const char *baseline,
         .interactions = list_new(g_free),
         .failures = list_new(failure_free),
         .warnings = list_new(g_free),
-        .rerun =
-            g_strdup_printf("labrun --matrix matrix.yaml --seed %" G_GINT64_FORMAT, campaign->seed),
+        .rerun = rerun_command(campaign),
     };
     FOR_EACH (TrialRecord, trial, campaign->trials)
         add_trial(results, trial);

@@ -50,8 +50,9 @@ record)
 	grub) new=$path/labrun.cfg ;;
 	*) new= ;;
 	esac
-	[ ! -e "$new" ] && [ ! -L "$new" ] ||
+	if [ -e "$new" ] || [ -L "$new" ]; then
 		refuse "$new exists already, and labrun replaces nothing; move it away"
+	fi
 	if [ "$kind" = grub ]; then
 		for file in grubenv custom.cfg; do
 			[ ! -e "$path/$file" ] || { cp "$path/$file" "$lease/" && sync "$lease/$file"; }

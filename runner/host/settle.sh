@@ -34,8 +34,8 @@ done
 if [ -n "$governor" ]; then
 	for policy in "$cpu"/cpufreq/policy*; do
 		# That of a CPU which is offline cannot be set.
-		[ -e "$policy" ] && [ -z "$(cat "$policy/affected_cpus")" ] ||
-			set_and_check "$policy/scaling_governor" "$governor"
+		[ -e "$policy" ] && [ -z "$(cat "$policy/affected_cpus")" ] && continue
+		set_and_check "$policy/scaling_governor" "$governor"
 	done
 fi
 if [ -n "$turbo" ] && [ -e "$cpu/intel_pstate/no_turbo" ]; then

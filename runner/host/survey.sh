@@ -22,7 +22,7 @@ first_existing() {
 
 # Why GRUB could not boot an entry of ours exactly once.
 grub_obstacle() {
-	[ -n "$folder" ] && has "$grub-editenv" && has "$grub-probe" ||
+	{ [ -n "$folder" ] && has "$grub-editenv" && has "$grub-probe"; } ||
 		{ echo "GRUB is not installed" && return; }
 	grep -q BOOT_IMAGE= /proc/cmdline || { echo "GRUB did not start this boot" && return; }
 	grep -q 'save_env next_entry' "$folder/grub.cfg" ||
@@ -77,7 +77,7 @@ datadir_obstacle() {
 }
 
 echo
-# shellcheck disable=SC1091 # the host's own
+# shellcheck source=/dev/null
 . "$(first_existing /etc/os-release /dev/null)"
 tell system "${PRETTY_NAME-Linux}"
 [ "${ID-}" != debian ] || tell suite "${VERSION_CODENAME-}"

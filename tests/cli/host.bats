@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Host files, and what is said before any host answers.
+# shellcheck disable=SC2016 # backquotes in messages
 
 load ../helpers
 load ../images

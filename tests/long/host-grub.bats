@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Campaigns through GRUB under BIOS, and all the ways in which they end.
+# shellcheck disable=SC2016,SC2154 # $ and ` as text; the helpers set stderr and campaign
 
 load ../helpers
 load ../hosts

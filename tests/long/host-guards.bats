@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # What labrun says of a host, and what it refuses there. Nothing here may reboot it.
+# shellcheck disable=SC2016 # backquotes in messages
 
 load ../helpers
 load ../hosts

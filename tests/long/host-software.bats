@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # What labrun brings to a host: packages, kernels and builds. With UEFI, kexec, sudo and Redfish.
+# shellcheck disable=SC2154 # the helpers set campaign
 
 load ../helpers
 load ../hosts

@@ -6,15 +6,15 @@ load ../local
 
 # Four trials, of which the third hangs at its first attempt.
 start_until_third_trial() {
-	mkdir -m 777 "$BATS_TEST_TMPDIR/gate"
-	GATE=$BATS_TEST_TMPDIR/gate
-	one_workload "scale: 1, before: 'echo >>$GATE/count; [ \$(wc -l <$GATE/count) != 3 ] || exec sleep 600'"
-	start_campaign --local --matrix m.yaml --set 'factors.run.b={}' --rounds 2 --out "$1"
-	await 300 third_has_begun
+	local count=$PWD/count
+	one_workload "scale: 1, before: 'echo >>$count; [ \$(wc -l <$count) != 3 ] || exec sleep 600'"
+	sed -i 's/{a: {}}/{a: {}, b: {}}/' m.yaml
+	start_campaign --local --matrix m.yaml --rounds 2 --out "$1"
+	await 120 third_has_begun || { cat log && false; }
 }
 
 third_has_begun() {
-	[ "$(wc -l <"$GATE/count")" = 3 ]
+	[ "$(wc -l <count)" = 3 ]
 } 2>/dev/null
 
 @test "after kill -9, it keeps the schedule, repeats nothing, and records the lost attempt" {
