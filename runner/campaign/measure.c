@@ -11,6 +11,7 @@
 #include "probe/kernel_proof.h"
 #include "probe/pgbench_proof.h"
 #include "probe/segment.h"
+#include "probe/server_settings.h"
 
 /* `observed` is NULL for a warm-up. */
 static bool run_pgbench(Trial *trial, const PgbenchRun *run, const char *log, GPtrArray *proof,
@@ -52,6 +53,8 @@ static bool warm_up(Trial *trial, PgbenchRun run, double *tps, GError **error)
     return true;
 }
 
+#define DID_NOT_LAST "the configuration did not last through the measurement"
+
 static bool check_again(Trial *trial, MeasurementRecord *measurement, GError **error)
 {
     enter_phase(trial, "checking again");
@@ -67,7 +70,7 @@ static bool check_again(Trial *trial, MeasurementRecord *measurement, GError **e
     prove_segment(&segment, &variant->expected, proof);
     machine_record_measurement(trial, facts, measurement);
     telemetry_record_pages(measurement, variant, facts);
-    return proof_holds(proof, "the configuration did not last through the measurement", error);
+    return proof_holds(proof, DID_NOT_LAST, error);
 }
 
 /* Connects each time, since an idle session would take a connection slot from pgbench. */
@@ -78,6 +81,18 @@ static bool read_counters(const Trial *trial, ServerCounters *counters, GError *
         return true;
     g_prefix_error(error, "reading the server's statistics: ");
     return false;
+}
+
+/* A workload or its commands may have changed what a new session gets, as with ALTER ROLE. */
+static bool check_settings_again(const Trial *trial, GPtrArray *proof, GError **error)
+{
+    g_autoptr(PGconn) connection = server_connect(trial->server, error);
+    g_autoptr(ServerSettings) settings =
+        connection ? server_settings_read(connection, error) : NULL;
+    if (!settings)
+        return false;
+    prove_settings(settings, trial->variant->applied.postgres, proof);
+    return proof_holds(proof, DID_NOT_LAST, error);
 }
 
 static MeasurementRecord *begin_measurement(const Trial *trial, const PgbenchRun *run)
@@ -102,7 +117,8 @@ static bool measure(Trial *trial, const PgbenchRun *run, Hooks *hooks, GError **
     if (!read_counters(trial, &before, error) || !hooks_start_during(hooks, error) ||
         !run_pgbench(trial, run, measurement->log, measurement->proof, &output, &observed, error) ||
         !hooks_stop_during(hooks, error) || !check_again(trial, measurement, error) ||
-        !read_counters(trial, &after, error))
+        !read_counters(trial, &after, error) ||
+        !check_settings_again(trial, measurement->proof, error))
         return false;
 
     const ServerCounters growth = server_counters_growth(&before, &after);

@@ -59,6 +59,7 @@ static void digest_add_variant(Digest *digest, const Variant *variant, const Sys
 {
     digest_add(digest, variant->name);
     digest_add(digest, system->id);
+    digest_add(digest, system->kernel_release);
     digest_add(digest, system->build ? NULL : system->site.bindir);
     digest_add_applied(digest, &variant->applied);
     digest_add_strings(digest, variant->asked->initdb);
@@ -69,6 +70,7 @@ static void digest_add_variant(Digest *digest, const Variant *variant, const Sys
 static char *experiment_sha256(const Plan *plan, Target *target)
 {
     g_autoptr(Digest) digest = digest_new();
+    digest_add_integer(digest, target->cpus);
     digest_add_integer(digest, plan->matrix->reboots_each_measurement);
     FOR_EACH (const Workload, workload, plan->matrix->workloads)
         digest_add_workload(digest, workload);
@@ -193,7 +195,7 @@ static char *find_change(const CampaignRecord *then, const CampaignRecord *now)
                                    before->name);
     }
     if (then->rounds != now->rounds || !streq(then->experiment_sha256, now->experiment_sha256))
-        return g_strdup("its matrix or its inputs have changed, or what labrun makes of them");
+        return g_strdup("its matrix or its inputs have changed, or the machine's kernel or CPUs");
     return NULL;
 }
 

@@ -12,6 +12,8 @@
 #include "store/metrics.h"
 
 #define SMALLEST_HUGE_PAGE (2 * MIB)
+/* Far from 1: in a run by count, some clients finish early. */
+#define LEAST_LATENCY_SHARE 0.25
 
 /* What was not observed is NAN by now, also after arithmetic, and is left out. */
 static void put(MeasurementRecord *measurement, const char *name, double value)
@@ -90,6 +92,17 @@ static void record_counters(MeasurementRecord *measurement, const ServerCounters
     put(measurement, METRIC_CHECKPOINTS, counters->checkpoints);
 }
 
+/*
+ * Clients that never pause are always in a transaction, so the mean must be near clients / tps.
+ * pgbench 15 can print one near 0 for a fast script, whose latencies are then all wrong.
+ */
+static bool latencies_are_possible(const PgbenchRun *run, const PgbenchSummary *summary)
+{
+    const double implied_ms = 1000 * run->clients / summary->tps;
+    return run->rate || run->reconnect || summary->failed > 0 ||
+           !(summary->latency_ms < LEAST_LATENCY_SHARE * implied_ms);
+}
+
 void telemetry_record_run(MeasurementRecord *measurement, const PgbenchRun *run,
                           const Output *output, const char *observed,
                           const ServerCounters *counters)
@@ -99,13 +112,18 @@ void telemetry_record_run(MeasurementRecord *measurement, const PgbenchRun *run,
     const bool omits_reconnecting = run->reconnect && summary.tps_kind == TPS_WITHOUT_CONNECTING;
     put(measurement, METRIC_TPS,
         omits_reconnecting ? summary.processed / summary.elapsed_seconds : summary.tps);
-    put(measurement, METRIC_LATENCY, summary.latency_ms);
     put(measurement, METRIC_TRANSACTIONS, summary.processed);
     put(measurement, METRIC_FAILED, summary.failed);
     record_progress(measurement, output->err);
 
     g_autoptr(Facts) facts = facts_parse(observed);
-    record_latencies(measurement, facts, summary.processed * sampling_for(run).rate);
+    if (latencies_are_possible(run, &summary)) {
+        put(measurement, METRIC_LATENCY, summary.latency_ms);
+        record_latencies(measurement, facts, summary.processed * sampling_for(run).rate);
+    } else {
+        FOR_EACH (ProgressPoint, point, measurement->progress)
+            point->latency_ms = NAN;
+    }
     record_usage(measurement, facts, summary.processed);
     record_counters(measurement, counters, summary.processed);
     measurement->writes = isnan(counters->rows_written) ? workload_may_write(run->workload)

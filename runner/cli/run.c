@@ -10,6 +10,7 @@
 #include "plan/capacity.h"
 #include "postgres/connection.h"
 #include "target/builds.h"
+#include "target/local_system.h"
 #include "target/vm.h"
 
 typedef struct {
@@ -59,6 +60,8 @@ static bool dry_run(Experiment *experiment, Plan *plan, Format format, GError **
 {
     if (!builds_check_sources(plan, error) ||
         (plan->matrix->target == TARGET_VM && !vm_check_controller(plan, error)))
+        return false;
+    if (experiment->local && !local_check_bindirs(plan, error))
         return false;
     if (experiment->host) {
         g_autoptr(Workspace) workspace = workspace_open(error);

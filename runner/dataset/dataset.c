@@ -9,6 +9,7 @@
 #include "postgres/transfer.h"
 
 #define SETTLE_SQL "runner/dataset/settle.sql"
+#define FIND_SECONDS 120
 #define SETUP_SCRIPT "runner/dataset/setup.sh"
 /* Nothing tells how long the user's SQL takes. */
 #define SETUP_SECONDS (24 * 3600.0)
@@ -88,6 +89,20 @@ static bool fill_cluster(const Server *server, const DataSet *set, GError **erro
     return settled || server_quote_errors(server, error);
 }
 
+/* A copy of the cluster would share whatever a link leads to with every other copy. */
+static bool check_is_one_folder(Shell *shell, const Site *site, GError **error)
+{
+    const RemoteCommand find = {.argv = ARGV("find", site->datadir, "-maxdepth", "2", "-type", "l",
+                                             "-printf", "%P -> %l\\n")};
+    g_autofree char *links = shell_read(shell, "looking for links", &find, FIND_SECONDS, error);
+    if (!links || !strstr(links, " -> "))
+        return links != NULL;
+    error_set(error, ERROR_INPUT,
+              "part of the cluster lies outside its folder, so trials could not have fresh copies");
+    error_quote(error, links);
+    return error_append(error, HINT "use no tablespace in `setup`, and no --waldir in `initdb`");
+}
+
 bool dataset_load(const DataSet *set, Target *target, Shell *shell, const char *log, GError **error)
 {
     const Site *site = &set->system->site;
@@ -106,7 +121,7 @@ bool dataset_load(const DataSet *set, Target *target, Shell *shell, const char *
         server_start(shell, site, &(Applied){.postgres = settings}, log, error);
     return server && fill_cluster(server, set, error) &&
            server_stop(server, STOP_KEEPING_DATA, error) &&
-           target->ops->keep_data(target, key, error);
+           check_is_one_folder(shell, site, error) && target->ops->keep_data(target, key, error);
 }
 
 bool dataset_renew(const DataSet *set, Target *target, GError **error)

@@ -1,6 +1,7 @@
 #include "target/data_folders.h"
 
 #include "base/asset.h"
+#include "base/text.h"
 #include "base/units.h"
 
 /* A terabyte on spinning disks. A target that has died is noticed long before. */
@@ -13,7 +14,11 @@ static char *act(const DataFolders *folders, const char *action, const char *key
     const RemoteCommand command = {.argv = SCRIPT("runner/target/data-folders.sh", action,
                                                   folders->sets, key, folders->live, folders->user,
                                                   size.text)};
-    return shell_read(folders->shell, what, &command, COPY_SECONDS, error);
+    char *answer = shell_read(folders->shell, what, &command, COPY_SECONDS, error);
+    /* Every later trial would fail too; a campaign that stops can be resumed. */
+    if (!answer && error && text_holds_any((*error)->message, ARGV("MB are free", "No space")))
+        error_reclassify(error, ERROR_NOT_READY);
+    return answer;
 }
 
 bool data_folders_claim(const DataFolders *folders, const char *key, bool *exists, GError **error)

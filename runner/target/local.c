@@ -1,6 +1,7 @@
 #include "target/local.h"
 
 #include <errno.h>
+#include <sched.h>
 #include <stdio.h>
 
 #include "base/cache.h"
@@ -158,6 +159,14 @@ static void local_restore(Target *target)
     g_free(local);
 }
 
+/* Under taskset or a batch system, fewer than the machine has. */
+static int usable_cpus(void)
+{
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed)
+                                                               : (int)g_get_num_processors();
+}
+
 Target *local_target_new(Workspace *workspace)
 {
     static const TargetOps ops = {
@@ -177,7 +186,7 @@ Target *local_target_new(Workspace *workspace)
         .target = {.ops = &ops,
                    .kind = "local",
                    .machine = g_get_host_name(),
-                   .cpus = (int)g_get_num_processors()},
+                   .cpus = usable_cpus()},
         .workspace = workspace,
         .sources = sources_new(workspace->scratch),
         .systems = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)local_system_free),

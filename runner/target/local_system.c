@@ -62,14 +62,19 @@ static bool check_bindir(const Variant *variant, GError **error)
                    bindir);
 }
 
+static char *installed_bindir(const Variant *variant, GError **error)
+{
+    if (!variant->asked->bindir)
+        return find_bindir(error);
+    return check_bindir(variant, error) ? g_strdup(variant->asked->bindir) : NULL;
+}
+
 static char *bindir_for(LocalSystem *local, const Variant *variant, const LocalHome *home,
                         Sources *sources, const char *scratch, GError **error)
 {
     const Settings *asked = variant->asked;
-    if (asked->bindir)
-        return check_bindir(variant, error) ? g_strdup(asked->bindir) : NULL;
     if (!asked->build)
-        return find_bindir(error);
+        return installed_bindir(variant, error);
 
     local->system.build = json_object();
     const LocalBuildRequest request = {variant->name, asked->build,
@@ -126,6 +131,18 @@ static bool identify(LocalSystem *local, GError **error)
     system->site.server_sha256 = is_script(server) ? NULL : sha256;
     if (system->build)
         json_object_set_new(system->build, "server_sha256", json_text(sha256));
+    return true;
+}
+
+bool local_check_bindirs(const Plan *plan, GError **error)
+{
+    FOR_EACH (const Variant, variant, plan->variants) {
+        if (variant->asked->build)
+            continue;
+        g_autofree char *bindir = installed_bindir(variant, error);
+        if (!bindir)
+            return false;
+    }
     return true;
 }
 

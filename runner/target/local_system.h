@@ -13,6 +13,9 @@ typedef struct {
 /* Where a LocalHome's folder has the live data. */
 #define LOCAL_LIVE "live"
 
+/* For a run that starts nothing: refuses a variant whose server is not installed. */
+bool local_check_bindirs(const Plan *plan, GError **error);
+
 LocalSystem *local_system_new(const Variant *variant, const LocalHome *home, Sources *sources,
                               const char *scratch, GError **error);
 /* Has it run the pgbench of `client`, which may be itself. */

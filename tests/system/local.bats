@@ -42,7 +42,8 @@ assert_no_folder_left() {
 	assert_json '.target == "local" and .accelerator == null'
 	assert_json 'all(.trials[]; .observed.shm_type == .variant and .measurements[0].tps > 0)'
 	assert_json 'any(.warnings[]; contains("`vm` is ignored"))'
-	assert_equal "$(ask "SELECT observed FROM checks WHERE subject = 'shared_buffers'")" 32MB
+	# At the server's start, and again after the measurement.
+	assert_equal "$(ask "SELECT observed FROM checks WHERE subject = 'shared_buffers'")" '32MB 32MB'
 
 	rm m.yaml
 	labrun --local --matrix out --out again >/dev/null

@@ -27,7 +27,7 @@ third_has_begun() {
 	server=$(campaign_vm)
 	kill -KILL "$campaign"
 	await_campaign
-	finished=$(ask 'SELECT uuid FROM trials')
+	finished=$(ask 'SELECT uuid FROM trials ORDER BY id')
 	mv out moved
 	run --separate-stderr labrun resume moved --format json
 	assert_status 0
@@ -36,7 +36,7 @@ third_has_begun() {
 	assert_json '[.trials[].variant] | .[0] == .[4] and .[1] == .[3] and .[0] != .[1]'
 	assert_json '.factor_effects[0].n == 2'
 	mv moved out
-	assert_equal "$(ask 'SELECT uuid FROM trials LIMIT 2')" "$finished"
+	assert_equal "$(ask 'SELECT uuid FROM trials ORDER BY id LIMIT 2')" "$finished"
 	run ! is_running "$server"
 
 	run labrun resume out

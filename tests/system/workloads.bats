@@ -145,6 +145,25 @@ printed() {
 	done
 }
 
+@test "a cluster that reaches outside its folder is refused" {
+	local elsewhere
+	elsewhere=$(mktemp -d /tmp/labrun-test.XXXXXX)
+	chmod 777 "$elsewhere"
+	one_workload 'scale: 1' "initdb: --waldir=$elsewhere/wal"
+	run_local
+	rm -r "$elsewhere"
+	assert_status 2
+	assert_stderr_has "pg_wal -> $elsewhere/wal"
+}
+
+@test "a setting that a command overrides fails the trial" {
+	one_workload 'scale: 1, before: psql -Xc "ALTER ROLE postgres SET work_mem = 1000"' \
+		'postgres: {work_mem: 8MB}'
+	run_local
+	assert_status 1
+	assert_json '.trials[0].reason | test("did not last") and test("work_mem +8MB +1000kB")'
+}
+
 @test "in VMs, the data survives a reboot before each measurement" {
 	one_workload "scale: 1, script: tpcb-like, repeats: 2, reset: trial, cache: cold, $COUNT_HISTORY,
 		during: sleep 600" 'reboot: measurement' 'vm: {memory: 1GB}' 'postgres: {fsync: off}'

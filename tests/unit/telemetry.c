@@ -33,8 +33,8 @@ static const char observed[] =
     "==> kernel errors after <==\n<3>[ 1.0] I/O error\n<3>[ 105.0] I/O error\n"
     "==> latencies <==\n900 1 10\n200 1 90\n";
 
-static MeasurementRecord *record(CampaignRecord *campaign, const char *findings,
-                                 ServerCounters counters)
+static MeasurementRecord *record_output(CampaignRecord *campaign, const char *out,
+                                        const char *findings, ServerCounters counters)
 {
     const TrialRecord *trial = sample_trial(campaign, "4k/mmap", 1, 100);
     const BootRecord *boot = trial->boots->pdata[0];
@@ -43,9 +43,15 @@ static MeasurementRecord *record(CampaignRecord *campaign, const char *findings,
     g_ptr_array_add(scripts, &(Script){0});
     const PgbenchRun run = {
         .workload = &(Workload){.scripts = scripts}, .clients = 1, .threads = 1, .seconds = 10};
-    const Output output = {.out = (char *)summary, .err = (char *)messages};
+    const Output output = {.out = (char *)out, .err = (char *)messages};
     telemetry_record_run(measurement, &run, &output, findings, &counters);
     return measurement;
+}
+
+static MeasurementRecord *record(CampaignRecord *campaign, const char *findings,
+                                 ServerCounters counters)
+{
+    return record_output(campaign, summary, findings, counters);
 }
 
 TEST(telemetry, metrics_follow_from_what_was_observed)
@@ -125,4 +131,15 @@ TEST(telemetry, progress_lines_do_not_crowd_out_an_error)
 {
     g_autofree char *lines = pgbench_complaints(&(Output){.err = (char *)messages});
     g_assert_cmpstr(lines, ==, "NOTICE:  something else");
+}
+
+TEST(telemetry, latencies_that_contradict_the_throughput_are_left_out)
+{
+    g_autoptr(CampaignRecord) campaign = sample_campaign(1, "4k/mmap", NULL);
+    const MeasurementRecord *run =
+        record_output(campaign, "latency average = 0.000 ms\ntps = 33140 (without\n", observed,
+                      (ServerCounters){0});
+    g_assert_cmpfloat(metrics_get(run->metrics, METRIC_TPS), ==, 33140);
+    g_assert_true(isnan(metrics_get(run->metrics, METRIC_LATENCY)));
+    g_assert_true(isnan(((const ProgressPoint *)run->progress->pdata[0])->latency_ms));
 }
