@@ -124,6 +124,9 @@ char *shape_xml(const VmSettings *vm, const char *cpu_mode)
         add_pins(xml, vm);
     g_string_append_printf(xml, "<cpu mode='%s'><topology sockets='%d' cores='%d' threads='1'/>",
                            cpu_mode, vm->numa_nodes, vm->cpus / vm->numa_nodes);
+    /* On QEMU 7.2's emulation of this instruction, Linux 6.12 often crashes as it boots. */
+    if (streq(cpu_mode, "maximum"))
+        g_string_append(xml, "<feature policy='disable' name='cx16'/>");
     if (vm->numa_nodes > 1)
         add_nodes(xml, vm);
     g_string_append(xml, "</cpu>");
