@@ -31,7 +31,8 @@ static void note_changes(const TrialRecord *trial, const BootRecord *first, cons
         const char *after = pairs_get(boot->machine, fact->name);
         g_autofree char *subject =
             g_strdup_printf("%s changed on %s", fact->name, trial->machine ?: "the target");
-        if (streq(before, after) || pairs_get(changes, subject))
+        if (streq(before, after) || streq(fact->name, MACHINE_COMPANY) ||
+            pairs_get(changes, subject))
             continue;
         g_autofree char *change =
             g_strdup_printf("from \"%s\" to \"%s\", first seen in round %d of %s", before ?: "",
@@ -60,6 +61,21 @@ static void warn_of_changes(Results *results)
         strings_add(results->warnings,
                     "During the campaign, %s: %s. Trials before and after may not be comparable.",
                     change->name, change->value);
+}
+
+static void warn_of_company(Results *results)
+{
+    int count = 0;
+    FOR_EACH (const TrialRecord, trial, results->campaign->trials) {
+        bool had_company = false;
+        FOR_EACH (const BootRecord, boot, trial->boots)
+            had_company = had_company || pairs_get(boot->machine, MACHINE_COMPANY);
+        count += had_company && trial->status == TRIAL_OK;
+    }
+    if (count > 0)
+        strings_add(results->warnings,
+                    "Another campaign ran on the controller during %s, and spoils their timings.",
+                    format_count(count, "trial").text);
 }
 
 typedef struct {
@@ -210,6 +226,7 @@ static void warn_of_backing(Results *results)
 void warn_of_machine(Results *results)
 {
     warn_of_changes(results);
+    warn_of_company(results);
     warn_of_placement(results);
     warn_of_backing(results);
 }

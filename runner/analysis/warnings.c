@@ -31,10 +31,38 @@ static void warn_of_lost_trials(Results *results)
                     bad, format_count(results->planned_trials, "planned trial").text,
                     bad == 1 ? "was" : "were");
     if (results->missing_trials > 0)
-        strings_add(results->warnings, "%d of %s %s not run: the campaign stopped, or still runs.",
+        strings_add(results->warnings,
+                    "%d of %s %s not run: the campaign still runs, or stopped and awaits `labrun "
+                    "resume`.",
                     results->missing_trials,
                     format_count(results->planned_trials, "planned trial").text,
                     results->missing_trials == 1 ? "has" : "have");
+}
+
+/* A variant that crashes in one attempt of two must not look as sound as the others. */
+static void warn_of_retries(Results *results)
+{
+    g_autoptr(GPtrArray) counts = list_new(g_free);
+    FOR_EACH (const VariantRecord, variant, results->campaign->variants) {
+        g_autoptr(GHashTable) failed_rounds = g_hash_table_new(NULL, NULL);
+        unsigned count = 0;
+        FOR_EACH (const TrialRecord, trial, results->campaign->trials) {
+            if (!streq(trial->variant, variant->name))
+                continue;
+            if (trial->status == TRIAL_FAILED)
+                g_hash_table_add(failed_rounds, GINT_TO_POINTER(trial->round));
+            count += trial->status == TRIAL_OK &&
+                     g_hash_table_contains(failed_rounds, GINT_TO_POINTER(trial->round));
+        }
+        if (count > 0)
+            strings_add(counts, "%s of %s", format_count(count, "trial").text, variant->name);
+    }
+    g_autofree char *list = strings_join(counts, ", ");
+    if (counts->len > 0)
+        strings_add(results->warnings,
+                    "%s succeeded only when tried again. The numbers leave out the failed "
+                    "attempts, which may matter more.",
+                    list);
 }
 
 static void warn_of_gaps(Results *results, const GPtrArray *family, const char *noun)
@@ -71,6 +99,7 @@ void results_warn(Results *results)
                     "This was a --quick run: it shows that the matrix works, and is no study.");
     warn_of_preloading(results);
     warn_of_lost_trials(results);
+    warn_of_retries(results);
     if (results->has_metric) {
         warn_of_gaps(results, results->factor_effects, "factor effect");
         warn_of_gaps(results, results->comparisons, "cell comparison");

@@ -11,7 +11,6 @@
 #include "base/units.h"
 #include "base/wait.h"
 
-#define SUFFIX ".jsonl"
 #define KILL_SECONDS 30
 
 /* One JSON object on each line. */
@@ -45,7 +44,7 @@ Journal *journal_open(GError **error)
     g_autofree char *id = g_uuid_string_random();
     g_autofree char *unlocked = path_join(folder, id);
     Journal *journal = g_new(Journal, 1);
-    journal->path = g_strconcat(unlocked, SUFFIX, NULL);
+    journal->path = g_strconcat(unlocked, JOURNAL_SUFFIX, NULL);
     journal->fd = open(unlocked, O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0600);
     if (journal->fd < 0 || flock(journal->fd, LOCK_EX) != 0 ||
         rename(unlocked, journal->path) != 0) {
@@ -135,18 +134,40 @@ void journal_close(Journal *journal)
     journal_free(journal);
 }
 
-unsigned journal_replay_abandoned(void)
+const char *journal_name(const Journal *journal)
+{
+    return strrchr(journal->path, '/') + 1;
+}
+
+/* `only` is NULL for all. */
+static void visit_abandoned(const char *only, unsigned *replayed, unsigned *left)
 {
     g_autofree char *folder = journal_folder();
     g_autoptr(GPtrArray) names = folder_list(folder);
-    unsigned count = 0;
+    *replayed = *left = 0;
     FOR_EACH (const char, name, names) {
         g_autofree char *path = path_join(folder, name);
-        g_auto(Fd) fd = g_str_has_suffix(name, SUFFIX) ? open(path, O_RDWR | O_CLOEXEC) : -1;
-        if (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) == 0) {
+        g_auto(Fd) fd =
+            g_str_has_suffix(name, JOURNAL_SUFFIX) ? open(path, O_RDWR | O_CLOEXEC) : -1;
+        if (fd < 0 || flock(fd, LOCK_EX | LOCK_NB) != 0)
+            continue;
+        const bool is_wanted = !only || streq(name, only);
+        if (is_wanted)
             replay(path);
-            count++;
-        }
+        ++*(is_wanted ? replayed : left);
     }
-    return count;
+}
+
+unsigned journal_replay_abandoned(void)
+{
+    unsigned replayed, left;
+    visit_abandoned(NULL, &replayed, &left);
+    return replayed;
+}
+
+unsigned journal_replay_named(const char *name)
+{
+    unsigned replayed, left;
+    visit_abandoned(name, &replayed, &left);
+    return left;
 }

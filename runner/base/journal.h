@@ -8,6 +8,8 @@
 
 #include "base/lab.h"
 
+#define JOURNAL_SUFFIX ".jsonl"
+
 typedef enum {
     UNDO_FOLDER,  /* remove the folder at `path` */
     UNDO_PROCESS, /* end the process whose id is in the file at `path`, if its command has `mark` */
@@ -22,8 +24,12 @@ bool journal_record(Journal *journal, UndoKind kind, const char *path, const cha
 void journal_close(Journal *journal);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Journal, journal_close)
 
+const char *journal_name(const Journal *journal);
+
 /* Replays the journals of processes that died, and returns how many there were. */
 unsigned journal_replay_abandoned(void);
+/* Replays only the one of that name, and returns how many other abandoned ones it left. */
+unsigned journal_replay_named(const char *name);
 
 /* Undoes one UNDO_PROCESS record now. */
 bool undo_process(const char *pid_file, const char *mark, GError **error);

@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -128,13 +129,20 @@ bool process_has_ended(Process *process)
     return reap(process, WNOHANG);
 }
 
-static char *collected(Fd fd)
+static char *collected(Fd fd, size_t offset)
 {
-    const off_t length = MAX(lseek(fd, 0, SEEK_END), 0);
+    struct stat status;
+    const size_t length =
+        fstat(fd, &status) == 0 ? MAX((size_t)status.st_size, offset) - offset : 0;
     char *text = g_malloc0(length + 1);
-    if (pread(fd, text, length, 0) < 0)
+    if (pread(fd, text, length, (off_t)offset) < 0)
         *text = '\0';
     return text;
+}
+
+char *process_errors_from(const Process *process, size_t offset)
+{
+    return collected(process->err, offset);
 }
 
 bool process_finish(Process *process, const char *what, double seconds, Output *output,
@@ -145,8 +153,8 @@ bool process_finish(Process *process, const char *what, double seconds, Output *
         in_time = wait_more(&wait, what, error);
 
     output->exit_code = process->exit_code;
-    output->out = process->log ? g_strdup("") : collected(process->out);
-    output->err = process->log ? file_read_tail(process->log) : collected(process->err);
+    output->out = process->log ? g_strdup("") : collected(process->out, 0);
+    output->err = process->log ? file_read_tail(process->log) : collected(process->err, 0);
     return in_time;
 }
 

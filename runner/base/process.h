@@ -31,6 +31,8 @@ typedef struct Process Process;
 
 Process *process_start(const Command *command, GError **error);
 bool process_has_ended(Process *process);
+/* What a process without a log has printed as errors so far, from `offset` on. */
+char *process_errors_from(const Process *process, size_t offset);
 /* Waits for any exit code. On failure, `output` still has what was printed so far. */
 bool process_finish(Process *process, const char *what, double seconds, Output *output,
                     GError **error);

@@ -74,6 +74,6 @@ bool wait_more(Wait *wait, const char *what, GError **error)
         return false;
     if (wait_more_regardless(wait))
         return true;
-    return fail(error, ERROR_FAILED, "gave up on %s after %s", what,
+    return fail(error, ERROR_FAILED, GAVE_UP "%s after %s", what,
                 format_duration(wait->limit_seconds).text);
 }

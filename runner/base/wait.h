@@ -16,6 +16,9 @@ void interrupt_acknowledge(void);
 /* Seconds on a clock that never goes back. */
 double now(void);
 
+/* Starts the message of a missed deadline. */
+#define GAVE_UP "gave up on "
+
 typedef struct {
     double limit_seconds;
     double deadline;

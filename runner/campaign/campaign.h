@@ -1,16 +1,20 @@
 /* A whole campaign: prepare once, then every trial of the schedule. */
 #pragma once
 
-#include "store/record.h"
-#include "target/target.h"
+#include "base/workspace.h"
+#include "campaign/attempts.h"
+#include "campaign/folder.h"
 
 typedef struct {
-    const char *results;
-    const char *scratch;
-    double estimated_trial_seconds; /* for the time left, until trials have shown better */
-    /* What `results` holds, to resume it; the caller has the folder locked. Else NULL. */
+    char *results; /* NULL for the default, which is set once it is made */
+    Pace pace;
+    const Workspace *workspace;
+    const Presence *presence;
+
+    /* To resume: what `results` holds, and the caller's hold on it. Else NULL. */
     const CampaignRecord *earlier;
-} CampaignOptions;
+    Hold *hold;
+} Campaign;
 
 /* A trial that fails is stored as such, and is no error. */
-bool campaign_run(Plan *plan, Target *target, const CampaignOptions *options, GError **error);
+bool campaign_run(Campaign *campaign, Plan *plan, Target *target, GError **error);

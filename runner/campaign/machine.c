@@ -1,5 +1,6 @@
 #include "campaign/machine.h"
 
+#include "base/text.h"
 #include "probe/machine.h"
 #include "probe/placement.h"
 
@@ -7,10 +8,18 @@ bool machine_record_boot(Trial *trial, const Facts *facts, GError **error)
 {
     Target *target = trial->lab->target;
     machine_describe(facts, trial->boot->machine);
+    if (target->machine_id)
+        pairs_set(trial->boot->machine, MACHINE_ID, target->machine_id);
     if (target->ops->describe_boot)
         target->ops->describe_boot(target, trial->boot->machine);
     trial->idle_nodes = nodes_find(facts);
     return prove_bound_node(facts, &trial->variant->expected, trial->boot->proof, error);
+}
+
+void machine_note_company(const Trial *trial)
+{
+    if (trial->lab->presence && presence_has_company(trial->lab->presence))
+        pairs_set(trial->boot->machine, MACHINE_COMPANY, "another campaign");
 }
 
 void machine_prove_server(const Trial *trial, const Facts *facts, GPtrArray *proof)

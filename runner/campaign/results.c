@@ -1,58 +1,15 @@
 #include "campaign/results.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <sys/file.h>
-#include <unistd.h>
-
 #include "base/digest.h"
 #include "base/file.h"
 #include "base/text.h"
-
-#define LOCKS_FOLDER "images"
-#define BUILDS_FILE "builds.json"
-#define TRIALS_FOLDER "trials"
+#include "campaign/folder.h"
+#include "probe/machine.h"
 
 static char *timestamp(void)
 {
     g_autoptr(GDateTime) moment = g_date_time_new_now_utc();
     return g_date_time_format(moment, "%Y-%m-%dT%H:%M:%SZ");
-}
-
-char *results_default_folder(const Matrix *matrix)
-{
-    g_autoptr(GDateTime) moment = g_date_time_new_now_local();
-    g_autofree char *stamp = g_date_time_format(moment, "%Y%m%d-%H%M%S");
-    return g_strdup_printf("results/%s-%s", matrix->name, stamp);
-}
-
-static bool check_writable(const char *folder, GError **error)
-{
-    g_autofree char *parent = g_path_get_dirname(folder);
-    if (!file_exists(folder) && !streq(parent, folder))
-        return check_writable(parent, error);
-    if (!g_file_test(folder, G_FILE_TEST_IS_DIR))
-        return fail(error, ERROR_INPUT, "%s is not a folder" HINT "choose another --out", folder);
-    if (access(folder, W_OK | X_OK) == 0)
-        return true;
-    fail_errno(error, "write results in", folder);
-    return error_append(error, HINT "choose another folder with --out");
-}
-
-bool results_check_free(const char *folder, GError **error)
-{
-    for (const char *const *name =
-             ARGV(STORE_FILE, "report.html", "warnings.txt", SAVED_MATRIX_FILE, "inputs",
-                  BUILDS_FILE, LOCKS_FOLDER, TRIALS_FOLDER);
-         *name; name++) {
-        g_autofree char *path = path_join(folder, *name);
-        if (file_exists(path))
-            return fail(error, ERROR_INPUT,
-                        "%s already holds %s, and labrun overwrites nothing" HINT
-                        "choose another --out",
-                        folder, streq(*name, STORE_FILE) ? "results" : *name);
-    }
-    return check_writable(folder, error);
 }
 
 static void digest_add_variant(Digest *digest, const Variant *variant, const System *system)
@@ -155,34 +112,34 @@ static bool save_builds(const char *folder, const Plan *plan, Target *target, GE
     return json_object_size(builds) == 0 || json_save(document, path, error);
 }
 
-Fd results_lock(const char *folder, GError **error)
-{
-    Fd fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (fd < 0) {
-        fail_errno(error, "open", folder);
-        error_reclassify(error, ERROR_INPUT);
-    } else if (flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-        error_set(error, ERROR_NOT_READY,
-                  "a campaign is still running in %s" HINT "`labrun report` shows how far it is",
-                  folder);
-        fd_close(&fd);
-    }
-    return fd;
-}
-
 Store *results_create(const char *folder, const char *inputs, const Plan *plan, Target *target,
                       GError **error)
 {
     /* The database comes last: where there is one, so is all that it takes to resume. */
-    if (!results_check_free(folder, error) || !tree_copy(inputs, folder, error) ||
-        !save_locks(folder, plan, target, error) || !save_builds(folder, plan, target, error))
+    if (!tree_copy(inputs, folder, error) || !save_locks(folder, plan, target, error) ||
+        !save_builds(folder, plan, target, error))
         return NULL;
     g_autoptr(CampaignRecord) campaign = describe_campaign(plan, target);
     return store_create(folder, campaign, error);
 }
 
-static char *find_change(const CampaignRecord *then, const CampaignRecord *now)
+static bool ran_elsewhere(const CampaignRecord *campaign, const Target *target)
 {
+    FOR_EACH (const TrialRecord, trial, campaign->trials) {
+        FOR_EACH (const BootRecord, boot, trial->boots) {
+            const char *id = pairs_get(boot->machine, MACHINE_ID);
+            if (id && !streq(id, target->machine_id))
+                return true;
+        }
+    }
+    return false;
+}
+
+static char *find_change(const CampaignRecord *then, const CampaignRecord *now,
+                         const Target *target)
+{
+    if (ran_elsewhere(then, target))
+        return g_strdup_printf("%s is now another machine, by its system UUID", then->machine);
     if (!streq(then->machine, now->machine) || !streq(then->accelerator, now->accelerator))
         return g_strdup_printf("it ran on %s (%s), and this is %s (%s)", then->machine,
                                then->accelerator ?: then->target, now->machine,
@@ -203,7 +160,7 @@ Store *results_reopen(const char *folder, const CampaignRecord *earlier, const P
                       Target *target, GError **error)
 {
     g_autoptr(CampaignRecord) now = describe_campaign(plan, target);
-    g_autofree char *change = find_change(earlier, now);
+    g_autofree char *change = find_change(earlier, now, target);
     if (!change)
         return store_reopen(folder, error);
     error_set(error, ERROR_INPUT,
@@ -214,11 +171,17 @@ Store *results_reopen(const char *folder, const CampaignRecord *earlier, const P
     return NULL;
 }
 
+char *results_trial_folder(const Turn *turn, unsigned number, int attempt)
+{
+    g_autofree char *name = g_strcanon(g_strndup(turn->variant->name, 100),
+                                       G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "._+", '-');
+    return attempt == 1 ? g_strdup_printf(TRIALS_FOLDER "/%03u-%s", number, name)
+                        : g_strdup_printf(TRIALS_FOLDER "/%03u.%d-%s", number, attempt, name);
+}
+
 TrialRecord *results_begin_trial(const Target *target, const Turn *turn, unsigned number,
                                  int attempt)
 {
-    g_autofree char *file_name = g_strcanon(g_strndup(turn->variant->name, 100),
-                                            G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "._+", '-');
     TrialRecord *trial = trial_record_new();
     trial->uuid = g_uuid_string_random();
     trial->variant = g_strdup(turn->variant->name);
@@ -228,8 +191,6 @@ TrialRecord *results_begin_trial(const Target *target, const Turn *turn, unsigne
     trial->attempt = attempt;
     trial->status = TRIAL_OK;
     trial->started_at = timestamp();
-    trial->folder = attempt == 1
-                        ? g_strdup_printf(TRIALS_FOLDER "/%03u-%s", number, file_name)
-                        : g_strdup_printf(TRIALS_FOLDER "/%03u.%d-%s", number, attempt, file_name);
+    trial->folder = results_trial_folder(turn, number, attempt);
     return trial;
 }

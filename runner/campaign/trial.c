@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "base/wait.h"
 #include "campaign/cache_state.h"
-#include "campaign/console.h"
+#include "campaign/fault.h"
 #include "campaign/machine.h"
 #include "campaign/measure.h"
 #include "campaign/results.h"
@@ -15,7 +15,6 @@
 #include "probe/server_settings.h"
 
 #define NO_EFFECT "the configuration did not take effect"
-#define MOST_FAILED_BOOTS 2
 
 /* Each boot has a token and a console log of its own. The first are not numbered. */
 static bool boot_fresh(Trial *trial, bool keeps_data, GError **error)
@@ -35,18 +34,10 @@ static bool boot_fresh(Trial *trial, bool keeps_data, GError **error)
     if (!folder_make(folder, error))
         return false;
 
-    GHashTable *failed_boots = trial->lab->failed_boots;
-    const int failures = GPOINTER_TO_INT(g_hash_table_lookup(failed_boots, trial->variant));
-    if (failures >= MOST_FAILED_BOOTS)
-        return fail(error, ERROR_FAILED, "given up, after it failed to boot %d times in a row",
-                    failures);
-
     Target *target = trial->lab->target;
     const BootRequest request = {trial->variant, trial->variant->applied.cmdline, trial->token,
                                  console, keeps_data};
     trial->shell = target->ops->boot(target, &request, error);
-    g_hash_table_insert(failed_boots, (Variant *)trial->variant,
-                        GINT_TO_POINTER(trial->shell ? 0 : failures + 1));
     return trial->shell != NULL;
 }
 
@@ -195,43 +186,14 @@ static bool run_steps(Trial *trial, GError **error)
             return false;
         if (step->starts_server && !trial_start_server(trial, step, error))
             return false;
-        if (!warm_up_and_measure(trial, run_for(trial, step), error))
+        if (!warm_up_and_measure(trial, run_for(trial, step), error) ||
+            !fault_check_room(trial->lab, error))
             return false;
     }
     return stop_server(trial, STOP_DISCARDING_DATA, error);
 }
 
-/* libpq takes a lost forward for a server that died. */
-static void blame_lost_connection(const Trial *trial, GError **failure)
-{
-    g_autoptr(GError) lost = NULL;
-    if (!trial->shell || !error_is(*failure, ERROR_FAILED) ||
-        shell_check_connected(trial->shell, &lost) || strstr((*failure)->message, lost->message))
-        return;
-    g_clear_error(failure);
-    error_set(failure, ERROR_FAILED, "while %s: %s", trial->phase, lost->message);
-}
-
-void trial_explain(const Trial *trial, GError **failure)
-{
-    blame_lost_connection(trial, failure);
-    if (trial->server)
-        server_quote_errors(trial->server, failure);
-    if (trial->boot->log) {
-        g_autofree char *console = log_path(trial, trial->boot->log);
-        console_explain(console, trial->shell != NULL, failure);
-    }
-}
-
-static void record_failure(Trial *trial, GError **failure)
-{
-    trial_explain(trial, failure);
-    /* What stops the whole campaign is no fault of this trial's, so a resumed one repeats it. */
-    trial->record->status = error_is(*failure, ERROR_FAILED) ? TRIAL_FAILED : TRIAL_INTERRUPTED;
-    trial->record->reason = g_strdup((*failure)->message);
-}
-
-TrialRecord *trial_run(Lab *lab, unsigned index, int attempt, GError **error)
+TrialOutcome trial_run(Lab *lab, unsigned index, int attempt, GError **error)
 {
     const double began = now();
     const Turn *turn = &g_array_index(lab->plan->schedule, Turn, index);
@@ -244,8 +206,14 @@ TrialRecord *trial_run(Lab *lab, unsigned index, int attempt, GError **error)
     };
 
     g_autoptr(GError) failure = NULL;
-    if (!run_steps(&trial, &failure))
-        record_failure(&trial, &failure);
+    TrialOutcome outcome = {.record = trial.record};
+    if (!run_steps(&trial, &failure)) {
+        outcome.was_mishap = fault_explain(&trial, &failure);
+        outcome.failed_to_boot = !trial.shell;
+        /* What stops the whole campaign is no fault of this trial's. */
+        trial.record->status = error_is(failure, ERROR_FAILED) ? TRIAL_FAILED : TRIAL_INTERRUPTED;
+        trial.record->reason = g_strdup(failure->message);
+    }
     if (!streq(trial.phase, "stopping"))
         enter_phase(&trial, "stopping");
     g_clear_pointer(&trial.server, server_free);
@@ -256,5 +224,5 @@ TrialRecord *trial_run(Lab *lab, unsigned index, int attempt, GError **error)
 
     if (failure && !error_is(failure, ERROR_FAILED))
         g_propagate_error(error, g_steal_pointer(&failure));
-    return trial.record;
+    return outcome;
 }

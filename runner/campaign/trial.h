@@ -1,6 +1,7 @@
 /* One variant's turn: a fresh boot, its proof, and its measurements. */
 #pragma once
 
+#include "base/presence.h"
 #include "store/record.h"
 #include "target/target.h"
 
@@ -9,13 +10,17 @@ typedef struct {
     const Plan *plan;
     Target *target;
     const char *results;
+    const char *scratch;
+    const Presence *presence; /* NULL where the controller's load does not matter */
     GPtrArray *boot_ids;      /* every one seen so far */
-    GHashTable *failed_boots; /* Variant -> how many of its latest trials did not boot */
     double expected_end;      /* of the campaign, on the clock of now() */
 } Lab;
 
-/*
- * Runs the trial at `index` of the schedule, and always returns its record. `error` is set only
- * where the campaign cannot go on.
- */
-TrialRecord *trial_run(Lab *lab, unsigned index, int attempt, GError **error);
+typedef struct {
+    TrialRecord *record; /* never NULL; the caller frees it */
+    bool was_mishap;     /* it failed in a way that another attempt may escape */
+    bool failed_to_boot;
+} TrialOutcome;
+
+/* Runs the trial at `index` of the schedule. `error` is set where the campaign cannot go on. */
+TrialOutcome trial_run(Lab *lab, unsigned index, int attempt, GError **error);

@@ -31,9 +31,6 @@ typedef struct {
 bool trial_boot(Trial *trial, const Step *step, GError **error);
 bool trial_start_server(Trial *trial, const Step *step, GError **error);
 
-/* Adds what the server's log and the console have to say. */
-void trial_explain(const Trial *trial, GError **failure);
-
 /* NULL ends the last phase. */
 void enter_phase(Trial *trial, const char *phase);
 

@@ -2,9 +2,9 @@
 
 #include "base/message.h"
 #include "base/text.h"
+#include "campaign/fault.h"
 #include "campaign/prepare.h"
 #include "campaign/results.h"
-#include "campaign/trial_state.h"
 #include "postgres/environment.h"
 
 /* The others would only have their data loaded for nothing. */
@@ -24,7 +24,7 @@ static bool attempt(Stage *stage, Trial *trial, const Step *step, bool *proven, 
     g_autoptr(GError) failure = NULL;
     if (stage(trial, step, &failure))
         return true;
-    trial_explain(trial, &failure);
+    fault_explain(trial, &failure);
     if (!trial->shell || !error_is(failure, ERROR_FAILED)) {
         g_propagate_error(error, g_steal_pointer(&failure));
         return false;
@@ -53,12 +53,11 @@ bool visit_run(Plan *plan, Target *target, const char *scratch, bool *proven, GE
         return false;
 
     g_autoptr(GPtrArray) boot_ids = list_new(g_free);
-    g_autoptr(GHashTable) failed_boots = g_hash_table_new(NULL, NULL);
     Lab lab = {.plan = plan,
                .target = target,
                .results = scratch,
-               .boot_ids = boot_ids,
-               .failed_boots = failed_boots};
+               .scratch = scratch,
+               .boot_ids = boot_ids};
     const Turn turn = {1, plan->variants->pdata[0]};
     g_autoptr(TrialRecord) record = results_begin_trial(target, &turn, 1, 1);
     Trial trial = {.lab = &lab,

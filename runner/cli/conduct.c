@@ -3,17 +3,43 @@
 #include "base/file.h"
 #include "base/message.h"
 #include "base/units.h"
-#include "campaign/campaign.h"
 #include "plan/capacity.h"
 #include "plan/estimate.h"
 #include "report/html.h"
 #include "store/store.h"
 
-bool conduct_campaign(Experiment *experiment, Plan *plan, const char *results,
-                      const CampaignRecord *earlier, GError **error)
+#define MOST_RETRIES 10
+
+bool conduct_read_options(Conduct *conduct, GError **error)
+{
+    int64_t retries;
+    const char *text = conduct->retries_text ?: "1";
+    if (!parse_integer(text, &retries) || retries < 0 || retries > MOST_RETRIES)
+        return fail(error, ERROR_INPUT,
+                    "--retries %s is not valid" HINT "give a whole number from 0 to %d", text,
+                    MOST_RETRIES);
+    conduct->retries = (int)retries;
+    return if_busy_parse(conduct->if_busy_text ?: "wait", &conduct->if_busy, error);
+}
+
+void conduct_clear(Conduct *conduct)
+{
+    g_free(conduct->retries_text);
+    g_free(conduct->if_busy_text);
+}
+
+bool conduct_campaign(const Conduct *conduct, Experiment *experiment, Plan *plan,
+                      Campaign *campaign, GError **error)
 {
     if (!controller_check_capacity(plan, error))
         return false;
+    /* A host has a lock of its own, and the controller's load does not reach it. */
+    g_autoptr(Presence) presence =
+        experiment->host ? NULL : presence_enter(conduct->if_busy, error);
+    if (!experiment->host && !presence)
+        return false;
+    if (!campaign->earlier)
+        clean_up_after_killed_runs();
     g_autoptr(Workspace) workspace = workspace_open(error);
     g_autoptr(Target) target =
         workspace ? experiment_target(experiment, plan, workspace, error) : NULL;
@@ -21,18 +47,19 @@ bool conduct_campaign(Experiment *experiment, Plan *plan, const char *results,
         return false;
 
     const double seconds = estimate_campaign_seconds(plan, experiment->accel);
-    if (!earlier)
+    if (!campaign->earlier)
         say("%s: %s, %s, seed %s; %s, about %s once prepared", plan->matrix->name,
             format_count(plan->variants->len, "variant").text,
             format_count(plan->matrix->rounds, "round").text, format_integer(plan->seed).text,
             experiment->host ? target->machine : target->accelerator ?: target->kind,
             format_duration(seconds).text);
-    const CampaignOptions options = {results, workspace->scratch, seconds / plan->schedule->len,
-                                     earlier};
-    if (!campaign_run(plan, target, &options, error))
+    campaign->pace = (Pace){conduct->retries, seconds / plan->schedule->len};
+    campaign->workspace = workspace;
+    campaign->presence = presence;
+    if (!campaign_run(campaign, plan, target, error))
         return false;
     return !target->ops->give_back || target->ops->give_back(target, error) ||
-           error_append(error, "\nthe results are whole: labrun report %s", results);
+           error_append(error, "\nthe results are whole: labrun report %s", campaign->results);
 }
 
 /* The results are safe by now, so failing here is no reason to withhold the printed report. */

@@ -143,12 +143,15 @@ static Target *open_host(Experiment *experiment, Plan *plan, const Workspace *wo
     return target;
 }
 
-Target *experiment_target(Experiment *experiment, Plan *plan, Workspace *workspace, GError **error)
+void clean_up_after_killed_runs(void)
 {
     const unsigned abandoned = journal_replay_abandoned();
     if (abandoned)
         say("cleaned up after %s that had been killed", format_count(abandoned, "run").text);
+}
 
+Target *experiment_target(Experiment *experiment, Plan *plan, Workspace *workspace, GError **error)
+{
     if (experiment->host)
         return open_host(experiment, plan, workspace, error);
     if (experiment->local)

@@ -33,5 +33,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Experiment, experiment_clear)
 GOptionEntry *experiment_options(Experiment *experiment, const GOptionEntry *own);
 /* Says the plan's warnings. */
 Plan *experiment_plan(Experiment *experiment, GError **error);
-/* First cleans up after runs that were killed. */
+/* What they left running would take memory and CPU time from a new campaign. */
+void clean_up_after_killed_runs(void);
 Target *experiment_target(Experiment *experiment, Plan *plan, Workspace *workspace, GError **error);

@@ -3,7 +3,6 @@
 #include <stdio.h>
 
 #include "base/message.h"
-#include "campaign/results.h"
 #include "cli/conduct.h"
 #include "cli/dry_run.h"
 #include "cli/experiment.h"
@@ -15,6 +14,7 @@
 
 typedef struct {
     Experiment experiment;
+    Conduct conduct;
     char *out;
     gboolean dry_run;
     Format format;
@@ -23,6 +23,7 @@ typedef struct {
 static void run_options_clear(RunOptions *options)
 {
     experiment_clear(&options->experiment);
+    conduct_clear(&options->conduct);
     g_free(options->out);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RunOptions, run_options_clear)
@@ -41,6 +42,7 @@ static bool parse_options(char *const *arguments, RunOptions *options, GError **
         {"seed", 0, 0, text, &chosen->seed, "for the order of trials (random)", "N"},
         {"only", 0, 0, texts, &chosen->only, "run this variant only; may be repeated", "VARIANT"},
         {"dry-run", 0, 0, flag, &options->dry_run, "check and print the plan; boot nothing", NULL},
+        CONDUCT_OPTIONS(&options->conduct),
         {0},
     };
     g_autofree GOptionEntry *entries = experiment_options(chosen, own);
@@ -52,7 +54,7 @@ static bool parse_options(char *const *arguments, RunOptions *options, GError **
     g_auto(GStrv) operands = cli_parse(&usage, arguments, &options->format, error);
     if (operands && options->out && !*options->out)
         return fail(error, ERROR_INPUT, "--out is empty" HINT "name a folder");
-    return operands != NULL;
+    return operands && conduct_read_options(&options->conduct, error);
 }
 
 /* On a host, it logs in and checks, as a campaign does first. */
@@ -87,13 +89,15 @@ ExitCode command_run(char *const *arguments, GError **error)
     if (!plan)
         return EXIT_BAD_INPUT;
 
-    g_autofree char *results = g_strdup(options.out) ?: results_default_folder(plan->matrix);
-    if (!results_check_free(results, error))
+    if (!(options.out ? results_check_free(options.out, error)
+                      : results_check_writable(DEFAULT_RESULTS_PARENT, error)))
         return EXIT_NOT_READY;
     if (options.dry_run)
         return dry_run(&options.experiment, plan, options.format, error) ? EXIT_DONE
                                                                          : EXIT_NOT_READY;
-    if (!conduct_campaign(&options.experiment, plan, results, NULL, error))
-        return EXIT_NOT_READY;
-    return conclude_campaign(results, options.format, error);
+    Campaign campaign = {.results = g_strdup(options.out)};
+    const bool finished =
+        conduct_campaign(&options.conduct, &options.experiment, plan, &campaign, error);
+    g_autofree char *results = campaign.results;
+    return finished ? conclude_campaign(results, options.format, error) : EXIT_NOT_READY;
 }

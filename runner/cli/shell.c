@@ -29,6 +29,7 @@ ExitCode command_shell(char *const *arguments, GError **error)
     g_autoptr(Plan) plan = experiment_plan(&experiment, error);
     if (!plan || !controller_check_capacity(plan, error))
         return EXIT_BAD_INPUT;
+    clean_up_after_killed_runs();
     g_autoptr(Workspace) workspace = workspace_open(error);
     g_autoptr(Target) target =
         workspace ? experiment_target(&experiment, plan, workspace, error) : NULL;

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "base/wait.h"
 #include "base/workspace.h"
 #include "postgres/sampling.h"
 #include "postgres/transfer.h"
@@ -12,7 +13,9 @@
 #define SLACK_SECONDS 120.0
 #define LOAD_SECONDS_PER_SCALE 60.0
 #define SECONDS_PER_CONNECTION 1.0
-#define SECONDS_PER_TRANSACTION 1.0
+/* Nothing tells how long a run by count takes, so it may go on while transactions finish. */
+#define LONGEST_TRANSACTION_SECONDS 600.0
+#define LONGEST_RUN_SECONDS (30 * 86400.0)
 
 #define OBSERVED_HEADING "\n==> observed <==\n"
 #define ULIMIT_BLOCK_BYTES 512
@@ -90,9 +93,32 @@ static void add_run_options(GPtrArray *argv, const Site *site, const PgbenchRun 
 
 double pgbench_deadline_seconds(const PgbenchRun *run)
 {
-    const double work = run->seconds ? 1.25 * run->seconds
-                                     : SECONDS_PER_TRANSACTION * run->transactions * run->clients;
+    const double work = run->seconds ? 1.25 * run->seconds : LONGEST_RUN_SECONDS;
     return SLACK_SECONDS + SECONDS_PER_CONNECTION * run->clients + work;
+}
+
+/* A slow run can show 0.0 tps, but its latency is 0 only where no transaction finished. */
+bool pgbench_shows_progress(const char *errors)
+{
+    return g_regex_match_simple("^" PGBENCH_PROGRESS ".* lat [0-9.]*[1-9]", errors,
+                                G_REGEX_MULTILINE | G_REGEX_RAW, 0);
+}
+
+static bool await_while_progressing(Process *process, const PgbenchRun *run, GError **error)
+{
+    const double patience = LONGEST_TRANSACTION_SECONDS + SECONDS_PER_CONNECTION * run->clients +
+                            sampling_for(run).progress_seconds;
+    size_t read = 0;
+    for (Wait wait = wait_for(patience); !process_has_ended(process);) {
+        g_autofree char *news = process_errors_from(process, read);
+        const char *last_end = strrchr(news, '\n');
+        read += last_end ? last_end + 1 - news : 0;
+        if (last_end && pgbench_shows_progress(news))
+            wait.deadline = now() + patience;
+        if (!wait_more(&wait, "pgbench, which finished no transaction,", error))
+            return false;
+    }
+    return true;
 }
 
 static bool execute(const Server *server, const PgbenchRun *run, GPtrArray *argv, Output *output,
@@ -102,8 +128,14 @@ static bool execute(const Server *server, const PgbenchRun *run, GPtrArray *argv
         return false;
     const RemoteCommand command = {.argv = argv_of(argv)};
     g_autoptr(Process) process = shell_start(server->shell, &command, error);
-    return process && shell_finish(server->shell, process, "pgbench", pgbench_deadline_seconds(run),
-                                   output, error);
+    if (!process)
+        return false;
+    if (run->seconds || await_while_progressing(process, run, error))
+        return shell_finish(server->shell, process, "pgbench", pgbench_deadline_seconds(run),
+                            output, error);
+    /* For the log: what it printed so far. */
+    process_finish(process, "pgbench", 0, output, NULL);
+    return false;
 }
 
 static bool write_log(const char *log, const GPtrArray *argv, const Output *output, GError **error)

@@ -22,6 +22,8 @@ typedef struct {
 bool pgbench_initialize(const Server *server, int scale, GError **error);
 
 double pgbench_deadline_seconds(const PgbenchRun *run);
+/* Whether any progress line among these errors counts a finished transaction. */
+bool pgbench_shows_progress(const char *errors);
 
 /* Succeeds whatever pgbench's exit code. `log` gets the command and all that it printed. */
 bool pgbench_run(const Server *server, const PgbenchRun *run, const char *log, Output *output,

@@ -9,8 +9,12 @@
 #define COMMAND_SECONDS 120
 #define INITDB_SECONDS 600
 /* Starting takes longer the larger the segment, and stopping the more of it is dirty. */
-#define START_SECONDS 900
-#define STOP_SECONDS 3600
+#define START_SECONDS 300
+#define START_SECONDS_PER_GB 10
+#define CHECKPOINT_SECONDS 3600
+#define CHECKPOINT_SECONDS_PER_GB 100
+/* Its clients learn of a crash a moment before the postmaster has ended. */
+#define CRASH_SECONDS 1
 #define READY_MESSAGE "ready to accept connections"
 #define KNOCK_EVERY_SECONDS 3.0
 
@@ -57,9 +61,24 @@ bool server_quote_errors(const Server *server, GError **error)
     return error_quote(error, lines);
 }
 
+bool server_has_crashed(Server *server)
+{
+    for (Wait wait = wait_for(CRASH_SECONDS); !process_has_ended(server->process);)
+        if (!wait_more_regardless(&wait))
+            break;
+    g_autofree char *log = file_read_tail(server->log);
+    return (process_has_ended(server->process) && !server->was_asked_to_stop) ||
+           text_holds_any(log, ARGV("PANIC:", "was terminated by signal"));
+}
+
 PGconn *server_connect(const Server *server, GError **error)
 {
     return connection_open(server->socket_folder, COMMAND_SECONDS, error);
+}
+
+static double start_seconds(const Server *server)
+{
+    return START_SECONDS + START_SECONDS_PER_GB * server->buffer_gigabytes;
 }
 
 /*
@@ -69,7 +88,8 @@ PGconn *server_connect(const Server *server, GError **error)
 static bool await_connection(Server *server, GError **error)
 {
     double next_knock = now() + KNOCK_EVERY_SECONDS;
-    for (Wait wait = wait_for(START_SECONDS); wait_more(&wait, "the server's start", error);) {
+    Wait wait = wait_for(start_seconds(server));
+    while (wait_more(&wait, "the server's start", error)) {
         const bool ended = process_has_ended(server->process);
         g_autofree char *log = file_read_tail(server->log);
         if (ended) {
@@ -102,6 +122,9 @@ Server *server_start(Shell *shell, const Site *site, const Applied *applied, con
 
     g_autoptr(Server) server = g_new(Server, 1);
     *server = (Server){.shell = shell, .site = site, .log = g_strdup(log)};
+    int64_t buffer_bytes;
+    if (parse_size(pairs_get(applied->postgres, "shared_buffers") ?: "", &buffer_bytes))
+        server->buffer_gigabytes = (double)buffer_bytes / GIB;
     server->socket_folder = g_steal_pointer(&socket_folder);
     server->process = launch(server, applied, error);
     if (!server->process || !await_connection(server, error))
@@ -114,9 +137,14 @@ bool server_stop(Server *server, StopMode mode, GError **error)
     g_clear_pointer(&server->connection, PQfinish);
     const RemoteCommand stop = {.argv = SCRIPT("runner/postgres/signal.sh", server->site->datadir,
                                                mode == STOP_KEEPING_DATA ? "INT" : "QUIT")};
+    const double seconds =
+        mode == STOP_KEEPING_DATA
+            ? CHECKPOINT_SECONDS + CHECKPOINT_SECONDS_PER_GB * server->buffer_gigabytes
+            : start_seconds(server);
     g_auto(Output) output = {0};
+    server->was_asked_to_stop = true;
     return shell_run(server->shell, "stopping the server", &stop, COMMAND_SECONDS, error) &&
-           shell_finish(server->shell, server->process, "the server's stop", STOP_SECONDS, &output,
+           shell_finish(server->shell, server->process, "the server's stop", seconds, &output,
                         error) &&
            output_check(&output, "the server's stop", error);
 }

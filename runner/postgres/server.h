@@ -12,6 +12,8 @@ typedef struct {
     char *socket_folder; /* on the controller */
     Process *process;
     PGconn *connection;
+    double buffer_gigabytes; /* for deadlines */
+    bool was_asked_to_stop;
 } Server;
 
 /* Runs initdb in the site's datadir. */
@@ -34,5 +36,7 @@ bool server_stop(Server *server, StopMode mode, GError **error);
 void server_free(Server *server);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Server, server_free)
 
+/* After a failure that a crash would explain. */
+bool server_has_crashed(Server *server);
 /* Adds the errors in the server's log, if there are any, to `error`. Returns false. */
 bool server_quote_errors(const Server *server, GError **error);

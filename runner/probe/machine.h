@@ -3,6 +3,9 @@
 
 #include "probe/facts.h"
 
+#define MACHINE_ID "machine_id"
+/* Set only where another campaign ran on the controller during a measurement. */
+#define MACHINE_COMPANY "shared_with"
 #define MACHINE_NUMA_NODES "numa_nodes"
 #define MACHINE_MITIGATION_PREFIX "mitigation_"
 

@@ -17,10 +17,15 @@
 #include "target/shape.h"
 #include "target/template.h"
 
-#define BOOT_SECONDS 300
+/* The kernel sets up every page, and reserves the pools, before sshd starts. */
+#define BOOT_SECONDS 120
+#define BOOT_SECONDS_PER_GB 5
+/* SSH learns of QEMU's end a moment before we do. */
+#define EXIT_SECONDS 3
 #define UNPLUG_SECONDS 120
 #define SHAPE_MARK "<!-- shape.c -->"
 #define SSHD_READY "Server listening on"
+#define PANIC_THAT_STAYS "end Kernel panic"
 #define QEMU_COMPLAINT QEMU_PROGRAM ": "
 
 struct Domain {
@@ -115,21 +120,25 @@ static bool fail_as_stopped(const Domain *domain, GError **error)
     g_autofree char *log = file_read_tail(domain->qemu_log);
     g_autofree char *our_signal = g_strdup_printf("from pid %d ", getpid());
     if (strstr(log, our_signal))
-        return fail(error, ERROR_FAILED, "the VM's kernel panicked or reset during the boot");
+        return fail(error, ERROR_FAILED, "the VM's kernel panicked or reset");
 
-    error_set(error, ERROR_FAILED, "QEMU ended during the boot");
+    error_set(error, ERROR_FAILED, "QEMU ended");
     if (!strstr(log, QEMU_COMPLAINT))
-        return error_append(error, HINT "this machine may have run out of memory; see dmesg");
+        return error_append(error, HINT "it was killed, perhaps for want of memory; see dmesg");
     g_autofree char *lines = telling_lines(log, ARGV(QEMU_COMPLAINT), 4);
     return error_quote(error, lines);
 }
 
 /* Connecting too early would cost the seconds of TCP's retries. */
-static bool await_sshd(const Domain *domain, const char *console_log, GError **error)
+static bool await_sshd(const Domain *domain, const DomainSpec *spec, GError **error)
 {
-    for (Wait wait = wait_for(BOOT_SECONDS); !file_mentions(console_log, SSHD_READY);) {
+    const double gigabytes = (double)spec->size.memory_bytes / GIB;
+    Wait wait = wait_for(BOOT_SECONDS + BOOT_SECONDS_PER_GB * gigabytes);
+    while (!file_mentions(spec->console_log, SSHD_READY)) {
         if (reaper_is_done(domain->reaper))
             return fail_as_stopped(domain, error);
+        if (file_mentions(spec->console_log, PANIC_THAT_STAYS))
+            return fail(error, ERROR_FAILED, "the VM's kernel panicked");
         if (!wait_more(&wait, "the VM's boot", error))
             return false;
     }
@@ -143,13 +152,23 @@ Domain *domain_boot(Hypervisor *hypervisor, const DomainSpec *spec, GError **err
     domain->name = g_strdup_printf("labrun-%.8s", domain->uuid);
     domain->pid_file = g_strdup_printf("%s/run/qemu/%s.pid", hypervisor->root, domain->name);
     domain->qemu_log = g_strdup_printf("%s/log/qemu/%s.log", hypervisor->root, domain->name);
-    if (!start_qemu(domain, hypervisor, spec, error) ||
-        !await_sshd(domain, spec->console_log, error))
+    if (!start_qemu(domain, hypervisor, spec, error) || !await_sshd(domain, spec, error))
         return NULL;
 
     g_autofree char *pid = file_read_tail(domain->pid_file);
     domain->qemu = (QemuProcess){path_join("/proc", g_strstrip(pid)), spec->size};
     return qemu_prove_shape(&domain->qemu, error) ? g_steal_pointer(&domain) : NULL;
+}
+
+void domain_explain_silence(const Domain *domain, GError **error)
+{
+    for (Wait wait = wait_for(EXIT_SECONDS); !reaper_is_done(domain->reaper);) {
+        if (!wait_more_regardless(&wait)) {
+            error_set(error, ERROR_FAILED, "the VM still runs, but no longer answers");
+            return;
+        }
+    }
+    fail_as_stopped(domain, error);
 }
 
 void domain_describe(const Domain *domain, GPtrArray *machine)

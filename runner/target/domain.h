@@ -21,6 +21,8 @@ typedef struct {
 Domain *domain_boot(Hypervisor *hypervisor, const DomainSpec *spec, GError **error);
 /* The port of 127.0.0.1 that leads to that sshd. */
 int domain_ssh_port(const Domain *domain);
+/* Sets `error` to why the connection to it was lost. */
+void domain_explain_silence(const Domain *domain, GError **error);
 /* Sets Pairs: what QEMU really got from the controller. */
 void domain_describe(const Domain *domain, GPtrArray *machine);
 

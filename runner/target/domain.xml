@@ -15,8 +15,9 @@
   <!-- With panic=-1, a panic ends the domain. -->
   <on_reboot>destroy</on_reboot>
   <devices>
+    <!-- By default, a full disk on the controller would pause the VM, which looks like a hang. -->
     <disk type="file" device="disk">
-      <driver name="qemu" type="qcow2" cache="unsafe"/>
+      <driver name="qemu" type="qcow2" cache="unsafe" error_policy="report"/>
       <source file="{{root_disk}}"/>
       <target dev="vda" bus="virtio"/>
     </disk>

@@ -72,6 +72,11 @@ void guest_describe(const Guest *guest, GPtrArray *machine)
     domain_describe(guest->domain, machine);
 }
 
+void guest_explain_silence(const Guest *guest, GError **error)
+{
+    domain_explain_silence(guest->domain, error);
+}
+
 const char *guest_filesystem(const Guest *guest)
 {
     return guest->settings.filesystem;

@@ -23,6 +23,8 @@ Guest *guest_boot(const GuestHome *home, const Image *image, const BootRequest *
 Shell *guest_shell(const Guest *guest);
 /* Sets Pairs: what the VM really got from the controller. */
 void guest_describe(const Guest *guest, GPtrArray *machine);
+/* Sets `error` to why its shell was lost. */
+void guest_explain_silence(const Guest *guest, GError **error);
 /* The type that its data disks must have. */
 const char *guest_filesystem(const Guest *guest);
 void guest_stop(Guest *guest);

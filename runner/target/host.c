@@ -31,6 +31,7 @@ typedef struct {
     Lease *lease; /* NULL until `prepare` */
     HostSoftware *software;
     Console *console; /* NULL between boots */
+    char *machine_id;
     char *sets;
     char *live;
     char *cluster;
@@ -234,6 +235,7 @@ static void host_restore(Target *target)
     g_clear_pointer(&host->needs, g_ptr_array_unref);
     g_ptr_array_unref(host->controlled);
     link_free(host->link);
+    g_free(host->machine_id);
     g_free(host->sets);
     g_free(host->live);
     g_free(host->cluster);
@@ -303,6 +305,10 @@ Target *host_target_open(const HostSettings *settings, const Workspace *workspac
         if (need->status == NEED_LIMITED)
             say("%s, %s: %s", settings->name, need->name, need->detail);
     host->method = host_boot_method(settings, host->survey);
+    /* Hashed, since results get published. */
+    if (*host->survey->uuid)
+        host->machine_id = g_compute_checksum_for_string(G_CHECKSUM_SHA1, host->survey->uuid, -1);
+    target->machine_id = host->machine_id;
     target->accelerator = survey_accelerator(host->survey);
     target->cpus = (int)cpu_list_count(settings->client_cpus ?: host->survey->cpus);
     return g_steal_pointer(&target);

@@ -48,6 +48,8 @@ typedef struct {
     Shell *(*boot)(Target *target, const BootRequest *request, GError **error);
     /* Sets Pairs that only the outside knows of the boot that runs. May be NULL. */
     void (*describe_boot)(Target *target, GPtrArray *machine);
+    /* Sets `error` to why the shell of this boot was lost. NULL where the outside cannot tell. */
+    void (*explain_silence)(Target *target, GError **error);
     /* Ends the boot, also after a failed one or a signal. Harmless when nothing runs. */
     void (*stop)(Target *target);
 
@@ -72,6 +74,7 @@ struct Target {
     const TargetOps *ops;
     const char *kind;        /* "vm" or "host" */
     const char *machine;     /* a host's name; else the controller's */
+    const char *machine_id;  /* tells a host from another of the same name; else NULL */
     const char *host_file;   /* NULL for other kinds */
     int cpus;                /* those that pgbench may use; 0 where each variant has its own */
     const char *accelerator; /* "kvm", "emulated", or NULL for none */

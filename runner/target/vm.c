@@ -170,6 +170,11 @@ static void vm_describe_boot(Target *target, GPtrArray *machine)
     guest_describe(((Vm *)target)->guest, machine);
 }
 
+static void vm_explain_silence(Target *target, GError **error)
+{
+    guest_explain_silence(((Vm *)target)->guest, error);
+}
+
 static bool take_pgbench(Vm *vm, const Variant *baseline, GError **error)
 {
     const System *system = &find_system(vm, baseline)->system;
@@ -316,6 +321,7 @@ Target *vm_target_new(Workspace *workspace, Accel accel)
         .check_fits = vm_check_fits,
         .boot = vm_boot,
         .describe_boot = vm_describe_boot,
+        .explain_silence = vm_explain_silence,
         .stop = vm_stop,
         .claim_data = vm_claim_data,
         .blank_data = vm_blank_data,

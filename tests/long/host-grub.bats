@@ -39,7 +39,8 @@ teardown_file() {
 
 @test "a panic falls back to the normal boot, and a variant that keeps panicking is given up" {
 	tiny_matrix m.yaml <<<'factors: {boot: {panics: {append: rdinit=/nothing}}}'
-	run --separate-stderr labrun --host rig --matrix m.yaml --rounds 3 --out out --format json
+	run --separate-stderr labrun --host rig --matrix m.yaml --rounds 3 --retries 0 \
+		--out out --format json
 	assert_status 1
 	assert_json '.trials[0:2] | all(.reason | test("its normal boot") and test("Kernel panic"))'
 	assert_json '.trials[2].reason | startswith("given up")'
@@ -50,7 +51,8 @@ teardown_file() {
 @test "a hang is ended over IPMI, and the next trial is good" {
 	set_host_key boot_timeout 2min
 	tiny_matrix m.yaml <<<'factors: {boot: {good: {}, hangs: {append: rdinit=/nothing panic=0}}}'
-	run --separate-stderr labrun --host rig --matrix m.yaml --seed 1 --out out --format json
+	run --separate-stderr labrun --host rig --matrix m.yaml --seed 1 --retries 0 \
+		--out out --format json
 	assert_status 1
 	assert_stderr_has 'power-cycling it through IPMI'
 	assert_json '.trials | map(.variant) == ["hangs", "good"] and .[1].status == "ok"
@@ -58,16 +60,22 @@ teardown_file() {
 	assert_given_back
 }
 
-@test "a dropped connection costs one trial, and Ctrl-C gives the host back" {
-	start_endless_campaign --rounds 3
+@test "a dropped connection costs one attempt, and Ctrl-C gives the host back" {
+	start_endless_campaign
 	kill "$(pgrep --parent "$campaign" --full '^[^ ]*ssh -M')"
-	await_measurement 2
+	await 900 awk '/: measuring/ { count++ } END { exit count < 2 }' log
 	kill -INT "$campaign"
 	await_campaign
 	assert_status 130
 	assert_given_back
 	run labrun report out --format json
 	assert_json '.trials | map(.status) == ["failed", "interrupted"] and (.[0].reason | test("lost"))'
+
+	sqlite3 out/results.sqlite "UPDATE machine_facts SET value = 'another' WHERE name = 'machine_id'"
+	run labrun resume out
+	assert_status 2
+	assert_output_has 'is now another machine'
+	assert_given_back
 }
 
 @test "the lock names its owner, and after kill -9, restore gives the host back" {

@@ -69,20 +69,3 @@ assert_nothing_left() {
 	assert_status 1
 	assert_json '[.trials[].status] == ["interrupted"]'
 }
-
-@test "after kill -9, clean ends the VM that was left" {
-	start_long_measurement
-	kill -KILL "$campaign"
-	await_campaign
-	is_running "$vm"
-	labrun clean
-	assert_nothing_left
-}
-
-@test "a VM that dies fails its trial at once" {
-	start_long_measurement --rounds 1
-	kill -KILL "$vm"
-	await_campaign
-	assert_status 1
-	assert_nothing_left
-}

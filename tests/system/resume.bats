@@ -67,3 +67,18 @@ third_has_begun() {
 
 	labrun resume 'my results'
 }
+
+@test "a campaign that was killed as it began can begin again in the same folder" {
+	one_workload 'scale: 1'
+	mkdir out
+	echo 'rounds: half written' >out/matrix.yaml
+	run labrun --local --matrix m.yaml --out out
+	assert_status 2
+
+	printf journal.jsonl >out/in-progress
+	run labrun resume out
+	assert_status 2
+	assert_output_has 'give its command again'
+	labrun --local --matrix m.yaml --out out
+	[ ! -e out/in-progress ]
+}

@@ -1,0 +1,23 @@
+/*
+ * Which campaigns measure on this controller, whoever started them. Each holds a read lock on one
+ * file: that takes no right to write, names its process, and ends with it.
+ */
+#pragma once
+
+#include "base/lab.h"
+
+typedef enum {
+    IF_BUSY_WAIT,
+    IF_BUSY_REFUSE,
+    IF_BUSY_SHARE,
+} IfBusy;
+
+bool if_busy_parse(const char *text, IfBusy *if_busy, GError **error);
+
+typedef struct Presence Presence;
+
+/* At most one in a process. */
+Presence *presence_enter(IfBusy if_busy, GError **error);
+bool presence_has_company(const Presence *presence);
+void presence_leave(Presence *presence);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Presence, presence_leave)

@@ -1,0 +1,137 @@
+#include "campaign/attempts.h"
+
+#include <math.h>
+
+#include "base/file.h"
+#include "base/message.h"
+#include "base/units.h"
+#include "base/wait.h"
+#include "campaign/fault.h"
+#include "campaign/remaining.h"
+#include "campaign/results.h"
+
+#define MOST_TRIALS_WITHOUT_BOOT 2
+
+typedef struct {
+    Lab *lab;
+    Store *store;
+    int retries;
+    GHashTable *bootless; /* Variant -> how many of its latest trials never booted */
+    double good_seconds;
+    unsigned good_count;
+} Loop;
+
+static void announce(const TrialRecord *trial, unsigned number, unsigned count)
+{
+    g_autofree char *label = g_strdup_printf("trial %u of %u, %s", number, count, trial->variant);
+    if (trial->status == TRIAL_FAILED) {
+        say("%s: failed: %s", label, trial->reason);
+    } else if (trial->status == TRIAL_OK) {
+        const BootRecord *boot = trial->boots->pdata[0];
+        const StartRecord *start = boot->starts->pdata[0];
+        say("%s: ok, %s on %s pages, %s", label, start->shm_type,
+            format_size(start->page_size_kb * KIB).text, format_duration(trial->seconds).text);
+    }
+}
+
+/* So that after a power cut no record points to an empty log. */
+static void sync_logs(const Lab *lab, const TrialRecord *trial)
+{
+    g_autofree char *folder = path_join(lab->results, trial->folder);
+    g_autoptr(GPtrArray) names = folder_list(folder);
+    FOR_EACH (const char, name, names) {
+        g_autofree char *path = path_join(folder, name);
+        file_sync(path, NULL);
+    }
+    file_sync(folder, NULL);
+}
+
+static bool keep(const Loop *loop, Remaining *next, const TrialRecord *trial, GError **error)
+{
+    sync_logs(loop->lab, trial);
+    if (!store_add_trial(loop->store, trial, error))
+        return false;
+    announce(trial, next->index + 1, loop->lab->plan->schedule->len);
+    next->attempt++;
+    next->failures += trial->status == TRIAL_FAILED;
+    return true;
+}
+
+static const Turn *turn_of(const Loop *loop, const Remaining *next)
+{
+    return &g_array_index(loop->lab->plan->schedule, Turn, next->index);
+}
+
+/* For an attempt of which nothing is known but how it ended. */
+static bool keep_bare(const Loop *loop, Remaining *next, TrialStatus status, const char *reason,
+                      GError **error)
+{
+    g_autoptr(TrialRecord) trial =
+        results_begin_trial(loop->lab->target, turn_of(loop, next), next->index + 1, next->attempt);
+    trial->status = status;
+    trial->reason = g_strdup(reason);
+    trial->seconds = trial->pgbench_seconds = NAN;
+    g_clear_pointer(&trial->started_at, g_free);
+    return keep(loop, next, trial, error);
+}
+
+static bool attempt(Loop *loop, Remaining *next, TrialOutcome *outcome, GError **error)
+{
+    if (!interrupt_check(error) || !fault_check_room(loop->lab, error))
+        return false;
+    g_autoptr(GError) fatal = NULL;
+    *outcome = trial_run(loop->lab, next->index, next->attempt, &fatal);
+    g_autoptr(TrialRecord) trial = g_steal_pointer(&outcome->record);
+    if (fatal) {
+        keep(loop, next, trial, NULL);
+        g_propagate_error(error, g_steal_pointer(&fatal));
+        return false;
+    }
+    if (trial->status == TRIAL_OK) {
+        loop->good_seconds += trial->seconds;
+        loop->good_count++;
+    }
+    return keep(loop, next, trial, error);
+}
+
+/* A retry comes at once, so that the round stays together in time. */
+static bool run_turn(Loop *loop, Remaining *next, GError **error)
+{
+    if (next->was_under_way &&
+        !keep_bare(loop, next, TRIAL_INTERRUPTED, "labrun was killed", error))
+        return false;
+    Variant *variant = (Variant *)turn_of(loop, next)->variant;
+    const int bootless = GPOINTER_TO_INT(g_hash_table_lookup(loop->bootless, variant));
+    if (bootless >= MOST_TRIALS_WITHOUT_BOOT)
+        return keep_bare(loop, next, TRIAL_FAILED,
+                         "given up, after it failed to boot in " G_STRINGIFY(
+                             MOST_TRIALS_WITHOUT_BOOT) " trials in a row",
+                         error);
+
+    TrialOutcome outcome;
+    bool ever_booted = false;
+    for (;;) {
+        if (!attempt(loop, next, &outcome, error))
+            return false;
+        ever_booted = ever_booted || !outcome.failed_to_boot;
+        if (!outcome.was_mishap || next->failures > loop->retries)
+            break;
+        say("trying again: retry %d of %d", next->failures, loop->retries);
+    }
+    g_hash_table_insert(loop->bootless, variant, GINT_TO_POINTER(ever_booted ? 0 : bootless + 1));
+    return true;
+}
+
+bool attempts_run(Lab *lab, Store *store, GArray *remaining, Pace pace, GError **error)
+{
+    g_autoptr(GHashTable) bootless = g_hash_table_new(NULL, NULL);
+    /* The estimate counts as one good trial, so it fades as real ones finish. */
+    Loop loop = {lab, store, pace.retries, bootless, pace.estimated_trial_seconds, 1};
+    unsigned left = remaining->len;
+    FOR_EACH_VALUE (Remaining, next, remaining) {
+        lab->expected_end = now() + left-- * loop.good_seconds / loop.good_count;
+        if (!run_turn(&loop, next, error))
+            return false;
+    }
+    return true;
+}

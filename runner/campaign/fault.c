@@ -1,0 +1,96 @@
+#include "campaign/fault.h"
+
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "base/wait.h"
+#include "campaign/console.h"
+
+/* With less, a log or an overlay may have lost a write; with this much, a trial can be stored. */
+#define LEAST_FREE_BYTES (8 * MIB)
+
+static bool check_free_space(const char *folder, GError **error)
+{
+    const int64_t bytes = free_bytes(folder);
+    return bytes >= LEAST_FREE_BYTES ||
+           fail(error, ERROR_NOT_READY,
+                "the disk of %s is full, with %s left" HINT "make room there", folder,
+                format_size(bytes).text);
+}
+
+bool fault_check_room(const Lab *lab, GError **error)
+{
+    if (access(lab->results, W_OK | X_OK) != 0)
+        return fail_errno(error, "write results in", lab->results);
+    return check_free_space(lab->results, error) && check_free_space(lab->scratch, error);
+}
+
+static void replace(GError **failure, GError *cause)
+{
+    g_error_free(*failure);
+    *failure = cause;
+}
+
+/* libpq takes a lost forward for a server that died. */
+static bool blame_lost_target(const Trial *trial, GError **failure)
+{
+    GError *lost = NULL;
+    if (shell_check_connected(trial->shell, &lost))
+        return false;
+    Target *target = trial->lab->target;
+    if (target->ops->explain_silence) {
+        g_clear_error(&lost);
+        target->ops->explain_silence(target, &lost);
+    }
+    g_prefix_error(&lost, "while %s: ", trial->phase);
+    replace(failure, lost);
+    return true;
+}
+
+static bool blame_crash(const Trial *trial, GError **failure)
+{
+    if (!trial->server || !server_has_crashed(trial->server))
+        return false;
+    replace(failure,
+            g_error_new(LAB_ERROR, ERROR_FAILED, "while %s: PostgreSQL crashed", trial->phase));
+    return true;
+}
+
+static void add_evidence(const Trial *trial, GError **failure)
+{
+    if (trial->server)
+        server_quote_errors(trial->server, failure);
+    if (trial->boot->log) {
+        g_autofree char *console = log_path(trial, trial->boot->log);
+        console_explain(console, trial->shell != NULL, failure);
+    }
+}
+
+/* A VM's data disk is made anew for each trial. Any other would fail all the trials to come. */
+static void stop_if_target_is_full(const Trial *trial, GError **failure)
+{
+    if (trial->lab->plan->matrix->target == TARGET_VM ||
+        !text_holds_any((*failure)->message, ARGV("No space left on device", "quota exceeded")))
+        return;
+    g_prefix_error(failure, "a disk of %s is full: ", trial->lab->target->machine);
+    error_reclassify(failure, ERROR_NOT_READY);
+}
+
+bool fault_explain(const Trial *trial, GError **failure)
+{
+    if (!error_is(*failure, ERROR_FAILED))
+        return false;
+    GError *no_room = NULL;
+    if (!fault_check_room(trial->lab, &no_room)) {
+        replace(failure, no_room);
+        return false;
+    }
+
+    const bool is_mishap = !trial->shell || blame_lost_target(trial, failure) ||
+                           blame_crash(trial, failure) || strstr((*failure)->message, GAVE_UP);
+    add_evidence(trial, failure);
+    stop_if_target_is_full(trial, failure);
+    return is_mishap;
+}

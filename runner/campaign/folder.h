@@ -1,0 +1,30 @@
+/* A campaign's hold on its results folder. */
+#pragma once
+
+#include "base/journal.h"
+
+#define LOCKS_FOLDER "images"
+#define BUILDS_FILE "builds.json"
+#define TRIALS_FOLDER "trials"
+
+/* Where folders go that the user did not name. */
+#define DEFAULT_RESULTS_PARENT "results"
+
+/* Makes results/NAME-DATE-TIME, with a number behind it if another campaign was as quick. */
+char *results_make_default_folder(const char *name, GError **error);
+/* These two change nothing. The second also refuses a folder in which we would overwrite. */
+bool results_check_writable(const char *folder, GError **error);
+bool results_check_free(const char *folder, GError **error);
+
+typedef struct Hold Hold;
+
+/* Keeps other campaigns out of a folder that exists. */
+Hold *hold_take(const char *folder, GError **error);
+/* Takes a folder for a new campaign, and clears what one left that was killed as it began. */
+Hold *hold_take_new(const char *folder, const Journal *journal, GError **error);
+/* Notes in the folder whose leftovers a `resume` must end, should this process be killed. */
+bool hold_sign(Hold *hold, const Journal *journal, GError **error);
+/* Undoes what the campaign's killed process left, and only that. */
+void hold_end_leftovers(Hold *hold);
+void hold_release(Hold *hold);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Hold, hold_release)
