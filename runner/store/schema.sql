@@ -3,6 +3,7 @@
 -- Logs and folders are paths relative to the results folder.
 
 -- These two are STORE_APPLICATION_ID ("labr") and STORE_VERSION in tables.h.
+-- Any change below takes a new version: see migrate.h.
 PRAGMA application_id = 0x6c616272;
 PRAGMA user_version = 1;
 

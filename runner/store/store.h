@@ -7,9 +7,9 @@
 
 typedef struct Store Store;
 
-/* Never replaces a database that exists. */
+/* The database appears whole or not at all, and never replaces one that exists. */
 Store *store_create(const char *folder, const CampaignRecord *campaign, GError **error);
-/* To add trials to one that store_read has accepted. */
+/* To add trials to one that store_read has accepted. Migrates the file. */
 Store *store_reopen(const char *folder, GError **error);
 /* One transaction: the trial is stored whole or not at all. */
 bool store_add_trial(Store *store, const TrialRecord *trial, GError **error);

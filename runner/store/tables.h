@@ -9,9 +9,6 @@
 #define STORE_VERSION 1
 #define CAMPAIGN_ID 1
 
-/* How long a writer and a reader wait for each other. */
-#define BUSY_MILLISECONDS 30000
-
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3, sqlite3_close)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3_stmt, sqlite3_finalize)
 

@@ -1,22 +1,23 @@
 #include "store/store.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
-
 #include "base/asset.h"
 #include "base/file.h"
-#include "store/tables.h"
+#include "base/message.h"
+#include "base/wait.h"
+#include "store/database.h"
+#include "store/migrate.h"
+#include "store/publish.h"
+
+/* A person may leave a transaction open overnight, and that must not end a campaign. */
+#define LOCKED_SECONDS (24 * 3600.0)
+#define QUIET_SECONDS 2.0
 
 struct Store {
     sqlite3 *database;
     char *path;
+    Wait lock_wait;
+    bool wait_is_announced;
 };
-
-static bool execute(Store *store, const char *sql)
-{
-    return sqlite3_exec(store->database, sql, NULL, NULL, NULL) == SQLITE_OK;
-}
 
 static int bind_field(sqlite3_stmt *insert, int place, ColumnType type, const void *field)
 {
@@ -38,7 +39,7 @@ static int bind_field(sqlite3_stmt *insert, int place, ColumnType type, const vo
     g_assert_not_reached();
 }
 
-static bool insert_row(Store *store, const Table *table, int64_t owner_id, const void *record)
+static bool insert_row(sqlite3 *database, const Table *table, int64_t owner_id, const void *record)
 {
     g_autofree char *names = table_column_names(table);
     g_autoptr(GString) sql = g_string_new(NULL);
@@ -51,7 +52,7 @@ static bool insert_row(Store *store, const Table *table, int64_t owner_id, const
 
     g_autoptr(sqlite3_stmt) insert = NULL;
     int place = 1;
-    if (sqlite3_prepare_v2(store->database, sql->str, -1, &insert, NULL) != SQLITE_OK ||
+    if (sqlite3_prepare_v2(database, sql->str, -1, &insert, NULL) != SQLITE_OK ||
         sqlite3_bind_int64(insert, place++, owner_id) != SQLITE_OK)
         return false;
     for (const Column *column = table->columns; column->name; column++)
@@ -62,102 +63,104 @@ static bool insert_row(Store *store, const Table *table, int64_t owner_id, const
 }
 
 /* Inserts a record and all that it owns. */
-static bool insert_tree(Store *store, const Table *table, int64_t owner_id, const void *record)
+static bool insert_tree(sqlite3 *database, const Table *table, int64_t owner_id, const void *record)
 {
-    if (!insert_row(store, table, owner_id, record))
+    if (!insert_row(database, table, owner_id, record))
         return false;
 
-    const int64_t id = sqlite3_last_insert_rowid(store->database);
+    const int64_t id = sqlite3_last_insert_rowid(database);
     for (const Table *const *child = table->children; child && *child; child++) {
         const GPtrArray *list = G_STRUCT_MEMBER(GPtrArray *, record, (*child)->list_offset);
         for (unsigned i = 0; i < list->len; i++)
-            if (!insert_tree(store, *child, id,
+            if (!insert_tree(database, *child, id,
                              (*child)->holds_strings ? &list->pdata[i] : list->pdata[i]))
                 return false;
     }
     return true;
 }
 
-/* Reports SQLite's last error, and rolls back. */
+static bool execute(Store *store, const char *sql)
+{
+    return database_execute(store->database, sql);
+}
+
 static bool fail_to_write(Store *store, GError **error)
 {
-    error_set(error, ERROR_NOT_READY, "cannot write %s: %s", store->path,
-              sqlite3_errmsg(store->database));
-    const int code = sqlite3_errcode(store->database);
-    if (code == SQLITE_FULL || code == SQLITE_IOERR)
-        error_append(error, HINT "is the disk full? `labrun clean --all` empties the cache");
-    else if (code == SQLITE_BUSY)
-        error_append(error, HINT "close the program that holds a transaction open on it");
-    execute(store, "ROLLBACK");
-    return false;
+    return database_fail_to_write(store->database, store->path, error);
 }
 
-static bool claim_file(const char *path, GError **error)
+/* The first moments outlast a signal, so that the trial which it interrupted is stored. */
+static int await_lock(void *data, int tries)
 {
-    g_auto(Fd) fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (fd < 0 && errno == EEXIST)
-        return fail(error, ERROR_INPUT,
-                    "%s exists, and results are never overwritten" HINT "choose another --out",
-                    path);
-    return fd >= 0 || fail_errno(error, "create", path);
+    Store *store = data;
+    if (tries == 0) {
+        store->lock_wait = wait_for(QUIET_SECONDS);
+        store->wait_is_announced = false;
+    }
+    if (!store->wait_is_announced) {
+        if (wait_more_regardless(&store->lock_wait))
+            return true;
+        say("waiting for the program that holds a transaction open on %s", store->path);
+        store->lock_wait = wait_for(LOCKED_SECONDS);
+        store->wait_is_announced = true;
+    }
+    return wait_more(&store->lock_wait, "the lock", NULL);
 }
 
-static Store *store_new(const char *folder)
+Store *store_reopen_through(const char *folder, const GPtrArray *steps, GError **error)
 {
-    Store *store = g_new0(Store, 1);
+    g_autoptr(Store) store = g_new0(Store, 1);
     g_autofree char *path = path_join(folder, STORE_FILE);
     /* Absolute, or SQLite would take a folder called "file:x" for a URI. */
     store->path = g_canonicalize_filename(path, NULL);
-    return store;
-}
-
-static bool open_and_begin(Store *store)
-{
-    return sqlite3_open_v2(store->path, &store->database, SQLITE_OPEN_READWRITE, NULL) ==
-               SQLITE_OK &&
-           sqlite3_busy_timeout(store->database, BUSY_MILLISECONDS) == SQLITE_OK &&
-           execute(store, "PRAGMA foreign_keys = ON; PRAGMA synchronous = EXTRA; BEGIN IMMEDIATE");
-}
-
-Store *store_create(const char *folder, const CampaignRecord *campaign, GError **error)
-{
-    g_autoptr(Store) store = store_new(folder);
-    if (!claim_file(store->path, error))
-        return NULL;
-
-    if (!open_and_begin(store) || !execute(store, asset_text("runner/store/schema.sql")) ||
-        !insert_tree(store, &campaign_table, CAMPAIGN_ID, campaign) || !execute(store, "COMMIT")) {
+    /* EXTRA also syncs the folder once the journal is gone, which is what makes a commit last. */
+    if (sqlite3_open_v2(store->path, &store->database, SQLITE_OPEN_READWRITE, NULL) != SQLITE_OK ||
+        sqlite3_busy_handler(store->database, await_lock, store) != SQLITE_OK ||
+        !execute(store, "PRAGMA synchronous = EXTRA")) {
         fail_to_write(store, error);
-        unlink(store->path);
         return NULL;
     }
-    return g_steal_pointer(&store);
+    return migrate(store->database, store->path, steps, error) ? g_steal_pointer(&store) : NULL;
 }
 
 Store *store_reopen(const char *folder, GError **error)
 {
-    g_autoptr(Store) store = store_new(folder);
-    if (open_and_begin(store) && execute(store, "COMMIT"))
-        return g_steal_pointer(&store);
-    fail_to_write(store, error);
-    return NULL;
+    g_autoptr(GPtrArray) steps = migration_steps();
+    return store_reopen_through(folder, steps, error);
+}
+
+Store *store_create(const char *folder, const CampaignRecord *campaign, GError **error)
+{
+    g_autofree char *path = path_join(folder, STORE_FILE);
+    g_autoptr(sqlite3) draft = NULL;
+    if (sqlite3_open(":memory:", &draft) != SQLITE_OK ||
+        !database_execute(draft, "PRAGMA foreign_keys = ON") ||
+        !database_execute(draft, asset_text("runner/store/schema.sql")) ||
+        !insert_tree(draft, &campaign_table, CAMPAIGN_ID, campaign)) {
+        database_fail_to_write(draft, path, error);
+        return NULL;
+    }
+    return publish_database(draft, path, error) ? store_reopen(folder, error) : NULL;
 }
 
 bool store_add_trial(Store *store, const TrialRecord *trial, GError **error)
 {
     if (!execute(store, "BEGIN IMMEDIATE") ||
-        !insert_tree(store, &trials_table, CAMPAIGN_ID, trial) || !execute(store, "COMMIT"))
+        !insert_tree(store->database, &trials_table, CAMPAIGN_ID, trial) ||
+        !execute(store, "COMMIT"))
         return fail_to_write(store, error);
     return true;
 }
 
 bool store_set_report_warnings(const char *folder, const GPtrArray *warnings, GError **error)
 {
-    g_autoptr(Store) store = store_new(folder);
-    if (!open_and_begin(store) || !execute(store, "DELETE FROM report_warnings"))
+    g_autoptr(Store) store = store_reopen(folder, error);
+    if (!store)
+        return false;
+    if (!execute(store, "BEGIN IMMEDIATE; DELETE FROM report_warnings"))
         return fail_to_write(store, error);
     for (unsigned i = 0; i < warnings->len; i++)
-        if (!insert_row(store, &report_warnings_table, CAMPAIGN_ID, &warnings->pdata[i]))
+        if (!insert_row(store->database, &report_warnings_table, CAMPAIGN_ID, &warnings->pdata[i]))
             return fail_to_write(store, error);
     return execute(store, "COMMIT") || fail_to_write(store, error);
 }

@@ -5,50 +5,16 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "report/report.h"
-#include "sample_campaign.h"
-#include "store/store.h"
-#include "store/tables.h"
-
-static char *empty_folder(void)
-{
-    g_autofree char *file = scratch_file("other", "");
-    return g_path_get_dirname(file);
-}
-
-static char *stored(const CampaignRecord *campaign)
-{
-    char *folder = empty_folder();
-    g_autoptr(GError) error = NULL;
-    store_close(store_create(folder, campaign, &error));
-    g_assert_no_error(error);
-    return folder;
-}
-
-static char *stored_sample(void)
-{
-    g_autoptr(CampaignRecord) campaign = sample_campaign(1, "4k/mmap", NULL);
-    sample_trial(campaign, "4k/mmap", 1, 100);
-    return stored(campaign);
-}
-
-static sqlite3 *open_and_run(const char *folder, const char *sql)
-{
-    g_autofree char *path = path_join(folder, STORE_FILE);
-    sqlite3 *database;
-    g_assert_cmpint(sqlite3_open(path, &database), ==, SQLITE_OK);
-    g_assert_cmpint(sqlite3_exec(database, sql, NULL, NULL, NULL), ==, SQLITE_OK);
-    return database;
-}
+#include "store_fixture.h"
 
 static void assert_refused_untouched(const char *folder, const char *cause)
 {
-    g_autofree char *path = path_join(folder, STORE_FILE);
-    g_autofree char *before = file_sha256(path, NULL);
+    g_autofree char *before = folder_fingerprint(folder);
     g_autoptr(GError) error = NULL;
     g_assert_null(store_read(folder, &error));
     g_assert_error(error, LAB_ERROR, ERROR_INPUT);
     g_assert_nonnull(strstr(error->message, cause));
-    g_autofree char *after = file_sha256(path, NULL);
+    g_autofree char *after = folder_fingerprint(folder);
     g_assert_cmpstr(before, ==, after);
 }
 
@@ -98,28 +64,6 @@ TEST(store, keeps_a_trial_whole_or_not_at_all)
     g_assert_cmpint(((TrialRecord *)read->trials->pdata[0])->round, ==, 2);
 }
 
-TEST(store, survives_a_kill_in_mid_transaction)
-{
-    g_autofree char *folder = stored_sample();
-    g_autoptr(sqlite3) writer = open_and_run(folder, "BEGIN; UPDATE trials SET round = 7");
-    g_assert_cmpint(sqlite3_db_cacheflush(writer), ==, SQLITE_OK);
-
-    /* A copy of both files is what a killed writer leaves: changed pages, a journal, no lock. */
-    g_autofree char *copy = path_join(folder, "copy");
-    g_assert_true(folder_make(copy, NULL));
-    const char *const names[] = {STORE_FILE, STORE_FILE "-journal"};
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-        g_autofree char *from = path_join(folder, names[i]);
-        g_autofree char *to = path_join(copy, names[i]);
-        g_assert_true(file_copy(from, to, NULL));
-    }
-
-    g_autoptr(GError) error = NULL;
-    g_autoptr(CampaignRecord) read = store_read(copy, &error);
-    g_assert_no_error(error);
-    g_assert_cmpint(((TrialRecord *)read->trials->pdata[0])->round, ==, 1);
-}
-
 TEST(store, never_replaces_results)
 {
     g_autofree char *folder = stored_sample();
@@ -159,6 +103,28 @@ TEST(store, refuses_damage)
     assert_refused_untouched(folder, "damaged");
 }
 
+TEST(store, refuses_damage_to_any_page)
+{
+    g_autofree char *folder = stored_sample();
+    g_autofree char *path = path_join(folder, STORE_FILE);
+    g_autofree char *whole = NULL;
+    size_t size;
+    g_assert_true(g_file_get_contents(path, &whole, &size, NULL));
+
+    const size_t page = 4096;
+    for (size_t at = 0; at < size; at += page) {
+        g_autofree char *damaged = g_memdup2(whole, size);
+        memset(damaged + at, 0, page);
+        g_assert_true(g_file_set_contents_full(path, damaged, (gssize)size, 0, 0666, NULL));
+        assert_refused_untouched(folder, "damaged");
+        for (size_t kept = at; kept < at + page; kept += page - 1) {
+            g_assert_true(g_file_set_contents_full(path, whole, (gssize)size, 0, 0666, NULL));
+            g_assert_cmpint(truncate(path, (off_t)kept), ==, 0);
+            assert_refused_untouched(folder, "damaged");
+        }
+    }
+}
+
 TEST(store, keeps_the_reports_last_warnings)
 {
     g_autofree char *folder = stored_sample();
@@ -170,10 +136,6 @@ TEST(store, keeps_the_reports_last_warnings)
     g_autoptr(CampaignRecord) campaign = store_read(folder, NULL);
     g_assert_false(strings_contain(campaign->warnings, "warning 1"));
 
-    g_autoptr(sqlite3) database = open_and_run(folder, "");
-    g_autoptr(sqlite3_stmt) query = NULL;
-    sqlite3_prepare_v2(database, "SELECT group_concat(message) FROM report_warnings", -1, &query,
-                       NULL);
-    g_assert_cmpint(sqlite3_step(query), ==, SQLITE_ROW);
-    g_assert_cmpstr((const char *)sqlite3_column_text(query, 0), ==, "warning 1,warning 2");
+    g_autofree char *kept = ask_stored(folder, "SELECT message FROM report_warnings");
+    g_assert_cmpstr(kept, ==, "warning 1\nwarning 2\n");
 }

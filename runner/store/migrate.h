@@ -1,0 +1,21 @@
+/*
+ * From an older schema to the present one. To make version N: change schema.sql and STORE_VERSION,
+ * write the step migrate-to-N.sql beside this file, and add a fixture to tests/fixtures.
+ *
+ * A step runs inside a transaction and with foreign keys off, so that it can rebuild a table.
+ */
+#pragma once
+
+#include "store/store.h"
+#include "store/tables.h"
+
+/* The SQL of each step. The first leads from version 1 to 2, so N steps end at version N + 1. */
+GPtrArray *migration_steps(void);
+int migration_last_version(const GPtrArray *steps);
+
+/* Runs the steps that a database lacks: all of them, or none. `path` names it in errors. */
+bool migrate(sqlite3 *database, const char *path, const GPtrArray *steps, GError **error);
+
+/* store_read and store_reopen are these, with migration_steps(). */
+CampaignRecord *store_read_through(const char *folder, const GPtrArray *steps, GError **error);
+Store *store_reopen_through(const char *folder, const GPtrArray *steps, GError **error);
