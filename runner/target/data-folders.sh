@@ -1,16 +1,19 @@
 #!/bin/sh
 # usage: data-folders.sh claim|blank|keep|fresh SETS KEY LIVE USER KB
 #
-# KB is the size that `blank` must find room for.
+# A set is a folder that holds the cluster, `data`, and its `stamp`. `claim` says "found", or
+# "damaged" of one that it has removed. KB is the size that `blank` must find room for.
 set -eu
 action=$1 sets=$2 key=$3 live=$4 user=$5 kb=$6
+kept=$sets/$key
 umask 022
 
+# Root writes beside the cluster, so the server's user may pass through but plant no link there.
 empty_live() {
 	rm -rf "$live"
 	mkdir -p "$sets" "$live"
 	chmod 700 "$live"
-	chown "$user" "$live"
+	[ "$(id -u)" -ne 0 ] || install -d -m 710 -g "$(id -g "$user")" "$live"
 }
 
 # A full disk would trouble all else that runs here.
@@ -21,25 +24,52 @@ require_room() {
 	exit 1
 }
 
+# Changes when any file is written to, and reads none.
+print_stamp() {
+	find "$kept/data" -printf '%y %U %m %P' -type f -printf ' %s %T@\n' -o -printf '\n' |
+		LC_ALL=C sort | sha256sum
+}
+
+is_whole() {
+	[ -f "$kept/stamp" ] && [ "$(print_stamp)" = "$(cat "$kept/stamp")" ]
+}
+
+require_whole() {
+	is_whole && return
+	echo "the data set is damaged: $kept has changed since it was loaded" >&2
+	exit 1
+}
+
 case $action in
 claim)
-	[ ! -d "$sets/$key" ] || { touch "$sets/$key" && echo found; }
+	if is_whole; then
+		touch "$kept"
+		echo found
+	elif [ -e "$kept" ]; then
+		rm -rf "$kept"
+		echo damaged
+	fi
 	;;
 blank)
 	empty_live
 	require_room "$kb"
+	install -d -m 700 -o "$user" "$live/data"
 	;;
 keep)
-	# One rename, once all is on disk: a set is whole or absent.
-	sync -f "$live"
-	[ -d "$sets/$key" ] || mv -T "$live/data" "$sets/$key"
-	sync "$sets"
+	mkdir -m 700 "$kept"
+	mv -T "$live/data" "$kept/data"
+	# The stamp comes once all else is on disk, so no power cut leaves it on half a set.
+	sync -f "$kept"
+	print_stamp >"$kept/stamp"
+	sync -f "$kept"
 	;;
 fresh)
 	empty_live
-	require_room "$(du -sk "$sets/$key" | cut -f 1)"
+	require_whole
+	require_room "$(du -sk "$kept" | cut -f 1)"
 	# Shared extents would be split, and a lazy copy written out, in the middle of a measurement.
-	cp -a --reflink=never "$sets/$key" "$live/data"
+	cp -a --reflink=never "$kept/data" "$live/data"
+	require_whole
 	sync -f "$live"
 	;;
 esac

@@ -1,6 +1,7 @@
 #include "target/data_folders.h"
 
 #include "base/asset.h"
+#include "base/message.h"
 #include "base/text.h"
 #include "base/units.h"
 
@@ -15,16 +16,23 @@ static char *act(const DataFolders *folders, const char *action, const char *key
                                                   folders->sets, key, folders->live, folders->user,
                                                   size.text)};
     char *answer = shell_read(folders->shell, what, &command, COPY_SECONDS, error);
+    if (answer || !error)
+        return answer;
+    const bool is_damaged = strstr((*error)->message, "the data set is damaged");
+    if (is_damaged)
+        error_append(error, HINT "the next campaign loads it again, as does resuming this one");
     /* Every later trial would fail too; a campaign that stops can be resumed. */
-    if (!answer && error && text_holds_any((*error)->message, ARGV("MB are free", "No space")))
+    if (is_damaged || text_holds_any((*error)->message, ARGV("MB are free", "No space")))
         error_reclassify(error, ERROR_NOT_READY);
-    return answer;
+    return NULL;
 }
 
 bool data_folders_claim(const DataFolders *folders, const char *key, bool *exists, GError **error)
 {
     g_autofree char *answer = act(folders, "claim", key, 0, "looking for the data set", error);
     *exists = answer && g_str_has_suffix(answer, "found\n");
+    if (answer && g_str_has_suffix(answer, "damaged\n"))
+        say_warning("the data set %s/%s is damaged; loading it again", folders->sets, key);
     return answer != NULL;
 }
 

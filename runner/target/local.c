@@ -12,8 +12,7 @@
 #include "target/local_system.h"
 
 /* In a cache entry, which locks it and lets `labrun clean` find it. */
-#define CLUSTER "cluster"
-#define SYNC_SECONDS (6 * 3600)
+#define SET "set"
 
 typedef struct {
     Target target;
@@ -82,7 +81,7 @@ static char *folder_of_set(const Local *local, const char *key)
 {
     const CacheEntry *entry = g_hash_table_lookup(local->data_sets, key);
     g_assert(entry);
-    return cache_file(entry, ".");
+    return cache_file(entry, "");
 }
 
 static DataFolders folders_in(const Local *local, const char *sets)
@@ -111,7 +110,7 @@ static bool local_claim_data(Target *target, const char *key, bool *exists, GErr
         return false;
     g_autofree char *sets = folder_of_set(local, key);
     const DataFolders folders = folders_in(local, sets);
-    return data_folders_claim(&folders, CLUSTER, exists, error);
+    return data_folders_claim(&folders, SET, exists, error);
 }
 
 static bool local_blank_data(Target *target, const char *key, int64_t data_bytes, GError **error)
@@ -129,21 +128,19 @@ static bool local_keep_data(Target *target, const char *key, GError **error)
     const DataFolders folders = folders_in(local, sets);
     g_autofree char *name = g_uuid_string_random();
     g_autofree char *moved = path_join(sets, name);
-    g_autofree char *cluster = path_join(sets, CLUSTER);
-    const Command sync = {.argv = ARGV("sync", "--file-system", sets)};
+    g_autofree char *set = path_join(sets, SET);
     if (!journal_record(local->workspace->journal, UNDO_FOLDER, moved, NULL, error) ||
-        !data_folders_keep(&folders, name, error) || !process_run(&sync, SYNC_SECONDS, error))
+        !data_folders_keep(&folders, name, error))
         return false;
     /* Another labrun may have loaded the same set meanwhile. */
-    return rename(moved, cluster) == 0 || errno == ENOTEMPTY ||
-           fail_errno(error, "publish", cluster);
+    return rename(moved, set) == 0 || errno == ENOTEMPTY || fail_errno(error, "publish", set);
 }
 
 static bool local_fresh_data(Target *target, const char *key, GError **error)
 {
     g_autofree char *sets = folder_of_set((Local *)target, key);
     const DataFolders folders = folders_in((Local *)target, sets);
-    return data_folders_fresh(&folders, CLUSTER, error);
+    return data_folders_fresh(&folders, SET, error);
 }
 
 static void local_restore(Target *target)
