@@ -9,11 +9,14 @@ set -eu
 user=$1 rundir=$2 cpus=$3 page_shift=$4 lock=$5 numa=$6
 shift 6
 
-# The server trusts whoever reaches its socket, so only its user and root may.
-[ -d "$rundir" ] || install -d -m 700 -o "$user" "$rundir"
+# The server trusts whoever reaches its socket, so only its user and root may. That user owns
+# nothing else here, or could turn what root writes into a link to any file.
+[ -d "$rundir" ] || install -d -m 710 -g "$(id -g "$user")" "$rundir"
+[ -d "$rundir/socket" ] || install -d -m 700 -o "$user" "$rundir/socket"
 
 if [ "$page_shift $lock $numa" != '0 0 default' ]; then
 	cat >"$rundir/shm.so"
+	chmod 644 "$rundir/shm.so"
 	set -- env LD_PRELOAD="$rundir/shm.so" LABRUN_SHM_PAGE_SHIFT="$page_shift" \
 		LABRUN_SHM_LOCK="$lock" LABRUN_SHM_NUMA="$numa" "$@"
 fi

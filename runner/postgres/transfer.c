@@ -14,7 +14,7 @@ bool transfer_put(Shell *shell, GBytes *contents, const char *remote_path, GErro
     for (size_t offset = 0; offset == 0 || offset < size; offset += PIECE_BYTES) {
         g_autoptr(GBytes) piece =
             g_bytes_new_from_bytes(contents, offset, MIN(size - offset, PIECE_BYTES));
-        const char *script = offset ? "cat >>\"$1\"" : "cat >\"$1\"";
+        const char *script = offset ? "cat >>\"$1\"" : "umask 077 && cat >\"$1\"";
         const RemoteCommand put = {.argv = ARGV("sh", "-c", script, "sh", remote_path),
                                    .input = piece};
         if (!shell_run(shell, "copying a file to the target", &put, PIECE_SECONDS, error))

@@ -44,6 +44,13 @@ static char *make_folder(Workspace *workspace, const char *parent, mode_t mode, 
     return NULL;
 }
 
+/* Root writes there, so the server's user must not be able to plant a link. */
+static bool let_pass(gid_t group, const char *folder, GError **error)
+{
+    return (chown(folder, (uid_t)-1, group) == 0 && chmod(folder, 0710) == 0) ||
+           fail_errno(error, "let the server's user into", folder);
+}
+
 bool local_home_make(LocalHome *home, Workspace *workspace, GError **error)
 {
     const struct passwd *account = server_account();
@@ -52,15 +59,14 @@ bool local_home_make(LocalHome *home, Workspace *workspace, GError **error)
                     "there is no account to run PostgreSQL as" HINT
                     "run labrun as a user that /etc/passwd lists; or, for root, add the user "
                     "postgres");
-    const uid_t owner = account->pw_uid;
+    const gid_t group = account->pw_gid;
     home->user = g_strdup(account->pw_name);
 
     g_autofree char *data_parent = parent_of_data(workspace);
     g_autofree char *socket_parent = g_path_get_dirname(workspace->runtime);
     home->folder = make_folder(workspace, data_parent, geteuid() == 0 ? 0711 : 0700, error);
     home->rundir = home->folder ? make_folder(workspace, socket_parent, 0700, error) : NULL;
-    return home->rundir && (chown(home->rundir, owner, (gid_t)-1) == 0 ||
-                            fail_errno(error, "hand over", home->rundir));
+    return home->rundir && (geteuid() != 0 || let_pass(group, home->rundir, error));
 }
 
 void local_home_clear(LocalHome *home)

@@ -6,7 +6,7 @@
 typedef struct {
     char *user;
     char *folder; /* for software and the live data */
-    char *rundir; /* private to the user */
+    char *rundir; /* labrun's own; the user may only pass through */
 } LocalHome;
 
 /* The folders last as long as the workspace. */
