@@ -5,5 +5,7 @@
 
 /* The start of an argv: the command added to it runs with PATH, PGHOST and their like set. */
 GPtrArray *environment_argv(const Site *site);
+/* The one part of the rundir that the server's user owns. serve.sh makes it. */
+char *socket_folder_at(const Site *site);
 /* A path for temporary files of any size. It lasts as long as the data in place. */
 char *path_beside_data(const Site *site, const char *name);

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "base/workspace.h"
+#include "postgres/environment.h"
 #include "postgres/sampling.h"
 #include "postgres/transfer.h"
 
@@ -23,7 +24,8 @@ static GPtrArray *command_for(const Site *site)
     if (site->client_cpus)
         strings_add_all(argv, "taskset", "--cpu-list", site->client_cpus, NULL);
     g_ptr_array_add(argv, g_strdup(site->pgbench) ?: path_join(site->bindir, "pgbench"));
-    strings_add(argv, "--host=%s", site->rundir);
+    g_autofree char *sockets = socket_folder_at(site);
+    strings_add(argv, "--host=%s", sockets);
     strings_add_all(argv, "--port=" SERVER_PORT, "--username=" SERVER_ROLE, NULL);
     return argv;
 }

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "base/wait.h"
+#include "postgres/environment.h"
 
 #define COMMAND_SECONDS 120
 #define INITDB_SECONDS 600
@@ -28,13 +29,14 @@ bool cluster_create(Shell *shell, const Site *site, const GPtrArray *options, GE
 static Process *launch(const Server *server, const Applied *applied, GError **error)
 {
     const Site *site = server->site;
+    g_autofree char *sockets = socket_folder_at(site);
     g_autoptr(GPtrArray) argv = list_new(g_free);
     strings_add_all(argv, "sh", "-c", asset_text("runner/postgres/serve.sh"), "sh", site->user,
                     site->rundir, site->server_cpus ?: "",
                     format_integer(applied->sysv_page_shift).text, applied->sysv_lock ? "1" : "0",
                     numa_name(applied->numa).text, NULL);
     strings_add(argv, "%s/postgres", site->bindir);
-    strings_add_all(argv, "-D", site->datadir, "-k", site->rundir, "-p", SERVER_PORT,
+    strings_add_all(argv, "-D", site->datadir, "-k", sockets, "-p", SERVER_PORT,
                     "--listen_addresses=", "--restart_after_crash=off", NULL);
     /* As arguments, settings outrank every file and need no quoting of the server's. */
     FOR_EACH (const Pair, setting, applied->postgres)
@@ -94,7 +96,8 @@ static bool await_connection(Server *server, GError **error)
 Server *server_start(Shell *shell, const Site *site, const Applied *applied, const char *log,
                      GError **error)
 {
-    g_autofree char *socket = path_join(site->rundir, ".s.PGSQL." SERVER_PORT);
+    g_autofree char *sockets = socket_folder_at(site);
+    g_autofree char *socket = path_join(sockets, ".s.PGSQL." SERVER_PORT);
     g_autofree char *socket_folder = shell_forward_socket(shell, socket, error);
     /* An older start's "ready" must not be taken for this one's. */
     if (!socket_folder || !tree_remove(log, error))

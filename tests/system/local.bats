@@ -81,14 +81,76 @@ assert_no_folder_left() {
 	! is_running "$server" || fail "the server still runs"
 }
 
-@test "the socket is private, and nothing listens on the network" {
+@test "the socket is private, and shell reaches it" {
 	one_workload 'scale: 1'
 	run --separate-stderr labrun shell a --local --matrix m.yaml <<-'END'
 		stat -c %a "$PGHOST"
-		psql -XAtc "SELECT count(*), current_setting('listen_addresses') FROM pgbench_accounts"
+		psql -XAtc "SELECT count(*) FROM pgbench_accounts"
 	END
 	assert_status 0
-	assert_equal "$output" $'700\n100000|'
+	assert_equal "$output" $'700\n100000'
+}
+
+# as_user USER GROUP COMMAND...
+as_user() {
+	setpriv --reuid="$1" --regid="$2" --clear-groups env --chdir=/ LC_ALL=C "${@:3}"
+}
+
+# The one that follows this option in the server's command line.
+server_argument() {
+	grep --null-data --after-context=1 --line-regexp -e "$1" "/proc/$server/cmdline" |
+		tail --zero-terminated --lines=1 | tr -d '\0'
+}
+
+@test "no other user gets in, and the server's user cannot plant a link where root writes" {
+	[ "$(id -u)" -eq 0 ] || skip "only root can act as another user"
+	start_long_measurement
+	local user group sockets data
+	user=$(stat -c %U "/proc/$server") group=$(stat -c %g "/proc/$server")
+	sockets=$(server_argument -k) data=$(server_argument -D)
+	local psql=("$(dirname "$(readlink "/proc/$server/exe")")/psql" -XAt -h "$sockets" -U postgres)
+	local stranger=nobody
+	[ "$user" != nobody ] || stranger=daemon
+
+	assert_equal "$(as_user "$user" "$group" "${psql[@]}" -c 'SELECT 42')" 42
+	for strangers_group in "$(id -g $stranger)" "$group"; do
+		run as_user $stranger "$strangers_group" "${psql[@]}" -c 'SELECT 42'
+		assert_output_has 'Permission denied'
+		run ! as_user $stranger "$strangers_group" cat "$data/PG_VERSION"
+	done
+	for folder in "${sockets%/*}" "${data%/*}"; do
+		run as_user "$user" "$group" ln -s /dev/null "$folder/planted"
+		assert_output_has 'Permission denied'
+	done
+}
+
+@test "the server listens on its socket, and on no TCP port" {
+	start_long_measurement
+	local user
+	user=$(stat -c %U "/proc/$server")
+	# In a container, even root may not see another user's descriptors.
+	setpriv --reuid="$user" --regid="$(id -g "$user")" --keep-groups env --chdir=/ \
+		find "/proc/$server/fd" -lname 'socket:*' -printf '%l\n' | tr -dc '0-9\n' >inodes
+	grep --word-regexp --file=inodes /proc/net/unix | grep -q "$(server_argument -k)/"
+	run ! grep --word-regexp --file=inodes <(awk '{ print $10 }' /proc/net/tcp*)
+}
+
+@test "paths may hold spaces, commas and accents, and be too long for a socket" {
+	local top odd
+	top=$(mktemp -d)
+	odd="$top/données, l'été $(printf 'é%.0s' {1..60})"
+	mkdir -p "$odd"/{cache,state,tmp,work}
+	# So that the running cluster lies there too.
+	chmod -R 755 "$top"
+	echo 'SELECT 1' >"$odd/work/my, é.sql"
+	one_workload 'scale: 1, script: "my, é.sql", after: "echo $PGDATA >where"'
+	mv m.yaml "$odd/work"
+	run --separate-stderr env XDG_CACHE_HOME="$odd/cache" XDG_STATE_HOME="$odd/state" \
+		TMPDIR="$odd/tmp" labrun --local --matrix "$odd/work/m.yaml" --out "$odd/ré, sults"
+	cp -r "$odd/ré, sults" out || true
+	rm -r "$top"
+	assert_status 0
+	grep -qF "$odd/cache/" out/trials/*/commands-1/where
 }
 
 @test "shell opens where a proof fails" {
