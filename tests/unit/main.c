@@ -2,6 +2,13 @@
 
 #include "base/file.h"
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#define watch_leaks(on) ((on) ? __lsan_enable() : __lsan_disable())
+#else
+#define watch_leaks(on) ((void)0)
+#endif
+
 typedef struct {
     const char *path;
     GTestFunc run;
@@ -30,11 +37,22 @@ char *scratch_file(const char *name, const char *text)
     return path;
 }
 
+/* Between tests, GLib leaks the names of their folders on purpose. */
+static void run_watching_leaks(const void *test)
+{
+    watch_leaks(true);
+    ((const Test *)test)->run();
+    watch_leaks(false);
+}
+
 int main(int argc, char **argv)
 {
     /* Each test gets a home and XDG folders of its own, which GLib removes afterwards. */
     g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
     FOR_EACH_VALUE (Test, test, tests)
-        g_test_add_func(test->path, test->run);
-    return g_test_run();
+        g_test_add_data_func(test->path, test, run_watching_leaks);
+    watch_leaks(false);
+    const int exit_code = g_test_run();
+    watch_leaks(true);
+    return exit_code;
 }
