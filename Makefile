@@ -11,6 +11,11 @@ WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wwr
 # Asked of pkg-config only when needed, so that `make setup` works before it is installed.
 LIBRARY_CFLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES)))
 LIBRARY_LIBS = $(shell pkg-config --libs $(LIBRARIES)) -lm
+SANITIZED_CFLAGS := -Og -g -fno-omit-frame-pointer -fsanitize=address,undefined \
+	-fno-sanitize-recover=all
+# As shared libraries, the two disagree on where reports go. And gcc 12's ASan crashes at random
+# in a position-independent program, on kernels that randomise addresses widely.
+SANITIZED_LDFLAGS := -static-libasan -static-libubsan -no-pie
 COMPILE_FLAGS = -std=gnu11 -D_GNU_SOURCE -Irunner $(WARNINGS) $(LIBRARY_CFLAGS) $(CPPFLAGS)
 
 PRELOAD_SOURCE := images/preload/shm.c
@@ -25,7 +30,7 @@ UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/%.o) $(filter-out $(BUILD)/runner/cl
 .DELETE_ON_ERROR:
 MAKEFLAGS += --no-print-directory
 .PHONY: all help setup setup-test setup-lint run images test test-unit test-cli test-long \
-	rehearsal-host rehearsal-host-stop lint lint-checks format clean
+	sanitized test-sanitized test-ci rehearsal-host rehearsal-host-stop lint lint-checks format clean
 
 all: $(BUILD)/labrun ## build build/labrun
 
@@ -66,6 +71,20 @@ test-unit: $(BUILD)/unit-tests ## only the unit tests (seconds)
 
 test-cli: all ## only the command tests (seconds)
 	@tests/run $(BUILD) cli
+
+sanitized:
+	@$(MAKE) -s -j$(JOBS) BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZED_CFLAGS)' \
+		LDFLAGS='$(SANITIZED_LDFLAGS)' all $(BUILD)/sanitized/unit-tests
+
+test-sanitized: setup-test ## the unit and command tests under ASan and UBSan
+	@$(MAKE) sanitized
+	@tests/run $(BUILD) sanitized/unit sanitized/cli
+
+# Every test of `make test`, once.
+test-ci: setup-test
+	@$(MAKE) -s -j$(JOBS) all
+	@$(MAKE) sanitized
+	@tests/run $(BUILD) sanitized/unit sanitized/cli system
 
 test-long: setup-test ## the slow real tests
 	@runner/setup.sh long

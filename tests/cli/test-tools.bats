@@ -32,6 +32,37 @@ run_unit_suite() {
 	assert_status 1
 }
 
+@test "tests/run fails a test that hides what a sanitizer found" {
+	mkdir sanitized
+	cat >faulty.c <<-'END'
+		#include <stdlib.h>
+		int main(int count, char **words)
+		{
+			char *volatile block = malloc(1);
+			volatile int large = 0x7fffffff;
+			switch (*words[1]) {
+			case 'o': block[count] = 0; break;
+			case 'u': large += count; break;
+			case 'l': for (int i = 0; i < 9; i++) block = malloc(1); break;
+			}
+			free(block);
+			return 1;
+		}
+	END
+	# shellcheck disable=SC2016 # make expands these
+	make -s -C "$PROJECT" faulty HERE="$PWD" --eval='faulty:
+		$(CC) $(SANITIZED_CFLAGS) $(SANITIZED_LDFLAGS) -o "$(HERE)/faulty" "$(HERE)/faulty.c"'
+
+	for fault in none= overrun=heap-buffer-overflow 'undefined=integer overflow' 'leak=Direct leak'; do
+		printf '#!/bin/sh\n"%s" %s 2>/dev/null\necho 1..1\necho ok 1 a\n' "$PWD/faulty" "${fault%=*}" \
+			>sanitized/unit-tests
+		chmod +x sanitized/unit-tests
+		run "$PROJECT/tests/run" . sanitized/unit
+		assert_output_has "${fault#*=}"
+		if [ "$fault" = none= ]; then assert_status 0; else assert_status 1; fi
+	done
+}
+
 @test "check-layers allows only includes from earlier layers" {
 	mkdir -p runner/config
 	printf '#include "%s"\n' base/lab.h config/node.h stats/mean.h cli/cli.h >runner/config/a.c
