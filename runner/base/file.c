@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <gio/gio.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
@@ -11,7 +12,9 @@
 #include "base/units.h"
 #include "base/wait.h"
 
-#define LARGEST_TEXT_FILE (4 * MIB)
+#define LARGEST_TEXT_FILE (16 * MIB)
+#define WRITER_SECONDS 2 /* for a named pipe to get one */
+#define POLL_MILLISECONDS 100
 #define TAIL_BYTES (64 * KIB)
 #define CHUNK_BYTES (64 * KIB)
 
@@ -33,51 +36,82 @@ static GString *read_up_to(int fd, size_t limit)
     return length < 0 ? NULL : g_steal_pointer(&contents);
 }
 
-static char *decode_utf16(const GString *raw)
+static bool fail_to_read(const char *path, GError **error)
 {
-    size_t length;
-    g_autofree char *text =
-        g_convert(raw->str, (gssize)raw->len, "UTF-8", "UTF-16", NULL, &length, NULL);
-    return text && strlen(text) == length ? g_steal_pointer(&text) : NULL;
+    if (errno == EISDIR)
+        return fail(error, ERROR_INPUT, "%s is a folder" HINT "name a file in it", path);
+    fail_errno(error, "read", path);
+    return error_reclassify(error, ERROR_INPUT);
 }
 
-static char *decode_text(const GString *raw)
+/* A pipe may be as slow as the benchmark that fills it, so this wait ends only with a signal. */
+static bool read_to_end(int fd, const char *path, GString *contents, GError **error)
 {
-    if (g_str_has_prefix(raw->str, "\xff\xfe") || g_str_has_prefix(raw->str, "\xfe\xff"))
-        return decode_utf16(raw);
+    const double writer_deadline = now() + WRITER_SECONDS;
+    char chunk[CHUNK_BYTES];
+    while (contents->len <= LARGEST_TEXT_FILE) {
+        const bool ready =
+            poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, POLL_MILLISECONDS) > 0;
+        if (!ready && !interrupt_check(error))
+            return false;
+        if (!ready && streq(path, "-"))
+            continue;
+
+        const ssize_t length = read(fd, chunk, sizeof chunk);
+        if (length > 0)
+            g_string_append_len(contents, chunk, length);
+        else if (length < 0 && errno != EAGAIN)
+            return fail_to_read(path, error);
+        else if (length == 0 && (ready || contents->len > 0))
+            return true;
+        else if (length == 0 && now() > writer_deadline)
+            return fail(error, ERROR_INPUT,
+                        "%s is a pipe that nothing writes to" HINT "start its writer first", path);
+    }
+    return fail(error, ERROR_INPUT,
+                "%s is larger than the limit of %s" HINT "is it the right file?", path,
+                format_size(LARGEST_TEXT_FILE).text);
+}
+
+/* UTF-16 declares itself by its byte order mark. Nothing is guessed. */
+static char *decode(const GString *raw, const char *path, GError **error)
+{
+    const bool is_utf16 =
+        g_str_has_prefix(raw->str, "\xff\xfe") || g_str_has_prefix(raw->str, "\xfe\xff");
+    size_t sound = 0, length = 0;
+    g_autofree char *text = g_convert(raw->str, (gssize)raw->len, "UTF-8",
+                                      is_utf16 ? "UTF-16" : "UTF-8", &sound, &length, NULL);
+    if (text && sound == raw->len && g_utf8_validate_len(text, length, NULL))
+        return g_steal_pointer(&text);
+
+    int line = 1;
+    for (size_t i = 0; i < sound && raw->str[i]; i++)
+        line += raw->str[i] == '\n';
     if (memchr(raw->str, '\0', raw->len))
-        return NULL;
-    if (g_utf8_validate(raw->str, -1, NULL))
-        return g_strdup(raw->str + (g_str_has_prefix(raw->str, "\xef\xbb\xbf") ? 3 : 0));
-    return g_convert(raw->str, -1, "UTF-8", "WINDOWS-1252", NULL, NULL, NULL);
+        error_set(error, ERROR_INPUT, "%s is not a text file" HINT "save it as UTF-8", path);
+    else
+        error_set(error, ERROR_INPUT, "%s:%d: this is not UTF-8" HINT "save the file as UTF-8",
+                  path, line);
+    return NULL;
 }
 
 char *file_read_text(const char *path, GError **error)
 {
-    g_auto(Fd) fd = streq(path, "-") ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
-    g_autoptr(GString) raw = fd < 0 ? NULL : read_up_to(fd, LARGEST_TEXT_FILE);
-    if (!raw) {
-        fail_errno(error, "read", path);
-        error_reclassify(error, ERROR_INPUT);
+    g_auto(Fd) fd =
+        streq(path, "-") ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    g_autoptr(GString) raw = g_string_new(NULL);
+    if (fd < 0 ? !fail_to_read(path, error) : !read_to_end(fd, path, raw, error))
         return NULL;
-    }
-    if (raw->len > LARGEST_TEXT_FILE) {
-        error_set(error, ERROR_INPUT,
-                  "%s is larger than the limit of %s" HINT "is it the right file?", path,
-                  format_size(LARGEST_TEXT_FILE).text);
+    char *text = decode(raw, path, error);
+    if (!text)
         return NULL;
-    }
 
-    g_autofree char *decoded = decode_text(raw);
-    if (!decoded) {
-        error_set(error, ERROR_INPUT, "%s is not a text file" HINT "save it as UTF-8", path);
-        return NULL;
-    }
-    GString *text = g_string_new(NULL);
-    for (const char *at = decoded; *at; at++)
+    char *end = text;
+    for (const char *at = text + (g_str_has_prefix(text, "\ufeff") ? 3 : 0); *at; at++)
         if (at[0] != '\r' || at[1] != '\n')
-            g_string_append_c(text, *at == '\r' ? '\n' : *at);
-    return g_string_free(text, false);
+            *end++ = *at == '\r' ? '\n' : *at;
+    *end = '\0';
+    return text;
 }
 
 char *file_read_tail(const char *path)

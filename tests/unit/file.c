@@ -1,8 +1,10 @@
 #include "suite.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
+#include "matrix_fixture.h"
 
 static char *read_back(const char *bytes, size_t length, GError **error)
 {
@@ -22,12 +24,36 @@ TEST(file, text_becomes_utf8_with_unix_line_ends)
         READ_BACK("\xef\xbb\xbfµ\ns\n", NULL),
         READ_BACK("\xff\xfe\xb5\0\r\0\n\0s\0\n\0", NULL),
         READ_BACK("\xfe\xff\0\xb5\0\n\0s\0\n", NULL),
-        READ_BACK("\xb5\ns\n", NULL),
     };
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
         g_assert_cmpstr(texts[i], ==, "µ\ns\n");
         g_free(texts[i]);
     }
+}
+
+TEST(file, another_encoding_is_refused_by_line_and_not_guessed)
+{
+    g_autoptr(GError) error = NULL;
+    g_assert_null(READ_BACK("a\n\xb5s\n", &error));
+    assert_bad_input(error, "*input:2: this is not UTF-8*");
+    g_clear_error(&error);
+    g_assert_null(READ_BACK("a\nb\n\xc2", &error));
+    assert_bad_input(error, "*input:3: this is not UTF-8*");
+}
+
+TEST(file, a_folder_or_an_idle_pipe_is_bad_input)
+{
+    g_autofree char *file = scratch_file("folder/file", "");
+    g_autofree char *folder = g_path_get_dirname(file);
+    g_autoptr(GError) error = NULL;
+    g_assert_null(file_read_text(folder, &error));
+    assert_bad_input(error, "*folder is a folder*");
+    g_clear_error(&error);
+
+    g_autofree char *fifo = path_join(folder, "fifo");
+    g_assert_no_errno(mkfifo(fifo, 0600));
+    g_assert_null(file_read_text(fifo, &error));
+    assert_bad_input(error, "*fifo is a pipe that nothing writes to*");
 }
 
 TEST(file, binary_data_is_bad_input)
