@@ -18,6 +18,11 @@ uuid=$("$grub-probe" --target=fs_uuid "$kernel")
 filesystem=$("$grub-probe" --target=fs "$kernel")
 kernel=$("$grub-mkrelpath" "$kernel")
 initramfs=$("$grub-mkrelpath" "$initramfs")
+case $kernel$initramfs in *\'*)
+	echo "GRUB cannot be given a path with a quote: $kernel, $initramfs" >&2
+	exit 1
+	;;
+esac
 
 cat >"$folder/labrun.cfg" <<END
 menuentry 'labrun: one test boot' --id labrun --unrestricted {

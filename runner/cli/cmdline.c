@@ -37,8 +37,8 @@ static void cap_gigabyte_pages(CmdlineEffect *effect, int64_t memory_bytes, GPtr
     effect->pages[POOL_1G] = room;
 }
 
-static void print_json(const CmdlineEffect *effect, const GPtrArray *problems,
-                       const GPtrArray *notes)
+static void print_json(const Cmdline *cmdline, const CmdlineEffect *effect,
+                       const GPtrArray *problems, const GPtrArray *notes)
 {
     json_t *pools = json_object();
     for (Pool pool = 0; pool < POOL_COUNT; pool++)
@@ -46,11 +46,17 @@ static void print_json(const CmdlineEffect *effect, const GPtrArray *problems,
                             effect->pages[pool] == PAGES_AUTO ? json_null()
                                                               : json_integer(effect->pages[pool]));
 
+    json_t *parameters = json_array();
+    FOR_EACH (const KernelParameter, parameter, cmdline->parameters)
+        json_array_append_new(parameters, json_text(parameter->text));
+
     g_autoptr(json_t) document = json_document();
     json_object_set_new(document, "pools", pools);
     json_object_set_new(document, "default_page_size_kb",
                         json_integer(pool_page_kb(effect->default_pool)));
     json_object_set_new(document, "thp", json_text(effect->thp));
+    json_object_set_new(document, "parameters", parameters);
+    json_object_set_new(document, "dropped", json_texts(cmdline->dropped));
     json_object_set_new(document, "problems", json_texts(problems));
     json_object_set_new(document, "notes", json_texts(notes));
     json_print(document);
@@ -121,7 +127,7 @@ ExitCode command_cmdline_check(char *const *arguments, GError **error)
         cap_gigabyte_pages(&effect, memory_bytes, notes);
 
     if (format == FORMAT_JSON)
-        print_json(&effect, problems, notes);
+        print_json(cmdline, &effect, problems, notes);
     else
         print_text(&effect, problems, notes);
     return problems->len > 0 ? EXIT_INCOMPLETE : EXIT_DONE;

@@ -1,14 +1,44 @@
 #include "config/cmdline.h"
 
+#include <fnmatch.h>
+
 #include "base/file.h"
 #include "base/text.h"
 #include "base/units.h"
 
-/* They say how one machine finds its disk and console, which each target knows for itself. */
+/* Far more than the kernel takes, which cmdline_effect() explains. */
+#define MOST_PARAMETERS 2000
+#define LONGEST_LINE 16384
+
+/*
+ * They say how one machine finds its disk, network and console, which each target knows for
+ * itself. A * stands for any text.
+ */
 static const char *const boot_parameters[] = {
-    "BOOT_IMAGE", "initrd",  "init",        "root",          "rootflags", "rootfstype", "ro", "rw",
-    "resume",     "console", "cryptdevice", "resume_offset", "splash",    "rhgb",       NULL,
+    "BOOT_IMAGE",  "BOOTIF",      "initrd",     "init",       "rdinit",
+    "boot",        "root",        "rootflags",  "rootfstype", "rootwait",
+    "rootdelay",   "ro",          "rw",         "resume",     "resume_offset",
+    "cryptdevice", "cryptkey",    "cryptopts",  "luks.*",     "rd.*",
+    "ostree",      "zfs",         "nfsroot",    "netroot",    "ip",
+    "net.ifnames", "biosdevname", "console",    "earlycon",   "earlyprintk",
+    "splash",      "rhgb",        "vt.handoff", "plymouth.*", "systemd.machine_id",
+    "labrun.*",
 };
+
+/* In the order in which GRUB puts them on the cmdline, which is not that of its file. */
+static const char *const grub_variables[] = {"GRUB_CMDLINE_LINUX", "GRUB_CMDLINE_LINUX_DEFAULT"};
+
+typedef struct {
+    char *value; /* NULL until it is set */
+    Position at;
+} GrubVariable;
+
+typedef struct {
+    Cmdline *cmdline;
+    char *rest; /* of the text; NULL at its end */
+    Position at;
+    GrubVariable variables[G_N_ELEMENTS(grub_variables)];
+} Reader;
 
 static void parameter_free(KernelParameter *parameter)
 {
@@ -38,6 +68,14 @@ char *cmdline_word_name(const char *word)
     return g_strdelimit(g_strndup(word, strcspn(word, "=\"")), "-", '_');
 }
 
+static bool belongs_to_boot(const char *name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(boot_parameters); i++)
+        if (fnmatch(boot_parameters[i], name, 0) == 0)
+            return true;
+    return false;
+}
+
 static void add_parameter(Cmdline *cmdline, const char *text, Position at)
 {
     g_autoptr(GString) bare = g_string_new(text);
@@ -45,8 +83,7 @@ static void add_parameter(Cmdline *cmdline, const char *text, Position at)
     const char *equals = strchrnul(bare->str, '=');
     g_autofree char *name = cmdline_word_name(bare->str);
 
-    if (g_strv_contains(boot_parameters, name) || g_str_has_prefix(name, "rd.") ||
-        g_str_has_prefix(name, "labrun.")) {
+    if (belongs_to_boot(name)) {
         g_ptr_array_add(cmdline->dropped, g_strdup(text));
         return;
     }
@@ -72,6 +109,9 @@ static bool add_words(Cmdline *cmdline, const char *line, Position at, GError **
             start++;
         if (!*start || *start == '#')
             return true;
+        if (cmdline->parameters->len + cmdline->dropped->len >= MOST_PARAMETERS)
+            return fail_at(error, at, "more than %d kernel parameters" HINT "is it the right file?",
+                           MOST_PARAMETERS);
 
         const char *end = parameter_end(start);
         if (!end)
@@ -87,34 +127,115 @@ static bool add_words(Cmdline *cmdline, const char *line, Position at, GError **
         /* $GRUB_CMDLINE_LINUX or $tuned_params: only the boot loader could expand it. */
         if (*text == '$')
             g_ptr_array_add(cmdline->dropped, g_steal_pointer(&text));
-        else
+        else if (!streq(text, "\\")) /* it only continues the line */
             add_parameter(cmdline, text, at);
         start = end;
     }
 }
 
-static bool add_line(Cmdline *cmdline, const char *line, Position at, GError **error)
+static char *next_line(Reader *reader)
 {
-    if (!g_regex_match_simple("^\\s*(export\\s+)?GRUB_[A-Z_]+=", line, 0, 0))
-        return add_words(cmdline, line, at, error);
-    if (!g_regex_match_simple("^[^=]*GRUB_CMDLINE_LINUX(_DEFAULT)?=", line, 0, 0))
-        return true;
+    reader->at.line += reader->at.line > 0;
+    return strsep(&reader->rest, "\n");
+}
 
-    g_auto(GStrv) words = NULL;
-    if (!g_shell_parse_argv(strchr(line, '='), NULL, &words, NULL))
-        return fail_at(error, at, "a quote is not closed" HINT "keep the value on one line");
-    return add_words(cmdline, words[0] + 1, at, error);
+/* What a shell makes of `start`, and of the next lines while a quote is open; or NULL. */
+static char *read_shell_value(Reader *reader, const char *start)
+{
+    g_autoptr(GString) source = g_string_new("=");
+    for (const char *line = start; line && source->len < LONGEST_LINE; line = next_line(reader)) {
+        g_string_append_printf(source, "%s\n", line);
+        g_auto(GStrv) words = NULL;
+        if (g_shell_parse_argv(source->str, NULL, &words, NULL)) {
+            g_autofree char *joined = g_strjoinv(" ", words);
+            return g_strdup(joined + 1);
+        }
+    }
+    return NULL;
+}
+
+/* As in a shell, a value replaces the one before it, unless it names its own variable. */
+static void assign(Reader *reader, size_t index, const char *value, Position at)
+{
+    GrubVariable *variable = &reader->variables[index];
+    g_autofree char *old = variable->value;
+    g_autofree char *itself = g_strdup_printf("\\$\\{?%s\\b\\}?", grub_variables[index]);
+    g_auto(GStrv) pieces = g_regex_split_simple(itself, value, G_REGEX_RAW, 0);
+    const bool extends = g_strv_length(pieces) == 2;
+    *variable = (GrubVariable){extends ? g_strjoinv(old, pieces) : g_strdup(value), at};
+    if (old && *old && !extends)
+        g_ptr_array_add(reader->cmdline->dropped, g_steal_pointer(&old));
+}
+
+static bool add_grub_setting(Reader *reader, const char *line, Position at, GError **error)
+{
+    const char *start = strstr(line, "GRUB_");
+    g_autofree char *name = g_strndup(start, strcspn(start, "+= \t"));
+    const char *equals = strchr(start, '=');
+    g_autofree char *given = read_shell_value(reader, equals + 1);
+    if (!given)
+        return fail_at(error, at, "a quote is not closed" HINT "end the value of %s with one",
+                       name);
+
+    g_autoptr(GString) value = g_string_new(NULL);
+    if (equals[-1] == '+')
+        g_string_printf(value, "${%s}", name);
+    g_string_append(value, given);
+    g_string_replace(value, "\\$", "$", 0); /* GRUB's own escape, as in memmap= */
+    for (size_t i = 0; i < G_N_ELEMENTS(grub_variables); i++) {
+        if (!streq(name, grub_variables[i]))
+            continue;
+        assign(reader, i, value->str, at);
+        if (strlen(reader->variables[i].value) > LONGEST_LINE)
+            return fail_at(error, at, "%s is too long" HINT "is it the right file?", name);
+    }
+    return true;
+}
+
+/* Past what is copied along with a cmdline: the command that shows it, or dmesg's or GRUB's words.
+ */
+static const char *skip_preamble(const char *line)
+{
+    const char *const shown = strstr(line, "cat /proc/cmdline");
+    if (shown && shown[strlen("cat /proc/cmdline")] == '\0' && !strchr(line, '='))
+        return "";
+    g_autoptr(GRegex) preamble = g_regex_new(
+        "^[^=#]*[Cc]ommand line:|^\\s*linux(efi|16)?\\s+[/(]\\S*", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    int end = 0;
+    if (g_regex_match(preamble, line, 0, &match))
+        g_match_info_fetch_pos(match, 0, NULL, &end);
+    return line + end;
+}
+
+static bool add_lines(Reader *reader, GError **error)
+{
+    while (reader->rest) {
+        const Position at = reader->at;
+        const char *line = g_strstrip(next_line(reader));
+        if (!*line || *line == '#')
+            continue;
+        if (strlen(line) > LONGEST_LINE)
+            return fail_at(error, at, "the line is too long" HINT "is it the right file?");
+        const bool is_grubs =
+            g_regex_match_simple("^(export\\s+)?GRUB_[A-Z_]+[ \\t]*\\+?=", line, G_REGEX_RAW, 0);
+        if (is_grubs ? !add_grub_setting(reader, line, at, error)
+                     : !add_words(reader->cmdline, skip_preamble(line), at, error))
+            return false;
+    }
+    return true;
 }
 
 bool cmdline_add_text(Cmdline *cmdline, const char *text, Position start, GError **error)
 {
-    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
-    for (int i = 0; lines[i]; i++) {
-        const Position at = {start.file, start.line ? start.line + i : 0};
-        if (!add_line(cmdline, lines[i], at, error))
-            return false;
+    g_autofree char *copy = g_strdup(text);
+    Reader reader = {.cmdline = cmdline, .rest = copy, .at = start};
+    bool added = add_lines(&reader, error);
+    for (size_t i = 0; i < G_N_ELEMENTS(reader.variables); i++) {
+        g_autofree char *value = reader.variables[i].value;
+        added = added && add_words(cmdline, value ?: "", reader.variables[i].at, error);
     }
-    return true;
+    return added;
 }
 
 bool cmdline_add_file(Cmdline *cmdline, const char *path, GError **error)

@@ -31,6 +31,35 @@ TEST(cmdline, takes_text_pasted_from_another_machine)
     assert_formats_as("GRUB_TIMEOUT=5\nGRUB_CMDLINE_LINUX=\"$old quiet nosmt\"", "quiet nosmt");
 }
 
+TEST(cmdline, leaves_out_what_is_copied_along)
+{
+    assert_formats_as("me@db1:~$ cat /proc/cmdline\nro nosmt", "nosmt");
+    assert_formats_as("[    0.000000] Kernel command line: BOOT_IMAGE=/vmlinuz nosmt", "nosmt");
+    assert_formats_as("\tlinux\t/boot/vmlinuz-6.1 root=/dev/sda1 nosmt", "nosmt");
+    assert_formats_as("a \\\n  b", "a b");
+    assert_formats_as("net.ifnames=0 ip=dhcp vt.handoff=7 earlyprintk=ttyS0 ipv6.disable=1",
+                      "ipv6.disable=1");
+}
+
+TEST(cmdline, grubs_variables_mean_what_they_do_to_grub)
+{
+    assert_formats_as("GRUB_CMDLINE_LINUX_DEFAULT=\"hugepages=2\"\n"
+                      "GRUB_CMDLINE_LINUX='hugepagesz=1G' # it's first",
+                      "hugepagesz=1G hugepages=2");
+    assert_formats_as("GRUB_CMDLINE_LINUX=a\nGRUB_CMDLINE_LINUX=b", "b");
+    assert_formats_as("GRUB_CMDLINE_LINUX=a\nGRUB_CMDLINE_LINUX=\"b ${GRUB_CMDLINE_LINUX}\"\n"
+                      "GRUB_CMDLINE_LINUX+=\" c\"",
+                      "b a c");
+    assert_formats_as("export GRUB_CMDLINE_LINUX=\"a \\\n  b\n  c\"", "a b c");
+    assert_formats_as("GRUB_CMDLINE_LINUX=a b", "a b");
+    assert_formats_as("GRUB_CMDLINE_LINUX = \"a b\"", "a b");
+    assert_formats_as("GRUB_CMDLINE_LINUX=\"a=\\\"b c\\\" memmap=1G\\\\\\$4G\"",
+                      "a=\"b c\" memmap=1G$4G");
+    assert_formats_as("GRUB_DISTRIBUTOR=`lsb_release -i -s 2> /dev/null || echo Debian`\n"
+                      "GRUB_CMDLINE_LINUX=\"\"\nGRUB_CMDLINE_XEN=\"a\"",
+                      "");
+}
+
 TEST(cmdline, refuses_open_quotes_and_typography)
 {
     g_autoptr(Cmdline) cmdline = cmdline_new();
