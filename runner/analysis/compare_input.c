@@ -111,6 +111,15 @@ RunGroup *input_group(Input *input, const Conditions *conditions)
     return group;
 }
 
+bool input_check_run_count(const char *file, unsigned count, GError **error)
+{
+    return count <= MOST_RUNS ||
+           fail(error, ERROR_INPUT,
+                "%s holds more than %d runs" HINT
+                "give one tps for each run of pgbench, not one for each second or transaction",
+                file, MOST_RUNS);
+}
+
 void input_add_run(Input *input, const Conditions *conditions, double value)
 {
     g_array_append_val(input_group(input, conditions)->values, value);

@@ -3,6 +3,8 @@
 
 #include "base/lab.h"
 
+#define MOST_RUNS 10000 /* in one file */
+
 /* What must be equal for runs to be pooled. NULL or 0 where the source does not say. */
 typedef struct {
     const char *variant;  /* in a results folder that gives several */
@@ -48,6 +50,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Input, input_free)
 
 /* The group with those conditions, which is added if it is new. */
 RunGroup *input_group(Input *input, const Conditions *conditions);
+bool input_check_run_count(const char *file, unsigned count, GError **error);
 void input_add_run(Input *input, const Conditions *conditions, double value);
 void input_reject(Input *input, const char *file, int line, const char *reason);
 void input_warn(Input *input, const char *format, ...) G_GNUC_PRINTF(2, 3);

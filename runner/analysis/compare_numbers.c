@@ -6,6 +6,8 @@
 #include "base/text.h"
 #include "base/units.h"
 
+#define LONGEST_LINE 4096
+#define MOST_HEADING_LINES 1000
 #define SPREADSHEET_ERROR "(?:N/A|[A-Z/0]+[!?])"
 #define WHAT_TO_GIVE "give pgbench's output, one tps on each line, or a results folder"
 
@@ -25,6 +27,7 @@ typedef struct {
     GRegex *no_value;
     GPtrArray *entries;
     char *heading; /* the last line above the numbers */
+    int heading_lines;
 } Column;
 
 static void entry_free(Entry *entry)
@@ -91,6 +94,9 @@ static bool is_number(const Entry *entry)
 
 static bool take_line(Column *column, const char *line, int number, GError **error)
 {
+    if (strlen(line) > LONGEST_LINE)
+        return fail(error, ERROR_INPUT, "%s:%d: the line is too long" HINT WHAT_TO_GIVE,
+                    column->path, number);
     g_autofree char *text = g_regex_replace_literal(column->padding, line, -1, 0, "", 0, NULL);
     if (!text || !*text)
         return true;
@@ -99,7 +105,7 @@ static bool take_line(Column *column, const char *line, int number, GError **err
     if (is_number(&entry) || g_regex_match(column->no_value, text, 0, NULL)) {
         g_ptr_array_add(column->entries, g_memdup2(&entry, sizeof entry));
         text = NULL;
-        return true;
+        return input_check_run_count(column->path, column->entries->len, error);
     }
     if (column->entries->len > 0 || g_unichar_isdigit(g_utf8_get_char(text))) {
         g_autofree char *start = g_utf8_substring(text, 0, MIN(g_utf8_strlen(text, -1), 40));
@@ -108,6 +114,9 @@ static bool take_line(Column *column, const char *line, int number, GError **err
                     "; start any other line with #",
                     column->path, number, start);
     }
+    if (++column->heading_lines > MOST_HEADING_LINES)
+        return fail(error, ERROR_INPUT, "%s: no number in %d lines of text" HINT WHAT_TO_GIVE,
+                    column->path, MOST_HEADING_LINES);
     if (strpbrk(text, "0123456789"))
         input_warn(column->input, "%s:%d was taken for a heading, though it holds digits.",
                    column->path, number);
@@ -156,10 +165,13 @@ static bool choose_decimal_mark(const Column *column, bool *comma, GError **erro
 bool input_read_numbers(Input *input, const char *path, const char *text, GError **error)
 {
     g_auto(Column) column = column_new(input, path);
-    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
-    for (int i = 0; lines[i]; i++)
-        if (!take_line(&column, lines[i], i + 1, error))
+    g_autofree char *copy = g_strdup(text);
+    char *rest = copy;
+    for (int number = 1; rest; number++) {
+        const char *line = strsep(&rest, "\n");
+        if (*line && !take_line(&column, line, number, error))
             return false;
+    }
     if (column.entries->len == 0)
         return fail(error, ERROR_INPUT,
                     "%s holds no run of pgbench and no numbers" HINT WHAT_TO_GIVE, path);

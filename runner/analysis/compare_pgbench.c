@@ -149,7 +149,7 @@ static bool is_quoted_copy(Input *input, const char *path, const PastedRun *run,
 
 bool input_read_pgbench(Input *input, const char *path, const GPtrArray *runs, GError **error)
 {
-    if (!read_stderr(path, runs, error))
+    if (!input_check_run_count(path, runs->len, error) || !read_stderr(path, runs, error))
         return false;
 
     g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);

@@ -1,5 +1,9 @@
 #include "analysis/compare_transcript.h"
 
+#include "analysis/compare_input.h"
+
+#define LONGEST_LINE 4096 /* the rest of a line is not looked at */
+
 /* A run prints each of these at most once, and in this order. */
 typedef enum {
     LINE_BANNER,
@@ -30,7 +34,7 @@ typedef enum {
 } LineKind;
 
 /* Anything may stand before them: a quote mark, a time, a container's name. */
-static const char *const patterns[LINE_OTHER] = {
+static const char *const patterns[LINE_OTHER + 1] = {
     [LINE_BANNER] = "pgbench \\(\\d",
     [LINE_VACUUM] = "starting vacuum\\.\\.\\.",
     [LINE_TYPE] = "transaction type: ",
@@ -177,13 +181,29 @@ static void take_line(Splitter *splitter, char *line, int number)
         run->complaint = g_strdup(line + start);
 }
 
+/* The length of the terminal's escape sequence at `text`, or 0. */
+static size_t escape_length(const char *text)
+{
+    if (!g_str_has_prefix(text, "\033["))
+        return 0;
+    const size_t letter = 2 + strspn(text + 2, "0123456789;?");
+    return g_ascii_isalpha(text[letter]) ? letter + 1 : 0;
+}
+
 /* Without colours, and with one plain space for each stretch of any kind. */
 static char *plain_text(const char *text)
 {
-    g_autoptr(GRegex) escapes = g_regex_new("\\e\\[[0-9;?]*[A-Za-z]", G_REGEX_RAW, 0, NULL);
-    g_autoptr(GRegex) spaces = g_regex_new("(?:[ \\t]|\\xc2\\xa0)+", G_REGEX_RAW, 0, NULL);
-    g_autofree char *colourless = g_regex_replace_literal(escapes, text, -1, 0, "", 0, NULL);
-    return g_regex_replace_literal(spaces, colourless, -1, 0, " ", 0, NULL);
+    GString *plain = g_string_new(NULL);
+    while (*text) {
+        const size_t escape = *text == '\033' ? escape_length(text) : 0;
+        const size_t space = strncmp(text, "\u00a0", 2) == 0 ? 2 : *text == ' ' || *text == '\t';
+        if (!escape && !space)
+            g_string_append_c(plain, *text);
+        else if (space && (plain->len == 0 || plain->str[plain->len - 1] != ' '))
+            g_string_append_c(plain, ' ');
+        text += MAX(escape + space, 1);
+    }
+    return g_string_free(plain, false);
 }
 
 GPtrArray *transcript_split(const char *text)
@@ -191,11 +211,18 @@ GPtrArray *transcript_split(const char *text)
     Splitter splitter = {.runs = list_new(run_free)};
     for (int kind = 0; kind < LINE_OTHER; kind++)
         splitter.regexes[kind] = g_regex_new(patterns[kind], G_REGEX_RAW, 0, NULL);
+    /* Most lines of a long log are progress, which one quick match passes over. */
+    g_autofree char *any_pattern = g_strjoinv("|", (char **)patterns);
+    g_autoptr(GRegex) any = g_regex_new(any_pattern, G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL);
 
     g_autofree char *plain = plain_text(text);
-    g_auto(GStrv) lines = g_strsplit(plain, "\n", -1);
-    for (int i = 0; lines[i]; i++)
-        take_line(&splitter, g_strchomp(lines[i]), i + 1);
+    char *rest = plain;
+    for (int number = 1; rest && splitter.runs->len <= MOST_RUNS; number++) {
+        char *line = strsep(&rest, "\n");
+        line[strnlen(line, LONGEST_LINE)] = '\0';
+        if (*g_strchomp(line) && g_regex_match(any, line, 0, NULL))
+            take_line(&splitter, line, number);
+    }
     end_run(&splitter);
 
     for (int kind = 0; kind < LINE_OTHER; kind++)
