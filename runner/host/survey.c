@@ -28,7 +28,7 @@ static int64_t bytes_of(const char *output, const char *prefix)
 {
     g_autofree char *text = line_after(output, prefix);
     int64_t kb;
-    return text && parse_integer(text, &kb) ? kb * KIB : 0;
+    return text && parse_integer(text, &kb) && kb >= 0 && kb <= INT64_MAX / KIB ? kb * KIB : 0;
 }
 
 Survey *survey_parse(const char *output)

@@ -71,3 +71,10 @@ TEST(host, cpu_lists)
     for (const char *const *bad = ARGV("", "3-1", "1,", "a", "-1", "10000", "1\n"); *bad; bad++)
         g_assert_cmpuint(cpu_list_count(*bad), ==, 0);
 }
+
+TEST(host, a_size_that_cannot_be_is_unknown)
+{
+    g_autoptr(Survey) survey = survey_parse("memory_kb=9000000000000000000\nfree_kb=-1\n");
+    g_assert_cmpint(survey->memory_bytes, ==, 0);
+    g_assert_cmpint(survey->free_bytes, ==, 0);
+}
