@@ -18,7 +18,7 @@ static const Unit duration_units[] = {
     {" ms ", 1e-3},
     {" s sec secs second seconds ", 1},
     {" m min mins minute minutes ", 60},
-    {" h hr hour hours ", 3600},
+    {" h hr hrs hour hours ", 3600},
     {" d day days ", 86400},
     {0},
 };
@@ -40,11 +40,16 @@ static bool parse_quantity(const char *text, const Unit *units, double *value)
     if (!parse_number(number, &amount))
         return false;
 
+    /* Typesetting puts a no-break space before a unit. */
+    const char *word = text + digits;
+    if (g_str_has_prefix(word, "\u00a0") || g_str_has_prefix(word, "\u202f"))
+        word = g_utf8_next_char(word);
+
     for (const Unit *unit = units; unit->spellings; unit++) {
         /* Zero is the same in every unit, so it needs none. */
-        if (is_spelling(unit->spellings, text + digits) || (amount == 0 && !text[digits])) {
+        if (is_spelling(unit->spellings, word) || (amount == 0 && !*word)) {
             *value = amount * unit->factor;
-            return true;
+            return isfinite(*value);
         }
     }
     return false;

@@ -187,6 +187,13 @@ char *value_file(Fields *fields, Node *node, FileKind kind)
     node->file = lookup_file(kind, node->text, folder, &error);
     if (!node->file)
         error_set_at(fields_error(fields), node->at, "%s", error->message);
+    /* It is read more than once, and copied into the results. */
+    if (node->file && !g_file_test(node->file, G_FILE_TEST_IS_REGULAR)) {
+        error_set_at(fields_error(fields), node->at,
+                     "%s is a pipe or a device" HINT "save its contents as a file, and name that",
+                     node->file);
+        g_clear_pointer(&node->file, g_free);
+    }
     return g_strdup(node->file);
 }
 
@@ -226,6 +233,14 @@ Node *field_counts(Fields *fields, const char *key, Range range, GArray *values)
     return node;
 }
 
+static bool values_are_texts(Fields *fields, const GPtrArray *nodes, const char *key)
+{
+    FOR_EACH (const Node, node, nodes)
+        if (!value_is_text(fields, node, key ?: node->key))
+            return false;
+    return true;
+}
+
 Node *field_texts(Fields *fields, const char *key, GPtrArray *values)
 {
     Node *node = field_any(fields, key);
@@ -233,11 +248,10 @@ Node *field_texts(Fields *fields, const char *key, GPtrArray *values)
         g_ptr_array_set_size(values, 0);
 
     g_autoptr(GPtrArray) items = node_items(node);
-    FOR_EACH (const Node, item, items) {
-        if (!value_is_text(fields, item, key))
-            return NULL;
+    if (!values_are_texts(fields, items, key))
+        return NULL;
+    FOR_EACH (const Node, item, items)
         g_ptr_array_add(values, g_strdup(item->text));
-    }
     return node;
 }
 
@@ -260,12 +274,9 @@ Node *field_arguments(Fields *fields, const char *key, GPtrArray *arguments)
 Node *field_pairs(Fields *fields, const char *key, GPtrArray *pairs)
 {
     Node *map = field_map(fields, key);
-    if (!map)
+    if (!map || !values_are_texts(fields, map->children, NULL))
         return NULL;
-    FOR_EACH (const Node, child, map->children) {
-        if (!value_is_text(fields, child, child->key))
-            return NULL;
+    FOR_EACH (const Node, child, map->children)
         pairs_set(pairs, child->key, child->text);
-    }
     return map;
 }

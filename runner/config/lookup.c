@@ -84,7 +84,10 @@ char *lookup_file(FileKind kind, const char *word, const char *base_folder, GErr
     if (file_exists(as_path) && !g_file_test(as_path, G_FILE_TEST_IS_DIR))
         return g_steal_pointer(&as_path);
 
-    if (is_name) {
+    if (!is_name && file_exists(as_path)) {
+        error_set(error, ERROR_INPUT, "%s is a folder" HINT "name a %s file", as_path,
+                  kinds[kind].noun);
+    } else if (is_name) {
         g_autofree char *hint = suggestion(word, other_names, "names");
         error_set(error, ERROR_INPUT, "no %s is named \"%s\" in %s/" HINT "%s", kinds[kind].noun,
                   word, kinds[kind].folder, hint);

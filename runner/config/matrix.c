@@ -5,6 +5,7 @@
 #include "config/yaml_file.h"
 
 #define LONGEST_NAME 64
+#define MOST_WORKLOADS 100
 
 static void check_name(Fields *fields, const Node *named, const char *what)
 {
@@ -27,6 +28,8 @@ static void check_factor(Fields *fields, const Node *factor)
         return;
     }
     FOR_EACH (Node, level, factor->children) {
+        if (fields->error)
+            return;
         check_name(fields, level, "level");
         Fields level_fields = fields_open(level, "a level");
         settings_free(settings_read(&level_fields));
@@ -79,7 +82,13 @@ static void read_workloads(Fields *fields, Matrix *matrix)
     const Node *workloads = field_map(fields, "workloads");
     if (!workloads)
         return;
+    if (workloads->children->len > MOST_WORKLOADS)
+        error_set_at(fields_error(fields), workloads->at,
+                     "the matrix has more than %d workloads" HINT "split it into smaller matrices",
+                     MOST_WORKLOADS);
     FOR_EACH (Node, node, workloads->children) {
+        if (fields->error)
+            return;
         check_name(fields, node, "workload");
         g_ptr_array_add(matrix->workloads, workload_read(node, fields));
     }

@@ -2,6 +2,8 @@
 
 #include "base/units.h"
 
+#define BYTES_PER_VALUE 256
+
 char *position_text(Position at)
 {
     return at.line ? g_strdup_printf("%s:%d", at.file, at.line) : g_strdup(at.file);
@@ -50,6 +52,15 @@ void node_free(Node *node)
     g_free(node->file);
     g_ptr_array_unref(node->children);
     g_free(node);
+}
+
+int64_t node_weight(const Node *node)
+{
+    int64_t weight =
+        1 + (int64_t)(strlen(node->key ?: "") + strlen(node->text ?: "")) / BYTES_PER_VALUE;
+    FOR_EACH (const Node, child, node->children)
+        weight += node_weight(child);
+    return weight;
 }
 
 Node *node_get(const Node *map, const char *key)
@@ -136,9 +147,12 @@ static bool same_meaning(const char *a, const char *b)
 {
     bool switch_a, switch_b;
     int64_t size_a, size_b;
+    double seconds_a, seconds_b;
     return streq(a, b) ||
            (parse_switch(a, &switch_a) && parse_switch(b, &switch_b) && switch_a == switch_b) ||
-           (parse_size(a, &size_a) && parse_size(b, &size_b) && size_a == size_b);
+           (parse_size(a, &size_a) && parse_size(b, &size_b) && size_a == size_b) ||
+           (parse_duration(a, &seconds_a) && parse_duration(b, &seconds_b) &&
+            seconds_a == seconds_b);
 }
 
 static bool same_value(const Node *a, const Node *b)

@@ -3,6 +3,8 @@
 
 #include "base/lab.h"
 
+#define DEEPEST_NESTING 32
+
 typedef struct {
     const char *file; /* interned; or the option that gave the value, such as "--set" */
     int line;         /* 0 for an option */
@@ -34,6 +36,9 @@ Node *node_new_text(const char *text, Position at);
 Node *node_copy(const Node *node);
 void node_free(Node *node);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Node, node_free)
+
+/* For limits: its values and those below it. A long key or text counts as several. */
+int64_t node_weight(const Node *node);
 
 /* NULL if `map` is NULL or lacks the key. */
 Node *node_get(const Node *map, const char *key);

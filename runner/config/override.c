@@ -139,6 +139,9 @@ static bool apply_option(Node *matrix, const char *option, const char *path, con
     const Position at = {option, 0};
     if (!g_utf8_validate(path, -1, NULL) || !g_utf8_validate(text, -1, NULL))
         return fail_at(error, at, "the argument is not UTF-8");
+    g_auto(GStrv) keys = g_strsplit(path, ".", DEEPEST_NESTING + 1);
+    if (g_strv_length(keys) > DEEPEST_NESTING)
+        return fail_at(error, at, "values are nested more than %d deep", DEEPEST_NESTING);
     Node *value =
         *text == '[' || *text == '{' ? yaml_parse(text, at, error) : node_new_text(text, at);
     if (!value)

@@ -4,13 +4,33 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "base/units.h"
+
+#define LARGEST_FILE GIB
 
 static bool matches(const char *pattern, const char *text)
 {
     return g_regex_match_simple(pattern, text, G_REGEX_DOLLAR_ENDONLY, 0);
 }
 
-static RecipeFile *read_file(Fields *fields, Node *node)
+typedef enum {
+    AS_IT_IS,
+    AS_TEXT, /* a shell would take CRLF or a byte order mark for part of a word */
+} Reading;
+
+static GBytes *read_contents(const char *path, Reading reading, GError **error)
+{
+    if (reading == AS_TEXT) {
+        char *text = file_read_text(path, error);
+        return text ? g_bytes_new_take(text, strlen(text)) : NULL;
+    }
+    char *contents;
+    gsize size;
+    return g_file_get_contents(path, &contents, &size, error) ? g_bytes_new_take(contents, size)
+                                                              : NULL;
+}
+
+static RecipeFile *read_file(Fields *fields, Node *node, Reading reading)
 {
     if (!node || !value_is_text(fields, node, node->key))
         return NULL;
@@ -20,18 +40,28 @@ static RecipeFile *read_file(Fields *fields, Node *node)
         g_path_is_absolute(node->text) ? g_strdup(node->text) : path_join(folder, node->text);
 
     struct stat status;
-    char *contents;
-    gsize size;
-    if (stat(node->file, &status) != 0 || !S_ISREG(status.st_mode) ||
-        !g_file_get_contents(node->file, &contents, &size, NULL)) {
+    if (stat(node->file, &status) != 0 || !S_ISREG(status.st_mode)) {
         error_set_at(fields_error(fields), node->at,
                      "%s: %s is not a file that can be read" HINT
                      "name one file, by a path relative to the recipe",
                      node->key, node->file);
         return NULL;
     }
+    if (status.st_size > LARGEST_FILE) {
+        error_set_at(fields_error(fields), node->at,
+                     "%s: %s is larger than the limit of %s" HINT
+                     "data belongs under a workload's `setup`",
+                     node->key, node->file, format_size(LARGEST_FILE).text);
+        return NULL;
+    }
+    g_autoptr(GError) error = NULL;
+    GBytes *contents = read_contents(node->file, reading, &error);
+    if (!contents) {
+        error_set_at(fields_error(fields), node->at, "%s: %s", node->key, error->message);
+        return NULL;
+    }
     RecipeFile *file = g_rc_box_new0(RecipeFile);
-    file->contents = g_bytes_new_take(contents, size);
+    file->contents = contents;
     file->executable = status.st_mode & S_IXUSR;
     return file;
 }
@@ -53,7 +83,7 @@ static void read_files(Fields *fields, GPtrArray *files)
                          "files: %s is cleared from every image" HINT
                          "it belongs to one machine; set it there, after the first boot",
                          node->key);
-        RecipeFile *file = read_file(fields, node);
+        RecipeFile *file = read_file(fields, node, AS_IT_IS);
         if (file) {
             file->destination = g_strdup(node->key);
             g_ptr_array_add(files, file);
@@ -81,7 +111,7 @@ static AptSource *read_source(Fields *parent, Node *node, const char *default_su
     const Node *url = field_text(&fields, "url", &source->url);
     const Node *suite = field_text(&fields, "suite", &source->suite);
     const Node *listed = field_texts(&fields, "components", components);
-    source->key = read_file(&fields, field_any(&fields, "key"));
+    source->key = read_file(&fields, field_any(&fields, "key"), AS_IT_IS);
     if (!listed && !g_str_has_suffix(source->suite, "/"))
         strings_add_all(components, "main", NULL);
     source->components = strings_join(components, " ");
@@ -106,7 +136,7 @@ void recipe_read_parts(Fields *fields, Recipe *recipe)
         FOR_EACH (Node, node, sources->children)
             g_ptr_array_add(recipe->sources, read_source(fields, node, recipe->suite));
     read_files(fields, recipe->files);
-    recipe->script = read_file(fields, field_any(fields, "script"));
+    recipe->script = read_file(fields, field_any(fields, "script"), AS_TEXT);
 }
 
 static void clear_file(void *data)

@@ -1,5 +1,7 @@
 #include "config/settings.h"
 
+#include <math.h>
+
 #include "base/text.h"
 #include "base/units.h"
 
@@ -117,17 +119,39 @@ static bool parse_share(const char *name, const char *value, double *percent)
            parse_percent(value, percent);
 }
 
-/* The server takes 1GB, but not 1G, 1gb or 1 GiB. */
-static char *server_spelling(const char *name, const char *value)
+static char *size_spelling(int64_t bytes)
 {
-    int64_t bytes;
-    if (!takes_size(name) || matches("^\\d+(kB|MB|GB|TB)?$", value) || !parse_size(value, &bytes) ||
-        bytes % KIB)
-        return g_strdup(value);
+    if (bytes % KIB)
+        return g_strconcat(format_integer(bytes).text, "B", NULL);
     if (bytes % MIB)
         return g_strconcat(format_integer(bytes / KIB).text, "kB", NULL);
     return bytes % GIB ? g_strconcat(format_integer(bytes / MIB).text, "MB", NULL)
                        : g_strconcat(format_integer(bytes / GIB).text, "GB", NULL);
+}
+
+static char *duration_spelling(int64_t microseconds)
+{
+    if (microseconds % 1000)
+        return g_strconcat(format_integer(microseconds).text, "us", NULL);
+    return microseconds % 1000000
+               ? g_strconcat(format_integer(microseconds / 1000).text, "ms", NULL)
+               : g_strconcat(format_integer(microseconds / 1000000).text, "s", NULL);
+}
+
+/* The server takes 1GB and 30min, but not 1G, 1 GiB or 30m. The name says what an m is. */
+static char *server_spelling(const char *name, const char *value)
+{
+    int64_t bytes;
+    double seconds;
+    if (matches("^\\d+([kMGT]B|[um]?s|min|h|d)?$", value))
+        return g_strdup(value);
+    if (parse_size(value, &bytes) &&
+        (takes_size(name) || matches("(_limit|_flush_after|_threshold|_temp_files)$", name)))
+        return size_spelling(bytes);
+    if (parse_duration(value, &seconds) && seconds <= G_MAXINT &&
+        matches("(_timeout|_delay|time|_interval|_duration(_.*)?|_warning|_age|_idle)$", name))
+        return duration_spelling(llround(seconds * 1e6));
+    return g_strdup(value);
 }
 
 /* The settings that labrun itself must understand. The server judges all others. */

@@ -10,7 +10,9 @@ static void read_pin(Fields *fields, VmSettings *vm)
     if (!pin)
         return;
     g_autofree char *text = strings_join(items, ",");
-    vm->pin = cpu_set_parse(text, &vm->pin_cpus);
+    g_autoptr(GString) list = g_string_new(text);
+    g_string_replace(list, ", ", ",", 0);
+    vm->pin = cpu_set_parse(list->str, &vm->pin_cpus);
     if (!vm->pin && !parse_switch(text, &vm->pin))
         error_set_at(fields_error(fields), pin->at,
                      "pin: \"%s\" is no list of CPUs" HINT

@@ -1,8 +1,10 @@
 #include "config/workload_scripts.h"
 
 #include "base/file.h"
+#include "base/units.h"
 
-#define MOST_SCRIPTS 128 /* pgbench's limit */
+#define MOST_SCRIPTS 128      /* pgbench's limit */
+#define MOST_SCRIPT_BYTES MIB /* of a workload's scripts together */
 
 static const char *const builtins[] = {"select-only", "simple-update", "tpcb-like"};
 
@@ -73,9 +75,19 @@ GPtrArray *scripts_read(Fields *fields)
                      "script names %u scripts" HINT "pgbench takes from 1 to %d", items->len,
                      MOST_SCRIPTS);
 
+    size_t bytes = 0;
     FOR_EACH (Node, item, items) {
+        if (fields->error)
+            break;
+        Script *script = add_script(scripts);
         split_weight(item);
-        (item->kind == NODE_MAP ? read_weighted : read_source)(fields, item, add_script(scripts));
+        (item->kind == NODE_MAP ? read_weighted : read_source)(fields, item, script);
+        bytes += strlen(script->text ?: "");
+        if (bytes > MOST_SCRIPT_BYTES)
+            error_set_at(fields_error(fields), item->at,
+                         "the scripts of a workload have more than %s" HINT
+                         "SQL that makes the data goes under `setup`",
+                         format_size(MOST_SCRIPT_BYTES).text);
     }
     if (scripts->len == 0)
         add_script(scripts)->builtin = builtins[0];

@@ -4,8 +4,9 @@
 
 #include "base/file.h"
 
-#define DEEPEST_NESTING 32
 #define MOST_VALUES 50000 /* counted after aliases are expanded */
+#define MOST_ENTRIES 2000 /* of one list or map */
+#define RETYPE_SPACES HINT "web pages and mail bring no-break spaces; replace them with plain ones"
 
 typedef struct {
     yaml_parser_t parser;
@@ -13,7 +14,7 @@ typedef struct {
     const char *text;
     Position start;
     GHashTable *anchors; /* name -> a copy of the node */
-    int value_count;
+    int64_t value_count;
 } Reader;
 
 static Position position_of(const Reader *reader, yaml_mark_t mark)
@@ -34,8 +35,11 @@ static bool fail_syntax(const Reader *reader, GError **error)
     if (parser->context && parser->context_mark.line != mark.line)
         error_append(error, " (%s from line %d)", parser->context,
                      position_of(reader, parser->context_mark).line);
-    if (strstr(reader->text, "\n\t") || strstr(parser->problem, "tab"))
+    if (g_regex_match_simple("^ *\\t", reader->text, G_REGEX_MULTILINE | G_REGEX_RAW, 0) ||
+        strstr(parser->problem, "tab"))
         return error_append(error, HINT "indent with spaces; YAML does not allow tabs there");
+    if (strstr(reader->text, NO_BREAK_SPACE))
+        error_append(error, RETYPE_SPACES);
     return error_append(error, HINT "check the indentation and brackets, and quote a value that "
                                     "holds \": \" or starts with punctuation");
 }
@@ -46,18 +50,35 @@ static bool advance(Reader *reader, GError **error)
     return yaml_parser_parse(&reader->parser, &reader->event) || fail_syntax(reader, error);
 }
 
+static int depth_below(const Node *node)
+{
+    int deepest = 0;
+    FOR_EACH (const Node, child, node->children) {
+        const int depth = 1 + depth_below(child);
+        deepest = MAX(deepest, depth);
+    }
+    return deepest;
+}
+
 static bool count_values(Reader *reader, const Node *node, int depth, Position at, GError **error)
 {
-    if (depth > DEEPEST_NESTING)
-        return fail_at(error, at, "values are nested more than %d deep", DEEPEST_NESTING);
-    reader->value_count += 1 + (node->text ? (int)(strlen(node->text) / 256) : 0);
-    if (reader->value_count > MOST_VALUES)
-        return fail_at(error, at, "more than %d values" HINT "do aliases repeat one another?",
-                       MOST_VALUES);
-    FOR_EACH (const Node, child, node->children)
-        if (!count_values(reader, child, depth + 1, at, error))
-            return false;
-    return true;
+    if (depth + depth_below(node) > DEEPEST_NESTING)
+        return fail_at(error, at,
+                       "values are nested more than %d deep" HINT "is it the right file?",
+                       DEEPEST_NESTING);
+    reader->value_count += node_weight(node);
+    return reader->value_count <= MOST_VALUES ||
+           fail_at(error, at, "more than %d values" HINT "do aliases repeat one another?",
+                   MOST_VALUES);
+}
+
+static bool add_entry(Node *parent, int index, Node *entry, GError **error)
+{
+    g_ptr_array_insert(parent->children, index, entry);
+    return parent->children->len <= MOST_ENTRIES ||
+           fail_at(error, entry->at,
+                   "a list or map has more than %d entries" HINT "is it the right file?",
+                   MOST_ENTRIES);
 }
 
 static Node *read_value(Reader *reader, int depth, GError **error);
@@ -68,28 +89,36 @@ static bool read_items(Reader *reader, Node *list, int depth, GError **error)
         if (reader->event.type == YAML_SEQUENCE_END_EVENT)
             return true;
         Node *item = read_value(reader, depth + 1, error);
-        if (!item)
+        if (!item || !add_entry(list, -1, item, error))
             return false;
-        g_ptr_array_add(list->children, item);
     }
     return false;
 }
 
-/* As YAML defines it: the map's own keys win, then the earlier of the merged maps. */
+/*
+ * As YAML defines it: the map's own keys win, then the earlier of the merged maps. The merged keys
+ * stand where << stood, since the first level of a factor is its baseline.
+ */
 static bool expand_merge_key(Node *map, GError **error)
 {
-    if (!node_get(map, "<<"))
+    unsigned index;
+    if (!g_ptr_array_find(map->children, node_get(map, "<<"), &index))
         return true;
-    g_autoptr(Node) merged = node_copy(node_get(map, "<<"));
-    node_remove(map, "<<");
+    g_autoptr(Node) merged = g_ptr_array_steal_index(map->children, index);
 
     g_autoptr(GPtrArray) sources = node_items(merged);
     FOR_EACH (const Node, source, sources) {
         if (source->kind != NODE_MAP)
             return fail_at(error, merged->at, "only maps can be merged" HINT "write <<: *anchor");
-        FOR_EACH (const Node, value, source->children)
-            if (!node_get(map, value->key))
-                node_set(map, value->key, node_copy(value));
+        FOR_EACH (const Node, value, source->children) {
+            unsigned own;
+            const bool is_set = g_ptr_array_find(map->children, node_get(map, value->key), &own);
+            if (is_set && own < index)
+                continue;
+            Node *entry = is_set ? g_ptr_array_steal_index(map->children, own) : node_copy(value);
+            if (!add_entry(map, (int)index++, entry, error))
+                return false;
+        }
     }
     return true;
 }
@@ -119,7 +148,8 @@ static bool read_entries(Reader *reader, Node *map, int depth, GError **error)
         value->at = key->at;
         g_free(value->key);
         value->key = g_steal_pointer(&key->text);
-        g_ptr_array_add(map->children, value);
+        if (!add_entry(map, -1, value, error))
+            return false;
         g_hash_table_insert(by_key, value->key, value);
     }
     return false;
@@ -135,10 +165,20 @@ static Node *copy_anchored(Reader *reader, Position at, GError **error)
     return anchored ? node_copy(anchored) : NULL;
 }
 
-static Node *scalar_node(const yaml_event_t *event, Position at)
+static Node *scalar_node(const yaml_event_t *event, Position at, GError **error)
 {
     const char *text = (const char *)event->data.scalar.value;
+    if (strlen(text) != event->data.scalar.length) {
+        error_set_at(error, at,
+                     "\\0 would cut this value short" HINT
+                     "use single quotes, in which a backslash is only a backslash");
+        return NULL;
+    }
     const bool is_plain = event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
+    if (is_plain && (g_str_has_prefix(text, NO_BREAK_SPACE) || strstr(text, ":" NO_BREAK_SPACE))) {
+        error_set_at(error, at, "a no-break space is no space to YAML" RETYPE_SPACES);
+        return NULL;
+    }
     if (is_plain && (!*text || streq(text, "~") || streq(text, "null")))
         return node_new(NODE_EMPTY, at);
     return node_new_text(text, at);
@@ -155,7 +195,7 @@ static Node *read_value(Reader *reader, int depth, GError **error)
     if (event->type == YAML_ALIAS_EVENT) {
         node = copy_anchored(reader, at, error);
     } else if (event->type == YAML_SCALAR_EVENT) {
-        node = scalar_node(event, at);
+        node = scalar_node(event, at, error);
         anchor = g_strdup((const char *)event->data.scalar.anchor);
     } else if (event->type == YAML_SEQUENCE_START_EVENT) {
         node = node_new(NODE_LIST, at);
@@ -168,7 +208,8 @@ static Node *read_value(Reader *reader, int depth, GError **error)
     }
 
     if (!node || !count_values(reader, node, depth, at, error) ||
-        (read_children && !read_children(reader, node, depth, error)))
+        (read_children && !read_children(reader, node, depth, error)) ||
+        (anchor && !count_values(reader, node, depth, at, error))) /* for the copy below */
         return NULL;
     if (anchor)
         g_hash_table_insert(reader->anchors, g_steal_pointer(&anchor), node_copy(node));
@@ -214,8 +255,29 @@ Node *yaml_parse(const char *text, Position start, GError **error)
     return root;
 }
 
+/* YAML allows tabs on an empty line and before a comment, but libyaml does not. */
+static void drop_idle_tabs(char *text)
+{
+    char *end = text;
+    for (const char *line = text; *line;) {
+        const char *start = line + strspn(line, " \t");
+        /* After spaces, a # may be part of a block of text. */
+        const bool is_idle = !*start || *start == '\n' || (*start == '#' && *line == '\t');
+        line = is_idle ? start : line;
+        size_t length = strcspn(line, "\n");
+        length += line[length] == '\n';
+        memmove(end, line, length);
+        end += length;
+        line += length;
+    }
+    *end = '\0';
+}
+
 Node *yaml_load(const char *path, GError **error)
 {
     g_autofree char *text = file_read_text(path, error);
-    return text ? yaml_parse(text, (Position){g_intern_string(path), 1}, error) : NULL;
+    if (!text)
+        return NULL;
+    drop_idle_tabs(text);
+    return yaml_parse(text, (Position){g_intern_string(path), 1}, error);
 }

@@ -12,9 +12,10 @@ static int add_text(yaml_document_t *document, const char *text)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     const bool reads_as_empty = !*text || streq(text, "~") || streq(text, "null");
+    const bool needs_quotes = reads_as_empty || strstr(text, NO_BREAK_SPACE);
     return yaml_document_add_scalar(document, NULL, (const yaml_char_t *)valid, -1,
-                                    reads_as_empty ? YAML_SINGLE_QUOTED_SCALAR_STYLE
-                                                   : YAML_ANY_SCALAR_STYLE);
+                                    needs_quotes ? YAML_SINGLE_QUOTED_SCALAR_STYLE
+                                                 : YAML_ANY_SCALAR_STYLE);
 }
 
 static int add_node(yaml_document_t *document, const Node *node)

@@ -7,6 +7,8 @@
 #include "image/inspect.h"
 #include "image/kit.h"
 
+#define WHERE_LOCKS_ARE "take one from a results folder, or from `labrun image build --out`"
+
 /* The words of a package's line, in order. Scripts use them in paths and URLs. */
 static const struct {
     const char *key;
@@ -110,8 +112,7 @@ static bool check_lock(const json_t *lock, const char *path, const Recipe *recip
     const char *flawed = flawed_key(lock);
     if (flawed)
         return fail(error, ERROR_INPUT,
-                    "%s is not an image's lock: `%s` is missing or malformed" HINT
-                    "take one from a results folder, or from `labrun image build --out`",
+                    "%s is not an image's lock: `%s` is missing or malformed" HINT WHERE_LOCKS_ARE,
                     path, flawed);
 
     g_autofree char *recipe_hash = recipe_sha256(recipe);
@@ -133,7 +134,13 @@ json_t *lock_load(const char *path, const Recipe *recipe, const Flavour *flavour
     g_autofree char *text = file_read_text(path, error);
     if (!text)
         return NULL;
-    g_autoptr(json_t) lock = json_loads(text, 0, NULL);
+    json_error_t flaw;
+    g_autoptr(json_t) lock = json_loads(text, JSON_REJECT_DUPLICATES, &flaw);
+    if (!lock) {
+        error_set(error, ERROR_INPUT, "%s is not an image's lock: line %d: %s" HINT WHERE_LOCKS_ARE,
+                  path, flaw.line, flaw.text);
+        return NULL;
+    }
     return check_lock(lock, path, recipe, flavour, error) ? g_steal_pointer(&lock) : NULL;
 }
 

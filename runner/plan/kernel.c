@@ -79,7 +79,7 @@ static GPtrArray *sysctls_of(const Cmdline *cmdline)
         if (!g_str_has_prefix(parameter->name, "sysctl.") || !parameter->value ||
             streq(parameter->name, "sysctl.vm.nr_hugepages"))
             continue;
-        g_autofree char *name = g_strdup(parameter->text + strlen("sysctl."));
+        g_autofree char *name = g_strdup(strchr(parameter->text, '.') + 1);
         name[strcspn(name, "=")] = '\0';
         g_autofree char *path = g_strconcat(SYSCTL_ROOT, g_strdelimit(name, ".", '/'), NULL);
         pairs_set(files, path, parameter->value);

@@ -11,6 +11,8 @@
 
 #define MOST_VARIANTS 1000
 #define MOST_TRIALS 100000
+#define MOST_MEASUREMENTS 10000 /* in one trial */
+#define MOST_SETTINGS 100000    /* of all variants together */
 #define DEFAULT_MAX_CONNECTIONS 100
 
 static GPtrArray *combination(const Node *factors, unsigned number)
@@ -67,11 +69,25 @@ static bool check_only(const Matrix *matrix, const GPtrArray *combinations, cons
     return true;
 }
 
+/* Each variant gets a copy of the top's settings and of its levels'. */
+static bool check_setting_count(const Matrix *matrix, unsigned variant_count, GError **error)
+{
+    int64_t count = variant_count * node_weight(matrix->top);
+    FOR_EACH (const Node, factor, matrix->factors->children)
+        count += variant_count / factor->children->len * node_weight(factor);
+    return count <= MOST_SETTINGS ||
+           fail_at(error, matrix->factors->at,
+                   "the %u variants together have more than %d settings" HINT
+                   "split the matrix into smaller ones",
+                   variant_count, MOST_SETTINGS);
+}
+
 static bool add_variants(Plan *plan, const char *const *only, GError **error)
 {
     Matrix *matrix = plan->matrix;
     g_autoptr(GPtrArray) combinations = all_combinations(matrix->factors, error);
-    if (!combinations || !check_only(matrix, combinations, only, error))
+    if (!combinations || !check_setting_count(matrix, combinations->len, error) ||
+        !check_only(matrix, combinations, only, error))
         return false;
 
     FOR_EACH (const GPtrArray, levels, combinations) {
@@ -108,6 +124,18 @@ static bool check_trial_count(const Plan *plan, GError **error)
                    "%d rounds of %u variants are more than %d trials" HINT
                    "lower `rounds`, or run fewer variants",
                    matrix->rounds, plan->variants->len, MOST_TRIALS);
+}
+
+static bool check_measurement_count(const Matrix *matrix, GError **error)
+{
+    int64_t count = 0;
+    FOR_EACH (const Workload, workload, matrix->workloads)
+        count += (int64_t)workload->scales->len * workload->clients->len * workload->repeats;
+    return count <= MOST_MEASUREMENTS ||
+           fail_at(error, node_get(matrix->document, "workloads")->at,
+                   "a trial would have more than %d measurements" HINT
+                   "it has one for each scale, client count and repeat of each workload",
+                   MOST_MEASUREMENTS);
 }
 
 static bool check_recipes(const Plan *plan, GError **error)
@@ -209,7 +237,7 @@ Plan *plan_new(Matrix *matrix, const char *const *only, int64_t seed, GError **e
     if (!plan_drop_inapplicable(plan, error) || !add_variants(plan, only, error) ||
         !check_trial_count(plan, error) || !check_recipes(plan, error) ||
         !check_clients(plan, error) || !plan_resolve_sizes(plan, error) ||
-        !plan_check_builds(plan, error))
+        !check_measurement_count(matrix, error) || !plan_check_builds(plan, error))
         return NULL;
     warn_of_twins(plan);
     warn_of_rate_limits(plan);

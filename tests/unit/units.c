@@ -56,6 +56,14 @@ TEST(units, numbers_are_whole_texts_and_finite)
     g_assert_cmpfloat(number, ==, 0.5);
 }
 
+TEST(units, a_typeset_space_may_precede_the_unit)
+{
+    int64_t bytes;
+    double percent;
+    g_assert_true(parse_size("1\u00a0GiB", &bytes) && bytes == GIB);
+    g_assert_true(parse_percent("2\u202f%", &percent) && percent == 2);
+}
+
 TEST(units, switches_ignore_case)
 {
     bool value;
