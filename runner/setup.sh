@@ -1,7 +1,7 @@
 #!/bin/sh
 # Installs the Debian packages that are missing, and says which.
 #
-# usage: setup.sh run [test] [long] [rehearsal] [lint]
+# usage: setup.sh run [test] [long] [rehearsal] [lint] [fuzz]
 set -eu
 
 has_kernel() {
@@ -38,6 +38,7 @@ packages_for() {
 	long) echo iproute2 libfaketime gpg-agent && packages_for rehearsal ;;
 	rehearsal) echo openipmi ipmitool ovmf ;;
 	lint) echo clang-format clang-tidy shellcheck ;;
+	fuzz) echo clang libclang-rt-dev llvm ;;
 	esac
 }
 

@@ -1,0 +1,1 @@
+{suite: bookworm, postgres: 15, base: part}

@@ -1,0 +1,20 @@
+/* What a host says of itself, and the judging of it. Nothing is contacted. */
+#include "harness.h"
+
+#include "config/yaml_file.h"
+#include "host/checks.h"
+
+#define HOST "{ssh: nobody@127.0.0.1, governor: performance, turbo: off, server_cpus: 0-1}"
+
+void fuzz(GBytes *input)
+{
+    g_autoptr(Node) document = yaml_parse(HOST, (Position){"host.yaml", 1}, NULL);
+    g_autoptr(HostSettings) host = host_settings_read(document, "host.yaml", NULL);
+    g_autofree char *text = fuzz_string(input);
+    g_autoptr(Survey) survey = survey_parse(text);
+    g_assert_true(g_utf8_validate(survey->cmdline, -1, NULL));
+    g_assert_cmpint(survey->memory_bytes, >=, 0);
+
+    g_autoptr(GPtrArray) needs = host_check(host, survey);
+    g_assert_cmpuint(needs->len, >, 0);
+}
