@@ -30,7 +30,7 @@ MAKEFLAGS += --no-print-directory
 all: $(BUILD)/labrun ## build build/labrun
 
 help: ## list these targets
-	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 21
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile tests/fuzz/fuzz.mk | expand -t 21
 
 setup: ## install the packages that building and running need
 	@runner/setup.sh run
@@ -103,6 +103,8 @@ C_FILES := $(SOURCES) $(UNIT_SOURCES) $(PRELOAD_SOURCE)
 HEADERS := $(wildcard runner/*/*.h tests/unit/*.h)
 SHELL_FILES := $(wildcard runner/*.sh runner/*/*.sh images/*/*.sh tests/*.bash tests/*/*.bats) \
 	images/guest/init tests/run tests/check-layers .ci/run $(wildcard lab/rehearsal-host*)
+
+include tests/fuzz/fuzz.mk
 
 lint: setup-lint ## check format, layers, warnings, clang-tidy and shellcheck
 	@$(MAKE) -s -j$(JOBS) lint-checks
