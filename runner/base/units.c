@@ -3,6 +3,9 @@
 #include <inttypes.h>
 #include <math.h>
 
+/* Four petabytes, which leaves room for arithmetic. */
+#define LARGEST_SIZE 0x1p52
+
 typedef struct {
     const char *spellings; /* each between spaces */
     double factor;
@@ -70,7 +73,7 @@ bool parse_number(const char *text, double *value)
 bool parse_size(const char *text, int64_t *bytes)
 {
     double value;
-    if (!parse_quantity(text, size_units, &value) || value > 0x1p60)
+    if (!parse_quantity(text, size_units, &value) || value > LARGEST_SIZE)
         return false;
     *bytes = llround(value);
     return true;

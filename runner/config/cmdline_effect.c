@@ -132,6 +132,7 @@ static bool read_count(Parser *parser, const char *value, int64_t *pages)
         *pages = 0;
         for (const char *colon = value; (colon = strchr(colon, ':'));)
             *pages += g_ascii_strtoll(++colon, NULL, 10);
+        *pages = MIN(*pages, G_MAXUINT32);
         note(parser, "counts pages per NUMA node",
              "if one of these nodes does not exist, the kernel drops the whole count");
         return true;

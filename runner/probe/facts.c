@@ -57,6 +57,14 @@ const char *facts_text(const Facts *facts, const char *path)
     return pairs_get(facts->files, path);
 }
 
+int64_t facts_pages(const Facts *facts, const char *path)
+{
+    int64_t pages;
+    return g_ascii_string_to_signed(facts_text(facts, path) ?: "", 10, 0, G_MAXINT32, &pages, NULL)
+               ? pages
+               : 0;
+}
+
 char *facts_value(const Facts *facts, const char *path)
 {
     const char *text = facts_text(facts, path);

@@ -33,5 +33,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Facts, facts_free)
 
 /* NULL for a file that could not be read. */
 const char *facts_text(const Facts *facts, const char *path);
-/* The same on one line; of "always [never]", the choice in brackets. */
+/* The number of huge pages in that file; 0 where it holds none that can be. */
+int64_t facts_pages(const Facts *facts, const char *path);
+/* The text on one line; of "always [never]", the choice in brackets. */
 char *facts_value(const Facts *facts, const char *path);

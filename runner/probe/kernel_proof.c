@@ -93,8 +93,7 @@ static int64_t pool_counter(const Facts *facts, Pool pool, const char *counter)
 {
     g_autofree char *path = g_strdup_printf("/sys/kernel/mm/hugepages/hugepages-%skB/%s",
                                             format_integer(pool_page_kb(pool)).text, counter);
-    int64_t pages;
-    return parse_integer(facts_text(facts, path) ?: "", &pages) ? pages : 0;
+    return facts_pages(facts, path);
 }
 
 static void prove_pools(const Facts *facts, const Expected *expected, GPtrArray *proof)

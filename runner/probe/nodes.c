@@ -18,10 +18,9 @@ static int64_t meminfo_bytes(const Facts *facts, int node, const char *field)
 
 static int64_t pool_counter(const Facts *facts, int node, Pool pool, const char *counter)
 {
-    g_autofree char *file = g_strdup_printf("hugepages/hugepages-%skB/%s",
+    g_autofree char *path = g_strdup_printf(NODE_FOLDER "node%d/hugepages/hugepages-%skB/%s", node,
                                             format_integer(pool_page_kb(pool)).text, counter);
-    int64_t pages;
-    return parse_integer(node_fact(facts, node, file) ?: "", &pages) ? pages : 0;
+    return facts_pages(facts, path);
 }
 
 Nodes nodes_find(const Facts *facts)

@@ -87,6 +87,15 @@ TEST(limits, scripts_and_kernel_parameters)
     assert_over("more than 2000 kernel parameters", "append: %s", parameters);
 }
 
+TEST(limits, sizes_and_pools_leave_room_for_arithmetic)
+{
+    assert_over("is not a size", "vm: {memory: 1048576TB}");
+    g_autofree char *nodes = series("", ":999999999", 9);
+    g_autoptr(GString) counts = g_string_new(nodes);
+    g_string_replace(counts, " ", "", 0);
+    assert_over("leaves the guest no memory", "append: hugepagesz=1G hugepages=%s", counts->str);
+}
+
 TEST(limits, a_device_cannot_be_named_in_a_matrix)
 {
     assert_over("is a pipe or a device", "cmdline: /dev/null");

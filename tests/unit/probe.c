@@ -49,6 +49,15 @@ static Facts *booted_with_one_gigantic_page(void)
     /* clang-format on */
 }
 
+TEST(probe, a_count_of_pages_that_cannot_be_is_none)
+{
+    g_autoptr(Facts) facts =
+        facts_parse(FILE_OF("a", "7") FILE_OF("b", "9223372036854775807") FILE_OF("c", "-1"));
+    g_assert_cmpint(facts_pages(facts, "a"), ==, 7);
+    g_assert_cmpint(facts_pages(facts, "b"), ==, 0);
+    g_assert_cmpint(facts_pages(facts, "c"), ==, 0);
+}
+
 TEST(probe, a_boot_must_be_new_and_ours)
 {
     g_autoptr(Facts) facts = booted_with_one_gigantic_page();
