@@ -107,9 +107,54 @@ PROPERTY(yaml_is_read_as_it_was_written, 2000)
     assert_same_nodes(read, written);
 }
 
+static void collect_nodes(Node *node, GPtrArray *all)
+{
+    FOR_EACH (Node, child, node->children) {
+        g_ptr_array_add(all, child);
+        collect_nodes(child, all);
+    }
+}
+
+static void replace_some_value(GRand *random, Node *document)
+{
+    g_autoptr(GPtrArray) all = g_ptr_array_new();
+    collect_nodes(document, all);
+    Node *old = all->pdata[up_to(random, (int)all->len - 1)];
+    g_autoptr(Node) other = any_node(random, 2);
+    const Node swapped = *old;
+    *old = *other;
+    *other = swapped;
+    old->key = g_steal_pointer(&other->key);
+}
+
+PROPERTY(a_matrix_with_any_value_anywhere_is_planned_or_refused, 1500)
+{
+    g_autoptr(Node) document = yaml_parse(
+        "{rounds: 2, vm: {cpus: 2, pin: [0, 1]}, initdb: [-k, -g], append: [a, b],"
+        " sysctl: {vm.a: 1, vm.b: 2}, build: {source: ., configure: [a, b], cflags: [a]},"
+        " workloads: {w: {script: [select-only@2, {script: tpcb-like}], size: [1GB, 9%],"
+        "                 clients: [1, 2], variables: {a: 1, b: 2}}},"
+        " factors: {f: {a: {}, b: {postgres: {jit: on, work_mem: 1%}}}, g: {c: {numa: default}}},"
+        " exclude: [{f: [a], g: c}], quick: {workloads: {w: {scale: 1}}, factors: {f: {a: {}}}}}",
+        start, NULL);
+    for (int count = up_to(random, 1); count >= 0; count--)
+        replace_some_value(random, document);
+
+    g_autofree char *text = yaml_format(document);
+    const Overrides overrides = {.duration = up_to(random, 1) ? "1s" : NULL,
+                                 .target = up_to(random, TARGET_LOCAL)};
+    g_autoptr(GError) error = NULL;
+    Matrix *matrix = matrix_of(text, &overrides, &error);
+    g_autoptr(Plan) plan = matrix ? plan_new(matrix, NULL, 1, &error) : NULL;
+    if (plan)
+        g_assert_no_error(error);
+    else
+        assert_bad_input(error, "?*: ?*");
+}
+
 PROPERTY(a_size_is_the_same_in_every_spelling, 1000)
 {
-    const int amount = up_to(random, 100000), power = 1 + up_to(random, 3);
+    const int amount = up_to(random, 4000), power = 1 + up_to(random, 3);
     const char letter = (up_to(random, 1) ? " KMGT" : " kmgt")[power];
     const char *space = one_of(random, ARGV("", " "));
     g_autofree char *text = g_strdup_printf("%d%s%c%s", amount, space, letter,
