@@ -81,13 +81,8 @@ reads_alike() {
 }
 
 @test "a locale with a decimal comma changes no number" {
-	cat >comma.locale <<-END
-		LC_NUMERIC
-		decimal_point ","
-		thousands_sep "."
-		grouping 3
-		END LC_NUMERIC
-	END
+	printf '%s\n' LC_NUMERIC 'decimal_point ","' 'thousands_sep "."' 'grouping 3' \
+		'END LC_NUMERIC' >comma.locale
 	localedef --force --inputfile=comma.locale ./comma 2>/dev/null || true
 	in_comma() { env -u LC_ALL LOCPATH="$PWD" LC_NUMERIC=comma "$@"; }
 	[ "$(in_comma printf %.1f 1)" = 1,0 ] || skip "localedef cannot make a locale here"

@@ -25,6 +25,7 @@ load ../local
 	folder="$PWD/mes essais, été/$(printf %0120d 0)"
 	mkdir -p "$folder"
 	cd "$folder"
+	export TMPDIR=$folder XDG_RUNTIME_DIR=$folder # too long for a socket
 	printf '\xef\xbb\xbf\\set n 1\r\nSELECT 1 / count(*) FROM t WHERE a = '"'é'"';' >bom.sql
 	printf '\xef\xbb\xbfCREATE TABLE t (a text);\r\nCOPY t FROM stdin;\r\né\r\n\\.\r\n' >bom-setup.sql
 	for file in bom.sql bom-setup.sql; do
