@@ -3,6 +3,9 @@
 #include <inttypes.h>
 #include <math.h>
 
+/* Four petabytes, which leaves room for arithmetic. */
+#define LARGEST_SIZE 0x1p52
+
 typedef struct {
     const char *spellings; /* each between spaces */
     double factor;
@@ -18,7 +21,7 @@ static const Unit duration_units[] = {
     {" ms ", 1e-3},
     {" s sec secs second seconds ", 1},
     {" m min mins minute minutes ", 60},
-    {" h hr hour hours ", 3600},
+    {" h hr hrs hour hours ", 3600},
     {" d day days ", 86400},
     {0},
 };
@@ -40,11 +43,16 @@ static bool parse_quantity(const char *text, const Unit *units, double *value)
     if (!parse_number(number, &amount))
         return false;
 
+    /* Typesetting puts a no-break space before a unit. */
+    const char *word = text + digits;
+    if (g_str_has_prefix(word, "\u00a0") || g_str_has_prefix(word, "\u202f"))
+        word = g_utf8_next_char(word);
+
     for (const Unit *unit = units; unit->spellings; unit++) {
         /* Zero is the same in every unit, so it needs none. */
-        if (is_spelling(unit->spellings, text + digits) || (amount == 0 && !text[digits])) {
+        if (is_spelling(unit->spellings, word) || (amount == 0 && !*word)) {
             *value = amount * unit->factor;
-            return true;
+            return isfinite(*value);
         }
     }
     return false;
@@ -65,7 +73,7 @@ bool parse_number(const char *text, double *value)
 bool parse_size(const char *text, int64_t *bytes)
 {
     double value;
-    if (!parse_quantity(text, size_units, &value) || value > 0x1p60)
+    if (!parse_quantity(text, size_units, &value) || value > LARGEST_SIZE)
         return false;
     *bytes = llround(value);
     return true;
