@@ -66,6 +66,15 @@ refused() {
 	assert_json ".schedule != $first"
 }
 
+@test "--retries and --if-busy take only what they know" {
+	for words in '--retries -1' '--retries 11' '--retries two' '--if-busy queue'; do
+		# shellcheck disable=SC2086 # two words
+		dry_run --matrix smoke $words
+		assert_status 2
+		assert_stderr_has "$words is not valid"
+	done
+}
+
 @test "a misspelt variant gets a suggestion" {
 	dry_run --matrix default --only 1g/mmpa
 	assert_status 2

@@ -73,7 +73,7 @@ start_endless_campaign() {
 }
 
 @test "so does a folder that turns read-only" {
-	one_workload "scale: 1, before: '$(in_second_trial "mount -o remount,bind,ro $PWD/disk")'"
+	one_workload "scale: 1, before: '$(in_second_trial "mount -o bind,ro $PWD/disk $PWD/disk")'"
 	on_small_disk '
 		labrun --local --matrix m.yaml --rounds 3 --out disk/out || echo "exit code $?"
 		labrun report disk/out --format json >partial || true'

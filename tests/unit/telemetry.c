@@ -143,3 +143,12 @@ TEST(telemetry, latencies_that_contradict_the_throughput_are_left_out)
     g_assert_true(isnan(metrics_get(run->metrics, METRIC_LATENCY)));
     g_assert_true(isnan(((const ProgressPoint *)run->progress->pdata[0])->latency_ms));
 }
+
+TEST(telemetry, only_a_finished_transaction_is_progress)
+{
+    g_assert_true(pgbench_shows_progress(messages));
+    g_assert_true(pgbench_shows_progress("progress: 60.0 s, 0.0 tps, lat 59000.100 ms stddev 0\n"));
+    g_assert_false(pgbench_shows_progress("progress: 1.0 s, 0.0 tps, lat 0.000 ms stddev 0.000\n"));
+    g_assert_false(pgbench_shows_progress("progress: 1.0 s, 0.0 tps, lat -nan ms stddev -nan\n"));
+    g_assert_false(pgbench_shows_progress("NOTICE:  progress: lat 1\n"));
+}
