@@ -18,6 +18,9 @@
 #define CRASH_SECONDS 1
 #define READY_MESSAGE "ready to accept connections"
 #define KNOCK_EVERY_SECONDS 3.0
+/* The cause may be a mere LOG line before the FATAL one, and a long hint may follow. */
+#define START_FAILURE_MARKS                                                                        \
+    ARGV("FATAL:", "PANIC:", "DETAIL:", "HINT:", "invalid", "unrecognized", "could not", "signal")
 
 bool cluster_create(Shell *shell, const Site *site, const GPtrArray *options, GError **error)
 {
@@ -95,7 +98,7 @@ static bool await_connection(Server *server, GError **error)
         const bool ended = process_has_ended(server->process);
         g_autofree char *log = file_read_tail(server->log);
         if (ended) {
-            g_autofree char *lines = telling_lines(log, NULL, 4);
+            g_autofree char *lines = telling_lines(log, START_FAILURE_MARKS, 6);
             error_set(error, ERROR_FAILED, "PostgreSQL did not start");
             return error_quote(error, lines);
         }

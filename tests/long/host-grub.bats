@@ -5,6 +5,9 @@
 load ../helpers
 load ../hosts
 
+# Without its initramfs, the kernel finds no root, and panics.
+NO_ROOT=initcall_blacklist=populate_rootfs
+
 setup_file() {
 	start_rig bios
 	# The owner's own entries, in a file that lacks its last newline.
@@ -38,7 +41,7 @@ teardown_file() {
 }
 
 @test "a panic falls back to the normal boot, and a variant that keeps panicking is given up" {
-	tiny_matrix m.yaml <<<'factors: {boot: {panics: {append: rdinit=/nothing}}}'
+	tiny_matrix m.yaml <<<"factors: {boot: {panics: {append: $NO_ROOT}}}"
 	run --separate-stderr labrun --host rig --matrix m.yaml --rounds 3 --retries 0 \
 		--out out --format json
 	assert_status 1
@@ -50,7 +53,7 @@ teardown_file() {
 
 @test "a hang is ended over IPMI, and the next trial is good" {
 	set_host_key boot_timeout 2min
-	tiny_matrix m.yaml <<<'factors: {boot: {good: {}, hangs: {append: rdinit=/nothing panic=0}}}'
+	tiny_matrix m.yaml <<<"factors: {boot: {good: {}, hangs: {append: $NO_ROOT panic=0}}}"
 	run --separate-stderr labrun --host rig --matrix m.yaml --seed 1 --retries 0 \
 		--out out --format json
 	assert_status 1

@@ -25,7 +25,7 @@ teardown() {
 		      tail /dev/zero
 		factors:
 		  fault:
-		    unbootable: {append: rdinit=/nothing panic=0}
+		    unbootable: {append: initcall_blacklist=populate_rootfs panic=0}
 		    panics: {}
 		    starves: {}
 		    refuses: {sysctl: {kernel.shmmax: 1000000}, postgres: {shared_memory_type: sysv}}
