@@ -108,13 +108,13 @@ await_campaign() {
 	output=$(cat log report)
 }
 
-# The folders that the campaign's undo journal names, and the id of its VM's process.
+# The folders that the campaign's undo journal names, and the process id of its VM or server.
 campaign_folders() {
 	jq --raw-output 'select(.undo == "folder").path' "$XDG_STATE_HOME"/labrun/undo/*/*.jsonl
 }
 
 campaign_vm() {
-	cat "$(jq --raw-output --slurp 'map(select(.undo == "process"))[-1].path' \
+	cat "$(jq --raw-output --slurp 'map(select(.undo != "folder"))[-1].path' \
 		"$XDG_STATE_HOME"/labrun/undo/*/*.jsonl)"
 }
 

@@ -12,6 +12,8 @@
 #include "base/wait.h"
 
 #define KILL_SECONDS 30
+/* A little more than shell/local.sh allows. */
+#define QUIT_SECONDS 12
 
 /* One JSON object on each line. */
 struct Journal {
@@ -19,7 +21,8 @@ struct Journal {
     Fd fd;
 };
 
-static const char *const kind_names[] = {[UNDO_FOLDER] = "folder", [UNDO_PROCESS] = "process"};
+static const char *const kind_names[] = {
+    [UNDO_FOLDER] = "folder", [UNDO_PROCESS] = "process", [UNDO_SERVER] = "server"};
 
 /* Per machine, since a home folder may be shared by many. */
 static char *journal_folder(void)
@@ -76,20 +79,38 @@ static bool is_marked_process(pid_t pid, const char *mark)
     return strstr(command, mark) != NULL;
 }
 
-bool undo_process(const char *pid_file, const char *mark, GError **error)
+static bool read_pid(const char *pid_file, pid_t *pid)
 {
     g_autofree char *text = g_strstrip(file_read_tail(pid_file));
     int64_t number;
     if (!parse_integer(text, &number) || number <= 1 || number > G_MAXINT)
-        return true;
+        return false;
+    *pid = (pid_t)number;
+    return true;
+}
 
-    const pid_t pid = (pid_t)number;
+bool undo_process(const char *pid_file, const char *mark, GError **error)
+{
+    pid_t pid;
+    if (!read_pid(pid_file, &pid))
+        return true;
     for (Wait wait = wait_for(KILL_SECONDS); is_marked_process(pid, mark);) {
         kill(pid, SIGKILL);
         if (!wait_more_regardless(&wait))
             return fail(error, ERROR_NOT_READY, "process %d does not end", pid);
     }
     return true;
+}
+
+bool undo_server(const char *pid_file, const char *mark, GError **error)
+{
+    pid_t pid;
+    if (!read_pid(pid_file, &pid))
+        return true;
+    for (Wait wait = wait_for(QUIT_SECONDS); is_marked_process(pid, mark);)
+        if (!wait_more_regardless(&wait))
+            break;
+    return undo_process(pid_file, mark, error);
 }
 
 static bool undo_record(const char *line, GError **error)
@@ -106,6 +127,8 @@ static bool undo_record(const char *line, GError **error)
         return tree_remove(path, error);
     if (path && mark && streq(kind, kind_names[UNDO_PROCESS]))
         return undo_process(path, mark, error);
+    if (path && mark && streq(kind, kind_names[UNDO_SERVER]))
+        return undo_server(path, mark, error);
     return fail(error, ERROR_NOT_READY, "this version cannot undo %s", line);
 }
 

@@ -13,6 +13,7 @@
 typedef enum {
     UNDO_FOLDER,  /* remove the folder at `path` */
     UNDO_PROCESS, /* end the process whose id is in the file at `path`, if its command has `mark` */
+    UNDO_SERVER,  /* the same, but let it quit first: killed, it would leave its System V memory */
 } UndoKind;
 
 typedef struct Journal Journal;
@@ -31,5 +32,6 @@ unsigned journal_replay_abandoned(void);
 /* Replays only the one of that name, and returns how many other abandoned ones it left. */
 unsigned journal_replay_named(const char *name);
 
-/* Undoes one UNDO_PROCESS record now. */
+/* Each undoes one record of its kind now. */
 bool undo_process(const char *pid_file, const char *mark, GError **error);
+bool undo_server(const char *pid_file, const char *mark, GError **error);

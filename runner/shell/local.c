@@ -3,11 +3,7 @@
 #include "base/asset.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "base/wait.h"
 #include "shell/backend.h"
-
-/* A little more than local.sh allows. */
-#define QUIT_SECONDS 12
 
 typedef struct {
     Shell shell;
@@ -25,7 +21,7 @@ static Process *local_start(Shell *shell, const char *line, const RemoteCommand 
         g_autofree char *id = g_uuid_string_random();
         strings_add(local->pid_files, "%s/%s.pid", local->workspace->runtime, id);
         pid_file = local->pid_files->pdata[local->pid_files->len - 1];
-        if (!journal_record(local->workspace->journal, UNDO_PROCESS, pid_file, local->mark, error))
+        if (!journal_record(local->workspace->journal, UNDO_SERVER, pid_file, local->mark, error))
             return NULL;
     }
     const Command supervised = {
@@ -54,25 +50,13 @@ static char *local_forward_socket(Shell *shell G_GNUC_UNUSED, const char *remote
     return g_path_get_dirname(remote_path);
 }
 
-static bool still_runs(const LocalShell *local, const char *pid_file)
-{
-    g_autofree char *pid = g_strstrip(file_read_tail(pid_file));
-    g_autofree char *path = g_strdup_printf("/proc/%s/cmdline", pid);
-    g_autofree char *command = file_read_tail(path);
-    return *pid && strstr(command, local->mark);
-}
-
 /* A server that was let go of is quitting by now; the next one needs its socket and its memory. */
 static void local_close(Shell *shell)
 {
     LocalShell *local = (LocalShell *)shell;
-    FOR_EACH (const char, pid_file, local->pid_files) {
-        Wait wait = wait_for(QUIT_SECONDS);
-        while (still_runs(local, pid_file) && wait_more_regardless(&wait))
-            continue;
-        if (undo_process(pid_file, local->mark, NULL))
+    FOR_EACH (const char, pid_file, local->pid_files)
+        if (undo_server(pid_file, local->mark, NULL))
             tree_remove(pid_file, NULL);
-    }
     g_ptr_array_unref(local->pid_files);
     g_free(local->mark);
     g_free(local);

@@ -38,6 +38,11 @@ assert_complete() {
 	[ ! -e "$1/in-progress" ]
 }
 
+# An interrupted initdb leaves one of 56 bytes, as it does anywhere.
+orphaned_segments() {
+	awk '$4 > 4096 && $7 == 0' /proc/sysvipc/shm
+}
+
 two_variants() {
 	one_workload 'scale: 1'
 	sed -i "s/{a: {}}/{a: {}, b: {}}/; s/^rounds: 1/rounds: $1/" m.yaml
@@ -47,7 +52,8 @@ two_variants() {
 	export XDG_CACHE_HOME=$BATS_TEST_TMPDIR/cache
 	two_variants 4
 	local kills=0 campaigns=0 segments
-	segments=$(ipcs -m)
+	echo 'postgres: {shared_memory_type: sysv}' >>m.yaml
+	segments=$(orphaned_segments)
 	RANDOM=7
 	while ((kills < 100)); do
 		go_on out --local
@@ -72,7 +78,7 @@ two_variants() {
 
 	labrun clean
 	assert_equal "$(find "$XDG_STATE_HOME" "$XDG_CACHE_HOME/labrun/scratch" -type f -size +0)" ''
-	assert_equal "$(ipcs -m)" "$segments"
+	assert_equal "$(orphaned_segments)" "$segments"
 }
 
 @test "a kill in each phase of a VM trial costs only that attempt" {
