@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -18,6 +19,7 @@ struct Process {
     pid_t pid;
     bool ended;
     int exit_code;
+    Fd pid_fd; /* -1 before Linux 5.3 */
     Fd out;
     Fd err;
     char *log;
@@ -96,6 +98,7 @@ Process *process_start(const Command *command, GError **error)
     g_auto(Fd) input = input_file(command->input);
     g_autoptr(Process) process = g_new(Process, 1);
     *process = (Process){.ended = true,
+                         .pid_fd = -1,
                          .out = output_file(command->log),
                          .err = output_file(command->log),
                          .log = g_strdup(command->log)};
@@ -111,6 +114,7 @@ Process *process_start(const Command *command, GError **error)
         return NULL;
     }
     process->ended = false;
+    process->pid_fd = (Fd)syscall(SYS_pidfd_open, process->pid, 0);
     return g_steal_pointer(&process);
 }
 
@@ -127,6 +131,13 @@ static bool reap(Process *process, int options)
 bool process_has_ended(Process *process)
 {
     return reap(process, WNOHANG);
+}
+
+Wait process_wait(const Process *process, double seconds)
+{
+    Wait wait = wait_for(seconds);
+    wait.alarm_fd = process->pid_fd;
+    return wait;
 }
 
 static char *collected(Fd fd, size_t offset)
@@ -149,7 +160,7 @@ bool process_finish(Process *process, const char *what, double seconds, Output *
                     GError **error)
 {
     bool in_time = true;
-    for (Wait wait = wait_for(seconds); in_time && !process_has_ended(process);)
+    for (Wait wait = process_wait(process, seconds); in_time && !process_has_ended(process);)
         in_time = wait_more(&wait, what, error);
 
     output->exit_code = process->exit_code;
@@ -164,6 +175,7 @@ void process_free(Process *process)
         kill(-process->pid, SIGKILL);
         reap(process, 0);
     }
+    fd_close(&process->pid_fd);
     fd_close(&process->out);
     fd_close(&process->err);
     g_free(process->log);

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "base/lab.h"
+#include "base/wait.h"
 
 typedef struct {
     const char *const *argv;
@@ -31,6 +31,8 @@ typedef struct Process Process;
 
 Process *process_start(const Command *command, GError **error);
 bool process_has_ended(Process *process);
+/* A wait whose pauses are long, and end with the process. */
+Wait process_wait(const Process *process, double seconds);
 /* What a process without a log has printed as errors so far, from `offset` on. */
 char *process_errors_from(const Process *process, size_t offset);
 /* Waits for any exit code. On failure, `output` still has what was printed so far. */

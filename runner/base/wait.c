@@ -1,11 +1,14 @@
 #include "base/wait.h"
 
+#include <poll.h>
 #include <signal.h>
 
 #include "base/units.h"
 
 #define FIRST_PAUSE_SECONDS 0.001
 #define LONGEST_PAUSE_SECONDS 0.04
+/* A signal that another thread takes does not end the pause. */
+#define PAUSE_SECONDS_WITH_ALARM 0.25
 
 static volatile sig_atomic_t caught_signal;
 static volatile sig_atomic_t signal_is_pending;
@@ -56,15 +59,18 @@ double now(void)
 
 Wait wait_for(double seconds)
 {
-    return (Wait){seconds, now() + seconds, FIRST_PAUSE_SECONDS};
+    return (Wait){seconds, now() + seconds, FIRST_PAUSE_SECONDS, -1};
 }
 
 bool wait_more_regardless(Wait *wait)
 {
     if (now() > wait->deadline)
         return false;
-    g_usleep((gulong)(wait->pause_seconds * G_USEC_PER_SEC));
-    wait->pause_seconds = MIN(wait->pause_seconds * 1.25, LONGEST_PAUSE_SECONDS);
+    poll(&(struct pollfd){.fd = wait->alarm_fd, .events = POLLIN}, 1,
+         (int)(wait->pause_seconds * 1000));
+    wait->pause_seconds = wait->alarm_fd < 0
+                              ? MIN(wait->pause_seconds * 1.25, LONGEST_PAUSE_SECONDS)
+                              : PAUSE_SECONDS_WITH_ALARM;
     return true;
 }
 

@@ -23,6 +23,7 @@ typedef struct {
     double limit_seconds;
     double deadline;
     double pause_seconds;
+    int alarm_fd; /* -1, or a descriptor that ends a pause by turning readable */
 } Wait;
 
 Wait wait_for(double seconds);

@@ -111,7 +111,7 @@ static bool await_while_progressing(Process *process, const PgbenchRun *run, GEr
     const double patience = LONGEST_TRANSACTION_SECONDS + SECONDS_PER_CONNECTION * run->clients +
                             sampling_for(run).progress_seconds;
     size_t read = 0;
-    for (Wait wait = wait_for(patience); !process_has_ended(process);) {
+    for (Wait wait = process_wait(process, patience); !process_has_ended(process);) {
         g_autofree char *news = process_errors_from(process, read);
         const char *last_end = strrchr(news, '\n');
         read += last_end ? last_end + 1 - news : 0;
