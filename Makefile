@@ -30,7 +30,8 @@ UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/%.o) $(filter-out $(BUILD)/runner/cl
 .DELETE_ON_ERROR:
 MAKEFLAGS += --no-print-directory
 .PHONY: all help setup setup-test setup-lint run images test test-unit test-cli test-long \
-	sanitized test-sanitized test-ci rehearsal-host rehearsal-host-stop lint lint-checks format clean
+	sanitized test-sanitized test-ci bench rehearsal-host rehearsal-host-stop lint lint-checks \
+	format clean
 
 all: $(BUILD)/labrun ## build build/labrun
 
@@ -91,6 +92,11 @@ test-long: setup-test ## the slow real tests
 	@$(MAKE) -s -j$(JOBS) all $(BUILD)/unit-tests
 	@tests/run $(BUILD) long
 
+bench: ## measure labrun's own speed (or only BENCH='trial report')
+	@runner/setup.sh run test bench
+	@$(MAKE) -s -j$(JOBS) all
+	@tests/bench/run $(BUILD) $(BENCH)
+
 clean: ## remove build/
 	rm -rf $(BUILD)
 
@@ -121,7 +127,7 @@ $(BUILD)/assets.o: $(ASSETS) $(PRELOAD)
 C_FILES := $(SOURCES) $(UNIT_SOURCES) $(PRELOAD_SOURCE)
 HEADERS := $(wildcard runner/*/*.h tests/unit/*.h)
 SHELL_FILES := $(wildcard runner/*.sh runner/*/*.sh images/*/*.sh tests/*.bash tests/*/*.bats) \
-	images/guest/init tests/run tests/check-layers .ci/run $(wildcard lab/rehearsal-host*)
+	$(wildcard tests/bench/*) images/guest/init tests/run tests/check-layers .ci/run $(wildcard lab/rehearsal-host*)
 
 include tests/fuzz/fuzz.mk
 

@@ -1,7 +1,7 @@
 #!/bin/sh
 # Installs the Debian packages that are missing, and says which.
 #
-# usage: setup.sh run [test] [long] [rehearsal] [lint] [fuzz]
+# usage: setup.sh run [test] [long] [rehearsal] [lint] [fuzz] [bench]
 set -eu
 
 has_kernel() {
@@ -39,6 +39,7 @@ packages_for() {
 	rehearsal) echo openipmi ipmitool ovmf ;;
 	lint) echo clang-format clang-tidy shellcheck ;;
 	fuzz) echo clang libclang-rt-dev llvm ;;
+	bench) echo strace time busybox-static python3-argcomplete python3-requests python3-setuptools ;;
 	esac
 }
 

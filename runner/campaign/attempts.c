@@ -17,8 +17,6 @@ typedef struct {
     Store *store;
     int retries;
     GHashTable *bootless; /* Variant -> how many of its latest trials never booted */
-    double good_seconds;
-    unsigned good_count;
 } Loop;
 
 static void announce(const TrialRecord *trial, unsigned number, unsigned count)
@@ -87,10 +85,7 @@ static bool attempt(Loop *loop, Remaining *next, TrialOutcome *outcome, GError *
         g_propagate_error(error, g_steal_pointer(&fatal));
         return false;
     }
-    if (trial->status == TRIAL_OK) {
-        loop->good_seconds += trial->seconds;
-        loop->good_count++;
-    }
+    forecast_learn(loop->lab->forecast, trial);
     return keep(loop, next, trial, error);
 }
 
@@ -122,14 +117,22 @@ static bool run_turn(Loop *loop, Remaining *next, GError **error)
     return true;
 }
 
-bool attempts_run(Lab *lab, Store *store, GArray *remaining, Pace pace, GError **error)
+static double seconds_after(const Loop *loop, const GArray *remaining, const Remaining *next)
+{
+    double seconds = 0;
+    FOR_EACH_VALUE (const Remaining, later, remaining)
+        if (later > next)
+            seconds +=
+                forecast_seconds(loop->lab->forecast, turn_of(loop, later)->variant->name, NULL);
+    return seconds;
+}
+
+bool attempts_run(Lab *lab, Store *store, GArray *remaining, int retries, GError **error)
 {
     g_autoptr(GHashTable) bootless = g_hash_table_new(NULL, NULL);
-    /* The estimate counts as one good trial, so it fades as real ones finish. */
-    Loop loop = {lab, store, pace.retries, bootless, pace.estimated_trial_seconds, 1};
-    unsigned left = remaining->len;
+    Loop loop = {lab, store, retries, bootless};
     FOR_EACH_VALUE (Remaining, next, remaining) {
-        lab->expected_end = now() + left-- * loop.good_seconds / loop.good_count;
+        lab->later_seconds = seconds_after(&loop, remaining, next);
         if (!run_turn(&loop, next, error))
             return false;
     }

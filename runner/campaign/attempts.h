@@ -4,10 +4,5 @@
 #include "campaign/trial.h"
 #include "store/store.h"
 
-typedef struct {
-    int retries;                    /* of each trial, after mishaps */
-    double estimated_trial_seconds; /* for the time left, until trials have shown better */
-} Pace;
-
 /* `remaining` holds Remaining. A trial that fails is stored as such, and is no error. */
-bool attempts_run(Lab *lab, Store *store, GArray *remaining, Pace pace, GError **error);
+bool attempts_run(Lab *lab, Store *store, GArray *remaining, int retries, GError **error);

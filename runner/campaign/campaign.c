@@ -60,6 +60,15 @@ static GPtrArray *boot_ids_of(const CampaignRecord *earlier)
     return ids;
 }
 
+static Forecast *forecast_for(const Campaign *campaign)
+{
+    Forecast *forecast = forecast_new(campaign->estimated_trial_seconds);
+    if (campaign->earlier)
+        FOR_EACH (const TrialRecord, trial, campaign->earlier->trials)
+            forecast_learn(forecast, trial);
+    return forecast;
+}
+
 bool campaign_run(Campaign *campaign, Plan *plan, Target *target, GError **error)
 {
     g_autoptr(Hold) hold = NULL;
@@ -71,12 +80,14 @@ bool campaign_run(Campaign *campaign, Plan *plan, Target *target, GError **error
 
     g_autoptr(GPtrArray) boot_ids = boot_ids_of(campaign->earlier);
     g_autoptr(GArray) remaining = remaining_trials(plan, campaign->results, campaign->earlier);
+    g_autoptr(Forecast) forecast = forecast_for(campaign);
     Lab lab = {.plan = plan,
                .target = target,
                .results = campaign->results,
                .scratch = campaign->workspace->scratch,
                .presence = campaign->presence,
-               .boot_ids = boot_ids};
-    return attempts_run(&lab, store, remaining, campaign->pace, error) ||
+               .boot_ids = boot_ids,
+               .forecast = forecast};
+    return attempts_run(&lab, store, remaining, campaign->retries, error) ||
            say_how_to_go_on(campaign, error);
 }

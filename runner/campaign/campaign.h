@@ -6,8 +6,9 @@
 #include "campaign/folder.h"
 
 typedef struct {
-    char *results; /* NULL for the default, which is set once it is made */
-    Pace pace;
+    char *results;                  /* NULL for the default, which is set once it is made */
+    int retries;                    /* of each trial, after mishaps */
+    double estimated_trial_seconds; /* for the time left, until trials have shown better */
     const Workspace *workspace;
     const Presence *presence;
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/presence.h"
-#include "store/record.h"
+#include "campaign/forecast.h"
 #include "target/target.h"
 
 /* What the trials of a campaign share. */
@@ -13,7 +13,8 @@ typedef struct {
     const char *scratch;
     const Presence *presence; /* NULL where the controller's load does not matter */
     GPtrArray *boot_ids;      /* every one seen so far */
-    double expected_end;      /* of the campaign, on the clock of now() */
+    Forecast *forecast;
+    double later_seconds; /* that the trials after this one will take */
 } Lab;
 
 typedef struct {

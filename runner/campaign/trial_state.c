@@ -5,6 +5,13 @@
 #include "base/units.h"
 #include "base/wait.h"
 
+static ShortText time_left(const Trial *trial)
+{
+    const Lab *lab = trial->lab;
+    const double own = forecast_seconds(lab->forecast, trial->variant->name, trial->record->phases);
+    return format_duration(MAX(own + lab->later_seconds, 1));
+}
+
 void enter_phase(Trial *trial, const char *phase)
 {
     if (trial->phase)
@@ -16,7 +23,7 @@ void enter_phase(Trial *trial, const char *phase)
     else if (phase)
         progress("trial %u of %u, %s: %s, about %s left", trial->number,
                  trial->lab->plan->schedule->len, trial->variant->name, phase,
-                 format_duration(MAX(trial->lab->expected_end - now(), 1)).text);
+                 time_left(trial).text);
 }
 
 char *log_name(const Trial *trial, const char *kind, unsigned number)

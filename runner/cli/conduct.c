@@ -53,7 +53,8 @@ bool conduct_campaign(const Conduct *conduct, Experiment *experiment, Plan *plan
             format_count(plan->matrix->rounds, "round").text, format_integer(plan->seed).text,
             experiment->host ? target->machine : target->accelerator ?: target->kind,
             format_duration(seconds).text);
-    campaign->pace = (Pace){conduct->retries, seconds / plan->schedule->len};
+    campaign->retries = conduct->retries;
+    campaign->estimated_trial_seconds = seconds / plan->schedule->len;
     campaign->workspace = workspace;
     campaign->presence = presence;
     if (!campaign_run(campaign, plan, target, error))

@@ -25,6 +25,11 @@ static Metric *metrics_find(const GPtrArray *metrics, const char *name)
     return NULL;
 }
 
+GPtrArray *metrics_new(void)
+{
+    return list_new(metric_free);
+}
+
 void metrics_add(GPtrArray *metrics, const char *name, double value)
 {
     Metric *metric = metrics_find(metrics, name);
@@ -45,7 +50,7 @@ double metrics_get(const GPtrArray *metrics, const char *name)
 MeasurementRecord *record_add_measurement(StartRecord *start)
 {
     MeasurementRecord *measurement = g_new0(MeasurementRecord, 1);
-    measurement->metrics = list_new(metric_free);
+    measurement->metrics = metrics_new();
     measurement->progress = list_new(g_free);
     measurement->placement = list_new(g_free);
     measurement->kernel_errors = list_new(g_free);
@@ -119,7 +124,7 @@ static void boot_free(BootRecord *boot)
 TrialRecord *trial_record_new(void)
 {
     TrialRecord *trial = g_new0(TrialRecord, 1);
-    trial->phases = list_new(metric_free);
+    trial->phases = metrics_new();
     trial->boots = list_new(boot_free);
     return trial;
 }

@@ -129,6 +129,7 @@ MeasurementRecord *record_add_measurement(StartRecord *start);
 
 void record_add_progress(MeasurementRecord *measurement, ProgressPoint point);
 
+GPtrArray *metrics_new(void);
 /* Adds `value` to the metric, which starts at 0. */
 void metrics_add(GPtrArray *metrics, const char *name, double value);
 /* NAN where there is none. */
