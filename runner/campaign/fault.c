@@ -78,9 +78,19 @@ static void stop_if_target_is_full(const Trial *trial, GError **failure)
     error_reclassify(failure, ERROR_NOT_READY);
 }
 
+/* A shutdown signals the server or the VM along with labrun, and they may be the first to end. */
+static bool blame_signal(GError **failure)
+{
+    GError *interruption = NULL;
+    if (interrupt_check(&interruption))
+        return false;
+    replace(failure, interruption);
+    return true;
+}
+
 bool fault_explain(const Trial *trial, GError **failure)
 {
-    if (!error_is(*failure, ERROR_FAILED))
+    if (!error_is(*failure, ERROR_FAILED) || blame_signal(failure))
         return false;
     GError *no_room = NULL;
     if (!fault_check_room(trial->lab, &no_room)) {
@@ -90,6 +100,9 @@ bool fault_explain(const Trial *trial, GError **failure)
 
     const bool is_mishap = !trial->shell || blame_lost_target(trial, failure) ||
                            blame_crash(trial, failure) || strstr((*failure)->message, GAVE_UP);
+    /* Finding the cause takes a moment, in which labrun's own signal may come. */
+    if (blame_signal(failure))
+        return false;
     add_evidence(trial, failure);
     stop_if_target_is_full(trial, failure);
     return is_mishap;

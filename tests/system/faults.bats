@@ -27,6 +27,10 @@ in_second_trial() {
 	echo "echo >>$PWD/count; [ \$(wc -l <$PWD/count) != 2 ] || $1"
 }
 
+has_ended() {
+	! is_running "$1"
+}
+
 start_endless_campaign() {
 	one_workload "scale: 1, before: 'until [ -e $PWD/go ]; do sleep 0.1; done'"
 	start_campaign --local --matrix m.yaml --out first
@@ -99,6 +103,28 @@ start_endless_campaign() {
 	run labrun report out --format json
 	assert_json '[.trials[].status] == ["ok", "interrupted"]'
 	assert_json 'any(.warnings[]; contains("labrun resume"))'
+}
+
+@test "a shutdown, which signals the server too, is no crash" {
+	cat >watch.sh <<-END
+		until psql -Atc "SELECT query FROM pg_stat_activity WHERE application_name = 'pgbench'" |
+			grep -q 'WHERE aid'; do sleep 0.1; done
+		touch $PWD/begun
+	END
+	one_workload "scale: 1, transactions: 60000, rate: 100, during: 'sh $PWD/watch.sh'"
+	start_campaign --local --matrix m.yaml --out out
+	await 120 [ -e begun ]
+	local server
+	server=$(campaign_vm)
+	kill -STOP "$campaign"
+	kill -QUIT "$server"
+	await 30 has_ended "$server"
+	sleep 1 # for pgbench to notice
+	kill -TERM "$campaign"
+	kill -CONT "$campaign"
+	await_campaign
+	assert_status 143
+	assert_equal "$(ask 'SELECT status, reason FROM trials')" 'interrupted|interrupted'
 }
 
 @test "a second campaign waits for the first, or refuses" {
