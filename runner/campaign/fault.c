@@ -68,11 +68,18 @@ static void add_evidence(const Trial *trial, GError **failure)
     }
 }
 
+/* The kernel has the same words for shared memory or semaphores that have run out. */
+static bool tells_of_full_disk(const char *message)
+{
+    return g_regex_match_simple(
+        "^(?!.*(shared memory segment|semaphores)).*(No space left on device|quota exceeded)",
+        message, G_REGEX_MULTILINE | G_REGEX_RAW, 0);
+}
+
 /* A VM's data disk is made anew for each trial. Any other would fail all the trials to come. */
 static void stop_if_target_is_full(const Trial *trial, GError **failure)
 {
-    if (trial->lab->plan->matrix->target == TARGET_VM ||
-        !text_holds_any((*failure)->message, ARGV("No space left on device", "quota exceeded")))
+    if (trial->lab->plan->matrix->target == TARGET_VM || !tells_of_full_disk((*failure)->message))
         return;
     g_prefix_error(failure, "a disk of %s is full: ", trial->lab->target->machine);
     error_reclassify(failure, ERROR_NOT_READY);

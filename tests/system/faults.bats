@@ -86,6 +86,22 @@ start_endless_campaign() {
 	assert_json '[.trials[].status] == ["ok"]' partial
 }
 
+@test "a full /dev/shm is no full disk, and costs only its trial" {
+	one_workload "scale: 1, before: 'sh $PWD/join.sh'"
+	cat >join.sh <<-'END'
+		cat /dev/zero >/dev/shm/filler 2>/dev/null
+		psql -c 'SET parallel_setup_cost = 0; SET min_parallel_table_scan_size = 0;
+			SET parallel_tuple_cost = 0; SET enable_mergejoin = off; SET enable_indexscan = off;
+			SELECT count(*) FROM pgbench_accounts JOIN pgbench_accounts b USING (aid)'
+	END
+	on_small_disk '
+		mount --bind disk /dev/shm
+		labrun --local --matrix m.yaml --format json >report || echo "exit code $?"'
+	assert_output_has 'exit code 1'
+	assert_json '.trials[0] | .status == "failed"
+		and (.reason | test("shared memory segment .* No space left on device"))' report
+}
+
 @test "a closed terminal cleans up, and the report says how to go on" {
 	one_workload "scale: 1, before: '$(in_second_trial "exec sleep 600")'"
 	script --quiet --command 'labrun --local --matrix m.yaml --rounds 3 --out out' /dev/null \
