@@ -75,6 +75,21 @@ static bool keep_bare(const Loop *loop, Remaining *next, TrialStatus status, con
     return keep(loop, next, trial, error);
 }
 
+static bool is_retried(const Loop *loop, const TrialOutcome *outcome, int failures)
+{
+    return outcome->was_mishap && failures <= loop->retries;
+}
+
+/* A failure on record looks final to `resume`, unless the next attempt has its folder. */
+static void reserve_retry(const Loop *loop, const Remaining *next)
+{
+    g_autofree char *name =
+        results_trial_folder(turn_of(loop, next), next->index + 1, next->attempt + 1);
+    g_autofree char *folder = path_join(loop->lab->results, name);
+    if (folder_make(folder, NULL))
+        file_sync(folder, NULL);
+}
+
 static bool attempt(Loop *loop, Remaining *next, TrialOutcome *outcome, GError **error)
 {
     if (!interrupt_check(error) || !fault_check_room(loop->lab, error))
@@ -91,14 +106,16 @@ static bool attempt(Loop *loop, Remaining *next, TrialOutcome *outcome, GError *
         loop->good_seconds += trial->seconds;
         loop->good_count++;
     }
+    if (is_retried(loop, outcome, next->failures + 1))
+        reserve_retry(loop, next);
     return keep(loop, next, trial, error);
 }
 
 /* A retry comes at once, so that the round stays together in time. */
 static bool run_turn(Loop *loop, Remaining *next, GError **error)
 {
-    if (next->was_under_way &&
-        !keep_bare(loop, next, TRIAL_INTERRUPTED, "labrun was killed", error))
+    if (next->was_under_way && !keep_bare(loop, next, TRIAL_INTERRUPTED,
+                                          "labrun ended before it could store this attempt", error))
         return false;
     Variant *variant = (Variant *)turn_of(loop, next)->variant;
     const int bootless = GPOINTER_TO_INT(g_hash_table_lookup(loop->bootless, variant));
@@ -114,7 +131,7 @@ static bool run_turn(Loop *loop, Remaining *next, GError **error)
         if (!attempt(loop, next, &outcome, error))
             return false;
         ever_booted = ever_booted || !outcome.failed_to_boot;
-        if (!outcome.was_mishap || next->failures > loop->retries)
+        if (!is_retried(loop, &outcome, next->failures))
             break;
         say("trying again: retry %d of %d", next->failures, loop->retries);
     }

@@ -62,6 +62,27 @@ start_endless_campaign() {
 	assert_json '.trials | length == 1 and (.[0].reason | contains("division by zero"))'
 }
 
+@test "a retry that is due outlasts a signal" {
+	crashing_workload "{ mkdir $PWD/once && until [ -e $PWD/locked ]; do sleep 0.1; done; }"
+	start_campaign --local --matrix m.yaml --out out
+	await 120 [ -e once ]
+	# The lock holds labrun between the failed attempt and the next.
+	printf '%s\n' 'BEGIN IMMEDIATE;' '.shell touch locked; while [ -e locked ]; do sleep 0.1; done' |
+		timeout 120 sqlite3 out/results.sqlite 3>&- &
+	await 60 grep -q 'holds a transaction' log
+	kill -STOP "$campaign"
+	rm locked
+	wait $!
+	kill -TERM "$campaign"
+	kill -CONT "$campaign"
+	await_campaign
+	assert_status 143
+
+	run --separate-stderr labrun resume out --format json
+	assert_status 0
+	assert_json '[.trials[].status] | .[-2:] == ["interrupted", "ok"]'
+}
+
 @test "a full disk stops the campaign, which goes on once there is room" {
 	one_workload "scale: 1, after: '$(in_second_trial "cat /dev/zero >$PWD/disk/filler || true")'"
 	on_small_disk '
