@@ -2,7 +2,9 @@
 
 #include "base/file.h"
 #include "base/message.h"
+#include "base/text.h"
 #include "base/units.h"
+#include "base/wait.h"
 #include "plan/capacity.h"
 #include "plan/estimate.h"
 #include "report/html.h"
@@ -28,6 +30,35 @@ void conduct_clear(Conduct *conduct)
     g_free(conduct->if_busy_text);
 }
 
+/*
+ * Some inputs are read before the wait and some after it, and all are saved after it. One that
+ * changed meanwhile would leave results whose saved inputs are not what ran.
+ */
+static Presence *await_turn(const Matrix *matrix, IfBusy if_busy, GError **error)
+{
+    if (if_busy != IF_BUSY_WAIT)
+        return presence_enter(if_busy, error);
+    g_autoptr(Presence) presence = presence_enter(IF_BUSY_REFUSE, NULL);
+    if (presence)
+        return g_steal_pointer(&presence);
+
+    g_autoptr(GPtrArray) before = matrix_input_checksums(matrix);
+    presence = presence_enter(IF_BUSY_WAIT, error);
+    g_autoptr(GPtrArray) after = presence ? matrix_input_checksums(matrix) : NULL;
+    if (!after || !interrupt_check(error))
+        return NULL;
+    FOR_EACH (const Pair, input, before) {
+        if (!streq(input->value, pairs_get(after, input->name))) {
+            error_set(error, ERROR_INPUT,
+                      "%s has changed while this campaign waited" HINT
+                      "start again; give each waiting campaign files of its own",
+                      input->name);
+            return NULL;
+        }
+    }
+    return g_steal_pointer(&presence);
+}
+
 bool conduct_campaign(const Conduct *conduct, Experiment *experiment, Plan *plan,
                       Campaign *campaign, GError **error)
 {
@@ -35,7 +66,7 @@ bool conduct_campaign(const Conduct *conduct, Experiment *experiment, Plan *plan
         return false;
     /* A host has a lock of its own, and the controller's load does not reach it. */
     g_autoptr(Presence) presence =
-        experiment->host ? NULL : presence_enter(conduct->if_busy, error);
+        experiment->host ? NULL : await_turn(plan->matrix, conduct->if_busy, error);
     if (!experiment->host && !presence)
         return false;
     if (!campaign->earlier)

@@ -36,3 +36,5 @@ Node *matrix_combine(const Matrix *matrix, const GPtrArray *levels, GError **err
 
 /* Writes matrix.yaml as it was run, with a copy of each file that it names in inputs/. */
 bool matrix_save(const Matrix *matrix, const char *folder, GError **error);
+/* Pairs of each file that it names and its SHA-256, which is empty if it cannot be read. */
+GPtrArray *matrix_input_checksums(const Matrix *matrix);

@@ -68,3 +68,20 @@ bool matrix_save(const Matrix *matrix, const char *folder, GError **error)
     g_autofree char *path = path_join(folder, SAVED_MATRIX_FILE);
     return file_write(path, text, error);
 }
+
+static void add_checksums(const Node *node, GPtrArray *checksums)
+{
+    if (node->file && !pairs_get(checksums, node->file)) {
+        g_autofree char *sha256 = file_sha256(node->file, NULL);
+        pairs_set(checksums, node->file, sha256 ?: "");
+    }
+    FOR_EACH (const Node, child, node->children)
+        add_checksums(child, checksums);
+}
+
+GPtrArray *matrix_input_checksums(const Matrix *matrix)
+{
+    GPtrArray *checksums = pairs_new();
+    add_checksums(matrix->document, checksums);
+    return checksums;
+}

@@ -181,6 +181,20 @@ start_endless_campaign() {
 	assert_json 'all(.warnings[]; startswith("Another campaign") | not)' second.json
 }
 
+@test "a campaign refuses a script that changed while it waited" {
+	start_endless_campaign
+	echo 'SELECT 1;' >mine.sql
+	labrun --local --matrix m.yaml --set workloads.w.script=mine.sql --out second 2>second.log 3>&- &
+	await 60 grep -q 'waiting for another campaign' second.log
+	echo 'SELECT 2;' >mine.sql
+	touch go
+	status=0
+	wait $! || status=$?
+	assert_status 2
+	grep -q 'mine.sql has changed while this campaign waited' second.log
+	[ ! -e second ]
+}
+
 @test "told to share, two campaigns do not collide, and both reports warn" {
 	# They meet before their measurements, and again after them.
 	echo "mktemp -p $PWD/met; until [ \$(ls $PWD/met | wc -l) -ge \$1 ]; do sleep 0.1; done" >meet.sh
