@@ -37,6 +37,7 @@ typedef struct {
     Cmdline *cmdline;
     char *rest; /* of the text; NULL at its end */
     Position at;
+    const char *shown; /* the latest cmdline that had a preamble */
     GrubVariable variables[G_N_ELEMENTS(grub_variables)];
 } Reader;
 
@@ -182,6 +183,10 @@ static bool add_grub_setting(Reader *reader, const char *line, Position at, GErr
         g_string_printf(value, "${%s}", name);
     g_string_append(value, given);
     g_string_replace(value, "\\$", "$", 0); /* GRUB's own escape, as in memmap= */
+    /* The shell's idiom for appending, as tuned writes it. */
+    g_autofree char *if_set = g_strdup_printf("${%s:+$%s }", name, name);
+    g_autofree char *plain = g_strdup_printf("${%s} ", name);
+    g_string_replace(value, if_set, plain, 0);
     for (size_t i = 0; i < G_N_ELEMENTS(grub_variables); i++) {
         if (!streq(name, grub_variables[i]))
             continue;
@@ -192,20 +197,29 @@ static bool add_grub_setting(Reader *reader, const char *line, Position at, GErr
     return true;
 }
 
-/* Past what is copied along with a cmdline: the command that shows it, or dmesg's or GRUB's words.
- */
-static const char *skip_preamble(const char *line)
+/* A shell's prompt, with or without its command, or the line below `linux` in grub.cfg. */
+static bool is_copied_along(const char *line)
 {
-    const char *const shown = strstr(line, "cat /proc/cmdline");
-    if (shown && shown[strlen("cat /proc/cmdline")] == '\0' && !strchr(line, '='))
-        return "";
+    return !strchr(line, '=') &&
+           g_regex_match_simple("cat /proc/cmdline$|^\\$(\\s|$)|^[^#@]*\\w@\\w[^#]*[$#%>](\\s|$)|"
+                                "^initrd(efi|16)?\\s+[/($]",
+                                line, G_REGEX_RAW, 0);
+}
+
+/* Past dmesg's or GRUB's words before a cmdline. */
+static const char *skip_preamble(Reader *reader, const char *line)
+{
     g_autoptr(GRegex) preamble = g_regex_new(
         "^[^=#]*[Cc]ommand line:|^\\s*linux(efi|16)?\\s+[/(]\\S*", G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     int end = 0;
-    if (g_regex_match(preamble, line, 0, &match))
-        g_match_info_fetch_pos(match, 0, NULL, &end);
-    return line + end;
+    if (!g_regex_match(preamble, line, 0, &match))
+        return is_copied_along(line) ? "" : line;
+    g_match_info_fetch_pos(match, 0, NULL, &end);
+    /* dmesg shows it twice. */
+    const bool is_repeated = streq(reader->shown, line + end);
+    reader->shown = line + end;
+    return is_repeated ? "" : reader->shown;
 }
 
 static bool add_lines(Reader *reader, GError **error)
@@ -220,7 +234,7 @@ static bool add_lines(Reader *reader, GError **error)
         const bool is_grubs =
             g_regex_match_simple("^(export\\s+)?GRUB_[A-Z_]+[ \\t]*\\+?=", line, G_REGEX_RAW, 0);
         if (is_grubs ? !add_grub_setting(reader, line, at, error)
-                     : !add_words(reader->cmdline, skip_preamble(line), at, error))
+                     : !add_words(reader->cmdline, skip_preamble(reader, line), at, error))
             return false;
     }
     return true;

@@ -36,6 +36,12 @@ TEST(cmdline, leaves_out_what_is_copied_along)
     assert_formats_as("me@db1:~$ cat /proc/cmdline\nro nosmt", "nosmt");
     assert_formats_as("[    0.000000] Kernel command line: BOOT_IMAGE=/vmlinuz nosmt", "nosmt");
     assert_formats_as("\tlinux\t/boot/vmlinuz-6.1 root=/dev/sda1 nosmt", "nosmt");
+    assert_formats_as("root@db1:~# cat /proc/cmdline\nro nosmt\nroot@db1:~# ", "nosmt");
+    assert_formats_as("nosmt\n[me@db1 ~]$ ", "nosmt");
+    assert_formats_as("$ grep CMDLINE /etc/default/grub\nGRUB_CMDLINE_LINUX=nosmt", "nosmt");
+    assert_formats_as("nosmt # ask me@db1 about 5% of it", "nosmt");
+    assert_formats_as("[ 0.0] Command line: a b\n[ 0.1] Kernel command line: a b\n", "a b");
+    assert_formats_as("\tlinux\t/vmlinuz nosmt\n\tinitrd\t/initrd.img", "nosmt");
     assert_formats_as("a \\\n  b", "a b");
     assert_formats_as("net.ifnames=0 ip=dhcp vt.handoff=7 earlyprintk=ttyS0 ipv6.disable=1",
                       "ipv6.disable=1");
@@ -51,6 +57,9 @@ TEST(cmdline, grubs_variables_mean_what_they_do_to_grub)
                       "GRUB_CMDLINE_LINUX+=\" c\"",
                       "b a c");
     assert_formats_as("export GRUB_CMDLINE_LINUX=\"a \\\n  b\n  c\"", "a b c");
+    assert_formats_as("GRUB_CMDLINE_LINUX=a\nGRUB_CMDLINE_LINUX="
+                      "\"${GRUB_CMDLINE_LINUX:+$GRUB_CMDLINE_LINUX }\\$tuned_params\"",
+                      "a");
     assert_formats_as("GRUB_CMDLINE_LINUX=a b", "a b");
     assert_formats_as("GRUB_CMDLINE_LINUX = \"a b\"", "a b");
     assert_formats_as("GRUB_CMDLINE_LINUX=\"a=\\\"b c\\\" memmap=1G\\\\\\$4G\"",
