@@ -68,19 +68,36 @@ static void add_evidence(const Trial *trial, GError **failure)
     }
 }
 
+/* The kernel has the same words for shared memory or semaphores that have run out. */
+static bool tells_of_full_disk(const char *message)
+{
+    return g_regex_match_simple(
+        "^(?!.*(shared memory segment|semaphores)).*(No space left on device|quota exceeded)",
+        message, G_REGEX_MULTILINE | G_REGEX_RAW, 0);
+}
+
 /* A VM's data disk is made anew for each trial. Any other would fail all the trials to come. */
 static void stop_if_target_is_full(const Trial *trial, GError **failure)
 {
-    if (trial->lab->plan->matrix->target == TARGET_VM ||
-        !text_holds_any((*failure)->message, ARGV("No space left on device", "quota exceeded")))
+    if (trial->lab->plan->matrix->target == TARGET_VM || !tells_of_full_disk((*failure)->message))
         return;
     g_prefix_error(failure, "a disk of %s is full: ", trial->lab->target->machine);
     error_reclassify(failure, ERROR_NOT_READY);
 }
 
+/* A shutdown signals the server or the VM along with labrun, and they may be the first to end. */
+static bool blame_signal(GError **failure)
+{
+    GError *interruption = NULL;
+    if (interrupt_check(&interruption))
+        return false;
+    replace(failure, interruption);
+    return true;
+}
+
 bool fault_explain(const Trial *trial, GError **failure)
 {
-    if (!error_is(*failure, ERROR_FAILED))
+    if (!error_is(*failure, ERROR_FAILED) || blame_signal(failure))
         return false;
     GError *no_room = NULL;
     if (!fault_check_room(trial->lab, &no_room)) {
@@ -90,6 +107,9 @@ bool fault_explain(const Trial *trial, GError **failure)
 
     const bool is_mishap = !trial->shell || blame_lost_target(trial, failure) ||
                            blame_crash(trial, failure) || strstr((*failure)->message, GAVE_UP);
+    /* Finding the cause takes a moment, in which labrun's own signal may come. */
+    if (blame_signal(failure))
+        return false;
     add_evidence(trial, failure);
     stop_if_target_is_full(trial, failure);
     return is_mishap;

@@ -27,6 +27,10 @@ in_second_trial() {
 	echo "echo >>$PWD/count; [ \$(wc -l <$PWD/count) != 2 ] || $1"
 }
 
+has_ended() {
+	! is_running "$1"
+}
+
 start_endless_campaign() {
 	one_workload "scale: 1, before: 'until [ -e $PWD/go ]; do sleep 0.1; done'"
 	start_campaign --local --matrix m.yaml --out first
@@ -58,6 +62,27 @@ start_endless_campaign() {
 	assert_json '.trials | length == 1 and (.[0].reason | contains("division by zero"))'
 }
 
+@test "a retry that is due outlasts a signal" {
+	crashing_workload "{ mkdir $PWD/once && until [ -e $PWD/locked ]; do sleep 0.1; done; }"
+	start_campaign --local --matrix m.yaml --out out
+	await 120 [ -e once ]
+	# The lock holds labrun between the failed attempt and the next.
+	printf '%s\n' 'BEGIN IMMEDIATE;' '.shell touch locked; while [ -e locked ]; do sleep 0.1; done' |
+		timeout 120 sqlite3 out/results.sqlite 3>&- &
+	await 60 grep -q 'holds a transaction' log
+	kill -STOP "$campaign"
+	rm locked
+	wait $!
+	kill -TERM "$campaign"
+	kill -CONT "$campaign"
+	await_campaign
+	assert_status 143
+
+	run --separate-stderr labrun resume out --format json
+	assert_status 0
+	assert_json '[.trials[].status] | .[-2:] == ["interrupted", "ok"]'
+}
+
 @test "a full disk stops the campaign, which goes on once there is room" {
 	one_workload "scale: 1, after: '$(in_second_trial "cat /dev/zero >$PWD/disk/filler || true")'"
 	on_small_disk '
@@ -82,6 +107,22 @@ start_endless_campaign() {
 	assert_json '[.trials[].status] == ["ok"]' partial
 }
 
+@test "a full /dev/shm is no full disk, and costs only its trial" {
+	one_workload "scale: 1, before: 'sh $PWD/join.sh'"
+	cat >join.sh <<-'END'
+		cat /dev/zero >/dev/shm/filler 2>/dev/null
+		psql -c 'SET parallel_setup_cost = 0; SET min_parallel_table_scan_size = 0;
+			SET parallel_tuple_cost = 0; SET enable_mergejoin = off; SET enable_indexscan = off;
+			SELECT count(*) FROM pgbench_accounts JOIN pgbench_accounts b USING (aid)'
+	END
+	on_small_disk '
+		mount --bind disk /dev/shm
+		labrun --local --matrix m.yaml --format json >report || echo "exit code $?"'
+	assert_output_has 'exit code 1'
+	assert_json '.trials[0] | .status == "failed"
+		and (.reason | test("shared memory segment .* No space left on device"))' report
+}
+
 @test "a closed terminal cleans up, and the report says how to go on" {
 	one_workload "scale: 1, before: '$(in_second_trial "exec sleep 600")'"
 	script --quiet --command 'labrun --local --matrix m.yaml --rounds 3 --out out' /dev/null \
@@ -101,6 +142,28 @@ start_endless_campaign() {
 	assert_json 'any(.warnings[]; contains("labrun resume"))'
 }
 
+@test "a shutdown, which signals the server too, is no crash" {
+	cat >watch.sh <<-END
+		until psql -Atc "SELECT query FROM pg_stat_activity WHERE application_name = 'pgbench'" |
+			grep -q 'WHERE aid'; do sleep 0.1; done
+		touch $PWD/begun
+	END
+	one_workload "scale: 1, transactions: 60000, rate: 100, during: 'sh $PWD/watch.sh'"
+	start_campaign --local --matrix m.yaml --out out
+	await 120 [ -e begun ]
+	local server
+	server=$(campaign_vm)
+	kill -STOP "$campaign"
+	kill -QUIT "$server"
+	await 30 has_ended "$server"
+	sleep 1 # for pgbench to notice
+	kill -TERM "$campaign"
+	kill -CONT "$campaign"
+	await_campaign
+	assert_status 143
+	assert_equal "$(ask 'SELECT status, reason FROM trials')" 'interrupted|interrupted'
+}
+
 @test "a second campaign waits for the first, or refuses" {
 	start_endless_campaign
 	run labrun --local --matrix m.yaml --out second --if-busy refuse
@@ -116,6 +179,20 @@ start_endless_campaign() {
 	assert_status 0
 	assert_output_lacks 'Another campaign'
 	assert_json 'all(.warnings[]; startswith("Another campaign") | not)' second.json
+}
+
+@test "a campaign refuses a script that changed while it waited" {
+	start_endless_campaign
+	echo 'SELECT 1;' >mine.sql
+	labrun --local --matrix m.yaml --set workloads.w.script=mine.sql --out second 2>second.log 3>&- &
+	await 60 grep -q 'waiting for another campaign' second.log
+	echo 'SELECT 2;' >mine.sql
+	touch go
+	status=0
+	wait $! || status=$?
+	assert_status 2
+	grep -q 'mine.sql has changed while this campaign waited' second.log
+	[ ! -e second ]
 }
 
 @test "told to share, two campaigns do not collide, and both reports warn" {
