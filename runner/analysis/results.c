@@ -130,7 +130,8 @@ static void add_variant(Results *results, const VariantRecord *record)
     FOR_EACH (TrialResult, trial, results->trials) {
         if (!streq(trial->record->variant, record->name))
             continue;
-        g_hash_table_add(tried_rounds, GINT_TO_POINTER(trial->record->round));
+        if (trial->record->status != TRIAL_INTERRUPTED)
+            g_hash_table_add(tried_rounds, GINT_TO_POINTER(trial->record->round));
         if (trial->record->status == TRIAL_OK) {
             g_hash_table_add(good_rounds, GINT_TO_POINTER(trial->record->round));
             g_ptr_array_add(good, trial);

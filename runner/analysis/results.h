@@ -99,7 +99,7 @@ typedef struct {
     bool emulated;
     int planned_trials;
     int good_trials;    /* planned trials with a good attempt */
-    int missing_trials; /* planned trials with no attempt at all */
+    int missing_trials; /* planned trials with no attempt that finished */
     double seconds;
     GPtrArray *workloads;      /* names */
     GPtrArray *cells;          /* Cell */

@@ -27,12 +27,11 @@ static void warn_of_lost_trials(Results *results)
 {
     const int bad = results->planned_trials - results->good_trials - results->missing_trials;
     if (bad > 0)
-        strings_add(results->warnings, "%d of %s failed or %s interrupted, and gave no number.",
-                    bad, format_count(results->planned_trials, "planned trial").text,
-                    bad == 1 ? "was" : "were");
+        strings_add(results->warnings, "%d of %s failed, and gave no number.",
+                    bad, format_count(results->planned_trials, "planned trial").text);
     if (results->missing_trials > 0)
         strings_add(results->warnings,
-                    "%d of %s %s not run: the campaign still runs, or stopped and awaits `labrun "
+                    "%d of %s %s not finished: the campaign still runs, or stopped and awaits `labrun "
                     "resume`.",
                     results->missing_trials,
                     format_count(results->planned_trials, "planned trial").text,

@@ -90,6 +90,8 @@ static char *read_version(const char *server, const char *user, GError **error)
     const Command ask = {.argv = geteuid() == 0 ? ARGV("setpriv", reuid, "env", server, "--version")
                                                 : ARGV(server, "--version")};
     g_autofree char *answer = process_read(&ask, ASK_SECONDS, error);
+    if (!answer && interrupt_signal())
+        return NULL;
     if (!answer) {
         g_prefix_error(error, "the user %s cannot run %s: ", user, server);
         error_append(error, HINT "open its folders to that user, or run labrun as their owner");

@@ -125,7 +125,7 @@ start_endless_campaign() {
 
 @test "a closed terminal cleans up, and the report says how to go on" {
 	one_workload "scale: 1, before: '$(in_second_trial "exec sleep 600")'"
-	script --quiet --command 'labrun --local --matrix m.yaml --rounds 3 --out out' /dev/null \
+	script --quiet --command 'labrun --local --matrix m.yaml --rounds 2 --out out' /dev/null \
 		</dev/null >log 3>&- &
 	local terminal=$! server folder
 	await 120 [ -e out/trials/002-a/server-1.log ]

@@ -142,6 +142,6 @@ TEST(analysis, warns_of_what_limits_the_figures)
     g_autoptr(Results) results = results_new(campaign, NULL, NULL);
     g_assert_true(warns(results, "timings do not carry over to hardware"));
     g_assert_true(warns(results, "not stock PostgreSQL"));
-    g_assert_true(warns(results, "2 of 2 planned trials have not run"));
+    g_assert_true(warns(results, "2 of 2 planned trials have not finished"));
     g_assert_true(warns(results, "a stored one"));
 }
