@@ -27,15 +27,15 @@ static void warn_of_lost_trials(Results *results)
 {
     const int bad = results->planned_trials - results->good_trials - results->missing_trials;
     if (bad > 0)
-        strings_add(results->warnings, "%d of %s failed, and gave no number.",
-                    bad, format_count(results->planned_trials, "planned trial").text);
+        strings_add(results->warnings, "%d of %s failed, and gave no number.", bad,
+                    format_count(results->planned_trials, "planned trial").text);
     if (results->missing_trials > 0)
-        strings_add(results->warnings,
-                    "%d of %s %s not finished: the campaign still runs, or stopped and awaits `labrun "
-                    "resume`.",
-                    results->missing_trials,
-                    format_count(results->planned_trials, "planned trial").text,
-                    results->missing_trials == 1 ? "has" : "have");
+        strings_add(
+            results->warnings,
+            "%d of %s %s not finished: the campaign still runs, or stopped and awaits `labrun "
+            "resume`.",
+            results->missing_trials, format_count(results->planned_trials, "planned trial").text,
+            results->missing_trials == 1 ? "has" : "have");
 }
 
 /* A variant that crashes in one attempt of two must not look as sound as the others. */

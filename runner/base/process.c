@@ -17,6 +17,7 @@
 /* Outputs go to files in memory rather than pipes: nothing has to drain them meanwhile. */
 struct Process {
     pid_t pid;
+    double began;
     bool ended;
     int exit_code;
     Fd pid_fd; /* -1 before Linux 5.3 */
@@ -114,6 +115,7 @@ Process *process_start(const Command *command, GError **error)
         return NULL;
     }
     process->ended = false;
+    process->began = now();
     process->pid_fd = (Fd)syscall(SYS_pidfd_open, process->pid, 0);
     return g_steal_pointer(&process);
 }
@@ -162,6 +164,7 @@ bool process_finish(Process *process, const char *what, double seconds, Output *
     bool in_time = true;
     for (Wait wait = process_wait(process, seconds); in_time && !process_has_ended(process);)
         in_time = wait_more(&wait, what, error);
+    g_debug("%.3f s: %s", now() - process->began, what);
 
     output->exit_code = process->exit_code;
     output->out = process->log ? g_strdup("") : collected(process->out, 0);

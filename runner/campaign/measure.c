@@ -53,14 +53,37 @@ static bool warm_up(Trial *trial, PgbenchRun run, double *tps, GError **error)
     return true;
 }
 
-#define DID_NOT_LAST "the configuration did not last through the measurement"
+static bool read_counters(PGconn *connection, ServerCounters *counters, GError **error)
+{
+    if (connection && server_counters_read(connection, counters, error))
+        return true;
+    g_prefix_error(error, "reading the server's statistics: ");
+    return false;
+}
 
-static bool check_again(Trial *trial, MeasurementRecord *measurement, GError **error)
+/* Connects each time, since an idle session would take a connection slot from pgbench. */
+static bool read_counters_before(const Trial *trial, ServerCounters *counters, GError **error)
+{
+    g_autoptr(PGconn) connection = server_connect(trial->server, error);
+    return read_counters(connection, counters, error);
+}
+
+/* In a new session: a workload may have changed what one gets, as with ALTER ROLE. */
+static bool check_again(Trial *trial, MeasurementRecord *measurement, ServerCounters *counters,
+                        GError **error)
 {
     enter_phase(trial, "checking again");
-    g_autoptr(Facts) facts = read_facts(trial, error);
+    g_autoptr(Process) asked = ask_server_facts(trial, error);
+    if (!asked)
+        return false;
+    g_autoptr(PGconn) connection = server_connect(trial->server, error);
+    if (!read_counters(connection, counters, error))
+        return false;
+    g_autoptr(ServerSettings) settings = server_settings_read(connection, error);
+    g_autoptr(Facts) facts = settings ? facts_await(trial->shell, asked, error) : NULL;
     if (!facts)
         return false;
+
     const Variant *variant = trial->variant;
     const Segment segment = segment_find(facts);
     GPtrArray *proof = measurement->proof;
@@ -69,30 +92,9 @@ static bool check_again(Trial *trial, MeasurementRecord *measurement, GError **e
         prove_kernel_state(facts, &variant->expected, proof);
     prove_segment(&segment, &variant->expected, proof);
     machine_record_measurement(trial, facts, measurement);
+    prove_settings(settings, variant->applied.postgres, proof);
     telemetry_record_pages(measurement, variant, facts);
-    return proof_holds(proof, DID_NOT_LAST, error);
-}
-
-/* Connects each time, since an idle session would take a connection slot from pgbench. */
-static bool read_counters(const Trial *trial, ServerCounters *counters, GError **error)
-{
-    g_autoptr(PGconn) connection = server_connect(trial->server, error);
-    if (connection && server_counters_read(connection, counters, error))
-        return true;
-    g_prefix_error(error, "reading the server's statistics: ");
-    return false;
-}
-
-/* A workload or its commands may have changed what a new session gets, as with ALTER ROLE. */
-static bool check_settings_again(const Trial *trial, GPtrArray *proof, GError **error)
-{
-    g_autoptr(PGconn) connection = server_connect(trial->server, error);
-    g_autoptr(ServerSettings) settings =
-        connection ? server_settings_read(connection, error) : NULL;
-    if (!settings)
-        return false;
-    prove_settings(settings, trial->variant->applied.postgres, proof);
-    return proof_holds(proof, DID_NOT_LAST, error);
+    return proof_holds(proof, "the configuration did not last through the measurement", error);
 }
 
 static MeasurementRecord *begin_measurement(const Trial *trial, const PgbenchRun *run)
@@ -115,11 +117,9 @@ static bool measure(Trial *trial, const PgbenchRun *run, Hooks *hooks, GError **
     g_autofree char *observed = NULL;
     ServerCounters before, after;
     machine_note_company(trial);
-    if (!read_counters(trial, &before, error) || !hooks_start_during(hooks, error) ||
+    if (!read_counters_before(trial, &before, error) || !hooks_start_during(hooks, error) ||
         !run_pgbench(trial, run, measurement->log, measurement->proof, &output, &observed, error) ||
-        !hooks_stop_during(hooks, error) || !check_again(trial, measurement, error) ||
-        !read_counters(trial, &after, error) ||
-        !check_settings_again(trial, measurement->proof, error))
+        !hooks_stop_during(hooks, error) || !check_again(trial, measurement, &after, error))
         return false;
 
     machine_note_company(trial);

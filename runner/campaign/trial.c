@@ -59,7 +59,8 @@ static bool set_up_kernel(Trial *trial, GError **error)
     const Applied *applied = &trial->variant->applied;
     if (!kernel_files_write(trial->shell, applied->kernel_files, error))
         return false;
-    g_autoptr(Facts) facts = read_facts(trial, error);
+    g_autoptr(Facts) facts =
+        facts_read(trial->shell, NULL, trial->variant->expected.kernel_files, error);
     if (!facts)
         return false;
 
@@ -109,8 +110,10 @@ static bool start_server(Trial *trial, CacheState cache, GError **error)
 static bool check_server(Trial *trial, GError **error)
 {
     enter_phase(trial, "checking PostgreSQL");
-    g_autoptr(ServerSettings) settings = server_settings_read(trial->server->connection, error);
-    g_autoptr(Facts) facts = settings ? read_facts(trial, error) : NULL;
+    g_autoptr(Process) asked = ask_server_facts(trial, error);
+    g_autoptr(ServerSettings) settings =
+        asked ? server_settings_read(trial->server->connection, error) : NULL;
+    g_autoptr(Facts) facts = settings ? facts_await(trial->shell, asked, error) : NULL;
     if (!facts)
         return false;
     /* An idle session would take a connection slot from pgbench. */
@@ -190,7 +193,7 @@ static bool run_steps(Trial *trial, GError **error)
             !fault_check_room(trial->lab, error))
             return false;
     }
-    return stop_server(trial, STOP_DISCARDING_DATA, error);
+    return trial->lab->target->is_disposable || stop_server(trial, STOP_DISCARDING_DATA, error);
 }
 
 TrialOutcome trial_run(Lab *lab, unsigned index, int attempt, GError **error)

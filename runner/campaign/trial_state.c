@@ -36,8 +36,8 @@ char *log_path(const Trial *trial, const char *name)
     return path_join(trial->lab->results, name);
 }
 
-Facts *read_facts(const Trial *trial, GError **error)
+Process *ask_server_facts(const Trial *trial, GError **error)
 {
-    return facts_read(trial->shell, trial->server ? trial->system->site.datadir : NULL,
-                      trial->variant->expected.kernel_files, error);
+    return facts_ask(trial->shell, trial->system->site.datadir,
+                     trial->variant->expected.kernel_files, error);
 }

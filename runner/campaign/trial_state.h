@@ -38,4 +38,5 @@ void enter_phase(Trial *trial, const char *phase);
 char *log_name(const Trial *trial, const char *kind, unsigned number);
 char *log_path(const Trial *trial, const char *name);
 
-Facts *read_facts(const Trial *trial, GError **error);
+/* For facts_await. */
+Process *ask_server_facts(const Trial *trial, GError **error);

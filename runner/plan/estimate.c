@@ -23,7 +23,7 @@ static const Pace emulated_pace = {12.5, 4, 4, 1.5, 1500, 200};
 static const Pace kvm_pace = {5, 0.5, 1, 0.2, 20000, 2000};
 /* A server's firmware may well take ten times as long. */
 static const Pace server_pace = {120, 0.5, 1, 0.2, 20000, 2000};
-static const Pace emulated_host_pace = {45, 4, 4, 1.5, 1500, 200};
+static const Pace emulated_host_pace = {70, 4, 4, 1.5, 1500, 200};
 static const Pace local_pace = {1, 0, 1, 0.2, 20000, 2000};
 
 static double workload_seconds(const Workload *workload, const Pace *pace)

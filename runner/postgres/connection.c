@@ -47,6 +47,7 @@ PGconn *connection_open(const char *socket_folder, double seconds, GError **erro
                           error))
             return NULL;
     }
+    g_debug("%.3f s: connecting", seconds - (wait.deadline - now()));
     return g_steal_pointer(&connection);
 }
 
@@ -68,6 +69,8 @@ PGresult *connection_query(PGconn *connection, const char *sql, double seconds, 
         PQclear(last);
         last = result;
     }
+
+    g_debug("%.3f s: a query", seconds - (wait.deadline - now()));
 
     const ExecStatusType status = PQresultStatus(last);
     if (!connected || (status != PGRES_TUPLES_OK && status != PGRES_COMMAND_OK)) {

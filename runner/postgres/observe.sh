@@ -60,7 +60,7 @@ run_pgbench() {
 	"$@" >&3 3>&-
 	echo $? >"$folder/exit-code"
 	read -r stat </proc/self/stat
-	echo "$stat" >"$folder/pgbench"
+	{ heading pgbench && echo "$stat"; } >"$folder/pgbench"
 }
 
 if command -v perf >/dev/null &&
@@ -79,16 +79,14 @@ run_pgbench "$@" | watch_page_tables >"$folder/during"
 
 heading observed
 show_machine after
+cd "$folder" || exit
+{ heading latencies && awk "$reducer" log.* 2>/dev/null; } >latencies &
 show_server after
 show_kernel_errors after
-cd "$folder" || exit
-cat before during
-heading pgbench
-cat pgbench
+wait
+cat before during pgbench latencies
 heading perf
 [ ! -e perf ] || cat perf
-heading latencies
-awk "$reducer" log.* 2>/dev/null
 
 read -r exit_code <exit-code
 exit "${exit_code:-1}"

@@ -11,7 +11,8 @@ shift 6
 
 # The server trusts whoever reaches its socket, so only its user and root may. That user owns
 # nothing else here, or could turn what root writes into a link to any file.
-[ -d "$rundir" ] || install -d -m 710 -g "$(id -g "$user")" "$rundir"
+group=$(id -g "$user")
+[ -d "$rundir" ] || install -d -m 710 -g "$group" "$rundir"
 [ -d "$rundir/socket" ] || install -d -m 700 -o "$user" "$rundir/socket"
 
 if [ "$page_shift $lock $numa" != '0 0 default' ]; then
@@ -26,7 +27,7 @@ fi
 if [ "$(id -u)" -eq 0 ]; then
 	# The capability allows SHM_HUGETLB and SHM_LOCK without changing any kernel setting.
 	[ "$page_shift$lock" = 00 ] || set -- --inh-caps=+ipc_lock --ambient-caps=+ipc_lock "$@"
-	set -- setpriv --reuid="$user" --regid="$(id -g "$user")" --clear-groups "$@"
+	set -- setpriv --reuid="$user" --regid="$group" --clear-groups "$@"
 fi
 
 cd /

@@ -19,17 +19,30 @@ bool kernel_files_write(Shell *shell, const GPtrArray *kernel_files, GError **er
                      WRITE_SECONDS, error);
 }
 
-Facts *facts_read(Shell *shell, const char *datadir, const GPtrArray *kernel_files, GError **error)
+Process *facts_ask(Shell *shell, const char *datadir, const GPtrArray *kernel_files, GError **error)
 {
     g_autoptr(GPtrArray) argv = list_new(g_free);
     strings_add_all(argv, "sh", "-c", asset_text("runner/probe/read-facts.sh"), "sh", datadir ?: "",
                     NULL);
     FOR_EACH (const Pair, file, kernel_files)
         strings_add(argv, "%s", file->name);
-    g_autofree char *output =
-        shell_read(shell, "reading the kernel's state", &(RemoteCommand){.argv = argv_of(argv)},
-                   READ_SECONDS, error);
-    return output ? facts_parse(output) : NULL;
+    return shell_start(shell, &(RemoteCommand){.argv = argv_of(argv)}, error);
+}
+
+Facts *facts_await(Shell *shell, Process *asked, GError **error)
+{
+    const char *what = "reading the kernel's state";
+    g_auto(Output) output = {0};
+    if (!shell_finish(shell, asked, what, READ_SECONDS, &output, error) ||
+        !output_check(&output, what, error))
+        return NULL;
+    return facts_parse(output.out);
+}
+
+Facts *facts_read(Shell *shell, const char *datadir, const GPtrArray *kernel_files, GError **error)
+{
+    g_autoptr(Process) asked = facts_ask(shell, datadir, kernel_files, error);
+    return asked ? facts_await(shell, asked, error) : NULL;
 }
 
 Facts *facts_parse(const char *output)

@@ -27,6 +27,10 @@ bool kernel_files_write(Shell *shell, const GPtrArray *kernel_files, GError **er
 
 /* Also reads the paths of `kernel_files`, and the mappings of the server in `datadir`, if any. */
 Facts *facts_read(Shell *shell, const char *datadir, const GPtrArray *kernel_files, GError **error);
+/* The same in two halves, between which the server can be asked other things. */
+Process *facts_ask(Shell *shell, const char *datadir, const GPtrArray *kernel_files,
+                   GError **error);
+Facts *facts_await(Shell *shell, Process *asked, GError **error);
 Facts *facts_parse(const char *output);
 void facts_free(Facts *facts);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Facts, facts_free)

@@ -10,7 +10,9 @@ serial=$1 folder=$2 owner=${3-}
 find_device() {
 	for disk in /sys/block/vd*; do
 		device=/dev/${disk##*/}
-		[ "$(cat "$disk/serial")" = "$serial" ] && true <"$device" && return
+		found=
+		read -r found <"$disk/serial" || true # it has no newline
+		[ "$found" = "$serial" ] && true <"$device" && return
 	done 2>/dev/null
 }
 

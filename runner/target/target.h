@@ -78,6 +78,7 @@ struct Target {
     const char *host_file;   /* NULL for other kinds */
     int cpus;                /* those that pgbench may use; 0 where each variant has its own */
     const char *accelerator; /* "kvm", "emulated", or NULL for none */
+    bool is_disposable; /* `stop` ends all that runs on it, so no server needs stopping first */
 };
 
 static inline void target_restore(Target *target)

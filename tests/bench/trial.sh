@@ -2,18 +2,24 @@
 # shellcheck shell=bash source=tests/bench/common.bash
 . "$HERE/common.bash"
 
+latest_data_set() {
+	find "$XDG_CACHE_HOME/labrun/data" -name 'scale10-*.in-use' -printf '%T@ %p\n' | sort -n |
+		sed -n '$s|^[^ ]* \(.*\)\.in-use$|\1/data.qcow2|p'
+}
+
 # floor NAME SETTING...: bare QEMU, with the kernel, memory and cmdline of the trial in NAME.json.
 floor() {
-	local cmdline machine=(-accel tcg -cpu 'max,-cx16')
+	local cmdline data machine=(-accel tcg -cpu 'max,-cx16')
 	[ "$(jq --raw-output .accelerator "$1.json")" != kvm ] || machine=(-accel kvm -cpu host)
 	cmdline=$(jq --raw-output '.trials[-1].observed.cmdline' "$1.json")
+	data=$(latest_data_set)
 	timed "floor-$1" timeout 300 qemu-system-x86_64 "${machine[@]}" -m 4G -smp 2 \
 		-nodefaults -display none -no-reboot -serial file:floor.log \
 		-kernel "$(jq --raw-output .kernel image.json)" -initrd "$initramfs" \
 		-append "${cmdline/init=\/usr\/lib\/labrun\/init/init=/bin/sh} -- /dev/vdb ${*:2}" \
 		-drive "if=virtio,snapshot=on,file=$disk" \
 		-drive "if=virtio,readonly=on,format=raw,file=$HERE/floor-init" \
-		-drive "if=virtio,snapshot=on,file=$(echo "$XDG_CACHE_HOME"/labrun/data/scale10-*/data.qcow2)"
+		-drive "if=virtio,snapshot=on,file=$data"
 	grep -aq 'ready to accept' floor.log
 }
 
