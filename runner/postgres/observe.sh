@@ -80,11 +80,11 @@ run_pgbench "$@" | watch_page_tables >"$folder/during"
 heading observed
 show_machine after
 cd "$folder" || exit
-{ heading latencies && awk "$reducer" log.* 2>/dev/null; } >latencies &
+{ heading latencies && awk "$reducer" log.* 2>/dev/null; } >histogram &
 show_server after
 show_kernel_errors after
 wait
-cat before during pgbench latencies
+cat before during pgbench histogram
 heading perf
 [ ! -e perf ] || cat perf
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # kill -9 and power cuts of the controller, at any moment.
-# shellcheck disable=SC2154 # the helpers set campaign
+# shellcheck disable=SC2030,SC2031,SC2154 # each test has its own cache; the helpers set campaign
 
 load ../local
 

@@ -9,7 +9,7 @@ teardown() {
 }
 
 start_long_measurement() {
-	start_campaign --matrix smoke --only 4k --duration 10min --out out "$@"
+	start_campaign --matrix smoke --only 4k --duration 10min --out out
 	await 900 grep -q measuring log
 	vm=$(campaign_vm)
 	mapfile -t folders < <(campaign_folders)
