@@ -84,7 +84,8 @@ reads_alike() {
 	printf '%s\n' LC_NUMERIC 'decimal_point ","' 'thousands_sep "."' 'grouping 3' \
 		'END LC_NUMERIC' >comma.locale
 	localedef --force --inputfile=comma.locale ./comma 2>/dev/null || true
-	in_comma() { env -u LC_ALL LOCPATH="$PWD" LC_NUMERIC=comma "$@"; }
+	# glibc leaks its copy of LOCPATH.
+	in_comma() { env -u LC_ALL LOCPATH="$PWD" LC_NUMERIC=comma LSAN_OPTIONS=detect_leaks=0 "$@"; }
 	[ "$(in_comma printf %.1f 1)" = 1,0 ] || skip "localedef cannot make a locale here"
 
 	printf '%s\n' 100.5 101.5 >a.txt
