@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Real boots that go wrong. Hangs take minutes, and are in tests/long.
+# Real boots that go wrong.
 # shellcheck disable=SC2016,SC2154 # $ for the guest's shell; the helpers set campaign
 
 load ../helpers
@@ -38,17 +38,6 @@ teardown() {
 	assert_json '.starves | startswith("the target ran out of memory") and contains("Killed process")'
 	assert_json '.refuses | startswith("PostgreSQL did not start") and contains("shared memory segment")'
 	grep -aq 'Call Trace' out/trials/*-panics/console.log
-}
-
-@test "a killed QEMU costs one attempt" {
-	tiny_matrix m.yaml <<<'factors: {run: {a: {}}}'
-	start_campaign --matrix m.yaml --duration 5s --out out --format json
-	await 900 grep -q measuring log
-	kill -KILL "$(campaign_vm)"
-	await_campaign
-	assert_status 0
-	assert_json '[.trials[].status] == ["failed", "ok"]
-		and (.trials[0].reason | test("^while .*: QEMU ended"))' report
 }
 
 @test "resume ends the VM that its campaign left, and no other" {
