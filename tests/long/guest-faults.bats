@@ -62,3 +62,14 @@ teardown() {
 	labrun clean
 	run ! is_running "${vms[1]}"
 }
+
+@test "a killed QEMU costs one attempt" {
+	tiny_matrix m.yaml <<<'factors: {run: {a: {}}}'
+	start_campaign --matrix m.yaml --duration 5s --out out --format json
+	await 900 grep -q measuring log
+	kill -KILL "$(campaign_vm)"
+	await_campaign
+	assert_status 0
+	assert_json '[.trials[].status] == ["failed", "ok"]
+		and (.trials[0].reason | test("^while .*: QEMU ended"))' report
+}

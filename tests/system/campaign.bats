@@ -69,14 +69,3 @@ assert_nothing_left() {
 	assert_status 1
 	assert_json '[.trials[].status] == ["interrupted"]'
 }
-
-@test "a killed QEMU costs one attempt" {
-	tiny_matrix m.yaml <<<'factors: {run: {a: {}}}'
-	start_campaign --matrix m.yaml --duration 5s --out out --format json
-	await 900 grep -q measuring log
-	kill -KILL "$(campaign_vm)"
-	await_campaign
-	assert_status 0
-	assert_json '[.trials[].status] == ["failed", "ok"]
-		and (.trials[0].reason | test("^while .*: QEMU ended"))' report
-}
