@@ -10,6 +10,7 @@
 
 /* With less, a log or an overlay may have lost a write; with this much, a trial can be stored. */
 #define LEAST_FREE_BYTES (8 * MIB)
+#define SIGN_OF_LIFE_SECONDS 60
 
 static bool check_free_space(const char *folder, GError **error)
 {
@@ -36,6 +37,10 @@ static void replace(GError **failure, GError *cause)
 /* libpq takes a lost forward for a server that died. */
 static bool blame_lost_target(const Trial *trial, GError **failure)
 {
+    /* A step's deadline can come just before SSH gives up on a silent target. */
+    if (strstr((*failure)->message, GAVE_UP))
+        shell_run(trial->shell, "a sign of life", &(RemoteCommand){.argv = ARGV("true")},
+                  SIGN_OF_LIFE_SECONDS, NULL);
     GError *lost = NULL;
     if (shell_check_connected(trial->shell, &lost))
         return false;
