@@ -22,7 +22,8 @@ PRELOAD_SOURCE := images/preload/shm.c
 PRELOAD := $(BUILD)/preload/shm.so
 SOURCES := $(wildcard runner/*/*.c)
 UNIT_SOURCES := $(wildcard tests/unit/*.c)
-ASSETS := $(filter-out %.c %.h,$(wildcard runner/*/*.* images/*/*)) lab/hosts/host.yaml.example
+ASSETS := $(filter-out %.c %.h runner/packaging/%,$(wildcard runner/*/*.* images/*/*)) \
+	lab/hosts/host.yaml.example
 
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/assets.o
 UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/%.o) $(filter-out $(BUILD)/runner/cli/%,$(OBJECTS))
@@ -36,7 +37,7 @@ MAKEFLAGS += --no-print-directory
 all: $(BUILD)/labrun ## build build/labrun
 
 help: ## list these targets
-	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile tests/fuzz/fuzz.mk | expand -t 21
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' $(filter-out %.d,$(MAKEFILE_LIST)) | expand -t 21
 
 setup: ## install the packages that building and running need
 	@runner/setup.sh run
@@ -106,12 +107,16 @@ $(BUILD)/labrun: $(OBJECTS)
 $(BUILD)/unit-tests: $(UNIT_OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARY_LIBS)
 
-$(BUILD)/%.o: %.c
+$(BUILD)/tools.checked:
+	@runner/check-tools.sh $(firstword $(CC)) $(LIBRARIES)
+	@mkdir -p $(@D) && touch $@
+
+$(BUILD)/%.o: %.c | $(BUILD)/tools.checked
 	@mkdir -p $(@D)
 	$(CC) $(COMPILE_FLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 # It runs on the target, so it is linked against no particular C library, and takes no CFLAGS.
-$(PRELOAD): $(PRELOAD_SOURCE)
+$(PRELOAD): $(PRELOAD_SOURCE) | $(BUILD)/tools.checked
 	@mkdir -p $(@D)
 	$(CC) -std=gnu11 -D_GNU_SOURCE $(WARNINGS) -O2 -s -fPIC -fno-stack-protector -shared \
 		-nostdlib -o $@ $<
@@ -127,9 +132,10 @@ $(BUILD)/assets.o: $(ASSETS) $(PRELOAD)
 C_FILES := $(SOURCES) $(UNIT_SOURCES) $(PRELOAD_SOURCE)
 HEADERS := $(wildcard runner/*/*.h tests/unit/*.h)
 SHELL_FILES := $(wildcard runner/*.sh runner/*/*.sh images/*/*.sh tests/*.bash tests/*/*.bats) \
-	$(wildcard tests/bench/*) images/guest/init tests/run tests/check-layers .ci/run $(wildcard lab/rehearsal-host*)
+	$(wildcard tests/bench/*) images/guest/init tests/run tests/check-layers tests/bare-tree \
+	.ci/run $(wildcard lab/rehearsal-host*)
 
-include tests/fuzz/fuzz.mk
+include runner/packaging/packaging.mk tests/fuzz/fuzz.mk
 
 lint: setup-lint ## check format, layers, warnings, clang-tidy and shellcheck
 	@$(MAKE) -s -j$(JOBS) lint-checks

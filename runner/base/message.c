@@ -6,11 +6,18 @@
 
 static bool progress_shown;
 
-/* 0 where stderr is no terminal that can rewrite a line. */
+/* labrun has no colours, so this is taken as a wish for no escape sequence at all. */
+static bool wants_plain_text(void)
+{
+    const char *no_color = g_getenv("NO_COLOR");
+    return (no_color && *no_color) || streq(g_getenv("TERM"), "dumb");
+}
+
+/* 0 where stderr is no terminal on which a line may be rewritten. */
 static int terminal_columns(void)
 {
     struct winsize size;
-    if (!isatty(STDERR_FILENO) || streq(g_getenv("TERM"), "dumb"))
+    if (!isatty(STDERR_FILENO) || wants_plain_text())
         return 0;
     return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
 }

@@ -14,7 +14,6 @@
 #include "cli/cli.h"
 #include "image/tree.h"
 
-#define INSTALL "as root: apt-get install "
 #define LEAST_CACHE_BYTES (3 * GIB) /* a first build's peak, and a small data set */
 
 static void need(GPtrArray *checks, const char *name, bool present, const char *detail,
@@ -23,10 +22,17 @@ static void need(GPtrArray *checks, const char *name, bool present, const char *
     needs_add(checks, present ? NEED_MET : NEED_LACKING, name, fix, "%s", detail);
 }
 
+static char *how_to_install(const char *package)
+{
+    return file_exists("/etc/debian_version")
+               ? g_strconcat("as root: apt-get install ", package, NULL)
+               : g_strconcat("install this distribution's equivalent of Debian's ", package, NULL);
+}
+
 static void check_program(GPtrArray *checks, const char *program, const char *package)
 {
     g_autofree char *path = program_find(program);
-    g_autofree char *fix = g_strconcat(INSTALL, package, NULL);
+    g_autofree char *fix = how_to_install(package);
     need(checks, program, path != NULL, path ? path : "not installed", fix);
 }
 
@@ -37,6 +43,8 @@ static void check_programs(GPtrArray *checks)
     check_program(checks, "ssh", "openssh-client");
     check_program(checks, "ssh-keygen", "openssh-client");
     check_program(checks, "mmdebstrap", "mmdebstrap");
+    check_program(checks, "apt-get", "apt");
+    check_program(checks, "dpkg-deb", "dpkg");
     check_program(checks, "mke2fs", "e2fsprogs");
     check_program(checks, "unshare", "util-linux");
     check_program(checks, "supermin", "supermin");
@@ -45,7 +53,8 @@ static void check_programs(GPtrArray *checks)
 static void check_ipmitool(GPtrArray *checks)
 {
     g_autofree char *path = program_find("ipmitool");
-    needs_add(checks, path ? NEED_MET : NEED_LIMITED, "ipmitool", INSTALL "ipmitool", "%s",
+    g_autofree char *fix = how_to_install("ipmitool");
+    needs_add(checks, path ? NEED_MET : NEED_LIMITED, "ipmitool", fix, "%s",
               path ? path : "not installed: no host can be switched over IPMI");
 }
 
@@ -53,24 +62,25 @@ static void check_libvirt_driver(GPtrArray *checks)
 {
     /* The driver is a library with no fixed path; its package also has this program. */
     g_autofree char *path = program_find("virt-qemu-run");
-    need(checks, "libvirt's driver", path != NULL, path ? "installed" : "not installed",
-         INSTALL "libvirt-daemon-driver-qemu");
+    g_autofree char *fix = how_to_install("libvirt-daemon-driver-qemu");
+    need(checks, "libvirt's driver", path != NULL, path ? "installed" : "not installed", fix);
 }
 
 static void check_kernel(GPtrArray *checks)
 {
     g_autofree char *kernel = controller_kernel();
+    g_autofree char *install = how_to_install("linux-image-amd64");
+    g_autofree char *fix = g_strconcat(install, "; chmod a+r /boot/vmlinuz-*", NULL);
     need(checks, "kernel", kernel != NULL,
-         kernel ? kernel : "libguestfs needs a readable one in /boot",
-         INSTALL "linux-image-amd64; chmod a+r /boot/vmlinuz-*");
+         kernel ? kernel : "libguestfs needs a readable one in /boot", fix);
 }
 
 static void check_libvirt_user(GPtrArray *checks)
 {
     const bool exists = getpwnam("libvirt-qemu") != NULL;
+    g_autofree char *fix = how_to_install("libvirt-daemon-system");
     need(checks, "libvirt-qemu", exists,
-         exists ? "the user exists" : "libvirt wants this user when it runs as root",
-         INSTALL "libvirt-daemon-system");
+         exists ? "the user exists" : "libvirt wants this user when it runs as root", fix);
 }
 
 static void check_subordinate_ids(GPtrArray *checks, const char *path, const char *usermod_option)
@@ -167,7 +177,7 @@ static void print_text(const GPtrArray *checks)
 {
     needs_print(checks);
     puts(is_ready(checks) ? "\nThis machine is ready to build images and run VMs."
-                          : "\nThis machine is not ready. `make setup` installs missing packages.");
+                          : "\nThis machine is not ready. Each lack above has its fix below it.");
 }
 
 static void print_json(const GPtrArray *checks, Accel accel)

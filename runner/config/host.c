@@ -122,7 +122,8 @@ HostSettings *host_settings_load(const char *name, GError **error)
         error_append(error, HINT "did you mean %s?", meant);
     error_append(error,
                  HINT "`labrun host add %s USER@ADDRESS` declares a machine that labrun may "
-                      "reboot; `make rehearsal-host` starts one to practise on",
+                      "reboot; `labrun-rehearsal-host start`, or in a checkout "
+                      "`make rehearsal-host`, starts one to practise on",
                  strpbrk(name, "/@") ? "NAME" : name);
     return NULL;
 }

@@ -16,6 +16,12 @@ static const struct {
     [FILE_HOST] = {"host", "lab/hosts", ".yaml"},
 };
 
+/*
+ * From the program to the files that come with it: where it is installed, in build/ of a checkout,
+ * or in a folder below that. runner/packaging/completion/candidates looks in the same places.
+ */
+static const char *const shipped_roots[] = {"../../share/labrun", "../..", "../../.."};
+
 static GPtrArray *search_folders(FileKind kind)
 {
     const char *folder = kinds[kind].folder;
@@ -23,11 +29,9 @@ static GPtrArray *search_folders(FileKind kind)
     g_ptr_array_add(folders, g_strdup(folder));
     g_ptr_array_add(folders, path_join(g_get_user_config_dir(), "labrun", folder));
 
-    /* The program is in build/ of a checkout, or in a folder below that. */
     g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
-    for (const char *const *up = (const char *const[]){"../..", "../../..", NULL}; program && *up;
-         up++) {
-        g_autofree char *root = g_canonicalize_filename(*up, program);
+    for (size_t i = 0; program && i < G_N_ELEMENTS(shipped_roots); i++) {
+        g_autofree char *root = g_canonicalize_filename(shipped_roots[i], program);
         g_autofree char *landmark = path_join(root, kinds[FILE_CMDLINE].folder);
         if (file_exists(landmark)) {
             g_ptr_array_add(folders, path_join(root, folder));

@@ -14,7 +14,7 @@ typedef enum {
 
 /*
  * A word with a slash or the kind's extension is a path, relative to `base_folder`. A name is
- * looked up under the current folder, then the user's config folder, then beside the program.
+ * looked up under the current folder, then the user's config folder, then among the shipped files.
  */
 char *lookup_file(FileKind kind, const char *word, const char *base_folder, GError **error);
 

@@ -59,7 +59,7 @@ bool disk_check_tools(const char *filesystem, GError **error)
     return program || !streq(filesystem, "xfs") ||
            fail(error, ERROR_NOT_READY,
                 "`filesystem: xfs` needs mkfs.xfs, which this machine lacks" HINT
-                "install the package xfsprogs, or run `make setup`");
+                "install the package xfsprogs");
 }
 
 bool disk_make_blank(const char *path, const char *filesystem, int64_t data_bytes,
