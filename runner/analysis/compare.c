@@ -1,5 +1,6 @@
 #include "analysis/compare.h"
 
+#include "analysis/fleet.h"
 #include "analysis/interactions.h"
 #include "analysis/levels.h"
 
@@ -94,4 +95,5 @@ void results_compare(Results *results)
     judge_family(results, results->factor_effects);
     judge_family(results, results->comparisons);
     find_interactions(results, rounds);
+    fleet_describe(results, rounds);
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/compare.h"
+#include "analysis/fleet.h"
 #include "analysis/sizing.h"
 #include "analysis/warnings.h"
 #include "base/text.h"
@@ -23,7 +24,7 @@ bool cell_holds(const Cell *cell, const MeasurementRecord *measurement)
 double measurement_figure(const TrialResult *trial, const MeasurementRecord *measurement,
                           const char *metric)
 {
-    return trial->record->status == TRIAL_OK ? metrics_get(measurement->metrics, metric) : NAN;
+    return trial_counts(trial) ? metrics_get(measurement->metrics, metric) : NAN;
 }
 
 double trial_figure(const TrialResult *trial, const Cell *cell, const char *metric)
@@ -94,6 +95,20 @@ static void add_trial(Results *results, TrialRecord *record)
         results->seconds += record->seconds;
 }
 
+static void mark_superseded(Results *results)
+{
+    g_autoptr(GHashTable) latest = g_hash_table_new(NULL, NULL);
+    FOR_EACH (const TrialRecord, trial, results->campaign->trials) {
+        void *round = GINT_TO_POINTER(trial->round);
+        if (trial->round_attempt > GPOINTER_TO_INT(g_hash_table_lookup(latest, round)))
+            g_hash_table_insert(latest, round, GINT_TO_POINTER(trial->round_attempt));
+    }
+    FOR_EACH (TrialResult, trial, results->trials)
+        trial->is_superseded =
+            trial->record->round_attempt <
+            GPOINTER_TO_INT(g_hash_table_lookup(latest, GINT_TO_POINTER(trial->record->round)));
+}
+
 Summary results_summarize(const Results *results, const VariantRecord *variant, const Cell *cell,
                           const char *metric)
 {
@@ -128,7 +143,7 @@ static void add_variant(Results *results, const VariantRecord *record)
     g_autoptr(GHashTable) good_rounds = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) good = g_ptr_array_new();
     FOR_EACH (TrialResult, trial, results->trials) {
-        if (!streq(trial->record->variant, record->name))
+        if (!streq(trial->record->variant, record->name) || trial->is_superseded)
             continue;
         if (trial->record->status != TRIAL_INTERRUPTED)
             g_hash_table_add(tried_rounds, GINT_TO_POINTER(trial->record->round));
@@ -153,9 +168,9 @@ static void add_variant(Results *results, const VariantRecord *record)
     }
     g_ptr_array_add(results->variants, variant);
 
-    results->planned_trials += results->campaign->rounds;
+    results->planned_trials += results->planned_rounds;
     results->good_trials += variant->good_rounds;
-    results->missing_trials += results->campaign->rounds - (int)g_hash_table_size(tried_rounds);
+    results->missing_trials += results->planned_rounds - (int)g_hash_table_size(tried_rounds);
 }
 
 static const VariantRecord *find_baseline(const CampaignRecord *campaign, const char *name,
@@ -209,8 +224,11 @@ static char *rerun_command(const CampaignRecord *campaign)
     const char *where = streq(campaign->target, "local")  ? " --local"
                         : streq(campaign->target, "host") ? " --host NAME"
                                                           : "";
-    return g_strdup_printf("labrun --matrix matrix.yaml%s --seed %s", where,
-                           format_integer(campaign->seed).text);
+    const Shard shard = campaign->shard;
+    g_autofree char *share =
+        shard.count ? g_strdup_printf(" --shard %d/%d", shard.number, shard.count) : NULL;
+    return g_strdup_printf("labrun --matrix matrix.yaml%s --seed %s%s", where,
+                           format_integer(campaign->seed).text, share ?: "");
 }
 
 Results *results_new(const CampaignRecord *campaign, const char *baseline, GError **error)
@@ -232,6 +250,8 @@ Results *results_of_metric(const CampaignRecord *campaign, const char *baseline,
         .baseline = baseline_variant,
         .metric = kind,
         .emulated = streq(campaign->accelerator, "emulated"),
+        .planned_rounds = range_length(campaign_rounds(campaign)),
+        .machines = list_new(machine_result_free),
         .workloads = g_ptr_array_new(),
         .cells = list_new(g_free),
         .trials = list_new(trial_result_free),
@@ -245,6 +265,7 @@ Results *results_of_metric(const CampaignRecord *campaign, const char *baseline,
     };
     FOR_EACH (TrialRecord, trial, campaign->trials)
         add_trial(results, trial);
+    mark_superseded(results);
     FOR_EACH (const VariantRecord, variant, campaign->variants)
         add_variant(results, variant);
     results_compare(results);
@@ -264,6 +285,7 @@ void results_free(Results *results)
     g_ptr_array_unref(results->factor_effects);
     g_ptr_array_unref(results->comparisons);
     g_ptr_array_unref(results->interactions);
+    g_ptr_array_unref(results->machines);
     g_ptr_array_unref(results->failures);
     g_ptr_array_unref(results->warnings);
     g_free(results->rerun);

@@ -18,7 +18,14 @@ typedef struct {
     const StartRecord *start; /* likewise */
     GPtrArray *measurements;  /* MeasurementRecord, of all its starts, with their series of tps */
     GPtrArray *checks;        /* Check: its whole proof, in the order in which it was made */
+    bool is_superseded;       /* its round was started afresh, on another machine */
 } TrialResult;
+
+/* Whether it gives figures. */
+static inline bool trial_counts(const TrialResult *trial)
+{
+    return trial->record->status == TRIAL_OK && !trial->is_superseded;
+}
 
 /* One good trial's figure in one cell. */
 typedef struct {
@@ -71,6 +78,16 @@ typedef struct {
     double p_adjusted;
 } Interaction;
 
+/* One of the machines that shared a campaign. */
+typedef struct {
+    const char *name;
+    const TrialResult *witness; /* its first trial that counts, for what was observed; or NULL */
+    GArray *rounds;             /* int, rising: those in which it has such a trial */
+    Moments level;              /* of ln(tps), over its whole rounds */
+    double speed_pct;           /* its tps against the first machine's that has a level */
+    GArray *effects;            /* Estimate: each comparison of the headline, on it alone */
+} MachineResult;
+
 /* Trials of one variant that ended badly for one reason. */
 typedef struct {
     const TrialRecord *first; /* its reason quotes the telling lines of the console or server */
@@ -97,6 +114,7 @@ typedef struct {
     const MetricKind *metric; /* the one that is compared */
     bool has_metric;          /* some good trial has it */
     bool emulated;
+    int planned_rounds; /* all, or a shard's */
     int planned_trials;
     int good_trials;    /* planned trials with a good attempt */
     int missing_trials; /* planned trials with no attempt that finished */
@@ -108,6 +126,7 @@ typedef struct {
     GPtrArray *factor_effects; /* Comparison: the headline */
     GPtrArray *comparisons;    /* Comparison: the detail, cell by cell */
     GPtrArray *interactions;   /* Interaction */
+    GPtrArray *machines;       /* MachineResult */
     GPtrArray *failures;       /* Failure */
     GPtrArray *warnings;       /* strings */
     char *rerun;               /* the command that repeats the campaign, from inside its folder */
@@ -125,7 +144,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Results, results_free)
 /* "read, scale 10, 4 clients" */
 char *cell_name(const Cell *cell);
 bool cell_holds(const Cell *cell, const MeasurementRecord *measurement);
-/* NAN unless the trial was good. */
+/* NAN unless the trial counts. */
 double measurement_figure(const TrialResult *trial, const MeasurementRecord *measurement,
                           const char *metric);
 /* The mean of the trial's repeats in that cell; NAN if it has none that count. */

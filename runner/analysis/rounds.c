@@ -4,29 +4,19 @@
 
 typedef struct {
     int number;
-    GHashTable *trials; /* a variant's name to its last good TrialResult */
-} Attempt;
-
-typedef struct {
-    int number;
-    GPtrArray *attempts;
+    const char *machine;
+    GHashTable *trials; /* a variant's name to its TrialResult that counts */
 } Round;
 
 struct Rounds {
     int planned;
     const char *metric;
-    GPtrArray *list; /* Round, one for each machine that ran it */
+    GPtrArray *list; /* Round */
 };
-
-static void attempt_free(Attempt *attempt)
-{
-    g_hash_table_unref(attempt->trials);
-    g_free(attempt);
-}
 
 static void round_free(Round *round)
 {
-    g_ptr_array_unref(round->attempts);
+    g_hash_table_unref(round->trials);
     g_free(round);
 }
 
@@ -36,36 +26,22 @@ static Round *round_of(Rounds *rounds, GHashTable *index, const TrialRecord *tri
     Round *round = g_hash_table_lookup(index, key);
     if (!round) {
         round = g_new(Round, 1);
-        *round = (Round){trial->round, list_new(attempt_free)};
+        *round = (Round){trial->round, trial->machine, g_hash_table_new(g_str_hash, g_str_equal)};
         g_ptr_array_add(rounds->list, round);
         g_hash_table_insert(index, g_steal_pointer(&key), round);
     }
     return round;
 }
 
-static Attempt *attempt_of(Round *round, const TrialRecord *trial)
-{
-    FOR_EACH (Attempt, known, round->attempts)
-        if (known->number == trial->round_attempt)
-            return known;
-
-    Attempt *attempt = g_new(Attempt, 1);
-    *attempt = (Attempt){trial->round_attempt, g_hash_table_new(g_str_hash, g_str_equal)};
-    g_ptr_array_add(round->attempts, attempt);
-    return attempt;
-}
-
 Rounds *rounds_new(const Results *results)
 {
     Rounds *rounds = g_new(Rounds, 1);
-    *rounds = (Rounds){results->campaign->rounds, results->metric->name, list_new(round_free)};
+    *rounds = (Rounds){results->planned_rounds, results->metric->name, list_new(round_free)};
     g_autoptr(GHashTable) index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    FOR_EACH (TrialResult, trial, results->trials) {
-        if (trial->record->status != TRIAL_OK)
-            continue;
-        Attempt *attempt = attempt_of(round_of(rounds, index, trial->record), trial->record);
-        g_hash_table_insert(attempt->trials, trial->record->variant, trial);
-    }
+    FOR_EACH (TrialResult, trial, results->trials)
+        if (trial_counts(trial))
+            g_hash_table_insert(round_of(rounds, index, trial->record)->trials,
+                                trial->record->variant, trial);
     return rounds;
 }
 
@@ -82,10 +58,10 @@ typedef struct {
 } LogRatios;
 
 /* NAN if either side is missing, and infinite if either is 0. */
-static double log_ratio_in(const Attempt *attempt, const Pairing *pairing, const char *metric)
+static double log_ratio_in(const Round *round, const Pairing *pairing, const char *metric)
 {
-    const TrialResult *variant = g_hash_table_lookup(attempt->trials, pairing->variant->name);
-    const TrialResult *baseline = g_hash_table_lookup(attempt->trials, pairing->baseline->name);
+    const TrialResult *variant = g_hash_table_lookup(round->trials, pairing->variant->name);
+    const TrialResult *baseline = g_hash_table_lookup(round->trials, pairing->baseline->name);
     if (!variant || !baseline)
         return NAN;
     const double above = trial_figure(variant, pairing->cell, metric);
@@ -93,14 +69,14 @@ static double log_ratio_in(const Attempt *attempt, const Pairing *pairing, const
     return above == 0 && below == 0 ? INFINITY : log(above / below);
 }
 
-static LogRatios log_ratios_in(const Attempt *attempt, const GArray *pairings,
-                               const GArray *divisors, const char *metric)
+static LogRatios log_ratios_in(const Round *round, const GArray *pairings, const GArray *divisors,
+                               const char *metric)
 {
     LogRatios found = {0};
     for (unsigned i = 0; i < pairings->len; i++) {
-        const double ratio = log_ratio_in(attempt, &g_array_index(pairings, Pairing, i), metric);
+        const double ratio = log_ratio_in(round, &g_array_index(pairings, Pairing, i), metric);
         const double divisor =
-            divisors ? log_ratio_in(attempt, &g_array_index(divisors, Pairing, i), metric) : 0;
+            divisors ? log_ratio_in(round, &g_array_index(divisors, Pairing, i), metric) : 0;
         if (isnan(ratio) || isnan(divisor))
             continue;
         found.pairs++;
@@ -110,28 +86,60 @@ static LogRatios log_ratios_in(const Attempt *attempt, const GArray *pairings,
     return found;
 }
 
-Sample rounds_sample(const Rounds *rounds, const GArray *pairings, const GArray *divisors)
+/* `machine` is NULL for all. */
+static Sample sample_on(const Rounds *rounds, const char *machine, const GArray *pairings,
+                        const GArray *divisors)
 {
     Sample sample = {0};
     g_autofree double *means = g_new(double, rounds->list->len);
-    size_t count = 0;
-    g_autoptr(GHashTable) counted = g_hash_table_new(NULL, NULL);
+    int count = 0;
     FOR_EACH (const Round, round, rounds->list) {
-        LogRatios best = {0};
-        FOR_EACH (const Attempt, attempt, round->attempts) {
-            const LogRatios found = log_ratios_in(attempt, pairings, divisors, rounds->metric);
-            if (found.pairs >= best.pairs)
-                best = found;
-        }
-        if (best.pairs == 0)
+        if (machine && !streq(round->machine, machine))
             continue;
-        means[count++] = best.sum / best.pairs;
-        sample.has_zero = sample.has_zero || best.has_zero;
-        sample.pairs_left_out += (int)pairings->len - best.pairs;
-        g_hash_table_add(counted, GINT_TO_POINTER(round->number));
+        const LogRatios found = log_ratios_in(round, pairings, divisors, rounds->metric);
+        if (found.pairs == 0)
+            continue;
+        means[count++] = found.sum / found.pairs;
+        sample.has_zero = sample.has_zero || found.has_zero;
+        sample.pairs_left_out += (int)pairings->len - found.pairs;
     }
-    sample.rounds_left_out = MAX(rounds->planned - (int)g_hash_table_size(counted), 0);
+    sample.rounds_left_out = MAX(rounds->planned - count, 0);
     /* Leaving out only the rounds with a 0 would leave out the largest effects. */
     sample.estimate = stats_estimate(means, sample.has_zero ? 0 : count);
     return sample;
+}
+
+Sample rounds_sample(const Rounds *rounds, const GArray *pairings, const GArray *divisors)
+{
+    return sample_on(rounds, NULL, pairings, divisors);
+}
+
+Estimate rounds_estimate_on(const Rounds *rounds, const char *machine, const GArray *pairings)
+{
+    return sample_on(rounds, machine, pairings, NULL).estimate;
+}
+
+/* The mean of ln(tps) over its variants and cells; not finite if it lacks one. */
+static double level_of(const Round *round, const Results *results)
+{
+    double sum = 0;
+    FOR_EACH (const VariantResult, variant, results->variants) {
+        const TrialResult *trial = g_hash_table_lookup(round->trials, variant->record->name);
+        FOR_EACH (const Cell, cell, results->cells)
+            sum += trial ? log(trial_figure(trial, cell, METRIC_TPS)) : NAN;
+    }
+    return sum / results->variants->len / results->cells->len;
+}
+
+Moments rounds_level_on(const Rounds *rounds, const char *machine, const Results *results)
+{
+    g_autofree double *levels = g_new(double, rounds->list->len);
+    size_t count = 0;
+    FOR_EACH (const Round, round, rounds->list) {
+        if (!streq(round->machine, machine))
+            continue;
+        levels[count] = level_of(round, results);
+        count += isfinite(levels[count]) ? 1 : 0;
+    }
+    return stats_moments(levels, count);
 }

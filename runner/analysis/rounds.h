@@ -1,4 +1,4 @@
-/* Good trials, grouped by where they may be paired: one attempt at one round, on one machine. */
+/* The trials that count, grouped by where they may be paired: in one round, on one machine. */
 #pragma once
 
 #include "analysis/results.h"
@@ -24,8 +24,10 @@ void rounds_free(Rounds *rounds);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rounds, rounds_free)
 
 /*
- * A round that was attempted again counts once: by the attempt with most pairs, then the last.
  * `divisors`, unless NULL, has a pairing for each of `pairings`, by whose ratio that one's is
  * divided.
  */
 Sample rounds_sample(const Rounds *rounds, const GArray *pairings, const GArray *divisors);
+Estimate rounds_estimate_on(const Rounds *rounds, const char *machine, const GArray *pairings);
+/* How fast a machine is: of the mean ln(tps) in each of its whole rounds. */
+Moments rounds_level_on(const Rounds *rounds, const char *machine, const Results *results);

@@ -1,6 +1,7 @@
 #include "analysis/warnings.h"
 
 #include "analysis/conditions.h"
+#include "analysis/fleet.h"
 #include "analysis/machine.h"
 #include "analysis/trends.h"
 #include "base/text.h"
@@ -33,9 +34,12 @@ static void warn_of_lost_trials(Results *results)
         strings_add(
             results->warnings,
             "%d of %s %s not finished: the campaign still runs, or stopped and awaits `labrun "
-            "resume`.",
+            "resume`%s.",
             results->missing_trials, format_count(results->planned_trials, "planned trial").text,
-            results->missing_trials == 1 ? "has" : "have");
+            results->missing_trials == 1 ? "has" : "have",
+            results->campaign->machines->len > 0 && !results->campaign->shard.count
+                ? ", or a shard was not merged"
+                : "");
 }
 
 /* A variant that crashes in one attempt of two must not look as sound as the others. */
@@ -96,6 +100,10 @@ void results_warn(Results *results)
     if (results->campaign->quick)
         strings_add(results->warnings,
                     "This was a --quick run: it shows that the matrix works, and is no study.");
+    if (results->campaign->shard.count > 1)
+        strings_add(results->warnings,
+                    "This is shard %d of %d. Judge the whole campaign, which `labrun merge` joins.",
+                    results->campaign->shard.number, results->campaign->shard.count);
     warn_of_preloading(results);
     warn_of_lost_trials(results);
     warn_of_retries(results);
@@ -103,6 +111,7 @@ void results_warn(Results *results)
         warn_of_gaps(results, results->factor_effects, "factor effect");
         warn_of_gaps(results, results->comparisons, "cell comparison");
     }
+    warn_of_fleet(results);
     warn_of_machine(results);
     warn_of_conditions(results);
     warn_of_trends(results);

@@ -30,13 +30,20 @@ char *cache_folder(void)
     return g_canonicalize_filename(folder, NULL);
 }
 
+char *cache_node_folder(void)
+{
+    const char *folder = g_getenv("LABRUN_NODE_DIR");
+    return folder && *folder ? g_canonicalize_filename(folder, NULL) : NULL;
+}
+
 char *cache_shelf_folder(Shelf shelf)
 {
     static const char *const names[] = {
         [SHELF_IMAGES] = "images", [SHELF_DATA] = "data",       [SHELF_PACKAGES] = "packages",
         [SHELF_FACTS] = "facts",   [SHELF_SCRATCH] = "scratch", [SHELF_BUILDS] = "builds",
     };
-    g_autofree char *root = cache_folder();
+    const bool is_local = shelf == SHELF_DATA || shelf == SHELF_FACTS || shelf == SHELF_SCRATCH;
+    g_autofree char *root = (is_local ? cache_node_folder() : NULL) ?: cache_folder();
     return path_join(root, names[shelf]);
 }
 

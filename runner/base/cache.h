@@ -18,6 +18,11 @@ typedef enum {
 } Shelf;
 
 char *cache_folder(void);
+/*
+ * LABRUN_NODE_DIR, or NULL: a folder on this machine's own disk, for when the home folder is
+ * shared. It takes the shelves that a measurement touches, or that hold for one machine only.
+ */
+char *cache_node_folder(void);
 char *cache_shelf_folder(Shelf shelf);
 
 typedef struct CacheEntry CacheEntry;

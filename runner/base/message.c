@@ -5,6 +5,12 @@
 #include <unistd.h>
 
 static bool progress_shown;
+static const char *speaker = "";
+
+void message_set_speaker(const char *label)
+{
+    speaker = label;
+}
 
 /* 0 where stderr is no terminal that can rewrite a line. */
 static int terminal_columns(void)
@@ -17,7 +23,8 @@ static int terminal_columns(void)
 
 void progress_clear(void)
 {
-    if (progress_shown)
+    /* The line may be another speaker's. */
+    if (progress_shown || (*speaker && terminal_columns() > 0))
         fputs("\r\033[K", stderr);
     progress_shown = false;
 }
@@ -26,7 +33,7 @@ G_GNUC_PRINTF(2, 0) static void print_line(const char *prefix, const char *forma
 {
     g_autofree char *text = g_strdup_vprintf(format, values);
     progress_clear();
-    fprintf(stderr, "%s%s\n", prefix, text);
+    fprintf(stderr, "%s%s%s\n", speaker, prefix, text);
 }
 
 void say(const char *format, ...)
@@ -63,6 +70,6 @@ void progress(const char *format, ...)
         return;
     }
     /* A line that wrapped could not be erased. */
-    fprintf(stderr, "\r\033[K%.*s", columns - 1, text);
+    fprintf(stderr, "\r\033[K%s%.*s", speaker, MAX(columns - 1 - (int)strlen(speaker), 0), text);
     progress_shown = true;
 }

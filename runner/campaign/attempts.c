@@ -16,7 +16,6 @@ typedef struct {
     Lab *lab;
     Store *store;
     int retries;
-    GHashTable *bootless; /* Variant -> how many of its latest trials never booted */
 } Loop;
 
 static void announce(const TrialRecord *trial, unsigned number, unsigned count)
@@ -44,8 +43,9 @@ static void sync_logs(const Lab *lab, const TrialRecord *trial)
     file_sync(folder, NULL);
 }
 
-static bool keep(const Loop *loop, Remaining *next, const TrialRecord *trial, GError **error)
+static bool keep(const Loop *loop, Remaining *next, TrialRecord *trial, GError **error)
 {
+    trial->round_attempt = next->round_attempt;
     sync_logs(loop->lab, trial);
     if (!store_add_trial(loop->store, trial, error))
         return false;
@@ -70,6 +70,8 @@ static bool keep_bare(const Loop *loop, Remaining *next, TrialStatus status, con
     trial->reason = g_strdup(reason);
     trial->seconds = trial->pgbench_seconds = NAN;
     g_clear_pointer(&trial->started_at, g_free);
+    if (status == TRIAL_INTERRUPTED && loop->lab->is_shared)
+        g_clear_pointer(&trial->machine, g_free);
     return keep(loop, next, trial, error);
 }
 
@@ -113,7 +115,7 @@ static bool run_turn(Loop *loop, Remaining *next, GError **error)
                                           "labrun ended before it could store this attempt", error))
         return false;
     Variant *variant = (Variant *)turn_of(loop, next)->variant;
-    const int bootless = GPOINTER_TO_INT(g_hash_table_lookup(loop->bootless, variant));
+    const int bootless = GPOINTER_TO_INT(g_hash_table_lookup(loop->lab->bootless, variant));
     if (bootless >= MOST_TRIALS_WITHOUT_BOOT)
         return keep_bare(loop, next, TRIAL_FAILED,
                          "given up, after it failed to boot in " G_STRINGIFY(
@@ -130,13 +132,14 @@ static bool run_turn(Loop *loop, Remaining *next, GError **error)
             break;
         say("trying again: retry %d of %d", next->failures, loop->retries);
     }
-    g_hash_table_insert(loop->bootless, variant, GINT_TO_POINTER(ever_booted ? 0 : bootless + 1));
+    g_hash_table_insert(loop->lab->bootless, variant,
+                        GINT_TO_POINTER(ever_booted ? 0 : bootless + 1));
     return true;
 }
 
 static double seconds_after(const Loop *loop, const GArray *remaining, const Remaining *next)
 {
-    double seconds = 0;
+    double seconds = loop->lab->beyond_seconds;
     FOR_EACH_VALUE (const Remaining, later, remaining)
         if (later > next)
             seconds +=
@@ -146,8 +149,7 @@ static double seconds_after(const Loop *loop, const GArray *remaining, const Rem
 
 bool attempts_run(Lab *lab, Store *store, GArray *remaining, int retries, GError **error)
 {
-    g_autoptr(GHashTable) bootless = g_hash_table_new(NULL, NULL);
-    Loop loop = {lab, store, retries, bootless};
+    Loop loop = {lab, store, retries};
     FOR_EACH_VALUE (Remaining, next, remaining) {
         lab->later_seconds = seconds_after(&loop, remaining, next);
         if (!run_turn(&loop, next, error))

@@ -7,7 +7,7 @@
 #include "campaign/remaining.h"
 #include "campaign/results.h"
 
-static bool say_how_to_go_on(const Campaign *campaign, GError **error)
+bool campaign_say_how_to_go_on(const Campaign *campaign, GError **error)
 {
     const bool is_plain = g_regex_match_simple("^[\\w./+-]+\\z", campaign->results, G_REGEX_RAW, 0);
     g_autofree char *folder =
@@ -23,9 +23,15 @@ static bool prepare(const Campaign *campaign, Plan *plan, Target *target, GError
     if (!error_is(*error, ERROR_INTERRUPTED))
         return false;
     if (campaign->earlier)
-        return say_how_to_go_on(campaign, error);
+        return campaign_say_how_to_go_on(campaign, error);
     return error_append(error, "\nno trial has run, and what was prepared is cached; to go on, "
                                "give the same command again");
+}
+
+static bool is_shared(const Campaign *campaign, const Plan *plan)
+{
+    return campaign->crew || plan->shard.count > 0 ||
+           (campaign->earlier && campaign->earlier->machines->len > 0);
 }
 
 static Store *begin(Campaign *campaign, Plan *plan, Target *target, Hold **hold, GError **error)
@@ -39,7 +45,9 @@ static Store *begin(Campaign *campaign, Plan *plan, Target *target, Hold **hold,
         campaign->results = results_make_default_folder(plan->matrix->name, error);
     if (campaign->results)
         *hold = hold_take_new(campaign->results, campaign->workspace->journal, error);
-    return *hold ? results_create(campaign->results, inputs, plan, target, error) : NULL;
+    return *hold ? results_create(campaign->results, inputs, plan, target,
+                                  is_shared(campaign, plan), error)
+                 : NULL;
 }
 
 static Store *take_up(const Campaign *campaign, Plan *plan, Target *target, GError **error)
@@ -48,6 +56,20 @@ static Store *take_up(const Campaign *campaign, Plan *plan, Target *target, GErr
         !prepare(campaign, plan, target, error))
         return NULL;
     return results_reopen(campaign->results, campaign->earlier, plan, target, error);
+}
+
+/* The first host that is ready makes the results. */
+static Store *join_crew(const Campaign *campaign, Plan *plan, Target *target, GError **error)
+{
+    if (!campaign_prepare(plan, target, campaign->workspace->scratch, error))
+        return NULL;
+    g_auto(Fd) turn = crew_lock(campaign->crew, "joining", error);
+    if (turn < 0)
+        return NULL;
+    if (!store_exists(campaign->results))
+        return results_create(campaign->results, campaign->crew->inputs, plan, target, true, error);
+    g_autoptr(CampaignRecord) so_far = store_read(campaign->results, error);
+    return so_far ? results_reopen(campaign->results, so_far, plan, target, error) : NULL;
 }
 
 static GPtrArray *boot_ids_of(const CampaignRecord *earlier)
@@ -69,17 +91,43 @@ static Forecast *forecast_for(const Campaign *campaign)
     return forecast;
 }
 
+static bool run_alone(const Campaign *campaign, Lab *lab, Store *store, GError **error)
+{
+    say("results go to %s", campaign->results);
+    g_autoptr(Standing) standing = standing_new(lab->plan, campaign->results, campaign->earlier);
+    g_autoptr(GArray) remaining =
+        standing_remaining(standing, plan_rounds(lab->plan), lab->target->machine);
+    return attempts_run(lab, store, remaining, campaign->retries, error) ||
+           campaign_say_how_to_go_on(campaign, error);
+}
+
+static bool run_in_crew(const Campaign *campaign, Lab *lab, Store *store, GError **error)
+{
+    const Variant *baseline = lab->plan->variants->pdata[0];
+    for (;;) {
+        g_auto(Hand) hand = {.lock = -1};
+        if (!deal(campaign->crew, lab->plan, lab->results, lab->target->machine, &hand, error))
+            return false;
+        if (!hand.trials)
+            return true;
+        lab->beyond_seconds =
+            hand.trials_beyond * forecast_seconds(lab->forecast, baseline->name, NULL);
+        if (!attempts_run(lab, store, hand.trials, campaign->retries, error))
+            return false;
+    }
+}
+
 bool campaign_run(Campaign *campaign, Plan *plan, Target *target, GError **error)
 {
     g_autoptr(Hold) hold = NULL;
-    g_autoptr(Store) store = campaign->earlier ? take_up(campaign, plan, target, error)
-                                               : begin(campaign, plan, target, &hold, error);
+    g_autoptr(Store) store = campaign->crew      ? join_crew(campaign, plan, target, error)
+                             : campaign->earlier ? take_up(campaign, plan, target, error)
+                                                 : begin(campaign, plan, target, &hold, error);
     if (!store)
         return false;
-    say("results go to %s", campaign->results);
 
     g_autoptr(GPtrArray) boot_ids = boot_ids_of(campaign->earlier);
-    g_autoptr(GArray) remaining = remaining_trials(plan, campaign->results, campaign->earlier);
+    g_autoptr(GHashTable) bootless = g_hash_table_new(NULL, NULL);
     g_autoptr(Forecast) forecast = forecast_for(campaign);
     Lab lab = {.plan = plan,
                .target = target,
@@ -87,7 +135,9 @@ bool campaign_run(Campaign *campaign, Plan *plan, Target *target, GError **error
                .scratch = campaign->workspace->scratch,
                .presence = campaign->presence,
                .boot_ids = boot_ids,
+               .bootless = bootless,
+               .is_shared = is_shared(campaign, plan),
                .forecast = forecast};
-    return attempts_run(&lab, store, remaining, campaign->retries, error) ||
-           say_how_to_go_on(campaign, error);
+    return campaign->crew ? run_in_crew(campaign, &lab, store, error)
+                          : run_alone(campaign, &lab, store, error);
 }

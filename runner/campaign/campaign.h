@@ -3,6 +3,7 @@
 
 #include "base/workspace.h"
 #include "campaign/attempts.h"
+#include "campaign/dealer.h"
 #include "campaign/folder.h"
 
 typedef struct {
@@ -15,7 +16,12 @@ typedef struct {
     /* To resume: what `results` holds, and the caller's hold on it. Else NULL. */
     const CampaignRecord *earlier;
     Hold *hold;
+
+    const Crew
+        *crew; /* NULL where no other host works on it now. Else the caller holds `results` */
 } Campaign;
 
 /* A trial that fails is stored as such, and is no error. */
 bool campaign_run(Campaign *campaign, Plan *plan, Target *target, GError **error);
+/* Appends the command that resumes it to `error`, and returns false. */
+bool campaign_say_how_to_go_on(const Campaign *campaign, GError **error);

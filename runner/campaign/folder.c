@@ -16,8 +16,8 @@
 /* Holds the name of the campaign's undo journal. */
 #define SIGNATURE_FILE "in-progress"
 #define OWN_NAMES                                                                                  \
-    ARGV(STORE_FILE, "report.html", "warnings.txt", SAVED_MATRIX_FILE, "inputs", BUILDS_FILE,      \
-         LOCKS_FOLDER, TRIALS_FOLDER, SIGNATURE_FILE)
+    ARGV(STORE_FILE, "report.html", "warnings.txt", SAVED_MATRIX_FILE, SAVED_INPUTS_FOLDER,        \
+         BUILDS_FILE, LOCKS_FOLDER, TRIALS_FOLDER, SIGNATURE_FILE)
 
 struct Hold {
     char *folder;

@@ -3,54 +3,129 @@
 #include "base/file.h"
 #include "campaign/results.h"
 
-static char *key_of(int round, const char *variant)
-{
-    return g_strdup_printf("%d %s", round, variant);
-}
+/* The latest attempt at a round. */
+typedef struct {
+    int attempt;
+    const char *machine;
+} RoundState;
 
 typedef struct {
-    const TrialRecord *last;
-    int failures;
-} History;
+    Remaining next;
+    bool is_finished;
+} TurnState;
 
-static GHashTable *histories_of(const CampaignRecord *campaign)
+struct Standing {
+    unsigned turns_in_round;
+    RoundState *rounds; /* by their number */
+    TurnState *turns;   /* as in the schedule */
+};
+
+static unsigned first_turn(const Standing *standing, int round)
 {
-    GHashTable *histories = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    if (!campaign)
-        return histories;
-    FOR_EACH (const TrialRecord, trial, campaign->trials) {
-        char *key = key_of(trial->round, trial->variant);
-        const History *before = g_hash_table_lookup(histories, key);
-        History *history = g_new(History, 1);
-        *history =
-            (History){trial, (before ? before->failures : 0) + (trial->status == TRIAL_FAILED)};
-        g_hash_table_insert(histories, key, history);
+    return (round - 1) * standing->turns_in_round;
+}
+
+static void note_round(Standing *standing, const TrialRecord *trial)
+{
+    RoundState *round = &standing->rounds[trial->round];
+    if (trial->round_attempt > round->attempt)
+        *round = (RoundState){trial->round_attempt, NULL};
+    if (trial->round_attempt == round->attempt && trial->machine)
+        round->machine = trial->machine;
+}
+
+static void note_turn(TurnState *turn, const RoundState *round, const TrialRecord *trial)
+{
+    turn->next.attempt = trial->attempt + 1;
+    if (trial->round_attempt == round->attempt) {
+        turn->next.failures += trial->status == TRIAL_FAILED;
+        turn->is_finished = trial->status != TRIAL_INTERRUPTED;
     }
-    return histories;
+}
+
+static void note_trials(Standing *standing, const Plan *plan, const CampaignRecord *earlier)
+{
+    const RoundRange all = {1, plan->matrix->rounds};
+    FOR_EACH (const TrialRecord, trial, earlier->trials)
+        if (range_holds(all, trial->round))
+            note_round(standing, trial);
+    FOR_EACH (const TrialRecord, trial, earlier->trials) {
+        for (unsigned i = 0; range_holds(all, trial->round) && i < standing->turns_in_round; i++) {
+            const unsigned index = first_turn(standing, trial->round) + i;
+            if (streq(g_array_index(plan->schedule, Turn, index).variant->name, trial->variant))
+                note_turn(&standing->turns[index], &standing->rounds[trial->round], trial);
+        }
+    }
 }
 
 /* An attempt makes its folder first, and its record last. */
-static bool has_begun(const char *results, const Turn *turn, const Remaining *next)
+static void note_folders(Standing *standing, const Plan *plan, const char *results)
 {
-    g_autofree char *name = results_trial_folder(turn, next->index + 1, next->attempt);
-    g_autofree char *folder = path_join(results, name);
-    return file_exists(folder);
+    for (unsigned index = 0; index < plan->schedule->len; index++) {
+        TurnState *turn = &standing->turns[index];
+        g_autofree char *name = results_trial_folder(&g_array_index(plan->schedule, Turn, index),
+                                                     index + 1, turn->next.attempt);
+        g_autofree char *folder = path_join(results, name);
+        turn->next.was_under_way = file_exists(folder);
+        turn->is_finished = turn->is_finished && !turn->next.was_under_way;
+    }
 }
 
-GArray *remaining_trials(const Plan *plan, const char *results, const CampaignRecord *earlier)
+Standing *standing_new(const Plan *plan, const char *results, const CampaignRecord *earlier)
 {
-    g_autoptr(GHashTable) histories = histories_of(earlier);
+    Standing *standing = g_new(Standing, 1);
+    *standing = (Standing){plan->variants->len, g_new(RoundState, plan->matrix->rounds + 1),
+                           g_new(TurnState, plan->schedule->len)};
+    for (int round = 0; round <= plan->matrix->rounds; round++)
+        standing->rounds[round] = (RoundState){.attempt = 1};
+    for (unsigned index = 0; index < plan->schedule->len; index++)
+        standing->turns[index] = (TurnState){.next = {.index = index, .attempt = 1}};
+    if (earlier) {
+        note_trials(standing, plan, earlier);
+        note_folders(standing, plan, results);
+    }
+    return standing;
+}
+
+void standing_free(Standing *standing)
+{
+    g_free(standing->rounds);
+    g_free(standing->turns);
+    g_free(standing);
+}
+
+unsigned standing_count_unfinished(const Standing *standing, RoundRange rounds)
+{
+    unsigned count = 0;
+    for (unsigned index = first_turn(standing, rounds.first);
+         index < first_turn(standing, rounds.last + 1); index++)
+        count += !standing->turns[index].is_finished;
+    return count;
+}
+
+const char *standing_begun_on(const Standing *standing, RoundRange rounds)
+{
+    for (int round = rounds.first; round <= rounds.last; round++)
+        if (standing->rounds[round].machine &&
+            standing_count_unfinished(standing, (RoundRange){round, round}) > 0)
+            return standing->rounds[round].machine;
+    return NULL;
+}
+
+GArray *standing_remaining(const Standing *standing, RoundRange rounds, const char *machine)
+{
     GArray *remaining = g_array_new(false, false, sizeof(Remaining));
-    for (unsigned index = 0; index < plan->schedule->len; index++) {
-        const Turn *turn = &g_array_index(plan->schedule, Turn, index);
-        g_autofree char *key = key_of(turn->round, turn->variant->name);
-        const History *history = g_hash_table_lookup(histories, key);
-        Remaining next = {.index = index,
-                          .attempt = history ? history->last->attempt + 1 : 1,
-                          .failures = history ? history->failures : 0};
-        next.was_under_way = earlier && has_begun(results, turn, &next);
-        if (!history || history->last->status == TRIAL_INTERRUPTED || next.was_under_way)
-            g_array_append_val(remaining, next);
+    for (int round = rounds.first; round <= rounds.last; round++) {
+        const char *begun_on = standing_begun_on(standing, (RoundRange){round, round});
+        const bool starts_afresh = begun_on && !streq(begun_on, machine);
+        for (unsigned index = first_turn(standing, round); index < first_turn(standing, round + 1);
+             index++) {
+            Remaining next = standing->turns[index].next;
+            next.round_attempt = standing->rounds[round].attempt + starts_afresh;
+            next.failures = starts_afresh ? 0 : next.failures;
+            if (starts_afresh || !standing->turns[index].is_finished)
+                g_array_append_val(remaining, next);
+        }
     }
     return remaining;
 }

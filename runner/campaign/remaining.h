@@ -5,11 +5,27 @@
 #include "store/record.h"
 
 typedef struct {
-    unsigned index;     /* in the schedule */
+    unsigned index; /* in the schedule */
+    int round_attempt;
     int attempt;        /* the first that is not on record */
-    int failures;       /* of those that are */
+    int failures;       /* of those that are, in this attempt at the round */
     bool was_under_way; /* that attempt began, and labrun was killed */
 } Remaining;
 
-/* A GArray of Remaining: all but those that `earlier`, unless NULL, finished, well or badly. */
-GArray *remaining_trials(const Plan *plan, const char *results, const CampaignRecord *earlier);
+/* How far a campaign has come. It borrows its arguments. */
+typedef struct Standing Standing;
+
+/* `earlier` is NULL for a new campaign. */
+Standing *standing_new(const Plan *plan, const char *results, const CampaignRecord *earlier);
+void standing_free(Standing *standing);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Standing, standing_free)
+
+/* The trials of those rounds that have not finished, well or badly. */
+unsigned standing_count_unfinished(const Standing *standing, RoundRange rounds);
+/* The machine that left one of those rounds half done, or NULL. */
+const char *standing_begun_on(const Standing *standing, RoundRange rounds);
+/*
+ * A GArray of Remaining: what `machine` must run to finish those rounds. One that another machine
+ * left half done starts afresh, since trials pair only on one machine.
+ */
+GArray *standing_remaining(const Standing *standing, RoundRange rounds, const char *machine);

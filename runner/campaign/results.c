@@ -1,39 +1,14 @@
 #include "campaign/results.h"
 
-#include "base/digest.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "campaign/folder.h"
-#include "probe/machine.h"
+#include "campaign/identity.h"
 
 static char *timestamp(void)
 {
     g_autoptr(GDateTime) moment = g_date_time_new_now_utc();
     return g_date_time_format(moment, "%Y-%m-%dT%H:%M:%SZ");
-}
-
-static void digest_add_variant(Digest *digest, const Variant *variant, const System *system)
-{
-    digest_add(digest, variant->name);
-    digest_add(digest, system->id);
-    digest_add(digest, system->kernel_release);
-    digest_add(digest, system->build ? NULL : system->site.bindir);
-    digest_add_applied(digest, &variant->applied);
-    digest_add_strings(digest, variant->asked->initdb);
-    digest_add_vm(digest, &variant->asked->vm);
-}
-
-/* Equal for two campaigns whose trials measure the same thing, whatever their seeds and rounds. */
-static char *experiment_sha256(const Plan *plan, Target *target)
-{
-    g_autoptr(Digest) digest = digest_new();
-    digest_add_integer(digest, target->cpus);
-    digest_add_integer(digest, plan->matrix->reboots_each_measurement);
-    FOR_EACH (const Workload, workload, plan->matrix->workloads)
-        digest_add_workload(digest, workload);
-    FOR_EACH (const Variant, variant, plan->variants)
-        digest_add_variant(digest, variant, target->ops->system_of(target, variant));
-    return digest_sha256(digest);
 }
 
 static void describe_variant(VariantRecord *record, const Matrix *matrix, const Variant *variant,
@@ -52,7 +27,7 @@ static void describe_variant(VariantRecord *record, const Matrix *matrix, const 
     }
 }
 
-static CampaignRecord *describe_campaign(const Plan *plan, Target *target)
+static CampaignRecord *describe_campaign(const char *folder, const Plan *plan, Target *target)
 {
     const Matrix *matrix = plan->matrix;
     CampaignRecord *record = campaign_record_new();
@@ -69,6 +44,9 @@ static CampaignRecord *describe_campaign(const Plan *plan, Target *target)
     record->rounds = matrix->rounds;
     record->margin_pct = matrix->margin_pct;
     record->quick = matrix->quick;
+    record->design_sha256 = design_sha256(folder, plan, target);
+    record->libvirt_uri = g_strdup(target->libvirt_uri);
+    record->shard = plan->shard;
     FOR_EACH (const char, warning, plan->warnings)
         strings_add_once(record->warnings, warning);
     FOR_EACH (const Variant, variant, plan->variants)
@@ -112,57 +90,42 @@ static bool save_builds(const char *folder, const Plan *plan, Target *target, GE
     return json_object_size(builds) == 0 || json_save(document, path, error);
 }
 
+static MachineRecord machine_of(const CampaignRecord *campaign)
+{
+    return (MachineRecord){campaign->machine, campaign->host_file, campaign->experiment_sha256};
+}
+
 Store *results_create(const char *folder, const char *inputs, const Plan *plan, Target *target,
-                      GError **error)
+                      bool is_shared, GError **error)
 {
     /* The database comes last: where there is one, so is all that it takes to resume. */
     if (!tree_copy(inputs, folder, error) || !save_locks(folder, plan, target, error) ||
         !save_builds(folder, plan, target, error))
         return NULL;
-    g_autoptr(CampaignRecord) campaign = describe_campaign(plan, target);
+    g_autoptr(CampaignRecord) campaign = describe_campaign(folder, plan, target);
+    const MachineRecord machine = machine_of(campaign);
+    if (is_shared)
+        record_add_machine(campaign, &machine);
     return store_create(folder, campaign, error);
 }
 
-static bool ran_elsewhere(const CampaignRecord *campaign, const Target *target)
+static Store *reopen_for(const char *folder, const CampaignRecord *earlier, MachineRecord machine,
+                         GError **error)
 {
-    FOR_EACH (const TrialRecord, trial, campaign->trials) {
-        FOR_EACH (const BootRecord, boot, trial->boots) {
-            const char *id = pairs_get(boot->machine, MACHINE_ID);
-            if (id && !streq(id, target->machine_id))
-                return true;
-        }
-    }
-    return false;
-}
-
-static char *find_change(const CampaignRecord *then, const CampaignRecord *now,
-                         const Target *target)
-{
-    if (ran_elsewhere(then, target))
-        return g_strdup_printf("%s is now another machine, by its system UUID", then->machine);
-    if (!streq(then->machine, now->machine) || !streq(then->accelerator, now->accelerator))
-        return g_strdup_printf("it ran on %s (%s), and this is %s (%s)", then->machine,
-                               then->accelerator ?: then->target, now->machine,
-                               now->accelerator ?: now->target);
-    for (unsigned i = 0; i < MIN(then->variants->len, now->variants->len); i++) {
-        const VariantRecord *before = then->variants->pdata[i];
-        const VariantRecord *after = now->variants->pdata[i];
-        if (!streq(before->system_sha256, after->system_sha256))
-            return g_strdup_printf("the image, kernel or PostgreSQL of %s has changed",
-                                   before->name);
-    }
-    if (then->rounds != now->rounds || !streq(then->experiment_sha256, now->experiment_sha256))
-        return g_strdup("its matrix or its inputs have changed, or the machine's kernel or CPUs");
-    return NULL;
+    g_autoptr(Store) store = store_reopen(folder, error);
+    const bool joins = earlier->machines->len > 0 && !campaign_machine(earlier, machine.name);
+    if (!store || (joins && !store_add_machine(store, &machine, error)))
+        return NULL;
+    return g_steal_pointer(&store);
 }
 
 Store *results_reopen(const char *folder, const CampaignRecord *earlier, const Plan *plan,
                       Target *target, GError **error)
 {
-    g_autoptr(CampaignRecord) now = describe_campaign(plan, target);
+    g_autoptr(CampaignRecord) now = describe_campaign(folder, plan, target);
     g_autofree char *change = find_change(earlier, now, target);
     if (!change)
-        return store_reopen(folder, error);
+        return reopen_for(folder, earlier, machine_of(now), error);
     error_set(error, ERROR_INPUT,
               "cannot resume %s: %s" HINT
               "trials of two experiments must not be mixed. Put back what it had (the locks of its "

@@ -4,9 +4,12 @@
 #include "store/store.h"
 #include "target/target.h"
 
-/* Fills a claimed folder: the contents of `inputs`, the lock of each system, and the database. */
+/*
+ * Fills a claimed folder: the contents of `inputs`, the lock of each system, and the database.
+ * Other machines may join results that are shared.
+ */
 Store *results_create(const char *folder, const char *inputs, const Plan *plan, Target *target,
-                      GError **error);
+                      bool is_shared, GError **error);
 /* Refuses a plan or a target that is no longer the one of `earlier`. */
 Store *results_reopen(const char *folder, const CampaignRecord *earlier, const Plan *plan,
                       Target *target, GError **error);

@@ -13,8 +13,11 @@ typedef struct {
     const char *scratch;
     const Presence *presence; /* NULL where the controller's load does not matter */
     GPtrArray *boot_ids;      /* every one seen so far */
+    GHashTable *bootless;     /* Variant -> how many of its latest trials never booted */
+    bool is_shared;           /* with other machines */
     Forecast *forecast;
-    double later_seconds; /* that the trials after this one will take */
+    double later_seconds;  /* that the trials after this one will take */
+    double beyond_seconds; /* the part of that for rounds which are not yet handed out */
 } Lab;
 
 typedef struct {

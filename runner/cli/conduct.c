@@ -69,7 +69,7 @@ bool conduct_campaign(const Conduct *conduct, Experiment *experiment, Plan *plan
         experiment->host ? NULL : await_turn(plan->matrix, conduct->if_busy, error);
     if (!experiment->host && !presence)
         return false;
-    if (!campaign->earlier)
+    if (!campaign->earlier && !campaign->crew)
         clean_up_after_killed_runs();
     g_autoptr(Workspace) workspace = workspace_open(error);
     g_autoptr(Target) target =
@@ -78,14 +78,14 @@ bool conduct_campaign(const Conduct *conduct, Experiment *experiment, Plan *plan
         return false;
 
     const double seconds = estimate_campaign_seconds(plan, experiment->accel);
-    if (!campaign->earlier)
+    if (!campaign->earlier && !campaign->crew)
         say("%s: %s, %s, seed %s; %s, about %s once prepared", plan->matrix->name,
             format_count(plan->variants->len, "variant").text,
-            format_count(plan->matrix->rounds, "round").text, format_integer(plan->seed).text,
+            format_rounds(plan->shard, plan->matrix->rounds).text, format_integer(plan->seed).text,
             experiment->host ? target->machine : target->accelerator ?: target->kind,
             format_duration(seconds).text);
     campaign->retries = conduct->retries;
-    campaign->estimated_trial_seconds = seconds / plan->schedule->len;
+    campaign->estimated_trial_seconds = seconds / plan_trial_count(plan);
     campaign->workspace = workspace;
     campaign->presence = presence;
     if (!campaign_run(campaign, plan, target, error))

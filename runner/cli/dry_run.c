@@ -96,9 +96,10 @@ static GPtrArray *names_in_round(const Plan *plan, int round)
 
 static void print_schedule(const Plan *plan)
 {
-    const int rounds = plan->matrix->rounds;
+    const RoundRange own = plan_rounds(plan);
+    const int rounds = range_length(own);
     printf("\nSchedule, with --seed %s\n", format_integer(plan->seed).text);
-    for (int round = 1; round <= MIN(rounds, MOST_ROUNDS_SHOWN); round++) {
+    for (int round = own.first; round < own.first + MIN(rounds, MOST_ROUNDS_SHOWN); round++) {
         g_autoptr(GPtrArray) names = names_in_round(plan, round);
         g_autofree char *label = g_strdup_printf("  round %d", round);
         g_autofree char *text = strings_join(names, " ");
@@ -131,8 +132,8 @@ static void print_text(const Plan *plan, Accel accel)
     const Matrix *matrix = plan->matrix;
     printf("Matrix %s: %s, %s, %s\n", matrix->name,
            format_count(plan->variants->len, "variant").text,
-           format_count(matrix->rounds, "round").text,
-           format_count(plan->schedule->len, "trial").text);
+           format_rounds(plan->shard, matrix->rounds).text,
+           format_count(plan_trial_count(plan), "trial").text);
     if (matrix->description)
         printf("%s\n", matrix->description);
     FOR_EACH (const Variant, variant, plan->variants)
@@ -167,7 +168,7 @@ static void print_json(const Plan *plan, Accel accel)
         json_array_append_new(details, variant_as_json(variant));
     }
     json_t *schedule = json_array();
-    for (int round = 1; round <= plan->matrix->rounds; round++) {
+    for (int round = plan_rounds(plan).first; round <= plan_rounds(plan).last; round++) {
         g_autoptr(GPtrArray) order = names_in_round(plan, round);
         json_array_append_new(schedule, json_texts(order));
     }
@@ -179,7 +180,7 @@ static void print_json(const Plan *plan, Accel accel)
     json_object_set_new(document, "seed", json_integer(plan->seed));
     json_object_set_new(document, "variants", names);
     json_object_set_new(document, "rounds", json_integer(plan->matrix->rounds));
-    json_object_set_new(document, "trials", json_integer(plan->schedule->len));
+    json_object_set_new(document, "trials", json_integer(plan_trial_count(plan)));
     json_object_set_new(document, "estimated_seconds",
                         json_integer(llround(estimate_campaign_seconds(plan, accel))));
     json_object_set_new(document, "estimated_disk_bytes", json_integer(estimate_disk_bytes(plan)));

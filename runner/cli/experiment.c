@@ -3,7 +3,9 @@
 #include "base/file.h"
 #include "base/message.h"
 #include "base/units.h"
+#include "host/lease.h"
 #include "store/store.h"
+#include "target/daemon.h"
 #include "target/host.h"
 #include "target/local.h"
 #include "target/vm.h"
@@ -16,9 +18,11 @@ void experiment_clear(Experiment *experiment)
     g_free(experiment->rounds);
     g_free(experiment->duration);
     g_free(experiment->seed);
+    g_free(experiment->shard);
+    g_free(experiment->libvirt_uri);
     g_strfreev(experiment->only);
     g_strfreev(experiment->hosts);
-    g_clear_pointer(&experiment->host, host_settings_free);
+    g_clear_pointer(&experiment->host_list, g_ptr_array_unref);
 }
 
 /* Text is taken as a file name, which GLib passes on as it is, whatever the locale. */
@@ -33,6 +37,8 @@ GOptionEntry *experiment_options(Experiment *experiment, const GOptionEntry *own
         {"local", 0, 0, flag, &experiment->local, "on this machine, with no boots", NULL},
         {"accel", 0, 0, text, &experiment->accel_name, "how to run VMs (auto)",
          "auto|kvm|emulated"},
+        {"connect", 0, 0, text, &experiment->libvirt_uri, "run the VMs under this libvirt daemon",
+         "URI"},
         {"quick", 0, 0, flag, &experiment->quick, "apply the matrix's `quick` section", NULL},
         {"set", 0, 0, texts, &experiment->sets, "override a key; may be repeated", "KEY=VALUE"},
     };
@@ -45,18 +51,28 @@ GOptionEntry *experiment_options(Experiment *experiment, const GOptionEntry *own
 
 static bool check_options(Experiment *experiment, GError **error)
 {
-    if (experiment->hosts && (experiment->hosts[1] || experiment->accel_name || experiment->local))
+    const char *for_vms = experiment->accel_name    ? "--accel"
+                          : experiment->libvirt_uri ? "--connect"
+                                                    : NULL;
+    if (experiment->hosts && (for_vms || experiment->local))
         return fail(error, ERROR_INPUT,
-                    "--host goes with neither another --host nor --accel nor --local" HINT
-                    "a campaign runs on one host, or in VMs, or on this machine");
+                    "--host does not go with %s" HINT
+                    "a campaign runs on hosts, or in VMs, or on this machine",
+                    for_vms ?: "--local");
+    if (experiment->shard && !experiment->seed)
+        return fail(error, ERROR_INPUT,
+                    "--shard needs --seed" HINT
+                    "give every shard the same one, so that they share a schedule");
+    if (experiment->libvirt_uri && !daemon_check_uri(experiment->libvirt_uri, error))
+        return false;
     if (experiment->hosts && !experiment->matrix)
         experiment->matrix = g_strdup("default");
     if (!experiment->matrix && !experiment->matrix_folder)
         return fail(error, ERROR_INPUT, "no matrix was named" HINT "try --matrix %s",
                     experiment->local ? "noise" : "default");
-    if (experiment->local && experiment->accel_name)
+    if (experiment->local && for_vms)
         return fail(error, ERROR_INPUT,
-                    "--accel is for VMs, and --local starts none" HINT "give only one of them");
+                    "%s is for VMs, and --local starts none" HINT "give only one of them", for_vms);
     experiment->accel = ACCEL_AUTO;
     return !experiment->accel_name ||
            accel_parse(experiment->accel_name, &experiment->accel, error);
@@ -107,16 +123,35 @@ static Matrix *load_matrix(const char *word, const Overrides *overrides, GError 
     return NULL;
 }
 
+static bool load_hosts(Experiment *experiment, GError **error)
+{
+    experiment->host_list = list_new(host_settings_free);
+    for (char **name = experiment->hosts; *name; name++) {
+        HostSettings *host = host_settings_load(*name, error);
+        if (!host)
+            return false;
+        g_ptr_array_add(experiment->host_list, host);
+        FOR_EACH (const HostSettings, other, experiment->host_list)
+            if (other != host && streq(other->name, host->name))
+                return fail(error, ERROR_INPUT,
+                            "two of the hosts are named %s" HINT "name each host once", host->name);
+    }
+    experiment->host = experiment->host_list->pdata[0];
+    return true;
+}
+
+bool experiment_has_many_hosts(const Experiment *experiment)
+{
+    return experiment->host_list && experiment->host_list->len > 1;
+}
+
 Plan *experiment_plan(Experiment *experiment, GError **error)
 {
     int64_t seed;
     if (!check_options(experiment, error) || !choose_seed(experiment->seed, &seed, error))
         return NULL;
-    if (experiment->hosts) {
-        experiment->host = host_settings_load(*experiment->hosts, error);
-        if (!experiment->host)
-            return NULL;
-    }
+    if (experiment->hosts && !load_hosts(experiment, error))
+        return NULL;
     const Overrides overrides = {experiment->quick, experiment->rounds, experiment->duration,
                                  (const char *const *)experiment->sets,
                                  experiment->hosts   ? TARGET_HOST
@@ -125,12 +160,16 @@ Plan *experiment_plan(Experiment *experiment, GError **error)
     Matrix *matrix = experiment->matrix_folder
                          ? load_from_results(experiment->matrix_folder, &overrides, error)
                          : load_matrix(experiment->matrix, &overrides, error);
-    Plan *plan =
+    g_autoptr(Plan) plan =
         matrix ? plan_new(matrix, (const char *const *)experiment->only, seed, error) : NULL;
-    if (plan)
-        FOR_EACH (const char, warning, plan->warnings)
-            say_warning("%s", warning);
-    return plan;
+    if (!plan ||
+        (experiment->shard &&
+         !shard_parse(experiment->shard, matrix->rounds, &plan->shard, error)) ||
+        (experiment->libvirt_uri && !daemon_check_plan(plan, error)))
+        return NULL;
+    FOR_EACH (const char, warning, plan->warnings)
+        say_warning("%s", warning);
+    return g_steal_pointer(&plan);
 }
 
 static Target *open_host(Experiment *experiment, Plan *plan, const Workspace *workspace,
@@ -158,5 +197,23 @@ Target *experiment_target(Experiment *experiment, Plan *plan, Workspace *workspa
         return local_target_new(workspace);
     if (!accel_choose(experiment->accel, &experiment->accel, error))
         return NULL;
-    return vm_target_new(workspace, experiment->accel);
+    return vm_target_new(workspace, experiment->accel, experiment->libvirt_uri);
+}
+
+bool experiment_check_host(Experiment *experiment, Plan *plan, GError **error)
+{
+    g_autoptr(Workspace) workspace = workspace_open(error);
+    g_autoptr(Target) target = workspace ? open_host(experiment, plan, workspace, error) : NULL;
+    progress_clear();
+    return target != NULL;
+}
+
+bool experiment_restore_host(const Experiment *experiment, GError **error)
+{
+    g_autoptr(Workspace) workspace = workspace_open(error);
+    if (!workspace)
+        return false;
+    g_autoptr(Link) link = link_new(experiment->host, workspace->runtime);
+    bool was_held;
+    return lease_restore(link, false, &was_held, error);
 }

@@ -13,17 +13,20 @@ typedef struct {
     gboolean quick;
     gboolean local;
     char *accel_name;
+    char *libvirt_uri;
 
     /* For these, a command has options of its own, or none. */
     char *rounds;
     char *duration;
     char *seed;
+    char *shard;
     GStrv only;
     GStrv hosts;
     const char *matrix_folder; /* in place of `matrix`: a results folder */
 
-    HostSettings *host; /* once there is a plan, for `hosts` */
-    Accel accel;        /* as asked, once there is a plan; as chosen, once there is a target */
+    GPtrArray *host_list;     /* HostSettings, for `hosts`, once there is a plan */
+    const HostSettings *host; /* the one of those that this process drives, or NULL */
+    Accel accel; /* as asked, once there is a plan; as chosen, once there is a target */
 } Experiment;
 
 void experiment_clear(Experiment *experiment);
@@ -33,6 +36,11 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Experiment, experiment_clear)
 GOptionEntry *experiment_options(Experiment *experiment, const GOptionEntry *own);
 /* Says the plan's warnings. */
 Plan *experiment_plan(Experiment *experiment, GError **error);
+bool experiment_has_many_hosts(const Experiment *experiment);
+/* Logs in to `host`, and checks it as a campaign does first. Changes nothing there. */
+bool experiment_check_host(Experiment *experiment, Plan *plan, GError **error);
+/* Undoes a killed campaign's test boot and changes on `host`. */
+bool experiment_restore_host(const Experiment *experiment, GError **error);
 /* What they left running would take memory and CPU time from a new campaign. */
 void clean_up_after_killed_runs(void);
 Target *experiment_target(Experiment *experiment, Plan *plan, Workspace *workspace, GError **error);

@@ -17,6 +17,7 @@ static const struct {
     {"init", "write a starter matrix for a question of your own", command_init},
     {"shell", "boot one variant with PostgreSQL running, and look around", command_shell},
     {"resume", "finish a campaign that was interrupted or killed", command_resume},
+    {"merge", "join the shards of one campaign", command_merge},
     {"report", "print the report of a results folder", command_report},
     {"compare", "judge pgbench output or numbers that you already have", command_compare},
     {"cmdline check", "say what the kernel will make of a cmdline", command_cmdline_check},

@@ -1,33 +1,35 @@
 /* labrun resume */
-#include "base/file.h"
 #include "base/message.h"
 #include "base/units.h"
-#include "campaign/remaining.h"
-#include "cli/conduct.h"
-#include "host/lease.h"
+#include "cli/many_hosts.h"
+#include "cli/slurm.h"
 #include "postgres/connection.h"
 
-/* The options that it was started with, as far as its saved matrix does not hold them. */
-static Experiment experiment_of(const CampaignRecord *campaign, const char *folder)
+static GStrv host_files_of(const CampaignRecord *campaign)
 {
+    if (!campaign->host_file)
+        return NULL;
+    g_autoptr(GStrvBuilder) files = g_strv_builder_new();
+    FOR_EACH (const MachineRecord, machine, campaign->machines)
+        g_strv_builder_add(files, machine->host_file ?: campaign->host_file);
+    if (campaign->machines->len == 0)
+        g_strv_builder_add(files, campaign->host_file);
+    return g_strv_builder_end(files);
+}
+
+/* The options that it was started with, as far as its saved matrix does not hold them. */
+static Experiment experiment_of(const CampaignRecord *campaign, const char *folder, GStrv hosts)
+{
+    const Shard shard = campaign->shard;
     return (Experiment){
         .matrix_folder = folder,
         .seed = g_strdup(format_integer(campaign->seed).text),
+        .shard = shard.count ? g_strdup_printf("%d/%d", shard.number, shard.count) : NULL,
         .local = streq(campaign->target, "local"),
         .accel_name = streq(campaign->target, "vm") ? g_strdup(campaign->accelerator) : NULL,
-        .hosts = campaign->host_file ? g_strdupv((char **)ARGV(campaign->host_file)) : NULL,
+        .libvirt_uri = g_strdup(campaign->libvirt_uri),
+        .hosts = hosts ? g_strdupv(hosts) : host_files_of(campaign),
     };
-}
-
-/* A killed campaign's test boot and changes are undone first, so that it starts as it did. */
-static bool restore_host(const HostSettings *host, GError **error)
-{
-    g_autoptr(Workspace) workspace = workspace_open(error);
-    if (!workspace)
-        return false;
-    g_autoptr(Link) link = link_new(host, workspace->runtime);
-    bool was_held;
-    return lease_restore(link, false, &was_held, error);
 }
 
 static bool check_has_begun(const char *folder, GError **error)
@@ -40,41 +42,67 @@ static bool check_has_begun(const char *folder, GError **error)
                 database);
 }
 
+static bool check_may_move(const CampaignRecord *campaign, GError **error)
+{
+    return (campaign->host_file && campaign->machines->len > 0) ||
+           fail(error, ERROR_INPUT,
+                "only a shard on a host, or a campaign on several, can go on with other hosts" HINT
+                "leave out --host");
+}
+
+static bool go_on(const Conduct *conduct, Experiment *experiment, Plan *plan, Campaign *campaign,
+                  GError **error)
+{
+    g_autoptr(Standing) standing = standing_new(plan, campaign->results, campaign->earlier);
+    const unsigned unfinished = standing_count_unfinished(standing, plan_rounds(plan));
+    say("%s: %u of %s to go", plan->matrix->name, unfinished,
+        format_count(plan_trial_count(plan), "trial").text);
+    hold_end_leftovers(campaign->hold);
+    if (experiment_has_many_hosts(experiment))
+        return many_hosts_conduct(conduct, experiment, plan, campaign, error);
+    return (!experiment->host || experiment_restore_host(experiment, error)) &&
+           (unfinished == 0 || conduct_campaign(conduct, experiment, plan, campaign, error));
+}
+
 ExitCode command_resume(char *const *arguments, GError **error)
 {
     connection_ignore_environment();
     g_auto(Conduct) conduct = {0};
-    const GOptionEntry entries[] = {CONDUCT_OPTIONS(&conduct), {0}};
+    g_auto(GStrv) hosts = NULL;
+    const GOptionEntry entries[] = {
+        {"host", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &hosts,
+         "go on with this host, not those that it had; may be repeated", "NAME"},
+        CONDUCT_OPTIONS(&conduct),
+        {0},
+    };
     const Usage usage = {
         .synopsis = "resume DIR [OPTIONS]",
         .summary = "Runs the trials that an interrupted or killed campaign still lacks, and prints "
-                   "its report. Refuses if its software or its machine has changed.",
+                   "its report. Refuses if its software or its machine has changed. For a Slurm "
+                   "campaign, submits the unfinished shards again.",
         .options = entries,
         .least_operands = 1,
         .most_operands = 1,
         .prints_report = true};
     Format format;
     g_auto(GStrv) operands = cli_parse(&usage, arguments, &format, error);
-    if (!operands || !conduct_read_options(&conduct, error) || !check_has_begun(operands[0], error))
+    if (!operands || !conduct_read_options(&conduct, error))
         return EXIT_BAD_INPUT;
-
     char *folder = operands[0];
-    g_autoptr(Hold) hold = hold_take(folder, error);
+    if (!hosts && slurm_was_submitted(folder) && !store_exists(folder))
+        return slurm_submit_again(folder, format, error) ? EXIT_DONE : EXIT_NOT_READY;
+
+    g_autoptr(Hold) hold = check_has_begun(folder, error) ? hold_take(folder, error) : NULL;
     g_autoptr(CampaignRecord) earlier = hold ? store_read(folder, error) : NULL;
-    if (!earlier)
+    if (!earlier || (hosts && !check_may_move(earlier, error)))
         return EXIT_BAD_INPUT;
-    g_auto(Experiment) experiment = experiment_of(earlier, folder);
+    g_auto(Experiment) experiment = experiment_of(earlier, folder, hosts);
     g_autoptr(Plan) plan = experiment_plan(&experiment, error);
     if (!plan)
         return EXIT_BAD_INPUT;
 
-    g_autoptr(GArray) remaining = remaining_trials(plan, folder, earlier);
-    say("%s: %u of %s to go", plan->matrix->name, remaining->len,
-        format_count(plan->schedule->len, "trial").text);
-    hold_end_leftovers(hold);
     Campaign campaign = {.results = folder, .earlier = earlier, .hold = hold};
-    if ((experiment.host && !restore_host(experiment.host, error)) ||
-        (remaining->len > 0 && !conduct_campaign(&conduct, &experiment, plan, &campaign, error)))
-        return EXIT_NOT_READY;
-    return conclude_campaign(folder, format, error);
+    return go_on(&conduct, &experiment, plan, &campaign, error)
+               ? conclude_campaign(folder, format, error)
+               : EXIT_NOT_READY;
 }

@@ -33,6 +33,7 @@ void matrix_exclude(Matrix *matrix, const GPtrArray *levels);
 Node *matrix_combine(const Matrix *matrix, const GPtrArray *levels, GError **error);
 
 #define SAVED_MATRIX_FILE "matrix.yaml"
+#define SAVED_INPUTS_FOLDER "inputs"
 
 /* Writes matrix.yaml as it was run, with a copy of each file that it names in inputs/. */
 bool matrix_save(const Matrix *matrix, const char *folder, GError **error);

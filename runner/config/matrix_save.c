@@ -5,17 +5,15 @@
 #include "config/recipe.h"
 #include "config/yaml_file.h"
 
-#define INPUTS "inputs"
-
 /* `copies` maps each original's path to its copy's, relative to `folder`. */
 static bool copy_input(const char *original, const char *folder, GPtrArray *copies, GError **error)
 {
-    g_autofree char *inputs = path_join(folder, INPUTS);
+    g_autofree char *inputs = path_join(folder, SAVED_INPUTS_FOLDER);
     g_autofree char *name = g_path_get_basename(original);
     g_autofree char *taken = path_join(inputs, name);
-    g_autofree char *relative = file_exists(taken)
-                                    ? g_strdup_printf(INPUTS "/%u-%s", copies->len, name)
-                                    : path_join(INPUTS, name);
+    g_autofree char *relative =
+        file_exists(taken) ? g_strdup_printf(SAVED_INPUTS_FOLDER "/%u-%s", copies->len, name)
+                           : path_join(SAVED_INPUTS_FOLDER, name);
     g_autofree char *copy = path_join(folder, relative);
     pairs_set(copies, original, relative);
     return folder_make(inputs, error) && file_copy(original, copy, error);

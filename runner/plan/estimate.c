@@ -72,7 +72,7 @@ double estimate_campaign_seconds(const Plan *plan, Accel accel)
     double round_seconds = 0;
     FOR_EACH (const Variant, variant, plan->variants)
         round_seconds += estimate_trial_seconds(plan, variant, accel);
-    return round_seconds * plan->matrix->rounds;
+    return round_seconds * range_length(plan_rounds(plan));
 }
 
 int64_t estimate_memory_bytes(const Plan *plan)

@@ -245,6 +245,16 @@ Plan *plan_new(Matrix *matrix, const char *const *only, int64_t seed, GError **e
     return g_steal_pointer(&plan);
 }
 
+RoundRange plan_rounds(const Plan *plan)
+{
+    return shard_rounds(plan->shard, (RoundRange){1, plan->matrix->rounds});
+}
+
+int plan_trial_count(const Plan *plan)
+{
+    return range_length(plan_rounds(plan)) * (int)plan->variants->len;
+}
+
 void plan_free(Plan *plan)
 {
     g_clear_pointer(&plan->schedule, g_array_unref);

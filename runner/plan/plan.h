@@ -2,13 +2,15 @@
 #pragma once
 
 #include "plan/schedule.h"
+#include "plan/share.h"
 #include "plan/variant.h"
 
 typedef struct {
     Matrix *matrix;
     GPtrArray *variants; /* Variant; the first is the baseline */
     int64_t seed;
-    GArray *schedule;    /* Turn */
+    GArray *schedule; /* Turn: of all rounds, also for a shard */
+    Shard shard;
     GPtrArray *warnings; /* strings: what is doubtful, but no reason to refuse */
 } Plan;
 
@@ -17,5 +19,8 @@ typedef struct {
  * all.
  */
 Plan *plan_new(Matrix *matrix, const char *const *only, int64_t seed, GError **error);
+/* Those that are to be run here: all, or a shard's. */
+RoundRange plan_rounds(const Plan *plan);
+int plan_trial_count(const Plan *plan);
 void plan_free(Plan *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)

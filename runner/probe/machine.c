@@ -106,7 +106,7 @@ static void describe_mitigations(const Facts *facts, GPtrArray *machine)
 
 void machine_describe(const Facts *facts, GPtrArray *machine)
 {
-    describe_processors(facts, "model name", "cpu_model", machine);
+    describe_processors(facts, "model name", MACHINE_CPU, machine);
     describe_cpu_count(facts, machine);
     describe_processors(facts, "microcode", "microcode", machine);
     pairs_set(machine, "smt", switch_state(facts, CPU_FOLDER "smt/active", "1"));

@@ -4,6 +4,7 @@
 #include "probe/facts.h"
 
 #define MACHINE_ID "machine_id"
+#define MACHINE_CPU "cpu_model"
 /* Set only where another campaign ran on the controller during a measurement. */
 #define MACHINE_COMPANY "shared_with"
 #define MACHINE_NUMA_NODES "numa_nodes"

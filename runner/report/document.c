@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "report/answer.h"
 #include "report/figures.h"
+#include "report/fleet.h"
 
 void document_paragraph(Document *document, const char *format, ...)
 {
@@ -43,7 +44,7 @@ static void add_variants(Document *document, const Results *results)
         const BootRecord *boot = variant->witness ? variant->witness->boot : NULL;
         const StartRecord *start = variant->witness ? variant->witness->start : NULL;
         g_autofree char *good =
-            g_strdup_printf("%d of %d", variant->good_rounds, results->campaign->rounds);
+            g_strdup_printf("%d of %d", variant->good_rounds, results->planned_rounds);
         text_table_row(table, variant->record->name,
                        format_bytes(start ? start->page_size_kb * KIB : 0).text,
                        start && start->shm_type ? start->shm_type : NO_FIGURE,
@@ -51,6 +52,23 @@ static void add_variants(Document *document, const Results *results)
                        boot && boot->thp ? boot->thp : NO_FIGURE, good, NULL);
     }
     document->style->table(document->page, table);
+}
+
+static void add_machines(Document *document, const Results *results)
+{
+    if (results->machines->len < 2)
+        return;
+    document->style->heading(document->page, "Machines");
+    document_paragraph(document, FLEET_NOTE);
+    g_autoptr(TextTable) machines = fleet_table(results);
+    page_gap(document->page);
+    document->style->table(document->page, machines);
+    g_autoptr(TextTable) effects = fleet_effects_table(results);
+    if (!effects)
+        return;
+    document_paragraph(document, FLEET_EFFECTS_NOTE);
+    page_gap(document->page);
+    document->style->wide_table(document->page, effects);
 }
 
 static void add_failure(Document *document, const Failure *failure)
@@ -99,9 +117,10 @@ static void add_setup(Document *document, const Results *results)
     document->style->heading(document->page, "Set-up");
     g_autofree char *target =
         g_strjoin(", ", campaign->target ?: NO_FIGURE, campaign->accelerator, NULL);
-    g_autofree char *schedule =
-        g_strdup_printf("%s of %s, seed %" PRId64, format_count(campaign->rounds, "round").text,
-                        format_count(results->variants->len, "variant").text, campaign->seed);
+    g_autofree char *schedule = g_strdup_printf(
+        "%s%s %s, seed %" PRId64, format_rounds(campaign->shard, campaign->rounds).text,
+        campaign->shard.count ? "," : " of", format_count(results->variants->len, "variant").text,
+        campaign->seed);
     g_autofree char *run = g_strdup_printf(
         "%s, for %s, by labrun %s", campaign->started_at ?: NO_FIGURE,
         format_duration(results->seconds).text, campaign->labrun_version ?: NO_FIGURE);
@@ -130,6 +149,7 @@ char *document_write(const Style *style, const Results *results)
     document_list(document, "Warnings", results->warnings);
     add_failures(document, results);
     document_factor_effects(document, results);
+    add_machines(document, results);
     add_variants(document, results);
     document_cells(document, results);
     document_why(document, results);

@@ -42,7 +42,8 @@ static void add_title(GString *page, const Results *results, const char *title)
     markup(page, "<header>\n<h1>%s</h1>\n<p class='facts'>", title);
     if (campaign->matrix && campaign->description)
         markup(page, "<span>%s</span> ", campaign->matrix);
-    markup(page, "<span>%s of %s</span> ", format_count(campaign->rounds, "round").text,
+    markup(page, "<span>%s%s %s</span> ", format_rounds(campaign->shard, campaign->rounds).text,
+           campaign->shard.count ? "," : " of",
            format_count(results->variants->len, "variant").text);
     if (campaign->target)
         markup(page, "<span>%s%s%s</span> ", campaign->target, campaign->accelerator ? ", " : "",
@@ -114,6 +115,7 @@ char *report_html(const Results *results, const char *folder)
     Html html = {sections, contents, results, variants};
     html_effects(&html);
     add_warnings(sections, results);
+    html_machines(&html);
     html_cells(&html);
     html_scaling(&html);
     html_progress(&html);

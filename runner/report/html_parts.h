@@ -30,6 +30,7 @@ void html_fold_cell(Html *html, const Cell *cell);
 void html_variant_heading(Html *html, const ShownVariant *variant, const char *scope);
 
 void html_effects(Html *html);
+void html_machines(Html *html);
 void html_cells(Html *html);
 void html_scaling(Html *html);
 void html_progress(Html *html);

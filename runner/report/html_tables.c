@@ -148,7 +148,7 @@ static void add_proof_group(Html *html, const GPtrArray *group, const GPtrArray 
     markup(page, "<tr><th scope='row'>good trials</th>");
     FOR_EACH (const ShownVariant, variant, group)
         markup(page, "<td class='text'>%d of %d</td>", variant->result->good_rounds,
-               html->results->campaign->rounds);
+               html->results->planned_rounds);
     markup(page, "</tr>\n");
     FOR_EACH (const char, subject, subjects) {
         markup(page, "<tr><th scope='row'>%s</th>", subject);

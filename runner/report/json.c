@@ -109,6 +109,7 @@ static json_t *trial_json(const TrialResult *trial)
     set(object, "uuid", json_text(record->uuid));
     set(object, "machine", json_text(record->machine));
     set(object, "round_attempt", json_integer(record->round_attempt));
+    set(object, "superseded", json_boolean(trial->is_superseded));
     set(object, "started_at", json_text(record->started_at));
     set(object, "folder", json_text(record->folder));
     set(object, "phase_seconds", phases);
@@ -213,6 +214,29 @@ static json_t *interaction_json(const Interaction *interaction)
     return object;
 }
 
+static json_t *fleet_member_json(const MachineResult *machine)
+{
+    json_t *rounds = json_array();
+    FOR_EACH_VALUE (const int, round, machine->rounds)
+        json_array_append_new(rounds, json_integer(*round));
+    json_t *effects = json_array();
+    FOR_EACH_VALUE (const Estimate, estimate, machine->effects)
+        json_array_append_new(effects, json_figure(estimate->effect_pct));
+
+    json_t *object = json_object();
+    set(object, "name", json_text(machine->name));
+    set(object, "rounds", rounds);
+    set(object, "speed_pct", json_figure(machine->speed_pct));
+    set(object, "effects_pct", effects);
+    return object;
+}
+
+static json_t *shard_json(Shard shard)
+{
+    return shard.count ? json_pack("{sisi}", "number", shard.number, "count", shard.count)
+                       : json_null();
+}
+
 json_t *report_json(const Results *results)
 {
     g_autoptr(Answer) answer = answer_new(results);
@@ -222,6 +246,9 @@ json_t *report_json(const Results *results)
     json_t *variants = json_array();
     FOR_EACH (const VariantResult, variant, results->variants)
         json_array_append_new(variants, variant_json(results, variant));
+    json_t *machines = json_array();
+    FOR_EACH (const MachineResult, machine, results->machines)
+        json_array_append_new(machines, fleet_member_json(machine));
     json_t *trials = json_array();
     FOR_EACH (const TrialResult, trial, results->trials)
         json_array_append_new(trials, trial_json(trial));
@@ -237,6 +264,7 @@ json_t *report_json(const Results *results)
     set(document, "accelerator", json_text(campaign->accelerator));
     set(document, "seed", json_integer(campaign->seed));
     set(document, "rounds", json_integer(campaign->rounds));
+    set(document, "shard", shard_json(campaign->shard));
     set(document, "margin_pct", json_figure(campaign->margin_pct));
     set(document, "quick", json_boolean(campaign->quick));
     set(document, "baseline", json_text(results->baseline->name));
@@ -250,6 +278,7 @@ json_t *report_json(const Results *results)
     set(document, "comparisons", family_json(results, results->comparisons));
     set(document, "interactions", interactions);
     set(document, "variants", variants);
+    set(document, "machines", machines);
     set(document, "trials", trials);
     return document;
 }

@@ -116,12 +116,22 @@ static bool read_campaign(const Reader *reader, CampaignRecord *campaign, GError
     if (sqlite3_step(row) != SQLITE_ROW)
         return database_fail_damaged(reader->path, "it has no campaign", error);
     read_fields(row, &campaign_table, campaign);
+    const Shard shard = campaign->shard;
+    if ((shard.number || shard.count) &&
+        (shard.number < 1 || shard.number > shard.count || shard.count > campaign->rounds))
+        return database_fail_damaged(reader->path, "no schedule has such a shard", error);
 
     g_autoptr(GHashTable) records = g_hash_table_new(NULL, NULL);
     g_hash_table_insert(records, GINT_TO_POINTER(CAMPAIGN_ID), campaign);
     return read_children(reader, &campaign_table, records, error) &&
            (campaign->variants->len > 0 ||
             database_fail_damaged(reader->path, "it has no variants", error));
+}
+
+bool store_exists(const char *folder)
+{
+    g_autofree char *path = path_join(folder, STORE_FILE);
+    return file_exists(path);
 }
 
 CampaignRecord *store_read_through(const char *folder, const GPtrArray *steps, GError **error)

@@ -163,9 +163,38 @@ static void variant_record_free(VariantRecord *variant)
     g_free(variant);
 }
 
+static void machine_record_free(MachineRecord *machine)
+{
+    g_free(machine->name);
+    g_free(machine->host_file);
+    g_free(machine->experiment_sha256);
+    g_free(machine);
+}
+
+void record_add_machine(CampaignRecord *campaign, const MachineRecord *machine)
+{
+    const MachineRecord copy = {g_strdup(machine->name), g_strdup(machine->host_file),
+                                g_strdup(machine->experiment_sha256)};
+    g_ptr_array_add(campaign->machines, g_memdup2(&copy, sizeof copy));
+}
+
+const MachineRecord *campaign_machine(const CampaignRecord *campaign, const char *name)
+{
+    FOR_EACH (const MachineRecord, machine, campaign->machines)
+        if (streq(machine->name, name))
+            return machine;
+    return NULL;
+}
+
+RoundRange campaign_rounds(const CampaignRecord *campaign)
+{
+    return shard_rounds(campaign->shard, (RoundRange){1, campaign->rounds});
+}
+
 CampaignRecord *campaign_record_new(void)
 {
     CampaignRecord *campaign = g_new0(CampaignRecord, 1);
+    campaign->machines = list_new(machine_record_free);
     campaign->variants = list_new(variant_record_free);
     campaign->warnings = list_new(g_free);
     campaign->trials = list_new(trial_record_free);
@@ -185,6 +214,9 @@ void campaign_record_free(CampaignRecord *campaign)
     g_free(campaign->accelerator);
     g_free(campaign->machine);
     g_free(campaign->host_file);
+    g_free(campaign->design_sha256);
+    g_free(campaign->libvirt_uri);
+    g_ptr_array_unref(campaign->machines);
     g_ptr_array_unref(campaign->variants);
     g_ptr_array_unref(campaign->warnings);
     g_ptr_array_unref(campaign->trials);

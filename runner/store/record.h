@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "plan/share.h"
 #include "probe/placement.h"
 #include "probe/proof.h"
 
@@ -93,6 +94,12 @@ typedef struct {
 } VariantRecord;
 
 typedef struct {
+    char *name;
+    char *host_file;
+    char *experiment_sha256; /* as on this machine */
+} MachineRecord;
+
+typedef struct {
     char *matrix;
     char *description;
     char *experiment_sha256;
@@ -106,6 +113,10 @@ typedef struct {
     int rounds;
     double margin_pct;
     bool quick;
+    char *design_sha256; /* what all its machines must have in common */
+    char *libvirt_uri;   /* NULL for the embedded driver */
+    Shard shard;
+    GPtrArray *machines; /* MachineRecord; none unless its rounds may run on several */
     GPtrArray *variants; /* VariantRecord; the first is the baseline */
     GPtrArray *warnings; /* strings */
     GPtrArray *trials;   /* TrialRecord, in the order in which they ran; filled by store_read */
@@ -117,6 +128,11 @@ CampaignRecord *campaign_record_new(void);
 void campaign_record_free(CampaignRecord *campaign);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CampaignRecord, campaign_record_free)
 
+/* Those that it plans: all, or a shard's. */
+RoundRange campaign_rounds(const CampaignRecord *campaign);
+/* NULL if none of that name has joined. */
+const MachineRecord *campaign_machine(const CampaignRecord *campaign, const char *name);
+
 TrialRecord *trial_record_new(void);
 void trial_record_free(TrialRecord *trial);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TrialRecord, trial_record_free)
@@ -127,6 +143,7 @@ BootRecord *record_add_boot(TrialRecord *trial);
 StartRecord *record_add_start(BootRecord *boot);
 MeasurementRecord *record_add_measurement(StartRecord *start);
 
+void record_add_machine(CampaignRecord *campaign, const MachineRecord *machine);
 void record_add_progress(MeasurementRecord *measurement, ProgressPoint point);
 
 GPtrArray *metrics_new(void);

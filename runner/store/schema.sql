@@ -5,7 +5,7 @@
 -- These two are STORE_APPLICATION_ID ("labr") and STORE_VERSION in tables.h.
 -- Any change below takes a new version: see migrate.h.
 PRAGMA application_id = 0x6c616272;
-PRAGMA user_version = 1;
+PRAGMA user_version = 2;
 
 CREATE TABLE campaign (
     id                INTEGER PRIMARY KEY CHECK (id = 1),
@@ -21,7 +21,20 @@ CREATE TABLE campaign (
     seed              INTEGER NOT NULL,
     rounds            INTEGER NOT NULL,
     margin_pct        REAL NOT NULL,
-    quick             INTEGER NOT NULL
+    quick             INTEGER NOT NULL,
+    design_sha256     TEXT, -- what all its machines must have in common
+    libvirt_uri       TEXT,
+    shard_number      INTEGER NOT NULL DEFAULT 0, -- both 0 for a whole campaign
+    shard_count       INTEGER NOT NULL DEFAULT 0
+) STRICT;
+
+-- Those that have joined a shard, or a campaign on several hosts. Empty for any other campaign.
+CREATE TABLE machines (
+    id                INTEGER PRIMARY KEY,
+    campaign          INTEGER NOT NULL REFERENCES campaign,
+    name              TEXT NOT NULL UNIQUE,
+    host_file         TEXT,
+    experiment_sha256 TEXT
 ) STRICT;
 
 -- Those known before the first boot.

@@ -188,6 +188,15 @@ const Table report_warnings_table = {
     .holds_strings = true,
 };
 
+const Table machines_table = {
+    .name = "machines",
+    .columns = COLUMNS(FIELD(MachineRecord, name), FIELD(MachineRecord, host_file),
+                       FIELD(MachineRecord, experiment_sha256)),
+    .owner_column = "campaign",
+    .list_offset = offsetof(CampaignRecord, machines),
+    .record_size = sizeof(MachineRecord),
+};
+
 const Table campaign_table = {
     .name = "campaign",
     .columns = COLUMNS(FIELD(CampaignRecord, matrix), FIELD(CampaignRecord, description),
@@ -196,8 +205,11 @@ const Table campaign_table = {
                        FIELD(CampaignRecord, target), FIELD(CampaignRecord, accelerator),
                        FIELD(CampaignRecord, machine), FIELD(CampaignRecord, host_file),
                        FIELD(CampaignRecord, seed), FIELD(CampaignRecord, rounds),
-                       FIELD(CampaignRecord, margin_pct), FIELD(CampaignRecord, quick)),
-    .children = CHILDREN(&warnings_table, &variants_table, &trials_table),
+                       FIELD(CampaignRecord, margin_pct), FIELD(CampaignRecord, quick),
+                       FIELD(CampaignRecord, design_sha256), FIELD(CampaignRecord, libvirt_uri),
+                       NAMED("shard_number", CampaignRecord, shard.number),
+                       NAMED("shard_count", CampaignRecord, shard.count)),
+    .children = CHILDREN(&warnings_table, &machines_table, &variants_table, &trials_table),
 };
 
 char *table_column_names(const Table *table)

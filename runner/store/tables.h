@@ -6,7 +6,7 @@
 #include "store/record.h"
 
 #define STORE_APPLICATION_ID 0x6c616272
-#define STORE_VERSION 1
+#define STORE_VERSION 2
 #define CAMPAIGN_ID 1
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3, sqlite3_close)
@@ -41,6 +41,7 @@ typedef struct Table {
 
 extern const Table campaign_table;
 extern const Table trials_table;
+extern const Table machines_table;
 extern const Table report_warnings_table;
 
 /* "a, b, c" */

@@ -1,6 +1,7 @@
 #include "store/store.h"
 
 #include "base/asset.h"
+#include "base/cache.h"
 #include "base/file.h"
 #include "base/message.h"
 #include "base/wait.h"
@@ -15,6 +16,7 @@
 struct Store {
     sqlite3 *database;
     char *path;
+    char *home; /* the results' own file, where `path` is a copy of it; else NULL */
     Wait lock_wait;
     bool wait_is_announced;
 };
@@ -107,12 +109,43 @@ static int await_lock(void *data, int tries)
     return wait_more(&store->lock_wait, "the lock", NULL);
 }
 
+/* SQLite's locks and journal cannot be trusted on a network filesystem, but a rename can. */
+static bool move_to_node(Store *store, GError **error)
+{
+    g_autofree char *node = cache_node_folder();
+    g_autofree char *journal = g_strconcat(store->path, JOURNAL_SUFFIX, NULL);
+    /* A journal is part of its database until SQLite has played it back. */
+    if (!node || file_exists(journal))
+        return true;
+    g_autofree char *name = g_compute_checksum_for_string(G_CHECKSUM_SHA1, store->path, -1);
+    store->home = store->path;
+    store->path = g_strdup_printf("%s/live-%s.sqlite", node, name);
+    g_autofree char *stale_journal = g_strconcat(store->path, JOURNAL_SUFFIX, NULL);
+    return folder_make(node, error) && tree_remove(stale_journal, error) &&
+           file_copy(store->home, store->path, error);
+}
+
+static bool commit(Store *store, GError **error)
+{
+    if (!execute(store, "COMMIT"))
+        return fail_to_write(store, error);
+    if (!store->home)
+        return true;
+    g_autoptr(GMappedFile) live = g_mapped_file_new(store->path, false, error);
+    if (!live)
+        return error_reclassify(error, ERROR_NOT_READY);
+    g_autoptr(GBytes) bytes = g_mapped_file_get_bytes(live);
+    return file_write_bytes(store->home, bytes, 0666, error);
+}
+
 Store *store_reopen_through(const char *folder, const GPtrArray *steps, GError **error)
 {
     g_autoptr(Store) store = g_new0(Store, 1);
     g_autofree char *path = path_join(folder, STORE_FILE);
     /* Absolute, or SQLite would take a folder called "file:x" for a URI. */
     store->path = g_canonicalize_filename(path, NULL);
+    if (!move_to_node(store, error))
+        return NULL;
     /* EXTRA also syncs the folder once the journal is gone, which is what makes a commit last. */
     if (sqlite3_open_v2(store->path, &store->database, SQLITE_OPEN_READWRITE, NULL) != SQLITE_OK ||
         sqlite3_busy_handler(store->database, await_lock, store) != SQLITE_OK ||
@@ -143,13 +176,22 @@ Store *store_create(const char *folder, const CampaignRecord *campaign, GError *
     return publish_database(draft, path, error) ? store_reopen(folder, error) : NULL;
 }
 
-bool store_add_trial(Store *store, const TrialRecord *trial, GError **error)
+static bool add_record(Store *store, const Table *table, const void *record, GError **error)
 {
     if (!execute(store, "BEGIN IMMEDIATE") ||
-        !insert_tree(store->database, &trials_table, CAMPAIGN_ID, trial) ||
-        !execute(store, "COMMIT"))
+        !insert_tree(store->database, table, CAMPAIGN_ID, record))
         return fail_to_write(store, error);
-    return true;
+    return commit(store, error);
+}
+
+bool store_add_trial(Store *store, const TrialRecord *trial, GError **error)
+{
+    return add_record(store, &trials_table, trial, error);
+}
+
+bool store_add_machine(Store *store, const MachineRecord *machine, GError **error)
+{
+    return add_record(store, &machines_table, machine, error);
 }
 
 bool store_set_report_warnings(const char *folder, const GPtrArray *warnings, GError **error)
@@ -162,7 +204,7 @@ bool store_set_report_warnings(const char *folder, const GPtrArray *warnings, GE
     for (unsigned i = 0; i < warnings->len; i++)
         if (!insert_row(store->database, &report_warnings_table, CAMPAIGN_ID, &warnings->pdata[i]))
             return fail_to_write(store, error);
-    return execute(store, "COMMIT") || fail_to_write(store, error);
+    return commit(store, error);
 }
 
 void store_close(Store *store)
@@ -170,6 +212,9 @@ void store_close(Store *store)
     if (!store)
         return;
     sqlite3_close(store->database);
+    if (store->home)
+        tree_remove(store->path, NULL);
+    g_free(store->home);
     g_free(store->path);
     g_free(store);
 }

@@ -30,12 +30,13 @@
 
 struct Domain {
     virDomainPtr handle;
-    Reaper *reaper;
+    Reaper *reaper; /* NULL under a daemon */
     QemuProcess qemu;
     char *name;
     char *uuid;
-    char *pid_file;
-    char *qemu_log;
+    char *own_pid_file; /* written by QEMU */
+    char *pid_file;     /* that; or the embedded driver's, which is there sooner */
+    char *qemu_log;     /* NULL under a daemon */
     int ssh_port;
     char *disk_xml; /* of the data disk, while one is plugged in */
     char *disk_serial;
@@ -71,12 +72,14 @@ static char *describe(const Domain *domain, const Hypervisor *hypervisor, const 
         "root_disk", spec->root_disk,
         "key_disk", spec->key_disk,
         "console_log", spec->console_log,
+        "pid_file", domain->own_pid_file,
         "port", format_integer(domain->ssh_port).text));
     /* clang-format on */
     g_autofree char *shape =
         shape_xml(&spec->size, hypervisor->accel == ACCEL_KVM ? "host-passthrough" : "maximum");
+    g_autofree char *elements = g_strconcat(shape, hypervisor->security_labels, NULL);
     GString *xml = g_string_new(filled);
-    g_string_replace(xml, SHAPE_MARK, shape, 1);
+    g_string_replace(xml, SHAPE_MARK, elements, 1);
     return g_string_free(xml, false);
 }
 
@@ -102,9 +105,15 @@ static bool start_qemu(Domain *domain, Hypervisor *hypervisor, const DomainSpec 
         return false;
 
     g_autofree char *xml = describe(domain, hypervisor, spec);
-    domain->reaper = reaper_new(domain->pid_file);
-    domain->handle = create(hypervisor, xml, &spec->size);
-    reaper_stop_adopting(domain->reaper);
+    if (hypervisor->is_daemon) {
+        /* Transient, so it replaces no definition; and it ends with our connection. */
+        domain->handle =
+            virDomainCreateXML(hypervisor->connection, xml, VIR_DOMAIN_START_AUTODESTROY);
+    } else {
+        domain->reaper = reaper_new(domain->pid_file);
+        domain->handle = create(hypervisor, xml, &spec->size);
+        reaper_stop_adopting(domain->reaper);
+    }
     return domain->handle || fail_libvirt(error, ERROR_FAILED, "start the VM");
 }
 
@@ -114,8 +123,18 @@ static bool file_mentions(const char *path, const char *text)
     return strstr(tail, text) != NULL;
 }
 
+static bool has_ended(const Domain *domain)
+{
+    return domain->reaper ? reaper_is_done(domain->reaper) : virDomainIsActive(domain->handle) != 1;
+}
+
 static bool fail_as_stopped(const Domain *domain, GError **error)
 {
+    if (!domain->qemu_log)
+        return fail(error, ERROR_FAILED,
+                    "the VM ended: its kernel panicked, or QEMU was killed" HINT
+                    "see its console, and the daemon's logs");
+
     /* When the guest resets, it is libvirt, in this process, that signals QEMU. */
     g_autofree char *log = file_read_tail(domain->qemu_log);
     g_autofree char *our_signal = g_strdup_printf("from pid %d ", getpid());
@@ -135,7 +154,7 @@ static bool await_sshd(const Domain *domain, const DomainSpec *spec, GError **er
     const double gigabytes = (double)spec->size.memory_bytes / GIB;
     Wait wait = wait_for(BOOT_SECONDS + BOOT_SECONDS_PER_GB * gigabytes);
     while (!file_mentions(spec->console_log, SSHD_READY)) {
-        if (reaper_is_done(domain->reaper))
+        if (has_ended(domain))
             return fail_as_stopped(domain, error);
         if (file_mentions(spec->console_log, PANIC_THAT_STAYS))
             return fail(error, ERROR_FAILED, "the VM's kernel panicked");
@@ -150,8 +169,13 @@ Domain *domain_boot(Hypervisor *hypervisor, const DomainSpec *spec, GError **err
     g_autoptr(Domain) domain = g_new0(Domain, 1);
     domain->uuid = g_uuid_string_random();
     domain->name = g_strdup_printf("labrun-%.8s", domain->uuid);
-    domain->pid_file = g_strdup_printf("%s/run/qemu/%s.pid", hypervisor->root, domain->name);
-    domain->qemu_log = g_strdup_printf("%s/log/qemu/%s.log", hypervisor->root, domain->name);
+    domain->own_pid_file = g_strdup_printf("%s/%s.pid", hypervisor->root, domain->name);
+    if (hypervisor->is_daemon) {
+        domain->pid_file = g_strdup(domain->own_pid_file);
+    } else {
+        domain->pid_file = g_strdup_printf("%s/run/qemu/%s.pid", hypervisor->root, domain->name);
+        domain->qemu_log = g_strdup_printf("%s/log/qemu/%s.log", hypervisor->root, domain->name);
+    }
     if (!start_qemu(domain, hypervisor, spec, error) || !await_sshd(domain, spec, error))
         return NULL;
 
@@ -162,7 +186,7 @@ Domain *domain_boot(Hypervisor *hypervisor, const DomainSpec *spec, GError **err
 
 void domain_explain_silence(const Domain *domain, GError **error)
 {
-    for (Wait wait = wait_for(EXIT_SECONDS); !reaper_is_done(domain->reaper);) {
+    for (Wait wait = wait_for(EXIT_SECONDS); !has_ended(domain);) {
         if (!wait_more_regardless(&wait)) {
             error_set(error, ERROR_FAILED, "the VM still runs, but no longer answers");
             return;
@@ -240,6 +264,7 @@ void domain_destroy(Domain *domain)
     g_free(domain->qemu.folder);
     g_free(domain->name);
     g_free(domain->uuid);
+    g_free(domain->own_pid_file);
     g_free(domain->pid_file);
     g_free(domain->qemu_log);
     g_free(domain->disk_xml);

@@ -155,6 +155,10 @@ static bool deliver_system(HostSoftware *software, Lease *lease, const Link *lin
     }
     g_autofree char *id = identify(entry, variant, link, error);
     entry->system.id = id ? g_string_chunk_insert(software->strings, id) : NULL;
+    /* A host's own kernel and PostgreSQL are part of the machine, as its CPU is. */
+    g_autofree char *brought = g_strconcat(entry->image ? entry->image->sha256 : "", "/",
+                                           entry->build ? entry->build->sha256 : "", NULL);
+    entry->system.shared_id = g_string_chunk_insert(software->strings, brought);
     return id != NULL;
 }
 

@@ -10,6 +10,7 @@
 #include "base/process.h"
 #include "base/units.h"
 #include "base/wait.h"
+#include "target/daemon.h"
 #include "target/reaper.h"
 #include "target/template.h"
 
@@ -69,7 +70,7 @@ static bool share_capabilities(const char *root, GError **error)
            (symlink(facts, link) == 0 || fail_errno(error, "create", link));
 }
 
-static bool start_driver(Hypervisor *hypervisor, GError **error)
+static bool connect_to(Hypervisor *hypervisor, const char *uri, const char *action, GError **error)
 {
     divert_log(hypervisor->root);
     virSetErrorFunc(NULL, keep_quiet);
@@ -77,10 +78,8 @@ static bool start_driver(Hypervisor *hypervisor, GError **error)
         return fail_libvirt(error, ERROR_NOT_READY, "start libvirt's event loop");
     g_thread_unref(g_thread_new("libvirt-events", run_event_loop, NULL));
 
-    g_autofree char *uri = g_strconcat("qemu:///embed?root=", hypervisor->root, NULL);
     hypervisor->connection = virConnectOpen(uri);
-    return hypervisor->connection ||
-           fail_libvirt(error, ERROR_NOT_READY, "start libvirt's QEMU driver");
+    return hypervisor->connection || fail_libvirt(error, ERROR_NOT_READY, action);
 }
 
 static bool check_qemu(const Hypervisor *hypervisor, GError **error)
@@ -90,25 +89,48 @@ static bool check_qemu(const Hypervisor *hypervisor, GError **error)
     return capabilities || fail_libvirt(error, ERROR_NOT_READY, "use QEMU through libvirt");
 }
 
-Hypervisor *hypervisor_open(Workspace *workspace, Accel accel, GError **error)
+static bool embed_driver(Hypervisor *hypervisor, GError **error)
+{
+    if (!write_configuration(hypervisor->root, error) ||
+        !share_capabilities(hypervisor->root, error))
+        return false;
+
+    g_autofree char *uri = g_strconcat("qemu:///embed?root=", hypervisor->root, NULL);
+    Reaper *reaper = reaper_new(NULL);
+    const bool usable = connect_to(hypervisor, uri, "start libvirt's QEMU driver", error) &&
+                        check_qemu(hypervisor, error);
+    reaper_stop_adopting(reaper);
+    reaper_free(reaper);
+    if (!usable && !interrupt_signal())
+        error_append(error, HINT "`labrun doctor` says what this machine lacks");
+    return usable;
+}
+
+static bool join_daemon(Hypervisor *hypervisor, const char *uri, GError **error)
+{
+    g_autofree char *action = g_strconcat("connect to ", uri, NULL);
+    if (!folder_make(hypervisor->root, error))
+        return false;
+    if (!connect_to(hypervisor, uri, action, error) || !check_qemu(hypervisor, error))
+        return !interrupt_signal() &&
+               error_append(error, HINT "check that the daemon runs, and that you are in the group "
+                                        "libvirt; or leave out --connect, and none is needed");
+    g_autofree char *capabilities = virConnectGetCapabilities(hypervisor->connection);
+    if (!capabilities)
+        return fail_libvirt(error, ERROR_NOT_READY, "ask the daemon what it can do");
+    hypervisor->security_labels = daemon_security_labels(capabilities);
+    return true;
+}
+
+Hypervisor *hypervisor_open(Workspace *workspace, Accel accel, const char *uri, GError **error)
 {
     g_autoptr(Hypervisor) hypervisor = g_new(Hypervisor, 1);
     *hypervisor = (Hypervisor){.accel = accel,
                                .journal = workspace->journal,
-                               .root = path_join(workspace->runtime, "virt")};
-    if (!write_configuration(hypervisor->root, error) ||
-        !share_capabilities(hypervisor->root, error))
-        return NULL;
-
-    Reaper *reaper = reaper_new(NULL);
-    const bool usable = start_driver(hypervisor, error) && check_qemu(hypervisor, error);
-    reaper_stop_adopting(reaper);
-    reaper_free(reaper);
-    if (usable)
-        return g_steal_pointer(&hypervisor);
-    if (!interrupt_signal())
-        error_append(error, HINT "`labrun doctor` says what this machine lacks");
-    return NULL;
+                               .root = path_join(workspace->runtime, "virt"),
+                               .is_daemon = uri != NULL};
+    const bool usable = uri ? join_daemon(hypervisor, uri, error) : embed_driver(hypervisor, error);
+    return usable ? g_steal_pointer(&hypervisor) : NULL;
 }
 
 void hypervisor_close(Hypervisor *hypervisor)
@@ -116,6 +138,7 @@ void hypervisor_close(Hypervisor *hypervisor)
     if (hypervisor->connection)
         virConnectClose(hypervisor->connection);
     g_free(hypervisor->root);
+    g_free(hypervisor->security_labels);
     g_free(hypervisor);
 }
 

@@ -1,4 +1,4 @@
-/* libvirt's QEMU driver, embedded in this process: no daemon, and no need for root. */
+/* libvirt's QEMU driver: a daemon's, or one embedded in this process, which needs no root. */
 #pragma once
 
 #include <libvirt/libvirt.h>
@@ -10,11 +10,16 @@ typedef struct {
     virConnectPtr connection;
     Accel accel;
     Journal *journal;
-    char *root; /* the driver's state */
+    char *root; /* the embedded driver's state, and QEMU's process id */
+    bool is_daemon;
+    char *security_labels; /* XML for each domain */
 } Hypervisor;
 
-/* libvirt allows one in the life of a process. Failures are ERROR_NOT_READY. */
-Hypervisor *hypervisor_open(Workspace *workspace, Accel accel, GError **error);
+/*
+ * With a NULL `uri`, embeds the driver, which libvirt allows once in the life of a process.
+ * Failures are ERROR_NOT_READY.
+ */
+Hypervisor *hypervisor_open(Workspace *workspace, Accel accel, const char *uri, GError **error);
 void hypervisor_close(Hypervisor *hypervisor);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Hypervisor, hypervisor_close)
 

@@ -182,7 +182,7 @@ Target *local_target_new(Workspace *workspace)
     *local = (Local){
         .target = {.ops = &ops,
                    .kind = "local",
-                   .machine = g_get_host_name(),
+                   .machine = controller_name(),
                    .cpus = usable_cpus()},
         .workspace = workspace,
         .sources = sources_new(workspace->scratch),

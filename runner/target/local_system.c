@@ -128,6 +128,7 @@ static bool identify(LocalSystem *local, GError **error)
     digest_add(digest, sha256);
     digest_add(digest, system->site.user);
     system->id = keep(local, digest_sha256(digest));
+    system->shared_id = sha256;
     system->name = keep(local, g_strconcat("postgresql-", version, NULL));
     /* On this machine, a `make install` or an upgrade can come in the middle of a campaign. */
     system->site.server_sha256 = is_script(server) ? NULL : sha256;

@@ -26,6 +26,8 @@ typedef struct {
 typedef struct System {
     const char *name;
     const char *id; /* a hash that changes whenever the software does */
+    /* The part of that which must be equal on all the machines of a campaign. */
+    const char *shared_id;
     const char *kernel_release;
     const char *filesystem;      /* under its data; NULL where labrun does not choose it */
     const char *lock;            /* the file that lists its packages */
@@ -76,10 +78,18 @@ struct Target {
     const char *machine;     /* a host's name; else the controller's */
     const char *machine_id;  /* tells a host from another of the same name; else NULL */
     const char *host_file;   /* NULL for other kinds */
+    const char *libvirt_uri; /* of the daemon that runs its VMs; else NULL */
     int cpus;                /* those that pgbench may use; 0 where each variant has its own */
     const char *accelerator; /* "kvm", "emulated", or NULL for none */
     bool is_disposable; /* `stop` ends all that runs on it, so no server needs stopping first */
 };
+
+/* What results call the controller. Machines that share a campaign need different names. */
+static inline const char *controller_name(void)
+{
+    const char *name = g_getenv("LABRUN_MACHINE");
+    return name && *name ? name : g_get_host_name();
+}
 
 static inline void target_restore(Target *target)
 {

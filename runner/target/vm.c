@@ -51,7 +51,7 @@ static bool add_build(Vm *vm, VmSystem *entry, const Variant *variant, const Rec
     digest_add(digest, entry->build->sha256);
     entry->id_with_build = digest_sha256(digest);
 
-    entry->system.id = entry->id_with_build;
+    entry->system.id = entry->system.shared_id = entry->id_with_build;
     entry->system.build = entry->build->record;
     entry->system.site.bindir = BUILD_PREFIX "/bin";
     entry->system.site.server_sha256 = entry->build->server_sha256;
@@ -70,6 +70,7 @@ static bool prepare_system(Vm *vm, Variant *variant, GError **error)
     entry->image = image;
     entry->system = (System){.name = image->name,
                              .id = image->sha256,
+                             .shared_id = image->sha256,
                              .kernel_release = image->kernel_release,
                              .filesystem = asked->vm.filesystem,
                              .lock = image->lock,
@@ -236,7 +237,7 @@ static bool vm_prepare(Target *target, const Plan *plan, GError **error)
     vm->builds = builds_open(plan, vm->workspace->scratch, error);
     if (!vm->builds)
         return false;
-    vm->home.hypervisor = hypervisor_open(vm->workspace, vm->accel, error);
+    vm->home.hypervisor = hypervisor_open(vm->workspace, vm->accel, target->libvirt_uri, error);
     if (!vm->home.hypervisor)
         return false;
     vm->home.keys = keys_make(vm->workspace->runtime, error);
@@ -313,7 +314,7 @@ static void vm_restore(Target *target)
     g_free(vm);
 }
 
-Target *vm_target_new(Workspace *workspace, Accel accel)
+Target *vm_target_new(Workspace *workspace, Accel accel, const char *libvirt_uri)
 {
     static const TargetOps ops = {
         .prepare = vm_prepare,
@@ -333,7 +334,8 @@ Target *vm_target_new(Workspace *workspace, Accel accel)
     *vm = (Vm){
         .target = {.ops = &ops,
                    .kind = "vm",
-                   .machine = g_get_host_name(),
+                   .machine = controller_name(),
+                   .libvirt_uri = libvirt_uri,
                    .accelerator = accel_name(accel),
                    .is_disposable = true},
         .workspace = workspace,

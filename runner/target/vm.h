@@ -6,7 +6,7 @@
 #include "target/target.h"
 
 /* `accel` is settled already. The workspace must outlive the target. */
-Target *vm_target_new(Workspace *workspace, Accel accel);
+Target *vm_target_new(Workspace *workspace, Accel accel, const char *libvirt_uri);
 
 /* Refuses, with no boot, a `pin`, `backing` or `filesystem` that the controller cannot give. */
 bool vm_check_controller(const Plan *plan, GError **error);

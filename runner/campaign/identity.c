@@ -1,0 +1,113 @@
+#include "campaign/identity.h"
+
+#include "base/digest.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "probe/machine.h"
+
+static void digest_add_variant(Digest *digest, const Variant *variant, const System *system)
+{
+    digest_add(digest, variant->name);
+    digest_add(digest, system->id);
+    digest_add(digest, system->kernel_release);
+    digest_add(digest, system->build ? NULL : system->site.bindir);
+    digest_add_applied(digest, &variant->applied);
+    digest_add_strings(digest, variant->asked->initdb);
+    digest_add_vm(digest, &variant->asked->vm);
+}
+
+char *experiment_sha256(const Plan *plan, Target *target)
+{
+    g_autoptr(Digest) digest = digest_new();
+    digest_add_integer(digest, target->cpus);
+    digest_add_integer(digest, plan->matrix->reboots_each_measurement);
+    FOR_EACH (const Workload, workload, plan->matrix->workloads)
+        digest_add_workload(digest, workload);
+    FOR_EACH (const Variant, variant, plan->variants)
+        digest_add_variant(digest, variant, target->ops->system_of(target, variant));
+    return digest_sha256(digest);
+}
+
+static void digest_add_tree(Digest *digest, const char *folder, const char *name)
+{
+    g_autofree char *path = path_join(folder, name);
+    g_autofree char *sha256 =
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? file_sha256(path, NULL) : NULL;
+    digest_add(digest, name);
+    digest_add(digest, sha256);
+    g_autoptr(GPtrArray) children = folder_list(path);
+    FOR_EACH (const char, child, children)
+        digest_add_tree(digest, path, child);
+}
+
+char *design_sha256(const char *folder, const Plan *plan, Target *target)
+{
+    g_autoptr(Digest) digest = digest_new();
+    digest_add_tree(digest, folder, SAVED_MATRIX_FILE);
+    digest_add_tree(digest, folder, SAVED_INPUTS_FOLDER);
+    FOR_EACH (const Variant, variant, plan->variants) {
+        digest_add(digest, variant->name);
+        digest_add(digest, target->ops->system_of(target, variant)->shared_id);
+    }
+    return digest_sha256(digest);
+}
+
+char *find_other_design(const CampaignRecord *a, const CampaignRecord *b)
+{
+    if (a->seed != b->seed)
+        return g_strdup_printf("the seeds are %s and %s", format_integer(a->seed).text,
+                               format_integer(b->seed).text);
+    if (a->rounds != b->rounds)
+        return g_strdup_printf("the schedules have %d and %d rounds", a->rounds, b->rounds);
+    if (!streq(a->target, b->target))
+        return g_strdup_printf("the targets are \"%s\" and \"%s\"", a->target, b->target);
+    if (streq(a->accelerator, "emulated") != streq(b->accelerator, "emulated"))
+        return g_strdup("only one of the machines is emulated");
+    if (!streq(a->design_sha256, b->design_sha256))
+        return g_strdup("the matrix, its inputs, or an image, kernel or PostgreSQL differs");
+    return NULL;
+}
+
+static bool ran_elsewhere(const CampaignRecord *campaign, const Target *target)
+{
+    FOR_EACH (const TrialRecord, trial, campaign->trials) {
+        FOR_EACH (const BootRecord, boot, trial->boots) {
+            const char *id = pairs_get(boot->machine, MACHINE_ID);
+            if (id && streq(trial->machine, target->machine) && !streq(id, target->machine_id))
+                return true;
+        }
+    }
+    return false;
+}
+
+static char *find_change_among_many(const CampaignRecord *then, const CampaignRecord *now)
+{
+    const MachineRecord *known = campaign_machine(then, now->machine);
+    char *difference = find_other_design(then, now);
+    if (difference || !known || streq(known->experiment_sha256, now->experiment_sha256))
+        return difference;
+    return g_strdup_printf("the kernel, CPUs, memory or PostgreSQL of %s has changed", known->name);
+}
+
+char *find_change(const CampaignRecord *then, const CampaignRecord *now, const Target *target)
+{
+    if (ran_elsewhere(then, target))
+        return g_strdup_printf("%s is now another machine, by its system UUID", now->machine);
+    if (then->machines->len > 0)
+        return find_change_among_many(then, now);
+    if (!streq(then->machine, now->machine) || !streq(then->accelerator, now->accelerator))
+        return g_strdup_printf("it ran on %s (%s), and this is %s (%s)", then->machine,
+                               then->accelerator ?: then->target, now->machine,
+                               now->accelerator ?: now->target);
+    for (unsigned i = 0; i < MIN(then->variants->len, now->variants->len); i++) {
+        const VariantRecord *before = then->variants->pdata[i];
+        const VariantRecord *after = now->variants->pdata[i];
+        if (!streq(before->system_sha256, after->system_sha256))
+            return g_strdup_printf("the image, kernel or PostgreSQL of %s has changed",
+                                   before->name);
+    }
+    if (then->rounds != now->rounds || !streq(then->experiment_sha256, now->experiment_sha256))
+        return g_strdup("its matrix or its inputs have changed, or the machine's kernel or CPUs");
+    return NULL;
+}

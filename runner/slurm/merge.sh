@@ -1,0 +1,28 @@
+#!/bin/bash
+#SBATCH --job-name=labrun-merge
+# Follows the array: joins its shards, if all have finished. Runs in the results folder.
+# shellcheck disable=SC2154 # the settings
+set -eu
+# shellcheck source=/dev/null
+. slurm/settings
+
+folders=()
+for number in $(seq "$shards"); do
+	folders+=("shards/$number")
+	[ ! -e "shards/$number/report.html" ] || continue
+	tee report.txt >&2 <<-END
+		Shard $number has not finished; see slurm/shard-$number.log.
+		hint: \`labrun resume\` on this folder submits the unfinished shards again
+	END
+	exit 3
+done
+
+LABRUN_NODE_DIR=$(mktemp -d)
+export LABRUN_NODE_DIR
+trap 'rm -rf "$LABRUN_NODE_DIR"' EXIT
+# A requeued merge may have got that far.
+if [ -e results.sqlite ]; then
+	"$labrun" report .
+else
+	"$labrun" merge "${folders[@]}" --out .
+fi >report.txt
