@@ -165,16 +165,22 @@ static void warn_of_placement(Results *results)
                     : "Set `numa: interleave` or `numa: bind:N`.");
 }
 
+bool segment_is_on_thp(const VariantResult *variant)
+{
+    if (variant->witness && variant->witness->start)
+        FOR_EACH (const Check, check, variant->witness->start->proof)
+            if (streq(check->subject, CHECK_SEGMENT_ON_THP) && streq(check->observed, "yes"))
+                return true;
+    return false;
+}
+
 /* As the TLB would see the segment on hardware. */
 static int64_t segment_page_kb(const VariantResult *variant)
 {
     if (!variant->witness || !variant->witness->start)
         return 0;
-    const StartRecord *start = variant->witness->start;
-    FOR_EACH (const Check, check, start->proof)
-        if (streq(check->subject, CHECK_SEGMENT_ON_THP) && streq(check->observed, "yes"))
-            return pool_page_kb(POOL_2M);
-    return start->page_size_kb;
+    return segment_is_on_thp(variant) ? pool_page_kb(POOL_2M)
+                                      : variant->witness->start->page_size_kb;
 }
 
 static bool varies_page_size(const Results *results)

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "analysis/machine.h"
 #include "base/text.h"
 #include "report/answer.h"
 #include "report/figures.h"
@@ -45,8 +46,9 @@ static void add_variants(Document *document, const Results *results)
         const StartRecord *start = variant->witness ? variant->witness->start : NULL;
         g_autofree char *good =
             g_strdup_printf("%d of %d", variant->good_rounds, results->planned_rounds);
+        const ShortText page = format_bytes(start ? start->page_size_kb * KIB : 0);
         text_table_row(table, variant->record->name,
-                       format_bytes(start ? start->page_size_kb * KIB : 0).text,
+                       segment_is_on_thp(variant) ? "on THP" : page.text,
                        start && start->shm_type ? start->shm_type : NO_FIGURE,
                        format_bytes(start ? start->segment_bytes : 0).text,
                        boot && boot->thp ? boot->thp : NO_FIGURE, good, NULL);
