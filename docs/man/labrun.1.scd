@@ -51,7 +51,7 @@ option.
 
 *--host* _NAME_
 	Reboots this declared host for every trial, in place of VMs, and gives it
-	back afterwards.
+	back afterwards. If it is repeated, the hosts share the rounds.
 
 *--local*
 	Runs on this machine, with no boots. Factors that need one are refused.
@@ -59,6 +59,9 @@ option.
 *--accel* auto|kvm|emulated
 	By default, VMs use KVM where a kernel really boots on it. Emulated timings
 	do not carry over to hardware.
+
+*--connect* _URI_
+	Runs the VMs under this machine's libvirt daemon, such as qemu:///system.
 
 *--out* _DIR_
 	The results folder; by default, results/NAME-DATE-TIME.
@@ -93,13 +96,41 @@ option.
 	What to do while another campaign measures on this machine. The default is to
 	wait.
 
+*--shard* _K_/_N_
+	Runs only this share of the rounds, for *merge* to join. Every shard needs the
+	same *--seed*.
+
+*--slurm*
+	Submits the shards as a Slurm job array, with a job that merges them, and
+	returns. labrun, the results folder and the cache must be at the same paths on
+	every node.
+
+*--shards* _N_
+	The tasks of that array; by default, one for each two rounds.
+
+*--sbatch* _OPTION_
+	Is passed on to *sbatch*(1), as in --sbatch=--partition=bench. May be repeated.
+
 ## resume DIR
 
 Runs the trials that an interrupted or killed campaign still lacks, and prints
-its report. Refuses if its software or its machine has changed.
+its report. Refuses if its software or its machine has changed. For a Slurm
+campaign, it submits the unfinished shards again.
+
+*--host* _NAME_
+	For a shard on a host, or a campaign on several: goes on with this host in
+	place of those that it had. May be repeated.
 
 *--retries* _N_, *--if-busy* wait|refuse|share
 	As for *run*. They are not remembered.
+
+## merge DIR...
+
+Joins the shards of one campaign, and prints the report. The shards are not
+changed.
+
+*--out* _DIR_
+	The new results folder. It is required.
 
 ## report DIR
 
@@ -245,6 +276,14 @@ removes it. It needs the package openipmi, and with REHEARSAL_FIRMWARE=uefi, ovm
 *LABRUN_MIRROR*
 	The URL of a Debian mirror to build images from, in place of the one in this
 	machine's apt sources.
+
+*LABRUN_MACHINE*
+	The name that this machine has in results, in place of its host name.
+
+*LABRUN_NODE_DIR*
+	A folder on a Slurm node's own disk, for the live database, the data sets and
+	the VMs' disks. By default, a job uses labrun-node-UID in SLURM_TMPDIR or in
+	/var/tmp.
 
 *http_proxy*, *https_proxy*, *no_proxy*
 	Apply to the packages of an image, as apt's own proxy settings do.

@@ -14,10 +14,11 @@ setup_file() {
 	assert_status 0
 	assert_output_lacks equivalents
 	# shellcheck disable=SC2016 # the tree's shell expands this
-	run as_user 'cd labrun; make -s -j"$(nproc)" CFLAGS="-O2 -Werror" all build/unit-tests
+	run as_user 'cd labrun; make -s -j"$(nproc)" all build/unit-tests
 		make test-unit; build/labrun doctor'
 	assert_status 0
 	assert_output_has " passed, 0 failed"
+	assert_output_lacks "[-W"
 }
 
 @test "Debian 13 has every package that set-up can ask for" {
