@@ -168,7 +168,7 @@ Boots one variant, starts PostgreSQL on the data of its first workload, and open
 a shell there, also where a proof fails. Commands can be piped in. Nothing is
 measured or kept.
 
-*--matrix*, *--local*, *--accel*, *--quick*, *--set*
+*--matrix*, *--local*, *--accel*, *--connect*, *--quick*, *--set*
 	As for *run*.
 
 ## cmdline check FILE|NAME|-
