@@ -1,7 +1,7 @@
 # An example to copy: does another kernel change throughput? Each kernel gets an image of its own
 # with the same packages, built once, and every trial proves the release that it booted.
 # docs/images.md has the rest.
-description: Does Debian's real-time kernel change throughput?
+description: Do Debian's cloud and generic kernels differ in throughput?
 rounds: 6
 cmdline: no-hugepages # kernels differ in their default for THP
 postgres:
@@ -11,7 +11,7 @@ workloads:
 factors:
   kernel:
     cloud: {} # the recipe's own
-    rt: {kernel: linux-image-rt-amd64} # a package of the image's Debian release
+    generic: {kernel: linux-image-amd64} # a package of the image's Debian release
     # Or a kernel of your own, as a package or as the tree that you built it in:
     # mine: {kernel: ../../linux-image-6.12.0_amd64.deb}
     # tree: {kernel: ../../linux}

@@ -101,6 +101,7 @@ static void check_stdout(void)
 int main(int argc, char **argv)
 {
     setlocale(LC_CTYPE, ""); /* no more of the locale: numbers always have a decimal point */
+    g_log_writer_default_set_use_stderr(true); /* G_MESSAGES_DEBUG must not spoil a result */
     interrupt_catch_signals();
     atexit(check_stdout);
 
