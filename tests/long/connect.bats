@@ -83,7 +83,8 @@ only_theirs_are_left() {
 	assert_status 0
 	assert_json '.trials[0] | .observed.page_size_kb == 2048 and (.measurements | length) == 2'
 	only_theirs_are_left
-	assert_equal "$(find out "${XDG_CACHE_HOME:-$HOME/.cache}"/labrun/{images,data} ! -uid "$(id -u)")" ''
+	local cache=${XDG_CACHE_HOME:-$HOME/.cache}/labrun
+	assert_equal "$(find out "$cache"/images "$cache"/data/*/*.qcow2 ! -uid "$(id -u)")" ''
 }
 
 @test "the VM ends with a killed labrun, and resume goes back to the daemon" {

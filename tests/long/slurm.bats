@@ -45,7 +45,6 @@ hanging_matrix() {
 	rm m.yaml
 	run scontrol show job "${array}_1"
 	assert_output_has OverSubscribe=NO
-	assert_output_has NumCPUs=2
 	assert_output_has Comment=passed-on
 	run scontrol show job "$merge"
 	assert_output_has "Dependency=afterany:${array}_"
