@@ -23,15 +23,30 @@ show_machine() {
 	grep -hE '^(cpu|ctxt |pswp|[0-9])' /proc/uptime /proc/stat /proc/vmstat
 }
 
+# Not every kernel lists a process's children.
+show_children() {
+	children=
+	read -r children <"/proc/$postmaster/task/$postmaster/children"
+	if [ -n "$children" ]; then
+		set --
+		for child in $children; do
+			set -- "$@" "/proc/$child/stat"
+		done
+	else
+		set -- /proc/[0-9]*/stat
+	fi
+	grep -hs ") . $postmaster " /dev/null "$@"
+}
+
 # A child's counts move to the postmaster's when it is reaped, which must not happen in between.
 show_server() {
 	heading "server $1"
 	tries=0
 	while [ $((tries += 1)) -le 100 ] && read -r first <"/proc/$postmaster/stat"; do
-		children=$(grep -hs ") . $postmaster " /proc/[0-9]*/stat)
+		others=$(show_children)
 		read -r second <"/proc/$postmaster/stat"
 		if [ "$first" = "$second" ]; then
-			printf '%s\n' "$first" "$children"
+			printf '%s\n' "$first" "$others"
 			return
 		fi
 	done
@@ -68,9 +83,10 @@ if command -v perf >/dev/null &&
 	set -- perf stat -a -x, -e dTLB-load-misses -o "$folder/perf" -- "$@"
 fi
 
+show_kernel_errors before >"$folder/errors" &
 {
-	show_kernel_errors before
 	show_server before
+	wait
 	show_machine before
 } >"$folder/before"
 
@@ -84,7 +100,7 @@ cd "$folder" || exit
 show_server after
 show_kernel_errors after
 wait
-cat before during pgbench histogram
+cat errors before during pgbench histogram
 heading perf
 [ ! -e perf ] || cat perf
 

@@ -21,6 +21,8 @@ if [ "$page_shift $lock $numa" != '0 0 default' ]; then
 	set -- env LD_PRELOAD="$rundir/shm.so" LABRUN_SHM_PAGE_SHIFT="$page_shift" \
 		LABRUN_SHM_LOCK="$lock" LABRUN_SHM_NUMA="$numa" "$@"
 fi
+# One fixed layout would favour one build by chance, and in every trial alike.
+[ -z "${LABRUN_FIXED_ADDRESSES-}" ] || set -- setarch linux64 "$@"
 [ -z "$cpus" ] || set -- taskset --cpu-list "$cpus" "$@"
 
 # Someone other than root runs a server as themselves, with the rights that they have.

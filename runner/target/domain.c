@@ -254,6 +254,10 @@ void domain_destroy(Domain *domain)
     g_autoptr(GError) error = NULL;
     if (!undo_process(domain->pid_file, domain->uuid, &error))
         say_warning("%s" HINT "`labrun clean` tries again", error->message);
+    /* Until QEMU is reaped, libvirt would wait too, and in coarser steps. */
+    for (Wait wait = wait_for(EXIT_SECONDS); domain->reaper && !reaper_is_done(domain->reaper);)
+        if (!wait_more_regardless(&wait))
+            break;
     if (domain->handle) {
         virDomainDestroy(domain->handle);
         virDomainFree(domain->handle);

@@ -16,7 +16,7 @@ load ../helpers
 	assert_json '(.accelerator == "emulated") == any(.warnings[]; contains("hardware"))'
 }
 
-@test "sysv on 2 MB pages is proven, in a pool sized from the whole segment" {
+@test "sysv on 2 MB pages is proven, in a pool sized from the whole segment, at random addresses" {
 	tiny_matrix m.yaml <<-'END'
 		cmdline: hugetlb-2m
 		postgres: {shared_buffers: 64MB, max_connections: 1000}
@@ -24,8 +24,11 @@ load ../helpers
 		  shm:
 		    sysv: {postgres: {shared_memory_type: sysv, huge_pages: on}, sysv_hugetlb: true}
 	END
-	run --separate-stderr labrun --matrix m.yaml --out out --format json
+	# shellcheck disable=SC2016 # for the guest's shell
+	run --separate-stderr labrun --matrix m.yaml --out out --format json \
+		--set 'workloads.read.after=cat /proc/$LABRUN_SERVER_PID/personality'
 	assert_status 0
+	assert_equal "$(cat out/trials/*/*/after.log)" 00000000
 	assert_json '.trials[0].observed | .shm_type == "sysv" and .page_size_kb == 2048'
 	# The buffers are 32 pages; the tables for 1000 connections take more than 15 beside them.
 	assert_json '.trials[0].observed.cmdline | capture("hugepages=(?<n>[0-9]+)").n | tonumber > 47'
