@@ -1,6 +1,6 @@
 # An example to copy: does another kernel change throughput? Each kernel gets an image of its own
 # with the same packages, built once, and every trial proves the release that it booted.
-# docs/images.md has the rest.
+# docs/kernel.md has the rest.
 description: Does Debian's real-time kernel change throughput?
 rounds: 6
 cmdline: no-hugepages # kernels differ in their default for THP
