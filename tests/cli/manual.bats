@@ -1,0 +1,213 @@
+#!/usr/bin/env bats
+# The README and docs/, followed as far as nothing boots. tests/long/manual.bats goes on from there.
+# shellcheck disable=SC2016,SC2317 # backquotes are Markdown's; the pages' commands call the functions
+
+load ../helpers
+load ../images
+load ../manual
+
+# Each shown command that is not run here, as a pattern and the reason.
+NOT_RUN='
+make run|installs packages and boots; tests/system/campaign.bats runs a campaign
+make test|is what runs this test
+make rehearsal-host*|boots; tests/long/host-grub.bats starts and stops such a host
+labrun image build *|boots; see recipes.bats, reproducible.bats and disks.bats in tests/long
+dd *|destroys a disk; tests/long/disks.bats boots the file that it would write
+'
+
+FIXTURE=$PROJECT/tests/fixtures/results-1
+
+setup() {
+	isolate
+	mkdir -p "$XDG_CONFIG_HOME/labrun"
+	ln -s "$PROJECT"/{lab,images,kernel-cmdlines} "$XDG_CONFIG_HOME/labrun"
+	mapfile -t PAGES < <(cd "$PROJECT" && printf '%s\n' README.md docs/*.md)
+}
+
+# The files that the pages take their reader to have.
+furnish() {
+	mkdir -p postgres/src/backend
+	touch postgres/configure
+	echo old >postgres/src/backend/main.c
+	commit_all postgres
+	printf '%s\n' '--- a/src/backend/main.c' '+++ b/src/backend/main.c' '@@ -1 +1 @@' -old +new >my.patch
+
+	cat "$FIXTURE"/trials/*-mmap/pgbench-1.log >old.txt
+	cat "$FIXTURE"/trials/*-sysv/pgbench-1.log >new.txt
+	echo 'SELECT 1;' | tee browse.sql order.sql >schema.sql
+	mkdir images
+	echo true >images/sample.sh
+	qemu-img create -q -f qcow2 images/vendor.qcow2 1M
+	mkdir -p lab/hosts
+	echo 'ssh: root@127.0.0.1' >lab/hosts/baremetal01.yaml
+
+	mkdir finished
+	sqlite3 -bail -cmd 'PRAGMA synchronous = OFF' finished/results.sqlite <"$FIXTURE/results.sql"
+}
+
+# Exit code 3 is about the machine, and comes only once the command and its files were found sound.
+allow_unready() {
+	local status=0 reason=$1 messages
+	shift
+	{ messages=$(command labrun "$@" 2>&1 >&4) || status=$?; } 4>&1
+	echo "$messages" >&2
+	[ $status -eq 0 ] || [[ $status -eq 3 && $messages =~ $reason ]]
+}
+
+# value_of OPTION ARGUMENT...
+value_of() {
+	printf '%s\n' "${@:2}" | sed -n "/^$1\$/{n;p;q}"
+}
+
+# A real campaign's results stand in for those that it would have left.
+dry_run() {
+	local out matrix
+	allow_unready 'cannot reach|is too small|the backing of' "$@" --dry-run || return
+	out=$(value_of --out "$@")
+	[ -n "$out" ] || return 0
+	cp -r finished "$out"
+	matrix=$(value_of --matrix "$@")
+	[ ! -f "$matrix" ] || sed "s, \./, $PWD/,g; s,\[\./,[$PWD/,g" "$matrix" >"$out/matrix.yaml"
+}
+
+labrun() {
+	case "$1 ${2-}" in
+	--* | 'run '*) dry_run "$@" ;;
+	'shell '*) dry_run --only "${@:2}" ;;
+	'host add') allow_unready 'cannot reach' "$@" && echo 'ssh: root@127.0.0.1' >"lab/hosts/$3.yaml" ;;
+	'host '*) allow_unready 'cannot reach' "$@" ;;
+	'doctor '*) allow_unready '' "$@" ;;
+	*) command labrun "$@" ;;
+	esac
+}
+
+build/labrun() {
+	labrun "$@"
+}
+
+try_file() {
+	case $1 in
+	lab/hosts/*) run labrun host check "$(basename "$1" .yaml)" ;;
+	images/*) run labrun --matrix smoke --set "image=$(basename "$1" .yaml)" ;;
+	*) run labrun --matrix "$1" ;;
+	esac
+	assert_status 0
+}
+
+try_command() {
+	local pattern
+	while IFS='|' read -r pattern _; do
+		# shellcheck disable=SC2053 # it is a pattern
+		[[ $1 != $pattern ]] || { echo "$pattern" >>"$BATS_TEST_TMPDIR/excused" && return; }
+	done <<<"$NOT_RUN"
+	[[ $1 =~ ^(echo\ [^|]*\|\ )?(build/)?labrun\ |^sqlite3\  ]] ||
+		fail "no test runs this command; teach this one, or add it to NOT_RUN" || return
+
+	run eval "$1"
+	# The stand-in results are too few to rule a slowdown out.
+	[[ $1 == *--fail-if-slower* && $status -eq 5 ]] || assert_status 0
+}
+
+# No address that a page shows is contacted.
+stay_here() {
+	stand_in ssh <<<'exit 255'
+	export GIT_ALLOW_PROTOCOL=file BMC_PASSWORD=unused
+}
+
+# Each command and each `span` of the pages, on a line of its own.
+all_code() {
+	cd "$PROJECT" || return
+	for page in "${PAGES[@]}"; do
+		page_steps "$page" "$BATS_TEST_TMPDIR" | sed -n 's/^[0-9]* command //p'
+		sed '/^ *```/,/^ *```/d' "$page" | tr '\n' ' ' | grep -o '`[^`]*`' | tr -d '`'
+	done
+}
+
+commands() {
+	command labrun --help | sed -n '/^commands:/,/^$/s/^  \([a-z]\+\( [a-z]\+\)\?\)  .*/\1/p'
+}
+
+# options_of COMMAND
+options_of() {
+	# shellcheck disable=SC2086 # one word or two
+	command labrun $1 --help | grep -oE '^  --[a-z-]+' | tr -d ' '
+}
+
+@test "every command and file that the manual shows works, or is excused" {
+	stay_here
+	mkdir furnished
+	(cd furnished && furnish)
+	for page in "${PAGES[@]}"; do
+		cp -r furnished "${page##*/}"
+		(cd "${page##*/}" && follow_page "$page")
+	done
+	assert_equal "$(sort -u "$BATS_TEST_TMPDIR/excused")" "$(cut -sd '|' -f 1 <<<"$NOT_RUN" | sort)"
+}
+
+@test "a stale example fails, with its page and line" {
+	stay_here
+	while IFS='|' read -r language line cause; do
+		printf '%s\n' "\`\`\`$language" "$line" '```' >stale.md
+		PROJECT=$PWD run follow_page stale.md
+		assert_status 1
+		assert_output_has "$cause"
+		assert_output_has 'stale.md:'
+	done <<-'END'
+		sh|labrun --matrix smoke --round 2|--round
+		sh|touch ran|no test runs this command
+		yaml|factor: {run: {a: {}}}|factor
+		|labrun doctor|label the block
+	END
+	[ ! -e ran ]
+}
+
+@test "the commands, options, make targets and files that the manual names exist, and it names them all" {
+	code=$(all_code)
+	known=$(commands)
+	[ "$(wc -l <<<"$known")" -gt 10 ]
+
+	while read -r name; do
+		grep -qF "\`labrun $name" "$PROJECT/docs/reference.md" || fail "the reference lacks $name"
+		options=$(options_of "$name")
+		assert_equal "$(grep -vxFf <(grep -oE -e '--[a-z-]+' <<<"$code") <<<"$options")" ''
+		[ "$name" != run ] || name='(run |-)'
+		shown=$(grep -E "labrun $name" <<<"$code" | grep -oE -e ' --[a-z-]+' | tr -d ' ')
+		assert_equal "$(grep -vxFe "$options" <<<"$shown")" ''
+	done <<<"$known"
+	assert_equal "$(grep -E '^labrun [a-z]' <<<"$code" | grep -vE "^labrun (${known//$'\n'/|})\b")" ''
+
+	# One is a kernel tree's target, and one starts a list of packages.
+	targets=$(make -s -C "$PROJECT" help | cut -d ' ' -f 1)
+	assert_equal "$(sed -n 's/^\(sudo \)\?make \([a-z-]\+\).*/\2/p' <<<"$code" |
+		grep -vxFe "$targets" -e bindeb-pkg -e bison)" ''
+
+	cd "$PROJECT"
+	while read -r path; do
+		[ -e "$path" ] || [ -e "runner/$path" ] || fail "the manual names $path"
+	done < <(grep -E '^(tests/[a-z/.-]+|[a-z/_]+/[a-z_]+\.(c|h|sh))$' <<<"$code")
+}
+
+@test "the reference has every metric and every shipped matrix" {
+	names=$(sed -n 's/^#define METRIC_[A-Z0-9_]* "\(.*\)".*/\1/p' "$PROJECT/runner/store/metrics.h"
+		basename --suffix .yaml "$PROJECT"/lab/matrices/*.yaml)
+	[ "$(wc -l <<<"$names")" -gt 30 ]
+	assert_equal "$(grep -vxFf <(all_code) <<<"$names")" ''
+}
+
+@test "links and anchors resolve, and the README leads to every page" {
+	cd "$PROJECT"
+	anchors=$(for page in "${PAGES[@]}"; do
+		sed -n '/^ *```/,/^ *```/d; s/^#\+ //p' "$page" |
+			sed "s/[^[:alnum:] _-]//g; s/ /-/g; s,.*,$page#\L&,"
+	done)
+	links=$(grep -oHE '\]\([^):]+\)' "${PAGES[@]}" |
+		sed -E 's,^(.*):\]\(#,\1#,; s,^(docs/)?[^/]*:\]\(,\1,; s,docs/\.\./,,; s,\)$,,'
+		grep -rIohE 'docs/[a-z-]+\.md' Makefile images lab runner tests)
+	[ "$(wc -l <<<"$links")" -gt 30 ]
+
+	assert_equal "$(grep '#' <<<"$links" | grep -vxFe "$anchors")" ''
+	grep -v '#' <<<"$links" | xargs ls -d >/dev/null
+	for page in docs/*.*; do
+		grep -qF "]($page" README.md || fail "the README does not link to $page"
+	done
+}
