@@ -15,7 +15,7 @@ labrun image build *|boots; see recipes.bats, reproducible.bats and disks.bats i
 dd *|destroys a disk; tests/long/disks.bats boots the file that it would write
 '
 
-FIXTURE=$PROJECT/tests/fixtures/results-1
+FIXTURE=$PROJECT/tests/fixtures/results-2
 
 setup() {
 	isolate
@@ -39,7 +39,7 @@ furnish() {
 	echo true >images/sample.sh
 	qemu-img create -q -f qcow2 images/vendor.qcow2 1M
 	mkdir -p lab/hosts
-	echo 'ssh: root@127.0.0.1' >lab/hosts/baremetal01.yaml
+	echo 'ssh: root@127.0.0.1' | tee lab/hosts/baremetal01.yaml >lab/hosts/baremetal02.yaml
 
 	mkdir finished
 	sqlite3 -bail -cmd 'PRAGMA synchronous = OFF' finished/results.sqlite <"$FIXTURE/results.sql"
@@ -108,9 +108,10 @@ try_command() {
 	[[ $1 == *--fail-if-slower* && $status -eq 5 ]] || assert_status 0
 }
 
-# No address that a page shows is contacted.
+# No address that a page shows is contacted, and no job is submitted.
 stay_here() {
 	stand_in ssh <<<'exit 255'
+	stand_in sbatch <<<'exit 1'
 	export GIT_ALLOW_PROTOCOL=file BMC_PASSWORD=unused
 }
 

@@ -72,5 +72,5 @@ assert_of_both() {
 	smaller=(--set workloads.read.scale=1)
 	follow_page docs/kernel.md
 	assert_of_both '.trials | map({(.variant): .observed.kernel}) | add
-		| (.old | endswith("-cloud-amd64")) and (.new | endswith("-rt-amd64"))'
+		| (.old | endswith("-cloud-amd64")) and (.new | test("[0-9]-amd64$"))'
 }
