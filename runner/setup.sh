@@ -140,7 +140,8 @@ disable_services() {
 	units=$(echo "$files" | sed -En 's,.*/systemd/system/([^/@]+\.(service|socket))$,\1,p')
 	scripts=$(echo "$files" | sed -n 's,^/etc/init\.d/,,p')
 	for script in $scripts; do
-		$as_root update-rc.d "$script" disable || return
+		# It complains, yet succeeds, where a script has no systemd unit.
+		$as_root update-rc.d "$script" disable 2>/dev/null || return
 		$as_root invoke-rc.d --quiet "$script" stop || return
 	done
 	[ -n "$units" ] && command -v systemctl >/dev/null || return 0

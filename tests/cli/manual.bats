@@ -10,6 +10,8 @@ load ../manual
 NOT_RUN='
 make run|installs packages and boots; tests/system/campaign.bats runs a campaign
 make test|is what runs this test
+make install *|installs packages; tests/long/install.bats does so in a bare tree
+make deb|installs packages; tests/long/install.bats does so in a bare tree
 make rehearsal-host*|boots; tests/long/host-grub.bats starts and stops such a host
 labrun image build *|boots; see recipes.bats, reproducible.bats and disks.bats in tests/long
 dd *|destroys a disk; tests/long/disks.bats boots the file that it would write
