@@ -6,6 +6,8 @@
 
 /* Leaves a hundred above p99.9, in about 4 MB. */
 #define WANTED_SAMPLES 100000.0
+/* A line costs pgbench a microsecond or two, which would show in a short, fast run. */
+#define MOST_SAMPLES_PER_THREAD_SECOND 1000.0
 #define ALL_LOGS_BYTES (64 * MIB)
 /* The limit also holds for pgbench's own output, where that is a file. */
 #define LEAST_LOG_BYTES MIB
@@ -22,8 +24,10 @@ Sampling sampling_for(const PgbenchRun *run)
         run->seconds ? tps * run->seconds : (double)run->transactions * run->clients;
     const double seconds = run->seconds ? run->seconds : transactions / tps;
     const int progress_seconds = (int)CLAMP(ceil(seconds / MOST_PROGRESS_LINES), 1, 3600);
+    const double affordable_rate =
+        run->expected_tps > 0 ? MOST_SAMPLES_PER_THREAD_SECOND * run->threads / tps : 1;
     return (Sampling){
-        .rate = MIN(WANTED_SAMPLES / transactions, 1),
+        .rate = MIN(MIN(WANTED_SAMPLES / transactions, affordable_rate), 1),
         .log_bytes = MAX(ALL_LOGS_BYTES / run->threads, LEAST_LOG_BYTES),
         .progress_seconds = progress_seconds,
         .pause_seconds = run->seconds ? PAUSE_SHARE * run->seconds : progress_seconds,

@@ -26,7 +26,7 @@ holds() {
 		vm: {memory: 1GB, cpus: 2}
 		postgres: {shared_buffers: 128MB}
 		workloads:
-		  read: {scale: 1, clients: 2, warmup: 1s, duration: 3s}
+		  read: {scale: 1, clients: 2, warmup: 1s, duration: 3s, rate: 500}
 		  write: {script: write.sql, scale: 1, clients: 1, warmup: 0s, transactions: 2}
 		factors:
 		  pages:

@@ -68,6 +68,12 @@ TEST(observe, the_same_run_fits_its_logs_without_a_warm_up)
                       (double)sampling.log_bytes * run.threads);
 }
 
+TEST(observe, a_short_fast_run_logs_a_thousand_lines_a_second_in_each_thread)
+{
+    const PgbenchRun run = {.clients = 2, .threads = 2, .seconds = 3, .expected_tps = 30000};
+    g_assert_cmpfloat_with_epsilon(90000 * sampling_for(&run).rate, 6000, 1);
+}
+
 TEST(observe, short_runs_log_everything_and_long_ones_fewer_progress_lines)
 {
     PgbenchRun run = {.clients = 4, .threads = 2, .transactions = 1000};
