@@ -22,6 +22,7 @@ struct CacheEntry {
     Fd lock;
     bool filling;
     json_t *manifest; /* file name -> {sha256, stamp}; NULL until published */
+    json_t *sealed;   /* the same, so far, while it is filled */
 };
 
 char *cache_folder(void)
@@ -105,6 +106,7 @@ static bool start_filling(CacheEntry *entry, bool renew, GError **error)
     if (!renew && file_exists(entry->folder))
         say_warning("%s is damaged; making it again", entry->folder);
     entry->filling = true;
+    entry->sealed = json_object();
     return tree_remove(entry->stage, error) && folder_make(entry->stage, error);
 }
 
@@ -150,33 +152,33 @@ char *cache_file(const CacheEntry *entry, const char *name)
     return path_join(entry->manifest ? entry->folder : entry->stage, name);
 }
 
-static json_t *seal_files(const char *stage, GError **error)
+const char *cache_seal(CacheEntry *entry, const char *name, GError **error)
 {
-    g_autoptr(json_t) manifest = json_object();
-    g_autoptr(GPtrArray) names = folder_list(stage);
-    FOR_EACH (const char, name, names) {
-        g_autofree char *path = path_join(stage, name);
+    g_autofree char *path = path_join(entry->stage, name);
+    g_autofree char *stamp = file_stamp(path);
+    if (!stamp || !streq(stamp, json_get_text(json_object_get(entry->sealed, name), "stamp"))) {
         g_autofree char *sha256 = file_sha256(path, error);
         if (!sha256 || !file_sync(path, error))
             return NULL;
-        g_autofree char *stamp = file_stamp(path);
-        json_object_set_new(manifest, name,
+        json_object_set_new(entry->sealed, name,
                             json_pack("{s:s, s:s}", "sha256", sha256, "stamp", stamp));
     }
-    return g_steal_pointer(&manifest);
+    return json_get_text(json_object_get(entry->sealed, name), "sha256");
 }
 
 bool cache_publish(CacheEntry *entry, GError **error)
 {
-    g_autoptr(json_t) manifest = seal_files(entry->stage, error);
+    g_autoptr(GPtrArray) names = folder_list(entry->stage);
+    FOR_EACH (const char, name, names)
+        if (!cache_seal(entry, name, error))
+            return false;
     g_autofree char *manifest_path = path_join(entry->stage, MANIFEST);
-    if (!manifest || !json_save(manifest, manifest_path, error) ||
-        !tree_remove(entry->folder, error))
+    if (!json_save(entry->sealed, manifest_path, error) || !tree_remove(entry->folder, error))
         return false;
     if (rename(entry->stage, entry->folder) != 0)
         return fail_errno(error, "publish", entry->folder);
 
-    entry->manifest = g_steal_pointer(&manifest);
+    entry->manifest = g_steal_pointer(&entry->sealed);
     entry->filling = false;
     flock(entry->lock, LOCK_SH);
     return true;
@@ -193,6 +195,7 @@ void cache_close(CacheEntry *entry)
         tree_remove(entry->stage, NULL);
     fd_close(&entry->lock);
     json_decref(entry->manifest);
+    json_decref(entry->sealed);
     g_free(entry->folder);
     g_free(entry->stage);
     g_free(entry);

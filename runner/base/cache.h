@@ -39,6 +39,8 @@ CacheEntry *cache_open(Shelf shelf, const char *key, bool renew, GError **error)
 bool cache_is_published(const CacheEntry *entry);
 /* The path changes when the entry is published. */
 char *cache_file(const CacheEntry *entry, const char *name);
+/* The hash of a file that is finished, which publishing then need not read again. */
+const char *cache_seal(CacheEntry *entry, const char *name, GError **error);
 bool cache_publish(CacheEntry *entry, GError **error);
 /* The hash of a published file, as recorded then. */
 const char *cache_sha256(const CacheEntry *entry, const char *name);

@@ -139,8 +139,10 @@ static char *finish_bootable(const Finishing *finishing, GError **error)
     progress("image %s: inspecting the disk", finishing->recipe->name);
     g_autofree char *kernel = cache_file(finishing->entry, KERNEL_FILE);
     g_autofree char *initramfs = cache_file(finishing->entry, INITRAMFS_FILE);
-    const Inspection inspection = {
-        .bindir = finishing->bindir, .kernel = kernel, .initramfs = initramfs};
+    const Inspection inspection = {.root = APPLIANCE_DISK "3",
+                                   .bindir = finishing->bindir,
+                                   .kernel = kernel,
+                                   .initramfs = initramfs};
     g_autofree char *release = inspect_attached(guestfs, &inspection, error);
     return release && appliance_finish(guestfs, error) ? g_steal_pointer(&release) : NULL;
 }

@@ -20,6 +20,7 @@ static char *finish_guest(const Finishing *finishing, GError **error)
     g_autofree char *initramfs = cache_file(finishing->entry, INITRAMFS_FILE);
     const Inspection inspection = {
         .disk = disk,
+        .root = APPLIANCE_DISK,
         .bindir = finishing->bindir,
         .kernel = kernel,
         .initramfs = initramfs,

@@ -56,7 +56,7 @@ static bool check_kernel_unchanged(const Recipe *recipe, GError **error)
 }
 
 static bool fill_entry(const Recipe *recipe, const ImageOptions *options, Accel accel,
-                       const CacheEntry *entry, GError **error)
+                       CacheEntry *entry, GError **error)
 {
     g_auto(Fd) pool = pool_lock(error);
     g_autoptr(Workspace) workspace = pool >= 0 ? workspace_open(error) : NULL;
@@ -73,8 +73,7 @@ static bool fill_entry(const Recipe *recipe, const ImageOptions *options, Accel 
         return false;
 
     progress("image %s: recording its contents", recipe->name);
-    g_autofree char *disk = cache_file(entry, flavour->disk_file);
-    g_autofree char *sha256 = file_sha256(disk, error);
+    const char *sha256 = cache_seal(entry, flavour->disk_file, error);
     if (!sha256)
         return false;
     const LockFacts facts = {recipe, flavour, options->locked, made.resolved, made.kernel_release,

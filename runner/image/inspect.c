@@ -5,19 +5,6 @@
 #include "base/file.h"
 #include "base/process.h"
 
-static bool mount_root(guestfs_h *guestfs, GError **error)
-{
-    g_auto(GStrv) roots = guestfs_inspect_os(guestfs);
-    if (!roots)
-        return appliance_fail(guestfs, "inspect the disk", error);
-    if (!roots[0])
-        return fail(error, ERROR_NOT_READY,
-                    "the finished disk holds no operating system" HINT
-                    "check the recipe's suite and packages");
-    return guestfs_mount_ro(guestfs, roots[0], "/") == 0 ||
-           appliance_fail(guestfs, "mount the disk", error);
-}
-
 bool inspect_postgres(guestfs_h *guestfs, const char *bindir, GError **error)
 {
     for (const char *const *name = ARGV("postgres", "initdb", "pg_ctl", "pgbench"); *name; name++) {
@@ -68,7 +55,11 @@ bool inspect_take_kernel(guestfs_h *guestfs, const char *release, const Inspecti
 
 char *inspect_attached(guestfs_h *guestfs, const Inspection *inspection, GError **error)
 {
-    if (!mount_root(guestfs, error) || !inspect_postgres(guestfs, inspection->bindir, error))
+    if (guestfs_mount_ro(guestfs, inspection->root, "/") != 0) {
+        appliance_fail(guestfs, "mount the disk", error);
+        return NULL;
+    }
+    if (!inspect_postgres(guestfs, inspection->bindir, error))
         return NULL;
     g_autofree char *release = find_release(guestfs, error);
     if (!release || !inspect_take_kernel(guestfs, release, inspection, error))

@@ -8,6 +8,7 @@
 
 typedef struct {
     const char *disk;   /* qcow2 */
+    const char *root;   /* its device; searching for it takes an emulator ten seconds */
     const char *bindir; /* where it must have PostgreSQL */
     const char *kernel; /* where to put its kernel */
     const char *initramfs;

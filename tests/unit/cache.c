@@ -50,6 +50,18 @@ TEST(cache, an_entry_appears_only_when_published)
     g_assert_cmpstr(cache_sha256(second_user, "disk"), ==, sha256);
 }
 
+TEST(cache, a_file_that_changes_once_sealed_is_read_again)
+{
+    g_autoptr(CacheEntry) entry = open_entry("key", false);
+    g_autofree char *first = g_compute_checksum_for_string(G_CHECKSUM_SHA256, "abc", -1);
+    g_autofree char *second = g_compute_checksum_for_string(G_CHECKSUM_SHA256, "abcd", -1);
+    fill(entry, "abc");
+    g_assert_cmpstr(cache_seal(entry, "disk", NULL), ==, first);
+    fill(entry, "abcd");
+    g_assert_true(cache_publish(entry, NULL));
+    g_assert_cmpstr(cache_sha256(entry, "disk"), ==, second);
+}
+
 TEST(cache, an_abandoned_renewal_keeps_the_old_entry)
 {
     g_autofree char *path = publish("key", "old");
