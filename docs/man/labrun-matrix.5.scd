@@ -220,5 +220,4 @@ workload, a factor or a level.
 # SEE ALSO
 
 *labrun*(1), whose *init* writes a matrix to start from, and whose *--dry-run*
-checks one. In the manual that it names, docs/matrices.md and docs/workloads.md
-have the details.
+checks one. In the manual that it names, docs/reference.md has the details.

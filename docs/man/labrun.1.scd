@@ -46,8 +46,8 @@ Runs a campaign, and prints its report. The word *run* may be left out before an
 option.
 
 *--matrix* _NAME_|_FILE_|_DIR_
-	The experiment, or a results folder to run again. With none, it is the
-	matrix *default*.
+	The experiment, or a results folder to run again. With *--host* it may be left
+	out, and is then *default*.
 
 *--host* _NAME_
 	Reboots this declared host for every trial, in place of VMs, and gives it

@@ -53,7 +53,7 @@ bool input_read_folder(Input *input, const char *folder, const char *variant, GE
 
     const bool several = !variant && campaign->variants->len > 1;
     FOR_EACH (const TrialResult, trial, results->trials) {
-        if (variant && !streq(trial->record->variant, variant))
+        if (trial->is_superseded || (variant && !streq(trial->record->variant, variant)))
             continue;
         if (trial->record->status == TRIAL_OK)
             count_trial(input, results, trial, several ? trial->record->variant : NULL);

@@ -133,7 +133,7 @@ static void warn_of_effects(Results *results)
     const GPtrArray *headline = results_headline(results);
     g_autofree Spread *spreads = g_new(Spread, headline->len);
     g_autofree double *p = g_new(double, headline->len);
-    g_autofree Moments *figures = g_new(Moments, results->machines->len);
+    g_autofree Moments *figures = g_new0(Moments, results->machines->len);
     for (unsigned i = 0; i < headline->len; i++) {
         unsigned count = 0;
         FOR_EACH (const MachineResult, machine, results->machines)
@@ -160,7 +160,7 @@ static void warn_of_effects(Results *results)
 
 static void warn_of_speeds(Results *results)
 {
-    g_autofree Moments *levels = g_new(Moments, results->machines->len);
+    g_autofree Moments *levels = g_new0(Moments, results->machines->len);
     unsigned count = 0;
     FOR_EACH (const MachineResult, machine, results->machines)
         levels[count++] = machine->level;

@@ -8,7 +8,7 @@
 
 #include "base/error.h"
 
-#define LABRUN_VERSION "0.1.0"
+#define LABRUN_VERSION "0.2.0"
 
 /* Loops over a GPtrArray of `Type *`. `break` and `continue` work as usual. */
 #define FOR_EACH(Type, item, array)                                                                \

@@ -108,6 +108,19 @@ static bool attempt(Loop *loop, Remaining *next, TrialOutcome *outcome, GError *
     return keep(loop, next, trial, error);
 }
 
+/* Failing is quick, so a machine that is at fault would take most rounds, and spoil them. */
+static bool check_variant_is_at_fault(const Loop *loop, const Variant *variant, GError **error)
+{
+    const char *machine = loop->lab->target->machine;
+    g_autoptr(CampaignRecord) so_far =
+        loop->lab->is_shared ? store_read(loop->lab->results, NULL) : NULL;
+    const char *abler = so_far ? find_abler_machine(so_far, variant->name, machine) : NULL;
+    return !abler || fail(error, ERROR_NOT_READY,
+                          "%s works on %s, but has only failed on %s" HINT
+                          "mend this machine, or leave the rounds to another",
+                          variant->name, abler, machine);
+}
+
 /* A retry comes at once, so that the round stays together in time. */
 static bool run_turn(Loop *loop, Remaining *next, GError **error)
 {
@@ -117,14 +130,17 @@ static bool run_turn(Loop *loop, Remaining *next, GError **error)
     Variant *variant = (Variant *)turn_of(loop, next)->variant;
     const int bootless = GPOINTER_TO_INT(g_hash_table_lookup(loop->lab->bootless, variant));
     if (bootless >= MOST_TRIALS_WITHOUT_BOOT)
-        return keep_bare(loop, next, TRIAL_FAILED,
+        return check_variant_is_at_fault(loop, variant, error) &&
+               keep_bare(loop, next, TRIAL_FAILED,
                          "given up, after it failed to boot in " G_STRINGIFY(
                              MOST_TRIALS_WITHOUT_BOOT) " trials in a row",
                          error);
 
     TrialOutcome outcome;
     bool ever_booted = false;
+    int earlier_failures;
     for (;;) {
+        earlier_failures = next->failures;
         if (!attempt(loop, next, &outcome, error))
             return false;
         ever_booted = ever_booted || !outcome.failed_to_boot;
@@ -134,7 +150,10 @@ static bool run_turn(Loop *loop, Remaining *next, GError **error)
     }
     g_hash_table_insert(loop->lab->bootless, variant,
                         GINT_TO_POINTER(ever_booted ? 0 : bootless + 1));
-    return true;
+    if (next->failures == earlier_failures || check_variant_is_at_fault(loop, variant, error))
+        return true;
+    keep_bare(loop, next, TRIAL_INTERRUPTED, "left to another machine", NULL);
+    return false;
 }
 
 static double seconds_after(const Loop *loop, const GArray *remaining, const Remaining *next)

@@ -17,7 +17,7 @@
 #define SIGNATURE_FILE "in-progress"
 #define OWN_NAMES                                                                                  \
     ARGV(STORE_FILE, "report.html", "warnings.txt", SAVED_MATRIX_FILE, SAVED_INPUTS_FOLDER,        \
-         BUILDS_FILE, LOCKS_FOLDER, TRIALS_FOLDER, SIGNATURE_FILE)
+         BUILDS_FILE, LOCKS_FOLDER, TRIALS_FOLDER, MERGING_FILE, SIGNATURE_FILE)
 
 struct Hold {
     char *folder;
@@ -70,7 +70,7 @@ static bool is_false_start(const char *folder)
     g_autofree char *path = path_join(folder, SIGNATURE_FILE);
     g_autofree char *signature = file_read_tail(path);
     return g_str_has_suffix(signature, JOURNAL_SUFFIX) && !holds(folder, STORE_FILE) &&
-           !holds(folder, TRIALS_FOLDER);
+           (!holds(folder, TRIALS_FOLDER) || holds(folder, MERGING_FILE));
 }
 
 bool results_check_free(const char *folder, GError **error)

@@ -6,6 +6,8 @@
 #define LOCKS_FOLDER "images"
 #define BUILDS_FILE "builds.json"
 #define TRIALS_FOLDER "trials"
+/* While it is there, the trials' logs are mere copies. */
+#define MERGING_FILE "merging"
 
 /* Where folders go that the user did not name. */
 #define DEFAULT_RESULTS_PARENT "results"

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "config/yaml_file.h"
 #include "probe/machine.h"
 
 static void digest_add_variant(Digest *digest, const Variant *variant, const System *system)
@@ -41,11 +42,45 @@ static void digest_add_tree(Digest *digest, const char *folder, const char *name
         digest_add_tree(digest, path, child);
 }
 
+/* Where a server was found does not matter, since the server itself is hashed. */
+static bool locates_server(const Node *map, const Node *value)
+{
+    return value->kind == NODE_TEXT &&
+           (streq(value->key, "bindir") ||
+            (streq(map->key, "build") &&
+             g_strv_contains(ARGV("git", "ref", "source"), value->key)));
+}
+
+static int by_key(const void *a, const void *b)
+{
+    return g_strcmp0((*(const Node *const *)a)->key, (*(const Node *const *)b)->key);
+}
+
+static void digest_add_node(Digest *digest, Node *node)
+{
+    digest_add(digest, node->key);
+    digest_add(digest, node->text);
+    if (node->kind == NODE_MAP)
+        g_ptr_array_sort(node->children, by_key);
+    FOR_EACH (Node, child, node->children)
+        if (node->kind != NODE_MAP || !locates_server(node, child))
+            digest_add_node(digest, child);
+    digest_add(digest, NULL);
+}
+
 char *design_sha256(const char *folder, const Plan *plan, Target *target)
 {
     g_autoptr(Digest) digest = digest_new();
-    digest_add_tree(digest, folder, SAVED_MATRIX_FILE);
+    g_autofree char *path = path_join(folder, SAVED_MATRIX_FILE);
+    g_autoptr(Node) matrix = yaml_load(path, NULL);
+    if (matrix) {
+        node_remove(matrix, "rounds");
+        digest_add_node(digest, matrix);
+    }
     digest_add_tree(digest, folder, SAVED_INPUTS_FOLDER);
+    /* Of all keys, only these two have an order that matters. */
+    FOR_EACH (const Workload, workload, plan->matrix->workloads)
+        digest_add(digest, workload->name);
     FOR_EACH (const Variant, variant, plan->variants) {
         digest_add(digest, variant->name);
         digest_add(digest, target->ops->system_of(target, variant)->shared_id);

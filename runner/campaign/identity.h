@@ -6,8 +6,7 @@
 
 /* Equal for two campaigns whose trials measure the same thing, whatever their seeds and rounds. */
 char *experiment_sha256(const Plan *plan, Target *target);
-/* Leaves out what belongs to the machine: it covers the matrix saved in `folder`, and the software.
- */
+/* Of the matrix saved in `folder`, however spelt, and of the software; not of the machine. */
 char *design_sha256(const char *folder, const Plan *plan, Target *target);
 
 /* Why `target`, on which the campaign would be `now`, may not add to `then`; or NULL. */

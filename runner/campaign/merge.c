@@ -150,6 +150,8 @@ bool merge_shards(const char *const *folders, const char *out, GError **error)
 
     g_autoptr(Journal) journal = journal_open(error);
     g_autoptr(Hold) hold = journal ? hold_take_new(out, journal, error) : NULL;
-    return hold && copy_files(parts->pdata[0], entries, out, error) &&
-           write_database(parts, entries, out, error);
+    g_autofree char *mark = path_join(out, MERGING_FILE);
+    return hold && file_write(mark, "", error) &&
+           copy_files(parts->pdata[0], entries, out, error) &&
+           write_database(parts, entries, out, error) && tree_remove(mark, error);
 }

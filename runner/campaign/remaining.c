@@ -7,11 +7,13 @@
 typedef struct {
     int attempt;
     const char *machine;
+    bool was_begun_again; /* by a machine that was killed before it stored a trial */
 } RoundState;
 
 typedef struct {
     Remaining next;
     bool is_finished;
+    bool is_good;
 } TurnState;
 
 struct Standing {
@@ -29,7 +31,7 @@ static void note_round(Standing *standing, const TrialRecord *trial)
 {
     RoundState *round = &standing->rounds[trial->round];
     if (trial->round_attempt > round->attempt)
-        *round = (RoundState){trial->round_attempt, NULL};
+        *round = (RoundState){.attempt = trial->round_attempt};
     if (trial->round_attempt == round->attempt && trial->machine)
         round->machine = trial->machine;
 }
@@ -40,6 +42,7 @@ static void note_turn(TurnState *turn, const RoundState *round, const TrialRecor
     if (trial->round_attempt == round->attempt) {
         turn->next.failures += trial->status == TRIAL_FAILED;
         turn->is_finished = trial->status != TRIAL_INTERRUPTED;
+        turn->is_good = turn->is_good || trial->status == TRIAL_OK;
     }
 }
 
@@ -63,18 +66,20 @@ static void note_folders(Standing *standing, const Plan *plan, const char *resul
 {
     for (unsigned index = 0; index < plan->schedule->len; index++) {
         TurnState *turn = &standing->turns[index];
-        g_autofree char *name = results_trial_folder(&g_array_index(plan->schedule, Turn, index),
-                                                     index + 1, turn->next.attempt);
+        const Turn *planned = &g_array_index(plan->schedule, Turn, index);
+        g_autofree char *name = results_trial_folder(planned, index + 1, turn->next.attempt);
         g_autofree char *folder = path_join(results, name);
         turn->next.was_under_way = file_exists(folder);
         turn->is_finished = turn->is_finished && !turn->next.was_under_way;
+        if (turn->is_good && turn->next.was_under_way)
+            standing->rounds[planned->round].was_begun_again = true;
     }
 }
 
 Standing *standing_new(const Plan *plan, const char *results, const CampaignRecord *earlier)
 {
     Standing *standing = g_new(Standing, 1);
-    *standing = (Standing){plan->variants->len, g_new(RoundState, plan->matrix->rounds + 1),
+    *standing = (Standing){plan->variants->len, g_new0(RoundState, plan->matrix->rounds + 1),
                            g_new(TurnState, plan->schedule->len)};
     for (int round = 0; round <= plan->matrix->rounds; round++)
         standing->rounds[round] = (RoundState){.attempt = 1};
@@ -117,7 +122,8 @@ GArray *standing_remaining(const Standing *standing, RoundRange rounds, const ch
     GArray *remaining = g_array_new(false, false, sizeof(Remaining));
     for (int round = rounds.first; round <= rounds.last; round++) {
         const char *begun_on = standing_begun_on(standing, (RoundRange){round, round});
-        const bool starts_afresh = begun_on && !streq(begun_on, machine);
+        const bool starts_afresh =
+            (begun_on && !streq(begun_on, machine)) || standing->rounds[round].was_begun_again;
         for (unsigned index = first_turn(standing, round); index < first_turn(standing, round + 1);
              index++) {
             Remaining next = standing->turns[index].next;
@@ -128,4 +134,18 @@ GArray *standing_remaining(const Standing *standing, RoundRange rounds, const ch
         }
     }
     return remaining;
+}
+
+const char *find_abler_machine(const CampaignRecord *campaign, const char *variant,
+                               const char *machine)
+{
+    const char *other = NULL;
+    FOR_EACH (const TrialRecord, trial, campaign->trials) {
+        if (trial->status != TRIAL_OK || !streq(trial->variant, variant))
+            continue;
+        if (streq(trial->machine, machine))
+            return NULL;
+        other = trial->machine;
+    }
+    return other;
 }

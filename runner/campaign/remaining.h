@@ -29,3 +29,7 @@ const char *standing_begun_on(const Standing *standing, RoundRange rounds);
  * left half done starts afresh, since trials pair only on one machine.
  */
 GArray *standing_remaining(const Standing *standing, RoundRange rounds, const char *machine);
+
+/* A machine that has had a good trial of the variant, unless `machine` itself has; or NULL. */
+const char *find_abler_machine(const CampaignRecord *campaign, const char *variant,
+                               const char *machine);

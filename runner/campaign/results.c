@@ -126,6 +126,13 @@ Store *results_reopen(const char *folder, const CampaignRecord *earlier, const P
     g_autofree char *change = find_change(earlier, now, target);
     if (!change)
         return reopen_for(folder, earlier, machine_of(now), error);
+    if (earlier->machines->len > 0 && !campaign_machine(earlier, now->machine)) {
+        error_set(error, ERROR_INPUT,
+                  "%s cannot join the machines of %s: %s" HINT
+                  "trials of two experiments must not be mixed; take a machine like those",
+                  now->machine, folder, change);
+        return NULL;
+    }
     error_set(error, ERROR_INPUT,
               "cannot resume %s: %s" HINT
               "trials of two experiments must not be mixed. Put back what it had (the locks of its "

@@ -4,6 +4,7 @@
 #include "base/message.h"
 #include "base/units.h"
 #include "host/lease.h"
+#include "plan/sizes.h"
 #include "store/store.h"
 #include "target/daemon.h"
 #include "target/host.h"
@@ -166,6 +167,9 @@ Plan *experiment_plan(Experiment *experiment, GError **error)
         (experiment->shard &&
          !shard_parse(experiment->shard, matrix->rounds, &plan->shard, error)) ||
         (experiment->libvirt_uri && !daemon_check_plan(plan, error)))
+        return NULL;
+    if ((experiment->shard || experiment_has_many_hosts(experiment)) &&
+        !plan_check_sizes_travel(plan, error))
         return NULL;
     FOR_EACH (const char, warning, plan->warnings)
         say_warning("%s", warning);

@@ -4,6 +4,7 @@
 #include "analysis/gate.h"
 #include "base/file.h"
 #include "base/message.h"
+#include "cli/slurm.h"
 #include "report/finding.h"
 #include "report/html.h"
 #include "report/page.h"
@@ -65,6 +66,14 @@ static ExitCode apply_gate(const Results *results, ExitCode completeness)
 
 static ExitCode report(const char *folder, const ReportOptions *options, GError **error)
 {
+    if (slurm_awaits_merge(folder)) {
+        error_set(error, ERROR_INPUT,
+                  "the Slurm jobs of %s have not been merged yet" HINT
+                  "squeue lists those that are left, and each of shards/* has a report so far; if "
+                  "none is left, see report.txt",
+                  folder);
+        return EXIT_BAD_INPUT;
+    }
     g_autoptr(CampaignRecord) campaign = store_read(folder, error);
     if (!campaign)
         return EXIT_BAD_INPUT;

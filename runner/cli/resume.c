@@ -89,8 +89,8 @@ ExitCode command_resume(char *const *arguments, GError **error)
     if (!operands || !conduct_read_options(&conduct, error))
         return EXIT_BAD_INPUT;
     char *folder = operands[0];
-    if (!hosts && slurm_was_submitted(folder) && !store_exists(folder))
-        return slurm_submit_again(folder, format, error) ? EXIT_DONE : EXIT_NOT_READY;
+    if (!hosts && slurm_awaits_merge(folder))
+        return slurm_submit_again(folder, &conduct, format, error) ? EXIT_DONE : EXIT_NOT_READY;
 
     g_autoptr(Hold) hold = check_has_begun(folder, error) ? hold_take(folder, error) : NULL;
     g_autoptr(CampaignRecord) earlier = hold ? store_read(folder, error) : NULL;

@@ -3,8 +3,11 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/message.h"
 #include "base/text.h"
+#include "plan/sizes.h"
 #include "slurm/jobs.h"
+#include "store/store.h"
 
 void slurm_options_clear(SlurmOptions *options)
 {
@@ -49,15 +52,15 @@ static int count_shards(const SlurmOptions *options, const Plan *plan, GError **
     return 0;
 }
 
-bool slurm_was_submitted(const char *folder)
+bool slurm_awaits_merge(const char *folder)
 {
     g_autofree char *record = path_join(folder, SUBMISSION_FILE);
-    return file_exists(record);
+    return file_exists(record) && !store_exists(folder);
 }
 
 static bool check_is_unused(const char *out, GError **error)
 {
-    for (const char *const *name = ARGV(JOBS_FOLDER, SHARDS_FOLDER); *name; name++) {
+    for (const char *const *name = ARGV(JOBS_FOLDER, SHARDS_FOLDER, "report.txt"); *name; name++) {
         g_autofree char *path = path_join(out, *name);
         if (file_exists(path))
             return fail(error, ERROR_INPUT,
@@ -68,10 +71,26 @@ static bool check_is_unused(const char *out, GError **error)
     return true;
 }
 
+static void warn_of_moving_sources(const Plan *plan)
+{
+    FOR_EACH (const Variant, variant, plan->variants) {
+        const BuildSettings *build = variant->asked->build;
+        if (!build || (build->git ? g_regex_match_simple("^[0-9a-f]{40,}\\z", build->ref, 0, 0)
+                                  : !g_file_test(build->source, G_FILE_TEST_IS_DIR)))
+            continue;
+        say_warning("each task reads %s when it starts, and shards of different builds cannot be "
+                    "merged" HINT "leave it as it is until the last has run, or name a whole "
+                    "commit hash or a tarball",
+                    build->ref ?: build->source);
+        return;
+    }
+}
+
 bool slurm_check(const SlurmOptions *options, const Plan *plan, const char *out, GError **error)
 {
-    return count_shards(options, plan, error) > 0 && (!out || check_is_unused(out, error)) &&
-           jobs_check_tools(error);
+    warn_of_moving_sources(plan);
+    return count_shards(options, plan, error) > 0 && plan_check_sizes_travel(plan, error) &&
+           (!out || check_is_unused(out, error)) && jobs_check_tools(error);
 }
 
 /* Under its own name, and with the mark of a quick run, since the reports show both. */
@@ -151,8 +170,13 @@ bool slurm_submit(const SlurmRequest *request, Format format, GError **error)
     return true;
 }
 
-bool slurm_submit_again(const char *folder, Format format, GError **error)
+bool slurm_submit_again(const char *folder, const Conduct *conduct, Format format, GError **error)
 {
+    if (conduct->retries_text || conduct->if_busy_text)
+        return fail(error, ERROR_INPUT,
+                    "the jobs of %s keep the --retries and --if-busy of their submission" HINT
+                    "leave them out",
+                    folder);
     g_autoptr(Submission) submission = submission_read(folder, error);
     if (!submission || !jobs_check_tools(error) || !jobs_check_ended(submission, error) ||
         !jobs_submit(submission, error))

@@ -24,5 +24,5 @@ typedef struct {
 
 /* These two print the jobs' ids, and do not wait for them. */
 bool slurm_submit(const SlurmRequest *request, Format format, GError **error);
-bool slurm_submit_again(const char *folder, Format format, GError **error);
-bool slurm_was_submitted(const char *folder);
+bool slurm_submit_again(const char *folder, const Conduct *conduct, Format format, GError **error);
+bool slurm_awaits_merge(const char *folder);

@@ -29,6 +29,12 @@ static void add_once(GArray *scales, int scale)
     g_array_append_val(scales, scale);
 }
 
+static Position size_position(const Plan *plan, const Workload *workload)
+{
+    const Node *node = node_get(node_get(plan->matrix->document, "workloads"), workload->name);
+    return node_get(node, "size")->at;
+}
+
 static bool resolve_sizes(Plan *plan, Workload *workload, GError **error)
 {
     const Variant *baseline = plan->variants->pdata[0];
@@ -37,9 +43,8 @@ static bool resolve_sizes(Plan *plan, Workload *workload, GError **error)
     FOR_EACH_VALUE (const DataSize, size, workload->sizes) {
         const double bytes = (double)size->bytes + buffers * size->percent_of_buffers / 100;
         const double scale = fmax(round(bytes / BYTES_PER_SCALE), 1);
-        const Node *node = node_get(node_get(plan->matrix->document, "workloads"), workload->name);
         if (scale > LARGEST_SCALE)
-            return fail_at(error, node_get(node, "size")->at,
+            return fail_at(error, size_position(plan, workload),
                            "the workload %s is too large" HINT "its size can be up to %s",
                            workload->name, format_size(LARGEST_SCALE * BYTES_PER_SCALE).text);
         if (size->percent_of_buffers > 0)
@@ -54,5 +59,21 @@ bool plan_resolve_sizes(Plan *plan, GError **error)
     FOR_EACH (Workload, workload, plan->matrix->workloads)
         if (workload->sizes->len > 0 && !resolve_sizes(plan, workload, error))
             return false;
+    return true;
+}
+
+bool plan_check_sizes_travel(const Plan *plan, GError **error)
+{
+    const Variant *baseline = plan->variants->pdata[0];
+    if (plan->matrix->target == TARGET_VM || !pairs_get(baseline->asked->shares, "shared_buffers"))
+        return true;
+    FOR_EACH (const Workload, workload, plan->matrix->workloads)
+        FOR_EACH_VALUE (const DataSize, size, workload->sizes)
+            if (size->percent_of_buffers > 0)
+                return fail_at(error, size_position(plan, workload),
+                               "the size of the workload %s follows each machine's memory, but "
+                               "machines that share a campaign need the same data" HINT
+                               "give `size` or `shared_buffers` in bytes, such as 48GB",
+                               workload->name);
     return true;
 }

@@ -48,8 +48,9 @@ static void add_header(GString *csv, const Results *results)
     end_row(csv);
 }
 
-static void add_trial(GString *csv, const Results *results, const TrialRecord *trial)
+static void add_trial(GString *csv, const Results *results, const TrialResult *result)
 {
+    const TrialRecord *trial = result->record;
     add_text(csv, trial->variant);
     FOR_EACH (const VariantRecord, variant, results->campaign->variants)
         if (streq(variant->name, trial->variant))
@@ -59,7 +60,9 @@ static void add_trial(GString *csv, const Results *results, const TrialRecord *t
     add_number(csv, trial->attempt);
     add_text(csv, trial->machine);
     add_text(csv, trial_status_name(trial->status));
-    const char *reason = trial->reason ?: "";
+    const char *reason = trial->reason
+                             ?: result->is_superseded ? "superseded: its round was started afresh"
+                                                      : "";
     g_autofree char *first_line = g_strndup(reason, strcspn(reason, "\n"));
     add_text(csv, first_line);
 }
@@ -80,7 +83,7 @@ static int repeat_number(const TrialResult *trial, const MeasurementRecord *meas
 static void add_row(GString *csv, const Results *results, const TrialResult *trial,
                     const MeasurementRecord *measurement)
 {
-    add_trial(csv, results, trial->record);
+    add_trial(csv, results, trial);
     add_text(csv, measurement ? measurement->workload : NULL);
     add_number(csv, measurement ? (double)measurement->scale : NAN);
     add_number(csv, measurement ? (double)measurement->clients : NAN);

@@ -19,7 +19,8 @@ done
 
 LABRUN_NODE_DIR=$(mktemp -d)
 export LABRUN_NODE_DIR
-trap 'rm -rf "$LABRUN_NODE_DIR"' EXIT
+trap 'rm -rf "$LABRUN_NODE_DIR"
+	[ -s report.txt ] || echo "The merge failed; see slurm/merge.log." >report.txt' EXIT
 # A requeued merge may have got that far.
 if [ -e results.sqlite ]; then
 	"$labrun" report .

@@ -114,7 +114,7 @@ static bool start_qemu(Domain *domain, Hypervisor *hypervisor, const DomainSpec 
         domain->handle = create(hypervisor, xml, &spec->size);
         reaper_stop_adopting(domain->reaper);
     }
-    return domain->handle || fail_libvirt(error, ERROR_FAILED, "start the VM");
+    return domain->handle || hypervisor_fail_to_start(hypervisor, error);
 }
 
 static bool file_mentions(const char *path, const char *text)

@@ -14,6 +14,9 @@
 #include "target/reaper.h"
 #include "target/template.h"
 
+#define KEEP_ALIVE_SECONDS 15
+#define KEEP_ALIVE_TRIES 8
+
 bool fail_libvirt(GError **error, ErrorKind kind, const char *action)
 {
     /* Ctrl-C also reaches the programs that libvirt runs, and their failure is no news. */
@@ -115,6 +118,8 @@ static bool join_daemon(Hypervisor *hypervisor, const char *uri, GError **error)
         return !interrupt_signal() &&
                error_append(error, HINT "check that the daemon runs, and that you are in the group "
                                         "libvirt; or leave out --connect, and none is needed");
+    /* Otherwise a call to a daemon that hangs would have no deadline. */
+    virConnectSetKeepAlive(hypervisor->connection, KEEP_ALIVE_SECONDS, KEEP_ALIVE_TRIES);
     g_autofree char *capabilities = virConnectGetCapabilities(hypervisor->connection);
     if (!capabilities)
         return fail_libvirt(error, ERROR_NOT_READY, "ask the daemon what it can do");
@@ -131,6 +136,16 @@ Hypervisor *hypervisor_open(Workspace *workspace, Accel accel, const char *uri, 
                                .is_daemon = uri != NULL};
     const bool usable = uri ? join_daemon(hypervisor, uri, error) : embed_driver(hypervisor, error);
     return usable ? g_steal_pointer(&hypervisor) : NULL;
+}
+
+bool hypervisor_fail_to_start(const Hypervisor *hypervisor, GError **error)
+{
+    fail_libvirt(error, ERROR_FAILED, "start the VM");
+    if (!hypervisor->is_daemon || interrupt_signal() ||
+        virConnectIsAlive(hypervisor->connection) == 1)
+        return false;
+    error_reclassify(error, ERROR_NOT_READY);
+    return error_append(error, HINT "the connection to libvirt's daemon is lost; see that it runs");
 }
 
 void hypervisor_close(Hypervisor *hypervisor)

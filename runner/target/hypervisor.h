@@ -20,6 +20,8 @@ typedef struct {
  * Failures are ERROR_NOT_READY.
  */
 Hypervisor *hypervisor_open(Workspace *workspace, Accel accel, const char *uri, GError **error);
+/* With libvirt's last error. A lost daemon would fail every trial, and so is ERROR_NOT_READY. */
+bool hypervisor_fail_to_start(const Hypervisor *hypervisor, GError **error);
 void hypervisor_close(Hypervisor *hypervisor);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Hypervisor, hypervisor_close)
 

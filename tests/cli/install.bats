@@ -22,6 +22,11 @@ setup_file() {
 	done
 }
 
+@test "the installed manual has no dead link" {
+	cd "$INSTALLED/share/doc/labrun/docs"
+	grep -ohE '\]\([^):#]+' ./*.md | cut -c 3- | xargs ls -d >/dev/null
+}
+
 @test "a user's own file hides a shipped one" {
 	mkdir -p "$XDG_CONFIG_HOME/labrun/lab/matrices"
 	echo 'factors: {f: {mine: {}}}' >"$XDG_CONFIG_HOME/labrun/lab/matrices/smoke.yaml"

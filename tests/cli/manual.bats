@@ -205,7 +205,7 @@ options_of() {
 	done)
 	links=$(grep -oHE '\]\([^):]+\)' "${PAGES[@]}" |
 		sed -E 's,^(.*):\]\(#,\1#,; s,^(docs/)?[^/]*:\]\(,\1,; s,docs/\.\./,,; s,\)$,,'
-		grep -rIohE 'docs/[a-z-]+\.md' Makefile images lab runner tests)
+		grep -rIohE 'docs/[a-z-]+\.md' Makefile docs/man images lab runner tests)
 	[ "$(wc -l <<<"$links")" -gt 30 ]
 
 	assert_equal "$(grep '#' <<<"$links" | grep -vxFe "$anchors")" ''

@@ -30,6 +30,22 @@ refused() {
 	refused '5 shards cannot share 4 rounds' --matrix smoke --rounds 4 --seed 1 --shard 1/5 --out out
 }
 
+@test "machines that share a campaign cannot each size its data" {
+	local relative=(--local --matrix noise --set postgres.shared_buffers=1%
+		--set workloads.read.size=50% --out out)
+	refused 'need the same data' "${relative[@]}" --seed 1 --shard 1/2
+	refused 'need the same data' "${relative[@]}" --slurm
+}
+
+@test "a Slurm folder that is not merged yet says so" {
+	mkdir -p study/slurm
+	touch study/slurm/submission.json
+	refused 'have not been merged yet' report study
+	refused 'keep the --retries' resume study --retries 5
+	touch report.txt
+	refused 'report.txt exists' --matrix smoke --slurm --out .
+}
+
 @test "--slurm refuses what a job cannot do" {
 	mkdir -p lab/hosts && echo 'ssh: root@127.0.0.1' >lab/hosts/one.yaml
 	refused 'cannot reboot its node' --host one --slurm --out out

@@ -52,8 +52,10 @@ setup_file() {
 }
 
 teardown_file() {
-	on_daemon destroy labrun-11111111
-	kill "$(<"$DAEMON/pid")"
+	if is_running "$(<"$DAEMON/pid")"; then
+		on_daemon destroy labrun-11111111
+		kill "$(<"$DAEMON/pid")"
+	fi
 	rm -rf "$DAEMON"
 }
 
@@ -119,4 +121,20 @@ only_theirs_are_left() {
 	assert_status 3
 	assert_stderr_has 'check that the daemon runs'
 	[ ! -e out ]
+}
+
+# Last, since it ends the daemon.
+@test "a lost daemon stops the campaign, and fails none of the trials to come" {
+	start_campaign --matrix m.yaml --connect "$URI" --rounds 3 --out out --duration 8s
+	await 300 grep -q measuring log || { cat log && false; }
+	local vm
+	vm=$(campaign_vm)
+	on_daemon destroy labrun-11111111
+	kill -KILL "$(<"$DAEMON/pid")"
+	await_campaign
+	assert_status 3
+	assert_output_has "the connection to libvirt's daemon is lost"
+	assert_output_has 'labrun resume out'
+	assert_equal "$(sqlite3 out/results.sqlite "SELECT count(*) FROM trials WHERE round = 3")" 0
+	run ! is_running "$vm"
 }

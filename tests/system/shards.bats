@@ -26,10 +26,17 @@ not_merged() {
 @test "merged shards are the whole schedule, with no trial twice and none of another campaign" {
 	two_variants
 	shard east 1/2 one
-	shard west 2/2 two
+	# The same matrix, spelt differently.
+	mv m.yaml first.yaml
+	{ tail -n +2 first.yaml && echo 'rounds: 9'; } >m.yaml
+	shard west 2/2 two --rounds 2
+	mv first.yaml m.yaml
 	grep -q 'This is shard 2 of 2' two.txt
 	cp -R one copy
 
+	ln -s absent "$(echo two/trials/003-*)/dangling"
+	run ! labrun merge two one copy --out out
+	rm two/trials/*/dangling
 	run --separate-stderr labrun merge two one copy --out out --format json
 	assert_status 0
 	assert_json "[.trials[].variant] ==
@@ -71,4 +78,35 @@ second_has_begun() {
 	assert_json '.good_trials == 2 and .factor_effects[0].n == 1'
 	assert_json '[.trials[1, 3]] as $pair | ($pair | map({(.variant): .measurements[0].tps}) | add) as $tps
 		| 100 * ($tps.b / $tps.a - 1) - .factor_effects[0].effect_pct | fabs < 1e-6'
+	assert_equal "$(ask "SELECT machine FROM figures WHERE metric = 'tps'")" 'west west'
+	labrun report out --format csv | grep ',east,ok,superseded'
+}
+
+@test "a round is not counted twice when it returns from a machine that stored nothing" {
+	two_variants ", before: 'echo >>$PWD/count; [ \$(wc -l <$PWD/count) != 2 ] || exec sleep 600'"
+	LABRUN_MACHINE=east start_campaign --local --matrix m.yaml --seed 5 --shard 1/2 --out out
+	await 120 second_has_begun || { cat log && false; }
+	kill -TERM "$campaign"
+	await_campaign
+	# All that another machine leaves, if it is killed in its first trial.
+	local first=(out/trials/001-*)
+	mkdir "${first[0]/001-/001.2-}"
+
+	LABRUN_MACHINE=east labrun resume out --format json >report
+	assert_json '[.variants[].cells[].n] == [1, 1] and .good_trials == 2' report
+}
+
+@test "a machine that fails what another could run leaves its round to others" {
+	two_variants ", before: 'test ! -e $PWD/broken'"
+	shard east 1/2 one
+	labrun merge one --out out >/dev/null || true
+	touch broken
+	LABRUN_MACHINE=west run --separate-stderr labrun resume out
+	assert_status 3
+	assert_stderr_has 'works on east, but has only failed on west'
+
+	rm broken
+	LABRUN_MACHINE=east labrun resume out --format json >report
+	assert_json '.good_trials == 4 and .factor_effects[0].n == 2' report
+	labrun compare x=out:a y=out:b
 }
