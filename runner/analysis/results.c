@@ -27,7 +27,7 @@ double measurement_figure(const TrialResult *trial, const MeasurementRecord *mea
     return trial_counts(trial) ? metrics_get(measurement->metrics, metric) : NAN;
 }
 
-double trial_figure(const TrialResult *trial, const Cell *cell, const char *metric)
+static double mean_of_repeats(const TrialResult *trial, const Cell *cell, const char *metric)
 {
     double sum = 0;
     int repeats = 0;
@@ -40,6 +40,26 @@ double trial_figure(const TrialResult *trial, const Cell *cell, const char *metr
     return repeats > 0 ? sum / repeats : NAN;
 }
 
+static size_t figure_place(const Cell *cell, const MetricKind *kind)
+{
+    return cell->place * metric_kind_count + (size_t)(kind - metric_kinds);
+}
+
+/* A report goes over the trials a few hundred times, and the records outgrow a CPU's caches. */
+static void tabulate_figures(TrialResult *trial, const GPtrArray *cells)
+{
+    trial->figures = g_new(double, (cells->len * metric_kind_count));
+    FOR_EACH (const Cell, cell, cells)
+        for (const MetricKind *kind = metric_kinds; kind->name; kind++)
+            trial->figures[figure_place(cell, kind)] = mean_of_repeats(trial, cell, kind->name);
+}
+
+double trial_figure(const TrialResult *trial, const Cell *cell, const char *metric)
+{
+    const MetricKind *kind = metric_kind(metric);
+    return kind ? trial->figures[figure_place(cell, kind)] : NAN;
+}
+
 static void note_cell(Results *results, const MeasurementRecord *measurement)
 {
     if (!measurement->workload)
@@ -48,7 +68,8 @@ static void note_cell(Results *results, const MeasurementRecord *measurement)
         if (cell_holds(known, measurement))
             return;
 
-    const Cell cell = {measurement->workload, measurement->scale, measurement->clients};
+    const Cell cell = {measurement->workload, measurement->scale, measurement->clients,
+                       results->cells->len};
     g_ptr_array_add(results->cells, g_memdup2(&cell, sizeof cell));
     if (!strings_contain(results->workloads, cell.workload))
         g_ptr_array_add(results->workloads, measurement->workload);
@@ -204,6 +225,7 @@ static void trial_result_free(TrialResult *trial)
 {
     g_ptr_array_unref(trial->measurements);
     g_ptr_array_unref(trial->checks);
+    g_free(trial->figures);
     g_free(trial);
 }
 
@@ -266,6 +288,8 @@ Results *results_of_metric(const CampaignRecord *campaign, const char *baseline,
     FOR_EACH (TrialRecord, trial, campaign->trials)
         add_trial(results, trial);
     mark_superseded(results);
+    FOR_EACH (TrialResult, trial, results->trials)
+        tabulate_figures(trial, results->cells);
     FOR_EACH (const VariantRecord, variant, campaign->variants)
         add_variant(results, variant);
     results_compare(results);

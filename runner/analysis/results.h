@@ -10,6 +10,7 @@ typedef struct {
     const char *workload;
     int scale;
     int clients;
+    unsigned place; /* among the results' cells */
 } Cell;
 
 typedef struct {
@@ -18,6 +19,7 @@ typedef struct {
     const StartRecord *start; /* likewise */
     GPtrArray *measurements;  /* MeasurementRecord, of all its starts, with their series of tps */
     GPtrArray *checks;        /* Check: its whole proof, in the order in which it was made */
+    double *figures;          /* by cell, then by metric: see trial_figure() */
     bool is_superseded;       /* its round was started afresh, on another machine */
 } TrialResult;
 

@@ -69,7 +69,9 @@ static void add_trial(GString *csv, const Results *results, const TrialResult *r
 
 static int repeat_number(const TrialResult *trial, const MeasurementRecord *measurement)
 {
-    const Cell cell = {measurement->workload, measurement->scale, measurement->clients};
+    const Cell cell = {.workload = measurement->workload,
+                       .scale = measurement->scale,
+                       .clients = measurement->clients};
     int number = 0;
     FOR_EACH (const MeasurementRecord, other, trial->measurements) {
         number += cell_holds(&cell, other);

@@ -31,6 +31,8 @@ const MetricKind metric_kinds[] = {
     {0},
 };
 
+const size_t metric_kind_count = G_N_ELEMENTS(metric_kinds) - 1;
+
 const MetricKind *metric_kind(const char *name)
 {
     for (const MetricKind *kind = metric_kinds; kind->name; kind++)

@@ -48,6 +48,7 @@ typedef struct {
 
 /* In the order in which to show them, up to one with no name. */
 extern const MetricKind metric_kinds[];
+extern const size_t metric_kind_count;
 
 /* NULL for an unknown name. */
 const MetricKind *metric_kind(const char *name);
