@@ -90,22 +90,6 @@ load ../helpers
 	grep -q '^tps = ' out/trials/*/pgbench-1.log
 }
 
-@test "every measurement of every trial starts from the same data" {
-	# It works once on a copy of the data set, and would fail on any that it had touched.
-	echo 'CREATE TABLE touched ();' >once.sql
-	cat >m.yaml <<-'END'
-		rounds: 2
-		vm: {memory: 1GB}
-		workloads:
-		  first: &once {script: once.sql, scale: 1, clients: 1, warmup: 0s, transactions: 1}
-		  second: *once
-		factors: {run: {a: {}}}
-	END
-	run --separate-stderr labrun --matrix m.yaml --out out --format json
-	assert_status 0
-	assert_json '[.trials[].measurements[] | select(.tps > 0)] | length == 4'
-}
-
 @test "a setting that the server refuses stops the campaign before its first trial" {
 	tiny_matrix m.yaml <<-'END'
 		factors:

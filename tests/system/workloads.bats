@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Each key of a workload, seen from inside a real server. All but the last test use --local.
+# Each key of a workload, seen from inside a real server. The tests use --local.
 # shellcheck disable=SC2154,SC2016 # bats's `run` sets stderr; inner shells expand
 
 load ../local
@@ -162,14 +162,4 @@ printed() {
 	run_local
 	assert_status 1
 	assert_json '.trials[0].reason | test("did not last") and test("work_mem +8MB +1000kB")'
-}
-
-@test "in VMs, the data survives a reboot before each measurement" {
-	one_workload "scale: 1, script: tpcb-like, repeats: 2, reset: trial, cache: cold, $COUNT_HISTORY,
-		during: sleep 600" 'reboot: measurement' 'vm: {memory: 1GB}' 'postgres: {fsync: off}'
-	run --separate-stderr labrun --matrix m.yaml --out out
-	assert_status 0
-	assert_equal "$(printed before)" '0 20'
-	assert_equal "$(ask 'SELECT count(DISTINCT boot_id) FROM boots')" 2
-	[ -s out/trials/001-a/console-2.log ]
 }

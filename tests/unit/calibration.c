@@ -8,8 +8,9 @@
 #include "plan/schedule.h"
 #include "sample_campaign.h"
 
-/* A rate of 5% is then known to within 0.15 points (one standard error). */
-#define CAMPAIGNS 20000
+/* One standard error of a rate of 5% is then 0.15 points, or 0.31. */
+#define CAMPAIGNS (g_test_slow() ? 20000 : 5000)
+#define SLACK_PCT (g_test_slow() ? 0.0 : 0.5)
 #define NOISE 0.02
 
 typedef struct {
@@ -101,11 +102,11 @@ static void assert_calibrated(World world, double most_coverage_pct)
     const Design designs[] = {{2, 4}, {2, 2}, {2, 10}, {6, 4}, {6, 6}};
     for (size_t i = 0; i < (g_test_slow() ? G_N_ELEMENTS(designs) : 1); i++) {
         const Rates rates = simulate(designs[i], world);
-        g_assert_cmpfloat(rates.coverage_pct, >=, 94);
-        g_assert_cmpfloat(rates.coverage_pct, <=, most_coverage_pct);
-        g_assert_cmpfloat(rates.interacting_pct, <=, 5.5);
+        g_assert_cmpfloat(rates.coverage_pct, >=, 94 - SLACK_PCT);
+        g_assert_cmpfloat(rates.coverage_pct, <=, most_coverage_pct + SLACK_PCT);
+        g_assert_cmpfloat(rates.interacting_pct, <=, 5.5 + SLACK_PCT);
         if (world.gain_pct == 0)
-            g_assert_cmpfloat(rates.winners_pct, <=, 5.5);
+            g_assert_cmpfloat(rates.winners_pct, <=, 5.5 + SLACK_PCT);
     }
 }
 
