@@ -46,7 +46,7 @@ assert_nothing_left() {
 }
 
 @test "a build gets LABRUN_MIRROR, and none of the user's environment" {
-	stand_in unshare <<<'echo "E: $* [$PRIVATE]"; exit 1'
+	stand_in unshare <<<'shift $(($# - 2)); echo "E: $* [$PRIVATE]"; exit 1'
 	PRIVATE=secret LABRUN_MIRROR=http://127.0.0.1:1/debian run build --accel emulated
 	assert_output_has "bookworm http://127.0.0.1:1/debian []"
 }
