@@ -163,3 +163,13 @@ printed() {
 	assert_status 1
 	assert_json '.trials[0].reason | test("did not last") and test("work_mem +8MB +1000kB")'
 }
+
+@test "a pgbench run that aborts gives no number" {
+	echo "CREATE SEQUENCE IF NOT EXISTS runs; SELECT 1 / (nextval('runs') - 10);" >abort.sql
+	one_workload 'scale: 1, script: abort.sql'
+	run_local
+	assert_status 1
+	assert_json '.trials[0] | (.reason | contains("division by zero"))
+		and all(.measurements[]; .tps == null)'
+	grep -q '^tps = ' out/trials/*/pgbench-1.log
+}
