@@ -128,7 +128,8 @@ static void add_setup(Document *document, const Results *results)
         format_duration(results->seconds).text, campaign->labrun_version ?: NO_FIGURE);
     g_autofree char *rerun = g_strconcat("in the results folder, ", results->rerun, NULL);
     document->style->fact(document->page, "target", target);
-    add_fact(document, "image", images);
+    if (fleet_shares_images(results))
+        add_fact(document, "image", images);
     add_fact(document, "kernel", kernels);
     add_fact(document, "PostgreSQL", servers);
     document->style->fact(document->page, "schedule", schedule);

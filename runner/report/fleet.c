@@ -53,3 +53,8 @@ TextTable *fleet_effects_table(const Results *results)
     }
     return table;
 }
+
+bool fleet_shares_images(const Results *results)
+{
+    return results->machines->len < 2 || !streq(results->campaign->target, "host");
+}

@@ -12,3 +12,5 @@
 TextTable *fleet_table(const Results *results);
 /* NULL where nothing is compared. */
 TextTable *fleet_effects_table(const Results *results);
+/* Hosts bring a system each. The one stored with a variant is then only the first to be ready. */
+bool fleet_shares_images(const Results *results);

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "report/figures.h"
+#include "report/fleet.h"
 #include "report/html_markup.h"
 
 /* Reasons that quote a console are seldom equal, so a bad campaign has one for each trial. */
@@ -82,7 +83,8 @@ static void add_setup(GString *page, const Results *results)
     markup(page, "<dl>\n");
     add_facts(page, "PostgreSQL", servers);
     add_facts(page, "kernel", kernels);
-    add_facts(page, "image", images);
+    if (fleet_shares_images(results))
+        add_facts(page, "image", images);
     add_fact(page, "target", campaign->target);
     add_fact(page, "accelerator", campaign->accelerator);
     add_fact(page, "started", campaign->started_at);

@@ -75,6 +75,23 @@ TEST(fleet, opposite_effects_are_shown_and_warned_of)
     g_assert_nonnull(strstr(html, "<th scope='row'>two</th><td class='text'>5-8</td>"));
 }
 
+TEST(fleet, no_host_is_given_as_the_image_of_all)
+{
+    for (const char *const *target = ARGV("vm", "host"); *target; target++) {
+        g_autoptr(CampaignRecord) campaign = two_machines(1, 1.1);
+        g_free(campaign->target);
+        campaign->target = g_strdup(*target);
+        VariantRecord *baseline = campaign->variants->pdata[0];
+        g_free(baseline->system);
+        baseline->system = g_strdup("first-system");
+        g_autoptr(Results) results = results_new(campaign, NULL, NULL);
+        g_autofree char *text = report_text(results);
+        g_autofree char *html = report_html(results, "/nonexistent");
+        g_assert_cmpint(strstr(text, "first-system") != NULL, ==, streq(*target, "vm"));
+        g_assert_cmpint(strstr(html, "first-system") != NULL, ==, streq(*target, "vm"));
+    }
+}
+
 TEST(fleet, unlike_hardware_is_named)
 {
     g_autoptr(CampaignRecord) campaign = two_machines(1, 1.1);
