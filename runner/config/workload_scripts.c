@@ -11,6 +11,7 @@ static const char *const builtins[] = {"select-only", "simple-update", "tpcb-lik
 static void script_free(Script *script)
 {
     g_free(script->text);
+    g_free(script->path);
     g_free(script);
 }
 
@@ -32,9 +33,9 @@ static void read_source(Fields *fields, Node *node, Script *script)
     if (script->builtin)
         return;
 
-    g_autofree char *path = value_file(fields, node, FILE_SCRIPT);
-    if (path)
-        script->text = file_read_text(path, fields_error(fields));
+    script->path = value_file(fields, node, FILE_SCRIPT);
+    if (script->path)
+        script->text = file_read_text(script->path, fields_error(fields));
     else
         error_append(&fields->error, "; built in are select-only, simple-update and tpcb-like");
 }

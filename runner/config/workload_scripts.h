@@ -6,6 +6,7 @@
 typedef struct {
     const char *builtin; /* the name of one of pgbench's scripts, or NULL */
     char *text;          /* else the user's */
+    char *path;          /* of that file, as messages name it */
     int weight;
 } Script;
 
