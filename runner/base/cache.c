@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/digest.h"
 #include "base/file.h"
 #include "base/json.h"
 #include "base/message.h"
@@ -21,7 +22,7 @@ struct CacheEntry {
     char *stage;
     Fd lock;
     bool filling;
-    json_t *manifest; /* file name -> {sha256, stamp}; NULL until published */
+    json_t *manifest; /* file name -> {sha256, xxhash, stamp}; NULL until published */
     json_t *sealed;   /* the same, so far, while it is filled */
 };
 
@@ -67,7 +68,7 @@ static bool file_matches(const char *path, const json_t *record)
     return sha256 && streq(sha256, json_get_text(record, "sha256"));
 }
 
-/* NULL unless every file is as it was published. */
+/* NULL if a file is missing, or has been written to since it was published. */
 static json_t *read_sound_manifest(const char *folder)
 {
     g_autofree char *path = path_join(folder, MANIFEST);
@@ -107,10 +108,13 @@ static bool start_filling(CacheEntry *entry, bool renew, GError **error)
         say_warning("%s is damaged; making it again", entry->folder);
     entry->filling = true;
     entry->sealed = json_object();
-    return tree_remove(entry->stage, error) && folder_make(entry->stage, error);
+    /* Images, builds and data sets hold the user's files, whose originals may be private. */
+    return tree_remove(entry->stage, error) &&
+           (mkdir(entry->stage, S_IRWXU) == 0 ||
+            fail_errno(error, "create the folder", entry->stage));
 }
 
-CacheEntry *cache_open(Shelf shelf, const char *key, bool renew, GError **error)
+CacheEntry *cache_open_unread(Shelf shelf, const char *key, bool renew, GError **error)
 {
     g_autofree char *shelf_folder = cache_shelf_folder(shelf);
     if (!folder_make(shelf_folder, error))
@@ -142,6 +146,42 @@ CacheEntry *cache_open(Shelf shelf, const char *key, bool renew, GError **error)
     return g_steal_pointer(&entry);
 }
 
+/* The fast hash covers the recorded SHA-256 too, by which an image or a build is known. */
+static bool contents_match(const char *path, const json_t *record)
+{
+    const char *recorded = json_get_text(record, "sha256") ?: "";
+    g_autofree char *xxhash = file_xxhash(path, recorded, NULL);
+    if (xxhash && streq(xxhash, json_get_text(record, "xxhash")))
+        return true;
+    g_autofree char *sha256 = file_sha256(path, NULL);
+    return streq(sha256, recorded);
+}
+
+static bool all_contents_match(const CacheEntry *entry)
+{
+    json_t *manifest = entry->manifest;
+    for (void *at = json_object_iter(manifest); at; at = json_object_iter_next(manifest, at)) {
+        g_autofree char *file = path_join(entry->folder, json_object_iter_key(at));
+        if (!contents_match(file, json_object_iter_value(at)))
+            return false;
+    }
+    return true;
+}
+
+CacheEntry *cache_open(Shelf shelf, const char *key, bool renew, GError **error)
+{
+    g_autoptr(CacheEntry) entry = cache_open_unread(shelf, key, renew, error);
+    if (!entry || !cache_is_published(entry) || all_contents_match(entry))
+        return g_steal_pointer(&entry);
+
+    /* Without its manifest, the entry is damaged for every labrun, also one that reads nothing. */
+    g_autofree char *manifest = path_join(entry->folder, MANIFEST);
+    if (!interrupt_check(error) || !tree_remove(manifest, error))
+        return NULL;
+    g_clear_pointer(&entry, cache_close);
+    return cache_open_unread(shelf, key, false, error);
+}
+
 bool cache_is_published(const CacheEntry *entry)
 {
     return entry->manifest != NULL;
@@ -158,10 +198,12 @@ const char *cache_seal(CacheEntry *entry, const char *name, GError **error)
     g_autofree char *stamp = file_stamp(path);
     if (!stamp || !streq(stamp, json_get_text(json_object_get(entry->sealed, name), "stamp"))) {
         g_autofree char *sha256 = file_sha256(path, error);
-        if (!sha256 || !file_sync(path, error))
+        g_autofree char *xxhash = sha256 ? file_xxhash(path, sha256, error) : NULL;
+        if (!xxhash || !file_sync(path, error))
             return NULL;
-        json_object_set_new(entry->sealed, name,
-                            json_pack("{s:s, s:s}", "sha256", sha256, "stamp", stamp));
+        json_object_set_new(
+            entry->sealed, name,
+            json_pack("{s:s, s:s, s:s}", "sha256", sha256, "xxhash", xxhash, "stamp", stamp));
     }
     return json_get_text(json_object_get(entry->sealed, name), "sha256");
 }
@@ -232,19 +274,31 @@ int64_t cache_prune(Shelf shelf, double idle_seconds)
     return freed;
 }
 
+/* What a remembered answer's file holds: a line with a checksum, and the answer. */
+static char *with_checksum(const char *key, const char *answer)
+{
+    g_autoptr(Digest) digest = digest_new();
+    digest_add(digest, key);
+    digest_add(digest, answer);
+    g_autofree char *sha256 = digest_sha256(digest);
+    return g_strconcat(sha256, "\n", answer, NULL);
+}
+
 char *cache_recall(const char *key)
 {
     g_autofree char *folder = cache_shelf_folder(SHELF_FACTS);
     g_autofree char *path = path_join(folder, key);
-    char *answer = NULL;
-    g_file_get_contents(path, &answer, NULL, NULL);
-    return answer;
+    g_autofree char *text = NULL;
+    const char *newline = g_file_get_contents(path, &text, NULL, NULL) ? strchr(text, '\n') : NULL;
+    g_autofree char *expected = newline ? with_checksum(key, newline + 1) : NULL;
+    return newline && streq(text, expected) ? g_strdup(newline + 1) : NULL;
 }
 
 void cache_remember(const char *key, const char *answer)
 {
     g_autofree char *folder = cache_shelf_folder(SHELF_FACTS);
     g_autofree char *path = path_join(folder, key);
+    g_autofree char *text = with_checksum(key, answer);
     if (folder_make(folder, NULL))
-        file_write(path, answer, NULL);
+        file_write(path, text, NULL);
 }

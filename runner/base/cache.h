@@ -27,15 +27,17 @@ char *cache_shelf_folder(Shelf shelf);
 
 typedef struct CacheEntry CacheEntry;
 
-/* Whether a sound entry exists. Takes no lock and changes nothing. */
+/* Whether an entry exists that looks sound, by its files' sizes and times. Changes nothing. */
 bool cache_has(Shelf shelf, const char *key);
 
 /*
- * Returns the entry, published and sound; or else empty, for the caller to fill and publish.
- * Waits while another labrun fills it. With `renew`, it is always returned empty, and what was
- * there stays until the new one is published.
+ * Returns the entry, published and read through for damage; or else empty, for the caller to fill
+ * and publish. Waits while another labrun fills it. With `renew`, it is always returned empty, and
+ * what was there stays until the new one is published.
  */
 CacheEntry *cache_open(Shelf shelf, const char *key, bool renew, GError **error);
+/* The same, with only cache_has's look for damage: for a caller that will not use its files. */
+CacheEntry *cache_open_unread(Shelf shelf, const char *key, bool renew, GError **error);
 bool cache_is_published(const CacheEntry *entry);
 /* The path changes when the entry is published. */
 char *cache_file(const CacheEntry *entry, const char *name);
@@ -54,6 +56,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(CacheEntry, cache_close)
  */
 int64_t cache_prune(Shelf shelf, double idle_seconds);
 
-/* Small answers that are slow to find out. Recall gives NULL for none; failures are ignored. */
+/* Small answers that are slow to find out. Recall gives NULL for none, or a damaged one. */
 char *cache_recall(const char *key);
 void cache_remember(const char *key, const char *answer);

@@ -2,11 +2,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <gio/gio.h>
 #include <poll.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
+#include <xxhash.h>
 
 #include "base/text.h"
 #include "base/units.h"
@@ -150,12 +151,62 @@ bool file_write(const char *path, const char *text, GError **error)
     return file_write_bytes(path, bytes, 0666, error);
 }
 
+/* The group of a file that is made in `folder`, which need not exist yet. */
+static gid_t group_of_new_files(const char *folder)
+{
+    struct stat status;
+    if (stat(folder, &status) == 0)
+        return status.st_mode & S_ISGID ? status.st_gid : getegid();
+    g_autofree char *parent = g_path_get_dirname(folder);
+    return streq(parent, folder) ? getegid() : group_of_new_files(parent);
+}
+
+/* The permissions that a file in `folder` must lack, so that only the original's readers read it.
+ */
+static mode_t permissions_to_withhold(const struct stat *original, const char *folder)
+{
+    if (original->st_mode & S_IROTH)
+        return 0;
+    const bool group_may_read =
+        (original->st_mode & S_IRGRP) && original->st_gid == group_of_new_files(folder);
+    return group_may_read ? S_IRWXO : S_IRWXG | S_IRWXO;
+}
+
+static mode_t mode_of_copy(const struct stat *original, const char *copy)
+{
+    g_autofree char *folder = g_path_get_dirname(copy);
+    return original->st_mode & ACCESSPERMS & ~permissions_to_withhold(original, folder);
+}
+
+void umask_keep_private(const char *original, const char *folder)
+{
+    struct stat status;
+    if (stat(original, &status) == 0 && S_ISREG(status.st_mode))
+        umask(umask(ACCESSPERMS) | permissions_to_withhold(&status, folder));
+}
+
+bool file_write_like(const char *path, GBytes *bytes, const char *original, GError **error)
+{
+    struct stat status;
+    const bool is_file = stat(original, &status) == 0 && S_ISREG(status.st_mode);
+    const mode_t mode = is_file ? mode_of_copy(&status, path) | S_IWUSR : DEFFILEMODE;
+    return file_write_bytes(path, bytes, (int)mode, error);
+}
+
 bool file_copy(const char *from, const char *to, GError **error)
 {
-    g_autoptr(GFile) source = g_file_new_for_path(from);
-    g_autoptr(GFile) destination = g_file_new_for_path(to);
-    return g_file_copy(source, destination, G_FILE_COPY_OVERWRITE, NULL, NULL, NULL, error) ||
-           fail_not_ready(error);
+    g_auto(Fd) source = open(from, O_RDONLY | O_CLOEXEC);
+    struct stat status;
+    if (source < 0 || fstat(source, &status) != 0)
+        return fail_errno(error, "read", from);
+
+    /* A file that is overwritten would keep its own mode. */
+    unlink(to);
+    g_auto(Fd) copy = open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode_of_copy(&status, to));
+    ssize_t length = copy < 0 ? -1 : 1;
+    while (length > 0)
+        length = sendfile(copy, source, NULL, GIB);
+    return length == 0 || fail_errno(error, "write the copy", to);
 }
 
 bool file_sync(const char *path, GError **error)
@@ -164,22 +215,39 @@ bool file_sync(const char *path, GError **error)
     return (fd >= 0 && fsync(fd) == 0) || fail_errno(error, "sync", path);
 }
 
+/* The length of the next chunk: 0 at the end, and -1 on failure or a signal. */
+static ssize_t read_chunk(Fd fd, const char *path, guchar chunk[CHUNK_BYTES], GError **error)
+{
+    const ssize_t length = fd < 0 ? -1 : read(fd, chunk, CHUNK_BYTES);
+    if (length < 0)
+        fail_errno(error, "read", path);
+    return length > 0 && !interrupt_check(error) ? -1 : length;
+}
+
 char *file_sha256(const char *path, GError **error)
 {
-    g_auto(Fd) fd = open(path, O_RDONLY | O_CLOEXEC);
     g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
+    g_auto(Fd) fd = open(path, O_RDONLY | O_CLOEXEC);
     guchar chunk[CHUNK_BYTES];
-    ssize_t length = -1;
-    while (fd >= 0 && (length = read(fd, chunk, sizeof chunk)) > 0) {
-        if (!interrupt_check(error))
-            return NULL;
+    ssize_t length;
+    while ((length = read_chunk(fd, path, chunk, error)) > 0)
         g_checksum_update(checksum, chunk, length);
-    }
-    if (length < 0) {
-        fail_errno(error, "read", path);
-        return NULL;
-    }
-    return g_strdup(g_checksum_get_string(checksum));
+    return length < 0 ? NULL : g_strdup(g_checksum_get_string(checksum));
+}
+
+char *file_xxhash(const char *path, const char *prefix, GError **error)
+{
+    XXH3_state_t *state = XXH3_createState();
+    XXH3_64bits_reset(state);
+    XXH3_64bits_update(state, prefix, strlen(prefix));
+    g_auto(Fd) fd = open(path, O_RDONLY | O_CLOEXEC);
+    guchar chunk[CHUNK_BYTES];
+    ssize_t length;
+    while ((length = read_chunk(fd, path, chunk, error)) > 0)
+        XXH3_64bits_update(state, chunk, (size_t)length);
+    const guint64 hash = XXH3_64bits_digest(state);
+    XXH3_freeState(state);
+    return length < 0 ? NULL : g_strdup_printf("%016" G_GINT64_MODIFIER "x", hash);
 }
 
 bool file_exists(const char *path)
@@ -211,10 +279,14 @@ GPtrArray *folder_list(const char *path)
 
 bool tree_copy(const char *from, const char *to, GError **error)
 {
-    if (!g_file_test(from, G_FILE_TEST_IS_DIR))
+    struct stat status;
+    if (stat(from, &status) != 0 || !S_ISDIR(status.st_mode))
         return file_copy(from, to, error);
-    if (!folder_make(to, error))
+    g_autofree char *parent = g_path_get_dirname(to);
+    if (!folder_make(parent, error))
         return false;
+    if (mkdir(to, mode_of_copy(&status, to) | S_IRWXU) != 0 && errno != EEXIST)
+        return fail_errno(error, "create the folder", to);
 
     g_autoptr(GPtrArray) names = folder_list(from);
     FOR_EACH (const char, name, names) {

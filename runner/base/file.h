@@ -17,10 +17,17 @@ char *file_read_tail(const char *path);
 /* Writes the whole file or none of it, and syncs it. */
 bool file_write(const char *path, const char *text, GError **error);
 bool file_write_bytes(const char *path, GBytes *bytes, int mode, GError **error);
+/* The same for an altered copy of `original`, which nobody else may read than can read that. */
+bool file_write_like(const char *path, GBytes *bytes, const char *original, GError **error);
+/* Nobody else may read the copy than can read the original. */
 bool file_copy(const char *from, const char *to, GError **error);
+/* From now on, what this process and its children make in `folder` is as private as `original`. */
+void umask_keep_private(const char *original, const char *folder);
 /* Syncs a file or a folder. */
 bool file_sync(const char *path, GError **error);
 char *file_sha256(const char *path, GError **error);
+/* Of `prefix` and then the file. It is as fast as the disk, and good only against accidents. */
+char *file_xxhash(const char *path, const char *prefix, GError **error);
 bool file_exists(const char *path);
 /* Whether two paths lead to one file, by whatever links. */
 bool file_is_same(const char *a, const char *b);

@@ -51,8 +51,7 @@ Setup *setup_read(Fields *fields, const GPtrArray *scripts)
 {
     g_autofree char *path = NULL;
     const Node *node = field_file(fields, "setup", FILE_SCRIPT, &path);
-    g_autoptr(GBytes) contents =
-        node && !fields->error ? read_contents(path, fields_error(fields)) : NULL;
+    g_autoptr(GBytes) contents = node ? read_contents(path, fields_error(fields)) : NULL;
     if (!contents)
         return NULL;
     if (starts_with(contents, "\x1f\x8b") || starts_with(contents, "\x28\xb5\x2f\xfd") ||

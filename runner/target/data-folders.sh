@@ -1,8 +1,8 @@
 #!/bin/sh
 # usage: data-folders.sh claim|blank|keep|fresh SETS KEY LIVE USER KB
 #
-# A set is a folder that holds the cluster, `data`, and its `stamp`. `claim` says "found", or
-# "damaged" of one that it has removed. KB is the size that `blank` must find room for.
+# A set is a folder that holds the cluster, `data`, its `stamp` and its `checksum`. `claim` says
+# "found", or "damaged" of one that it has removed. KB is the size that `blank` must find room for.
 set -eu
 action=$1 sets=$2 key=$3 live=$4 user=$5 kb=$6
 kept=$sets/$key
@@ -30,6 +30,11 @@ print_stamp() {
 		LC_ALL=C sort | sha256sum
 }
 
+# Changes with any byte, and reads them all. Of the checksums that every host has, CRC is fastest.
+print_checksum() {
+	(cd "$kept/data" && find . -type f -exec cksum {} +) | LC_ALL=C sort | sha256sum
+}
+
 is_whole() {
 	[ -f "$kept/stamp" ] && [ "$(print_stamp)" = "$(cat "$kept/stamp")" ]
 }
@@ -42,7 +47,7 @@ require_whole() {
 
 case $action in
 claim)
-	if is_whole; then
+	if is_whole && [ "$(print_checksum)" = "$(cat "$kept/checksum" 2>/dev/null)" ]; then
 		touch "$kept"
 		echo found
 	elif [ -e "$kept" ]; then
@@ -58,6 +63,7 @@ blank)
 keep)
 	mkdir -m 700 "$kept"
 	mv -T "$live/data" "$kept/data"
+	print_checksum >"$kept/checksum"
 	# The stamp comes once all else is on disk, so no power cut leaves it on half a set.
 	sync -f "$kept"
 	print_stamp >"$kept/stamp"

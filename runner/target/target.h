@@ -57,14 +57,20 @@ typedef struct {
 
     /*
      * Data sets, by key. `claim_data` needs no boot: it keeps the set from being cleaned away,
-     * and tells whether it exists. If not, `blank_data` gives empty storage for the site's datadir
-     * and `keep_data` publishes what was loaded there. No server may run during any of these.
+     * and reads it through to tell whether it exists undamaged. If not, `blank_data` gives empty
+     * storage for the site's datadir and `keep_data` publishes what was loaded there. No server may
+     * run during any of these.
      */
     bool (*claim_data)(Target *target, const char *key, bool *exists, GError **error);
     bool (*blank_data)(Target *target, const char *key, int64_t data_bytes, GError **error);
     bool (*keep_data)(Target *target, const char *key, GError **error);
     /* Puts a pristine copy at the site's datadir, in place of any that is there. */
     bool (*fresh_data)(Target *target, const char *key, GError **error);
+    /*
+     * Has the controller forget what it has cached of the data in place, and gives the bytes that
+     * it still holds. NULL where the target's kernel reads the disk itself.
+     */
+    bool (*evict_data)(Target *target, int64_t *cached_bytes, GError **error);
 
     /* Returns a borrowed machine to the state in which it was found. NULL where none is. */
     bool (*give_back)(Target *target, GError **error);

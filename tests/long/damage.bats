@@ -12,8 +12,11 @@ load ../helpers
 	tiny_matrix m.yaml <<<'factors: {run: {a: {}}}'
 	labrun --matrix m.yaml --out first
 
-	dd if=/dev/urandom of="$(labrun image build debian12-pg15 --format json | jq -r .image)" \
-		bs=1M seek=5 count=1 conv=notrunc
+	local image
+	image=$(labrun image build debian12-pg15 --format json | jq -r .image)
+	touch --reference="$image" stamp
+	dd if=/dev/urandom of="$image" bs=1M seek=5 count=1 conv=notrunc
+	touch --reference=stamp "$image"
 	truncate --size=1M "$XDG_CACHE_HOME"/labrun/data/*/data.qcow2
 	run --separate-stderr labrun --matrix m.yaml --out second
 	assert_status 0

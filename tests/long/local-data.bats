@@ -34,6 +34,14 @@ assert_loaded_again() {
 	[[ $stderr != *loading* ]] || fail "a whole data set was loaded again"
 }
 
+@test "damage that keeps a file's size and time is found too" {
+	load_data_set
+	touch --reference="$table" stamp
+	printf x | dd of="$table" bs=1 seek=100000 conv=notrunc status=none
+	touch --reference=stamp "$table"
+	assert_loaded_again
+}
+
 @test "a data set that was cut off while it was kept is loaded again" {
 	load_data_set
 	# A power cut before the stamp is written, and one before it is synced.

@@ -93,6 +93,55 @@ TEST(cache, a_changed_or_missing_file_is_noticed)
     g_assert_true(cache_has(SHELF_DATA, "changed"));
 }
 
+/* As a failing disk would: the file keeps its size and its time. */
+static void flip_a_bit(const char *path, off_t offset)
+{
+    g_auto(Fd) fd = open(path, O_RDWR | O_CLOEXEC);
+    struct stat before;
+    unsigned char byte;
+    g_assert_no_errno(fstat(fd, &before));
+    g_assert_cmpint(pread(fd, &byte, 1, offset), ==, 1);
+    byte ^= 1;
+    g_assert_cmpint(pwrite(fd, &byte, 1, offset), ==, 1);
+    g_assert_no_errno(futimens(fd, (struct timespec[]){before.st_atim, before.st_mtim}));
+}
+
+TEST(cache, damage_that_keeps_size_and_time_is_found_before_use)
+{
+    g_autofree char *text = g_strnfill(200000, 'a');
+    g_autofree char *path = publish("key", text);
+    flip_a_bit(path, 150000);
+    CacheEntry *unread = cache_open_unread(SHELF_DATA, "key", false, NULL);
+    g_assert_true(cache_is_published(unread));
+    cache_close(unread);
+
+    g_autoptr(CacheEntry) entry = open_entry("key", false);
+    g_assert_false(cache_is_published(entry));
+    g_assert_false(cache_has(SHELF_DATA, "key"));
+}
+
+TEST(cache, a_damaged_record_of_a_hash_is_not_handed_on)
+{
+    g_autofree char *path = publish("key", "abc");
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *manifest = path_join(folder, "manifest.json");
+    g_autofree char *text = file_read_tail(manifest);
+    g_autofree char *sha256 = file_sha256(path, NULL);
+    flip_a_bit(manifest, strstr(text, sha256) - text);
+
+    g_autoptr(CacheEntry) entry = open_entry("key", false);
+    g_assert_false(cache_is_published(entry));
+}
+
+TEST(cache, an_entry_is_closed_to_other_users)
+{
+    g_autofree char *path = publish("key", "abc");
+    g_autofree char *folder = g_path_get_dirname(path);
+    struct stat status;
+    g_assert_no_errno(stat(folder, &status));
+    g_assert_cmpint(status.st_mode & ACCESSPERMS, ==, 0700);
+}
+
 TEST(cache, a_new_time_alone_is_no_damage)
 {
     g_autofree char *path = publish("key", "abc");
@@ -123,4 +172,14 @@ TEST(cache, answers_are_remembered)
     cache_remember("question", "answer");
     g_autofree char *answer = cache_recall("question");
     g_assert_cmpstr(answer, ==, "answer");
+}
+
+TEST(cache, a_damaged_answer_is_forgotten)
+{
+    cache_remember("segment", "4096");
+    g_autofree char *folder = cache_shelf_folder(SHELF_FACTS);
+    g_autofree char *path = path_join(folder, "segment");
+    g_autofree char *text = file_read_tail(path);
+    flip_a_bit(path, (off_t)strlen(text) - 1);
+    g_assert_null(cache_recall("segment"));
 }

@@ -111,3 +111,27 @@ TEST(file, removing_a_tree_follows_no_link)
     g_assert_true(file_exists(kept));
     g_assert_true(tree_remove(tree, NULL));
 }
+
+static mode_t mode_of_a_copy(mode_t mode)
+{
+    g_autofree char *original = scratch_file("original", "secret");
+    g_autofree char *copy = scratch_file("copy", "older");
+    g_assert_no_errno(chmod(original, mode));
+    const mode_t mask = umask(022);
+    g_assert_true(file_copy(original, copy, NULL));
+    umask(mask);
+
+    g_autofree char *text = file_read_tail(copy);
+    g_assert_cmpstr(text, ==, "secret");
+    struct stat status;
+    g_assert_no_errno(stat(copy, &status));
+    return status.st_mode & ACCESSPERMS;
+}
+
+TEST(file, a_copy_is_no_more_open_than_its_original)
+{
+    g_assert_cmpint(mode_of_a_copy(0600), ==, 0600);
+    g_assert_cmpint(mode_of_a_copy(0640), ==, 0640);
+    g_assert_cmpint(mode_of_a_copy(0755), ==, 0755);
+    g_assert_cmpint(mode_of_a_copy(0666), ==, 0644);
+}
