@@ -10,6 +10,9 @@ static void add_comparison(GPtrArray *family, Comparison comparison, const Round
 {
     const Sample sample = rounds_sample(rounds, pairings, NULL);
     comparison.estimate = sample.estimate;
+    comparison.metric = g_array_index(pairings, Pairing, 0).cell->metric;
+    comparison.subject_mean = sample.subject_mean;
+    comparison.baseline_mean = sample.baseline_mean;
     comparison.has_zero = sample.has_zero;
     comparison.rounds_left_out = sample.rounds_left_out;
     comparison.pairs_left_out = sample.pairs_left_out;
@@ -50,6 +53,8 @@ static void compare_variants(Results *results, const Rounds *rounds, const Cell 
             .cell = cell,
         };
         add_comparison(results->comparisons, comparison, rounds, pairings);
+        g_ptr_array_add(results_variant(results, variant->name)->comparisons,
+                        results->comparisons->pdata[results->comparisons->len - 1]);
     }
 }
 

@@ -69,7 +69,7 @@ static void note_cell(Results *results, const MeasurementRecord *measurement)
             return;
 
     const Cell cell = {measurement->workload, measurement->scale, measurement->clients,
-                       results->cells->len};
+                       results->cells->len, results->metric};
     g_ptr_array_add(results->cells, g_memdup2(&cell, sizeof cell));
     if (!strings_contain(results->workloads, cell.workload))
         g_ptr_array_add(results->workloads, measurement->workload);
@@ -92,9 +92,14 @@ static void note_failure(Results *results, TrialRecord *trial)
 
 static void add_trial(Results *results, TrialRecord *record)
 {
+    VariantResult *variant = results_variant(results, record->variant);
     TrialResult *trial = g_new(TrialResult, 1);
-    *trial = (TrialResult){
-        .record = record, .measurements = g_ptr_array_new(), .checks = g_ptr_array_new()};
+    *trial = (TrialResult){.record = record,
+                           .variant = variant,
+                           .measurements = g_ptr_array_new(),
+                           .checks = g_ptr_array_new()};
+    if (variant)
+        g_ptr_array_add(variant->trials, trial);
     FOR_EACH (const BootRecord, boot, record->boots) {
         trial->boot = trial->boot ?: boot;
         g_ptr_array_extend(trial->checks, boot->proof, NULL, NULL);
@@ -134,23 +139,70 @@ Summary results_summarize(const Results *results, const VariantRecord *variant, 
                           const char *metric)
 {
     GArray *points = g_array_new(false, false, sizeof(Point));
-    g_autofree double *values = g_new(double, results->trials->len);
-    FOR_EACH (const TrialResult, trial, results->trials) {
-        if (!streq(trial->record->variant, variant->name))
-            continue;
+    const GPtrArray *trials = results_variant(results, variant->name)->trials;
+    g_autofree double *values = g_new(double, trials->len);
+    double log_sum = 0;
+    FOR_EACH (const TrialResult, trial, trials) {
         const Point point = {trial, trial_figure(trial, cell, metric)};
         if (isfinite(point.value)) {
             values[points->len] = point.value;
+            log_sum += log(point.value);
             g_array_append_val(points, point);
         }
     }
     const Moments moments = stats_moments(values, points->len);
-    return (Summary){cell, moments.n, moments.mean, 100 * moments.deviation / moments.mean, points};
+    return (Summary){
+        .cell = cell,
+        .n = moments.n,
+        .mean = moments.mean,
+        .geometric_mean = isfinite(log_sum) ? exp(log_sum / moments.n) : moments.mean,
+        .spread_pct = 100 * moments.deviation / moments.mean,
+        .points = points,
+    };
 }
 
 void summary_clear(Summary *summary)
 {
     g_clear_pointer(&summary->points, g_array_unref);
+}
+
+VariantResult *results_variant(const Results *results, const char *name)
+{
+    return name ? g_hash_table_lookup(results->variants_by_name, name) : NULL;
+}
+
+const MetricKind *results_metric(const Results *results, const char *workload)
+{
+    FOR_EACH (const Cell, cell, results->cells)
+        if (streq(cell->workload, workload))
+            return cell->metric;
+    g_assert_not_reached();
+}
+
+Comparison *variant_comparison(const VariantResult *variant, const Cell *cell)
+{
+    return variant->comparisons->len > 0 ? variant->comparisons->pdata[cell->place] : NULL;
+}
+
+double variant_mean(const VariantResult *variant, const Cell *cell)
+{
+    const Comparison *comparison = variant_comparison(variant, cell);
+    return comparison && isfinite(comparison->subject_mean)
+               ? comparison->subject_mean
+               : g_array_index(variant->summaries, Summary, cell->place).geometric_mean;
+}
+
+bool cell_has_unpaired_baseline(const Results *results, const Cell *cell)
+{
+    const VariantResult *baseline = results_variant(results, results->baseline->name);
+    const int trials = g_array_index(baseline->summaries, Summary, cell->place).n;
+    FOR_EACH (const VariantResult, variant, results->variants) {
+        const Comparison *comparison = variant_comparison(variant, cell);
+        const int pairs = comparison ? comparison->estimate.log_ratios.n : 0;
+        if (pairs > 0 && pairs < trials)
+            return true;
+    }
+    return false;
 }
 
 const GPtrArray *results_headline(const Results *results)
@@ -160,34 +212,38 @@ const GPtrArray *results_headline(const Results *results)
 
 static void add_variant(Results *results, const VariantRecord *record)
 {
-    g_autoptr(GHashTable) tried_rounds = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) good_rounds = g_hash_table_new(NULL, NULL);
-    g_autoptr(GPtrArray) good = g_ptr_array_new();
-    FOR_EACH (TrialResult, trial, results->trials) {
-        if (!streq(trial->record->variant, record->name) || trial->is_superseded)
-            continue;
-        if (trial->record->status != TRIAL_INTERRUPTED)
-            g_hash_table_add(tried_rounds, GINT_TO_POINTER(trial->record->round));
-        if (trial->record->status == TRIAL_OK) {
-            g_hash_table_add(good_rounds, GINT_TO_POINTER(trial->record->round));
-            g_ptr_array_add(good, trial);
-        }
-    }
-
     VariantResult *variant = g_new(VariantResult, 1);
     *variant = (VariantResult){
         .record = record,
-        .good_rounds = (int)g_hash_table_size(good_rounds),
-        .witness = good->len > 0 ? good->pdata[0] : NULL,
+        .place = results->variants->len,
+        .trials = g_ptr_array_new(),
         .summaries = g_array_new(false, false, sizeof(Summary)),
+        .comparisons = g_ptr_array_new(),
     };
     g_array_set_clear_func(variant->summaries, (GDestroyNotify)summary_clear);
+    g_ptr_array_add(results->variants, variant);
+    g_hash_table_insert(results->variants_by_name, record->name, variant);
+}
+
+static void summarize_variant(Results *results, VariantResult *variant)
+{
+    g_autoptr(GHashTable) tried_rounds = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) good_rounds = g_hash_table_new(NULL, NULL);
+    FOR_EACH (const TrialResult, trial, variant->trials) {
+        if (!trial->is_superseded && trial->record->status != TRIAL_INTERRUPTED)
+            g_hash_table_add(tried_rounds, GINT_TO_POINTER(trial->record->round));
+        if (trial_counts(trial)) {
+            g_hash_table_add(good_rounds, GINT_TO_POINTER(trial->record->round));
+            variant->witness = variant->witness ?: trial;
+        }
+    }
+    variant->good_rounds = (int)g_hash_table_size(good_rounds);
     FOR_EACH (const Cell, cell, results->cells) {
-        const Summary summary = results_summarize(results, record, cell, results->metric->name);
+        const Summary summary =
+            results_summarize(results, variant->record, cell, cell->metric->name);
         results->has_metric = results->has_metric || summary.n > 0;
         g_array_append_val(variant->summaries, summary);
     }
-    g_ptr_array_add(results->variants, variant);
 
     results->planned_trials += results->planned_rounds;
     results->good_trials += variant->good_rounds;
@@ -231,7 +287,9 @@ static void trial_result_free(TrialResult *trial)
 
 static void variant_result_free(VariantResult *variant)
 {
+    g_ptr_array_unref(variant->trials);
     g_array_unref(variant->summaries);
+    g_ptr_array_unref(variant->comparisons);
     g_free(variant);
 }
 
@@ -278,6 +336,7 @@ Results *results_of_metric(const CampaignRecord *campaign, const char *baseline,
         .cells = list_new(g_free),
         .trials = list_new(trial_result_free),
         .variants = list_new(variant_result_free),
+        .variants_by_name = g_hash_table_new(g_str_hash, g_str_equal),
         .factor_effects = list_new(g_free),
         .comparisons = list_new(g_free),
         .interactions = list_new(g_free),
@@ -285,13 +344,15 @@ Results *results_of_metric(const CampaignRecord *campaign, const char *baseline,
         .warnings = list_new(g_free),
         .rerun = rerun_command(campaign),
     };
+    FOR_EACH (const VariantRecord, variant, campaign->variants)
+        add_variant(results, variant);
     FOR_EACH (TrialRecord, trial, campaign->trials)
         add_trial(results, trial);
     mark_superseded(results);
     FOR_EACH (TrialResult, trial, results->trials)
         tabulate_figures(trial, results->cells);
-    FOR_EACH (const VariantRecord, variant, campaign->variants)
-        add_variant(results, variant);
+    FOR_EACH (VariantResult, variant, results->variants)
+        summarize_variant(results, variant);
     results_compare(results);
     results_size_study(results);
     results_warn(results);
@@ -306,6 +367,7 @@ void results_free(Results *results)
     g_ptr_array_unref(results->cells);
     g_ptr_array_unref(results->trials);
     g_ptr_array_unref(results->variants);
+    g_hash_table_unref(results->variants_by_name);
     g_ptr_array_unref(results->factor_effects);
     g_ptr_array_unref(results->comparisons);
     g_ptr_array_unref(results->interactions);

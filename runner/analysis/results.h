@@ -10,17 +10,22 @@ typedef struct {
     const char *workload;
     int scale;
     int clients;
-    unsigned place; /* among the results' cells */
+    unsigned place;           /* among the results' cells */
+    const MetricKind *metric; /* the one by which its workload is judged */
 } Cell;
+
+typedef struct VariantResult VariantResult;
+typedef struct Comparison Comparison;
 
 typedef struct {
     const TrialRecord *record;
-    const BootRecord *boot;   /* its first, or NULL */
-    const StartRecord *start; /* likewise */
-    GPtrArray *measurements;  /* MeasurementRecord, of all its starts, with their series of tps */
-    GPtrArray *checks;        /* Check: its whole proof, in the order in which it was made */
-    double *figures;          /* by cell, then by metric: see trial_figure() */
-    bool is_superseded;       /* its round was started afresh, on another machine */
+    const VariantResult *variant; /* NULL if the campaign has none of its name */
+    const BootRecord *boot;       /* its first, or NULL */
+    const StartRecord *start;     /* likewise */
+    GPtrArray *measurements; /* MeasurementRecord, of all its starts, with their series of tps */
+    GPtrArray *checks;       /* Check: its whole proof, in the order in which it was made */
+    double *figures;         /* by cell, then by metric: see trial_figure() */
+    bool is_superseded;      /* its round was started afresh, on another machine */
 } TrialResult;
 
 /* Whether it gives figures. */
@@ -38,37 +43,46 @@ typedef struct {
 typedef struct {
     const Cell *cell;
     int n;
-    double mean;       /* NAN where no trial has the metric */
-    double spread_pct; /* the standard deviation between trials, as a share of the mean */
-    GArray *points;    /* Point, in the order in which they ran */
+    double mean;           /* NAN where no trial has the metric */
+    double geometric_mean; /* which effects compare; the plain mean where a figure is 0 */
+    double spread_pct;     /* the standard deviation between trials, as a share of the mean */
+    GArray *points;        /* Point, in the order in which they ran */
 } Summary;
 
 void summary_clear(Summary *summary);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Summary, summary_clear)
 
-typedef struct {
+struct VariantResult {
     const VariantRecord *record;
+    unsigned place;    /* among the results' variants */
+    GPtrArray *trials; /* TrialResult: all its attempts, in the order in which they ran */
     int good_rounds;
     const TrialResult *witness; /* its first good trial, for what was observed; or NULL */
-    GArray *summaries;          /* Summary of the metric that is compared, one for each cell */
-} VariantResult;
+    GArray *summaries;          /* Summary of the judged metric, one for each cell */
+    GPtrArray *comparisons;     /* Comparison with the baseline, likewise; empty for the baseline */
+};
 
 /* Two levels of a factor over a whole workload, or two variants in one cell. */
-typedef struct {
+struct Comparison {
     const char *factor; /* NULL for two variants */
     const char *subject;
     const char *baseline;
     const char *workload;
     const Cell *cell; /* NULL for two levels */
+    const MetricKind *metric;
     Estimate estimate;
+    /* Geometric, and over the pairs alone, so their ratio is the effect. NAN without one. */
+    double subject_mean;
+    double baseline_mean;
     double p_adjusted;
+    const char *reason; /* why the verdict is withheld, and so inconclusive; else NULL */
     Verdict verdict; /* "faster" is better in the metric; or higher, where neither way is better */
     bool has_zero;   /* a figure was 0, so there is no ratio and no estimate */
     bool lost_to_correction; /* inconclusive, though its own interval excludes zero */
     int rounds_needed;       /* 0 for none */
     int rounds_left_out;     /* planned rounds without any pair */
     int pairs_left_out;      /* pairs missing from the rounds that count */
-} Comparison;
+};
 
 /* A factor effect that is shown to differ between two levels of another factor. */
 typedef struct {
@@ -121,10 +135,11 @@ typedef struct {
     int good_trials;    /* planned trials with a good attempt */
     int missing_trials; /* planned trials with no attempt that finished */
     double seconds;
-    GPtrArray *workloads;      /* names */
-    GPtrArray *cells;          /* Cell */
-    GPtrArray *trials;         /* TrialResult, in the order in which they ran */
-    GPtrArray *variants;       /* VariantResult */
+    GPtrArray *workloads; /* names */
+    GPtrArray *cells;     /* Cell */
+    GPtrArray *trials;    /* TrialResult, in the order in which they ran */
+    GPtrArray *variants;  /* VariantResult */
+    GHashTable *variants_by_name;
     GPtrArray *factor_effects; /* Comparison: the headline */
     GPtrArray *comparisons;    /* Comparison: the detail, cell by cell */
     GPtrArray *interactions;   /* Interaction */
@@ -154,5 +169,15 @@ double trial_figure(const TrialResult *trial, const Cell *cell, const char *metr
 /* Any metric, such as "tps" or a percentile of latency, over a variant's good trials. */
 Summary results_summarize(const Results *results, const VariantRecord *variant, const Cell *cell,
                           const char *metric);
+/* NULL if there is none of that name. */
+VariantResult *results_variant(const Results *results, const char *name);
+/* The metric by which one of `workloads` is judged. */
+const MetricKind *results_metric(const Results *results, const char *workload);
+/* A variant's comparison with the baseline; NULL for the baseline. */
+Comparison *variant_comparison(const VariantResult *variant, const Cell *cell);
+/* The mean to print beside that comparison's effect. */
+double variant_mean(const VariantResult *variant, const Cell *cell);
+/* Whether some effect in the cell leaves out a trial of the baseline, whose mean then differs. */
+bool cell_has_unpaired_baseline(const Results *results, const Cell *cell);
 /* The factor effects; but where no two variants differ in one factor alone, the cells. */
 const GPtrArray *results_headline(const Results *results);

@@ -54,6 +54,7 @@ void rounds_free(Rounds *rounds)
 typedef struct {
     int pairs;
     double sum;
+    double baseline_sum; /* of the logarithms of its figures */
     bool has_zero;
 } LogRatios;
 
@@ -81,6 +82,9 @@ static LogRatios log_ratios_in(const Round *round, const GArray *pairings, const
             continue;
         found.pairs++;
         found.sum += ratio - divisor;
+        const Pairing *pairing = &g_array_index(pairings, Pairing, i);
+        found.baseline_sum += log(trial_figure(
+            g_hash_table_lookup(round->trials, pairing->baseline->name), pairing->cell, metric));
     }
     found.has_zero = !isfinite(found.sum);
     return found;
@@ -93,6 +97,7 @@ static Sample sample_on(const Rounds *rounds, const char *machine, const GArray 
     Sample sample = {0};
     g_autofree double *means = g_new(double, rounds->list->len);
     int count = 0;
+    double baseline_sum = 0;
     FOR_EACH (const Round, round, rounds->list) {
         if (machine && !streq(round->machine, machine))
             continue;
@@ -100,12 +105,15 @@ static Sample sample_on(const Rounds *rounds, const char *machine, const GArray 
         if (found.pairs == 0)
             continue;
         means[count++] = found.sum / found.pairs;
+        baseline_sum += found.baseline_sum / found.pairs;
         sample.has_zero = sample.has_zero || found.has_zero;
         sample.pairs_left_out += (int)pairings->len - found.pairs;
     }
     sample.rounds_left_out = MAX(rounds->planned - count, 0);
     /* Leaving out only the rounds with a 0 would leave out the largest effects. */
     sample.estimate = stats_estimate(means, sample.has_zero ? 0 : count);
+    sample.baseline_mean = sample.estimate.log_ratios.n > 0 ? exp(baseline_sum / count) : NAN;
+    sample.subject_mean = sample.baseline_mean * exp(sample.estimate.log_ratios.mean);
     return sample;
 }
 

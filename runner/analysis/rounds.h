@@ -11,7 +11,9 @@ typedef struct {
 } Pairing;
 
 typedef struct {
-    Estimate estimate; /* from each round's mean log ratio, over the pairings that it has */
+    Estimate estimate;   /* from each round's mean log ratio, over the pairings that it has */
+    double subject_mean; /* geometric, and weighted as the estimate is */
+    double baseline_mean;
     bool has_zero;
     int rounds_left_out;
     int pairs_left_out;

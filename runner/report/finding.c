@@ -3,14 +3,23 @@
 #include "analysis/levels.h"
 #include "report/figures.h"
 
-const char *verdict_word(const Results *results, Verdict verdict)
+static const char *word_in(const MetricKind *metric, Verdict verdict)
 {
-    if (streq(results->metric->name, METRIC_TPS) ||
-        (verdict != VERDICT_FASTER && verdict != VERDICT_SLOWER))
+    if (streq(metric->name, METRIC_TPS) || (verdict != VERDICT_FASTER && verdict != VERDICT_SLOWER))
         return verdict_name(verdict);
-    if (results->metric->better == BETTER_NEITHER)
+    if (metric->better == BETTER_NEITHER)
         return verdict == VERDICT_FASTER ? "higher" : "lower";
     return verdict == VERDICT_FASTER ? "better" : "worse";
+}
+
+const char *verdict_word(const Results *results, Verdict verdict)
+{
+    return word_in(results->metric, verdict);
+}
+
+const char *comparison_verdict(const Comparison *comparison)
+{
+    return word_in(comparison->metric, comparison->verdict);
 }
 
 static const char *direction(const Results *results, const Comparison *comparison)
