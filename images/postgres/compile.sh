@@ -1,18 +1,22 @@
 #!/bin/sh
-# Compiles and installs what it takes to run a benchmark. Runs inside the toolchain.
+# Compiles PostgreSQL and its contrib modules in the folder SOURCE, and installs them under DESTDIR.
+# Builds for VMs, for hosts and for --local all run this, and what it prints is their log.
 #
-# usage: compile.sh CONFIGURE_ARGUMENT...
+# usage: compile.sh SOURCE DESTDIR CONFIGURE_ARGUMENT...
 set -eu
-cd /source
+source=$1 destdir=$2
+shift 2
+cd "$source"
 
 # Times in an archive do not tell whether its generated files are stale, so make them all again.
 find . \( -name '*.[yl]' -o -name '*.p[lm]' \) -exec touch {} +
 
-./configure --quiet "$@"
-for part in src/port src/common src/backend src/backend/snowball src/timezone src/pl/plpgsql \
-	src/interfaces/libpq src/fe_utils src/bin/initdb src/bin/pgbench src/bin/psql \
-	contrib/pg_prewarm contrib/pg_stat_statements; do
-	echo "making $part"
-	make --silent --jobs="$(nproc)" --output-sync --directory="$part" all
-	make --silent --directory="$part" install
+./configure "$@"
+# Only the top Makefile knows each version's parts and their order. It makes generated-headers
+# first, which a parallel make of a single part would race with.
+for part in . contrib; do
+	make --jobs="$(nproc)" --output-sync --no-print-directory --directory="$part" all
+done
+for part in . contrib; do
+	make --silent --directory="$part" DESTDIR="$destdir" install
 done

@@ -23,9 +23,10 @@ done
 mount -t proc proc "$tree/proc"
 hostname labrun
 
-chroot "$tree" sh /compile.sh --prefix="$prefix" "$@" || exit 65
+chroot "$tree" sh /compile.sh /source /installed --prefix="$prefix" "$@" || exit 65
 
-cd "$tree$prefix"
+cd "$tree/installed$prefix"
+rm -rf include
 find . -type f -print0 | sort -z | xargs -0 sha256sum >"$kit/files"
 MKE2FS_CONFIG=$kit/mke2fs.conf mke2fs -q -t ext4 -O ^has_journal -L labrun-build -d . \
 	"$kit/disk.raw" "$(($(du -s -m . | cut -f 1) * 2 + 128))M"

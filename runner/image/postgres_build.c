@@ -25,7 +25,7 @@ static char *build_key(const BuildRequest *request)
     digest_add_strings(digest, request->settings->configure);
     digest_add(digest, cflags);
     digest_add(digest, asset_text(POSTGRES_ASSETS "/enter.sh"));
-    digest_add(digest, asset_text(POSTGRES_ASSETS "/compile.sh"));
+    digest_add(digest, asset_text(COMPILE_SCRIPT));
     digest_add(digest, BUILD_PREFIX);
     return digest_key(digest, "postgres");
 }

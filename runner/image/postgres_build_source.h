@@ -5,6 +5,8 @@
 #include "config/build.h"
 
 #define POSTGRES_ASSETS "images/postgres"
+/* Decides what is compiled and installed, for every target. */
+#define COMPILE_SCRIPT POSTGRES_ASSETS "/compile.sh"
 
 typedef struct Source Source;
 /* The sources of one campaign. A ref or a folder is read once, however many variants name it. */

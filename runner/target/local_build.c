@@ -9,7 +9,7 @@
 #include "image/postgres_build_toolchain.h"
 #include "shell/shell.h"
 
-#define COMPILE_SCRIPT "runner/target/local-compile.sh"
+#define LOCAL_SCRIPT "runner/target/local-compile.sh"
 #define ARCHIVE_FILE "postgres.tar"
 #define COMPILE_SECONDS (6 * 3600)
 #define TOOL_SECONDS 600
@@ -28,6 +28,7 @@ static char *build_key(const LocalBuildRequest *request, const char *compiler)
     digest_add(digest, source_sha256(request->source));
     digest_add(digest, compiler);
     digest_add(digest, flags);
+    digest_add(digest, asset_text(LOCAL_SCRIPT));
     digest_add(digest, asset_text(COMPILE_SCRIPT));
     return digest_key(digest, "local");
 }
@@ -60,7 +61,7 @@ static bool compile(const LocalBuildRequest *request, const char *key, CacheEntr
     g_autofree char *archive = cache_file(entry, ARCHIVE_FILE);
     g_autofree char *cflags = build_settings_cflags(request->settings);
     g_autoptr(GPtrArray) argv = list_new(g_free);
-    strings_add_all(argv, "sh", "-c", asset_text(COMPILE_SCRIPT), "sh", source, work, archive,
+    strings_add_all(argv, "sh", "-c", asset_text(LOCAL_SCRIPT), "sh", source, work, archive,
                     NULL);
     FOR_EACH (const char, argument, request->settings->configure)
         strings_add(argv, "%s", argument);
@@ -68,8 +69,9 @@ static bool compile(const LocalBuildRequest *request, const char *key, CacheEntr
 
     say("building PostgreSQL for %s; this takes some minutes, and is then cached", request->name);
     progress("compiling PostgreSQL for %s; the log is %s", request->name, log);
+    g_autoptr(GBytes) script = asset_bytes(COMPILE_SCRIPT);
     const Command command = {
-        .argv = argv_of(argv), .environment = TOOLCHAIN_ENVIRONMENT, .log = log};
+        .argv = argv_of(argv), .environment = TOOLCHAIN_ENVIRONMENT, .input = script, .log = log};
     g_autoptr(Process) process = process_start(&command, error);
     g_auto(Output) output = {0};
     return process && process_finish(process, "compiling", COMPILE_SECONDS, &output, error) &&
