@@ -5,7 +5,7 @@ CFLAGS ?= -O2 -g
 MATRIX ?= default
 JOBS := $(shell nproc)
 
-LIBRARIES := gio-2.0 libvirt libguestfs libpq yaml-0.1 jansson sqlite3 gsl libcurl libxxhash
+LIBRARIES := gio-2.0 libvirt libguestfs libpq yaml-0.1 jansson sqlite3 gsl libcurl libxxhash zlib
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings \
 	-Wformat=2 -Wvla
 # Asked of pkg-config only when needed, so that `make setup` works before it is installed.

@@ -25,7 +25,7 @@ packages_for() {
 	case $1 in
 	build)
 		echo gcc libc6-dev pkgconf libglib2.0-dev libvirt-dev libguestfs-dev libpq-dev
-		echo libyaml-dev libjansson-dev libsqlite3-dev libgsl-dev libcurl4-openssl-dev libxxhash-dev
+		echo libyaml-dev libjansson-dev libsqlite3-dev libgsl-dev libcurl4-openssl-dev zlib1g-dev libxxhash-dev
 		;;
 	programs) # the Debian package depends on these
 		echo libvirt-daemon-driver-qemu qemu-system-x86 qemu-utils openssh-client git patch bzip2

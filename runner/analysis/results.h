@@ -1,8 +1,8 @@
 /* What a campaign found: the one model that every format prints. It borrows from the records. */
 #pragma once
 
+#include "base/metrics.h"
 #include "stats/stats.h"
-#include "store/metrics.h"
 #include "store/record.h"
 
 /* What is measured in every trial. */
@@ -152,7 +152,7 @@ typedef struct {
 
 /* `baseline` names a variant, or is NULL for the first. The campaign must outlive the results. */
 Results *results_new(const CampaignRecord *campaign, const char *baseline, GError **error);
-/* Likewise, comparing a metric of store/metrics.h; NULL is tps. */
+/* Likewise, comparing a metric of base/metrics.h; NULL is tps. */
 Results *results_of_metric(const CampaignRecord *campaign, const char *baseline, const char *metric,
                            GError **error);
 void results_free(Results *results);

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "campaign/folder.h"
 #include "campaign/identity.h"
+#include "store/describe.h"
 
 static char *timestamp(void)
 {
@@ -25,6 +26,12 @@ static void describe_variant(VariantRecord *record, const Matrix *matrix, const 
         const Node *level = variant->levels->pdata[i];
         pairs_set(record->levels, factor->key, level->key);
     }
+    record_settings(record, variant);
+    FOR_EACH (const Pair, setting, variant->defaults)
+        pairs_set(record->defaults, setting->name, setting->value);
+    if (system->software)
+        FOR_EACH (const Pair, file, system->software)
+            pairs_set(record->software, file->name, file->value);
 }
 
 static CampaignRecord *describe_campaign(const char *folder, const Plan *plan, Target *target)
@@ -49,6 +56,10 @@ static CampaignRecord *describe_campaign(const char *folder, const Plan *plan, T
     record->shard = plan->shard;
     FOR_EACH (const char, warning, plan->warnings)
         strings_add_once(record->warnings, warning);
+    FOR_EACH (const Pair, condition, plan->conditions)
+        pairs_set(record->conditions, condition->name, condition->value);
+    FOR_EACH (const Workload, workload, matrix->workloads)
+        record_workload(record, workload);
     FOR_EACH (const Variant, variant, plan->variants)
         describe_variant(record_add_variant(record), matrix, variant,
                          target->ops->system_of(target, variant));

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/metrics.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "postgres/pgbench_output.h"
@@ -9,7 +10,6 @@
 #include "probe/latency.h"
 #include "probe/segment.h"
 #include "probe/usage.h"
-#include "store/metrics.h"
 
 #define SMALLEST_HUGE_PAGE (2 * MIB)
 /* Far from 1: in a run by count, some clients finish early. */

@@ -18,6 +18,7 @@ void experiment_clear(Experiment *experiment)
     g_free(experiment->accel_name);
     g_free(experiment->rounds);
     g_free(experiment->duration);
+    g_free(experiment->metric);
     g_free(experiment->seed);
     g_free(experiment->shard);
     g_free(experiment->libvirt_uri);
@@ -153,11 +154,16 @@ Plan *experiment_plan(Experiment *experiment, GError **error)
         return NULL;
     if (experiment->hosts && !load_hosts(experiment, error))
         return NULL;
-    const Overrides overrides = {experiment->quick, experiment->rounds, experiment->duration,
-                                 (const char *const *)experiment->sets,
-                                 experiment->hosts   ? TARGET_HOST
-                                 : experiment->local ? TARGET_LOCAL
-                                                     : TARGET_VM};
+    const Overrides overrides = {
+        .quick = experiment->quick,
+        .rounds = experiment->rounds,
+        .duration = experiment->duration,
+        .metric = experiment->metric,
+        .sets = (const char *const *)experiment->sets,
+        .target = experiment->hosts   ? TARGET_HOST
+                  : experiment->local ? TARGET_LOCAL
+                                      : TARGET_VM,
+    };
     Matrix *matrix = experiment->matrix_folder
                          ? load_from_results(experiment->matrix_folder, &overrides, error)
                          : load_matrix(experiment->matrix, &overrides, error);

@@ -18,6 +18,7 @@ typedef struct {
     /* For these, a command has options of its own, or none. */
     char *rounds;
     char *duration;
+    char *metric;
     char *seed;
     char *shard;
     GStrv only;

@@ -41,6 +41,7 @@ static bool parse_options(char *const *arguments, RunOptions *options, GError **
         {"out", 0, 0, text, &options->out, "the results folder (results/NAME-DATE-TIME)", "DIR"},
         {"rounds", 0, 0, text, &chosen->rounds, "trials of each variant", "N"},
         {"duration", 0, 0, text, &chosen->duration, "of each measurement, such as 30s", "TIME"},
+        {"metric", 0, 0, text, &chosen->metric, "judge every workload by this metric", "NAME"},
         {"seed", 0, 0, text, &chosen->seed, "for the order of trials (random)", "N"},
         {"only", 0, 0, texts, &chosen->only, "run this variant only; may be repeated", "VARIANT"},
         {"shard", 0, 0, text, &chosen->shard, "run this share of the rounds; needs --seed", "K/N"},

@@ -79,6 +79,7 @@ static void read_exclusions(Fields *fields, Matrix *matrix)
 
 static void read_workloads(Fields *fields, Matrix *matrix)
 {
+    const MetricKind *metric = field_metric(fields);
     const Node *workloads = field_map(fields, "workloads");
     if (!workloads)
         return;
@@ -90,7 +91,7 @@ static void read_workloads(Fields *fields, Matrix *matrix)
         if (fields->error)
             return;
         check_name(fields, node, "workload");
-        g_ptr_array_add(matrix->workloads, workload_read(node, fields));
+        g_ptr_array_add(matrix->workloads, workload_read(node, metric, fields));
     }
 }
 

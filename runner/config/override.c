@@ -166,9 +166,13 @@ bool overrides_apply(Node *matrix, const Overrides *overrides, GError **error)
 
     g_autoptr(GPtrArray) workloads = node_keys(node_get(matrix, "workloads"));
     FOR_EACH (const char, name, workloads) {
-        g_autofree char *path = g_strdup_printf("workloads.%s.duration", name);
+        g_autofree char *duration = g_strdup_printf("workloads.%s.duration", name);
+        g_autofree char *metric = g_strdup_printf("workloads.%s.metric", name);
         if (overrides->duration &&
-            !apply_option(matrix, "--duration", path, overrides->duration, error))
+            !apply_option(matrix, "--duration", duration, overrides->duration, error))
+            return false;
+        if (overrides->metric &&
+            !apply_option(matrix, "--metric", metric, overrides->metric, error))
             return false;
     }
     return !overrides->rounds ||

@@ -15,6 +15,7 @@ typedef struct {
     const char *duration;    /* likewise; for every workload */
     const char *const *sets; /* KEY=VALUE, up to a NULL; or NULL */
     TargetKind target;
+    const char *metric; /* for every workload; NULL where not given */
 } Overrides;
 
 /* Rewrites the matrix so that it alone says what is to be run. */

@@ -11,6 +11,11 @@
 static const char *const protocols[] = {"simple", "extended", "prepared", NULL};
 static const char *const cache_states[] = {"warm", "prewarmed", "cold", NULL};
 
+const char *cache_state_name(CacheState state)
+{
+    return cache_states[state];
+}
+
 const char *hook_name(Hook hook)
 {
     static const char *const names[HOOK_COUNT] = {"before", "during", "after"};
@@ -116,7 +121,17 @@ static void read_starting_state(Fields *fields, Workload *workload)
     workload->shares_data = streq(reset, "trial");
 }
 
-Workload *workload_read(Node *node, Fields *parent)
+const MetricKind *field_metric(Fields *fields)
+{
+    g_autofree const char **names = g_new0(const char *, metric_kind_count + 1);
+    for (size_t i = 0; i < metric_kind_count; i++)
+        names[i] = metric_kinds[i].name;
+    const char *name = NULL;
+    field_word(fields, "metric", names, &name);
+    return metric_kind(name);
+}
+
+Workload *workload_read(Node *node, const MetricKind *metric, Fields *parent)
 {
     Fields fields = fields_open(node, "a workload");
     Workload *workload = g_new(Workload, 1);
@@ -143,6 +158,9 @@ Workload *workload_read(Node *node, Fields *parent)
     field_count(&fields, "repeats", (Range){1, 1000}, &workload->repeats);
     for (Hook hook = 0; hook < HOOK_COUNT; hook++)
         field_text(&fields, hook_name(hook), &workload->hooks[hook]);
+    /* A rate limit fixes the throughput, so only latency can tell variants apart. */
+    const char *usual = workload->rate ? METRIC_LATENCY : METRIC_TPS;
+    workload->metric = field_metric(&fields) ?: metric ?: metric_kind(usual);
     fields_close_into(&fields, parent);
     return workload;
 }

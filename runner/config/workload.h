@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/digest.h"
+#include "base/metrics.h"
 #include "config/workload_scripts.h"
 #include "config/workload_setup.h"
 
@@ -17,6 +18,8 @@ typedef enum {
     CACHE_PREWARMED, /* every table and index is read into the buffers first */
     CACHE_COLD,      /* a new server, and none of the data in the kernel's cache */
 } CacheState;
+
+const char *cache_state_name(CacheState state);
 
 typedef enum {
     HOOK_BEFORE,
@@ -44,14 +47,21 @@ typedef struct {
     bool reconnect;
     CacheState cache;
     int repeats;
-    bool shares_data;        /* `reset: trial`: the runs at one scale follow on from each other */
-    char *hooks[HOOK_COUNT]; /* shell commands, or NULL */
+    bool shares_data;         /* `reset: trial`: the runs at one scale follow on from each other */
+    char *hooks[HOOK_COUNT];  /* shell commands, or NULL */
+    const MetricKind *metric; /* the one by which its variants are judged */
 } Workload;
 
 #define LARGEST_SCALE 1000000
 
-/* Reads one entry of `workloads`. Any error goes to `parent`, and the result is always set. */
-Workload *workload_read(Node *node, Fields *parent);
+/* Reads the key `metric`. Returns NULL where the map has none. */
+const MetricKind *field_metric(Fields *fields);
+
+/*
+ * Reads one entry of `workloads`. `metric` is the matrix's own, or NULL. Any error goes to
+ * `parent`, and the result is always set.
+ */
+Workload *workload_read(Node *node, const MetricKind *metric, Fields *parent);
 void workload_free(Workload *workload);
 
 /* A script of the user's is taken to write: nothing proves that it does not. */

@@ -164,16 +164,6 @@ static bool check_recipes(const Plan *plan, GError **error)
     return true;
 }
 
-static void warn_of_rate_limits(Plan *plan)
-{
-    FOR_EACH (const Workload, workload, plan->matrix->workloads)
-        if (workload->rate)
-            strings_add(plan->warnings,
-                        "The workload %s is limited to %d tps, which every variant that keeps up "
-                        "will show. Judge it by latency: labrun report --metric latency_p99_ms.",
-                        workload->name, workload->rate);
-}
-
 static bool check_clients(const Plan *plan, GError **error)
 {
     int clients = 0;
@@ -233,6 +223,7 @@ Plan *plan_new(Matrix *matrix, const char *const *only, int64_t seed, GError **e
         .variants = list_new(variant_free),
         .seed = seed,
         .warnings = list_new(g_free),
+        .conditions = pairs_new(),
     };
     if (!plan_drop_inapplicable(plan, error) || !add_variants(plan, only, error) ||
         !check_trial_count(plan, error) || !check_recipes(plan, error) ||
@@ -240,7 +231,6 @@ Plan *plan_new(Matrix *matrix, const char *const *only, int64_t seed, GError **e
         !check_measurement_count(matrix, error) || !plan_check_builds(plan, error))
         return NULL;
     warn_of_twins(plan);
-    warn_of_rate_limits(plan);
     plan->schedule = schedule_new(plan->variants, matrix->rounds, seed);
     return g_steal_pointer(&plan);
 }
@@ -260,6 +250,7 @@ void plan_free(Plan *plan)
     g_clear_pointer(&plan->schedule, g_array_unref);
     g_ptr_array_unref(plan->variants);
     g_ptr_array_unref(plan->warnings);
+    g_ptr_array_unref(plan->conditions);
     matrix_free(plan->matrix);
     g_free(plan);
 }

@@ -12,6 +12,8 @@ typedef struct {
     GArray *schedule; /* Turn: of all rounds, also for a shard */
     Shard shard;
     GPtrArray *warnings; /* strings: what is doubtful, but no reason to refuse */
+    /* Pair: what labrun chose or held equal for all variants, in words. Preparation fills it. */
+    GPtrArray *conditions;
 } Plan;
 
 /*

@@ -83,6 +83,7 @@ Variant *variant_new(const Matrix *matrix, const GPtrArray *levels, GError **err
         .segment_is_estimate = true,
         .on_running_kernel = matrix->target == TARGET_LOCAL,
         .warnings = list_new(g_free),
+        .defaults = pairs_new(),
     };
     FOR_EACH (Node, level, levels)
         g_ptr_array_add(variant->levels, level);
@@ -123,5 +124,6 @@ void variant_free(Variant *variant)
     g_clear_pointer(&variant->source, node_free);
     g_clear_pointer(&variant->asked, settings_free);
     g_ptr_array_unref(variant->warnings);
+    g_ptr_array_unref(variant->defaults);
     g_free(variant);
 }

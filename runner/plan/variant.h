@@ -52,6 +52,8 @@ typedef struct {
     Applied applied;
     Expected expected;
     GPtrArray *warnings; /* strings: what is doubtful, but no reason to refuse */
+    /* Pair: its server's defaults, where the variants' servers differ. Preparation fills it. */
+    GPtrArray *defaults;
 } Variant;
 
 /* The name of the variant that these levels make. */

@@ -1,8 +1,8 @@
 /* Figures as people read them. One that does not exist is a dash. */
 #pragma once
 
+#include "base/metrics.h"
 #include "base/units.h"
-#include "store/metrics.h"
 
 #define NO_FIGURE "-"
 

@@ -1,10 +1,10 @@
 /* Throughput by clients, by size and over time; and latency. */
 #include "report/html_parts.h"
 
+#include "base/metrics.h"
 #include "base/text.h"
 #include "report/chart.h"
 #include "report/html_markup.h"
-#include "store/metrics.h"
 
 /* Runs drawn second by second: in one panel, and roughly in the whole report. */
 #define MOST_TRACES_IN_PANEL 12

@@ -3,11 +3,11 @@
 
 #include <math.h>
 
+#include "base/metrics.h"
 #include "base/text.h"
 #include "report/chart.h"
 #include "report/figures.h"
 #include "report/html_markup.h"
-#include "store/metrics.h"
 
 /* Longer values, such as a cmdline, are only in each variant's own list of checks. */
 #define LONGEST_IN_COLUMN 32

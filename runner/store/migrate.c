@@ -2,6 +2,7 @@
 
 #include "base/asset.h"
 #include "base/text.h"
+#include "store/checksums.h"
 #include "store/database.h"
 
 GPtrArray *migration_steps(void)
@@ -58,7 +59,10 @@ static bool run_missing_steps(sqlite3 *database, const char *path, const GPtrArr
     for (int from = (int)version; from < migration_last_version(steps); from++)
         if (!run_step(database, path, steps->pdata[from - 1], from + 1, error))
             return false;
-    return true;
+    /* A step may change any row. store_read has verified the checksums that are replaced here. */
+    return version == migration_last_version(steps) ||
+           (database_execute(database, "DELETE FROM checksums") && checksums_update(database)) ||
+           database_fail_to_write(database, path, error);
 }
 
 bool migrate(sqlite3 *database, const char *path, const GPtrArray *steps, GError **error)

@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "store/database.h"
+#include "store/describe.h"
 #include "store/migrate.h"
 #include "store/snapshot.h"
 
@@ -24,6 +25,21 @@ static TrialStatus status_named(const char *name)
     return streq(name, trial_status_name(TRIAL_INTERRUPTED)) ? TRIAL_INTERRUPTED : TRIAL_FAILED;
 }
 
+static FailureCause cause_named(const char *name)
+{
+    FailureCause cause = CAUSE_NONE;
+    while (cause < CAUSE_OTHER && !streq(name, failure_cause_name(cause)))
+        cause++;
+    return cause;
+}
+
+/* Passwords are hidden here too, since results of schema 2 were stored with them. */
+static char *read_text(sqlite3_stmt *row, int place, const Column *column, const void *record)
+{
+    g_autofree char *text = g_utf8_make_valid(column_text(row, place), -1);
+    return column->without_secrets ? column->without_secrets(record, text) : g_steal_pointer(&text);
+}
+
 static void read_fields(sqlite3_stmt *row, const Table *table, void *record)
 {
     int place = 0;
@@ -32,7 +48,7 @@ static void read_fields(sqlite3_stmt *row, const Table *table, void *record)
         const bool is_null = sqlite3_column_type(row, place) == SQLITE_NULL;
         switch (column->type) {
         case COLUMN_TEXT:
-            *(char **)field = is_null ? NULL : g_utf8_make_valid(column_text(row, place), -1);
+            *(char **)field = is_null ? NULL : read_text(row, place, column, record);
             break;
         case COLUMN_INT:
             *(int *)field = sqlite3_column_int(row, place);
@@ -48,6 +64,9 @@ static void read_fields(sqlite3_stmt *row, const Table *table, void *record)
             break;
         case COLUMN_STATUS:
             *(TrialStatus *)field = status_named(column_text(row, place));
+            break;
+        case COLUMN_CAUSE:
+            *(FailureCause *)field = cause_named(column_text(row, place));
             break;
         }
     }
@@ -150,6 +169,8 @@ CampaignRecord *store_read_through(const char *folder, const GPtrArray *steps, G
     if (!copy || !migrate(copy, path, steps, error) ||
         !read_campaign(&(Reader){copy, path}, campaign, error))
         return NULL;
+    if (campaign->workloads->len == 0)
+        record_saved_workloads(campaign, folder);
     return g_steal_pointer(&campaign);
 }
 

@@ -11,6 +11,18 @@ const char *trial_status_name(TrialStatus status)
     return names[status];
 }
 
+const char *failure_cause_name(FailureCause cause)
+{
+    static const char *const names[CAUSE_COUNT] = {
+        [CAUSE_SERVER_CRASH] = "server_crash",
+        [CAUSE_TARGET_LOST] = "target_lost",
+        [CAUSE_NO_BOOT] = "no_boot",
+        [CAUSE_TIMEOUT] = "timeout",
+        [CAUSE_OTHER] = "other",
+    };
+    return names[cause];
+}
+
 static void metric_free(Metric *metric)
 {
     g_free(metric->name);
@@ -144,10 +156,37 @@ void trial_record_free(TrialRecord *trial)
     g_free(trial);
 }
 
+WorkloadRecord *record_add_workload(CampaignRecord *campaign)
+{
+    WorkloadRecord *workload = g_new0(WorkloadRecord, 1);
+    workload->conditions = pairs_new();
+    g_ptr_array_add(campaign->workloads, workload);
+    return workload;
+}
+
+static void workload_record_free(WorkloadRecord *workload)
+{
+    g_free(workload->name);
+    g_free(workload->metric);
+    g_ptr_array_unref(workload->conditions);
+    g_free(workload);
+}
+
+const WorkloadRecord *campaign_workload(const CampaignRecord *campaign, const char *name)
+{
+    FOR_EACH (const WorkloadRecord, workload, campaign->workloads)
+        if (streq(workload->name, name))
+            return workload;
+    return NULL;
+}
+
 VariantRecord *record_add_variant(CampaignRecord *campaign)
 {
     VariantRecord *variant = g_new0(VariantRecord, 1);
     variant->levels = pairs_new();
+    variant->settings = pairs_new();
+    variant->defaults = pairs_new();
+    variant->software = pairs_new();
     g_ptr_array_add(campaign->variants, variant);
     return variant;
 }
@@ -156,6 +195,9 @@ static void variant_record_free(VariantRecord *variant)
 {
     g_free(variant->name);
     g_ptr_array_unref(variant->levels);
+    g_ptr_array_unref(variant->settings);
+    g_ptr_array_unref(variant->defaults);
+    g_ptr_array_unref(variant->software);
     g_free(variant->cmdline);
     g_free(variant->system);
     g_free(variant->system_sha256);
@@ -195,6 +237,8 @@ CampaignRecord *campaign_record_new(void)
 {
     CampaignRecord *campaign = g_new0(CampaignRecord, 1);
     campaign->machines = list_new(machine_record_free);
+    campaign->workloads = list_new(workload_record_free);
+    campaign->conditions = pairs_new();
     campaign->variants = list_new(variant_record_free);
     campaign->warnings = list_new(g_free);
     campaign->trials = list_new(trial_record_free);
@@ -217,6 +261,8 @@ void campaign_record_free(CampaignRecord *campaign)
     g_free(campaign->design_sha256);
     g_free(campaign->libvirt_uri);
     g_ptr_array_unref(campaign->machines);
+    g_ptr_array_unref(campaign->workloads);
+    g_ptr_array_unref(campaign->conditions);
     g_ptr_array_unref(campaign->variants);
     g_ptr_array_unref(campaign->warnings);
     g_ptr_array_unref(campaign->trials);

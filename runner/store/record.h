@@ -32,7 +32,7 @@ typedef struct {
     char *server_cpus; /* a list; NULL where not pinned */
     char *client_cpus; /* likewise */
     char *log;
-    GPtrArray *metrics;       /* Metric, named in store/metrics.h */
+    GPtrArray *metrics;       /* Metric, named in base/metrics.h */
     GPtrArray *progress;      /* ProgressPoint, in order; a run of a second or two may have none */
     GPtrArray *placement;     /* NodeShare: where the segment lay as the run ended */
     GPtrArray *kernel_errors; /* strings: what the kernel logged during the run */
@@ -66,6 +66,17 @@ typedef enum {
     TRIAL_INTERRUPTED,
 } TrialStatus;
 
+/* Why an attempt failed. */
+typedef enum {
+    CAUSE_NONE,         /* it did not fail */
+    CAUSE_SERVER_CRASH, /* PostgreSQL or one of its processes died */
+    CAUSE_TARGET_LOST,  /* after its boot, the target panicked, hung or dropped the connection */
+    CAUSE_NO_BOOT,
+    CAUSE_TIMEOUT, /* a step passed its deadline */
+    CAUSE_OTHER,   /* such as a failed proof, an aborted client or a failed hook */
+    CAUSE_COUNT,
+} FailureCause;
+
 typedef struct {
     char *uuid;
     char *variant;
@@ -74,7 +85,9 @@ typedef struct {
     int round_attempt; /* trials pair only within one attempt at a round, on one machine */
     int attempt;
     TrialStatus status;
-    char *reason; /* may have several lines */
+    FailureCause cause;
+    bool will_repeat; /* every later trial of the variant on this machine would fail alike */
+    char *reason;     /* may have several lines */
     char *started_at;
     double seconds;
     double pgbench_seconds; /* warm-ups included */
@@ -91,7 +104,18 @@ typedef struct {
     char *system_sha256;
     char *numa;
     bool preloads_hugetlb; /* sysv_hugetlb took effect, which stock PostgreSQL cannot do */
+    GPtrArray *settings;   /* Pair: what the matrix asks of it, by path, as "postgres.work_mem" */
+    GPtrArray *defaults;   /* Pair: its server's defaults, where the variants' servers differ */
+    GPtrArray *software;   /* Pair: its programs and libraries, with their hashes */
 } VariantRecord;
+
+typedef struct {
+    char *name;
+    char *metric; /* by which it is judged, unless the report is asked for another */
+    double rate;  /* the limit on tps, of all clients together; 0 for none */
+    /* Pair: the keys that decide what it measures, but for scale and clients; see describe.h. */
+    GPtrArray *conditions;
+} WorkloadRecord;
 
 typedef struct {
     char *name;
@@ -116,13 +140,17 @@ typedef struct {
     char *design_sha256; /* what all its machines must have in common */
     char *libvirt_uri;   /* NULL for the embedded driver */
     Shard shard;
-    GPtrArray *machines; /* MachineRecord; none unless its rounds may run on several */
-    GPtrArray *variants; /* VariantRecord; the first is the baseline */
-    GPtrArray *warnings; /* strings */
-    GPtrArray *trials;   /* TrialRecord, in the order in which they ran; filled by store_read */
+    GPtrArray *machines;   /* MachineRecord; none unless its rounds may run on several */
+    GPtrArray *workloads;  /* WorkloadRecord */
+    GPtrArray *conditions; /* Pair: what labrun chose or held equal for all variants, in words */
+    GPtrArray *variants;   /* VariantRecord; the first is the baseline */
+    GPtrArray *warnings;   /* strings */
+    GPtrArray *trials;     /* TrialRecord, in the order in which they ran; filled by store_read */
 } CampaignRecord;
 
 const char *trial_status_name(TrialStatus status);
+/* NULL for CAUSE_NONE. */
+const char *failure_cause_name(FailureCause cause);
 
 CampaignRecord *campaign_record_new(void);
 void campaign_record_free(CampaignRecord *campaign);
@@ -132,12 +160,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(CampaignRecord, campaign_record_free)
 RoundRange campaign_rounds(const CampaignRecord *campaign);
 /* NULL if none of that name has joined. */
 const MachineRecord *campaign_machine(const CampaignRecord *campaign, const char *name);
+/* NULL if the results do not describe that workload. */
+const WorkloadRecord *campaign_workload(const CampaignRecord *campaign, const char *name);
 
 TrialRecord *trial_record_new(void);
 void trial_record_free(TrialRecord *trial);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TrialRecord, trial_record_free)
 
 /* Each appends an empty record to its parent, which owns it. */
+WorkloadRecord *record_add_workload(CampaignRecord *campaign);
 VariantRecord *record_add_variant(CampaignRecord *campaign);
 BootRecord *record_add_boot(TrialRecord *trial);
 StartRecord *record_add_start(BootRecord *boot);

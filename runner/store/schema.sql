@@ -5,7 +5,7 @@
 -- These two are STORE_APPLICATION_ID ("labr") and STORE_VERSION in tables.h.
 -- Any change below takes a new version: see migrate.h.
 PRAGMA application_id = 0x6c616272;
-PRAGMA user_version = 2;
+PRAGMA user_version = 3;
 
 CREATE TABLE campaign (
     id                INTEGER PRIMARY KEY CHECK (id = 1),
@@ -72,6 +72,55 @@ CREATE TABLE levels (
     UNIQUE (variant, factor)
 ) STRICT;
 
+-- `metric` is the one by which a workload is judged. `rate` is its limit on tps, or 0.
+CREATE TABLE workloads (
+    id       INTEGER PRIMARY KEY,
+    campaign INTEGER NOT NULL REFERENCES campaign,
+    name     TEXT NOT NULL UNIQUE,
+    metric   TEXT,
+    rate     REAL NOT NULL
+) STRICT;
+
+-- A workload's script, protocol, duration and so on: see describe.h.
+CREATE TABLE workload_conditions (
+    id       INTEGER PRIMARY KEY,
+    workload INTEGER NOT NULL REFERENCES workloads,
+    name     TEXT NOT NULL,
+    value    TEXT
+) STRICT;
+
+-- What labrun chose or held equal for all variants, such as the locale.
+CREATE TABLE conditions (
+    id       INTEGER PRIMARY KEY,
+    campaign INTEGER NOT NULL REFERENCES campaign,
+    name     TEXT NOT NULL,
+    value    TEXT
+) STRICT;
+
+-- What the matrix asks of a variant, by path: postgres.work_mem.
+CREATE TABLE settings (
+    id      INTEGER PRIMARY KEY,
+    variant INTEGER NOT NULL REFERENCES variants,
+    name    TEXT NOT NULL,
+    value   TEXT
+) STRICT;
+
+-- A server's defaults, where the variants' servers differ in them.
+CREATE TABLE defaults (
+    id      INTEGER PRIMARY KEY,
+    variant INTEGER NOT NULL REFERENCES variants,
+    name    TEXT NOT NULL,
+    value   TEXT
+) STRICT;
+
+-- A variant's programs and libraries, with their hashes.
+CREATE TABLE software (
+    id      INTEGER PRIMARY KEY,
+    variant INTEGER NOT NULL REFERENCES variants,
+    name    TEXT NOT NULL,
+    value   TEXT
+) STRICT;
+
 CREATE TABLE trials (
     id              INTEGER PRIMARY KEY,
     campaign        INTEGER NOT NULL REFERENCES campaign,
@@ -86,7 +135,9 @@ CREATE TABLE trials (
     started_at      TEXT,
     seconds         REAL,
     pgbench_seconds REAL,
-    folder          TEXT
+    folder          TEXT,
+    cause           TEXT, -- of a failure: server_crash, target_lost, no_boot, timeout or other
+    will_repeat     INTEGER NOT NULL DEFAULT 0 -- the failure stopped its variant
 ) STRICT;
 
 CREATE TABLE phases (
@@ -181,6 +232,13 @@ CREATE TABLE checks (
     observed    TEXT,
     passed      INTEGER NOT NULL,
     CHECK ((boot IS NOT NULL) + (start IS NOT NULL) + (measurement IS NOT NULL) = 1)
+) STRICT;
+
+-- For each table, the CRC-32 of its rows up to `last_id`: see checksums.h.
+CREATE TABLE checksums (
+    table_name TEXT PRIMARY KEY,
+    last_id    INTEGER NOT NULL,
+    crc32      INTEGER NOT NULL
 ) STRICT;
 
 -- For people with sqlite3: every figure that counts, one to a row.

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "store/checksums.h"
 #include "store/database.h"
 #include "store/store.h"
 
@@ -131,7 +132,7 @@ sqlite3 *snapshot_take(const char *path, int last_version, GError **error)
         return NULL;
     }
     if (!check_header(path, last_version, error) || !copy_file(path, copy, error) ||
-        !check_soundness(copy, path, error))
+        !check_soundness(copy, path, error) || !checksums_verify(copy, path, error))
         return NULL;
     return g_steal_pointer(&copy);
 }

@@ -1,5 +1,6 @@
 #include "store/tables.h"
 
+#include "base/secret.h"
 #include "base/text.h"
 
 /* The compiler picks the column's type from the field's, so the two cannot disagree. */
@@ -7,16 +8,41 @@
 #define COLUMN_TYPE(field)                                                                         \
     _Generic((field), char *: COLUMN_TEXT, int: COLUMN_INT, int64_t: COLUMN_INT64,                 \
              double: COLUMN_REAL, bool: COLUMN_BOOL, TrialStatus: COLUMN_STATUS)
-#define NAMED(name, Record, field) {name, COLUMN_TYPE((Record){0}.field), offsetof(Record, field)}
+#define NAMED(name, Record, field) {name, COLUMN_TYPE((Record){0}.field), offsetof(Record, field), NULL}
+#define PRIVATE(Record, field, hide) {#field, COLUMN_TEXT, offsetof(Record, field), hide}
 // clang-format on
 #define FIELD(Record, field) NAMED(#field, Record, field)
 #define COLUMNS(...) ((const Column[]){__VA_ARGS__, {0}})
 #define CHILDREN(...) ((const Table *const[]){__VA_ARGS__, NULL})
 
+static char *hide_in_text(const void *record G_GNUC_UNUSED, const char *text)
+{
+    return secrets_hide(text);
+}
+
+static char *hide_in_check(const void *check, const char *text)
+{
+    return secrets_hide_value(((const Check *)check)->subject, text);
+}
+
+static char *hide_in_pair(const void *pair, const char *text)
+{
+    return secrets_hide_value(((const Pair *)pair)->name, text);
+}
+
+static const Column pair_columns[] = {FIELD(Pair, name), PRIVATE(Pair, value, hide_in_pair), {0}};
+
+#define PAIRS_OF(table, owner, Record, list)                                                       \
+    (&(const Table){.name = (table),                                                               \
+                    .columns = pair_columns,                                                       \
+                    .owner_column = (owner),                                                       \
+                    .list_offset = offsetof(Record, list),                                         \
+                    .record_size = sizeof(Pair)})
+
 static const Column check_columns[] = {
     FIELD(Check, subject),
-    FIELD(Check, expected),
-    FIELD(Check, observed),
+    PRIVATE(Check, expected, hide_in_check),
+    PRIVATE(Check, observed, hide_in_check),
     FIELD(Check, passed),
     {0},
 };
@@ -55,7 +81,7 @@ static const Table placement_table = {
 
 static const Table kernel_errors_table = {
     .name = "kernel_errors",
-    .columns = COLUMNS({"line", COLUMN_TEXT, 0}),
+    .columns = COLUMNS({"line", COLUMN_TEXT, 0, hide_in_text}),
     .owner_column = "measurement",
     .list_offset = offsetof(MeasurementRecord, kernel_errors),
     .holds_strings = true,
@@ -111,7 +137,7 @@ static void *add_boot(void *trial)
 
 static const Table boots_table = {
     .name = "boots",
-    .columns = COLUMNS(FIELD(BootRecord, boot_id), FIELD(BootRecord, cmdline),
+    .columns = COLUMNS(FIELD(BootRecord, boot_id), PRIVATE(BootRecord, cmdline, hide_in_text),
                        FIELD(BootRecord, kernel), FIELD(BootRecord, thp), FIELD(BootRecord, log)),
     .children = CHILDREN(&machine_table, CHECKS_OF("boot", BootRecord), &starts_table),
     .owner_column = "trial",
@@ -140,7 +166,9 @@ const Table trials_table = {
     .columns = COLUMNS(FIELD(TrialRecord, uuid), NAMED("variant_name", TrialRecord, variant),
                        FIELD(TrialRecord, machine), FIELD(TrialRecord, round),
                        FIELD(TrialRecord, round_attempt), FIELD(TrialRecord, attempt),
-                       FIELD(TrialRecord, status), FIELD(TrialRecord, reason),
+                       FIELD(TrialRecord, status),
+                       {"cause", COLUMN_CAUSE, offsetof(TrialRecord, cause), NULL},
+                       FIELD(TrialRecord, will_repeat), PRIVATE(TrialRecord, reason, hide_in_text),
                        FIELD(TrialRecord, started_at), FIELD(TrialRecord, seconds),
                        FIELD(TrialRecord, pgbench_seconds), FIELD(TrialRecord, folder)),
     .children = CHILDREN(&phases_table, &boots_table),
@@ -164,18 +192,35 @@ static void *add_variant(void *campaign)
 
 static const Table variants_table = {
     .name = "variants",
-    .columns = COLUMNS(FIELD(VariantRecord, name), FIELD(VariantRecord, cmdline),
+    .columns = COLUMNS(FIELD(VariantRecord, name), PRIVATE(VariantRecord, cmdline, hide_in_text),
                        FIELD(VariantRecord, system), FIELD(VariantRecord, system_sha256),
                        FIELD(VariantRecord, numa), FIELD(VariantRecord, preloads_hugetlb)),
-    .children = CHILDREN(&levels_table),
+    .children = CHILDREN(&levels_table, PAIRS_OF("settings", "variant", VariantRecord, settings),
+                         PAIRS_OF("defaults", "variant", VariantRecord, defaults),
+                         PAIRS_OF("software", "variant", VariantRecord, software)),
     .owner_column = "campaign",
     .list_offset = offsetof(CampaignRecord, variants),
     .add = add_variant,
 };
 
+static void *add_workload(void *campaign)
+{
+    return record_add_workload(campaign);
+}
+
+static const Table workloads_table = {
+    .name = "workloads",
+    .columns = COLUMNS(FIELD(WorkloadRecord, name), FIELD(WorkloadRecord, metric),
+                       FIELD(WorkloadRecord, rate)),
+    .children = CHILDREN(PAIRS_OF("workload_conditions", "workload", WorkloadRecord, conditions)),
+    .owner_column = "campaign",
+    .list_offset = offsetof(CampaignRecord, workloads),
+    .add = add_workload,
+};
+
 static const Table warnings_table = {
     .name = "warnings",
-    .columns = COLUMNS({"message", COLUMN_TEXT, 0}),
+    .columns = COLUMNS({"message", COLUMN_TEXT, 0, hide_in_text}),
     .owner_column = "campaign",
     .list_offset = offsetof(CampaignRecord, warnings),
     .holds_strings = true,
@@ -183,7 +228,7 @@ static const Table warnings_table = {
 
 const Table report_warnings_table = {
     .name = "report_warnings",
-    .columns = COLUMNS({"message", COLUMN_TEXT, 0}),
+    .columns = COLUMNS({"message", COLUMN_TEXT, 0, hide_in_text}),
     .owner_column = "campaign",
     .holds_strings = true,
 };
@@ -209,7 +254,9 @@ const Table campaign_table = {
                        FIELD(CampaignRecord, design_sha256), FIELD(CampaignRecord, libvirt_uri),
                        NAMED("shard_number", CampaignRecord, shard.number),
                        NAMED("shard_count", CampaignRecord, shard.count)),
-    .children = CHILDREN(&warnings_table, &machines_table, &variants_table, &trials_table),
+    .children = CHILDREN(&warnings_table, &machines_table, &workloads_table,
+                         PAIRS_OF("conditions", "campaign", CampaignRecord, conditions),
+                         &variants_table, &trials_table),
 };
 
 char *table_column_names(const Table *table)

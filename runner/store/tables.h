@@ -6,7 +6,7 @@
 #include "store/record.h"
 
 #define STORE_APPLICATION_ID 0x6c616272
-#define STORE_VERSION 2
+#define STORE_VERSION 3
 #define CAMPAIGN_ID 1
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3, sqlite3_close)
@@ -19,12 +19,15 @@ typedef enum {
     COLUMN_REAL, /* NAN is stored as NULL */
     COLUMN_BOOL,
     COLUMN_STATUS,
+    COLUMN_CAUSE,
 } ColumnType;
 
 typedef struct {
     const char *name;
     ColumnType type;
     size_t offset;
+    /* For text that can hold a password: the field as it is both stored and read. Else NULL. */
+    char *(*without_secrets)(const void *record, const char *text);
 } Column;
 
 typedef struct Table {

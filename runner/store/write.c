@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/message.h"
 #include "base/wait.h"
+#include "store/checksums.h"
 #include "store/database.h"
 #include "store/migrate.h"
 #include "store/publish.h"
@@ -21,10 +22,14 @@ struct Store {
     bool wait_is_announced;
 };
 
-static int bind_field(sqlite3_stmt *insert, int place, ColumnType type, const void *field)
+static int bind_field(sqlite3_stmt *insert, int place, const Column *column, const void *record)
 {
-    switch (type) {
+    const void *field = (const char *)record + column->offset;
+    switch (column->type) {
     case COLUMN_TEXT:
+        if (column->without_secrets)
+            return sqlite3_bind_text(
+                insert, place, column->without_secrets(record, *(char *const *)field), -1, g_free);
         return sqlite3_bind_text(insert, place, *(char *const *)field, -1, SQLITE_STATIC);
     case COLUMN_INT:
         return sqlite3_bind_int(insert, place, *(const int *)field);
@@ -37,6 +42,9 @@ static int bind_field(sqlite3_stmt *insert, int place, ColumnType type, const vo
     case COLUMN_STATUS:
         return sqlite3_bind_text(insert, place, trial_status_name(*(const TrialStatus *)field), -1,
                                  SQLITE_STATIC);
+    case COLUMN_CAUSE:
+        return sqlite3_bind_text(insert, place, failure_cause_name(*(const FailureCause *)field),
+                                 -1, SQLITE_STATIC);
     }
     g_assert_not_reached();
 }
@@ -58,8 +66,7 @@ static bool insert_row(sqlite3 *database, const Table *table, int64_t owner_id, 
         sqlite3_bind_int64(insert, place++, owner_id) != SQLITE_OK)
         return false;
     for (const Column *column = table->columns; column->name; column++)
-        if (bind_field(insert, place++, column->type, (const char *)record + column->offset) !=
-            SQLITE_OK)
+        if (bind_field(insert, place++, column, record) != SQLITE_OK)
             return false;
     return sqlite3_step(insert) == SQLITE_DONE;
 }
@@ -127,7 +134,7 @@ static bool move_to_node(Store *store, GError **error)
 
 static bool commit(Store *store, GError **error)
 {
-    if (!execute(store, "COMMIT"))
+    if (!checksums_update(store->database) || !execute(store, "COMMIT"))
         return fail_to_write(store, error);
     if (!store->home)
         return true;
@@ -169,7 +176,7 @@ Store *store_create(const char *folder, const CampaignRecord *campaign, GError *
     if (sqlite3_open(":memory:", &draft) != SQLITE_OK ||
         !database_execute(draft, "PRAGMA foreign_keys = ON") ||
         !database_execute(draft, asset_text("runner/store/schema.sql")) ||
-        !insert_tree(draft, &campaign_table, CAMPAIGN_ID, campaign)) {
+        !insert_tree(draft, &campaign_table, CAMPAIGN_ID, campaign) || !checksums_update(draft)) {
         database_fail_to_write(draft, path, error);
         return NULL;
     }

@@ -34,6 +34,7 @@ typedef struct System {
     json_t *build;               /* how its PostgreSQL was compiled; NULL for one that was there */
     const struct System *client; /* whose pgbench it runs; NULL for its own */
     Site site;
+    const GPtrArray *software; /* Pair: programs and libraries, with their hashes; may be NULL */
 } System;
 
 typedef struct {

@@ -14,12 +14,15 @@ enlarge() {
 			ELSE columns.name END), tables.name)
 		FROM sqlite_schema AS tables, pragma_table_info(tables.name) AS columns
 		WHERE tables.type = 'table' AND tables.name NOT IN
-			('campaign', 'warnings', 'report_warnings', 'variants', 'levels')
+			('campaign', 'warnings', 'report_warnings', 'variants', 'levels', 'settings', 'defaults',
+			'software', 'workloads', 'workload_conditions', 'conditions', 'checksums')
 		GROUP BY tables.name" >copy.sql
 	sqlite3 -bail "$1/results.sqlite" \
 		"CREATE TEMP TABLE copies AS SELECT value AS copy FROM generate_series(1, $1 / 8 - 1)" \
 		'.read copy.sql' "UPDATE campaign SET rounds = $1 / 4" \
-		"UPDATE metrics SET value = value * (1 + id * id % 1009 / 20000.0)"
+		"UPDATE metrics SET value = value * (1 + id * id % 1009 / 20000.0)" 'DELETE FROM checksums'
+	# With no trial left to run, this only writes the checksums, which a report then verifies.
+	labrun resume "$1" >/dev/null 2>&1
 }
 
 opens_in_browser() {

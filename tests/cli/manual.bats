@@ -191,7 +191,7 @@ options_of() {
 }
 
 @test "the reference has every metric and every shipped matrix" {
-	names=$(sed -n 's/^#define METRIC_[A-Z0-9_]* "\(.*\)".*/\1/p' "$PROJECT/runner/store/metrics.h"
+	names=$(sed -n 's/^#define METRIC_[A-Z0-9_]* "\(.*\)".*/\1/p' "$PROJECT/runner/base/metrics.h"
 		basename --suffix .yaml "$PROJECT"/lab/matrices/*.yaml)
 	[ "$(wc -l <<<"$names")" -gt 30 ]
 	assert_equal "$(grep -vxFf <(all_code) <<<"$names")" ''

@@ -74,7 +74,8 @@ teardown_file() {
 	run labrun report out --format json
 	assert_json '.trials | map(.status) == ["failed", "interrupted"] and (.[0].reason | test("lost"))'
 
-	sqlite3 out/results.sqlite "UPDATE machine_facts SET value = 'another' WHERE name = 'machine_id'"
+	sqlite3 out/results.sqlite "UPDATE machine_facts SET value = 'another' WHERE name = 'machine_id';
+		DELETE FROM checksums"
 	run labrun resume out
 	assert_status 2
 	assert_output_has 'is now another machine'

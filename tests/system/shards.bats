@@ -56,7 +56,7 @@ not_merged() {
 	not_merged 'two different runs of round 2' one two rerun
 	shard west 2/2 longer --set workloads.w.transactions=30
 	not_merged 'the matrix, its inputs' one longer
-	sqlite3 rerun/results.sqlite 'UPDATE campaign SET seed = 6'
+	sqlite3 rerun/results.sqlite 'UPDATE campaign SET seed = 6; DELETE FROM checksums'
 	not_merged 'the seeds are 5 and 6' one rerun
 }
 

@@ -3,9 +3,9 @@
 #include <math.h>
 
 #include "base/file.h"
+#include "base/metrics.h"
 #include "campaign/telemetry.h"
 #include "sample_campaign.h"
-#include "store/metrics.h"
 #include "store/store.h"
 
 static const char summary[] = "number of transactions actually processed: 100\n"

@@ -1,4 +1,4 @@
-#include "store/metrics.h"
+#include "base/metrics.h"
 
 const MetricKind metric_kinds[] = {
     {METRIC_TPS, "throughput", "tps", BETTER_HIGHER, true},

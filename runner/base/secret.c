@@ -1,0 +1,39 @@
+#include "base/secret.h"
+
+#define SECRET_WORD                                                                                \
+    "(?:pass(?:word|wd|phrase)|pwd|secret|token|credentials?|(?:api|access|private)[_-]?key)"
+#define QUOTED "'(?:[^'\\\\]|\\\\.|'')*'?|\"(?:[^\"\\\\]|\\\\.)*\"?"
+
+/* \K starts the match at the secret itself, so that what names it is kept. */
+#define IN_ASSIGNMENT SECRET_WORD "(?:_key|_id)?\\s*=\\s*\\K(?:" QUOTED "|[^\\s'\"]+)"
+#define IN_SQL "\\bpassword\\s+e?\\K(?:'(?:[^']|'')*'?)"
+#define IN_OPTION "--[\\w-]*" SECRET_WORD "\\s+\\K(?:" QUOTED "|[^\\s-]\\S*)"
+#define IN_URL "(?:://|iscsi:)\\K[^/\\s]+(?=@)|[?&](?:key|sig|signature)=\\K[^&\\s]+"
+
+/* No pattern can find a password in a shell command, such as archive_command. */
+#define SECRET_NAME "^\\S*(?:" SECRET_WORD "|[._](?:key|pass|auth|command))\\z"
+
+static const GRegex *compile_once(GRegex **regex, const char *pattern)
+{
+    if (!*regex)
+        *regex = g_regex_new(pattern, G_REGEX_CASELESS | G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL);
+    return *regex;
+}
+
+char *secrets_hide(const char *text)
+{
+    static GRegex *secret;
+    /* Most of a large campaign's millions of texts are single words, which the regex would slow. */
+    if (!text || !strpbrk(text, "=@ \t\n"))
+        return g_strdup(text);
+    const GRegex *regex = compile_once(&secret, IN_ASSIGNMENT "|" IN_SQL "|" IN_OPTION "|" IN_URL);
+    return g_regex_replace_literal(regex, text, -1, 0, HIDDEN, 0, NULL) ?: g_strdup(HIDDEN);
+}
+
+char *secrets_hide_value(const char *name, const char *value)
+{
+    static GRegex *secret_name;
+    if (name && value && g_regex_match(compile_once(&secret_name, SECRET_NAME), name, 0, NULL))
+        return g_strdup(HIDDEN);
+    return secrets_hide(value);
+}

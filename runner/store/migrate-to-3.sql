@@ -1,0 +1,61 @@
+CREATE TABLE workloads (
+    id       INTEGER PRIMARY KEY,
+    campaign INTEGER NOT NULL REFERENCES campaign,
+    name     TEXT NOT NULL UNIQUE,
+    metric   TEXT,
+    rate     REAL NOT NULL
+) STRICT;
+
+CREATE TABLE workload_conditions (
+    id       INTEGER PRIMARY KEY,
+    workload INTEGER NOT NULL REFERENCES workloads,
+    name     TEXT NOT NULL,
+    value    TEXT
+) STRICT;
+
+CREATE TABLE conditions (
+    id       INTEGER PRIMARY KEY,
+    campaign INTEGER NOT NULL REFERENCES campaign,
+    name     TEXT NOT NULL,
+    value    TEXT
+) STRICT;
+
+CREATE TABLE settings (
+    id      INTEGER PRIMARY KEY,
+    variant INTEGER NOT NULL REFERENCES variants,
+    name    TEXT NOT NULL,
+    value   TEXT
+) STRICT;
+
+CREATE TABLE defaults (
+    id      INTEGER PRIMARY KEY,
+    variant INTEGER NOT NULL REFERENCES variants,
+    name    TEXT NOT NULL,
+    value   TEXT
+) STRICT;
+
+CREATE TABLE software (
+    id      INTEGER PRIMARY KEY,
+    variant INTEGER NOT NULL REFERENCES variants,
+    name    TEXT NOT NULL,
+    value   TEXT
+) STRICT;
+
+CREATE TABLE checksums (
+    table_name TEXT PRIMARY KEY,
+    last_id    INTEGER NOT NULL,
+    crc32      INTEGER NOT NULL
+) STRICT;
+
+-- Schema 2 kept the cause of a failure only in its words.
+ALTER TABLE trials ADD COLUMN cause TEXT;
+ALTER TABLE trials ADD COLUMN will_repeat INTEGER NOT NULL DEFAULT 0;
+UPDATE trials SET cause = CASE
+    WHEN reason LIKE '%: PostgreSQL crashed%' THEN 'server_crash'
+    WHEN NOT EXISTS (SELECT 1 FROM phases WHERE trial = trials.id
+                     AND name NOT IN ('booting', 'stopping')) THEN 'no_boot'
+    WHEN reason LIKE 'while %' OR reason LIKE 'the target ran out of memory; while %'
+        THEN 'target_lost'
+    WHEN reason LIKE '%gave up on %' THEN 'timeout'
+    ELSE 'other' END
+WHERE status = 'failed';
