@@ -10,7 +10,6 @@ static const char *const builtins[] = {"select-only", "simple-update", "tpcb-lik
 
 static void script_free(Script *script)
 {
-    g_free(script->path);
     g_free(script->text);
     g_free(script->path);
     g_free(script);
