@@ -1,0 +1,321 @@
+#include "analysis/tested.h"
+
+#include "analysis/tested_values.h"
+#include "analysis/tested_workload.h"
+#include "base/text.h"
+#include "probe/machine.h"
+
+#define MOST_WORKLOADS 20
+#define MOST_LEVELS 12   /* of one factor */
+#define MOST_SETTINGS 60 /* in one line; also the lines of a topic that has one for each setting   \
+                          */
+#define LONGEST_SETTING 200
+
+#define NOT_OBSERVED "not observed"
+#define NOT_SET "not set"
+#define NO_DEFAULT "n/a" /* its server lacks the setting, or the matrix sets it */
+#define SERVER_SETTING "postgres."
+#define FILESYSTEM "filesystem"
+#define SERVER_CPUS "server pinned to"
+#define CLIENT_CPUS "pgbench pinned to"
+
+static void add_rest(GPtrArray *lines, unsigned count, unsigned most, const char *what)
+{
+    if (count > most)
+        strings_add(lines, "and %u more %s, which --format json has", count - most, what);
+}
+
+static char *describe_in_one_line(const VariantValues *values, const char *absent)
+{
+    g_autoptr(GPtrArray) parts = values_describe(values, absent);
+    return strings_join(parts, "; ");
+}
+
+static void add_named_line(GPtrArray *lines, const char *name, const VariantValues *values,
+                           const char *absent)
+{
+    g_autofree char *text = describe_in_one_line(values, absent);
+    strings_add(lines, "%s: %s", name, text);
+}
+
+static void describe_workloads(GPtrArray *lines, const Results *results)
+{
+    g_autoptr(GPtrArray) names = list_new(g_free);
+    FOR_EACH (const WorkloadRecord, workload, results->campaign->workloads)
+        strings_add_once(names, workload->name);
+    FOR_EACH (const char, name, results->workloads)
+        strings_add_once(names, name);
+    for (unsigned index = 0; index < MIN(names->len, MOST_WORKLOADS); index++)
+        g_ptr_array_add(lines, tested_workload(results, names->pdata[index]));
+    add_rest(lines, names->len, MOST_WORKLOADS, "workloads");
+}
+
+static ValueTable *observe_machine(const Results *results)
+{
+    ValueTable *table = value_table_new(results->campaign->variants);
+    FOR_EACH (const VariantResult, variant, results->variants) {
+        FOR_EACH (const TrialResult, trial, variant->trials) {
+            if (trial->boot)
+                FOR_EACH (const Pair, fact, trial->boot->machine)
+                    value_table_note(table, variant->place, fact->name, fact->value);
+            FOR_EACH (const Check, check, trial->checks)
+                if (check->passed && streq(check->subject, FILESYSTEM))
+                    value_table_note(table, variant->place, FILESYSTEM, check->observed);
+            FOR_EACH (const MeasurementRecord, run, trial->measurements) {
+                value_table_note(table, variant->place, SERVER_CPUS, run->server_cpus);
+                value_table_note(table, variant->place, CLIENT_CPUS, run->client_cpus);
+            }
+        }
+    }
+    return table;
+}
+
+static char *describe_target(const Results *results, const ValueTable *machine)
+{
+    const CampaignRecord *campaign = results->campaign;
+    if (streq(campaign->target, "vm"))
+        return g_strdup(results->emulated ? "an emulated VM" : "a VM under KVM");
+
+    const VariantValues *virtual = value_table_get(machine, "virtual");
+    g_autofree char *answer = virtual ? describe_in_one_line(virtual, NULL) : NULL;
+    const char *kind = streq(answer, "yes")  ? ", a VM"
+                       : streq(answer, "no") ? ", bare metal"
+                       : answer              ? ", both VMs and bare metal"
+                                             : "";
+    const char *target = streq(campaign->target, "local")  ? "the controller itself (--local)"
+                         : streq(campaign->target, "host") ? "a host"
+                                                           : campaign->target;
+    return g_strconcat(target ?: "an unknown target", kind, NULL);
+}
+
+/* What all variants share makes one line. Whatever differs between them has a line of its own. */
+static void describe_machine(GPtrArray *lines, const Results *results, const ValueTable *machine)
+{
+    static const struct {
+        const char *fact;
+        const char *label;
+    } shown[] = {
+        {MACHINE_CPU, "CPU"},       {"cpus", "CPU count"},      {"memory", "memory"},
+        {FILESYSTEM, "filesystem"}, {"governor", "governor"},   {"turbo", "turbo"},
+        {SERVER_CPUS, SERVER_CPUS}, {CLIENT_CPUS, CLIENT_CPUS},
+    };
+    g_autoptr(GPtrArray) shared = list_new(g_free);
+    g_ptr_array_add(shared, describe_target(results, machine));
+    for (size_t index = 0; index < G_N_ELEMENTS(shown); index++) {
+        const VariantValues *values = value_table_get(machine, shown[index].fact);
+        if (values)
+            add_named_line(values_differ(values, NULL) ? lines : shared, shown[index].label, values,
+                           NULL);
+    }
+    strings_add(shared, "pgbench ran beside the server, over a Unix socket");
+    g_ptr_array_insert(lines, 0, strings_join(shared, "; "));
+}
+
+/* Hosts run their own systems, and a variant's record names only the first of them. */
+static bool variants_name_their_images(const Results *results)
+{
+    return results->machines->len < 2 || !streq(results->campaign->target, "host");
+}
+
+static void note_software(ValueTable *table, const Tested *tested, const Results *results,
+                          const VariantResult *variant)
+{
+    const VariantRecord *record = variant->record;
+    const TestedTopic *topics = tested->topics;
+    g_autofree char *image =
+        record->system && record->system_sha256
+            ? g_strdup_printf("%s, %.12s", record->system, record->system_sha256)
+            : g_strdup(record->system);
+    if (variants_name_their_images(results))
+        value_table_note(table, variant->place, topics[TESTED_IMAGE].key, image);
+    value_table_note(table, variant->place, topics[TESTED_CMDLINE].key, record->cmdline);
+    FOR_EACH (const TrialResult, trial, variant->trials) {
+        if (trial->boot)
+            value_table_note(table, variant->place, topics[TESTED_KERNEL].key, trial->boot->kernel);
+        if (trial->start)
+            value_table_note(table, variant->place, topics[TESTED_POSTGRES].key,
+                             trial->start->postgres_version);
+    }
+}
+
+static void describe_software(Tested *tested, const Results *results)
+{
+    g_autoptr(ValueTable) table = value_table_new(results->campaign->variants);
+    FOR_EACH (const VariantResult, variant, results->variants)
+        note_software(table, tested, results, variant);
+    for (TestedTopicId id = TESTED_POSTGRES; id <= TESTED_IMAGE; id++) {
+        const VariantValues *values = value_table_get(table, tested->topics[id].key);
+        if (values)
+            g_ptr_array_extend_and_steal(
+                tested->topics[id].lines,
+                values_describe(values, id == TESTED_CMDLINE ? NOT_SET : NOT_OBSERVED));
+    }
+}
+
+/* Of the checks of a server's start, only those of settings are named by one word. */
+static void note_proven_settings(ValueTable *table, const VariantResult *variant)
+{
+    FOR_EACH (const TrialResult, trial, variant->trials)
+        if (trial->start)
+            FOR_EACH (const Check, check, trial->start->proof)
+                if (check->subject && !strchr(check->subject, ' ') &&
+                    !streq(check->subject, FILESYSTEM))
+                    value_table_note(table, variant->place, check->subject, check->expected);
+}
+
+/* Results of schema 2 hold no settings and no conditions, but their proofs name the server's. */
+static bool has_only_proofs(const CampaignRecord *campaign)
+{
+    FOR_EACH (const VariantRecord, variant, campaign->variants)
+        if (variant->settings->len > 0)
+            return false;
+    return campaign->conditions->len == 0;
+}
+
+static ValueTable *gather_settings(const Results *results)
+{
+    ValueTable *table = value_table_new(results->campaign->variants);
+    const bool from_proofs = has_only_proofs(results->campaign);
+    FOR_EACH (const VariantResult, variant, results->variants) {
+        if (from_proofs)
+            note_proven_settings(table, variant);
+        FOR_EACH (const Pair, setting, variant->record->settings)
+            value_table_note(table, variant->place,
+                             setting->name + (g_str_has_prefix(setting->name, SERVER_SETTING)
+                                                  ? strlen(SERVER_SETTING)
+                                                  : 0),
+                             *setting->value ? setting->value : "''");
+    }
+    return table;
+}
+
+/* `settings` holds VariantValues. The text is empty where the variant has none of them. */
+static char *settings_of(const GPtrArray *settings, unsigned variant)
+{
+    g_autoptr(GPtrArray) parts = list_new(g_free);
+    FOR_EACH (const VariantValues, setting, settings) {
+        g_autofree char *value = values_of_variant(setting, variant);
+        if (!value)
+            continue;
+        const char *quote = strchr(value, ',') ? "'" : "";
+        g_autofree char *start =
+            g_utf8_substring(value, 0, MIN(g_utf8_strlen(value, -1), LONGEST_SETTING));
+        strings_add(parts, "%s=%s%s%s%s", setting->name, quote, start,
+                    streq(start, value) ? "" : "...", quote);
+    }
+    return join_at_most(parts, ", ", MOST_SETTINGS);
+}
+
+static void describe_levels(GPtrArray *lines, const GPtrArray *variants, const char *factor,
+                            const GPtrArray *settings)
+{
+    g_autoptr(GHashTable) levels = g_hash_table_new(g_str_hash, g_str_equal);
+    for (unsigned place = 0; place < variants->len; place++) {
+        const VariantRecord *variant = variants->pdata[place];
+        char *level = (char *)pairs_get(variant->levels, factor);
+        if (!g_hash_table_add(levels, level) || g_hash_table_size(levels) > MOST_LEVELS)
+            continue;
+        g_autofree char *text = settings_of(settings, place);
+        strings_add(lines, "where %s is %s: %s", factor, level, *text ? text : "nothing more");
+    }
+    g_autofree char *what = g_strconcat("levels of ", factor, NULL);
+    add_rest(lines, g_hash_table_size(levels), MOST_LEVELS, what);
+}
+
+/* Those that no one factor decides, such as a share of a memory that varies too. */
+static void describe_mixed_settings(GPtrArray *lines, const GPtrArray *settings)
+{
+    for (unsigned index = 0; index < MIN(settings->len, MOST_SETTINGS); index++) {
+        const VariantValues *setting = settings->pdata[index];
+        add_named_line(lines, setting->name, setting, NOT_SET);
+    }
+    add_rest(lines, settings->len, MOST_SETTINGS, "settings");
+}
+
+static void describe_settings(GPtrArray *lines, const Results *results)
+{
+    g_autoptr(ValueTable) table = gather_settings(results);
+    g_autoptr(GPtrArray) shared = g_ptr_array_new();
+    g_autoptr(GPtrArray) mixed = g_ptr_array_new();
+    g_autoptr(GHashTable) by_factor =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
+    FOR_EACH (VariantValues, setting, table->rows) {
+        const bool differs = values_differ(setting, NOT_SET);
+        char *factor = differs ? (char *)values_deciding_factor(setting, NOT_SET) : NULL;
+        if (factor && !g_hash_table_contains(by_factor, factor))
+            g_hash_table_insert(by_factor, factor, g_ptr_array_new());
+        GPtrArray *group = factor    ? g_hash_table_lookup(by_factor, factor)
+                           : differs ? mixed
+                                     : shared;
+        g_ptr_array_add(group, setting);
+    }
+
+    g_autofree char *common = settings_of(shared, 0);
+    if (*common)
+        strings_add(lines, "in all variants: %s", common);
+    FOR_EACH (const Pair, level, results->baseline->levels) {
+        const GPtrArray *settings = g_hash_table_lookup(by_factor, level->name);
+        if (settings)
+            describe_levels(lines, table->variants, level->name, settings);
+    }
+    describe_mixed_settings(lines, mixed);
+}
+
+static void describe_defaults(GPtrArray *lines, const Results *results)
+{
+    g_autoptr(ValueTable) table = value_table_new(results->campaign->variants);
+    FOR_EACH (const VariantResult, variant, results->variants)
+        FOR_EACH (const Pair, setting, variant->record->defaults)
+            value_table_note(table, variant->place, setting->name,
+                             streq(setting->value, "") ? "''" : setting->value);
+    unsigned count = 0;
+    FOR_EACH (const VariantValues, setting, table->rows)
+        if (values_differ(setting, NO_DEFAULT) && ++count <= MOST_SETTINGS)
+            add_named_line(lines, setting->name, setting, NO_DEFAULT);
+    add_rest(lines, count, MOST_SETTINGS, "defaults");
+}
+
+Tested *tested_new(const Results *results)
+{
+    Tested *tested = g_new(Tested, 1);
+    *tested = (Tested){
+        .topics =
+            {
+                [TESTED_WORKLOADS] = {"workloads", "workload"},
+                [TESTED_MACHINE] = {"machine", "machine"},
+                [TESTED_POSTGRES] = {"postgres", "PostgreSQL"},
+                [TESTED_KERNEL] = {"kernel", "kernel"},
+                [TESTED_CMDLINE] = {"cmdline", "cmdline"},
+                [TESTED_IMAGE] = {"image", "image"},
+                [TESTED_SETTINGS] = {"settings", "settings"},
+                [TESTED_CONDITIONS] = {"conditions", "conditions"},
+                [TESTED_DEFAULTS] = {"defaults", "defaults"},
+            },
+        .machine_facts = pairs_new(),
+    };
+    TestedTopic *topics = tested->topics;
+    for (TestedTopicId id = 0; id < TESTED_TOPIC_COUNT; id++)
+        topics[id].lines = list_new(g_free);
+
+    g_autoptr(ValueTable) machine = observe_machine(results);
+    FOR_EACH (const VariantValues, fact, machine->rows) {
+        g_autofree char *text = describe_in_one_line(fact, NULL);
+        pairs_set(tested->machine_facts, fact->name, text);
+    }
+    describe_workloads(topics[TESTED_WORKLOADS].lines, results);
+    describe_machine(topics[TESTED_MACHINE].lines, results, machine);
+    describe_software(tested, results);
+    describe_settings(topics[TESTED_SETTINGS].lines, results);
+    FOR_EACH (const Pair, condition, results->campaign->conditions)
+        strings_add(topics[TESTED_CONDITIONS].lines, "%s: %s", condition->name, condition->value);
+    describe_defaults(topics[TESTED_DEFAULTS].lines, results);
+    return tested;
+}
+
+void tested_free(Tested *tested)
+{
+    for (TestedTopicId id = 0; id < TESTED_TOPIC_COUNT; id++)
+        g_ptr_array_unref(tested->topics[id].lines);
+    g_ptr_array_unref(tested->machine_facts);
+    g_free(tested);
+}
