@@ -6,9 +6,10 @@
 #include "probe/machine.h"
 
 #define MOST_WORKLOADS 20
-#define MOST_LEVELS 12   /* of one factor */
-#define MOST_SETTINGS 60 /* in one line; also the lines of a topic that has one for each setting   \
-                          */
+#define MOST_LEVELS 12 /* of one factor */
+#define MOST_SETTINGS                                                                              \
+    60 /* in one line; also the lines of a topic that has one for each setting                     \
+        */
 #define LONGEST_SETTING 200
 
 #define NOT_OBSERVED "not observed"
@@ -275,27 +276,25 @@ static void describe_defaults(GPtrArray *lines, const Results *results)
     add_rest(lines, count, MOST_SETTINGS, "defaults");
 }
 
+static TestedTopic topic_new(const char *key, const char *label)
+{
+    return (TestedTopic){key, label, list_new(g_free)};
+}
+
 Tested *tested_new(const Results *results)
 {
     Tested *tested = g_new(Tested, 1);
-    *tested = (Tested){
-        .topics =
-            {
-                [TESTED_WORKLOADS] = {"workloads", "workload"},
-                [TESTED_MACHINE] = {"machine", "machine"},
-                [TESTED_POSTGRES] = {"postgres", "PostgreSQL"},
-                [TESTED_KERNEL] = {"kernel", "kernel"},
-                [TESTED_CMDLINE] = {"cmdline", "cmdline"},
-                [TESTED_IMAGE] = {"image", "image"},
-                [TESTED_SETTINGS] = {"settings", "settings"},
-                [TESTED_CONDITIONS] = {"conditions", "conditions"},
-                [TESTED_DEFAULTS] = {"defaults", "defaults"},
-            },
-        .machine_facts = pairs_new(),
-    };
     TestedTopic *topics = tested->topics;
-    for (TestedTopicId id = 0; id < TESTED_TOPIC_COUNT; id++)
-        topics[id].lines = list_new(g_free);
+    topics[TESTED_WORKLOADS] = topic_new("workloads", "workload");
+    topics[TESTED_MACHINE] = topic_new("machine", "machine");
+    topics[TESTED_POSTGRES] = topic_new("postgres", "PostgreSQL");
+    topics[TESTED_KERNEL] = topic_new("kernel", "kernel");
+    topics[TESTED_CMDLINE] = topic_new("cmdline", "cmdline");
+    topics[TESTED_IMAGE] = topic_new("image", "image");
+    topics[TESTED_SETTINGS] = topic_new("settings", "settings");
+    topics[TESTED_CONDITIONS] = topic_new("conditions", "conditions");
+    topics[TESTED_DEFAULTS] = topic_new("defaults", "defaults");
+    tested->machine_facts = pairs_new();
 
     g_autoptr(ValueTable) machine = observe_machine(results);
     FOR_EACH (const VariantValues, fact, machine->rows) {
