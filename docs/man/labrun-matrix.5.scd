@@ -43,6 +43,9 @@ holds it. Any other word is a name, which is looked up as *labrun*(1) says.
 *margin*
 	Smaller differences do not matter; 2% by default.
 
+*metric*
+	The metric by which every workload is judged, unless it names its own.
+
 *workloads*
 	A map of WORKLOADS by name. Every trial runs them all. By default there is
 	one, with every key at its default.
@@ -186,6 +189,10 @@ Each scale, client count and repeat is one measurement.
 
 *rate*
 	A limit on transactions a second, of all clients together.
+
+*metric*
+	The metric by which the workload is judged. The default is tps, or latency_ms
+	under a *rate*.
 
 *reconnect*
 	If true, each transaction gets a new connection.

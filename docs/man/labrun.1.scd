@@ -72,6 +72,9 @@ option.
 *--duration* _TIME_
 	Of each measurement, such as 30s, in place of the matrix's.
 
+*--metric* _NAME_
+	Judges every workload by this metric, in place of the matrix's.
+
 *--seed* _N_
 	Decides the order of trials. It is random by default.
 

@@ -128,3 +128,39 @@ obeying_permissions() {
 	assert_equal "$(fingerprint)" "$before"
 	assert_equal "$(ls -A temporary)" ''
 }
+
+@test "one changed byte inside a stored figure is refused, untouched" {
+	unpack "$PROJECT/tests/fixtures/results-3"
+	python3 - $DATABASE <<-'PYTHON'
+		import sqlite3, struct, sys
+		tps, = sqlite3.connect(sys.argv[1]).execute("SELECT value FROM metrics WHERE name = 'tps'").fetchone()
+		with open(sys.argv[1], "r+b") as file:
+		    file.seek(file.read().index(struct.pack(">d", tps)) + 2)
+		    file.write(bytes([struct.pack(">d", tps)[2] ^ 1]))
+	PYTHON
+	assert_refused_untouched 'is damaged: the table metrics has changed'
+}
+
+@test "results of schema 2 gain checksums when they are resumed" {
+	unpack "$PROJECT/tests/fixtures/results-2"
+	labrun resume results
+	sqlite3 $DATABASE 'UPDATE metrics SET value = value + 1'
+	assert_refused_untouched 'is damaged'
+}
+
+@test "results of schema 2 show no password, and tell a crash from another failure" {
+	unpack "$PROJECT/tests/fixtures/results-2"
+	sqlite3 $DATABASE "
+		UPDATE checks SET subject = 'primary_conninfo', expected = 'password=swordfish' WHERE id = 1;
+		UPDATE trials SET status = 'failed', reason = CASE id
+			WHEN 1 THEN 'while measuring: PostgreSQL crashed'
+			WHEN 2 THEN 'while warming up: the kernel panicked'
+			WHEN 3 THEN 'gave up on pgbench after 2 min'
+			ELSE 'pgbench did not complete' END"
+	run --separate-stderr labrun report results --format json
+	assert_output_has 'password=(hidden)'
+	assert_output_lacks swordfish
+	run labrun resume results
+	assert_equal "$(sqlite3 $DATABASE 'SELECT cause FROM trials' | xargs)" \
+		'server_crash target_lost timeout other'
+}

@@ -139,3 +139,90 @@ TEST(store, keeps_the_reports_last_warnings)
     g_autofree char *kept = ask_stored(folder, "SELECT message FROM report_warnings");
     g_assert_cmpstr(kept, ==, "warning 1\nwarning 2\n");
 }
+
+/* A changed byte is either refused, or lies where it changes nothing that is read. */
+TEST(store, no_changed_byte_alters_a_report)
+{
+    g_autoptr(CampaignRecord) campaign = sample_campaign(1, "4k/mmap", NULL);
+    sample_trial(campaign, "4k/mmap", 1, 1234.5678);
+    g_autofree char *expected = as_json(campaign);
+    g_autofree char *folder = stored(campaign);
+    g_autofree char *path = path_join(folder, STORE_FILE);
+    g_autofree char *whole = NULL;
+    size_t size;
+    g_assert_true(g_file_get_contents(path, &whole, &size, NULL));
+
+    /* SQLite fills a page from its end, so that is where this small campaign's values lie. */
+    const size_t page = 4096;
+    int refusals = 0;
+    for (size_t at = page; at < size; at++) {
+        if (at % page < page - 24 || !whole[at])
+            continue;
+        whole[at] ^= 0x10;
+        g_assert_true(g_file_set_contents_full(path, whole, (gssize)size, 0, 0666, NULL));
+        whole[at] ^= 0x10;
+        g_autoptr(CampaignRecord) read = store_read(folder, NULL);
+        g_autofree char *observed = read ? as_json(read) : g_strdup(expected);
+        g_assert_cmpstr(observed, ==, expected);
+        refusals += !read;
+    }
+    g_assert_cmpint(refusals, >, 200);
+}
+
+TEST(store, refuses_rows_that_changed_came_or_went)
+{
+    static const char *const changes[] = {
+        "UPDATE metrics SET value = value * 1.0000001",
+        "UPDATE campaign SET margin_pct = 20",
+        "UPDATE trials SET status = 'failed'",
+        "UPDATE checks SET observed = NULL",
+        "DELETE FROM phases",
+        "INSERT INTO metrics (measurement, name, value) VALUES (1, 'tps', 1)",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(changes); i++) {
+        g_autofree char *folder = stored_sample();
+        sqlite3_close(open_and_run(folder, changes[i]));
+        assert_refused_untouched(folder, "has changed since labrun wrote it");
+    }
+}
+
+TEST(store, a_later_trial_does_not_hide_earlier_damage)
+{
+    g_autofree char *folder = stored_sample();
+    g_autoptr(Store) store = store_reopen(folder, NULL);
+    sqlite3_close(open_and_run(folder, "UPDATE metrics SET value = 1"));
+    g_autoptr(CampaignRecord) campaign = sample_campaign(2, "4k/mmap", NULL);
+    g_assert_true(store_add_trial(store, sample_trial(campaign, "4k/mmap", 2, 100), NULL));
+    assert_refused_untouched(folder, "the table metrics has changed");
+}
+
+TEST(store, allows_a_users_own_tables_and_a_vacuum)
+{
+    g_autofree char *folder = stored_sample();
+    sqlite3_close(open_and_run(folder, "CREATE TABLE notes AS SELECT * FROM figures;"
+                                       "CREATE INDEX by_name ON metrics (name); VACUUM"));
+    g_autoptr(GError) error = NULL;
+    g_autoptr(CampaignRecord) read = store_read(folder, &error);
+    g_assert_no_error(error);
+    g_assert_cmpuint(read->trials->len, ==, 1);
+}
+
+TEST(store, keeps_no_password)
+{
+    g_autoptr(CampaignRecord) campaign = sample_campaign(1, "4k/mmap", NULL);
+    const VariantRecord *variant = campaign->variants->pdata[0];
+    pairs_set(variant->settings, "postgres.app.api_key", "swordfish");
+    pairs_set(variant->settings, "build.git", "https://me:swordfish@127.0.0.1/pg.git");
+    TrialRecord *trial = sample_trial(campaign, "4k/mmap", 1, 100);
+    trial->reason = g_strdup("STATEMENT:  ALTER ROLE app PASSWORD 'swordfish'");
+    proof_compare(sample_first_measurement(trial)->proof, "primary_conninfo",
+                  "user=app password=swordfish", "user=app password=swordfish");
+
+    g_autofree char *folder = stored(campaign);
+    g_autofree char *path = path_join(folder, STORE_FILE);
+    g_autofree char *bytes = NULL;
+    size_t size;
+    g_assert_true(g_file_get_contents(path, &bytes, &size, NULL));
+    g_assert_nonnull(memmem(bytes, size, "user=app password=", strlen("user=app password=")));
+    g_assert_null(memmem(bytes, size, "swordfish", strlen("swordfish")));
+}
