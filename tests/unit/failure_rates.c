@@ -1,6 +1,7 @@
 #include "suite.h"
 
 #include "stats/failures.h"
+#include "stats/rate.h"
 
 typedef struct {
     double a[2]; /* failed, tried */
@@ -45,4 +46,33 @@ TEST(failure_rates, of_whole_runs)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
         assert_case(failed_runs_differ, &cases[i]);
+}
+
+static bool misses(double rate, int runs, double tps, double seconds, double latency_ms)
+{
+    RateSample sample = {0};
+    for (int run = 0; run < runs; run++)
+        rate_add_run(&sample, tps, tps * seconds, 0, latency_ms);
+    return rate_is_missed(&sample, rate);
+}
+
+TEST(rate, is_missed_only_beyond_the_schedules_own_noise)
+{
+    g_assert_true(misses(200, 4, 120, 2, 400));
+    g_assert_true(misses(5000, 4, 4750, 60, 1500));
+    g_assert_false(misses(200, 4, 199, 2, 5));
+    g_assert_false(misses(3, 4, 2, 2, 400));
+    g_assert_false(misses(200, 0, 0, 0, 0));
+}
+
+TEST(rate, is_not_missed_without_a_backlog)
+{
+    g_assert_false(misses(200, 20, 150, 10, 1));
+}
+
+TEST(rate, counts_failed_transactions_as_delivered)
+{
+    RateSample sample = {0};
+    rate_add_run(&sample, 100, 1000, 1000, 2000);
+    g_assert_false(rate_is_missed(&sample, 200));
 }
