@@ -5,6 +5,7 @@
 #include "analysis/compare.h"
 #include "analysis/fleet.h"
 #include "analysis/sizing.h"
+#include "analysis/tested.h"
 #include "analysis/warnings.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -356,6 +357,7 @@ Results *results_of_metric(const CampaignRecord *campaign, const char *baseline,
     results_compare(results);
     results_size_study(results);
     results_warn(results);
+    results->tested = tested_new(results);
     return results;
 }
 
@@ -375,5 +377,6 @@ void results_free(Results *results)
     g_ptr_array_unref(results->failures);
     g_ptr_array_unref(results->warnings);
     g_free(results->rerun);
+    g_clear_pointer(&results->tested, tested_free);
     g_free(results);
 }

@@ -148,6 +148,7 @@ typedef struct {
     GPtrArray *warnings;       /* strings */
     char *rerun;               /* the command that repeats the campaign, from inside its folder */
     Sizing sizing;
+    struct Tested *tested; /* see analysis/tested.h */
 } Results;
 
 /* `baseline` names a variant, or is NULL for the first. The campaign must outlive the results. */

@@ -1,5 +1,7 @@
 #include "report/report.h"
 
+#include "analysis/reason.h"
+#include "analysis/tested.h"
 #include "base/text.h"
 #include "report/answer.h"
 #include "report/finding.h"
@@ -18,13 +20,36 @@ static json_t *cell_json(const char *workload, int scale, int clients)
     return object;
 }
 
+static json_t *pairs_json(const GPtrArray *pairs)
+{
+    json_t *object = json_object();
+    FOR_EACH (const Pair, pair, pairs)
+        set(object, pair->name, json_text(pair->value));
+    return object;
+}
+
 static json_t *machine_json(const GPtrArray *machine)
 {
-    if (!machine || machine->len == 0)
-        return json_null();
+    return machine && machine->len > 0 ? pairs_json(machine) : json_null();
+}
+
+static json_t *workloads_json(const CampaignRecord *campaign)
+{
+    json_t *array = json_array();
+    FOR_EACH (const WorkloadRecord, workload, campaign->workloads) {
+        json_t *object = json_object();
+        set(object, "name", json_text(workload->name));
+        set(object, "conditions", pairs_json(workload->conditions));
+        json_array_append_new(array, object);
+    }
+    return array;
+}
+
+static json_t *tested_json(const Tested *tested)
+{
     json_t *object = json_object();
-    FOR_EACH (const Pair, fact, machine)
-        set(object, fact->name, json_text(fact->value));
+    for (TestedTopicId id = 0; id < TESTED_TOPIC_COUNT; id++)
+        set(object, tested->topics[id].key, json_texts(tested->topics[id].lines));
     return object;
 }
 
@@ -90,6 +115,7 @@ static json_t *checks_json(const TrialResult *trial)
 static json_t *trial_json(const TrialResult *trial)
 {
     const TrialRecord *record = trial->record;
+    g_autofree char *reason = reason_for_report(record);
     json_t *phases = json_object();
     FOR_EACH (const Metric, phase, record->phases)
         set(phases, phase->name, json_figure(phase->value));
@@ -99,7 +125,7 @@ static json_t *trial_json(const TrialResult *trial)
     set(object, "round", json_integer(record->round));
     set(object, "attempt", json_integer(record->attempt));
     set(object, "status", json_text(trial_status_name(record->status)));
-    set(object, "reason", json_text(record->reason));
+    set(object, "reason", json_text(reason));
     set(object, "boot_id", json_text(trial->boot ? trial->boot->boot_id : NULL));
     set(object, "seconds", json_figure(record->seconds));
     set(object, "pgbench_seconds",
@@ -154,6 +180,8 @@ static json_t *variant_json(const Results *results, const VariantResult *variant
     set(object, "image_sha256", json_text(variant->record->system_sha256));
     set(object, "sysv_hugetlb", json_boolean(variant->record->preloads_hugetlb));
     set(object, "numa", json_text(variant->record->numa));
+    set(object, "settings", pairs_json(variant->record->settings));
+    set(object, "defaults", pairs_json(variant->record->defaults));
     set(object, "good_rounds", json_integer(variant->good_rounds));
     set(object, "cells", cells);
     return object;
@@ -274,6 +302,9 @@ json_t *report_json(const Results *results)
     set(document, "metric", json_text(results->metric->name));
     set(document, "answer", json_text(answer->summary));
     set(document, "warnings", json_texts(results->warnings));
+    set(document, "tested", tested_json(results->tested));
+    set(document, "workloads", workloads_json(campaign));
+    set(document, "conditions", pairs_json(campaign->conditions));
     set(document, "factor_effects", family_json(results, results->factor_effects));
     set(document, "comparisons", family_json(results, results->comparisons));
     set(document, "interactions", interactions);
