@@ -55,8 +55,10 @@ static void print_json(const Cmdline *cmdline, const CmdlineEffect *effect,
     json_object_set_new(document, "default_page_size_kb",
                         json_integer(pool_page_kb(effect->default_pool)));
     json_object_set_new(document, "thp", json_text(effect->thp));
+    json_object_set_new(document, "thp_anon", json_text(effect->thp_anon));
     json_object_set_new(document, "parameters", parameters);
     json_object_set_new(document, "dropped", json_texts(cmdline->dropped));
+    json_object_set_new(document, "unjudged", json_texts(effect->unjudged));
     json_object_set_new(document, "problems", json_texts(problems));
     json_object_set_new(document, "notes", json_texts(notes));
     json_print(document);
@@ -72,13 +74,18 @@ static void print_text(const CmdlineEffect *effect, const GPtrArray *problems,
     printf("default huge page size   %s\n",
            format_size(pool_page_kb(effect->default_pool) * KIB).text);
     printf("transparent huge pages   %s\n", effect->thp ?: "not set: the kernel's own default");
+    if (effect->thp_anon)
+        printf("  overridden by size     %s\n", effect->thp_anon);
+    g_autofree char *unjudged = strings_join(effect->unjudged, " ");
+    if (*unjudged)
+        printf("judged only by a boot    %s\n", unjudged);
 
     FOR_EACH (const char, problem, problems)
         printf("\nmistake: %s\n", problem);
     FOR_EACH (const char, note, notes)
         printf("\nnote: %s\n", note);
     if (problems->len == 0)
-        printf("\nNo mistakes found.\n");
+        printf("\nNo mistakes found%s.\n", *unjudged ? " in what was judged" : "");
 }
 
 static bool read_cmdline(const char *word, Cmdline *cmdline, GError **error)

@@ -2,13 +2,11 @@
 
 #include <fnmatch.h>
 
-#include "base/file.h"
 #include "base/text.h"
 #include "base/units.h"
 
 /* Far more than the kernel takes, which cmdline_effect() explains. */
 #define MOST_PARAMETERS 2000
-#define LONGEST_LINE 16384
 
 /*
  * They say how one machine finds its disk, network and console, which each target knows for
@@ -25,21 +23,37 @@ static const char *const boot_parameters[] = {
     "labrun.*",
 };
 
-/* In the order in which GRUB puts them on the cmdline, which is not that of its file. */
-static const char *const grub_variables[] = {"GRUB_CMDLINE_LINUX", "GRUB_CMDLINE_LINUX_DEFAULT"};
+/* A line that starts with one of these is a command, or a line of a boot loader's entry. */
+#define COMMAND_WORD                                                                               \
+    "^(?i)(sudo|cat|echo|export|set|sysctl|grubby|update-grub|grub2?-\\w+|dmesg|journalctl|"       \
+    "menuentry|insmod|search|title|version|linux|kernel|options|append)$"
 
-typedef struct {
-    char *value; /* NULL until it is set */
-    Position at;
-} GrubVariable;
+/* Keys under which boot loaders and their tools hold a whole cmdline. */
+#define WRAPPER_NAME "(?i)^(|boot|extra|extra_|kernel_)args$|^(options|append|kernelopts)$|cmdline"
 
-typedef struct {
-    Cmdline *cmdline;
-    char *rest; /* of the text; NULL at its end */
-    Position at;
-    const char *shown; /* the latest cmdline that had a preamble */
-    GrubVariable variables[G_N_ELEMENTS(grub_variables)];
-} Reader;
+static void finding_clear(Finding *finding)
+{
+    g_free(finding->cause);
+    g_free(finding->hint);
+}
+
+static void finding_release(Finding *finding)
+{
+    g_rc_box_release_full(finding, (GDestroyNotify)finding_clear);
+}
+
+GPtrArray *finding_list_new(void)
+{
+    return list_new(finding_release);
+}
+
+void finding_list_add(GPtrArray *findings, Position at, const char *subject, const char *predicate,
+                      const char *hint)
+{
+    Finding *finding = g_rc_box_new(Finding);
+    *finding = (Finding){at, g_strconcat(subject, " ", predicate, NULL), g_strdup(hint)};
+    g_ptr_array_add(findings, finding);
+}
 
 static void parameter_free(KernelParameter *parameter)
 {
@@ -52,7 +66,7 @@ static void parameter_free(KernelParameter *parameter)
 Cmdline *cmdline_new(void)
 {
     Cmdline *cmdline = g_new(Cmdline, 1);
-    *cmdline = (Cmdline){list_new(parameter_free), list_new(g_free)};
+    *cmdline = (Cmdline){list_new(parameter_free), list_new(g_free), finding_list_new()};
     return cmdline;
 }
 
@@ -60,6 +74,7 @@ void cmdline_free(Cmdline *cmdline)
 {
     g_ptr_array_unref(cmdline->parameters);
     g_ptr_array_unref(cmdline->dropped);
+    g_ptr_array_unref(cmdline->unread);
     g_free(cmdline);
 }
 
@@ -103,16 +118,13 @@ static const char *parameter_end(const char *start)
     return quoted ? NULL : start;
 }
 
-static bool add_words(Cmdline *cmdline, const char *line, Position at, GError **error)
+static bool split_line(const char *line, GPtrArray *words, Position at, GError **error)
 {
     for (const char *start = line;;) {
         while (g_ascii_isspace(*start))
             start++;
         if (!*start || *start == '#')
             return true;
-        if (cmdline->parameters->len + cmdline->dropped->len >= MOST_PARAMETERS)
-            return fail_at(error, at, "more than %d kernel parameters" HINT "is it the right file?",
-                           MOST_PARAMETERS);
 
         const char *end = parameter_end(start);
         if (!end)
@@ -125,138 +137,91 @@ static bool add_words(Cmdline *cmdline, const char *line, Position at, GError **
                                "%s holds a character that is not plain ASCII" HINT
                                "retype it: web pages bring no-break spaces and curly quotes",
                                text);
-        /* $GRUB_CMDLINE_LINUX or $tuned_params: only the boot loader could expand it. */
-        if (*text == '$')
-            g_ptr_array_add(cmdline->dropped, g_steal_pointer(&text));
-        else if (!streq(text, "\\")) /* it only continues the line */
-            add_parameter(cmdline, text, at);
+        if (!streq(text, "\\")) /* it only continues the line */
+            g_ptr_array_add(words, g_steal_pointer(&text));
         start = end;
     }
 }
 
-static char *next_line(Reader *reader)
+static bool matches(const char *pattern, const char *text)
 {
-    reader->at.line += reader->at.line > 0;
-    return strsep(&reader->rest, "\n");
+    return g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
 }
 
-/* What a shell makes of `start`, and of the next lines while a quote is open; or NULL. */
-static char *read_shell_value(Reader *reader, const char *start)
+/* $tuned_params or ${extra}: only the boot loader could expand it. */
+static bool is_variable(const char *word)
 {
-    g_autoptr(GString) source = g_string_new("=");
-    for (const char *line = start; line && source->len < LONGEST_LINE; line = next_line(reader)) {
-        g_string_append_printf(source, "%s\n", line);
-        g_auto(GStrv) words = NULL;
-        if (g_shell_parse_argv(source->str, NULL, &words, NULL)) {
-            g_autofree char *joined = g_strjoinv(" ", words);
-            return g_strdup(joined + 1);
-        }
+    return *word == '$' && matches("^\\$(\\w+|\\{\\w+\\})$", word);
+}
+
+/* No parameter's name has other punctuation, or is written as the first word of a sentence. */
+static bool looks_like_parameter(const char *word)
+{
+    return is_variable(word) || matches("^(?![A-Z][a-z]+$)\"?\\w([\\w./-]*\\w)?(=|\"?$)", word);
+}
+
+static bool is_for_init(const Cmdline *cmdline)
+{
+    FOR_EACH (const KernelParameter, parameter, cmdline->parameters)
+        if (streq(parameter->text, "--"))
+            return true;
+    return false;
+}
+
+/* The first word that shows that the line is no list of parameters, or NULL. */
+static const char *foreign_word(const Cmdline *cmdline, const GPtrArray *words)
+{
+    if (words->len == 0 || is_for_init(cmdline))
+        return NULL;
+    if (matches(COMMAND_WORD, words->pdata[0]))
+        return words->pdata[0];
+    FOR_EACH (const char, word, words) {
+        if (streq(word, "--"))
+            break;
+        if (!looks_like_parameter(word))
+            return word;
     }
     return NULL;
 }
 
-/* As in a shell, a value replaces the one before it, unless it names its own variable. */
-static void assign(Reader *reader, size_t index, const char *value, Position at)
+static bool wraps_parameters(const char *word)
 {
-    GrubVariable *variable = &reader->variables[index];
-    g_autofree char *old = variable->value;
-    g_autofree char *itself = g_strdup_printf("\\$\\{?%s\\b\\}?", grub_variables[index]);
-    g_auto(GStrv) pieces = g_regex_split_simple(itself, value, G_REGEX_RAW, 0);
-    const bool extends = g_strv_length(pieces) == 2;
-    *variable = (GrubVariable){extends ? g_strjoinv(old, pieces) : g_strdup(value), at};
-    if (old && *old && !extends)
-        g_ptr_array_add(reader->cmdline->dropped, g_steal_pointer(&old));
+    g_autofree char *name = cmdline_word_name(word);
+    const char *value = strchr(word, '=');
+    return value && (matches(WRAPPER_NAME, name) || matches("hugepage\\w*=", value));
 }
 
-static bool add_grub_setting(Reader *reader, const char *line, Position at, GError **error)
+bool cmdline_add_line(Cmdline *cmdline, const char *line, Position at, GError **error)
 {
-    const char *start = strstr(line, "GRUB_");
-    g_autofree char *name = g_strndup(start, strcspn(start, "+= \t"));
-    const char *equals = strchr(start, '=');
-    g_autofree char *given = read_shell_value(reader, equals + 1);
-    if (!given)
-        return fail_at(error, at, "a quote is not closed" HINT "end the value of %s with one",
-                       name);
+    g_autoptr(GPtrArray) words = list_new(g_free);
+    if (!split_line(line, words, at, error))
+        return false;
+    if (words->len + cmdline->parameters->len + cmdline->dropped->len + cmdline->unread->len >
+        MOST_PARAMETERS)
+        return fail_at(error, at, "more than %d kernel parameters" HINT "is it the right file?",
+                       MOST_PARAMETERS);
 
-    g_autoptr(GString) value = g_string_new(NULL);
-    if (equals[-1] == '+')
-        g_string_printf(value, "${%s}", name);
-    g_string_append(value, given);
-    g_string_replace(value, "\\$", "$", 0); /* GRUB's own escape, as in memmap= */
-    /* The shell's idiom for appending, as tuned writes it. */
-    g_autofree char *if_set = g_strdup_printf("${%s:+$%s }", name, name);
-    g_autofree char *plain = g_strdup_printf("${%s} ", name);
-    g_string_replace(value, if_set, plain, 0);
-    for (size_t i = 0; i < G_N_ELEMENTS(grub_variables); i++) {
-        if (!streq(name, grub_variables[i]))
-            continue;
-        assign(reader, i, value->str, at);
-        if (strlen(reader->variables[i].value) > LONGEST_LINE)
-            return fail_at(error, at, "%s is too long" HINT "is it the right file?", name);
+    const char *foreign = foreign_word(cmdline, words);
+    if (foreign) {
+        g_autofree char *quoted = g_strdup_printf("\"%s\"", foreign);
+        finding_list_add(cmdline->unread, at, quoted,
+                         "is no kernel parameter, so its line was not read",
+                         "keep only the parameters, each as name or name=value with no spaces, and "
+                         "put # before any other text");
+        return true;
+    }
+    FOR_EACH (const char, word, words) {
+        if (is_variable(word))
+            strings_add_all(cmdline->dropped, word, NULL);
+        else if (wraps_parameters(word))
+            finding_list_add(cmdline->unread, at, word,
+                             "is one parameter to the kernel, which ignores those inside it",
+                             "write the parameters alone, with spaces between them and no quotes "
+                             "around them");
+        else
+            add_parameter(cmdline, word, at);
     }
     return true;
-}
-
-/* A shell's prompt, with or without its command, or the line below `linux` in grub.cfg. */
-static bool is_copied_along(const char *line)
-{
-    return !strchr(line, '=') &&
-           g_regex_match_simple("cat /proc/cmdline$|^\\$(\\s|$)|^[^#@]*\\w@\\w[^#]*[$#%>](\\s|$)|"
-                                "^initrd(efi|16)?\\s+[/($]",
-                                line, G_REGEX_RAW, 0);
-}
-
-/* Past dmesg's or GRUB's words before a cmdline. */
-static const char *skip_preamble(Reader *reader, const char *line)
-{
-    g_autoptr(GRegex) preamble = g_regex_new(
-        "^[^=#]*[Cc]ommand line:|^\\s*linux(efi|16)?\\s+[/(]\\S*", G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    int end = 0;
-    if (!g_regex_match(preamble, line, 0, &match))
-        return is_copied_along(line) ? "" : line;
-    g_match_info_fetch_pos(match, 0, NULL, &end);
-    /* dmesg shows it twice. */
-    const bool is_repeated = streq(reader->shown, line + end);
-    reader->shown = line + end;
-    return is_repeated ? "" : reader->shown;
-}
-
-static bool add_lines(Reader *reader, GError **error)
-{
-    while (reader->rest) {
-        const Position at = reader->at;
-        const char *line = g_strstrip(next_line(reader));
-        if (!*line || *line == '#')
-            continue;
-        if (strlen(line) > LONGEST_LINE)
-            return fail_at(error, at, "the line is too long" HINT "is it the right file?");
-        const bool is_grubs =
-            g_regex_match_simple("^(export\\s+)?GRUB_[A-Z_]+[ \\t]*\\+?=", line, G_REGEX_RAW, 0);
-        if (is_grubs ? !add_grub_setting(reader, line, at, error)
-                     : !add_words(reader->cmdline, skip_preamble(reader, line), at, error))
-            return false;
-    }
-    return true;
-}
-
-bool cmdline_add_text(Cmdline *cmdline, const char *text, Position start, GError **error)
-{
-    g_autofree char *copy = g_strdup(text);
-    Reader reader = {.cmdline = cmdline, .rest = copy, .at = start};
-    bool added = add_lines(&reader, error);
-    for (size_t i = 0; i < G_N_ELEMENTS(reader.variables); i++) {
-        g_autofree char *value = reader.variables[i].value;
-        added = added && add_words(cmdline, value ?: "", reader.variables[i].at, error);
-    }
-    return added;
-}
-
-bool cmdline_add_file(Cmdline *cmdline, const char *path, GError **error)
-{
-    g_autofree char *text = file_read_text(path, error);
-    const Position start = {streq(path, "-") ? "stdin" : g_intern_string(path), 1};
-    return text && cmdline_add_text(cmdline, text, start, error);
 }
 
 char *cmdline_format(const Cmdline *cmdline, int64_t auto_pages)

@@ -34,20 +34,10 @@ bool pool_of_size(int64_t page_bytes, Pool *pool)
     return false;
 }
 
-static void finding_free(Finding *finding)
-{
-    g_free(finding->cause);
-    g_free(finding->hint);
-    g_free(finding);
-}
-
 static void add_finding(GPtrArray *findings, const KernelParameter *parameter, const char *cause,
                         const char *hint)
 {
-    Finding *finding = g_new(Finding, 1);
-    *finding =
-        (Finding){parameter->at, g_strconcat(parameter->text, " ", cause, NULL), g_strdup(hint)};
-    g_ptr_array_add(findings, finding);
+    finding_list_add(findings, parameter->at, parameter->text, cause, hint);
 }
 
 static void mistake(Parser *parser, const char *cause, const char *hint)
@@ -71,8 +61,10 @@ static bool read_page_size(Parser *parser, const char *value, Pool *pool)
 
     parser->skip_next_count = !pool_of_size((int64_t)(number << shift), pool);
     if (parser->skip_next_count)
-        mistake(parser, "is no huge page size; it and the count after it are ignored",
-                "write 2M or 1G; a bare number means bytes");
+        mistake(parser, "is no huge page size on x86-64; it and the count after it are ignored",
+                letter ? "write 2M or 1G. Other architectures have other sizes, such as 512M on "
+                         "arm64 with 64 kB pages, but labrun judges only x86-64"
+                       : "write 2M or 1G; a bare number means bytes");
     return !parser->skip_next_count;
 }
 
@@ -201,33 +193,80 @@ static void on_shmem_thp(Parser *parser, const char *value G_GNUC_UNUSED)
          "on any kernel, `sysfs` can set kernel/mm/transparent_hugepage/shmem_enabled");
 }
 
+/* As in 16K-64K:always;2M:inherit */
+static bool check_modes_by_size(Parser *parser, const char *value, const char *modes)
+{
+    g_autofree char *pattern = g_strdup_printf("^(\\d+[KMG]([-,]\\d+[KMG])*:(%s)(;|$))+$", modes);
+    if (g_regex_match_simple(pattern, value, G_REGEX_CASELESS, 0))
+        return true;
+    g_autofree char *hint =
+        g_strdup_printf("write sizes and a mode (%s), as in 16K-64K:always;2M:never", modes);
+    mistake(parser, "is no list of sizes with their modes, and is ignored", hint);
+    return false;
+}
+
+static void on_thp_anon(Parser *parser, const char *value)
+{
+    if (!check_modes_by_size(parser, value, "always|inherit|madvise|never"))
+        return;
+    parser->effect.thp_anon = g_intern_string(value);
+    note(parser,
+         "sets anonymous THP for these sizes whatever transparent_hugepage says, and turns it off "
+         "for the other sizes",
+         "only the mode inherit follows transparent_hugepage; before Linux 6.12, thp_anon is "
+         "ignored");
+}
+
+static void on_thp_shmem(Parser *parser, const char *value)
+{
+    if (check_modes_by_size(parser, value, "always|inherit|within_size|advise|never"))
+        note(parser,
+             "sets THP of shared memory for these sizes whatever transparent_hugepage_shmem says, "
+             "and turns it off for the other sizes",
+             "only the mode inherit follows transparent_hugepage_shmem; before Linux 6.13, both "
+             "are ignored");
+}
+
 static const struct {
     const char *name;
-    void (*apply)(Parser *parser, const char *value); /* NULL: real, but of no concern here */
+    void (*apply)(Parser *parser, const char *value); /* NULL: real, but not judged */
 } known_parameters[] = {
     {"hugepages", on_count},
     {"hugepagesz", on_size},
     {"default_hugepagesz", on_default_size},
     {"transparent_hugepage", on_thp},
     {"transparent_hugepage_shmem", on_shmem_thp},
+    {"thp_anon", on_thp_anon},
+    {"thp_shmem", on_thp_shmem},
     {"sysctl.vm.nr_hugepages", on_sysctl_count},
     {"transparent_hugepage_tmpfs", NULL},
     {"hugepage_alloc_threads", NULL},
 };
 
-static void check_spelling(Parser *parser)
+static bool matches(const char *pattern, const char *text)
 {
-    const char *name = parser->parameter->name;
+    return g_regex_match_simple(pattern, text, G_REGEX_CASELESS, 0);
+}
+
+static void check_other_parameter(Parser *parser)
+{
+    const KernelParameter *parameter = parser->parameter;
+    const char *name = parameter->name;
     g_autoptr(GPtrArray) names = list_new(g_free);
     for (size_t i = 0; i < G_N_ELEMENTS(known_parameters); i++)
         strings_add_once(names, known_parameters[i].name);
 
-    /* Any other name with a dot is a module's or a sysctl, and we cannot know them all. */
-    const bool looks_like_ours =
-        g_regex_match_simple("^(vm\\.)?[^.]*huge_?page[^.]*$", name, G_REGEX_CASELESS, 0);
-    if (looks_like_ours || closest_word(name, names)) {
+    /* Any other name with a dot may be a module's or a sysctl, and we cannot know them all. */
+    if (matches("^(vm|kernel|fs|net[./](core|ipv4|ipv6|unix|netfilter))[./]", name)) {
+        g_autofree char *hint = g_strconcat("write sysctl.", parameter->text, NULL);
+        mistake(parser, "is a sysctl without its prefix, and is ignored", hint);
+    } else if (matches("^[^.]*huge_?page[^.]*$", name) || closest_word(name, names)) {
         g_autofree char *hint = suggestion(name, names, "huge page parameters");
         mistake(parser, "is no kernel parameter, and is ignored", hint);
+    } else if (g_str_has_prefix(name, "sysctl.") && !parameter->value) {
+        mistake(parser, "has no value, and is ignored", "write name=value, with no spaces");
+    } else {
+        g_ptr_array_add(parser->effect.unjudged, parameter->text);
     }
 }
 
@@ -243,10 +282,12 @@ static void apply_parameter(Parser *parser, bool goes_to_init)
             mistake(parser, "has no value, and is ignored", "write name=value, with no spaces");
         else if (known_parameters[i].apply)
             known_parameters[i].apply(parser, parameter->value);
+        else
+            g_ptr_array_add(parser->effect.unjudged, parameter->text);
         return;
     }
-    if (!goes_to_init)
-        check_spelling(parser);
+    if (!goes_to_init && !streq(parameter->text, "--"))
+        check_other_parameter(parser);
 }
 
 static void finish(Parser *parser)
@@ -285,8 +326,13 @@ static void finish(Parser *parser)
 CmdlineEffect cmdline_effect(const Cmdline *cmdline)
 {
     Parser parser = {
-        .effect = {.mistakes = list_new(finding_free), .notes = list_new(finding_free)},
+        .effect = {.mistakes = finding_list_new(),
+                   .notes = finding_list_new(),
+                   .unjudged = g_ptr_array_new()},
     };
+    FOR_EACH (Finding, unread, cmdline->unread)
+        g_ptr_array_add(parser.effect.mistakes, g_rc_box_acquire(unread));
+
     bool goes_to_init = false;
     size_t length = 0;
     FOR_EACH (const KernelParameter, parameter, cmdline->parameters) {
@@ -309,4 +355,5 @@ void cmdline_effect_clear(CmdlineEffect *effect)
 {
     g_clear_pointer(&effect->mistakes, g_ptr_array_unref);
     g_clear_pointer(&effect->notes, g_ptr_array_unref);
+    g_clear_pointer(&effect->unjudged, g_ptr_array_unref);
 }

@@ -22,18 +22,14 @@ bool pool_of_size(int64_t page_bytes, Pool *pool);
 #define PAGES_AUTO (-1)
 
 typedef struct {
-    Position at;
-    char *cause;
-    char *hint;
-} Finding;
-
-typedef struct {
     int64_t pages[POOL_COUNT];
     Pool default_pool;
     const char *thp;       /* NULL where not set */
     const char *shmem_thp; /* likewise */
-    GPtrArray *mistakes;   /* Finding: wrong on any machine */
+    const char *thp_anon;  /* likewise: modes by size, which outrank `thp` */
+    GPtrArray *mistakes;   /* Finding: not understood, or wrong on any x86-64 machine */
     GPtrArray *notes;      /* Finding: depends on the machine, or may be meant */
+    GPtrArray *unjudged;   /* the text of the parameters that only a boot can judge (borrowed) */
 } CmdlineEffect;
 
 CmdlineEffect cmdline_effect(const Cmdline *cmdline);

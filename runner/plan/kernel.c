@@ -164,7 +164,7 @@ static char *format_cmdline(const Settings *asked, int64_t auto_pages)
     g_autoptr(Cmdline) bound = cmdline_new();
     FOR_EACH (const KernelParameter, parameter, asked->cmdline->parameters) {
         const bool is_auto = streq(parameter->name, "hugepages") && streq(parameter->value, "auto");
-        cmdline_add_text(bound, is_auto ? on_node : parameter->text, parameter->at, NULL);
+        cmdline_add_line(bound, is_auto ? on_node : parameter->text, parameter->at, NULL);
     }
     return cmdline_format(bound, auto_pages);
 }

@@ -27,6 +27,26 @@ load ../helpers
 	assert_json '.pools["1048576"] == 64 and .problems == [] and (.notes | length) == 2'
 }
 
+@test "text that was not understood is a mistake, here and in a matrix" {
+	printf '%s\n' GRUB_DEFAULT=0 'GRUB_CMDLINE_LINUX="nosmt" hugepages=30' >mine.cmdline
+	run labrun cmdline check mine.cmdline --format json
+	assert_status 1
+	assert_json '.pools["2048"] == 0 and .parameters == ["nosmt"]'
+
+	echo 'factors: {boot: {mine: {cmdline: mine.cmdline}}}' >m.yaml
+	run labrun --matrix m.yaml --dry-run
+	assert_status 2
+	assert_output_has 'mine.cmdline:2: hugepages=30 stands outside the quotes'
+}
+
+@test "the answer names what overrides the THP mode, and what it did not judge" {
+	run labrun cmdline check - <<<'transparent_hugepage=never thp_anon=64K,2M:always nosmt'
+	assert_status 0
+	assert_output_has 'overridden by size     64K,2M:always'
+	assert_output_has 'whatever transparent_hugepage says'
+	assert_output_has 'judged only by a boot    nosmt'
+}
+
 @test "--memory caps the 1 GB pages" {
 	run labrun cmdline check - --memory 6GB --format json <<<'hugepagesz=1G hugepages=64'
 	assert_status 0

@@ -16,6 +16,7 @@ static void assert_formats_as(const char *text, const char *expected)
     g_autoptr(Cmdline) cmdline = cmdline_of(text);
     g_autofree char *line = cmdline_format(cmdline, 42);
     g_assert_cmpstr(line, ==, expected);
+    g_assert_cmpuint(cmdline->unread->len, ==, 0);
 }
 
 TEST(cmdline, keeps_order_and_fills_in_auto)
@@ -42,6 +43,14 @@ TEST(cmdline, leaves_out_what_is_copied_along)
     assert_formats_as("nosmt # ask me@db1 about 5% of it", "nosmt");
     assert_formats_as("[ 0.0] Command line: a b\n[ 0.1] Kernel command line: a b\n", "a b");
     assert_formats_as("\tlinux\t/vmlinuz nosmt\n\tinitrd\t/initrd.img", "nosmt");
+    assert_formats_as("[ 0.0] Linux version 6.1.0 (gcc 12)\n[ 0.0] Command line: a b\n"
+                      "[ 0.2] Unknown kernel command line parameters \"b\", will be passed on.\n"
+                      "c",
+                      "a b c");
+    assert_formats_as("Mar 03 10:00:01 db1 kernel: Command line: a\n"
+                      "Mar 03 10:00:01 db1 kernel: BIOS-provided physical RAM map:",
+                      "a");
+    assert_formats_as("dyndbg=\"file a.c +p\" -- -v /bin/x", "dyndbg=\"file a.c +p\" -- -v /bin/x");
     assert_formats_as("a \\\n  b", "a b");
     assert_formats_as("net.ifnames=0 ip=dhcp vt.handoff=7 earlyprintk=ttyS0 ipv6.disable=1",
                       "ipv6.disable=1");
@@ -54,19 +63,68 @@ TEST(cmdline, grubs_variables_mean_what_they_do_to_grub)
                       "hugepagesz=1G hugepages=2");
     assert_formats_as("GRUB_CMDLINE_LINUX=a\nGRUB_CMDLINE_LINUX=b", "b");
     assert_formats_as("GRUB_CMDLINE_LINUX=a\nGRUB_CMDLINE_LINUX=\"b ${GRUB_CMDLINE_LINUX}\"\n"
-                      "GRUB_CMDLINE_LINUX+=\" c\"",
+                      "GRUB_CMDLINE_LINUX=\"$GRUB_CMDLINE_LINUX c\"",
                       "b a c");
     assert_formats_as("export GRUB_CMDLINE_LINUX=\"a \\\n  b\n  c\"", "a b c");
     assert_formats_as("GRUB_CMDLINE_LINUX=a\nGRUB_CMDLINE_LINUX="
                       "\"${GRUB_CMDLINE_LINUX:+$GRUB_CMDLINE_LINUX }\\$tuned_params\"",
                       "a");
-    assert_formats_as("GRUB_CMDLINE_LINUX=a b", "a b");
-    assert_formats_as("GRUB_CMDLINE_LINUX = \"a b\"", "a b");
     assert_formats_as("GRUB_CMDLINE_LINUX=\"a=\\\"b c\\\" memmap=1G\\\\\\$4G\"",
                       "a=\"b c\" memmap=1G$4G");
     assert_formats_as("GRUB_DISTRIBUTOR=`lsb_release -i -s 2> /dev/null || echo Debian`\n"
                       "GRUB_CMDLINE_LINUX=\"\"\nGRUB_CMDLINE_XEN=\"a\"",
                       "");
+}
+
+TEST(cmdline, text_that_is_not_understood_is_one_mistake_and_reserves_nothing)
+{
+    const struct {
+        const char *text;
+        int line;
+        const char *says;
+    } cases[] = {
+        {"index=1\nargs=\"ro hugepages=7\"", 2, "args=* is one parameter to the kernel*"},
+        {"args=\"quiet nosmt\"", 1, "*is one parameter to the kernel*"},
+        {"\"hugepagesz=2M hugepages=7\"", 1, "*is one parameter to the kernel*"},
+        {"hugepagesz=2M,hugepages=7", 1, "*is one parameter to the kernel*"},
+        {"grub_cmdline_linux=\"nosmt\"", 1, "*is one parameter to the kernel*"},
+        {"'nosmt hugepages=7'", 1, "\"'nosmt\" is no kernel parameter*"},
+        {"nosmt\noptions root=/dev/a hugepages=7", 2, "\"options\" is no kernel parameter*"},
+        {"sudo grubby --args=hugepages=7", 1, "\"sudo\" is no kernel parameter*"},
+        {"Use hugepages=7 here", 1, "\"Use\" is no kernel parameter*"},
+        {"vm.nr_hugepages = 7", 1, "\"=\" is no kernel parameter*"},
+        {"[ 0.3] HugeTLB: hugepages=7", 1, "\"[\" is no kernel parameter*"},
+        {"linux /a nosmt\nlinux /a hugepages=7", 2, "*a second cmdline*"},
+        {"BOOT_IMAGE=/a nosmt\nBOOT_IMAGE=/b hugepages=7", 2, "*a second cmdline*"},
+        {"GRUB_CMDLINE_LINUX=\"a\n b\" hugepages=7", 1, "hugepages=7 stands outside the quotes*"},
+        {"GRUB_CMDLINE_LINUX=a hugepages=7", 1, "hugepages=7 stands outside the quotes*"},
+        {"GRUB_CMDLINE_LINUX=\"a\n b\"\nhugepages=7", 3, "hugepages=7 is no setting of GRUB's*"},
+        {"more=\"hugepages=7\"\nGRUB_CMDLINE_LINUX=\"$more\"", 1, "more=* is no setting of*"},
+        {"GRUB_CMDLINE_LINUX = \"hugepages=7\"", 1, "*not followed by a plain =*"},
+        {"GRUB_CMDLINE_LINUX+=\" hugepages=7\"", 1, "*not followed by a plain =*"},
+        {"GRUB_CMDLINE_LINUX=\"isolcpus=$cpus hugepages=7\"", 1, "*only a shell could*"},
+        {"GRUB_CMDLINE_LINUX=\"$(cat more) hugepages=7\"", 1, "*only a shell could*"},
+        {"GRUB_CMDLINE_LINUX=\"`cat more` hugepages=7\"", 1, "*only a shell could*"},
+        {"GRUB_DEFAULT=0\nGRUB_CMD_LINUX=\"nosmt\"", 2, "GRUB_CMD_LINUX is no variable that*"},
+        {"GRUB_OPTIONS=\"hugepages=7\"", 1, "GRUB_OPTIONS is no variable that*"},
+        {"GRUB_DEFAULT=0", 1, "*hold no cmdline"},
+        {"kernel.numa_balancing=0", 1, "*is a sysctl without its prefix*"},
+        {"vm.nr_hugepages=7", 1, "*is a sysctl without its prefix*"},
+        {"sysctl.vm.swappiness", 1, "*has no value*"},
+        {"thp_anon=always", 1, "*is no list of sizes*"},
+        {"hugepagesz=32M hugepages=7", 1, "*is no huge page size on x86-64*"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_test_message("%s", cases[i].text);
+        g_autoptr(Cmdline) cmdline = cmdline_of(cases[i].text);
+        g_auto(CmdlineEffect) effect = cmdline_effect(cmdline);
+        g_assert_cmpint(effect.pages[POOL_2M], ==, 0);
+        g_assert_cmpuint(effect.mistakes->len, ==, 1);
+        const Finding *mistake = effect.mistakes->pdata[0];
+        g_test_message("%s", mistake->cause);
+        g_assert_cmpint(mistake->at.line, ==, cases[i].line);
+        g_assert_true(g_pattern_match_simple(cases[i].says, mistake->cause));
+    }
 }
 
 TEST(cmdline, refuses_open_quotes_and_typography)
