@@ -11,7 +11,11 @@
 #define IN_URL "(?:://|iscsi:)\\K[^/\\s]+(?=@)|[?&](?:key|sig|signature)=\\K[^&\\s]+"
 
 /* No pattern can find a password in a shell command, such as archive_command. */
-#define SECRET_NAME "^\\S*(?:" SECRET_WORD "|[._](?:key|pass|auth|command))\\z"
+#define SECRET_NAME "^\\S*(?:" SECRET_WORD "|(?:\\b|_)(?:key|pass|pw|auth|salt)|_command)\\z"
+
+/* A setting of an extension or an application, alone or by its path in a matrix. */
+#define CUSTOM_SETTING "^(?:postgres\\.|(?!(?:postgres|sysctl|sysfs|vm|build)\\.))\\w+\\.[\\w.]+\\z"
+#define PLAIN_VALUE "^(?:[-+]?[0-9.]{1,12} ?[a-z%]{0,3}|(?-i)[a-z_, ]{0,20})\\z"
 
 static const GRegex *compile_once(GRegex **regex, const char *pattern)
 {
@@ -30,10 +34,26 @@ char *secrets_hide(const char *text)
     return g_regex_replace_literal(regex, text, -1, 0, HIDDEN, 0, NULL) ?: g_strdup(HIDDEN);
 }
 
+static bool names_secret(const char *name)
+{
+    static GRegex *regex;
+    return g_regex_match(compile_once(&regex, SECRET_NAME), name, 0, NULL);
+}
+
+char *secrets_hide_free_text(const char *name, const char *value)
+{
+    static GRegex *plain;
+    const bool is_shown =
+        !names_secret(name) && g_regex_match(compile_once(&plain, PLAIN_VALUE), value, 0, NULL);
+    return g_strdup(is_shown ? value : HIDDEN);
+}
+
 char *secrets_hide_value(const char *name, const char *value)
 {
-    static GRegex *secret_name;
-    if (name && value && g_regex_match(compile_once(&secret_name, SECRET_NAME), name, 0, NULL))
-        return g_strdup(HIDDEN);
-    return secrets_hide(value);
+    static GRegex *custom;
+    if (!name || !value)
+        return secrets_hide(value);
+    if (strchr(name, '.') && g_regex_match(compile_once(&custom, CUSTOM_SETTING), name, 0, NULL))
+        return secrets_hide_free_text(name, value);
+    return names_secret(name) ? g_strdup(HIDDEN) : secrets_hide(value);
 }

@@ -9,3 +9,5 @@
 char *secrets_hide(const char *text);
 /* The same for a setting's value. All of the value is hidden where the name marks a secret. */
 char *secrets_hide_value(const char *name, const char *value);
+/* For a value whose meaning labrun cannot know. Only a quantity or a short word is shown. */
+char *secrets_hide_free_text(const char *name, const char *value);

@@ -49,10 +49,14 @@ static void describe_data(GPtrArray *conditions, const Workload *workload)
 {
     g_autoptr(GPtrArray) variables = list_new(g_free);
     FOR_EACH (const Pair, variable, workload->variables) {
-        g_autofree char *value = secrets_hide_value(variable->name, variable->value);
+        g_autofree char *value = secrets_hide_free_text(variable->name, variable->value);
         strings_add(variables, "%s=%s", variable->name, value);
     }
     set_list(conditions, "variables", variables);
+    g_autoptr(Digest) digest = digest_new();
+    digest_add_pairs(digest, workload->variables);
+    if (variables->len > 0)
+        set_digest(conditions, "variables_sha256", digest);
     if (workload->setup && workload->setup->path) {
         g_autofree char *name = g_path_get_basename(workload->setup->path);
         pairs_set(conditions, "setup", name);
@@ -95,7 +99,7 @@ static void describe_hooks(GPtrArray *conditions, const Workload *workload)
         set_digest(conditions, "hooks_sha256", digest);
 }
 
-void record_workload(CampaignRecord *campaign, const Workload *workload)
+WorkloadRecord *record_workload(CampaignRecord *campaign, const Workload *workload)
 {
     WorkloadRecord *record = record_add_workload(campaign);
     record->name = g_strdup(workload->name);
@@ -105,6 +109,7 @@ void record_workload(CampaignRecord *campaign, const Workload *workload)
     describe_load(record->conditions, workload);
     describe_data(record->conditions, workload);
     describe_hooks(record->conditions, workload);
+    return record;
 }
 
 void record_saved_workloads(CampaignRecord *campaign, const char *folder)
@@ -115,10 +120,18 @@ void record_saved_workloads(CampaignRecord *campaign, const char *folder)
     if (!workloads || workloads->kind != NODE_MAP)
         return;
     FOR_EACH (Node, node, workloads->children) {
+        /* A setup may be a dump of many gigabytes, so it is named and not read. */
+        const Node *setup = node_get(node, "setup");
+        g_autofree char *setup_name =
+            setup && setup->text ? g_path_get_basename(setup->text) : NULL;
+        node_remove(node, "setup");
+
         /* Errors are dropped: a script that is gone does not change the workload's rate. */
         Fields ignored = fields_open(NULL, "a matrix");
         Workload *workload = workload_read(node, NULL, &ignored);
-        record_workload(campaign, workload);
+        const WorkloadRecord *record = record_workload(campaign, workload);
+        if (setup_name)
+            pairs_set(record->conditions, "setup", setup_name);
         workload_free(workload);
         fields_close(&ignored, NULL);
     }

@@ -48,3 +48,21 @@ TEST(secret, a_name_can_mark_a_whole_value)
         g_assert_cmpstr(shown, ==, cases[i][1]);
     }
 }
+
+TEST(secret, a_custom_setting_shows_only_a_quantity_or_a_short_word)
+{
+    static const char *const cases[][3] = {
+        {"app.dsn", "app:abc@db", HIDDEN},
+        {"postgres.app.jwt", "eyJhbGci", HIDDEN},
+        {"app.pw", "abc", HIDDEN},
+        {"app.tenant", "42", "42"},
+        {"postgres.auto_explain.log_min_duration", "250ms", "250ms"},
+        {"pg_stat_statements.track", "all", "all"},
+        {"postgres.search_path", "App1, public", "App1, public"},
+        {"sysctl.net.ipv4.tcp_rmem", "4096 131072 6291456", "4096 131072 6291456"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *shown = secrets_hide_value(cases[i][0], cases[i][1]);
+        g_assert_cmpstr(shown, ==, cases[i][2]);
+    }
+}
