@@ -67,7 +67,7 @@ static char *reason_to_reject(const PastedRun *run, const PgbenchSummary *summar
     if (tried < summary->planned_transactions)
         return g_strdup_printf("incomplete: %.0f of %.0f transactions", tried,
                                summary->planned_transactions);
-    if (summary->elapsed_seconds < LEAST_SHARE_OF_DURATION * summary->planned_seconds)
+    if (!pgbench_ran_for(summary, summary->planned_seconds, summary->throttled ? summary->tps : 0))
         return g_strdup_printf("incomplete: its transactions and tps account for %.2f of %.0f s",
                                summary->elapsed_seconds, summary->planned_seconds);
     return NULL;

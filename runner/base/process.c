@@ -10,19 +10,32 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/capture.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "base/wait.h"
 
-/* Outputs go to files in memory rather than pipes: nothing has to drain them meanwhile. */
+#define KEPT_START_BYTES MIB
+#define KEPT_END_BYTES MIB
+#define KEPT_LINES_BYTES (4 * MIB)
+/* A program's results are the end of its standard output, and must arrive whole. */
+#define KEPT_RESULT_BYTES (8 * MIB)
+
+/* Unless it is abridged, an output goes straight to its file, and nothing has to drain it. */
+typedef struct {
+    Fd file; /* the log, or a file in memory */
+    Capture *capture;
+} Stream;
+
 struct Process {
     pid_t pid;
     double began;
     bool ended;
     int exit_code;
     Fd pid_fd; /* -1 before Linux 5.3 */
-    Fd out;
-    Fd err;
+    Stream out; /* not open where there is a log, which `err` takes both outputs to */
+    Stream err;
     char *log;
 };
 
@@ -68,11 +81,55 @@ static Fd input_file(GBytes *input)
     return fd;
 }
 
-static Fd output_file(const char *log)
+/* `limits` is NULL to keep everything. */
+static bool stream_open(Stream *stream, const char *log, const CaptureLimits *limits)
 {
-    if (log)
-        return open(log, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
-    return memfd_create("output", MFD_CLOEXEC);
+    if (log || !limits) {
+        stream->file = log ? open(log, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666)
+                           : memfd_create("output", MFD_CLOEXEC);
+        if (stream->file < 0)
+            return false;
+    }
+    stream->capture = limits ? capture_new(limits, stream->file) : NULL;
+    return !limits || stream->capture;
+}
+
+static Fd stream_inlet(const Stream *stream)
+{
+    return stream->capture ? capture_inlet(stream->capture) : stream->file;
+}
+
+static void stream_stop(Stream *stream)
+{
+    if (stream->capture)
+        capture_stop(stream->capture);
+}
+
+static char *stream_text(Stream *stream)
+{
+    if (stream->capture)
+        return capture_text(stream->capture);
+    struct stat status;
+    const size_t length = fstat(stream->file, &status) == 0 ? (size_t)status.st_size : 0;
+    char *text = g_malloc0(length + 1);
+    if (pread(stream->file, text, length, 0) < 0)
+        *text = '\0';
+    return text;
+}
+
+static void stream_close(Stream *stream)
+{
+    g_clear_pointer(&stream->capture, capture_free);
+    fd_close(&stream->file);
+}
+
+static bool open_outputs(Process *process, const Command *command)
+{
+    const CaptureLimits results = {.start_bytes = KEPT_START_BYTES, .end_bytes = KEPT_RESULT_BYTES};
+    const CaptureLimits errors = {KEPT_START_BYTES, KEPT_END_BYTES, command->kept_lines,
+                                  KEPT_LINES_BYTES};
+    return stream_open(&process->err, command->log, command->abridged ? &errors : NULL) &&
+           (command->log || stream_open(&process->out, NULL, command->abridged ? &results : NULL));
 }
 
 static void detach_from_terminal(void *unused G_GNUC_UNUSED)
@@ -100,17 +157,19 @@ Process *process_start(const Command *command, GError **error)
     g_autoptr(Process) process = g_new(Process, 1);
     *process = (Process){.ended = true,
                          .pid_fd = -1,
-                         .out = output_file(command->log),
-                         .err = output_file(command->log),
+                         .out.file = -1,
+                         .err.file = -1,
                          .log = g_strdup(command->log)};
-    if (input < 0 || process->out < 0 || process->err < 0) {
+    if (input < 0 || !open_outputs(process, command)) {
         fail_errno(error, "write", command->log ? command->log : "to memory");
         return NULL;
     }
 
+    const Fd err = stream_inlet(&process->err);
+    const Fd out = command->log ? err : stream_inlet(&process->out);
     if (!g_spawn_async_with_fds(NULL, argv, (char **)command->environment,
                                 G_SPAWN_DO_NOT_REAP_CHILD, detach_from_terminal, NULL,
-                                &process->pid, input, process->out, process->err, error)) {
+                                &process->pid, input, out, err, error)) {
         error_reclassify(error, ERROR_NOT_READY);
         return NULL;
     }
@@ -126,6 +185,8 @@ static bool reap(Process *process, int options)
     if (!process->ended && waitpid(process->pid, &status, options) == process->pid) {
         process->ended = true;
         process->exit_code = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+        stream_stop(&process->out);
+        stream_stop(&process->err);
     }
     return process->ended;
 }
@@ -142,20 +203,9 @@ Wait process_wait(const Process *process, double seconds)
     return wait;
 }
 
-static char *collected(Fd fd, size_t offset)
+char *process_new_errors(Process *process)
 {
-    struct stat status;
-    const size_t length =
-        fstat(fd, &status) == 0 ? MAX((size_t)status.st_size, offset) - offset : 0;
-    char *text = g_malloc0(length + 1);
-    if (pread(fd, text, length, (off_t)offset) < 0)
-        *text = '\0';
-    return text;
-}
-
-char *process_errors_from(const Process *process, size_t offset)
-{
-    return collected(process->err, offset);
+    return capture_new_lines(process->err.capture);
 }
 
 bool process_finish(Process *process, const char *what, double seconds, Output *output,
@@ -167,8 +217,8 @@ bool process_finish(Process *process, const char *what, double seconds, Output *
     g_debug("%.3f s: %s", now() - process->began, what);
 
     output->exit_code = process->exit_code;
-    output->out = process->log ? g_strdup("") : collected(process->out, 0);
-    output->err = process->log ? file_read_tail(process->log) : collected(process->err, 0);
+    output->out = process->log ? g_strdup("") : stream_text(&process->out);
+    output->err = process->log ? file_read_tail(process->log) : stream_text(&process->err);
     return in_time;
 }
 
@@ -179,8 +229,8 @@ void process_free(Process *process)
         reap(process, 0);
     }
     fd_close(&process->pid_fd);
-    fd_close(&process->out);
-    fd_close(&process->err);
+    stream_close(&process->out);
+    stream_close(&process->err);
     g_free(process->log);
     g_free(process);
 }

@@ -12,6 +12,9 @@ typedef struct {
     const char *const *environment; /* NULL: labrun's own */
     GBytes *input;                  /* NULL: none */
     const char *log;                /* appended to by both outputs; NULL: they are collected */
+    /* For output that a user's SQL can make endless: only its start and its end are kept. */
+    bool abridged;
+    const char *kept_lines; /* and so are errors whose line starts with this regular expression */
 } Command;
 
 #define ARGV(...) ((const char *const[]){__VA_ARGS__, NULL})
@@ -33,8 +36,8 @@ Process *process_start(const Command *command, GError **error);
 bool process_has_ended(Process *process);
 /* A wait whose pauses are long, and end with the process. */
 Wait process_wait(const Process *process, double seconds);
-/* What a process without a log has printed as errors so far, from `offset` on. */
-char *process_errors_from(const Process *process, size_t offset);
+/* The lines that an abridged process has printed as errors since the last call. */
+char *process_new_errors(Process *process);
 /* Waits for any exit code. On failure, `output` still has what was printed so far. */
 bool process_finish(Process *process, const char *what, double seconds, Output *output,
                     GError **error);

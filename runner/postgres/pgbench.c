@@ -7,6 +7,7 @@
 #include "base/wait.h"
 #include "base/workspace.h"
 #include "postgres/environment.h"
+#include "postgres/pgbench_output.h"
 #include "postgres/sampling.h"
 #include "postgres/transfer.h"
 
@@ -20,6 +21,11 @@
 
 #define OBSERVED_HEADING "\n==> observed <==\n"
 #define ULIMIT_BLOCK_BYTES 512
+
+/* How pgbench's own lines start. Its errors also hold whatever the server and \shell print. */
+#define PROGRESS_LINE PGBENCH_PROGRESS "[0-9.]+ s, [0-9.]+ tps, "
+#define COMPLAINT_LINE "pgbench: |(?:error: )?" PGBENCH_CLIENT_ABORTED "|" PGBENCH_RUN_ABORTED
+#define QUOTED_LINES 3
 
 static GPtrArray *command_for(const Site *site)
 {
@@ -102,7 +108,7 @@ double pgbench_deadline_seconds(const PgbenchRun *run)
 /* A slow run can show 0.0 tps, but its latency is 0 only where no transaction finished. */
 bool pgbench_shows_progress(const char *errors)
 {
-    return g_regex_match_simple("^" PGBENCH_PROGRESS ".* lat [0-9.]*[1-9]", errors,
+    return g_regex_match_simple("^" PROGRESS_LINE "lat [0-9.]*[1-9]", errors,
                                 G_REGEX_MULTILINE | G_REGEX_RAW, 0);
 }
 
@@ -110,12 +116,9 @@ static bool await_while_progressing(Process *process, const PgbenchRun *run, GEr
 {
     const double patience = LONGEST_TRANSACTION_SECONDS + SECONDS_PER_CONNECTION * run->clients +
                             sampling_for(run).progress_seconds;
-    size_t read = 0;
     for (Wait wait = process_wait(process, patience); !process_has_ended(process);) {
-        g_autofree char *news = process_errors_from(process, read);
-        const char *last_end = strrchr(news, '\n');
-        read += last_end ? last_end + 1 - news : 0;
-        if (last_end && pgbench_shows_progress(news))
+        g_autofree char *news = process_new_errors(process);
+        if (pgbench_shows_progress(news))
             wait.deadline = now() + patience;
         if (!wait_more(&wait, "pgbench, which finished no transaction,", error))
             return false;
@@ -128,7 +131,8 @@ static bool execute(const Server *server, const PgbenchRun *run, GPtrArray *argv
 {
     if (!put_scripts(server, run->workload->scripts, error))
         return false;
-    const RemoteCommand command = {.argv = argv_of(argv)};
+    const RemoteCommand command = {
+        .argv = argv_of(argv), .abridged = true, .kept_lines = PROGRESS_LINE "|" COMPLAINT_LINE};
     g_autoptr(Process) process = shell_start(server->shell, &command, error);
     if (!process)
         return false;
@@ -165,7 +169,7 @@ static ShortText format_fraction(double value)
 
 static char *cut_observed(char *out)
 {
-    char *heading = out ? strstr(out, OBSERVED_HEADING) : NULL;
+    char *heading = out ? g_strrstr(out, OBSERVED_HEADING) : NULL;
     if (!heading)
         return g_strdup("");
     *heading = '\0';
@@ -201,8 +205,17 @@ bool pgbench_measure(const Server *server, const PgbenchRun *run, const char *lo
 
 char *pgbench_complaints(const Output *output)
 {
-    g_autoptr(GRegex) progress =
-        g_regex_new("^" PGBENCH_PROGRESS ".*\\n", G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+    const GRegexCompileFlags flags = G_REGEX_MULTILINE | G_REGEX_RAW;
+    /* The first complaint is the cause. An error that it quotes may go on for a few lines. */
+    g_autoptr(GRegex) complaint = g_regex_new(
+        "^(?:" COMPLAINT_LINE ").*(?:\\n(?!" PROGRESS_LINE
+        "|" PGBENCH_SERVER_MESSAGE ").+){0," G_STRINGIFY(QUOTED_LINES) "}",
+        flags, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (g_regex_match(complaint, output->err, 0, &match))
+        return g_match_info_fetch(match, 0);
+
+    g_autoptr(GRegex) progress = g_regex_new("^" PROGRESS_LINE ".*\\n", flags, 0, NULL);
     g_autofree char *rest = g_regex_replace_literal(progress, output->err, -1, 0, "", 0, NULL);
-    return telling_lines(rest, NULL, 3);
+    return telling_lines(rest, NULL, QUOTED_LINES);
 }

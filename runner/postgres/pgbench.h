@@ -25,12 +25,12 @@ double pgbench_deadline_seconds(const PgbenchRun *run);
 /* Whether any progress line among these errors counts a finished transaction. */
 bool pgbench_shows_progress(const char *errors);
 
-/* Succeeds whatever pgbench's exit code. `log` gets the command and all that it printed. */
+/* Succeeds whatever pgbench's exit code. `log` gets the command and its output, abridged. */
 bool pgbench_run(const Server *server, const PgbenchRun *run, const char *log, Output *output,
                  GError **error);
 /* The same with progress lines, and under observe.sh, whose findings go to `observed`. */
 bool pgbench_measure(const Server *server, const PgbenchRun *run, const char *log, Output *output,
                      char **observed, GError **error);
 
-/* The last lines of its errors, without progress lines. */
+/* Its first complaint; without one, the last lines of its errors that are not progress. */
 char *pgbench_complaints(const Output *output);

@@ -4,6 +4,11 @@
 
 #include "base/text.h"
 
+/* pgbench's clock for --time and the one behind its tps start a moment apart. */
+#define LEAST_SHARE_OF_DURATION 0.9
+/* Under a rate, a pause of so many mean intervals has a chance of less than one in a million. */
+#define LONGEST_PAUSE_INTERVALS 15
+
 /* Patterns are anchored at the start of a line, since the lines of each script are indented. */
 static double number_in(const char *output, const char *pattern)
 {
@@ -17,8 +22,10 @@ static double number_in(const char *output, const char *pattern)
 
 PgbenchSummary pgbench_parse(const char *output)
 {
+    output = g_strrstr(output, "transaction type: ") ?: output;
     PgbenchSummary summary = {
         .tps = number_in(output, "^tps = ([0-9.]+)(?: \\((?:without|excluding)|$)"),
+        .overall_tps = number_in(output, "^tps = ([0-9.]+) \\(including"),
         .latency_ms = number_in(output, "^latency average(?: =|:) ([0-9.]+) ms"),
         .clients = number_in(output, "^number of clients: ([0-9]+)"),
         .threads = number_in(output, "^number of threads: ([0-9]+)"),
@@ -27,13 +34,17 @@ PgbenchSummary pgbench_parse(const char *output)
         .planned_transactions =
             number_in(output, "^number of transactions actually processed: [0-9]+/([0-9]+)"),
         .processed = number_in(output, "^number of transactions actually processed: ([0-9]+)"),
-        .failed = number_in(output, "^number of failed transactions: ([0-9]+)"),
+        /* Some forks counted errors before version 15 did. */
+        .failed = number_in(output, "^number of (?:failed transactions|errors): ([0-9]+)"),
         .skipped = number_in(output, "^number of transactions skipped: ([0-9]+)"),
-        .throttled = !isnan(number_in(output, "^rate limit schedule lag: avg ([0-9.]+)")),
+        .lag_ms = number_in(output, "^rate limit schedule lag: avg ([0-9.]+)"),
+        .from_version_14 =
+            strstr(output, "(without initial") || strstr(output, "(including reconnection"),
     };
+    summary.throttled = !isnan(summary.lag_ms);
 
     /* Up to version 13 there is a second tps; from 14, the time to connect. */
-    const double overall_tps = number_in(output, "^tps = ([0-9.]+) \\(including");
+    const double overall_tps = summary.overall_tps;
     const double connect_ms = number_in(output, "^initial connection time = ([0-9.]+) ms");
     summary.elapsed_seconds = isnan(overall_tps)
                                   ? summary.processed / summary.tps + connect_ms / 1000
@@ -44,6 +55,18 @@ PgbenchSummary pgbench_parse(const char *output)
             strstr(output, "(including reconnection") ? TPS_WITH_RECONNECTING : TPS_WITH_CONNECTING;
     }
     return summary;
+}
+
+double pgbench_tried(const PgbenchSummary *summary)
+{
+    return summary->processed + fmax(summary->failed, 0) + fmax(summary->skipped, 0);
+}
+
+bool pgbench_ran_for(const PgbenchSummary *summary, double seconds, double rate)
+{
+    /* Under a rate, pgbench ends once no transaction is due in the time that is left. */
+    const double idle_seconds = rate > 0 ? LONGEST_PAUSE_INTERVALS / rate : 0;
+    return !(summary->elapsed_seconds + idle_seconds < LEAST_SHARE_OF_DURATION * seconds);
 }
 
 static const char *script_name(const char *title)

@@ -3,8 +3,12 @@
 
 #include "base/lab.h"
 
-/* pgbench's clock for --time and the one behind its tps start a moment apart. */
-#define LEAST_SHARE_OF_DURATION 0.9
+/* Regular expressions for what pgbench says of an abort; from version 13, after "error: ". */
+#define PGBENCH_CLIENT_ABORTED \
+    "[Cc]lient \\d+ (?:script \\d+ )?aborted(?: in (?:state|command) \\d| in establishing| while |: )"
+#define PGBENCH_RUN_ABORTED "Run was aborted; the above"
+/* And for the start of a message from the server, which pgbench only passes on. */
+#define PGBENCH_SERVER_MESSAGE "(?:DEBUG|LOG|INFO|NOTICE|WARNING):  "
 
 typedef enum {
     TPS_WITHOUT_CONNECTING,
@@ -16,7 +20,8 @@ typedef enum {
 typedef struct {
     double tps; /* without the time to connect, wherever that is printed */
     TpsKind tps_kind;
-    double latency_ms;
+    double overall_tps; /* with the time to connect, where that is printed */
+    double latency_ms;  /* under --rate, with the schedule lag */
     double clients;
     double threads;
     double scale;
@@ -26,10 +31,18 @@ typedef struct {
     double failed;
     double skipped;
     bool throttled;         /* --rate */
+    double lag_ms;          /* how late a transaction began under --rate, on average */
+    bool from_version_14;   /* by its layout */
     double elapsed_seconds; /* worked out from the above, with the time to connect */
 } PgbenchSummary;
 
+/* Reads the last summary in the output, since a script may print anything before it. */
 PgbenchSummary pgbench_parse(const char *output);
+
+/* Those that it began or skipped, whatever became of them. */
+double pgbench_tried(const PgbenchSummary *summary);
+/* False if it is shown to have ended well before `seconds`. `rate` is 0 for no limit. */
+bool pgbench_ran_for(const PgbenchSummary *summary, double seconds, double rate);
 
 /* A built-in script's name for --builtin, a file's name, or a mix with its weights; or NULL. */
 char *pgbench_parse_script(const char *output);

@@ -9,7 +9,6 @@
 /* A line costs pgbench a microsecond or two, which would show in a short, fast run. */
 #define MOST_SAMPLES_PER_THREAD_SECOND 1000.0
 #define ALL_LOGS_BYTES (64 * MIB)
-/* The limit also holds for pgbench's own output, where that is a file. */
 #define LEAST_LOG_BYTES MIB
 #define GUESSED_TPS_PER_THREAD 10000.0
 #define MOST_PROGRESS_LINES 1800.0

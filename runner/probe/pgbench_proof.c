@@ -11,10 +11,23 @@ static void prove_count(GPtrArray *proof, const char *subject, int64_t expected,
                   isnan(observed) ? NULL : format_integer(llround(observed)).text);
 }
 
+/*
+ * A script can print any text, so the exit code decides. Only up to version 11 is that 0 after an
+ * abort; then a run by count shows it by its count, and a timed run only by a complaint.
+ */
+static bool was_aborted(const PgbenchRun *run, const Output *output, const PgbenchSummary *summary)
+{
+    if (output->exit_code != 0)
+        return strstr(output->err, PGBENCH_RUN_ABORTED) != NULL;
+    return run->seconds && !summary->from_version_14 &&
+           g_regex_match_simple("^" PGBENCH_CLIENT_ABORTED, output->err,
+                                G_REGEX_MULTILINE | G_REGEX_RAW, 0);
+}
+
 void prove_pgbench(const PgbenchRun *run, const Output *output, GPtrArray *proof)
 {
     const PgbenchSummary summary = pgbench_parse(output->out);
-    const bool aborted = strstr(output->err, "aborted") != NULL;
+    const bool aborted = was_aborted(run, output, &summary);
     prove_count(proof, "pgbench exit code", 0, output->exit_code);
     proof_compare(proof, "pgbench run", "complete",
                   aborted           ? "aborted"
@@ -28,14 +41,12 @@ void prove_pgbench(const PgbenchRun *run, const Output *output, GPtrArray *proof
     if (run->rate)
         proof_compare(proof, "pgbench rate", "limited", summary.throttled ? "limited" : "free");
     if (run->seconds) {
-        /* Under a rate, pgbench ends once no transaction is due in the time that is left. */
-        const double idle_seconds = run->rate ? 15.0 / run->rate : 0;
         g_autofree char *expected = g_strdup_printf("%d s", run->seconds);
         g_autofree char *observed = g_strdup_printf("%.1f s", summary.elapsed_seconds);
         proof_add(proof, "pgbench duration", expected, observed,
-                  summary.elapsed_seconds + idle_seconds >= LEAST_SHARE_OF_DURATION * run->seconds);
+                  !isnan(summary.elapsed_seconds) && pgbench_ran_for(&summary, run->seconds, run->rate));
     } else {
         prove_count(proof, "pgbench transactions", (int64_t)run->transactions * run->clients,
-                    summary.processed + (isnan(summary.failed) ? 0 : summary.failed));
+                    pgbench_tried(&summary));
     }
 }

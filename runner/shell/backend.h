@@ -7,7 +7,7 @@
 #define LOST_EXIT_CODE 255
 
 typedef struct {
-    /* Starts `line`, "exec" and quoted words, with the input and log of `command`. */
+    /* Starts `line`, "exec" and quoted words, with the input and outputs of `command`. */
     Process *(*start)(Shell *shell, const char *line, const RemoteCommand *command, GError **error);
     /* Fails if `exit_code` is not the command's own, but tells that the target was lost. */
     bool (*check_reached)(Shell *shell, int exit_code, GError **error);
@@ -21,3 +21,6 @@ typedef struct {
 struct Shell {
     const ShellOps *ops;
 };
+
+/* Starts the controller's `argv`, which stands in for `command`, with its input and outputs. */
+Process *shell_start_client(const char *const *argv, const RemoteCommand *command, GError **error);

@@ -24,11 +24,9 @@ static Process *local_start(Shell *shell, const char *line, const RemoteCommand 
         if (!journal_record(local->workspace->journal, UNDO_SERVER, pid_file, local->mark, error))
             return NULL;
     }
-    const Command supervised = {
-        .argv = SCRIPT("runner/shell/local.sh", command->log ? "QUIT" : "INT", pid_file, line),
-        .input = command->input,
-        .log = command->log};
-    return process_start(&supervised, error);
+    return shell_start_client(
+        SCRIPT("runner/shell/local.sh", command->log ? "QUIT" : "INT", pid_file, line), command,
+        error);
 }
 
 static bool local_check_reached(Shell *shell G_GNUC_UNUSED, int exit_code G_GNUC_UNUSED,

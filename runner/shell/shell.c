@@ -28,6 +28,16 @@ Process *shell_start(Shell *shell, const RemoteCommand *command, GError **error)
     return shell->ops->start(shell, line, command, error);
 }
 
+Process *shell_start_client(const char *const *argv, const RemoteCommand *command, GError **error)
+{
+    const Command client = {.argv = argv,
+                            .input = command->input,
+                            .log = command->log,
+                            .abridged = command->abridged,
+                            .kept_lines = command->kept_lines};
+    return process_start(&client, error);
+}
+
 bool shell_finish(Shell *shell, Process *process, const char *what, double seconds, Output *output,
                   GError **error)
 {

@@ -21,6 +21,8 @@ typedef struct {
     const char *const *argv; /* quoted here, so each word arrives as it is */
     GBytes *input;           /* NULL: none */
     const char *log;         /* a file on the controller, as in Command */
+    bool abridged;           /* these two are as in Command */
+    const char *kept_lines;
 } RemoteCommand;
 
 /* An argv that runs an embedded script with arguments. Needs base/asset.h. */
