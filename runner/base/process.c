@@ -33,7 +33,7 @@ struct Process {
     double began;
     bool ended;
     int exit_code;
-    Fd pid_fd; /* -1 before Linux 5.3 */
+    Fd pid_fd;  /* -1 before Linux 5.3 */
     Stream out; /* not open where there is a log, which `err` takes both outputs to */
     Stream err;
     char *log;
@@ -155,11 +155,8 @@ Process *process_start(const Command *command, GError **error)
 
     g_auto(Fd) input = input_file(command->input);
     g_autoptr(Process) process = g_new(Process, 1);
-    *process = (Process){.ended = true,
-                         .pid_fd = -1,
-                         .out.file = -1,
-                         .err.file = -1,
-                         .log = g_strdup(command->log)};
+    *process = (Process){
+        .ended = true, .pid_fd = -1, .out.file = -1, .err.file = -1, .log = g_strdup(command->log)};
     if (input < 0 || !open_outputs(process, command)) {
         fail_errno(error, "write", command->log ? command->log : "to memory");
         return NULL;

@@ -6,19 +6,47 @@
 set -eu
 action=$1 folder=$2 name=$3
 pid_file=$folder.$name.pid
+pipe=$folder.$name.pipe
+status_file=$folder.$name.status
+rest_file=$folder.$name.rest
+kept_bytes=$((8 * 1024 * 1024))
+
+# Copies the start of its input as it comes, and the end once there is one.
+abridge() {
+	stdbuf -o0 head -c "$kept_bytes"
+	tail -c "$kept_bytes" >"$rest_file"
+	[ "$(wc -c <"$rest_file")" -lt "$kept_bytes" ] || printf '\n[labrun left out the middle]\n'
+	cat "$rest_file"
+}
+
+# run_command SECONDS COMMAND
+run_command() {
+	# Ending this relay closes the log, even if a daemon that the command started holds the pipe.
+	cat "$pipe" &
+	relay=$!
+	status=0
+	# timeout gives the command a process group, and passes signals on to all of it. With the first
+	# trap, the shell lets a program such as perf finish its file. The second leaves nothing behind.
+	# shellcheck disable=SC2016 # the inner shell expands these
+	setpriv --pdeathsig INT timeout --kill-after=120 "$1" sh -ec '
+		trap "exit 130" INT
+		trap "trap \"\" TERM; rm -f \"\$0\"; kill 0" EXIT
+		echo $PPID >"$0"
+		eval "shift; $1"' "$pid_file" "$2" >"$pipe" 2>&1 </dev/null || status=$?
+	echo "$status" >"$status_file"
+	timeout 5 tail --pid="$relay" --sleep-interval=0.02 --follow /dev/null || kill "$relay"
+}
 
 case $action in
 run)
 	mkdir -p "$folder"
 	cd "$folder"
-	# timeout gives the command a process group, and passes signals on to all of it. With the first
-	# trap, the shell lets a program such as perf finish its file. The second leaves nothing behind.
-	# shellcheck disable=SC2016 # the inner shell expands these
-	exec timeout --kill-after=120 "$4" sh -ec '
-		trap "exit 130" INT
-		trap "trap \"\" TERM; rm -f \"\$0\"; kill 0" EXIT
-		echo $PPID >"$0"
-		eval "shift; $1"' "$pid_file" "$5" >"$name.log" 2>&1 </dev/null
+	rm -f "$pipe" "$status_file"
+	mkfifo "$pipe"
+	run_command "$4" "$5" | abridge >"$name.log"
+	read -r status <"$status_file"
+	rm "$pipe" "$status_file" "$rest_file"
+	exit "$status"
 	;;
 await)
 	until [ -e "$folder/$name.log" ]; do sleep 0.05; done

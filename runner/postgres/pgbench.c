@@ -24,7 +24,8 @@
 
 /* How pgbench's own lines start. Its errors also hold whatever the server and \shell print. */
 #define PROGRESS_LINE PGBENCH_PROGRESS "[0-9.]+ s, [0-9.]+ tps, "
-#define COMPLAINT_LINE "pgbench: |(?:error: )?" PGBENCH_CLIENT_ABORTED "|" PGBENCH_RUN_ABORTED
+#define COMPLAINT_LINE                                                                             \
+    "(?:pgbench: )?(?:error|fatal): |" PGBENCH_CLIENT_ABORTED "|" PGBENCH_RUN_ABORTED
 #define QUOTED_LINES 3
 
 static GPtrArray *command_for(const Site *site)
@@ -126,6 +127,20 @@ static bool await_while_progressing(Process *process, const PgbenchRun *run, GEr
     return true;
 }
 
+/* pgbench knows a script only as labrun's copy of it, which the user has never seen. */
+static void name_own_scripts(const Site *site, const GPtrArray *scripts, Output *output)
+{
+    GString *errors = g_string_new(output->err);
+    for (unsigned i = 0; i < scripts->len; i++) {
+        const Script *script = scripts->pdata[i];
+        g_autofree char *copy = script_path(site, i);
+        if (script->path)
+            g_string_replace(errors, copy, script->path, 0);
+    }
+    g_free(output->err);
+    output->err = g_string_free(errors, false);
+}
+
 static bool execute(const Server *server, const PgbenchRun *run, GPtrArray *argv, Output *output,
                     GError **error)
 {
@@ -136,12 +151,14 @@ static bool execute(const Server *server, const PgbenchRun *run, GPtrArray *argv
     g_autoptr(Process) process = shell_start(server->shell, &command, error);
     if (!process)
         return false;
+    bool finished = false;
     if (run->seconds || await_while_progressing(process, run, error))
-        return shell_finish(server->shell, process, "pgbench", pgbench_deadline_seconds(run),
-                            output, error);
-    /* For the log: what it printed so far. */
-    process_finish(process, "pgbench", 0, output, NULL);
-    return false;
+        finished = shell_finish(server->shell, process, "pgbench", pgbench_deadline_seconds(run),
+                                output, error);
+    else /* For the log: what it printed so far. */
+        process_finish(process, "pgbench", 0, output, NULL);
+    name_own_scripts(server->site, run->workload->scripts, output);
+    return finished;
 }
 
 static bool write_log(const char *log, const GPtrArray *argv, const Output *output, GError **error)
@@ -207,10 +224,10 @@ char *pgbench_complaints(const Output *output)
 {
     const GRegexCompileFlags flags = G_REGEX_MULTILINE | G_REGEX_RAW;
     /* The first complaint is the cause. An error that it quotes may go on for a few lines. */
-    g_autoptr(GRegex) complaint = g_regex_new(
-        "^(?:" COMPLAINT_LINE ").*(?:\\n(?!" PROGRESS_LINE
-        "|" PGBENCH_SERVER_MESSAGE ").+){0," G_STRINGIFY(QUOTED_LINES) "}",
-        flags, 0, NULL);
+    g_autoptr(GRegex) complaint =
+        g_regex_new("^(?:" COMPLAINT_LINE ").*(?:\\n(?!" PROGRESS_LINE "|" PGBENCH_SERVER_MESSAGE
+                    ").+){0," G_STRINGIFY(QUOTED_LINES) "}",
+                    flags, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     if (g_regex_match(complaint, output->err, 0, &match))
         return g_match_info_fetch(match, 0);

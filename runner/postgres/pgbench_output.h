@@ -4,8 +4,9 @@
 #include "base/lab.h"
 
 /* Regular expressions for what pgbench says of an abort; from version 13, after "error: ". */
-#define PGBENCH_CLIENT_ABORTED \
-    "[Cc]lient \\d+ (?:script \\d+ )?aborted(?: in (?:state|command) \\d| in establishing| while |: )"
+#define PGBENCH_CLIENT_ABORTED                                                                     \
+    "[Cc]lient \\d+ (?:script \\d+ )?aborted(?: in (?:state|command) \\d| in establishing| while " \
+    "|: )"
 #define PGBENCH_RUN_ABORTED "Run was aborted; the above"
 /* And for the start of a message from the server, which pgbench only passes on. */
 #define PGBENCH_SERVER_MESSAGE "(?:DEBUG|LOG|INFO|NOTICE|WARNING):  "

@@ -44,7 +44,8 @@ void prove_pgbench(const PgbenchRun *run, const Output *output, GPtrArray *proof
         g_autofree char *expected = g_strdup_printf("%d s", run->seconds);
         g_autofree char *observed = g_strdup_printf("%.1f s", summary.elapsed_seconds);
         proof_add(proof, "pgbench duration", expected, observed,
-                  !isnan(summary.elapsed_seconds) && pgbench_ran_for(&summary, run->seconds, run->rate));
+                  !isnan(summary.elapsed_seconds) &&
+                      pgbench_ran_for(&summary, run->seconds, run->rate));
     } else {
         prove_count(proof, "pgbench transactions", (int64_t)run->transactions * run->clients,
                     pgbench_tried(&summary));

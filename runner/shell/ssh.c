@@ -54,7 +54,8 @@ static Process *ssh_start(Shell *shell, const char *line, const RemoteCommand *c
     g_assert(g_str_has_prefix(line, "exec "));
     g_autofree char *whole =
         g_strconcat(ssh->through_sudo ? "exec sudo -n -- " : "exec ", line + strlen("exec "), NULL);
-    return shell_start_client(CLIENT_ARGV(ssh, "-T", "--", ssh->destination, whole), command, error);
+    return shell_start_client(CLIENT_ARGV(ssh, "-T", "--", ssh->destination, whole), command,
+                              error);
 }
 
 /*

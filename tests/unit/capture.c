@@ -64,7 +64,8 @@ TEST(capture, each_chosen_line_is_news_once)
 
 TEST(capture, neither_an_endless_line_nor_endless_chosen_lines_escape_the_limit)
 {
-    const char *const scripts[] = {"head -c 20000000 /dev/zero", "yes own $(seq 99) | head -n 70000"};
+    const char *const scripts[] = {"head -c 20000000 /dev/zero",
+                                   "yes own $(seq 99) | head -n 70000"};
     for (size_t i = 0; i < G_N_ELEMENTS(scripts); i++) {
         g_autofree char *script = g_strdup_printf("exec >&2; %s; echo last", scripts[i]);
         const Command command = {

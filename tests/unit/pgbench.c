@@ -48,7 +48,8 @@ TEST(pgbench, a_summary_that_a_script_prints_is_not_read)
 
 TEST(pgbench, notices_do_not_crowd_out_the_complaint)
 {
-    char errors[] = "NOTICE:  1\n" NEW_ABORT "LINE 1: x\nNOTICE:  2\nNOTICE:  3\n" RUN_ABORTED;
+    char errors[] = "pgbench: setting random seed to 1\nNOTICE:  1\n" NEW_ABORT
+                    "LINE 1: x\nNOTICE:  2\nNOTICE:  3\n" RUN_ABORTED;
     g_autofree char *lines = pgbench_complaints(&(Output){.err = errors});
     g_assert_cmpstr(lines, ==, NEW_ABORT "LINE 1: x");
 }
