@@ -7,7 +7,7 @@ set -eu
 action=$1 folder=$2 name=$3
 pid_file=$folder.$name.pid
 pipe=$folder.$name.pipe
-status_file=$folder.$name.status
+status_file=$pid_file.status
 rest_file=$folder.$name.rest
 kept_bytes=$((8 * 1024 * 1024))
 
@@ -30,10 +30,11 @@ run_command() {
 	# shellcheck disable=SC2016 # the inner shell expands these
 	setpriv --pdeathsig INT timeout --kill-after=120 "$1" sh -ec '
 		trap "exit 130" INT
-		trap "trap \"\" TERM; rm -f \"\$0\"; kill 0" EXIT
+		trap "echo \$? >\"\$0.status\"; trap \"\" TERM; rm -f \"\$0\"; kill 0" EXIT
 		echo $PPID >"$0"
 		eval "shift; $1"' "$pid_file" "$2" >"$pipe" 2>&1 </dev/null || status=$?
-	echo "$status" >"$status_file"
+	# After a very short command, that TERM may end timeout before it is ready to pass it on.
+	{ [ "$status" = 143 ] && [ -s "$status_file" ]; } || echo "$status" >"$status_file"
 	timeout 5 tail --pid="$relay" --sleep-interval=0.02 --follow /dev/null || kill "$relay"
 }
 
