@@ -43,7 +43,8 @@ bool error_reclassify(GError **error, ErrorKind kind)
 
 bool error_is(const GError *error, ErrorKind kind)
 {
-    return g_error_matches(error, LAB_ERROR, (int)kind);
+    return g_error_matches(error, LAB_ERROR, (int)kind) ||
+           (kind == ERROR_FAILED && g_error_matches(error, LAB_ERROR, ERROR_TIMED_OUT));
 }
 
 bool fail_errno(GError **error, const char *action, const char *path)

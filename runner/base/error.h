@@ -11,6 +11,7 @@ typedef enum {
     ERROR_INPUT,       /* wrong usage or a bad file */
     ERROR_NOT_READY,   /* the controller cannot go on, whatever the trial */
     ERROR_FAILED,      /* a step failed; in a campaign, that costs one trial */
+    ERROR_TIMED_OUT,   /* a step failed by passing its deadline */
     ERROR_INTERRUPTED, /* by a signal */
 } ErrorKind;
 
@@ -28,6 +29,7 @@ bool error_quote(GError **error, const char *lines);
 /* Changes the kind of any error but an interruption. */
 bool error_reclassify(GError **error, ErrorKind kind);
 
+/* ERROR_TIMED_OUT is an ERROR_FAILED too. */
 bool error_is(const GError *error, ErrorKind kind);
 
 /* Fails with ERROR_NOT_READY: "cannot ACTION PATH: " and the text of errno. */

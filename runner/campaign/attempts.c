@@ -16,13 +16,38 @@ typedef struct {
     Lab *lab;
     Store *store;
     int retries;
+    /* By the names of variants, from this machine's trials: */
+    GHashTable
+        *worked; /* those with a good trial, so that none of their failures is sure to repeat */
+    GHashTable *stopped; /* -> the round of a failure that is */
 } Loop;
+
+static void note_trial(const Loop *loop, const TrialRecord *trial)
+{
+    if (trial->status == TRIAL_OK)
+        g_hash_table_add(loop->worked, g_strdup(trial->variant));
+    if (trial->will_repeat)
+        g_hash_table_insert(loop->stopped, g_strdup(trial->variant), GINT_TO_POINTER(trial->round));
+}
+
+static bool note_stored_trials(const Loop *loop, GError **error)
+{
+    g_autoptr(CampaignRecord) so_far = store_read(loop->lab->results, error);
+    if (!so_far)
+        return false;
+    FOR_EACH (const TrialRecord, trial, so_far->trials)
+        if (streq(trial->machine, loop->lab->target->machine))
+            note_trial(loop, trial);
+    return true;
+}
 
 static void announce(const TrialRecord *trial, unsigned number, unsigned count)
 {
     g_autofree char *label = g_strdup_printf("trial %u of %u, %s", number, count, trial->variant);
     if (trial->status == TRIAL_FAILED) {
         say("%s: failed: %s", label, trial->reason);
+        if (trial->will_repeat)
+            say("every trial of %s would fail alike, so no more of them run", trial->variant);
     } else if (trial->status == TRIAL_OK) {
         const BootRecord *boot = trial->boots->pdata[0];
         const StartRecord *start = boot->starts->pdata[0];
@@ -46,6 +71,8 @@ static void sync_logs(const Lab *lab, const TrialRecord *trial)
 static bool keep(const Loop *loop, Remaining *next, TrialRecord *trial, GError **error)
 {
     trial->round_attempt = next->round_attempt;
+    trial->will_repeat = trial->will_repeat && !g_hash_table_contains(loop->worked, trial->variant);
+    note_trial(loop, trial);
     sync_logs(loop->lab, trial);
     if (!store_add_trial(loop->store, trial, error))
         return false;
@@ -60,24 +87,26 @@ static const Turn *turn_of(const Loop *loop, const Remaining *next)
     return &g_array_index(loop->lab->plan->schedule, Turn, next->index);
 }
 
-/* For an attempt of which nothing is known but how it ended. */
-static bool keep_bare(const Loop *loop, Remaining *next, TrialStatus status, const char *reason,
+/* For an attempt of which nothing is known but how it ended. With no cause, it was interrupted. */
+static bool keep_bare(const Loop *loop, Remaining *next, FailureCause cause, const char *reason,
                       GError **error)
 {
     g_autoptr(TrialRecord) trial =
         results_begin_trial(loop->lab->target, turn_of(loop, next), next->index + 1, next->attempt);
-    trial->status = status;
+    trial->status = cause == CAUSE_NONE ? TRIAL_INTERRUPTED : TRIAL_FAILED;
+    trial->cause = cause;
     trial->reason = g_strdup(reason);
     trial->seconds = trial->pgbench_seconds = NAN;
     g_clear_pointer(&trial->started_at, g_free);
-    if (status == TRIAL_INTERRUPTED && loop->lab->is_shared)
+    if (trial->status == TRIAL_INTERRUPTED && loop->lab->is_shared)
         g_clear_pointer(&trial->machine, g_free);
     return keep(loop, next, trial, error);
 }
 
-static bool is_retried(const Loop *loop, const TrialOutcome *outcome, int failures)
+/* Another attempt may escape a crash, a hang or a failed boot, but not a check that says no. */
+static bool is_retried(const Loop *loop, FailureCause cause, int failures)
 {
-    return outcome->was_mishap && failures <= loop->retries;
+    return cause != CAUSE_NONE && cause != CAUSE_OTHER && failures <= loop->retries;
 }
 
 /* A failure on record looks final to `resume`, unless the next attempt has its folder. */
@@ -90,20 +119,20 @@ static void reserve_retry(const Loop *loop, const Remaining *next)
         file_sync(folder, NULL);
 }
 
-static bool attempt(Loop *loop, Remaining *next, TrialOutcome *outcome, GError **error)
+static bool attempt(Loop *loop, Remaining *next, FailureCause *cause, GError **error)
 {
     if (!interrupt_check(error) || !fault_check_room(loop->lab, error))
         return false;
     g_autoptr(GError) fatal = NULL;
-    *outcome = trial_run(loop->lab, next->index, next->attempt, &fatal);
-    g_autoptr(TrialRecord) trial = g_steal_pointer(&outcome->record);
+    g_autoptr(TrialRecord) trial = trial_run(loop->lab, next->index, next->attempt, &fatal);
+    *cause = trial->cause;
     if (fatal) {
         keep(loop, next, trial, NULL);
         g_propagate_error(error, g_steal_pointer(&fatal));
         return false;
     }
     forecast_learn(loop->lab->forecast, trial);
-    if (is_retried(loop, outcome, next->failures + 1))
+    if (is_retried(loop, *cause, next->failures + 1))
         reserve_retry(loop, next);
     return keep(loop, next, trial, error);
 }
@@ -121,30 +150,42 @@ static bool check_variant_is_at_fault(const Loop *loop, const Variant *variant, 
                           variant->name, abler, machine);
 }
 
+static bool skip_turn(const Loop *loop, Remaining *next, FailureCause cause, const char *reason,
+                      GError **error)
+{
+    return check_variant_is_at_fault(loop, turn_of(loop, next)->variant, error) &&
+           keep_bare(loop, next, cause, reason, error);
+}
+
 /* A retry comes at once, so that the round stays together in time. */
 static bool run_turn(Loop *loop, Remaining *next, GError **error)
 {
-    if (next->was_under_way && !keep_bare(loop, next, TRIAL_INTERRUPTED,
+    if (next->was_under_way && !keep_bare(loop, next, CAUSE_NONE,
                                           "labrun ended before it could store this attempt", error))
         return false;
     Variant *variant = (Variant *)turn_of(loop, next)->variant;
     const int bootless = GPOINTER_TO_INT(g_hash_table_lookup(loop->lab->bootless, variant));
     if (bootless >= MOST_TRIALS_WITHOUT_BOOT)
-        return check_variant_is_at_fault(loop, variant, error) &&
-               keep_bare(loop, next, TRIAL_FAILED,
+        return skip_turn(loop, next, CAUSE_NO_BOOT,
                          "given up, after it failed to boot in " G_STRINGIFY(
                              MOST_TRIALS_WITHOUT_BOOT) " trials in a row",
                          error);
+    const int stopped_in = GPOINTER_TO_INT(g_hash_table_lookup(loop->stopped, variant->name));
+    if (stopped_in > 0) {
+        g_autofree char *reason = g_strdup_printf(
+            "not run, since its trial of round %d failed in a way that would repeat", stopped_in);
+        return skip_turn(loop, next, CAUSE_OTHER, reason, error);
+    }
 
-    TrialOutcome outcome;
+    FailureCause cause;
     bool ever_booted = false;
     int earlier_failures;
     for (;;) {
         earlier_failures = next->failures;
-        if (!attempt(loop, next, &outcome, error))
+        if (!attempt(loop, next, &cause, error))
             return false;
-        ever_booted = ever_booted || !outcome.failed_to_boot;
-        if (!is_retried(loop, &outcome, next->failures))
+        ever_booted = ever_booted || cause != CAUSE_NO_BOOT;
+        if (!is_retried(loop, cause, next->failures))
             break;
         say("trying again: retry %d of %d", next->failures, loop->retries);
     }
@@ -152,23 +193,28 @@ static bool run_turn(Loop *loop, Remaining *next, GError **error)
                         GINT_TO_POINTER(ever_booted ? 0 : bootless + 1));
     if (next->failures == earlier_failures || check_variant_is_at_fault(loop, variant, error))
         return true;
-    keep_bare(loop, next, TRIAL_INTERRUPTED, "left to another machine", NULL);
+    keep_bare(loop, next, CAUSE_NONE, "left to another machine", NULL);
     return false;
 }
 
 static double seconds_after(const Loop *loop, const GArray *remaining, const Remaining *next)
 {
     double seconds = loop->lab->beyond_seconds;
-    FOR_EACH_VALUE (const Remaining, later, remaining)
-        if (later > next)
-            seconds +=
-                forecast_seconds(loop->lab->forecast, turn_of(loop, later)->variant->name, NULL);
+    FOR_EACH_VALUE (const Remaining, later, remaining) {
+        const char *variant = turn_of(loop, later)->variant->name;
+        if (later > next && !g_hash_table_contains(loop->stopped, variant))
+            seconds += forecast_seconds(loop->lab->forecast, variant, NULL);
+    }
     return seconds;
 }
 
 bool attempts_run(Lab *lab, Store *store, GArray *remaining, int retries, GError **error)
 {
-    Loop loop = {lab, store, retries};
+    g_autoptr(GHashTable) worked = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) stopped = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Loop loop = {lab, store, retries, worked, stopped};
+    if (!note_stored_trials(&loop, error))
+        return false;
     FOR_EACH_VALUE (Remaining, next, remaining) {
         lab->later_seconds = seconds_after(&loop, remaining, next);
         if (!run_turn(&loop, next, error))

@@ -1,12 +1,29 @@
 #include "campaign/cache_state.h"
 
 #include "base/asset.h"
+#include "base/units.h"
 
 #define EVICT_SECONDS 3600
 #define PREWARM_SECONDS 3600.0
 #define PREWARM_SECONDS_PER_SCALE 2.0
+/* A guest's filesystem may write a few blocks of its journal at any time. */
+#define MOST_CACHED_BYTES MIB
 
-bool cache_state_evict(Shell *shell, const Site *site, GPtrArray *proof, GError **error)
+static bool evict_on_controller(Target *target, GPtrArray *proof, GError **error)
+{
+    int64_t cached_bytes;
+    if (!target->ops->evict_data)
+        return true;
+    if (!target->ops->evict_data(target, &cached_bytes, error))
+        return false;
+    g_autofree char *most = g_strconcat("at most ", format_size(MOST_CACHED_BYTES).text, NULL);
+    proof_add(proof, "data in the controller's cache", most, format_size(cached_bytes).text,
+              cached_bytes <= MOST_CACHED_BYTES);
+    return true;
+}
+
+bool cache_state_evict(Target *target, Shell *shell, const Site *site, GPtrArray *proof,
+                       GError **error)
 {
     const RemoteCommand evict = {.argv = SCRIPT("runner/campaign/evict.sh", site->datadir)};
     g_autofree char *source =
@@ -14,9 +31,13 @@ bool cache_state_evict(Shell *shell, const Site *site, GPtrArray *proof, GError 
     if (!source)
         return false;
     proof_compare(proof, "cold data comes from", "the disk", g_strchomp(source));
+    /* Second, since the target's own eviction reads and writes through the controller's cache. */
+    if (!evict_on_controller(target, proof, error))
+        return false;
     return proof_holds(proof, "the cache is not cold", error) ||
-           error_append(error, HINT "tmpfs and ZFS keep files in memory regardless; put the data "
-                                    "on another filesystem");
+           error_append(error,
+                        HINT "tmpfs and ZFS keep files in memory regardless; put the data "
+                             "on another filesystem, with XDG_CACHE_HOME or a host's `datadir`");
 }
 
 bool cache_state_prewarm(const Server *server, int scale, GPtrArray *proof, GError **error)

@@ -3,7 +3,9 @@
 
 #include "postgres/server.h"
 #include "probe/proof.h"
+#include "target/target.h"
 
 /* No server may run. */
-bool cache_state_evict(Shell *shell, const Site *site, GPtrArray *proof, GError **error);
+bool cache_state_evict(Target *target, Shell *shell, const Site *site, GPtrArray *proof,
+                       GError **error);
 bool cache_state_prewarm(const Server *server, int scale, GPtrArray *proof, GError **error);

@@ -38,7 +38,7 @@ static void replace(GError **failure, GError *cause)
 static bool blame_lost_target(const Trial *trial, GError **failure)
 {
     /* A step's deadline can come just before SSH gives up on a silent target. */
-    if (strstr((*failure)->message, GAVE_UP))
+    if (error_is(*failure, ERROR_TIMED_OUT))
         shell_run(trial->shell, "a sign of life", &(RemoteCommand){.argv = ARGV("true")},
                   SIGN_OF_LIFE_SECONDS, NULL);
     GError *lost = NULL;
@@ -100,22 +100,35 @@ static bool blame_signal(GError **failure)
     return true;
 }
 
-bool fault_explain(const Trial *trial, GError **failure)
+static FailureCause find_cause(const Trial *trial, GError **failure)
+{
+    if (!trial->shell)
+        return CAUSE_NO_BOOT;
+    if (blame_lost_target(trial, failure))
+        return CAUSE_TARGET_LOST;
+    if (blame_crash(trial, failure))
+        return CAUSE_SERVER_CRASH;
+    if (!error_is(*failure, ERROR_TIMED_OUT))
+        return CAUSE_OTHER;
+    g_prefix_error(failure, "while %s: ", trial->phase);
+    return CAUSE_TIMEOUT;
+}
+
+FailureCause fault_explain(const Trial *trial, GError **failure)
 {
     if (!error_is(*failure, ERROR_FAILED) || blame_signal(failure))
-        return false;
+        return CAUSE_NONE;
     GError *no_room = NULL;
     if (!fault_check_room(trial->lab, &no_room)) {
         replace(failure, no_room);
-        return false;
+        return CAUSE_NONE;
     }
 
-    const bool is_mishap = !trial->shell || blame_lost_target(trial, failure) ||
-                           blame_crash(trial, failure) || strstr((*failure)->message, GAVE_UP);
+    const FailureCause cause = find_cause(trial, failure);
     /* Finding the cause takes a moment, in which labrun's own signal may come. */
     if (blame_signal(failure))
-        return false;
+        return CAUSE_NONE;
     add_evidence(trial, failure);
     stop_if_target_is_full(trial, failure);
-    return is_mishap;
+    return error_is(*failure, ERROR_FAILED) ? cause : CAUSE_NONE;
 }

@@ -6,8 +6,5 @@
 /* Fails with ERROR_NOT_READY where a disk of the controller is full, or the results unwritable. */
 bool fault_check_room(const Lab *lab, GError **error);
 
-/*
- * Rewrites the failure, also to one that stops the campaign. True for a mishap, which another
- * attempt may escape: a crash, a hang or a failed boot, rather than a check that says no.
- */
-bool fault_explain(const Trial *trial, GError **failure);
+/* Rewrites the failure. CAUSE_NONE where it is, or has become, one that stops the campaign. */
+FailureCause fault_explain(const Trial *trial, GError **failure);

@@ -12,6 +12,8 @@
 /* More than hook.sh gives a command to end in. */
 #define SLACK_SECONDS 180
 #define EXIT_TIMED_OUT 124
+#define EXIT_NOT_EXECUTABLE 126
+#define EXIT_NOT_FOUND 127
 
 static char *remote_folder(const Hooks *hooks)
 {
@@ -55,6 +57,8 @@ static bool finish(const Hooks *hooks, Hook hook, Process *process, double secon
     if (output.exit_code == 0 || may_fail)
         return true;
 
+    hooks->trial->will_repeat |=
+        output.exit_code == EXIT_NOT_EXECUTABLE || output.exit_code == EXIT_NOT_FOUND;
     error_set(error, ERROR_FAILED, "%s failed with exit code %d%s", what, output.exit_code,
               output.exit_code == EXIT_TIMED_OUT ? ", as when it runs out of time" : "");
     g_autofree char *lines = ask(hooks, "tail", hook, NULL);

@@ -13,6 +13,7 @@ bool machine_record_boot(Trial *trial, const Facts *facts, GError **error)
     if (target->ops->describe_boot)
         target->ops->describe_boot(target, trial->boot->machine);
     trial->idle_nodes = nodes_find(facts);
+    trial->idle_shared_bytes = facts_memory_bytes(facts, "Shmem:");
     return prove_bound_node(facts, &trial->variant->expected, trial->boot->proof, error);
 }
 
@@ -27,8 +28,10 @@ void machine_prove_server(const Trial *trial, const Facts *facts, GPtrArray *pro
     const System *system = trial->system;
     prove_placement(facts, trial->variant->expected.numa, proof);
     prove_server_cpus(facts, system->site.server_cpus, proof);
+    const char *filesystem = facts_text(facts, FACT_FILESYSTEM);
+    pairs_set(trial->boot->machine, MACHINE_FILESYSTEM, filesystem);
     if (system->filesystem)
-        proof_compare(proof, "filesystem", system->filesystem, facts_text(facts, FACT_FILESYSTEM));
+        proof_compare(proof, "filesystem", system->filesystem, filesystem);
 }
 
 void machine_record_measurement(const Trial *trial, const Facts *facts,

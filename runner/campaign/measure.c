@@ -1,23 +1,50 @@
 #include "campaign/measure.h"
 
+#include <glib/gstdio.h>
 #include <math.h>
 
+#include "base/file.h"
+#include "base/text.h"
 #include "base/wait.h"
 #include "campaign/cache_state.h"
 #include "campaign/hooks.h"
 #include "campaign/machine.h"
+#include "campaign/pgbench_failure.h"
 #include "campaign/telemetry.h"
 #include "postgres/pgbench_output.h"
 #include "probe/kernel_proof.h"
 #include "probe/pgbench_proof.h"
 #include "probe/segment.h"
-#include "probe/server_settings.h"
+
+/* "browse.sql, order.sql", as the user named them. */
+static char *script_names(const Workload *workload)
+{
+    g_autoptr(GPtrArray) names = list_new(g_free);
+    FOR_EACH (const Script, script, workload->scripts)
+        strings_add_once(names, script->builtin ?: script->path);
+    return strings_join(names, ", ");
+}
+
+static int64_t server_log_bytes(const Trial *trial)
+{
+    GStatBuf log;
+    return g_stat(trial->server->log, &log) == 0 ? log.st_size : 0;
+}
+
+static bool will_repeat(const Trial *trial, const Output *output, int64_t earlier_log_bytes)
+{
+    g_autofree char *tail = file_read_tail(trial->server->log);
+    const int64_t older_bytes =
+        (int64_t)strlen(tail) - (server_log_bytes(trial) - earlier_log_bytes);
+    return pgbench_failure_will_repeat(output, tail + CLAMP(older_bytes, 0, (int64_t)strlen(tail)));
+}
 
 /* `observed` is NULL for a warm-up. */
 static bool run_pgbench(Trial *trial, const PgbenchRun *run, const char *log, GPtrArray *proof,
                         Output *output, char **observed, GError **error)
 {
     g_autofree char *path = log_path(trial, log);
+    const int64_t log_bytes = server_log_bytes(trial);
     const double began = now();
     const bool finished = observed
                               ? pgbench_measure(trial->server, run, path, output, observed, error)
@@ -31,6 +58,9 @@ static bool run_pgbench(Trial *trial, const PgbenchRun *run, const char *log, GP
     prove_pgbench(run, output, proof);
     if (proof_holds(proof, "pgbench did not complete", error))
         return true;
+    trial->will_repeat = will_repeat(trial, output, log_bytes);
+    g_autofree char *scripts = script_names(run->workload);
+    g_prefix_error(error, "while %s with %s: ", trial->phase, scripts);
     g_autofree char *lines = pgbench_complaints(output);
     return error_quote(error, lines);
 }
@@ -69,8 +99,8 @@ static bool read_counters_before(const Trial *trial, ServerCounters *counters, G
 }
 
 /* In a new session: a workload may have changed what one gets, as with ALTER ROLE. */
-static bool check_again(Trial *trial, MeasurementRecord *measurement, ServerCounters *counters,
-                        GError **error)
+static bool check_again(Trial *trial, const Workload *workload, MeasurementRecord *measurement,
+                        ServerCounters *counters, GError **error)
 {
     enter_phase(trial, "checking again");
     g_autoptr(Process) asked = ask_server_facts(trial, error);
@@ -79,20 +109,20 @@ static bool check_again(Trial *trial, MeasurementRecord *measurement, ServerCoun
     g_autoptr(PGconn) connection = server_connect(trial->server, error);
     if (!read_counters(connection, counters, error))
         return false;
-    g_autoptr(ServerSettings) settings = server_settings_read(connection, error);
+    g_autoptr(ServerSettings) settings =
+        check_settings(trial, workload, connection, measurement->proof, error);
     g_autoptr(Facts) facts = settings ? facts_await(trial->shell, asked, error) : NULL;
     if (!facts)
         return false;
 
     const Variant *variant = trial->variant;
-    const Segment segment = segment_find(facts);
+    const Segment segment = segment_find_beside(facts, trial->idle_shared_bytes);
     GPtrArray *proof = measurement->proof;
     proof_compare(proof, "boot id", trial->boot->boot_id, facts_text(facts, FACT_BOOT_ID));
     if (!variant->on_running_kernel)
         prove_kernel_state(facts, &variant->expected, proof);
     prove_segment(&segment, &variant->expected, proof);
     machine_record_measurement(trial, facts, measurement);
-    prove_settings(settings, variant->applied.postgres, proof);
     telemetry_record_pages(measurement, variant, facts);
     return proof_holds(proof, "the configuration did not last through the measurement", error);
 }
@@ -119,7 +149,8 @@ static bool measure(Trial *trial, const PgbenchRun *run, Hooks *hooks, GError **
     machine_note_company(trial);
     if (!read_counters_before(trial, &before, error) || !hooks_start_during(hooks, error) ||
         !run_pgbench(trial, run, measurement->log, measurement->proof, &output, &observed, error) ||
-        !hooks_stop_during(hooks, error) || !check_again(trial, measurement, &after, error))
+        !hooks_stop_during(hooks, error) ||
+        !check_again(trial, run->workload, measurement, &after, error))
         return false;
 
     machine_note_company(trial);

@@ -1,5 +1,6 @@
 #include "campaign/prepare.h"
 
+#include "base/asset.h"
 #include "base/cache.h"
 #include "base/digest.h"
 #include "base/file.h"
@@ -7,14 +8,18 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "campaign/console.h"
+#include "campaign/defaults.h"
 #include "dataset/dataset.h"
 #include "plan/sizes.h"
 #include "postgres/server.h"
 #include "postgres/versions.h"
 #include "probe/segment.h"
+#include "probe/setting_limits.h"
 
 /* Up to this, a data set loads in a minute or so. */
 #define SMALL_SCALE 20
+#define COMMAND_SECONDS 120
+#define EXIT_NOT_FOUND 127
 
 typedef struct {
     Target *target;
@@ -22,6 +27,8 @@ typedef struct {
     const char *server_log;
     Shell *shell;          /* NULL until something needs a boot */
     const Variant *booted; /* whose system and machine that boot has */
+    GPtrArray *varied;     /* the names of the server settings that factors set */
+    GPtrArray *ready_data; /* the keys of the sets that are claimed and whole */
 } Preparation;
 
 static const System *system_of(const Preparation *preparation, const Variant *variant)
@@ -61,14 +68,62 @@ static bool blame(const Node *node, const char *cause, const char *hint, GError 
     return error_reclassify(error, ERROR_INPUT);
 }
 
+/* Which options initdb has tells its default, without a table of versions. */
+static bool ask_for_checksums_default(Preparation *preparation, const Variant *variant, bool *on,
+                                      GError **error)
+{
+    if (!ensure_boot(preparation, variant, error))
+        return false;
+    g_autofree char *initdb = path_join(system_of(preparation, variant)->site.bindir, "initdb");
+    g_autoptr(Process) process =
+        shell_start(preparation->shell, &(RemoteCommand){.argv = ARGV(initdb, "--help")}, error);
+    g_auto(Output) output = {0};
+    if (!process ||
+        !shell_finish(preparation->shell, process, "initdb", COMMAND_SECONDS, &output, error))
+        return false;
+    *on = strstr(output.out, "--no-data-checksums") != NULL;
+    if (output_check(&output, "initdb", error))
+        return true;
+    const Node *bindir = node_get(variant->source, "bindir");
+    return bindir && output.exit_code == EXIT_NOT_FOUND &&
+           blame(bindir, "bindir holds no PostgreSQL", "name a folder on the target", error);
+}
+
+static bool find_checksums_default(Preparation *preparation, VariantSurvey *survey, GError **error)
+{
+    const System *system = system_of(preparation, survey->variant);
+    g_autoptr(Digest) digest = digest_new();
+    digest_add(digest, system->id);
+    digest_add(digest, system->site.bindir);
+    g_autofree char *key = digest_key(digest, "checksums");
+    g_autofree char *known = cache_recall(key);
+    if (known && parse_switch(known, &survey->checksums_by_default))
+        return true;
+    if (!ask_for_checksums_default(preparation, survey->variant, &survey->checksums_by_default,
+                                   error))
+        return false;
+    cache_remember(key, survey->checksums_by_default ? "on" : "off");
+    return true;
+}
+
+/* Where labrun chooses the filesystem, each trial proves it. Other targets are up already. */
+static bool find_filesystem(Preparation *preparation, VariantSurvey *survey, GError **error)
+{
+    const System *system = system_of(preparation, survey->variant);
+    const RemoteCommand find = {.argv = SCRIPT("runner/probe/filesystem.sh", system->site.datadir)};
+    if (system->filesystem)
+        survey->filesystem = g_strdup(system->filesystem);
+    else if (ensure_boot(preparation, survey->variant, error))
+        survey->filesystem =
+            shell_read(preparation->shell, "finding the filesystem", &find, COMMAND_SECONDS, error);
+    return survey->filesystem && g_strchomp(survey->filesystem);
+}
+
 static bool explain_failed_load(const Variant *variant, GError **error)
 {
     if (!error_is(*error, ERROR_FAILED) || !g_str_has_prefix((*error)->message, "initdb failed"))
         return false;
-    const Node *bindir = node_get(variant->source, "bindir");
     const Node *initdb = node_get(variant->source, "initdb");
-    if (bindir && strstr((*error)->message, "the target has no"))
-        return blame(bindir, "bindir holds no PostgreSQL", "name a folder on the target", error);
     return initdb && blame(initdb, "these options do not work", "see initdb --help", error);
 }
 
@@ -77,6 +132,10 @@ static bool ensure_data(Preparation *preparation, const Variant *variant, const 
 {
     Target *target = preparation->target;
     g_autofree char *key = dataset_key(set);
+    /* Claiming reads the whole set. A load that fails ends the preparation. */
+    if (strings_contain(preparation->ready_data, key))
+        return true;
+    strings_add_once(preparation->ready_data, key);
     bool exists;
     if (!target->ops->claim_data(target, key, &exists, error))
         return false;
@@ -122,29 +181,62 @@ static void blame_setting(const Node *setting, const Variant *variant, GError **
     blame(setting, cause, hint, error);
 }
 
-/* Starts the server on 4 kB pages: unlike `postgres -C`, that works for every version. */
-static bool measure_segment(Preparation *preparation, const Variant *variant, const DataSet *set,
-                            GPtrArray *settings, int64_t *bytes, GError **error)
+static bool refuse_limited_settings(const Preparation *preparation, const Variant *variant,
+                                    const ServerSettings *settings, GError **error)
 {
-    const Site *site = &set->system->site;
-    if (!dataset_renew(set, preparation->target, error))
-        return false;
-    g_autoptr(Server) server = server_start(
-        preparation->shell, site, &(Applied){.postgres = settings}, preparation->server_log, error);
-    g_autoptr(Facts) facts =
-        server ? facts_read(preparation->shell, site->datadir, variant->applied.kernel_files, error)
-               : NULL;
-    if (!facts)
-        return false;
-    *bytes = segment_find(facts).bytes;
-    if (*bytes == 0)
-        return fail(error, ERROR_FAILED, "the server has no shared segment");
-    return server_stop(server, STOP_DISCARDING_DATA, error);
+    FOR_EACH (const Pair, asked, variant->asked->postgres) {
+        const ServerSetting *setting = server_setting(settings, asked->name);
+        g_autofree char *limit =
+            setting ? setting_find_limit(settings, setting, preparation->varied) : NULL;
+        if (limit)
+            return fail_at(
+                error, node_get(node_get(variant->source, "postgres"), asked->name)->at,
+                "%s = %s cannot take effect in %s: it is %s" HINT
+                "change the setting or what limits it, or put this variant under `exclude`",
+                asked->name, setting->shown, variant->name, limit);
+    }
+    return true;
 }
 
-static bool size_segment(Preparation *preparation, Variant *variant, const DataSet *set,
-                         GError **error)
+static ServerProfile *examine_server(const Preparation *preparation, const Variant *variant,
+                                     const Server *server, GError **error)
 {
+    const SettingsRequest request = {variant->applied.postgres, preparation->varied, NULL};
+    g_autoptr(ServerSettings) settings = server_settings_read(server->connection, &request, error);
+    if (!settings || !refuse_limited_settings(preparation, variant, settings, error))
+        return NULL;
+    g_autoptr(ServerProfile) profile = server_profile_read(server->connection, settings, error);
+    g_autoptr(Facts) facts = profile ? facts_read(preparation->shell, server->site->datadir,
+                                                  variant->applied.kernel_files, error)
+                                     : NULL;
+    if (!facts)
+        return NULL;
+    profile->segment_bytes = segment_find(facts).bytes;
+    if (profile->segment_bytes > 0)
+        return g_steal_pointer(&profile);
+    error_set(error, ERROR_FAILED, "the server has no shared segment");
+    return NULL;
+}
+
+/* Starts the server on 4 kB pages: unlike `postgres -C`, that works for every version. */
+static ServerProfile *start_once(Preparation *preparation, const Variant *variant,
+                                 const DataSet *set, GPtrArray *settings, GError **error)
+{
+    if (!dataset_renew(set, preparation->target, error))
+        return NULL;
+    g_autoptr(Server) server =
+        server_start(preparation->shell, &set->system->site, &(Applied){.postgres = settings},
+                     preparation->server_log, error);
+    g_autoptr(ServerProfile) profile =
+        server ? examine_server(preparation, variant, server, error) : NULL;
+    return profile && server_stop(server, STOP_DISCARDING_DATA, error) ? g_steal_pointer(&profile)
+                                                                       : NULL;
+}
+
+static bool profile_server(Preparation *preparation, VariantSurvey *survey, const DataSet *set,
+                           GError **error)
+{
+    Variant *variant = survey->variant;
     g_autoptr(GPtrArray) settings = pairs_copy(variant->applied.postgres);
     pairs_set(settings, "huge_pages", "off");
 
@@ -152,19 +244,20 @@ static bool size_segment(Preparation *preparation, Variant *variant, const DataS
     g_autofree char *data_key = dataset_key(set);
     digest_add(digest, data_key);
     digest_add_pairs(digest, settings);
-    g_autofree char *key = digest_key(digest, "segment");
-    g_autofree char *known = cache_recall(key);
-    int64_t bytes;
-    if (known && parse_integer(known, &bytes) && bytes > 0)
-        return variant_set_segment(variant, bytes, error);
+    digest_add_strings(digest, preparation->varied);
+    g_autofree char *key = digest_key(digest, "server");
+    survey->profile = server_profile_recall(key);
+    if (survey->profile)
+        return variant_set_segment(variant, survey->profile->segment_bytes, error);
 
     if (!ensure_boot(preparation, variant, error))
         return false;
     progress("preparing: checking the settings of %s and sizing its segment", variant->name);
     g_autoptr(GError) failure = NULL;
-    if (measure_segment(preparation, variant, set, settings, &bytes, &failure)) {
-        cache_remember(key, format_integer(bytes).text);
-        return variant_set_segment(variant, bytes, error);
+    survey->profile = start_once(preparation, variant, set, settings, &failure);
+    if (survey->profile) {
+        server_profile_remember(survey->profile, key);
+        return variant_set_segment(variant, survey->profile->segment_bytes, error);
     }
 
     const Node *refused = refused_setting(variant, failure);
@@ -191,13 +284,15 @@ static int scale_for_checking(const Matrix *matrix)
     return smallest <= SMALL_SCALE ? smallest : 1;
 }
 
-static bool check_variant(Preparation *preparation, const Matrix *matrix, Variant *variant,
+static bool check_variant(Preparation *preparation, const Matrix *matrix, VariantSurvey *survey,
                           GError **error)
 {
+    const Variant *variant = survey->variant;
     Target *target = preparation->target;
     const DataSet set = dataset_for(target, variant, NULL, scale_for_checking(matrix));
     return ensure_data(preparation, variant, &set, error) &&
-           size_segment(preparation, variant, &set, error) &&
+           profile_server(preparation, survey, &set, error) &&
+           find_filesystem(preparation, survey, error) &&
            target->ops->check_fits(target, variant, error);
 }
 
@@ -214,17 +309,38 @@ static bool load_workloads(Preparation *preparation, const Matrix *matrix, const
     return true;
 }
 
+static bool prepare_variants(Preparation *preparation, Plan *plan, GError **error)
+{
+    g_autoptr(GArray) surveys = g_array_new(false, false, sizeof(VariantSurvey));
+    g_array_set_clear_func(surveys, (GDestroyNotify)variant_survey_clear);
+    FOR_EACH (Variant, variant, plan->variants) {
+        VariantSurvey survey = {.variant = variant};
+        if (!find_checksums_default(preparation, &survey, error))
+            return false;
+        g_array_append_val(surveys, survey);
+    }
+    defaults_settle_checksums(surveys);
+    FOR_EACH_VALUE (VariantSurvey, survey, surveys)
+        if (!check_variant(preparation, plan->matrix, survey, error))
+            return false;
+    defaults_describe(plan, surveys);
+    FOR_EACH (const Variant, variant, plan->variants)
+        if (!load_workloads(preparation, plan->matrix, variant, error))
+            return false;
+    return true;
+}
+
 bool campaign_prepare(Plan *plan, Target *target, const char *scratch, GError **error)
 {
     g_autofree char *console_log = path_join(scratch, "preparation-console.log");
     g_autofree char *server_log = path_join(scratch, "preparation-server.log");
-    Preparation preparation = {target, console_log, server_log, NULL, NULL};
+    g_autoptr(GPtrArray) varied = settings_varied_by(plan->matrix);
+    g_autoptr(GPtrArray) ready_data = list_new(g_free);
+    Preparation preparation = {target, console_log, server_log, NULL, NULL, varied, ready_data};
 
-    bool prepared = target->ops->prepare(target, plan, error) && plan_resolve_sizes(plan, error);
-    FOR_EACH (Variant, variant, plan->variants)
-        prepared = prepared && check_variant(&preparation, plan->matrix, variant, error);
-    FOR_EACH (const Variant, variant, plan->variants)
-        prepared = prepared && load_workloads(&preparation, plan->matrix, variant, error);
+    const bool prepared = target->ops->prepare(target, plan, error) &&
+                          plan_resolve_sizes(plan, error) &&
+                          prepare_variants(&preparation, plan, error);
     end_boot(&preparation);
     return prepared;
 }

@@ -12,7 +12,6 @@
 #include "probe/kernel_proof.h"
 #include "probe/segment.h"
 #include "probe/server_binary.h"
-#include "probe/server_settings.h"
 
 #define NO_EFFECT "the configuration did not take effect"
 
@@ -41,14 +40,16 @@ static bool boot_fresh(Trial *trial, bool keeps_data, GError **error)
     return trial->shell != NULL;
 }
 
-static void prove_boot(const Trial *trial, const Facts *facts)
+static void prove_boot(Trial *trial, const Facts *facts)
 {
     const Variant *variant = trial->variant;
     GPtrArray *proof = trial->boot->proof;
     const BootIdentity identity = {trial->token, variant->applied.cmdline,
                                    trial->system->kernel_release, trial->lab->boot_ids};
     prove_fresh_boot(facts, &identity, proof);
+    const bool is_our_boot = proof_count_failures(proof) == 0;
     prove_parameters_known(facts, variant->asked->cmdline, proof);
+    trial->will_repeat = is_our_boot && proof_count_failures(proof) > 0;
     prove_kernel_state(facts, &variant->expected, proof);
     g_ptr_array_add(trial->lab->boot_ids, g_strdup(trial->boot->boot_id));
 }
@@ -98,7 +99,8 @@ static bool start_server(Trial *trial, CacheState cache, GError **error)
     enter_phase(trial, "starting PostgreSQL");
     const Site *site = &trial->system->site;
     trial->start = record_add_start(trial->boot);
-    if (cache == CACHE_COLD && !cache_state_evict(trial->shell, site, trial->start->proof, error))
+    if (cache == CACHE_COLD &&
+        !cache_state_evict(trial->lab->target, trial->shell, site, trial->start->proof, error))
         return false;
 
     trial->start->log = log_name(trial, "server", ++trial->start_count);
@@ -107,26 +109,27 @@ static bool start_server(Trial *trial, CacheState cache, GError **error)
     return trial->server != NULL;
 }
 
-static bool check_server(Trial *trial, GError **error)
+static bool check_server(Trial *trial, const Workload *workload, GError **error)
 {
     enter_phase(trial, "checking PostgreSQL");
     g_autoptr(Process) asked = ask_server_facts(trial, error);
     g_autoptr(ServerSettings) settings =
-        asked ? server_settings_read(trial->server->connection, error) : NULL;
+        asked
+            ? check_settings(trial, workload, trial->server->connection, trial->start->proof, error)
+            : NULL;
     g_autoptr(Facts) facts = settings ? facts_await(trial->shell, asked, error) : NULL;
     if (!facts)
         return false;
     /* An idle session would take a connection slot from pgbench. */
     g_clear_pointer(&trial->server->connection, PQfinish);
 
-    const Segment segment = segment_find(facts);
+    const Segment segment = segment_find_beside(facts, trial->idle_shared_bytes);
     StartRecord *start = trial->start;
     start->postgres_version = server_settings_version(settings);
     start->shm_type = g_strdup(segment.kind);
     start->page_size_kb = segment.page_kb;
     start->segment_bytes = segment.bytes;
 
-    prove_settings(settings, trial->variant->applied.postgres, start->proof);
     prove_segment(&segment, &trial->variant->expected, start->proof);
     machine_prove_server(trial, facts, start->proof);
     return prove_server_binary(trial->shell, &trial->system->site, start->proof, error) &&
@@ -175,7 +178,8 @@ bool trial_boot(Trial *trial, const Step *step, GError **error)
 bool trial_start_server(Trial *trial, const Step *step, GError **error)
 {
     return (!step->renews_data || renew_data(trial, step, error)) &&
-           start_server(trial, step->workload->cache, error) && check_server(trial, error);
+           start_server(trial, step->workload->cache, error) &&
+           check_server(trial, step->workload, error);
 }
 
 static bool run_steps(Trial *trial, GError **error)
@@ -196,7 +200,7 @@ static bool run_steps(Trial *trial, GError **error)
     return trial->lab->target->is_disposable || stop_server(trial, STOP_DISCARDING_DATA, error);
 }
 
-TrialOutcome trial_run(Lab *lab, unsigned index, int attempt, GError **error)
+TrialRecord *trial_run(Lab *lab, unsigned index, int attempt, GError **error)
 {
     const double began = now();
     const Turn *turn = &g_array_index(lab->plan->schedule, Turn, index);
@@ -209,13 +213,13 @@ TrialOutcome trial_run(Lab *lab, unsigned index, int attempt, GError **error)
     };
 
     g_autoptr(GError) failure = NULL;
-    TrialOutcome outcome = {.record = trial.record};
     if (!run_steps(&trial, &failure)) {
-        outcome.was_mishap = fault_explain(&trial, &failure);
-        outcome.failed_to_boot = !trial.shell;
+        const FailureCause cause = fault_explain(&trial, &failure);
         /* What stops the whole campaign is no fault of this trial's. */
         trial.record->status = error_is(failure, ERROR_FAILED) ? TRIAL_FAILED : TRIAL_INTERRUPTED;
         trial.record->reason = g_strdup(failure->message);
+        trial.record->cause = cause;
+        trial.record->will_repeat = cause == CAUSE_OTHER && trial.will_repeat;
     }
     if (!streq(trial.phase, "stopping"))
         enter_phase(&trial, "stopping");
@@ -227,5 +231,5 @@ TrialOutcome trial_run(Lab *lab, unsigned index, int attempt, GError **error)
 
     if (failure && !error_is(failure, ERROR_FAILED))
         g_propagate_error(error, g_steal_pointer(&failure));
-    return outcome;
+    return trial.record;
 }

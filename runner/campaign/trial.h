@@ -20,11 +20,8 @@ typedef struct {
     double beyond_seconds; /* the part of that for rounds which are not yet handed out */
 } Lab;
 
-typedef struct {
-    TrialRecord *record; /* never NULL; the caller frees it */
-    bool was_mishap;     /* it failed in a way that another attempt may escape */
-    bool failed_to_boot;
-} TrialOutcome;
-
-/* Runs the trial at `index` of the schedule. `error` is set where the campaign cannot go on. */
-TrialOutcome trial_run(Lab *lab, unsigned index, int attempt, GError **error);
+/*
+ * Runs the trial at `index` of the schedule, and always returns its record. `error` is set where
+ * the campaign cannot go on.
+ */
+TrialRecord *trial_run(Lab *lab, unsigned index, int attempt, GError **error);

@@ -4,6 +4,7 @@
 #include "base/message.h"
 #include "base/units.h"
 #include "base/wait.h"
+#include "probe/settings_proof.h"
 
 static ShortText time_left(const Trial *trial)
 {
@@ -40,4 +41,18 @@ Process *ask_server_facts(const Trial *trial, GError **error)
 {
     return facts_ask(trial->shell, trial->system->site.datadir,
                      trial->variant->expected.kernel_files, error);
+}
+
+ServerSettings *check_settings(Trial *trial, const Workload *workload, PGconn *connection,
+                               GPtrArray *proof, GError **error)
+{
+    g_autoptr(GPtrArray) varied = settings_varied_by(trial->lab->plan->matrix);
+    const SettingsRequest request = {trial->variant->applied.postgres, varied, workload->scripts};
+    ServerSettings *settings = server_settings_read(connection, &request, error);
+    if (!settings)
+        return NULL;
+    const unsigned failures = proof_count_failures(proof);
+    prove_settings(settings, &request, proof);
+    trial->will_repeat = proof_count_failures(proof) > failures;
+    return settings;
 }

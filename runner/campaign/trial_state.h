@@ -6,6 +6,7 @@
 #include "postgres/server.h"
 #include "probe/facts.h"
 #include "probe/nodes.h"
+#include "probe/server_settings.h"
 
 typedef struct {
     Lab *lab;
@@ -15,7 +16,8 @@ typedef struct {
 
     char *token; /* of the latest boot */
     Shell *shell;
-    Nodes idle_nodes; /* before any server started in this boot */
+    Nodes idle_nodes;          /* before any server started in this boot */
+    int64_t idle_shared_bytes; /* likewise */
     Server *server;
     unsigned start_count;
     unsigned measurement_count;
@@ -25,6 +27,7 @@ typedef struct {
     StartRecord *start;
     const char *phase;
     double phase_began;
+    bool will_repeat; /* set by a step whose failure follows from the variant or the workload */
 } Trial;
 
 /* The two halves of getting ready for a step, each with its proof. */
@@ -40,3 +43,6 @@ char *log_path(const Trial *trial, const char *name);
 
 /* For facts_await. */
 Process *ask_server_facts(const Trial *trial, GError **error);
+/* Reads the server's settings, and adds their checks to `proof`. */
+ServerSettings *check_settings(Trial *trial, const Workload *workload, PGconn *connection,
+                               GPtrArray *proof, GError **error);

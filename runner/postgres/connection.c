@@ -51,11 +51,11 @@ PGconn *connection_open(const char *socket_folder, double seconds, GError **erro
     return g_steal_pointer(&connection);
 }
 
-PGresult *connection_query(PGconn *connection, const char *sql, double seconds, GError **error)
+/* `connected` says whether the query was sent. */
+static PGresult *await_result(PGconn *connection, bool connected, double seconds, GError **error)
 {
     g_autoptr(PGresult) last = NULL;
     Wait wait = wait_for(seconds);
-    bool connected = PQsendQuery(connection, sql);
     while (connected) {
         if (PQisBusy(connection)) {
             if (!await_socket(connection, POLLIN, &wait, error))
@@ -78,4 +78,17 @@ PGresult *connection_query(PGconn *connection, const char *sql, double seconds, 
         return NULL;
     }
     return g_steal_pointer(&last);
+}
+
+PGresult *connection_query(PGconn *connection, const char *sql, double seconds, GError **error)
+{
+    return await_result(connection, PQsendQuery(connection, sql), seconds, error);
+}
+
+PGresult *connection_query_with(PGconn *connection, const char *sql, const char *const *values,
+                                double seconds, GError **error)
+{
+    const int count = (int)g_strv_length((char **)values);
+    const bool sent = PQsendQueryParams(connection, sql, count, NULL, values, NULL, NULL, 0);
+    return await_result(connection, sent, seconds, error);
 }

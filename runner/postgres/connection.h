@@ -18,3 +18,6 @@ void connection_ignore_environment(void);
 
 PGconn *connection_open(const char *socket_folder, double seconds, GError **error);
 PGresult *connection_query(PGconn *connection, const char *sql, double seconds, GError **error);
+/* One statement, with `values`, up to a NULL, for its $1, $2 and so on. */
+PGresult *connection_query_with(PGconn *connection, const char *sql, const char *const *values,
+                                double seconds, GError **error);

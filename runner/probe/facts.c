@@ -2,6 +2,7 @@
 
 #include "base/asset.h"
 #include "base/text.h"
+#include "base/units.h"
 
 #define READ_SECONDS 120
 /* Filling a large pool of huge pages can take the kernel minutes. */
@@ -76,6 +77,13 @@ int64_t facts_pages(const Facts *facts, const char *path)
     return g_ascii_string_to_signed(facts_text(facts, path) ?: "", 10, 0, G_MAXINT32, &pages, NULL)
                ? pages
                : 0;
+}
+
+int64_t facts_memory_bytes(const Facts *facts, const char *field)
+{
+    g_autofree char *text = line_after(facts_text(facts, FACT_MEMINFO) ?: "", field);
+    int64_t bytes;
+    return text && parse_size(text, &bytes) ? bytes : 0;
 }
 
 char *facts_value(const Facts *facts, const char *path)

@@ -58,6 +58,14 @@ static const char *const read_early[] = {
     NULL,
 };
 
+/* A kernel that does not know such a parameter has the mode anyway, which is proven apart. */
+static bool turns_thp_off(const KernelParameter *parameter)
+{
+    return g_strv_contains(ARGV("transparent_hugepage", "transparent_hugepage_shmem"),
+                           parameter->name) &&
+           streq(parameter->value, "never");
+}
+
 static const char *complaint_about(const char *log, const KernelParameter *parameter)
 {
     g_autofree char *escaped = g_regex_escape_string(parameter->name, -1);
@@ -72,7 +80,7 @@ static const char *complaint_about(const char *log, const KernelParameter *param
     if (g_regex_match_simple(malformed, log, G_REGEX_RAW, 0))
         return "has a value that the kernel rejects";
     if (g_regex_match_simple(unknown, log, G_REGEX_RAW, 0) &&
-        !g_strv_contains(read_early, parameter->name))
+        !g_strv_contains(read_early, parameter->name) && !turns_thp_off(parameter))
         return "is unknown to this kernel";
     return NULL;
 }
@@ -110,17 +118,25 @@ static void prove_pools(const Facts *facts, const Expected *expected, GPtrArray 
                       format_integer(pages).text);
     }
 
-    g_autofree char *line = line_after(facts_text(facts, FACT_MEMINFO), "Hugepagesize:");
-    int64_t bytes = 0;
-    const bool known = line && parse_size(line, &bytes);
-    proof_compare(proof, "default huge page", format_size(expected->default_page_kb * KIB).text,
-                  known ? format_size(bytes).text : NULL);
+    /* A kernel without hugetlb has no default size. A variant that needs it fails on its pool. */
+    const int64_t bytes = facts_memory_bytes(facts, "Hugepagesize:");
+    if (bytes > 0)
+        proof_compare(proof, "default huge page", format_size(expected->default_page_kb * KIB).text,
+                      format_size(bytes).text);
+}
+
+/* A kernel without THP has no files for its modes, and never uses it. */
+static char *read_value(const Facts *facts, const char *path)
+{
+    const bool lacks_thp = facts_text(facts, FACT_MEMINFO) && !facts_text(facts, FACT_THP);
+    return lacks_thp && g_str_has_prefix(path, THP_FOLDER) ? g_strdup("never")
+                                                           : facts_value(facts, path);
 }
 
 static void prove_mode(const Facts *facts, const char *subject, const char *path, const char *mode,
                        GPtrArray *proof)
 {
-    g_autofree char *observed = facts_value(facts, path);
+    g_autofree char *observed = read_value(facts, path);
     if (mode)
         proof_compare(proof, subject, mode, observed);
 }
@@ -149,7 +165,7 @@ void prove_kernel_state(const Facts *facts, const Expected *expected, GPtrArray 
     prove_mode(facts, "THP mode for shmem", FACT_SHMEM_THP, expected->shmem_thp, proof);
 
     FOR_EACH (const Pair, file, expected->kernel_files) {
-        g_autofree char *observed = facts_value(facts, file->name);
+        g_autofree char *observed = read_value(facts, file->name);
         proof_add(proof, file->name, file->value, observed,
                   observed && same_kernel_value(file->value, observed));
     }

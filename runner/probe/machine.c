@@ -53,6 +53,24 @@ static const char *switch_state(const Facts *facts, const char *path, const char
     return streq(text, on) ? "on" : "off";
 }
 
+/* Rounded, since the kernel counts it a little differently at each boot. */
+static void describe_memory(const Facts *facts, GPtrArray *machine)
+{
+    const double gigabytes = (double)facts_memory_bytes(facts, "MemTotal:") / GIB;
+    ShortText size;
+    g_ascii_formatd(size.text, sizeof size.text, gigabytes < 10 ? "%.1f" : "%.0f", gigabytes);
+    g_autofree char *text = gigabytes > 0 ? g_strconcat(size.text, " GB", NULL) : NULL;
+    pairs_set(machine, MACHINE_MEMORY, text);
+}
+
+/* Only x86 has such a flag. */
+static void describe_hypervisor(const Facts *facts, GPtrArray *machine)
+{
+    g_autofree char *flags = line_after(facts_text(facts, FACT_PROCESSORS) ?: "", "flags");
+    const char *answer = flags && strstr(flags, " hypervisor") ? "yes" : "no";
+    pairs_set(machine, MACHINE_VIRTUAL, flags ? answer : NULL);
+}
+
 static void describe_swap(const Facts *facts, GPtrArray *machine)
 {
     g_autofree char *text = line_after(facts_text(facts, FACT_MEMINFO) ?: "", "SwapTotal:");
@@ -114,6 +132,8 @@ void machine_describe(const Facts *facts, GPtrArray *machine)
     pairs_set(machine, "turbo",
               switch_state(facts, CPU_FOLDER "intel_pstate/no_turbo", "0")
                   ?: switch_state(facts, CPU_FOLDER "cpufreq/boost", "1"));
+    describe_hypervisor(facts, machine);
+    describe_memory(facts, machine);
     describe_swap(facts, machine);
     describe_nodes(facts, machine);
     describe_pools(facts, machine);

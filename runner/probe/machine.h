@@ -7,6 +7,10 @@
 #define MACHINE_CPU "cpu_model"
 /* Set only where another campaign ran on the controller during a measurement. */
 #define MACHINE_COMPANY "shared_with"
+#define MACHINE_MEMORY "memory"
+#define MACHINE_VIRTUAL "virtual"
+/* Under the server's data, and so known only once a server runs. */
+#define MACHINE_FILESYSTEM "filesystem"
 #define MACHINE_NUMA_NODES "numa_nodes"
 #define MACHINE_MITIGATION_PREFIX "mitigation_"
 

@@ -1,5 +1,7 @@
 #include "probe/proof.h"
 
+#include "base/secret.h"
+
 static void check_free(Check *check)
 {
     g_free(check->subject);
@@ -17,7 +19,8 @@ void proof_add(GPtrArray *proof, const char *subject, const char *expected, cons
                bool passed)
 {
     Check *check = g_new(Check, 1);
-    *check = (Check){g_strdup(subject), g_strdup(expected), g_strdup(observed ?: "(none)"), passed};
+    *check = (Check){g_strdup(subject), secrets_hide_value(subject, expected),
+                     secrets_hide_value(subject, observed ?: "(none)"), passed};
     g_ptr_array_add(proof, check);
 }
 
@@ -25,6 +28,14 @@ void proof_compare(GPtrArray *proof, const char *subject, const char *expected,
                    const char *observed)
 {
     proof_add(proof, subject, expected, observed, observed && streq(expected, observed));
+}
+
+unsigned proof_count_failures(const GPtrArray *proof)
+{
+    unsigned count = 0;
+    FOR_EACH (const Check, check, proof)
+        count += !check->passed;
+    return count;
 }
 
 bool proof_holds(const GPtrArray *proof, const char *cause, GError **error)

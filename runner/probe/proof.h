@@ -17,5 +17,6 @@ void proof_add(GPtrArray *proof, const char *subject, const char *expected, cons
 /* Passes if the two are equal. `observed` is NULL where nothing was found. */
 void proof_compare(GPtrArray *proof, const char *subject, const char *expected,
                    const char *observed);
+unsigned proof_count_failures(const GPtrArray *proof);
 /* Fails with `cause` and a table of the checks that did not pass. */
 bool proof_holds(const GPtrArray *proof, const char *cause, GError **error);

@@ -21,12 +21,14 @@ tail -n +1 /proc/cmdline /proc/sys/kernel/random/boot_id /proc/sys/kernel/osrele
 
 if [ -z "$datadir" ]; then
 	printf '\n==> processors <==\n'
-	grep -E '^(model name|microcode)' /proc/cpuinfo
+	grep -E '^(model name|microcode|flags)' /proc/cpuinfo | awk '!seen[$0]++'
 	printf '\n==> complaints <==\n'
 	dmesg | grep -E 'command line parameters|Malformed early|for parameter|Unsupported|Unable to parse'
 elif read -r pid <"$datadir/postmaster.pid"; then
 	printf '\n==> smaps <==\n'
 	sed -n '/^[0-9a-f-]* rw-s /,/^VmFlags:/p' "/proc/$pid/smaps"
+	printf '\n==> mapped files <==\n'
+	(cd "/proc/$pid/map_files" && stat --dereference --format '%n %b' -- *) 2>/dev/null
 	printf '\n==> postmaster <==\n'
 	grep -shE '_allowed_list:|deleted' "/proc/$pid/status" "/proc/$pid/numa_maps"
 	printf '\n==> filesystem <==\n'

@@ -1,10 +1,13 @@
 #include "probe/segment.h"
 
+#include <inttypes.h>
+
 #include "base/text.h"
 #include "base/units.h"
 
 #define SYSV_LOCKED_FLAG 02000
-/* The ends of a segment, and small files in tmpfs, are on small pages in any case. */
+#define STAT_BLOCK_BYTES 512
+/* The ends of a segment are on small pages in any case. */
 #define LEAST_THP_SHARE 0.8
 
 static int64_t field_bytes(const char *mapping, const char *field)
@@ -32,20 +35,34 @@ static bool is_locked(const Facts *facts, const char *id)
     return false;
 }
 
-/* smaps knows only what the postmaster has touched; meminfo knows what its backends have, too. */
-static double thp_share(const Facts *facts, const char *mapping)
+/*
+ * The kernel tells root how much of a segment is in use. All that others can see is how the
+ * machine's shared memory has grown.
+ */
+static int64_t bytes_in_use(const Facts *facts, const Segment *segment, int64_t idle_shared_bytes)
 {
-    const char *meminfo = facts_text(facts, FACT_MEMINFO);
+    g_autofree char *start = g_strdup_printf("%" PRIx64 "-", segment->address);
+    g_autofree char *line = line_after(facts_text(facts, FACT_MAPPED_FILES) ?: "", start);
+    g_auto(GStrv) columns = columns_of(line ?: "");
+    int64_t blocks;
+    if (g_strv_length(columns) == 2 && parse_integer(columns[1], &blocks))
+        return CLAMP(blocks, 0, segment->bytes / STAT_BLOCK_BYTES) * STAT_BLOCK_BYTES;
+    return MIN(facts_memory_bytes(facts, "Shmem:") - idle_shared_bytes, segment->bytes);
+}
+
+/* smaps knows only what the postmaster has touched; meminfo knows what its backends have, too. */
+static double thp_share(const Facts *facts, const char *mapping, int64_t in_use)
+{
     const int64_t resident = field_bytes(mapping, "Rss:");
-    const int64_t in_use = MIN(field_bytes(meminfo, "Shmem:"), field_bytes(mapping, "Size:"));
-    if (resident == 0 || in_use == 0)
+    if (resident == 0)
         return 0;
     return MIN((double)field_bytes(mapping, "ShmemPmdMapped:") / (double)resident,
-               (double)field_bytes(meminfo, "ShmemHugePages:") / (double)in_use);
+               (double)facts_memory_bytes(facts, "ShmemHugePages:") /
+                   (double)MAX(in_use, resident));
 }
 
 /* A mapping's first line is: range, permissions, offset, device, inode, name. */
-static Segment describe(const Facts *facts, const char *mapping)
+static Segment describe(const Facts *facts, const char *mapping, int64_t idle_shared_bytes)
 {
     g_auto(GStrv) columns = columns_of(mapping);
     if (g_strv_length(columns) < 6 || !streq(columns[1], "rw-s"))
@@ -55,8 +72,8 @@ static Segment describe(const Facts *facts, const char *mapping)
         .bytes = field_bytes(mapping, "Size:"),
         .address = g_ascii_strtoull(columns[0], NULL, 16),
         .page_kb = field_bytes(mapping, "KernelPageSize:") / KIB,
-        .thp_share = thp_share(facts, mapping),
     };
+    segment.thp_share = thp_share(facts, mapping, bytes_in_use(facts, &segment, idle_shared_bytes));
     const char *inode = columns[4];
     const char *name = columns[5];
     if (g_str_has_prefix(name, "/SYSV")) {
@@ -68,17 +85,22 @@ static Segment describe(const Facts *facts, const char *mapping)
     return segment;
 }
 
-Segment segment_find(const Facts *facts)
+Segment segment_find_beside(const Facts *facts, int64_t idle_shared_bytes)
 {
     g_auto(GStrv) mappings = g_regex_split_simple(
         "\\n(?=[0-9a-f]+-[0-9a-f]+ )", facts_text(facts, FACT_SMAPS) ?: "", G_REGEX_RAW, 0);
     Segment largest = {0};
     for (char **mapping = mappings; *mapping; mapping++) {
-        const Segment segment = describe(facts, *mapping);
+        const Segment segment = describe(facts, *mapping, idle_shared_bytes);
         if (segment.bytes > largest.bytes)
             largest = segment;
     }
     return largest;
+}
+
+Segment segment_find(const Facts *facts)
+{
+    return segment_find_beside(facts, 0);
 }
 
 static const char *yes_or_no(bool answer)

@@ -18,4 +18,6 @@ typedef struct {
 
 /* The largest shared mapping: with mmap there is a tiny System V one too, which proves nothing. */
 Segment segment_find(const Facts *facts);
+/* The same, with a `thp_share` that leaves out the shared memory in use before any server. */
+Segment segment_find_beside(const Facts *facts, int64_t idle_shared_bytes);
 void prove_segment(const Segment *segment, const Expected *expected, GPtrArray *proof);

@@ -58,6 +58,8 @@ bool server_counters_read(PGconn *connection, ServerCounters *counters, GError *
         .rows_written = number_in(row, 2),
         .wal_bytes = number_in(row, 3),
         .checkpoints = number_in(checkpoints, 0),
+        .last_checkpoint_lsn = number_in(row, 4),
+        .is_checkpointing = number_in(row, 5) > 0,
     };
     return true;
 }
@@ -67,6 +69,17 @@ static double growth(double before, double after)
     return after >= before ? after - before : NAN;
 }
 
+/* The server's own count misses one that began earlier, and may lag behind a busy checkpointer. */
+static double checkpoints_between(const ServerCounters *before, const ServerCounters *after)
+{
+    if (after->checkpoints < before->checkpoints)
+        return NAN;
+    if (after->last_checkpoint_lsn == before->last_checkpoint_lsn)
+        return after->is_checkpointing;
+    return fmax(before->is_checkpointing + after->checkpoints - before->checkpoints,
+                1 + after->is_checkpointing);
+}
+
 ServerCounters server_counters_growth(const ServerCounters *before, const ServerCounters *after)
 {
     return (ServerCounters){
@@ -74,6 +87,6 @@ ServerCounters server_counters_growth(const ServerCounters *before, const Server
         .blocks_hit = growth(before->blocks_hit, after->blocks_hit),
         .rows_written = growth(before->rows_written, after->rows_written),
         .wal_bytes = growth(before->wal_bytes, after->wal_bytes),
-        .checkpoints = growth(before->checkpoints, after->checkpoints),
+        .checkpoints = checkpoints_between(before, after),
     };
 }

@@ -9,7 +9,9 @@ typedef struct {
     double blocks_hit;
     double rows_written;
     double wal_bytes;
-    double checkpoints;
+    double checkpoints;         /* those begun or skipped; in a growth, those that ran meanwhile */
+    double last_checkpoint_lsn; /* of the latest that has ended; not in a growth */
+    bool is_checkpointing;      /* likewise */
 } ServerCounters;
 
 /* Waits until the sessions of a pgbench that has ended have handed in their counts. */

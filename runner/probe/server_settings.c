@@ -3,28 +3,33 @@
 #include <math.h>
 
 #include "base/asset.h"
+#include "base/process.h"
 #include "base/text.h"
 #include "base/units.h"
 
 #define QUERY_SECONDS 120
 
-ServerSettings *server_settings_read(PGconn *connection, GError **error)
+GPtrArray *settings_varied_by(const Matrix *matrix)
 {
-    PGresult *result =
-        connection_query(connection, asset_text("runner/probe/settings.sql"), QUERY_SECONDS, error);
-    if (!result)
-        return NULL;
-
-    ServerSettings *settings = g_new(ServerSettings, 1);
-    *settings = (ServerSettings){result, g_array_new(false, false, sizeof(ServerSetting))};
-    for (int row = 0; row < PQntuples(result); row++) {
-        const ServerSetting setting = {
-            PQgetvalue(result, row, 0), PQgetvalue(result, row, 1), PQgetvalue(result, row, 2),
-            PQgetvalue(result, row, 3), PQgetvalue(result, row, 4), PQgetvalue(result, row, 5),
-            PQgetvalue(result, row, 6),
-        };
-        g_array_append_val(settings->rows, setting);
+    GPtrArray *names = list_new(g_free);
+    FOR_EACH (const Node, factor, matrix->factors->children) {
+        FOR_EACH (const Node, level, factor->children) {
+            const Node *settings = node_get(level, "postgres");
+            if (settings)
+                FOR_EACH (const Node, setting, settings->children)
+                    strings_add_once(names, setting->key);
+        }
     }
+    return names;
+}
+
+ServerSettings *server_settings_new(void)
+{
+    ServerSettings *settings = g_new(ServerSettings, 1);
+    *settings = (ServerSettings){.rows = g_array_new(false, false, sizeof(ServerSetting)),
+                                 .placeholders = pairs_new(),
+                                 .libraries = list_new(g_free),
+                                 .overrides = pairs_new()};
     return settings;
 }
 
@@ -32,10 +37,121 @@ void server_settings_free(ServerSettings *settings)
 {
     PQclear(settings->result);
     g_array_unref(settings->rows);
+    g_ptr_array_unref(settings->placeholders);
+    g_ptr_array_unref(settings->libraries);
+    g_ptr_array_unref(settings->overrides);
     g_free(settings);
 }
 
-static const ServerSetting *find_setting(const ServerSettings *settings, const char *name)
+static PGresult *query(PGconn *connection, const char *asset, GError **error)
+{
+    return connection_query(connection, asset_text(asset), QUERY_SECONDS, error);
+}
+
+static bool applies_any(const SettingsRequest *request, const char *pattern)
+{
+    FOR_EACH (const Pair, pair, request->applied)
+        if (g_pattern_match_simple(pattern, pair->name))
+            return true;
+    return false;
+}
+
+static bool load_libraries(PGconn *connection, const SettingsRequest *request, GError **error)
+{
+    if (!applies_any(request, "*.*"))
+        return true;
+    g_autoptr(PGresult) loaded = query(connection, "runner/probe/load-libraries.sql", error);
+    return loaded != NULL;
+}
+
+static bool read_rows(PGconn *connection, ServerSettings *settings, GError **error)
+{
+    const PGresult *result = settings->result =
+        query(connection, "runner/probe/settings.sql", error);
+    for (int row = 0; row < PQntuples(result); row++) {
+        const ServerSetting setting = {
+            PQgetvalue(result, row, 0), PQgetvalue(result, row, 1), PQgetvalue(result, row, 2),
+            PQgetvalue(result, row, 3), PQgetvalue(result, row, 4), PQgetvalue(result, row, 5),
+            PQgetvalue(result, row, 6), PQgetvalue(result, row, 7), PQgetvalue(result, row, 8),
+        };
+        g_array_append_val(settings->rows, setting);
+    }
+    return result != NULL;
+}
+
+static bool read_placeholders(PGconn *connection, const SettingsRequest *request,
+                              ServerSettings *settings, GError **error)
+{
+    FOR_EACH (const Pair, pair, request->applied) {
+        if (server_setting(settings, pair->name))
+            continue;
+        g_autoptr(PGresult) value = connection_query_with(
+            connection, "SELECT current_setting($1, true)", ARGV(pair->name), QUERY_SECONDS, error);
+        if (!value)
+            return false;
+        if (!PQgetisnull(value, 0, 0))
+            pairs_set(settings->placeholders, pair->name, PQgetvalue(value, 0, 0));
+    }
+    if (settings->placeholders->len == 0)
+        return true;
+    g_autoptr(PGresult) libraries = query(connection, "runner/probe/libraries.sql", error);
+    for (int row = 0; row < PQntuples(libraries); row++)
+        strings_add(settings->libraries, "%s", PQgetvalue(libraries, row, 0));
+    return libraries != NULL;
+}
+
+static bool read_overrides(PGconn *connection, const SettingsRequest *request,
+                           ServerSettings *settings, GError **error)
+{
+    g_autoptr(GPtrArray) changeable = list_new(g_free);
+    FOR_EACH (const char, name, request->varied) {
+        const ServerSetting *setting = server_setting(settings, name);
+        /* Only a file can change what is fixed at the server's start. */
+        if (!setting || !streq(setting->context, "postmaster") ||
+            streq(setting->source, "configuration file"))
+            strings_add(changeable, "%s", name);
+    }
+    if (changeable->len == 0 || !request->scripts)
+        return true;
+
+    g_autofree char *names = strings_join(changeable, ",");
+    g_autoptr(GString) scripts = g_string_new(NULL);
+    FOR_EACH (const Script, script, request->scripts)
+        g_string_append_printf(scripts, "%s\n", script->text ?: "");
+    g_autoptr(PGresult) found =
+        connection_query_with(connection, asset_text("runner/probe/overrides.sql"),
+                              ARGV(names, scripts->str), QUERY_SECONDS, error);
+    for (int row = 0; row < PQntuples(found); row++)
+        pairs_set(settings->overrides, PQgetvalue(found, row, 0), PQgetvalue(found, row, 1));
+    return found != NULL;
+}
+
+/* Asking loads LLVM, which is slow, and would warm the cache for a variant that never named it. */
+static bool read_jit(PGconn *connection, const SettingsRequest *request, ServerSettings *settings,
+                     GError **error)
+{
+    if (!applies_any(request, "jit*"))
+        return true;
+    g_autoptr(PGresult) row = connection_query(
+        connection, "SELECT current_setting('jit')::boolean AND NOT pg_jit_available()",
+        QUERY_SECONDS, error);
+    settings->lacks_jit = row && streq(PQgetvalue(row, 0, 0), "t");
+    return row != NULL;
+}
+
+ServerSettings *server_settings_read(PGconn *connection, const SettingsRequest *request,
+                                     GError **error)
+{
+    g_autoptr(ServerSettings) settings = server_settings_new();
+    const bool read = load_libraries(connection, request, error) &&
+                      read_rows(connection, settings, error) &&
+                      read_placeholders(connection, request, settings, error) &&
+                      read_overrides(connection, request, settings, error) &&
+                      read_jit(connection, request, settings, error);
+    return read ? g_steal_pointer(&settings) : NULL;
+}
+
+const ServerSetting *server_setting(const ServerSettings *settings, const char *name)
 {
     FOR_EACH_VALUE (const ServerSetting, setting, settings->rows)
         if (streq(setting->name, name))
@@ -45,7 +161,7 @@ static const ServerSetting *find_setting(const ServerSettings *settings, const c
 
 char *server_settings_version(const ServerSettings *settings)
 {
-    const ServerSetting *version = find_setting(settings, "server_version");
+    const ServerSetting *version = server_setting(settings, "server_version");
     return version ? g_strndup(version->setting, strcspn(version->setting, " ")) : NULL;
 }
 
@@ -59,8 +175,7 @@ static double quantity_of(const char *text)
     return parse_duration(text, &seconds) ? seconds : NAN;
 }
 
-/* The number of the setting's own units that `text` stands for. */
-static double number_of(const ServerSetting *setting, const char *text)
+double setting_number(const ServerSetting *setting, const char *text)
 {
     /* As in C, the server reads an integer with a leading 0 as octal. */
     char *end;
@@ -71,54 +186,4 @@ static double number_of(const ServerSetting *setting, const char *text)
     g_autofree char *unit =
         g_strconcat(g_ascii_isdigit(*setting->unit) ? "" : "1", setting->unit, NULL);
     return quantity_of(text) / quantity_of(unit);
-}
-
-static bool same_number(const ServerSetting *setting, const char *applied)
-{
-    const double asked = number_of(setting, applied);
-    const double actual = number_of(setting, setting->setting);
-    if (streq(setting->type, "real"))
-        return fabs(asked - actual) <= 1e-5 * fabs(asked); /* it is shown with six digits */
-    /* Rounding to whole units is expected; rounding to 0, which often means "off", is not. */
-    return rint(asked) == actual && (actual != 0 || asked == 0);
-}
-
-static bool is_listed(const char *choices, const char *word)
-{
-    g_auto(GStrv) words = g_strsplit(choices, ",", -1);
-    for (char **choice = words; *choice; choice++)
-        if (g_ascii_strcasecmp(*choice, word) == 0)
-            return true;
-    return false;
-}
-
-bool setting_took_effect(const ServerSetting *setting, const char *applied)
-{
-    const bool is_number = streq(setting->type, "integer") || streq(setting->type, "real");
-    /* This one asks the server to choose. */
-    if (streq(setting->name, "wal_buffers") && streq(applied, "-1"))
-        return true;
-    if (is_number)
-        return same_number(setting, applied);
-    if (g_ascii_strcasecmp(setting->setting, applied) == 0)
-        return true;
-
-    bool asked, actual;
-    if (parse_switch(applied, &asked) && parse_switch(setting->setting, &actual))
-        return asked == actual;
-    /* An enum's `on` may stand for another of its choices: for wal_compression, pglz. */
-    if (streq(setting->type, "enum") && parse_switch(applied, &asked) && asked)
-        return streq(setting->source, "command line");
-    /* The server respells some strings and aliases; the value must still have come from us. */
-    return !is_listed(setting->choices, applied) && streq(setting->source, "command line");
-}
-
-void prove_settings(const ServerSettings *settings, const GPtrArray *applied, GPtrArray *proof)
-{
-    FOR_EACH (const Pair, pair, applied) {
-        /* The server takes any name with a dot, even if no loaded module knows it. */
-        const ServerSetting *setting = find_setting(settings, pair->name);
-        proof_add(proof, pair->name, pair->value, setting ? setting->shown : "not in pg_settings",
-                  setting && setting_took_effect(setting, pair->value));
-    }
 }

@@ -1,8 +1,8 @@
-/* The settings that a server really runs with, from pg_settings. */
+/* The settings that a server really runs with, and all that may keep one from taking effect. */
 #pragma once
 
+#include "config/matrix.h"
 #include "postgres/connection.h"
-#include "probe/proof.h"
 
 typedef struct {
     const char *name;
@@ -10,23 +10,43 @@ typedef struct {
     const char *unit;    /* "8kB", "ms", or empty */
     const char *type;    /* bool, integer, real, enum or string */
     const char *source;
-    const char *shown;   /* as SHOW gives it */
-    const char *choices; /* of an enum, between commas */
+    const char *shown;    /* as SHOW gives it */
+    const char *choices;  /* of an enum, between commas */
+    const char *built_in; /* the default */
+    const char *context;  /* who may change it: "postmaster", "user" and so on */
 } ServerSetting;
 
+/* What an experiment asks of a server. */
 typedef struct {
-    PGresult *result; /* owns the strings */
-    GArray *rows;     /* ServerSetting */
+    const GPtrArray *applied; /* Pair */
+    const GPtrArray *varied;  /* the names that some level of a factor sets */
+    const GPtrArray *scripts; /* Script: the workload's; NULL for none */
+} SettingsRequest;
+
+/* A list for `varied`. */
+GPtrArray *settings_varied_by(const Matrix *matrix);
+
+/* All but `rows` are read only as far as the request needs them. */
+typedef struct {
+    PGresult *result;        /* owns the strings of `rows` */
+    GArray *rows;            /* ServerSetting */
+    GPtrArray *placeholders; /* Pair: those applied that no loaded library has defined */
+    GPtrArray *libraries;    /* the names of those installed */
+    GPtrArray *overrides;    /* Pair: a varied setting, and what gives sessions another value */
+    bool lacks_jit;          /* though `jit` is on */
 } ServerSettings;
 
-ServerSettings *server_settings_read(PGconn *connection, GError **error);
+ServerSettings *server_settings_new(void);
+/* May load libraries into the session, so the connection should serve nothing else afterwards. */
+ServerSettings *server_settings_read(PGconn *connection, const SettingsRequest *request,
+                                     GError **error);
 void server_settings_free(ServerSettings *settings);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ServerSettings, server_settings_free)
 
+/* NULL where pg_settings has no such row. */
+const ServerSetting *server_setting(const ServerSettings *settings, const char *name);
 /* "15.8", without what a packager adds. */
 char *server_settings_version(const ServerSettings *settings);
 
-/* Whether the server's value is what `applied`, in any spelling that it takes, asked for. */
-bool setting_took_effect(const ServerSetting *setting, const char *applied);
-/* `applied` is a list of Pair. */
-void prove_settings(const ServerSettings *settings, const GPtrArray *applied, GPtrArray *proof);
+/* `text` as a number of the setting's own units, or NAN. */
+double setting_number(const ServerSetting *setting, const char *text);

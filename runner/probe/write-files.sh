@@ -1,7 +1,10 @@
 #!/bin/sh
 # usage: write-files.sh [FILE VALUE]...
+thp=/sys/kernel/mm/transparent_hugepage
 while [ $# -gt 0 ]; do
-	if [ ! -f "$1" ]; then
+	if [ "${1%/*} $2" = "$thp never" ] && [ ! -d "$thp" ]; then
+		: # A kernel without THP never uses it.
+	elif [ ! -f "$1" ]; then
 		echo "this kernel has no $1" >&2
 		exit 1
 	elif ! printf '%s\n' "$2" >"$1"; then

@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "target/disk.h"
 #include "target/domain.h"
+#include "target/page_cache.h"
 
 #define MOUNT_SECONDS 120
 /* Unmounting writes out all that the guest has cached. */
@@ -138,6 +139,11 @@ bool guest_take_copy_back(Guest *guest, const char *path, GError **error)
 {
     return (rename(path, guest->data_overlay) == 0 || fail_errno(error, "move", path)) &&
            guest_mount_disk(guest, guest->data_overlay, guest_filesystem(guest), error);
+}
+
+bool guest_evict_copy(const Guest *guest, int64_t *cached_bytes, GError **error)
+{
+    return page_cache_evict(guest->data_overlay, cached_bytes, error);
 }
 
 bool guest_mount_software(Guest *guest, const char *path, const char *folder, GError **error)

@@ -39,5 +39,8 @@ bool guest_release_disk(Guest *guest, GError **error);
 bool guest_set_copy_aside(Guest *guest, const char *path, GError **error);
 bool guest_take_copy_back(Guest *guest, const char *path, GError **error);
 
+/* Evicts the mounted copy's own file from the controller's cache, as page_cache_evict does. */
+bool guest_evict_copy(const Guest *guest, int64_t *cached_bytes, GError **error);
+
 /* Mounts a qcow2 disk at `folder`, read-only and for the rest of the boot. */
 bool guest_mount_software(Guest *guest, const char *path, const char *folder, GError **error);

@@ -9,6 +9,7 @@
 #include "target/disk.h"
 #include "target/guest.h"
 #include "target/images.h"
+#include "target/page_cache.h"
 #include "target/pgbench_disk.h"
 #include "target/shape.h"
 
@@ -30,8 +31,9 @@ typedef struct {
     GHashTable *systems;   /* Variant -> VmSystem */
     GHashTable *data_sets; /* a key -> CacheEntry */
     Builds *builds;
-    CacheEntry *pgbench; /* the baseline's, where not all variants have the same one */
-    Guest *guest;        /* NULL between boots */
+    CacheEntry *pgbench;             /* the baseline's, where not all variants have the same one */
+    Guest *guest;                    /* NULL between boots */
+    const CacheEntry *data_in_place; /* the set under the latest copy */
 } Vm;
 
 static void vm_system_free(VmSystem *entry)
@@ -297,7 +299,17 @@ static bool vm_fresh_data(Target *target, const char *key, GError **error)
     if (!cache_is_published(entry))
         return fail(error, ERROR_FAILED, "the data set %s was not loaded", key);
     g_autofree char *path = cache_file(entry, DATA_FILE);
+    vm->data_in_place = entry;
     return guest_release_disk(vm->guest, error) && guest_mount_copy(vm->guest, path, error);
+}
+
+static bool vm_evict_data(Target *target, int64_t *cached_bytes, GError **error)
+{
+    const Vm *vm = (Vm *)target;
+    g_autofree char *path = cache_file(vm->data_in_place, DATA_FILE);
+    *cached_bytes = 0;
+    return page_cache_evict(path, cached_bytes, error) &&
+           guest_evict_copy(vm->guest, cached_bytes, error);
 }
 
 static void vm_restore(Target *target)
@@ -328,6 +340,7 @@ Target *vm_target_new(Workspace *workspace, Accel accel, const char *libvirt_uri
         .blank_data = vm_blank_data,
         .keep_data = vm_keep_data,
         .fresh_data = vm_fresh_data,
+        .evict_data = vm_evict_data,
         .restore = vm_restore,
     };
     Vm *vm = g_new(Vm, 1);

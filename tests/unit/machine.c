@@ -32,8 +32,8 @@ TEST(machine, two_sockets)
     /* clang-format off */
     g_autoptr(Facts) facts = facts_parse(
         FILE_AT(FACT_PROCESSORS, "model name\t: Xeon: Gold\nmicrocode\t: 0x2b\n"
-                                 "model name\t: Xeon: Gold\nmicrocode\t: 0x2c")
-        FILE_AT(FACT_MEMINFO, "SwapTotal:  2097152 kB")
+                                 "model name\t: Xeon: Gold\nmicrocode\t: 0x2c\nflags\t\t: fpu hypervisor pdpe1gb")
+        FILE_AT(FACT_MEMINFO, "MemTotal:  4012345 kB\nSwapTotal:  2097152 kB")
         FILE_AT(CPU_FOLDER "online", "0-7")
         FILE_AT(CPU_FOLDER "smt/active", "1")
         FILE_AT(CPU_FOLDER "intel_pstate/no_turbo", "1")
@@ -48,7 +48,7 @@ TEST(machine, two_sockets)
         "cpu_model", "Xeon: Gold", "cpus", "8", "microcode", "0x2b, 0x2c", "smt", "on",
         "governor", "performance, powersave", "turbo", "off", "swap", "2 GB", "numa_nodes", "2",
         "numa_layout", "node 0: CPUs 0-3; node 1: CPUs 4-7", "pools", "node 1: 70 pages of 2 MB",
-        "mitigation_meltdown", "Mitigation: PTI");
+        "mitigation_meltdown", "Mitigation: PTI", "memory", "3.8 GB", "virtual", "yes");
     /* clang-format on */
     g_autoptr(GPtrArray) machine = pairs_new();
     machine_describe(facts, machine);

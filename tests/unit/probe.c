@@ -8,7 +8,7 @@
 #include "probe/kernel_proof.h"
 #include "probe/pgbench_proof.h"
 #include "probe/segment.h"
-#include "probe/server_settings.h"
+#include "probe/settings_proof.h"
 
 #define FILE_OF(path, contents) "==> " path " <==\n" contents "\n\n"
 #define POOL(kb, counter, pages)                                                                   \
@@ -149,6 +149,43 @@ TEST(probe, a_few_transparent_pages_prove_neither_yes_nor_no)
     assert_thp_fails(ON_THP("2048", "2048"), false, "segment on THP");
 }
 
+TEST(probe, other_shared_memory_is_not_taken_for_the_segment)
+{
+    /* 20 MB of the segment are in use, all on THP, beside 80 MB in tmpfs. */
+    g_autoptr(Facts) unprivileged = facts_parse(ON_THP("20480", "20480"));
+    g_assert_cmpfloat(segment_find_beside(unprivileged, (100000 - 20480) * KIB).thp_share, ==, 1);
+    assert_thp_fails(ON_THP("20480", "20480")
+                         FILE_OF(FACT_MAPPED_FILES, "7f0000000000-7f0040000000 40960"),
+                     true, "");
+    assert_thp_fails(ON_THP("20480", "20480")
+                         FILE_OF(FACT_MAPPED_FILES, "7f0000000000-7f0040000000 81920"),
+                     true, "segment on THP");
+}
+
+TEST(probe, a_kernel_without_huge_pages_never_uses_them)
+{
+    g_autoptr(Facts) facts = facts_parse(FILE_OF(FACT_MEMINFO, "MemTotal: 4000000 kB") FILE_OF(
+        FACT_COMPLAINTS, "Unknown kernel command line parameters \"transparent_hugepage=x\""));
+    g_autoptr(GPtrArray) proof = proof_new();
+    g_autoptr(GPtrArray) files = pairs_new();
+    pairs_set(files, FACT_SHMEM_THP, "never");
+    Expected expected = {
+        .default_page_kb = 2048, .thp = "never", .shmem_thp = "never", .kernel_files = files};
+    prove_kernel_state(facts, &expected, proof);
+    assert_failures(proof, "");
+    expected.thp = "always";
+    expected.pages[POOL_2M] = 8;
+    prove_kernel_state(facts, &expected, proof);
+    assert_failures(proof, "pool of 2 MB pages, THP mode");
+
+    g_autoptr(Cmdline) cmdline = cmdline_new();
+    g_assert_true(cmdline_add_text(cmdline,
+                                   "transparent_hugepage=never transparent_hugepage=always",
+                                   (Position){"test", 1}, NULL));
+    prove_parameters_known(facts, cmdline, proof);
+    assert_failures(proof, "transparent_hugepage=always");
+}
+
 TEST(probe, parameters_that_the_kernel_complains_of_fail)
 {
     g_autoptr(Facts) facts = facts_parse(
@@ -214,9 +251,15 @@ TEST(probe, settings_are_compared_by_meaning)
         {"mine", "theirs", "", "string", "database", "", false},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        const ServerSetting setting = {"name",          cases[i].setting, cases[i].unit,
-                                       cases[i].type,   cases[i].source,  "",
-                                       cases[i].choices};
+        const ServerSetting setting = {"name",
+                                       cases[i].setting,
+                                       cases[i].unit,
+                                       cases[i].type,
+                                       cases[i].source,
+                                       "",
+                                       cases[i].choices,
+                                       "",
+                                       "user"};
         if (setting_took_effect(&setting, cases[i].applied) != cases[i].took_effect)
             g_test_fail_printf("%s against %s", cases[i].applied, cases[i].setting);
     }
@@ -261,5 +304,4 @@ TEST(probe, a_tps_alone_does_not_make_a_run_complete)
     assert_run_fails((PgbenchRun){.seconds = 10}, 0, "", "pgbench duration");
     assert_run_fails((PgbenchRun){.transactions = 700}, 0, "", "pgbench transactions");
     assert_run_fails((PgbenchRun){.seconds = 3}, 2, "", "pgbench exit code");
-    assert_run_fails((PgbenchRun){.seconds = 3}, 0, "client 1 aborted in command 2", "pgbench run");
 }

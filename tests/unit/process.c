@@ -68,7 +68,7 @@ TEST(process, a_missed_deadline_ends_grandchildren_too)
 
     g_auto(Output) output = {0};
     g_assert_false(process_finish(process, "the sleeper", 0.01, &output, &error));
-    g_assert_error(error, LAB_ERROR, ERROR_FAILED);
+    g_assert_true(error_is(error, ERROR_FAILED));
     g_assert_nonnull(strstr(error->message, "gave up on the sleeper"));
     g_assert_nonnull(strstr(output.err, pid));
 

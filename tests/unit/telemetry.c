@@ -58,7 +58,7 @@ TEST(telemetry, metrics_follow_from_what_was_observed)
 {
     g_autoptr(CampaignRecord) campaign = sample_campaign(1, "4k/mmap", NULL);
     const MeasurementRecord *run =
-        record(campaign, observed, (ServerCounters){400, 300, 0, 800, 1});
+        record(campaign, observed, (ServerCounters){400, 300, 0, 800, .checkpoints = 1});
     const struct {
         const char *name;
         double value;
@@ -91,11 +91,33 @@ TEST(telemetry, metrics_follow_from_what_was_observed)
     g_assert_false(run->writes);
 }
 
+TEST(telemetry, every_checkpoint_that_overlaps_a_run_counts)
+{
+    /* The count of those begun, the position of the last that ended, and whether one is running. */
+    static const struct {
+        int before[3], after[3], overlapping;
+    } cases[] = {
+        {{4, 100, 0}, {4, 100, 0}, 0}, {{4, 100, 0}, {6, 100, 0}, 0}, /* skipped */
+        {{4, 100, 1}, {4, 100, 1}, 1}, {{4, 100, 1}, {4, 200, 0}, 1},
+        {{4, 100, 0}, {4, 100, 1}, 1}, /* not yet counted */
+        {{4, 100, 1}, {5, 200, 1}, 2}, {{4, 100, 0}, {7, 400, 0}, 3},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        const int *a = cases[i].before, *b = cases[i].after;
+        const ServerCounters growth = server_counters_growth(
+            &(ServerCounters){
+                .checkpoints = a[0], .last_checkpoint_lsn = a[1], .is_checkpointing = a[2]},
+            &(ServerCounters){
+                .checkpoints = b[0], .last_checkpoint_lsn = b[1], .is_checkpointing = b[2]});
+        g_assert_cmpfloat(growth.checkpoints, ==, cases[i].overlapping);
+    }
+}
+
 TEST(telemetry, what_was_not_observed_is_absent)
 {
     g_autoptr(CampaignRecord) campaign = sample_campaign(1, "4k/mmap", NULL);
-    const ServerCounters reset =
-        server_counters_growth(&(ServerCounters){1, 1, 1, 1, 1}, &(ServerCounters){0});
+    const ServerCounters reset = server_counters_growth(
+        &(ServerCounters){1, 1, 1, 1, .checkpoints = 1}, &(ServerCounters){0});
     const MeasurementRecord *run = record(campaign, "", reset);
     g_assert_cmpuint(run->metrics->len, ==, 4); /* pgbench's summary */
     g_assert_cmpint(run->cpus, ==, 0);

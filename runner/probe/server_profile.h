@@ -1,0 +1,19 @@
+/* What one start of a variant's server shows before the campaign. It is slow to get, so cached. */
+#pragma once
+
+#include "probe/server_settings.h"
+
+typedef struct {
+    int64_t segment_bytes; /* on 4 kB pages */
+    char *locale;
+    GPtrArray *settings; /* Pair: all of them, as SHOW gives them, but for those applied */
+} ServerProfile;
+
+/* Leaves `segment_bytes` to the caller. */
+ServerProfile *server_profile_read(PGconn *connection, const ServerSettings *settings,
+                                   GError **error);
+/* NULL where the cache has none under that key. */
+ServerProfile *server_profile_recall(const char *key);
+void server_profile_remember(const ServerProfile *profile, const char *key);
+void server_profile_free(ServerProfile *profile);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ServerProfile, server_profile_free)

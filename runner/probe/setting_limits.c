@@ -1,0 +1,137 @@
+#include "probe/setting_limits.h"
+
+#include "base/text.h"
+
+/* PostgreSQL applies these limits where it uses a value, so no view shows them. */
+
+typedef struct {
+    const char *setting;
+    const char *limit;
+    double share; /* of the limit, that the setting can reach */
+} Cap;
+
+static const Cap caps[] = {
+    {"io_combine_limit", "io_max_combine_limit", 1},
+    {"max_parallel_workers_per_gather", "max_parallel_workers", 1},
+    {"max_parallel_workers_per_gather", "max_worker_processes", 1},
+    {"max_parallel_maintenance_workers", "max_parallel_workers", 1},
+    {"max_parallel_maintenance_workers", "max_worker_processes", 1},
+    {"max_parallel_workers", "max_worker_processes", 1},
+    {"max_logical_replication_workers", "max_worker_processes", 1},
+    {"max_sync_workers_per_subscription", "max_logical_replication_workers", 1},
+    {"max_parallel_apply_workers_per_subscription", "max_logical_replication_workers", 1},
+    {"autovacuum_max_workers", "autovacuum_worker_slots", 1},
+    {"vacuum_freeze_min_age", "autovacuum_freeze_max_age", 0.5},
+    {"vacuum_freeze_table_age", "autovacuum_freeze_max_age", 0.95},
+    {"vacuum_multixact_freeze_min_age", "autovacuum_multixact_freeze_max_age", 0.5},
+    {"vacuum_multixact_freeze_table_age", "autovacuum_multixact_freeze_max_age", 0.95},
+    {"vacuum_buffer_usage_limit", "shared_buffers", 0.125},
+    {"min_wal_size", "max_wal_size", 1},
+};
+
+/* Each is a pattern for NAME=VALUE, with the value as in pg_settings. */
+typedef struct {
+    const char *setting;
+    const char *disabled_by;
+} Dependency;
+
+/* These ask for a feature, so they are untrue wherever it cannot work. */
+static const Dependency features[] = {
+    {"autovacuum=on", "track_counts=off"},
+    {"jit=on", "jit_above_cost=-1"},
+    {"enable_parallel_hash=on", "enable_hashjoin=off"},
+    {"synchronous_commit=remote_*", "synchronous_standby_names="},
+};
+
+/*
+ * These tune a feature. Where that is off they are harmless, as in many a pasted configuration,
+ * unless they are what the experiment varies.
+ */
+static const Dependency tunings[] = {
+    {"jit_*", "jit=off"},
+    {"autovacuum_vacuum_*_factor=*", "autovacuum=off"},
+    {"autovacuum_vacuum_*threshold=*", "autovacuum=off"},
+    {"autovacuum_analyze_*", "autovacuum=off"},
+    {"autovacuum_naptime=*", "autovacuum=off"},
+    {"autovacuum_vacuum_*_factor=*", "track_counts=off"},
+    {"autovacuum_vacuum_*threshold=*", "track_counts=off"},
+    {"autovacuum_analyze_*", "track_counts=off"},
+    {"autovacuum_naptime=*", "track_counts=off"},
+    {"io_workers=*", "io_method=sync"},
+    {"io_workers=*", "io_method=io_uring"},
+    {"commit_delay=*", "fsync=off"},
+    {"commit_siblings=*", "commit_delay=0"},
+    {"wal_sync_method=*", "fsync=off"},
+    {"backend_flush_after=*", "fsync=off"},
+    {"bgwriter_flush_after=*", "fsync=off"},
+    {"checkpoint_flush_after=*", "fsync=off"},
+    {"bgwriter_lru_multiplier=*", "bgwriter_lru_maxpages=0"},
+    {"wal_log_hints=*", "data_checksums=on"},
+    {"archive_command=*", "archive_mode=off"},
+    {"archive_library=*", "archive_mode=off"},
+    {"geqo_*", "geqo=off"},
+    {"enable_parallel_*", "max_parallel_workers_per_gather=0"},
+    {"parallel_*_cost=*", "max_parallel_workers_per_gather=0"},
+};
+
+static bool varies_alone(const ServerSetting *setting, const ServerSetting *other,
+                         const GPtrArray *varied)
+{
+    return strings_contain(varied, setting->name) && !strings_contain(varied, other->name);
+}
+
+static char *find_cap(const ServerSettings *settings, const ServerSetting *setting,
+                      const GPtrArray *varied)
+{
+    for (const Cap *cap = caps; cap < caps + G_N_ELEMENTS(caps); cap++) {
+        const ServerSetting *limit =
+            streq(cap->setting, setting->name) ? server_setting(settings, cap->limit) : NULL;
+        if (limit && !varies_alone(limit, setting, varied) &&
+            setting_number(setting, setting->setting) >
+                cap->share * setting_number(setting, limit->shown))
+            return g_strdup_printf("capped by %s = %s", limit->name, limit->shown);
+    }
+    return NULL;
+}
+
+static bool matches(const char *pattern, const ServerSetting *setting)
+{
+    g_autofree char *assignment = g_strconcat(setting->name, "=", setting->setting, NULL);
+    return g_pattern_match_simple(pattern, assignment);
+}
+
+/* The other setting of the dependency, if it disables this one. */
+static const ServerSetting *find_disabler(const ServerSettings *settings,
+                                          const ServerSetting *setting,
+                                          const Dependency *dependency)
+{
+    g_autofree char *name =
+        g_strndup(dependency->disabled_by, strcspn(dependency->disabled_by, "="));
+    const ServerSetting *other =
+        matches(dependency->setting, setting) ? server_setting(settings, name) : NULL;
+    return other && matches(dependency->disabled_by, other) ? other : NULL;
+}
+
+static char *describe_disabler(const ServerSetting *other)
+{
+    return g_strdup_printf("disabled by %s = %s", other->name, *other->shown ? other->shown : "''");
+}
+
+char *setting_find_limit(const ServerSettings *settings, const ServerSetting *setting,
+                         const GPtrArray *varied)
+{
+    const bool is_varied = strings_contain(varied, setting->name);
+    if (settings->lacks_jit && matches(is_varied ? "jit*" : "jit=on", setting))
+        return g_strdup("disabled by a server that has no JIT");
+    for (size_t i = 0; i < G_N_ELEMENTS(features); i++) {
+        const ServerSetting *other = find_disabler(settings, setting, &features[i]);
+        if (other && !varies_alone(other, setting, varied))
+            return describe_disabler(other);
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(tunings); i++) {
+        const ServerSetting *other = find_disabler(settings, setting, &tunings[i]);
+        if (other && varies_alone(setting, other, varied))
+            return describe_disabler(other);
+    }
+    return find_cap(settings, setting, varied);
+}
