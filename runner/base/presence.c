@@ -1,20 +1,24 @@
 #include "base/presence.h"
 
-#include <errno.h>
 #include <fcntl.h>
-#include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/message.h"
 #include "base/wait.h"
 
-#define LOCK_NAME "labrun-campaigns.lock"
+#define LOCK_FOLDER "/run"
 #define GATE_SECONDS 5
 #define LONGEST_CAMPAIGN_SECONDS (60 * 86400.0)
 /* Seldom, since the other campaign is measuring. */
 #define LOOK_EVERY_MICROSECONDS (G_USEC_PER_SEC / 2)
+#define GATE_PAUSE_MICROSECONDS 20000
+
+/* The bytes of the folder that are locked. */
+typedef enum {
+    BYTE_MEASURING,
+    BYTE_GATE, /* held while one looks, so that two which start at once do not both enter */
+} LockByte;
 
 struct Presence {
     Fd fd;
@@ -31,25 +35,15 @@ bool if_busy_parse(const char *text, IfBusy *if_busy, GError **error)
                 text);
 }
 
-static Fd open_lock(GError **error)
+static bool set_lock(const Presence *presence, LockByte byte, short type)
 {
-    g_autofree char *path =
-        path_join(access("/run/lock", W_OK) == 0 ? "/run/lock" : "/tmp", LOCK_NAME);
-    const int flags = O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC;
-    /* In a sticky folder, O_CREAT is refused for another user's file. */
-    Fd fd = open(path, flags | O_CREAT | O_EXCL, 0644);
-    if (fd >= 0)
-        fchmod(fd, 0644);
-    else if (errno == EEXIST)
-        fd = open(path, flags);
-    if (fd < 0)
-        fail_errno(error, "open", path);
-    return fd;
+    const struct flock lock = {.l_type = type, .l_start = byte, .l_len = 1};
+    return fcntl(presence->fd, F_SETLK, &lock) == 0;
 }
 
-static bool find_other(const Presence *presence, pid_t *pid)
+static bool find_other(const Presence *presence, LockByte byte, pid_t *pid)
 {
-    struct flock probe = {.l_type = F_WRLCK};
+    struct flock probe = {.l_type = F_WRLCK, .l_start = byte, .l_len = 1};
     if (fcntl(presence->fd, F_GETLK, &probe) != 0 || probe.l_type == F_UNLCK)
         return false;
     *pid = probe.l_pid;
@@ -59,20 +53,44 @@ static bool find_other(const Presence *presence, pid_t *pid)
 bool presence_has_company(const Presence *presence)
 {
     pid_t pid;
-    return find_other(presence, &pid);
+    return find_other(presence, BYTE_MEASURING, &pid);
 }
 
-/* The flock is a gate, so that two which look at once do not both find the machine free. */
-static bool try_to_enter(const Presence *presence, bool shares, pid_t *other)
+/*
+ * A folder takes no write lock, so each locks first and then looks for another, and two that meet
+ * step back for a random time. Past the deadline, the other one is stopped and is not waited for.
+ */
+static bool pass_gate(const Presence *presence)
 {
-    for (Wait wait = wait_for(GATE_SECONDS); flock(presence->fd, LOCK_EX | LOCK_NB) != 0;)
-        if (!wait_more_regardless(&wait))
-            break;
-    const bool may_enter = shares || !find_other(presence, other);
-    if (may_enter)
-        fcntl(presence->fd, F_SETLK, &(struct flock){.l_type = F_RDLCK});
-    flock(presence->fd, LOCK_UN);
-    return may_enter;
+    const double deadline = now() + GATE_SECONDS;
+    for (pid_t other; set_lock(presence, BYTE_GATE, F_RDLCK);) {
+        if (!find_other(presence, BYTE_GATE, &other) || now() > deadline)
+            return true;
+        set_lock(presence, BYTE_GATE, F_UNLCK);
+        g_usleep(g_random_int_range(0, GATE_PAUSE_MICROSECONDS));
+    }
+    return false;
+}
+
+typedef enum {
+    ENTRY_MADE,
+    ENTRY_BUSY,
+    ENTRY_FAILED
+} Entry;
+
+static Entry try_to_enter(const Presence *presence, bool shares, pid_t *other, GError **error)
+{
+    Entry entry = ENTRY_FAILED;
+    if (pass_gate(presence)) {
+        if (!shares && find_other(presence, BYTE_MEASURING, other))
+            entry = ENTRY_BUSY;
+        else if (set_lock(presence, BYTE_MEASURING, F_RDLCK))
+            entry = ENTRY_MADE;
+    }
+    if (entry == ENTRY_FAILED)
+        fail_errno(error, "lock", LOCK_FOLDER);
+    set_lock(presence, BYTE_GATE, F_UNLCK);
+    return entry;
 }
 
 #define SHARING_HINT "--if-busy share runs both at once, which spoils the timings of both"
@@ -80,14 +98,18 @@ static bool try_to_enter(const Presence *presence, bool shares, pid_t *other)
 Presence *presence_enter(IfBusy if_busy, GError **error)
 {
     g_autoptr(Presence) presence = g_new(Presence, 1);
-    presence->fd = open_lock(error);
-    if (presence->fd < 0)
+    presence->fd = open(LOCK_FOLDER, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (presence->fd < 0) {
+        fail_errno(error, "open", LOCK_FOLDER);
         return NULL;
+    }
 
     pid_t other = 0;
     pid_t announced = -1;
     Wait wait = wait_for(LONGEST_CAMPAIGN_SECONDS);
-    while (!try_to_enter(presence, if_busy == IF_BUSY_SHARE, &other)) {
+    Entry entry;
+    while ((entry = try_to_enter(presence, if_busy == IF_BUSY_SHARE, &other, error)) ==
+           ENTRY_BUSY) {
         if (if_busy == IF_BUSY_REFUSE) {
             error_set(error, ERROR_NOT_READY,
                       "another campaign is measuring on this machine (process %d)" HINT
@@ -103,7 +125,7 @@ Presence *presence_enter(IfBusy if_busy, GError **error)
         if (!wait_more(&wait, "the other campaign", error))
             return NULL;
     }
-    return g_steal_pointer(&presence);
+    return entry == ENTRY_MADE ? g_steal_pointer(&presence) : NULL;
 }
 
 void presence_leave(Presence *presence)

@@ -1,6 +1,9 @@
 /*
- * Which campaigns measure on this controller, whoever started them. Each holds a read lock on one
- * file: that takes no right to write, names its process, and ends with it.
+ * Which campaigns measure on this controller, whoever started them. Each holds a read lock on
+ * the folder /run itself, which names its process and ends with it. Every user may read that folder
+ * and only root can replace it, so there is no file to create, to trust or to leave behind.
+ *
+ * A process loses its locks when it closes any descriptor of the folder, so nothing else opens it.
  */
 #pragma once
 
