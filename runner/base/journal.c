@@ -5,15 +5,18 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "base/asset.h"
 #include "base/file.h"
 #include "base/json.h"
 #include "base/message.h"
+#include "base/process.h"
 #include "base/units.h"
 #include "base/wait.h"
 
 #define KILL_SECONDS 30
 /* A little more than shell/local.sh allows. */
 #define QUIT_SECONDS 12
+#define CLUSTER_SECONDS 600
 
 /* One JSON object on each line. */
 struct Journal {
@@ -22,7 +25,11 @@ struct Journal {
 };
 
 static const char *const kind_names[] = {
-    [UNDO_FOLDER] = "folder", [UNDO_PROCESS] = "process", [UNDO_SERVER] = "server"};
+    [UNDO_FOLDER] = "folder",
+    [UNDO_PROCESS] = "process",
+    [UNDO_SERVER] = "server",
+    [UNDO_CLUSTER] = "cluster",
+};
 
 /* Per machine, since a home folder may be shared by many. */
 static char *journal_folder(void)
@@ -113,6 +120,21 @@ bool undo_server(const char *pid_file, const char *mark, GError **error)
     return undo_process(pid_file, mark, error);
 }
 
+bool undo_cluster(const char *datadir, GError **error)
+{
+    const char *what = "removing what a server left";
+    const Command command = {.argv =
+                                 ARGV("sh", "-c", asset_text(UNDO_CLUSTER_SCRIPT), "sh", datadir)};
+    g_autoptr(Process) process = process_start(&command, error);
+    if (!process)
+        return false;
+    for (Wait wait = process_wait(process, CLUSTER_SECONDS); !process_has_ended(process);)
+        if (!wait_more_regardless(&wait))
+            break;
+    g_auto(Output) output = {0};
+    return process_finish(process, what, 0, &output, error) && output_check(&output, what, error);
+}
+
 static bool undo_record(const char *line, GError **error)
 {
     /* A line that a crash cut short records a change that was never made. */
@@ -125,6 +147,8 @@ static bool undo_record(const char *line, GError **error)
     g_autofree char *path = g_uri_unescape_string(json_get_text(record, "path"), NULL);
     if (path && streq(kind, kind_names[UNDO_FOLDER]))
         return tree_remove(path, error);
+    if (path && streq(kind, kind_names[UNDO_CLUSTER]))
+        return undo_cluster(path, error);
     if (path && mark && streq(kind, kind_names[UNDO_PROCESS]))
         return undo_process(path, mark, error);
     if (path && mark && streq(kind, kind_names[UNDO_SERVER]))

@@ -9,11 +9,14 @@
 #include "base/lab.h"
 
 #define JOURNAL_SUFFIX ".jsonl"
+/* Does the work of UNDO_CLUSTER, here and on hosts. */
+#define UNDO_CLUSTER_SCRIPT "runner/base/undo-cluster.sh"
 
 typedef enum {
     UNDO_FOLDER,  /* remove the folder at `path` */
     UNDO_PROCESS, /* end the process whose id is in the file at `path`, if its command has `mark` */
-    UNDO_SERVER,  /* the same, but let it quit first: killed, it would leave its System V memory */
+    UNDO_SERVER,  /* the same, but let it quit first, as it was told to when labrun ended */
+    UNDO_CLUSTER, /* end what runs in the data directory at `path`, and remove its shared memory */
 } UndoKind;
 
 typedef struct Journal Journal;
@@ -35,3 +38,4 @@ unsigned journal_replay_named(const char *name);
 /* Each undoes one record of its kind now. */
 bool undo_process(const char *pid_file, const char *mark, GError **error);
 bool undo_server(const char *pid_file, const char *mark, GError **error);
+bool undo_cluster(const char *datadir, GError **error);

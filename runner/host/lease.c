@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/asset.h"
+#include "base/journal.h"
 #include "base/message.h"
 #include "base/text.h"
 #include "base/wait.h"
@@ -143,7 +144,8 @@ static bool undo_and_unlock(Lease *lease, GError **error)
     if (!is_ours(lease, &holder))
         return true;
 
-    const RemoteCommand undo = {.argv = SCRIPT("runner/host/undo.sh", LEASE_FOLDER)};
+    const RemoteCommand undo = {
+        .argv = SCRIPT("runner/host/undo.sh", LEASE_FOLDER, asset_text(UNDO_CLUSTER_SCRIPT))};
     const RemoteCommand release = {.argv = LEASE_SCRIPT("release", holder.token)};
     if (!lease_run(lease, "undoing the changes", &undo, UNDO_SECONDS, error) ||
         !return_to_normal_boot(link, &holder, error) ||

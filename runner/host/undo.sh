@@ -1,25 +1,10 @@
 #!/bin/sh
 # Undoes the changes that a lease records: last first, past failures, and harmlessly twice.
 #
-# usage: undo.sh LEASE
-lease=$1
+# usage: undo.sh LEASE UNDO_CLUSTER    (the text of base/undo-cluster.sh)
+lease=$1 undo_cluster=$2
 export PATH="$PATH:/usr/sbin:/sbin"
 editenv=$(command -v grub2-editenv || echo grub-editenv)
-
-# An id in an old file may be anyone's by now.
-is_our_server() {
-	tr '\0' '\n' <"/proc/$1/cmdline" | grep -qxF "$2"
-} 2>/dev/null
-
-stop_server() {
-	{ read -r pid <"$1/postmaster.pid"; } 2>/dev/null || return 0
-	waited=0
-	while is_our_server "$pid" "$1"; do
-		[ $((waited += 1)) -le 120 ] || return
-		kill -s QUIT "$pid"
-		sleep 1
-	done
-}
 
 # put_back FILE PATTERN: if the file differs from its saved copy only in lines that match, it
 # becomes that copy again, or goes if there was none. Fails where someone else has changed it.
@@ -63,7 +48,7 @@ undo() {
 		release=${2##*/}
 		[ -e "/boot/vmlinuz-${release#config-}" ] || rm -rf --one-file-system "$2"
 		;;
-	server) stop_server "$2" ;;
+	server) sh -c "$undo_cluster" sh "$2" ;;
 	grub) undo_grub "$2" ;;
 	kexec) [ "$(cat /sys/kernel/kexec_loaded)" = 0 ] || kexec --kexec-syscall-auto --unload ;;
 	*) echo "this labrun does not know that kind of change" && false ;;

@@ -32,7 +32,7 @@ typedef enum {
 } StopMode;
 
 bool server_stop(Server *server, StopMode mode, GError **error);
-/* Lets go of the server. One that was not stopped ends with its target's boot. */
+/* Lets go of the server. One that was not stopped ends with its target's boot, or its data. */
 void server_free(Server *server);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Server, server_free)
 

@@ -17,6 +17,7 @@
 #include "target/host_software.h"
 
 #define COMMAND_SECONDS 120
+#define VACATE_SECONDS 600
 
 typedef struct {
     Target target;
@@ -192,6 +193,16 @@ static DataFolders folders_of(const Target *target)
     return (DataFolders){host->link->shell, host->sets, host->live, host->survey->server_user};
 }
 
+/* A server that died with no reboot since is known only by the data that is about to be replaced.
+ */
+static bool vacate_cluster(const Target *target, GError **error)
+{
+    const Host *host = (const Host *)target;
+    const RemoteCommand undo = {.argv = SCRIPT(UNDO_CLUSTER_SCRIPT, host->cluster)};
+    return shell_run(host->link->shell, "removing what a server left", &undo, VACATE_SECONDS,
+                     error);
+}
+
 static bool host_claim_data(Target *target, const char *key, bool *exists, GError **error)
 {
     const DataFolders folders = folders_of(target);
@@ -202,7 +213,7 @@ static bool host_blank_data(Target *target, const char *key G_GNUC_UNUSED, int64
                             GError **error)
 {
     const DataFolders folders = folders_of(target);
-    return data_folders_blank(&folders, data_bytes, error);
+    return vacate_cluster(target, error) && data_folders_blank(&folders, data_bytes, error);
 }
 
 static bool host_keep_data(Target *target, const char *key, GError **error)
@@ -214,7 +225,7 @@ static bool host_keep_data(Target *target, const char *key, GError **error)
 static bool host_fresh_data(Target *target, const char *key, GError **error)
 {
     const DataFolders folders = folders_of(target);
-    return data_folders_fresh(&folders, key, error);
+    return vacate_cluster(target, error) && data_folders_fresh(&folders, key, error);
 }
 
 static bool host_give_back(Target *target, GError **error)
@@ -312,4 +323,15 @@ Target *host_target_open(const HostSettings *settings, const Workspace *workspac
     target->accelerator = survey_accelerator(host->survey);
     target->cpus = (int)cpu_list_count(settings->client_cpus ?: host->survey->cpus);
     return g_steal_pointer(&target);
+}
+
+Shell *host_target_shell(const Target *target)
+{
+    return ((const Host *)target)->link->shell;
+}
+
+const char *host_target_bindir(const Target *target)
+{
+    const char *bindir = ((const Host *)target)->survey->bindir;
+    return *bindir ? bindir : NULL;
 }

@@ -11,3 +11,7 @@
  */
 Target *host_target_open(const HostSettings *settings, const Workspace *workspace, Plan *plan,
                          GError **error);
+
+/* For questions before `prepare`. The folder is NULL where the host has no PostgreSQL yet. */
+Shell *host_target_shell(const Target *target);
+const char *host_target_bindir(const Target *target);

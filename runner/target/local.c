@@ -6,6 +6,7 @@
 
 #include "base/cache.h"
 #include "base/file.h"
+#include "base/message.h"
 #include "plan/running_kernel.h"
 #include "shell/local.h"
 #include "target/data_folders.h"
@@ -19,6 +20,7 @@ typedef struct {
     Workspace *workspace;
     LocalHome home;
     char *live;
+    char *cluster; /* in `live` */
     Sources *sources;
     GHashTable *systems;   /* Variant -> LocalSystem */
     GHashTable *data_sets; /* a key -> CacheEntry */
@@ -37,6 +39,9 @@ static bool local_prepare(Target *target, const Plan *plan, GError **error)
     if (!local_home_make(&local->home, local->workspace, error))
         return false;
     local->live = path_join(local->home.folder, LOCAL_LIVE);
+    local->cluster = path_join(local->live, LIVE_CLUSTER);
+    if (!journal_record(local->workspace->journal, UNDO_CLUSTER, local->cluster, NULL, error))
+        return false;
 
     FOR_EACH (Variant, variant, plan->variants) {
         LocalSystem *system = local_system_new(variant, &local->home, local->sources,
@@ -65,7 +70,13 @@ static bool local_check_fits(Target *target G_GNUC_UNUSED, const Variant *varian
 
 static void local_stop(Target *target)
 {
-    g_clear_pointer(&((Local *)target)->shell, shell_close);
+    Local *local = (Local *)target;
+    if (!local->shell)
+        return;
+    g_clear_pointer(&local->shell, shell_close);
+    g_autoptr(GError) error = NULL;
+    if (!undo_cluster(local->cluster, &error))
+        say_warning("%s", error->message);
 }
 
 /* Nothing boots, so the data stays in place whether or not the request asks for that. */
@@ -117,7 +128,8 @@ static bool local_blank_data(Target *target, const char *key, int64_t data_bytes
 {
     g_autofree char *sets = folder_of_set((Local *)target, key);
     const DataFolders folders = folders_in((Local *)target, sets);
-    return data_folders_blank(&folders, data_bytes, error);
+    return undo_cluster(((Local *)target)->cluster, error) &&
+           data_folders_blank(&folders, data_bytes, error);
 }
 
 /* From another filesystem the move is a copy, so the set gets its name only once it is whole. */
@@ -140,7 +152,8 @@ static bool local_fresh_data(Target *target, const char *key, GError **error)
 {
     g_autofree char *sets = folder_of_set((Local *)target, key);
     const DataFolders folders = folders_in((Local *)target, sets);
-    return data_folders_fresh(&folders, SET, error);
+    return undo_cluster(((Local *)target)->cluster, error) &&
+           data_folders_fresh(&folders, SET, error);
 }
 
 static void local_restore(Target *target)
@@ -153,6 +166,7 @@ static void local_restore(Target *target)
     sources_free(local->sources);
     local_home_clear(&local->home);
     g_free(local->live);
+    g_free(local->cluster);
     g_free(local);
 }
 

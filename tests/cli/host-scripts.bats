@@ -8,7 +8,7 @@ lease() {
 }
 
 undo() {
-	sh "$PROJECT/runner/host/undo.sh" "$PWD/lease"
+	sh "$PROJECT/runner/host/undo.sh" "$PWD/lease" "$(<"$PROJECT/runner/base/undo-cluster.sh")"
 }
 
 @test "a lock has one holder, whom it names, and only that one changes anything" {

@@ -76,9 +76,7 @@ assert_no_folder_left() {
 	kill -KILL "$supervisor" "$campaign"
 	await_campaign
 	labrun clean
-	# KILL leaves a server no time to remove it.
-	ipcrm --shmem-id "$segment" || true
-	! is_running "$server" || fail "the server still runs"
+	server_is_gone
 }
 
 @test "the socket is private, and shell reaches it" {
