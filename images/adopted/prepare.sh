@@ -8,12 +8,7 @@ export SOURCE_DATE_EPOCH=1700000000
 umask 022
 exec >&2 # libguestfs reports only this output
 
-list_keys() {
-	ls /etc/ssh/ssh_host_* /etc/ssl/private/ssl-cert-snakeoil.key 2>/dev/null || true
-}
-
 if [ -d "$KIT/packages" ]; then
-	list_keys >"$KIT/own-keys"
 	mkdir -p /etc/postgresql-common/createcluster.d
 	echo 'create_main_cluster = false' >/etc/postgresql-common/createcluster.d/labrun.conf
 	# No service may start here.
@@ -22,9 +17,9 @@ if [ -d "$KIT/packages" ]; then
 	apt-get -q --yes --no-install-recommends -o Dpkg::Use-Pty=0 -o APT::Sandbox::User=root \
 		-o Dpkg::Options::=--force-confold -o Dir::Etc::SourceList=/dev/null \
 		-o Dir::Etc::SourceParts=/dev/null install "$KIT"/packages/*.deb
-	# The keys that these packages made would be secrets of ours.
-	list_keys | grep -vxF -f "$KIT/own-keys" | xargs rm -f
 fi
+# After the packages, which make keys too, and before the recipe, whose files are wanted.
+sh "$KIT/guest/shed-secrets.sh" /
 
 install -D -m 755 "$KIT/guest/init.sh" /usr/lib/labrun/init
 install -m 755 "$KIT/vm/init" /usr/lib/labrun/guest-init

@@ -2,6 +2,7 @@
 #include "image/image.h"
 
 #include <stdio.h>
+#include <sys/stat.h>
 
 #include "base/file.h"
 #include "base/json.h"
@@ -26,6 +27,15 @@ static bool export_file(char **path, const char *folder, const char *name, const
     g_free(*path);
     *path = g_steal_pointer(&copy);
     return true;
+}
+
+/* An image holds the files that its recipe names, so its copy is no more open than any of them. */
+static void keep_private(const Node *node, const char *folder)
+{
+    if (node->file)
+        umask_keep_private(node->file, folder);
+    FOR_EACH (const Node, child, node->children)
+        keep_private(child, folder);
 }
 
 static bool export_image(Image *image, const char *folder, GError **error)
@@ -169,6 +179,7 @@ ExitCode command_image_build(char *const *arguments, GError **error)
     g_auto(GStrv) operands = cli_parse(&usage, arguments, &format, error);
     ImageOptions options = {.accel = ACCEL_AUTO,
                             .rebuild = rebuild,
+                            .is_unused = !out,
                             .flavour = bootable ? &bootable_flavour : &guest_flavour};
     if (!operands || (accel && !accel_parse(accel, &options.accel, error)))
         return EXIT_BAD_INPUT;
@@ -188,6 +199,11 @@ ExitCode command_image_build(char *const *arguments, GError **error)
     options.locked = lock;
 
     g_autoptr(Image) image = image_get(recipe, &options, error);
+    if (out)
+        keep_private(recipe->document, out);
+    /* No list of secrets is whole, so an adopted disk is private whatever its original is. */
+    if (recipe->base)
+        umask(S_IRWXG | S_IRWXO);
     if (!image || (out && !(bootable ? export_bootable(image, out, keys, error)
                                      : export_image(image, out, error))))
         return EXIT_NOT_READY;

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/message.h"
 #include "base/process.h"
+#include "base/wait.h"
 #include "config/base_disk.h"
 #include "image/adopt_additions.h"
 #include "image/inspect.h"
@@ -25,8 +26,9 @@ static bool copy_base(const Recipe *recipe, const char *copy, GError **error)
     const char *format = base_disk_format(recipe->base, error);
     if (!format)
         return false;
-    const Command convert = {
-        .argv = ARGV("qemu-img", "convert", "-f", format, "-O", "qcow2", recipe->base, copy)};
+    /* Clusters as small as a filesystem's blocks, so that each free block can be discarded. */
+    const Command convert = {.argv = ARGV("qemu-img", "convert", "-f", format, "-O", "qcow2", "-o",
+                                          "cluster_size=4096", recipe->base, copy)};
     if (process_run(&convert, COPY_SECONDS, error))
         return true;
     error_append(error, HINT "the disk must not be in use, and the cache needs room for a copy");
@@ -112,6 +114,24 @@ static bool take_kernel(guestfs_h *guestfs, const Finishing *finishing, MadeDisk
            inspect_take_kernel(guestfs, made->kernel_release, &inspection, error);
 }
 
+/* Removed secrets would stay readable in free blocks, and swap holds whatever was in memory. */
+static bool discard_unused_blocks(guestfs_h *guestfs, GError **error)
+{
+    /* Both are a device, what is known of it, the next device, and so on. */
+    g_auto(GStrv) types = guestfs_list_filesystems(guestfs);
+    g_auto(GStrv) mounts = types ? guestfs_mountpoints(guestfs) : NULL;
+    if (!mounts || guestfs_sync(guestfs) != 0)
+        return appliance_fail(guestfs, "list the disk's filesystems", error);
+    for (char **type = types; *type; type += 2)
+        if (streq(type[1], "swap") && guestfs_blkdiscard(guestfs, type[0]) != 0)
+            return appliance_fail(guestfs, "empty the disk's swap", error);
+    for (char **mount = mounts; *mount; mount += 2)
+        if (guestfs_fstrim(guestfs, mount[1], -1) != 0)
+            say_warning("the free blocks of %s keep what was deleted there: %s", mount[1],
+                        guestfs_last_error(guestfs));
+    return interrupt_check(error);
+}
+
 bool adopt_disk(const Finishing *finishing, MadeDisk *made, GError **error)
 {
     const Recipe *recipe = finishing->recipe;
@@ -120,8 +140,12 @@ bool adopt_disk(const Finishing *finishing, MadeDisk *made, GError **error)
         return false;
 
     progress("image %s: inspecting the disk", recipe->name);
-    const Appliance appliance = {disk, "qcow2", true, finishing->workspace->scratch,
-                                 finishing->accel};
+    const Appliance appliance = {.disk = disk,
+                                 .format = "qcow2",
+                                 .writable = true,
+                                 .discards = true,
+                                 .scratch = finishing->workspace->scratch,
+                                 .accel = finishing->accel};
     g_autoptr(guestfs_h) guestfs = appliance_launch(&appliance, error);
     g_autofree char *root = guestfs ? find_root(guestfs, recipe->base, error) : NULL;
     if (!root || !mount_system(guestfs, root, error))
@@ -134,5 +158,6 @@ bool adopt_disk(const Finishing *finishing, MadeDisk *made, GError **error)
 
     made->resolved = adopt_add_to_disk(guestfs, recipe, finishing->workspace, error);
     return made->resolved && inspect_postgres(guestfs, finishing->bindir, error) &&
-           take_kernel(guestfs, finishing, made, error) && appliance_finish(guestfs, error);
+           take_kernel(guestfs, finishing, made, error) && discard_unused_blocks(guestfs, error) &&
+           appliance_finish(guestfs, error);
 }

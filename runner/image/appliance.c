@@ -33,7 +33,8 @@ static bool launch(guestfs_h *guestfs, const Appliance *appliance, GError **erro
         guestfs_set_tmpdir(guestfs, appliance->scratch) != 0 ||
         guestfs_add_drive_opts(guestfs, appliance->disk, GUESTFS_ADD_DRIVE_OPTS_FORMAT,
                                appliance->format, GUESTFS_ADD_DRIVE_OPTS_READONLY,
-                               !appliance->writable, -1) != 0 ||
+                               !appliance->writable, GUESTFS_ADD_DRIVE_OPTS_DISCARD,
+                               appliance->discards ? "enable" : "disable", -1) != 0 ||
         guestfs_launch(guestfs) != 0)
         return appliance_fail(guestfs, "start", error);
     return interrupt_check(error);

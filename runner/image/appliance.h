@@ -16,6 +16,7 @@ typedef struct {
     bool writable;
     const char *scratch; /* for libguestfs's temporary files */
     Accel accel;
+    bool discards; /* blocks that a filesystem gives up leave the file */
 } Appliance;
 
 /* The caller holds the pool's lock. */

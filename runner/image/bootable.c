@@ -129,8 +129,11 @@ static char *finish_bootable(const Finishing *finishing, GError **error)
         fail_errno(error, "write", disk);
         return NULL;
     }
-    const Appliance appliance = {disk, "raw", true, finishing->workspace->scratch,
-                                 finishing->accel};
+    const Appliance appliance = {.disk = disk,
+                                 .format = "raw",
+                                 .writable = true,
+                                 .scratch = finishing->workspace->scratch,
+                                 .accel = finishing->accel};
     g_autoptr(guestfs_h) guestfs = appliance_launch(&appliance, error);
     if (!guestfs || !write_partition_table(guestfs, error) || !place_boot_code(guestfs, error) ||
         !check_uefi_loader(guestfs, error))

@@ -106,7 +106,8 @@ static bool build(const Recipe *recipe, const ImageOptions *options, CacheEntry 
 static CacheEntry *open_entry(const Recipe *recipe, const ImageOptions *options, GError **error)
 {
     g_autofree char *key = image_key(recipe, flavour_of(recipe, options));
-    CacheEntry *entry = cache_open(SHELF_IMAGES, key, options->rebuild, error);
+    CacheEntry *entry = (options->is_unused ? cache_open_unread : cache_open)(
+        SHELF_IMAGES, key, options->rebuild, error);
     if (!entry || !options->locked || !cache_is_published(entry))
         return entry;
 

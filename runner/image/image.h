@@ -20,6 +20,7 @@ typedef struct {
 typedef struct {
     Accel accel; /* for libguestfs; ACCEL_AUTO is settled only if there is something to build */
     bool rebuild;
+    bool is_unused; /* nothing boots or copies it now, so a cached one is not read for damage */
     const Flavour *flavour; /* NULL: guest_flavour */
     const json_t *locked;   /* from lock_load; NULL takes the mirror's packages */
 } ImageOptions;

@@ -69,8 +69,10 @@ char *inspect_attached(guestfs_h *guestfs, const Inspection *inspection, GError 
 
 char *inspect_disk(const Inspection *inspection, GError **error)
 {
-    const Appliance appliance = {inspection->disk, "qcow2", false, inspection->scratch,
-                                 inspection->accel};
+    const Appliance appliance = {.disk = inspection->disk,
+                                 .format = "qcow2",
+                                 .scratch = inspection->scratch,
+                                 .accel = inspection->accel};
     g_autoptr(guestfs_h) guestfs = appliance_launch(&appliance, error);
     return guestfs ? inspect_attached(guestfs, inspection, error) : NULL;
 }

@@ -133,3 +133,32 @@ in_root() {
 	assert_json '.trials[0].observed | .page_size_kb == 2048 and (.kernel | contains("cloud") | not)'
 	cmp "$original" "$(labrun image build "$RECIPE" --bootable --format json | jq --raw-output .image)"
 }
+
+@test "an adopted disk keeps no secret, even in its free blocks, and its copies are private" {
+	labrun image build "$RECIPE" --bootable --out vendor
+	local original=vendor/debian12-pg15.bootable.raw name
+	for name in key pgpass deleted kept; do echo "planted-$name" >$name; done
+	{ in_root $original 'cat /etc/shadow' && echo 'alice:planted-hash:1::::::'; } >shadow
+	PATH=$PATH:/usr/sbin debugfs -w -f - "$original?offset=$((66 * 1024 * 1024))" <<-'END'
+		cd /etc
+		rm shadow
+		write shadow shadow
+		write kept kept
+		cd /etc/ssh
+		write key ssh_host_ed25519_key
+		cd /root
+		write pgpass .pgpass
+		write deleted deleted
+		rm deleted
+	END
+	assert_equal "$(grep -aoE 'planted-[a-z]+' $original | sort -u | wc -l)" 5
+
+	printf '%s\n' "base: $original" 'suite: bookworm' 'postgres: 15' >adopted.yaml
+	labrun image build adopted.yaml --out copy
+	# In the file itself, which could hold more than the disk shows.
+	assert_equal "$(grep -aoE 'planted-[a-z]+' copy/adopted.qcow2 | sort -u)" planted-kept
+	assert_equal "$(find copy -type f -perm /077)" ''
+	local cached
+	cached=$(labrun image build adopted.yaml --format json | jq --raw-output .image)
+	assert_equal "$(stat -c %a "${cached%/*}")" 700
+}
