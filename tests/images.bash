@@ -37,17 +37,19 @@ unpack_image() {
 	PATH=$PATH:/usr/sbin debugfs -R "rdump / $2" "$2.raw" 2>/dev/null
 }
 
-# Sets TARBALL. From the mirror that this machine's apt uses, with lists of its own.
+# fetch_postgres_source [MAJOR SUITE]: sets TARBALL.
+# From the mirror that this machine's apt uses, with lists of its own.
 fetch_postgres_source() {
+	local major=${1-15} suite=${2-bookworm}
 	# shellcheck disable=SC2016 # apt expands these
 	mirror=${LABRUN_MIRROR:-$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | head -n 1)}
 	mkdir -p lists/partial none
-	echo "deb-src [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror bookworm main" \
+	echo "deb-src [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $suite main" \
 		>sources.list
 	apt=(apt-get -qq -o "Dir::Etc::SourceList=$PWD/sources.list" -o "Dir::Etc::SourceParts=$PWD/none"
 		-o "Dir::State::Lists=$PWD/lists" -o "Dir::Cache=$PWD")
 	"${apt[@]}" update
-	"${apt[@]}" source --download-only postgresql-15
-	TARBALL=$(realpath postgresql-15_*.orig.tar.bz2)
+	"${apt[@]}" source --download-only "postgresql-$major"
+	TARBALL=$(realpath "postgresql-$major"_*.orig.tar.bz2)
 	export TARBALL
 }

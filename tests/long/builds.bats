@@ -64,6 +64,27 @@ patch_matrix() {
 		"$(jq .builds.patched.server_sha256 moved/builds.json)"
 }
 
+@test "PostgreSQL 18 is built with its contrib modules, and runs in a VM" {
+	fetch_postgres_source 18 sid
+	patch_matrix sleepy-executor
+	run --separate-stderr nice labrun --matrix m.yaml --only patched --out out --format json \
+		--set "workloads.read.before=psql -Xc 'CREATE EXTENSION pg_trgm'"
+	assert_status 0
+	assert_json '.trials[0].measurements[0].tps | . > 0 and . <= 200'
+	grep -q '^pgbench (18\.' out/trials/*/pgbench-1.log
+}
+
+@test "32 jobs do not race for the generated headers, and the log shows each file" {
+	fetch_postgres_source 18 sid
+	mkdir source
+	tar --extract --file="$TARBALL" --directory=source --strip-components=1
+	# nproc obeys that variable.
+	env -i PATH="$PATH" OMP_NUM_THREADS=32 nice sh "$PROJECT/images/postgres/compile.sh" source \
+		"$PWD/installed" --prefix=/postgres --without-readline CFLAGS=-O0 >log
+	[ -s installed/postgres/share/postgres.bki ]
+	grep -q ' -o execMain.o ' log
+}
+
 @test "a newer image's pgbench serves a build on an older image, with a stored warning" {
 	tiny_matrix m.yaml <<-END
 		vm: {memory: 1GB}
