@@ -44,16 +44,17 @@ packages_for() {
 	deb) echo scdoc dpkg-dev ;;
 	test)
 		echo bats jq sqlite3 procps chromium fonts-liberation cmark-gfm openipmi python3 openssl
-		echo scdoc man-db zsh bash-completion
+		echo scdoc man-db zsh bash-completion socat
 		has_postgres || echo postgresql
 		;;
 	long)
 		echo iproute2 libfaketime gpg-agent
 		echo slurmctld slurmd slurm-client munge libvirt-daemon libvirt-clients
+		echo bison flex zlib1g-dev libicu-dev # for a build under --local
 		packages_for deb
 		packages_for rehearsal
 		;;
-	rehearsal) echo openipmi ipmitool ovmf ;;
+	rehearsal) echo openipmi ipmitool socat ovmf ;;
 	lint) echo clang-format clang-tidy shellcheck ;;
 	fuzz) echo clang libclang-rt-dev llvm ;;
 	bench) echo strace time busybox-static python3-argcomplete python3-requests python3-setuptools ;;

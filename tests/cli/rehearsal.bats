@@ -3,6 +3,11 @@
 
 load ../helpers
 
+teardown() {
+	[ ! -x host/power ] || host/power bmc-off
+	[ -z "${console-}" ] || kill "$console"
+}
+
 rehearsal() {
 	XDG_STATE_HOME=$PWD/state "$PROJECT/lab/rehearsal-host" "$@"
 }
@@ -55,4 +60,31 @@ declare_own_host() {
 	wait $bystander || ended=$?
 	assert_equal $ended 143
 	[ ! -e $host ]
+}
+
+# read_console PORT [COMMAND...]: what the serial port gives, through a command such as setpriv.
+read_console() {
+	"${@:2}" socat -u "TCP4:127.0.0.1:$1" STDOUT
+}
+
+@test "the serial port relays the console to its own user alone" {
+	[ "$(id -u)" -eq 0 ] || skip "only root can act as another user"
+	local port
+	port=$(python3 -c 'import socket; s = socket.socket(); s.bind(("127.0.0.1", 0)); print(s.getsockname()[1])')
+	mkdir host
+	printf '%s\n' firmware=bios uuid=0 ssh_port=1 "serial_port=$port" >host/settings
+	cp "$PROJECT/lab/rehearsal-host-power" host/power
+	# In QEMU's place.
+	env -C host socat UNIX-LISTEN:serial.socket,fork 'SYSTEM:echo prompt' 3>&- &
+	console=$!
+	await 30 test -S host/serial.socket
+	host/power bmc-on
+	await 30 read_console "$port"
+
+	assert_equal "$(read_console "$port")" prompt
+	run read_console "$port" setpriv --reuid=nobody
+	assert_status 0
+	assert_equal "$output" ''
+	host/power bmc-off
+	run ! read_console "$port"
 }

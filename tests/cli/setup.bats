@@ -53,7 +53,7 @@ distribution_with() {
 	distribution_with libc6 ovmf
 	run_setup rehearsal
 	assert_status 3
-	assert_output_has $'\n  ipmitool openipmi\n'
+	assert_output_has $'\n  ipmitool openipmi socat\n'
 	assert_equal "${lines[-1]}" "  apt-get install --no-install-recommends ovmf"
 }
 
