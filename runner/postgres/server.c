@@ -52,7 +52,8 @@ static Process *launch(const Server *server, const Applied *applied, GError **er
     const bool preloads =
         applied->sysv_page_shift || applied->sysv_lock || applied->numa.policy != NUMA_DEFAULT;
     g_autoptr(GBytes) library = preloads ? asset_bytes("preload/shm.so") : NULL;
-    const RemoteCommand command = {.argv = argv_of(argv), .input = library, .log = server->log};
+    const RemoteCommand command = {
+        .argv = argv_of(argv), .input = library, .log = server->log, .abridged = true};
     return shell_start(server->shell, &command, error);
 }
 
