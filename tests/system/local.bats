@@ -152,10 +152,10 @@ server_argument() {
 }
 
 @test "shell opens where a proof fails" {
-	one_workload 'scale: 1' 'postgres: {absent.setting: 1}'
+	one_workload 'scale: 1' 'postgres: {auto_explain.log_analyze: on}'
 	run --separate-stderr labrun shell a --local --matrix m.yaml <<<'psql -XAtc "SELECT 6 * 7"'
 	assert_status 1
-	assert_stderr_has 'not in pg_settings'
+	assert_stderr_has 'auto_explain is not loaded'
 	assert_equal "$output" 42
 }
 
