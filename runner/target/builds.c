@@ -1,5 +1,9 @@
 #include "target/builds.h"
 
+#include "base/message.h"
+#include "base/text.h"
+#include "config/yaml_file.h"
+
 struct Builds {
     Sources *sources;
     GPtrArray *made; /* PostgresBuild */
@@ -45,4 +49,26 @@ bool builds_check_sources(const Plan *plan, GError **error)
     g_autoptr(Workspace) workspace = workspace_open(error);
     g_autoptr(Builds) builds = workspace ? builds_open(plan, workspace->scratch, error) : NULL;
     return builds != NULL;
+}
+
+void builds_warn_if_identical(Target *target, const Plan *plan)
+{
+    g_autoptr(GHashTable) firsts = g_hash_table_new(g_str_hash, g_str_equal);
+    FOR_EACH (Variant, variant, plan->variants) {
+        const json_t *build = target->ops->system_of(target, variant)->build;
+        const char *server = json_get_text(build, "server_sha256");
+        if (!server)
+            continue;
+        Variant *first = g_hash_table_lookup(firsts, server) ?: variant;
+        g_hash_table_insert(firsts, (char *)server, first);
+        g_autofree char *asked_first = yaml_format(node_get(first->source, "build"));
+        g_autofree char *asked = yaml_format(node_get(variant->source, "build"));
+        if (streq(asked, asked_first))
+            continue;
+        strings_add(plan->warnings,
+                    "%s and %s differ in `build`, but run the very same postgres. Only a change to "
+                    "a module or to the catalog can show.",
+                    first->name, variant->name);
+        say_warning("%s", (const char *)plan->warnings->pdata[plan->warnings->len - 1]);
+    }
 }

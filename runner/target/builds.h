@@ -2,7 +2,7 @@
 #pragma once
 
 #include "image/postgres_build.h"
-#include "plan/plan.h"
+#include "target/target.h"
 
 typedef struct Builds Builds;
 
@@ -19,3 +19,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Builds, builds_close)
 
 /* What builds_open checks, for a run that builds nothing. */
 bool builds_check_sources(const Plan *plan, GError **error);
+
+/* For a prepared target: warns of two names of one commit, or of a patch that misses the server. */
+void builds_warn_if_identical(Target *target, const Plan *plan);

@@ -61,8 +61,7 @@ static bool compile(const LocalBuildRequest *request, const char *key, CacheEntr
     g_autofree char *archive = cache_file(entry, ARCHIVE_FILE);
     g_autofree char *cflags = build_settings_cflags(request->settings);
     g_autoptr(GPtrArray) argv = list_new(g_free);
-    strings_add_all(argv, "sh", "-c", asset_text(LOCAL_SCRIPT), "sh", source, work, archive,
-                    NULL);
+    strings_add_all(argv, "sh", "-c", asset_text(LOCAL_SCRIPT), "sh", source, work, archive, NULL);
     FOR_EACH (const char, argument, request->settings->configure)
         strings_add(argv, "%s", argument);
     strings_add(argv, "CFLAGS=%s", cflags);
@@ -104,6 +103,7 @@ char *local_build_install(const LocalBuildRequest *request, const char *parent, 
     source_describe(request->source, record);
     json_object_set_new(record, "configure", json_texts(request->settings->configure));
     json_object_set_new(record, "cflags", json_text(cflags));
+    json_object_set_new(record, "cache_key", json_text(key));
     json_object_set_new(record, "compiler", json_text(compiler));
     return path_join(prefix, "bin");
 }

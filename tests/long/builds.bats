@@ -119,3 +119,15 @@ patch_matrix() {
 	assert_json 'all(.trials[] | select(.variant == "patched"); .measurements[0].tps <= 200)'
 	assert_json '[.builds[].server_sha256] | unique | length == 2' out/builds.json
 }
+
+@test "under --local, a patch to the catalog alone gets its own data, and is warned of" {
+	printf '%s\n' '--- a/src/backend/catalog/system_views.sql' '+++ b/src/backend/catalog/system_views.sql' \
+		'@@ -0,0 +1,2 @@' '+CREATE VIEW from_the_patch AS SELECT 1;' '+' >view.patch
+	patch_matrix view.patch
+	run --separate-stderr nice labrun --local --matrix m.yaml --out out --format json \
+		--set "workloads.read.before=psql -XAtc \"SELECT to_regclass('from_the_patch')\" >view"
+	assert_status 0
+	assert_json 'any(.warnings[]; contains("run the very same postgres"))'
+	assert_equal "$(cat out/trials/*-stock/commands-1/view)" ''
+	assert_equal "$(cat out/trials/*-patched/commands-1/view)" from_the_patch
+}

@@ -52,7 +52,7 @@ assert_of_both() {
 }
 
 @test "does my patch help?" {
-	fetch_postgres_source
+	fetch_postgres_source 18 sid
 	mkdir postgres
 	tar -xf "$TARBALL" -C postgres --strip-components 1
 	commit_all postgres
