@@ -198,7 +198,7 @@ static char *settings_of(const GPtrArray *settings, unsigned variant)
         g_autofree char *value = values_of_variant(setting, variant);
         if (!value)
             continue;
-        const char *quote = strchr(value, ',') ? "'" : "";
+        const char *quote = strpbrk(value, ",=") ? "'" : "";
         g_autofree char *start =
             g_utf8_substring(value, 0, MIN(g_utf8_strlen(value, -1), LONGEST_SETTING));
         strings_add(parts, "%s=%s%s%s%s", setting->name, quote, start,

@@ -30,7 +30,9 @@ static void add_condition(GPtrArray *parts, const GPtrArray *conditions, const c
     const char *value = pairs_get(conditions, name);
     g_autofree char *hash_name = g_strconcat(name, HASH_SUFFIX, NULL);
     const char *hash = pairs_get(conditions, hash_name);
-    if (value && hash)
+    if (streq(name, "warmup") && streq(value, "0 s"))
+        strings_add(parts, "no warm-up");
+    else if (value && hash)
         strings_add(parts, "%s%s%s (%.12s)", before, value, after, hash);
     else if (value)
         strings_add(parts, "%s%s%s", before, value, after);

@@ -39,6 +39,7 @@ Chart *chart_new(const char *title, const char *x_label, const char *y_label)
 void chart_free(Chart *chart)
 {
     g_free(chart->title);
+    g_free(chart->subtitle);
     g_ptr_array_unref(chart->categories);
     g_ptr_array_unref(chart->series);
     g_free(chart);
@@ -52,8 +53,8 @@ int chart_style(unsigned place)
 Series *chart_add_series(Chart *chart, const char *name)
 {
     Series *series = g_new(Series, 1);
-    *series = (Series){name, chart_style(chart->series->len), spots_new(), spots_new(),
-                       list_new(g_array_unref)};
+    *series = (Series){name,        chart_style(chart->series->len), false, spots_new(),
+                       spots_new(), list_new(g_array_unref)};
     g_ptr_array_add(chart->series, series);
     return series;
 }
@@ -162,8 +163,8 @@ static void draw_series(GString *page, const Frame *frame, const GPtrArray *show
 static void draw_frame(GString *page, const Frame *frame, const GPtrArray *shown)
 {
     const Chart *chart = frame->chart;
-    g_autofree char *description =
-        g_strdup_printf("%s by %s: %s", chart->y_label, chart->x_label, chart->title);
+    g_autofree char *description = g_strdup_printf(
+        "%s by %s: %s", chart->subtitle ?: chart->y_label, chart->x_label, chart->title);
     markup(page, "<div class='frame'>");
     svg_begin(page, "chart", description);
     draw_axes(page, frame);
@@ -172,15 +173,24 @@ static void draw_frame(GString *page, const Frame *frame, const GPtrArray *shown
     markup(page, "</div>");
 }
 
+static void draw_name(GString *page, const Series *series)
+{
+    svg_key(page, series->style);
+    markup(page, "%s", series->name);
+    if (series->is_withheld)
+        markup(page, " <small class='withheld'>(verdict withheld)</small>");
+}
+
 static void draw_group(GString *page, const Frame *frame, const GPtrArray *group)
 {
-    markup(page, "<figure><figcaption>%s</figcaption>", frame->chart->title);
+    markup(page, "<figure><figcaption>%s <small class='aside'>%s</small></figcaption>",
+           frame->chart->title, frame->chart->subtitle ?: "");
     draw_frame(page, frame, group);
     markup(page, "<ul class='legend'>");
     FOR_EACH (const Series, series, group) {
         markup(page, "<li>");
-        svg_key(page, series->style);
-        markup(page, "%s</li>", series->name);
+        draw_name(page, series);
+        markup(page, "</li>");
     }
     markup(page, "</ul></figure>\n");
 }
@@ -190,8 +200,8 @@ static void draw_panel(GString *page, const Frame *frame, Series *series)
     g_autoptr(GPtrArray) shown = g_ptr_array_new();
     g_ptr_array_add(shown, series);
     markup(page, "<figure><figcaption>");
-    svg_key(page, series->style);
-    markup(page, "%s</figcaption>", series->name);
+    draw_name(page, series);
+    markup(page, "</figcaption>");
     draw_frame(page, frame, shown);
     markup(page, "</figure>\n");
 }

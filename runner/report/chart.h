@@ -7,6 +7,7 @@
 typedef struct {
     const char *name;
     int style;
+    bool is_withheld;  /* its figures are not to be taken for a gain or a loss */
     GArray *line;      /* Spot, from left to right, each with a marker */
     GArray *dots;      /* Spot */
     GPtrArray *traces; /* GArrays of Spot: thin lines without markers */
@@ -14,6 +15,7 @@ typedef struct {
 
 typedef struct {
     char *title;
+    char *subtitle; /* what y is; may be NULL */
     const char *x_label;
     const char *y_label;
     GPtrArray *categories; /* strings. With any, x is an index into them */

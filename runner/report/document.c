@@ -3,10 +3,17 @@
 #include <inttypes.h>
 
 #include "analysis/machine.h"
+#include "analysis/reason.h"
+#include "analysis/tested.h"
+#include "analysis/tested_values.h"
 #include "base/text.h"
 #include "report/answer.h"
 #include "report/figures.h"
 #include "report/fleet.h"
+
+#define MOST_VARIANTS 50
+#define MOST_FAILURES 40
+#define MOST_LOGS_NAMED 12
 
 void document_paragraph(Document *document, const char *format, ...)
 {
@@ -29,19 +36,13 @@ void document_list(Document *document, const char *heading, const GPtrArray *ite
         document->style->bullet(document->page, item);
 }
 
-static void add_fact(Document *document, const char *label, const GPtrArray *values)
-{
-    g_autofree char *list = strings_join(values, ", ");
-    if (values->len > 0)
-        document->style->fact(document->page, label, list);
-}
-
 static void add_variants(Document *document, const Results *results)
 {
     document->style->heading(document->page, "Variants, as observed");
     g_autoptr(TextTable) table = text_table_new("lrlrlr");
     text_table_row(table, "variant", "page size", "memory", "segment", "THP", "good trials", NULL);
-    FOR_EACH (const VariantResult, variant, results->variants) {
+    for (unsigned index = 0; index < MIN(results->variants->len, MOST_VARIANTS); index++) {
+        const VariantResult *variant = results->variants->pdata[index];
         const BootRecord *boot = variant->witness ? variant->witness->boot : NULL;
         const StartRecord *start = variant->witness ? variant->witness->start : NULL;
         g_autofree char *good =
@@ -54,6 +55,9 @@ static void add_variants(Document *document, const Results *results)
                        boot && boot->thp ? boot->thp : NO_FIGURE, good, NULL);
     }
     document->style->table(document->page, table);
+    if (results->variants->len > MOST_VARIANTS)
+        document_paragraph(document, "--format json has the other %u variants.",
+                           results->variants->len - MOST_VARIANTS);
 }
 
 static void add_machines(Document *document, const Results *results)
@@ -75,50 +79,44 @@ static void add_machines(Document *document, const Results *results)
 
 static void add_failure(Document *document, const Failure *failure)
 {
-    g_autoptr(GPtrArray) rounds = list_new(g_free);
     g_autoptr(GPtrArray) folders = g_ptr_array_new();
-    FOR_EACH (const TrialRecord, trial, failure->trials) {
-        strings_add_once(rounds, format_integer(trial->round).text);
+    FOR_EACH (const TrialRecord, trial, failure->trials)
         if (trial->folder)
             g_ptr_array_add(folders, trial->folder);
-    }
-    g_autofree char *round_list = strings_join(rounds, ", ");
+    g_autofree char *logs = join_at_most(folders, ", ", MOST_LOGS_NAMED);
+    g_autofree char *rounds = failure_rounds(failure);
 
     const TrialRecord *first = failure->first;
-    document_paragraph(document, "%s %s in round%s %s:", first->variant,
-                       first->status == TRIAL_FAILED ? "failed" : "was interrupted",
-                       rounds->len == 1 ? "" : "s", round_list);
-    document->style->block(document->page, first->reason ?: "no reason was recorded");
-    add_fact(document, "logs", folders);
+    g_autofree char *reason = reason_for_report(first);
+    document_paragraph(document, "%s %s in %s:", first->variant,
+                       first->status == TRIAL_FAILED ? "failed" : "was interrupted", rounds);
+    document->style->block(document->page, reason ?: "no reason was recorded");
+    if (folders->len > 0)
+        document->style->fact(document->page, "logs", logs);
 }
 
 static void add_failures(Document *document, const Results *results)
 {
-    if (results->failures->len > 0)
+    const GPtrArray *failures = results->failures;
+    if (failures->len > 0)
         document->style->heading(document->page, "Failures");
-    FOR_EACH (const Failure, failure, results->failures)
-        add_failure(document, failure);
+    for (unsigned index = 0; index < MIN(failures->len, MOST_FAILURES); index++)
+        add_failure(document, failures->pdata[index]);
+    if (failures->len > MOST_FAILURES)
+        document_paragraph(document, "--format json has the other %u failures.",
+                           failures->len - MOST_FAILURES);
 }
 
-static void add_setup(Document *document, const Results *results)
+static void add_tested(Document *document, const Results *results)
 {
-    g_autoptr(GPtrArray) images = list_new(g_free);
-    g_autoptr(GPtrArray) kernels = list_new(g_free);
-    g_autoptr(GPtrArray) servers = list_new(g_free);
-    FOR_EACH (const VariantResult, variant, results->variants)
-        if (variant->record->system)
-            strings_add_once(images, variant->record->system);
-    FOR_EACH (const TrialResult, trial, results->trials) {
-        if (trial->boot && trial->boot->kernel)
-            strings_add_once(kernels, trial->boot->kernel);
-        if (trial->start && trial->start->postgres_version)
-            strings_add_once(servers, trial->start->postgres_version);
+    document->style->heading(document->page, "What was tested");
+    for (TestedTopicId id = 0; id < TESTED_TOPIC_COUNT; id++) {
+        const TestedTopic *topic = &results->tested->topics[id];
+        if (topic->lines->len > 0)
+            document->style->facts(document->page, topic->label, topic->lines);
     }
 
     const CampaignRecord *campaign = results->campaign;
-    document->style->heading(document->page, "Set-up");
-    g_autofree char *target =
-        g_strjoin(", ", campaign->target ?: NO_FIGURE, campaign->accelerator, NULL);
     g_autofree char *schedule = g_strdup_printf(
         "%s%s %s, seed %" PRId64, format_rounds(campaign->shard, campaign->rounds).text,
         campaign->shard.count ? "," : " of", format_count(results->variants->len, "variant").text,
@@ -127,11 +125,6 @@ static void add_setup(Document *document, const Results *results)
         "%s, for %s, by labrun %s", campaign->started_at ?: NO_FIGURE,
         format_duration(results->seconds).text, campaign->labrun_version ?: NO_FIGURE);
     g_autofree char *rerun = g_strconcat("in the results folder, ", results->rerun, NULL);
-    document->style->fact(document->page, "target", target);
-    if (fleet_shares_images(results))
-        add_fact(document, "image", images);
-    add_fact(document, "kernel", kernels);
-    add_fact(document, "PostgreSQL", servers);
     document->style->fact(document->page, "schedule", schedule);
     document->style->fact(document->page, "run", run);
     document->style->fact(document->page, "to repeat", rerun);
@@ -152,11 +145,11 @@ char *document_write(const Style *style, const Results *results)
     document_list(document, "Warnings", results->warnings);
     add_failures(document, results);
     document_factor_effects(document, results);
+    add_tested(document, results);
     add_machines(document, results);
     add_variants(document, results);
     document_cells(document, results);
     document_why(document, results);
     document_list(document, "Sizing a real study", answer->sizing);
-    add_setup(document, results);
     return g_string_free(document->page, false);
 }

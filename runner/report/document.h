@@ -11,6 +11,8 @@ typedef struct {
     void (*paragraph)(GString *page, const char *text);
     void (*bullet)(GString *page, const char *text);
     void (*fact)(GString *page, const char *label, const char *value);
+    /* Several lines under one label; there is at least one. */
+    void (*facts)(GString *page, const char *label, const GPtrArray *lines);
     /* Lines with a layout of their own; they follow a paragraph. */
     void (*block)(GString *page, const char *lines);
     void (*table)(GString *page, const TextTable *table);

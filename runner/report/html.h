@@ -5,5 +5,5 @@
 
 #define HTML_REPORT_FILE "report.html"
 
-/* The page quotes the matrix and its inputs from the results `folder`, which may be NULL. */
+/* The page names the input files in the results `folder`, which may be NULL, but quotes none. */
 char *report_html(const Results *results, const char *folder);

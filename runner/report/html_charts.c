@@ -1,4 +1,4 @@
-/* Throughput by clients, by size and over time; and latency. */
+/* The judged metric by clients, by size, over time and by round; and percentiles of latency. */
 #include "report/html_parts.h"
 
 #include "base/metrics.h"
@@ -26,6 +26,26 @@ static GPtrArray *charts_new(void)
     return list_new(chart_free);
 }
 
+static Chart *chart_of_metric(const char *title, const char *x_label, const MetricKind *metric)
+{
+    Chart *chart = chart_new(title, x_label, metric->unit);
+    chart->subtitle = html_metric_title(metric);
+    return chart;
+}
+
+static bool is_withheld(const ShownVariant *variant, const Cell *cell)
+{
+    const Comparison *comparison = variant_comparison(variant->result, cell);
+    return comparison && comparison->reason;
+}
+
+static Series *add_series(Chart *chart, const ShownVariant *variant, const Cell *cell)
+{
+    Series *series = chart_add_series(chart, variant->name);
+    series->is_withheld = is_withheld(variant, cell);
+    return series;
+}
+
 /* Takes the chart. */
 static void charts_add(GPtrArray *charts, Chart *chart)
 {
@@ -38,6 +58,8 @@ static void charts_add(GPtrArray *charts, Chart *chart)
 static void draw_folded(Html *html, const Chart *chart, bool open)
 {
     html_fold(html, chart->title, open);
+    if (chart->panels)
+        markup(html->page, "<small class='aside'>%s</small>\n", chart->subtitle);
     markup(html->page, "<div class='charts %s'>\n", chart->panels ? "panels" : "");
     chart_draw(html->page, chart);
     markup(html->page, "</div>\n");
@@ -53,7 +75,7 @@ static void draw_section(Html *html, const char *id, const char *title, const ch
     markup_note(html->page, "%s", note);
     const Chart *first = charts->pdata[0];
     if (first->panels ||
-        (charts->len > 1 && charts->len * html->variants->len > MOST_IN_ONE_GRID)) {
+        (charts->len > 1 && charts->len * html->shown->variants->len > MOST_IN_ONE_GRID)) {
         FOR_EACH (const Chart, chart, charts)
             draw_folded(html, chart, chart == first || html_is_small(html));
     } else {
@@ -73,7 +95,7 @@ static Summary summarize(const Html *html, const ShownVariant *variant, const Ce
 
 static void plot_summary(Series *series, double x, const Summary *summary)
 {
-    spots_add(series->line, x, summary->mean);
+    spots_add(series->line, x, summary->geometric_mean);
     FOR_EACH_VALUE (const Point, point, summary->points)
         spots_add(series->dots, x, point->value);
 }
@@ -84,11 +106,11 @@ static int position(const Cell *cell, Dimension dimension)
 }
 
 /* The cells that differ from `cell` in this dimension alone, and itself, in rising order. */
-static GPtrArray *cells_along(const Results *results, const Cell *cell, Dimension dimension)
+static GPtrArray *cells_along(const GPtrArray *all, const Cell *cell, Dimension dimension)
 {
     const Dimension fixed = dimension == BY_CLIENTS ? BY_SCALE : BY_CLIENTS;
     GPtrArray *cells = g_ptr_array_new();
-    FOR_EACH (Cell, other, results->cells) {
+    FOR_EACH (Cell, other, all) {
         if (!streq(other->workload, cell->workload) ||
             position(other, fixed) != position(cell, fixed))
             continue;
@@ -107,15 +129,17 @@ static Chart *scaling_chart(const Html *html, const GPtrArray *cells, Dimension 
                                  ? g_strdup_printf("%s, scale %d", first->workload, first->scale)
                                  : g_strdup_printf("%s, %s", first->workload,
                                                    format_count(first->clients, "client").text);
-    Chart *chart =
-        chart_new(title, dimension == BY_CLIENTS ? "clients" : "database size (scale)", "tps");
+    Chart *chart = chart_of_metric(
+        title, dimension == BY_CLIENTS ? "clients" : "database size (scale)", first->metric);
     chart->bars = cells->len <= MOST_BAR_GROUPS;
     FOR_EACH (const Cell, cell, cells)
         strings_add(chart->categories, "%d", position(cell, dimension));
-    FOR_EACH (const ShownVariant, variant, html->variants) {
+    FOR_EACH (const ShownVariant, variant, html->shown->variants) {
         Series *series = chart_add_series(chart, variant->name);
         for (unsigned index = 0; index < cells->len; index++) {
-            g_auto(Summary) summary = summarize(html, variant, cells->pdata[index], METRIC_TPS);
+            const Cell *cell = cells->pdata[index];
+            g_auto(Summary) summary = summarize(html, variant, cell, cell->metric->name);
+            series->is_withheld |= is_withheld(variant, cell);
             plot_summary(series, index, &summary);
         }
     }
@@ -125,8 +149,8 @@ static Chart *scaling_chart(const Html *html, const GPtrArray *cells, Dimension 
 static GPtrArray *scaling_charts(const Html *html, Dimension dimension)
 {
     GPtrArray *charts = charts_new();
-    FOR_EACH (const Cell, cell, html->results->cells) {
-        g_autoptr(GPtrArray) cells = cells_along(html->results, cell, dimension);
+    FOR_EACH (const Cell, cell, html->shown->cells) {
+        g_autoptr(GPtrArray) cells = cells_along(html->shown->cells, cell, dimension);
         if (cells->len > 1 && cells->pdata[0] == cell)
             charts_add(charts, scaling_chart(html, cells, dimension));
     }
@@ -137,17 +161,29 @@ void html_scaling(Html *html)
 {
     g_autoptr(GPtrArray) by_clients = scaling_charts(html, BY_CLIENTS);
     g_autoptr(GPtrArray) by_scale = scaling_charts(html, BY_SCALE);
-    draw_section(html, "clients", "By clients", "Mean throughput, with a dot for each good trial.",
+    draw_section(html, "clients", "By clients", "Geometric means, with a dot for each good trial.",
                  by_clients);
     draw_section(html, "size", "By database size",
-                 "Mean throughput, with a dot for each good trial. pgbench's own tables take about "
+                 "Geometric means, with a dot for each good trial. pgbench's own tables take about "
                  "15 MB for each unit of scale.",
                  by_scale);
 }
 
-/* Returns whether it had to leave some runs out. */
-static bool plot_progress(Series *series, const Summary *summary, unsigned most)
+/* pgbench's progress lines have only these two, and under a rate the throughput tells nothing. */
+static const MetricKind *progress_metric(const Html *html, const Cell *cell)
 {
+    const WorkloadRecord *workload = campaign_workload(html->results->campaign, cell->workload);
+    const char *judged = cell->metric->name;
+    const bool by_latency = g_str_has_prefix(judged, "latency_") ||
+                            (workload && workload->rate > 0 && !streq(judged, METRIC_TPS));
+    return metric_kind(by_latency ? METRIC_LATENCY : METRIC_TPS);
+}
+
+/* Returns whether it had to leave some runs out. */
+static bool plot_progress(Series *series, const Summary *summary, const MetricKind *metric,
+                          unsigned most)
+{
+    const bool is_tps = streq(metric->name, METRIC_TPS);
     g_autoptr(GPtrArray) runs = g_ptr_array_new();
     FOR_EACH_VALUE (const Point, point, summary->points)
         FOR_EACH (MeasurementRecord, run, point->trial->measurements)
@@ -159,7 +195,7 @@ static bool plot_progress(Series *series, const Summary *summary, unsigned most)
         const MeasurementRecord *run = runs->pdata[index * runs->len / shown];
         GArray *trace = spots_new();
         FOR_EACH (const ProgressPoint, point, run->progress)
-            spots_add(trace, point->seconds, point->tps);
+            spots_add(trace, point->seconds, is_tps ? point->tps : point->latency_ms);
         g_ptr_array_add(series->traces, trace);
     }
     return shown < runs->len;
@@ -167,18 +203,19 @@ static bool plot_progress(Series *series, const Summary *summary, unsigned most)
 
 void html_progress(Html *html)
 {
-    const GPtrArray *cells = html->results->cells;
-    const unsigned panels = MAX(cells->len * html->variants->len, 1);
+    const GPtrArray *cells = html->shown->cells;
+    const unsigned panels = MAX(cells->len * html->shown->variants->len, 1);
     const unsigned most = CLAMP(MOST_TRACES / panels, 2, MOST_TRACES_IN_PANEL);
     g_autoptr(GPtrArray) charts = charts_new();
     bool thinned = false;
     FOR_EACH (const Cell, cell, cells) {
         g_autofree char *title = cell_name(cell);
-        Chart *chart = chart_new(title, "seconds", "tps");
+        const MetricKind *metric = progress_metric(html, cell);
+        Chart *chart = chart_of_metric(title, "seconds", metric);
         chart->panels = true;
-        FOR_EACH (const ShownVariant, variant, html->variants) {
+        FOR_EACH (const ShownVariant, variant, html->shown->variants) {
             g_auto(Summary) summary = summarize(html, variant, cell, METRIC_TPS);
-            thinned |= plot_progress(chart_add_series(chart, variant->name), &summary, most);
+            thinned |= plot_progress(add_series(chart, variant, cell), &summary, metric, most);
         }
         charts_add(charts, chart);
     }
@@ -194,14 +231,14 @@ static Chart *rounds_chart(const Html *html, const Cell *cell)
 {
     const bool joined = html->results->campaign->rounds <= MOST_JOINED_ROUNDS;
     g_autofree char *title = cell_name(cell);
-    Chart *chart = chart_new(title, "round", "tps");
+    Chart *chart = chart_of_metric(title, "round", cell->metric);
     chart->zoomed = true;
     chart->panels = !joined;
     for (int round = 1; joined && round <= html->results->campaign->rounds; round++)
         strings_add(chart->categories, "%d", round);
-    FOR_EACH (const ShownVariant, variant, html->variants) {
-        Series *series = chart_add_series(chart, variant->name);
-        g_auto(Summary) summary = summarize(html, variant, cell, METRIC_TPS);
+    FOR_EACH (const ShownVariant, variant, html->shown->variants) {
+        Series *series = add_series(chart, variant, cell);
+        g_auto(Summary) summary = summarize(html, variant, cell, cell->metric->name);
         /* A round that was attempted again ran out of turn. */
         for (unsigned index = 0; index < chart->categories->len; index++)
             FOR_EACH_VALUE (const Point, point, summary.points)
@@ -219,7 +256,7 @@ void html_rounds(Html *html)
     if (html->results->campaign->rounds < 2)
         return;
     g_autoptr(GPtrArray) charts = charts_new();
-    FOR_EACH (const Cell, cell, html->results->cells)
+    FOR_EACH (const Cell, cell, html->shown->cells)
         charts_add(charts, rounds_chart(html, cell));
     draw_section(html, "rounds", "By round",
                  "Where all variants move together, the machine changed; comparing within rounds "
@@ -236,8 +273,8 @@ static Chart *latency_chart(const Html *html, const Cell *cell)
     chart->logarithmic = true;
     chart->bars = true;
     strings_add_all(chart->categories, "p50", "p95", "p99", "p99.9", NULL);
-    FOR_EACH (const ShownVariant, variant, html->variants) {
-        Series *series = chart_add_series(chart, variant->name);
+    FOR_EACH (const ShownVariant, variant, html->shown->variants) {
+        Series *series = add_series(chart, variant, cell);
         for (size_t index = 0; index < G_N_ELEMENTS(percentiles); index++) {
             g_auto(Summary) summary = summarize(html, variant, cell, percentiles[index]);
             plot_summary(series, (double)index, &summary);
@@ -249,10 +286,11 @@ static Chart *latency_chart(const Html *html, const Cell *cell)
 void html_latency(Html *html)
 {
     g_autoptr(GPtrArray) charts = charts_new();
-    FOR_EACH (const Cell, cell, html->results->cells)
+    FOR_EACH (const Cell, cell, html->shown->cells)
         charts_add(charts, latency_chart(html, cell));
     draw_section(html, "latency", "Latency",
-                 "A dot is a good trial and a marker is their mean. Lower is better, and the scale "
+                 "A dot is a good trial and a marker is their geometric mean. Lower is better, and "
+                 "the scale "
                  "is logarithmic.",
                  charts);
 }

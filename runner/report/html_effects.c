@@ -11,11 +11,21 @@
 /* An interval from two rounds can be so wide that it would flatten all the others. */
 #define WIDEST_INTERVAL_PCT 100
 
-static void add_verdict(Html *html, const Comparison *comparison)
+static void add_verdict(GString *page, const Comparison *comparison)
 {
-    markup(html->page, "<td class='verdict'><span class='%s'>%s%s</span></td>",
-           verdict_name(comparison->verdict), verdict_word(html->results, comparison->verdict),
+    markup(page, "<td class='verdict'><span class='%s'>%s%s</span></td>",
+           comparison->reason ? "withheld" : verdict_name(comparison->verdict),
+           comparison->reason ? "withheld" : comparison_verdict(comparison),
            comparison->lost_to_correction ? "*" : "");
+}
+
+/* A withheld verdict's reason has a row of its own below. `comparison` may be NULL. */
+static void end_row(GString *page, const Comparison *comparison)
+{
+    markup(page, "</tr>\n");
+    if (comparison && comparison->reason)
+        markup(page, "<tr class='reason'><td colspan='7'>No verdict: %s.</td></tr>\n",
+               comparison->reason);
 }
 
 /* An effect without a verdict may be noise, and must not catch the eye. */
@@ -49,10 +59,14 @@ static void explain_stars(GString *page, const GPtrArray *family)
     }
 }
 
-static Axis effects_axis(const Results *results)
+/* Workloads that are judged by one metric share an axis. */
+static Axis effects_axis(const Html *html, const MetricKind *metric)
 {
+    const Results *results = html->results;
     Extent extent = {-results->campaign->margin_pct, results->campaign->margin_pct};
-    FOR_EACH (const Comparison, effect, results_headline(results)) {
+    FOR_EACH (const Comparison, effect, html->shown->effects) {
+        if (effect->metric != metric)
+            continue;
         const Estimate *estimate = &effect->estimate;
         extent_add(&extent, estimate->effect_pct);
         extent_add(&extent, estimate->low_pct);
@@ -81,8 +95,29 @@ static void add_effect(Html *html, const Axis *axis, const Comparison *effect)
     add_estimate(page, effect);
     markup_figure(page, "n", format_integer(effect->estimate.log_ratios.n).text);
     markup_figure(page, "adj. p", format_p(effect->p_adjusted).text);
-    add_verdict(html, effect);
-    markup(page, "</tr>\n");
+    add_verdict(page, effect);
+    end_row(page, effect);
+}
+
+static void add_workload_effects(Html *html, const char *workload)
+{
+    g_autoptr(GPtrArray) effects = g_ptr_array_new();
+    FOR_EACH (Comparison, effect, html->shown->effects)
+        if (streq(effect->workload, workload))
+            g_ptr_array_add(effects, effect);
+    if (effects->len == 0)
+        return;
+
+    const MetricKind *metric = results_metric(html->results, workload);
+    const Axis axis = effects_axis(html, metric);
+    markup(html->page,
+           "<table class='rows'><thead><tr><th>workload %s</th><th class='plot'>change in %s%s</th>"
+           "<th>effect</th><th>95%% interval</th><th>n</th><th>adj. p</th>"
+           "<th class='verdict'>verdict</th></tr></thead><tbody>\n",
+           workload, metric->label, html_better(metric));
+    FOR_EACH (const Comparison, effect, effects)
+        add_effect(html, &axis, effect);
+    add_axis(html->page, &axis, 5);
 }
 
 void html_effects(Html *html)
@@ -93,19 +128,8 @@ void html_effects(Html *html)
         return;
 
     html_section(html, "effects", "Effects");
-    const Axis axis = effects_axis(results);
-    FOR_EACH (const char, workload, results->workloads) {
-        markup(
-            html->page,
-            "<table class='rows'><thead><tr><th>workload %s</th><th class='plot'>change in %s</th>"
-            "<th>effect</th><th>95%% interval</th><th>n</th><th>adj. p</th>"
-            "<th class='verdict'>verdict</th></tr></thead><tbody>\n",
-            workload, results->metric->label);
-        FOR_EACH (const Comparison, effect, headline)
-            if (streq(effect->workload, workload))
-                add_effect(html, &axis, effect);
-        add_axis(html->page, &axis, 5);
-    }
+    FOR_EACH (const char, workload, results->workloads)
+        add_workload_effects(html, workload);
     explain_stars(html->page, headline);
     markup_note(html->page,
                 "Each effect is paired within n rounds%s. A hollow point has no verdict. "
@@ -118,59 +142,68 @@ void html_effects(Html *html)
     html_section_end(html);
 }
 
-static const Summary *summary_in(const ShownVariant *variant, unsigned cell_index)
+static const Summary *summary_in(const ShownVariant *variant, const Cell *cell)
 {
-    return &g_array_index(variant->result->summaries, Summary, cell_index);
+    return &g_array_index(variant->result->summaries, Summary, cell->place);
 }
 
-static void add_comparison(Html *html, const ShownVariant *variant, const Cell *cell)
+/* Where rounds are missing, each effect has a baseline mean of its own, from the rounds it pairs.
+ */
+static void add_mean(GString *page, const ShownVariant *variant, const Cell *cell, bool is_unpaired)
 {
-    FOR_EACH (const Comparison, comparison, html->results->comparisons) {
-        if (comparison->cell == cell && streq(comparison->subject, variant->name)) {
-            add_estimate(html->page, comparison);
-            add_verdict(html, comparison);
-            return;
-        }
-    }
-    markup(html->page, "<td></td><td></td><td class='verdict'><small>baseline</small></td>");
+    const Comparison *comparison = variant_comparison(variant->result, cell);
+    markup(page, "<td class='figure' data-label='mean'>%s",
+           format_metric(cell->metric, variant_mean(variant->result, cell)).text);
+    if (is_unpaired && comparison && isfinite(comparison->baseline_mean))
+        markup(page, "<small class='aside'>against %s</small>",
+               format_metric(cell->metric, comparison->baseline_mean).text);
+    markup(page, "</td>");
 }
 
-static void add_variant(Html *html, const Axis *axis, const ShownVariant *variant,
-                        unsigned cell_index)
+static void add_variant(Html *html, const Axis *axis, const ShownVariant *variant, const Cell *cell,
+                        bool is_unpaired)
 {
-    const Summary *summary = summary_in(variant, cell_index);
+    GString *page = html->page;
+    const ShownVariant *baseline = html->shown->variants->pdata[0];
+    const Summary *summary = summary_in(variant, cell);
     g_autoptr(GArray) values = g_array_new(false, false, sizeof(double));
     FOR_EACH_VALUE (const Point, point, summary->points)
         g_array_append_val(values, point->value);
 
-    markup(html->page, "<tr>");
+    markup(page, "<tr>");
     html_variant_heading(html, variant, "row");
-    chart_row_trials(html->page, axis, values, summary->mean,
-                     summary_in(html->variants->pdata[0], cell_index)->mean, variant->style);
-    markup_figure(html->page, "mean", format_metric(html->results->metric, summary->mean).text);
-    markup_figure(html->page, "sd", format_percent(summary->spread_pct).text);
-    add_comparison(html, variant, summary->cell);
-    markup(html->page, "</tr>\n");
+    chart_row_trials(page, axis, values, variant_mean(variant->result, cell),
+                     variant_mean(baseline->result, cell), variant->style);
+    add_mean(page, variant, cell, is_unpaired);
+    markup_figure(page, "sd", format_percent(summary->spread_pct).text);
+    const Comparison *comparison = variant_comparison(variant->result, cell);
+    if (comparison) {
+        add_estimate(page, comparison);
+        add_verdict(page, comparison);
+    } else {
+        markup(page, "<td></td><td></td><td class='verdict'><small>baseline</small></td>");
+    }
+    end_row(page, comparison);
 }
 
-static void add_cell(Html *html, unsigned cell_index)
+static void add_cell(Html *html, const Cell *cell)
 {
     Extent extent = EXTENT_EMPTY;
-    FOR_EACH (const ShownVariant, variant, html->variants)
-        FOR_EACH_VALUE (const Point, point, summary_in(variant, cell_index)->points)
+    FOR_EACH (const ShownVariant, variant, html->shown->variants)
+        FOR_EACH_VALUE (const Point, point, summary_in(variant, cell)->points)
             extent_add(&extent, point->value);
     const Axis axis = axis_linear(extent);
 
-    const MetricKind *metric = html->results->metric;
-    html_fold_cell(html, html->results->cells->pdata[cell_index]);
-    markup(
-        html->page,
-        "<table class='rows'><thead><tr><th>variant</th><th class='plot'>%s%s%s</th><th>mean</th>"
-        "<th>sd</th><th>effect</th><th>95%% interval</th><th class='verdict'>verdict</th>"
-        "</tr></thead><tbody>\n",
-        metric->label, *metric->unit ? ", " : "", metric->unit);
-    FOR_EACH (const ShownVariant, variant, html->variants)
-        add_variant(html, &axis, variant, cell_index);
+    g_autofree char *title = html_metric_title(cell->metric);
+    const bool is_unpaired = cell_has_unpaired_baseline(html->results, cell);
+    html_fold_cell(html, cell);
+    markup(html->page,
+           "<table class='rows'><thead><tr><th>variant</th><th class='plot'>%s</th><th>mean</th>"
+           "<th>sd</th><th>effect</th><th>95%% interval</th><th class='verdict'>verdict</th>"
+           "</tr></thead><tbody>\n",
+           title);
+    FOR_EACH (const ShownVariant, variant, html->shown->variants)
+        add_variant(html, &axis, variant, cell, is_unpaired);
     add_axis(html->page, &axis, 5);
     html_fold_end(html);
 }
@@ -181,12 +214,14 @@ void html_cells(Html *html)
     if (results->good_trials == 0 || results->cells->len == 0)
         return;
     html_section(html, "trials", "Every trial");
-    markup_note(html->page,
-                "A dot is a good trial and a bar is their mean. The dashed line is the mean of %s, "
-                "the baseline. The axes need not start at zero.",
-                results->baseline->name);
-    for (unsigned index = 0; index < results->cells->len; index++)
-        add_cell(html, index);
+    markup_note(
+        html->page,
+        "A dot is a good trial. A bar is the geometric mean over the rounds that the effect "
+        "pairs, and the dashed line is the mean of %s, the baseline. The axes need not "
+        "start at zero.",
+        results->baseline->name);
+    FOR_EACH (const Cell, cell, html->shown->cells)
+        add_cell(html, cell);
     explain_stars(html->page, results->comparisons);
     html_section_end(html);
 }

@@ -29,13 +29,13 @@ void html_fold_end(Html *html)
 
 bool html_is_small(const Html *html)
 {
-    return html->results->cells->len * html->variants->len <= MOST_UNFOLDED;
+    return html->shown->cells->len * html->shown->variants->len <= MOST_UNFOLDED;
 }
 
 void html_fold_cell(Html *html, const Cell *cell)
 {
     g_autofree char *name = cell_name(cell);
-    html_fold(html, name, cell == html->results->cells->pdata[0] || html_is_small(html));
+    html_fold(html, name, cell == html->shown->cells->pdata[0] || html_is_small(html));
 }
 
 void html_variant_heading(Html *html, const ShownVariant *variant, const char *scope)
@@ -43,4 +43,17 @@ void html_variant_heading(Html *html, const ShownVariant *variant, const char *s
     markup(html->page, "<th scope='%s'>", scope);
     svg_key(html->page, variant->style);
     markup(html->page, "%s</th>", variant->name);
+}
+
+const char *html_better(const MetricKind *metric)
+{
+    return metric->better == BETTER_HIGHER  ? " (higher is better)"
+           : metric->better == BETTER_LOWER ? " (lower is better)"
+                                            : "";
+}
+
+char *html_metric_title(const MetricKind *metric)
+{
+    return g_strconcat(metric->label, *metric->unit ? ", " : "", metric->unit, html_better(metric),
+                       NULL);
 }

@@ -1,21 +1,14 @@
 /* The sections of the HTML report. One with nothing to show writes nothing. */
 #pragma once
 
-#include "analysis/results.h"
 #include "base/units.h"
-
-/* A variant as the page shows it. */
-typedef struct {
-    const VariantResult *result;
-    const char *name;
-    int style;
-} ShownVariant;
+#include "report/html_selection.h"
 
 typedef struct {
     GString *page;
     GString *contents; /* a link to each section so far */
     const Results *results;
-    GPtrArray *variants; /* ShownVariant, the baseline first */
+    const Selection *shown;
 } Html;
 
 void html_section(Html *html, const char *id, const char *title);
@@ -28,6 +21,10 @@ bool html_is_small(const Html *html);
 void html_fold_cell(Html *html, const Cell *cell);
 /* A table's heading for a variant. `scope` is "row" or "col". */
 void html_variant_heading(Html *html, const ShownVariant *variant, const char *scope);
+/* " (higher is better)", or nothing where neither way is. */
+const char *html_better(const MetricKind *metric);
+/* "throughput, tps (higher is better)" */
+char *html_metric_title(const MetricKind *metric);
 
 void html_effects(Html *html);
 void html_machines(Html *html);
@@ -39,4 +36,5 @@ void html_latency(Html *html);
 void html_metrics(Html *html);
 void html_proof(Html *html);
 void html_failures(Html *html);
+void html_tested(Html *html);
 void html_rerun(Html *html, const char *folder);

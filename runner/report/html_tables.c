@@ -57,13 +57,14 @@ void html_metrics(Html *html)
     if (results->good_trials == 0 || results->cells->len == 0)
         return;
     html_section(html, "why", "Why");
-    markup_note(html->page, "Means over the good trials, ± the standard deviation between them; "
-                            "a ~ marks one that some trials lack. "
-                            "For a verdict on one, run labrun report with --metric.");
+    markup_note(html->page,
+                "Arithmetic means over the good trials, ± the standard deviation between them; "
+                "a ~ marks one that some trials lack. "
+                "For a verdict on one, run labrun report with --metric.");
 
-    g_autoptr(GPtrArray) groups = chart_groups(html->variants);
+    g_autoptr(GPtrArray) groups = chart_groups(html->shown->variants);
     g_autoptr(GPtrArray) known = list_new(g_free);
-    FOR_EACH (const Cell, cell, results->cells) {
+    FOR_EACH (const Cell, cell, html->shown->cells) {
         html_fold_cell(html, cell);
         FOR_EACH (const GPtrArray, group, groups) {
             begin_table(html, group);
@@ -88,13 +89,13 @@ void html_metrics(Html *html)
 }
 
 /* Its first good trial; without one, the last that got as far as a check. */
-static const TrialResult *shown_trial(const Html *html, const ShownVariant *variant)
+static const TrialResult *shown_trial(const ShownVariant *variant)
 {
     const TrialResult *shown = variant->result->witness;
     if (shown)
         return shown;
-    FOR_EACH (const TrialResult, trial, html->results->trials)
-        if (streq(trial->record->variant, variant->name) && trial->checks->len > 0)
+    FOR_EACH (const TrialResult, trial, variant->result->trials)
+        if (trial->checks->len > 0)
             shown = trial;
     return shown;
 }
@@ -114,7 +115,7 @@ static bool tells_variants_apart(const Html *html, const Check *check)
 {
     if (!check->subject || !check->expected || strlen(check->expected) > LONGEST_IN_COLUMN)
         return false;
-    FOR_EACH (const ShownVariant, variant, html->variants) {
+    FOR_EACH (const ShownVariant, variant, html->shown->variants) {
         const Check *other = find_check(variant->result->witness, check->subject);
         if (variant->result->witness && (!other || !streq(other->expected, check->expected)))
             return true;
@@ -125,8 +126,8 @@ static bool tells_variants_apart(const Html *html, const Check *check)
 static GPtrArray *telling_subjects(const Html *html)
 {
     GPtrArray *subjects = list_new(g_free);
-    FOR_EACH (const ShownVariant, variant, html->variants) {
-        const TrialResult *trial = shown_trial(html, variant);
+    FOR_EACH (const ShownVariant, variant, html->shown->variants) {
+        const TrialResult *trial = shown_trial(variant);
         if (trial)
             FOR_EACH (const Check, check, trial->checks)
                 if (check == find_check(trial, check->subject) && tells_variants_apart(html, check))
@@ -153,7 +154,7 @@ static void add_proof_group(Html *html, const GPtrArray *group, const GPtrArray 
     FOR_EACH (const char, subject, subjects) {
         markup(page, "<tr><th scope='row'>%s</th>", subject);
         FOR_EACH (const ShownVariant, variant, group) {
-            const Check *check = find_check(shown_trial(html, variant), subject);
+            const Check *check = find_check(shown_trial(variant), subject);
             markup(page, "<td class='text'>");
             if (check) {
                 add_observed(page, check);
@@ -193,11 +194,11 @@ void html_proof(Html *html)
                 "the checks in which variants differ, from the first good trial of each, or else "
                 "from a failed one.");
     g_autoptr(GPtrArray) subjects = telling_subjects(html);
-    g_autoptr(GPtrArray) groups = chart_groups(html->variants);
+    g_autoptr(GPtrArray) groups = chart_groups(html->shown->variants);
     FOR_EACH (const GPtrArray, group, groups)
         add_proof_group(html, group, subjects);
-    FOR_EACH (const ShownVariant, variant, html->variants) {
-        const TrialResult *trial = shown_trial(html, variant);
+    FOR_EACH (const ShownVariant, variant, html->shown->variants) {
+        const TrialResult *trial = shown_trial(variant);
         if (trial && trial->checks->len > 0)
             add_all_checks(html->page, variant->name, trial);
     }

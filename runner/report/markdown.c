@@ -72,6 +72,14 @@ static void add_fact(GString *page, const char *label, const char *value)
     add_bullet(page, text);
 }
 
+static void add_facts(GString *page, const char *label, const GPtrArray *lines)
+{
+    add_fact(page, label, lines->len == 1 ? lines->pdata[0] : "");
+    if (lines->len > 1)
+        FOR_EACH (const char, line, lines)
+            add_line(page, "  - ", line);
+}
+
 /* Indented rather than fenced: no line can end it early. */
 static void add_block(GString *page, const char *lines)
 {
@@ -110,6 +118,7 @@ char *report_markdown(const Results *results)
         .paragraph = add_paragraph,
         .bullet = add_bullet,
         .fact = add_fact,
+        .facts = add_facts,
         .block = add_block,
         .table = add_table,
         .wide_table = add_table,

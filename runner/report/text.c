@@ -21,6 +21,18 @@ static void add_fact(GString *page, const char *label, const char *value)
     page_line(page, lead, "%s", value);
 }
 
+static void add_facts(GString *page, const char *label, const GPtrArray *lines)
+{
+    if (lines->len == 1) {
+        add_fact(page, label, lines->pdata[0]);
+        return;
+    }
+    for (unsigned index = 0; index < lines->len; index++) {
+        g_autofree char *lead = g_strdup_printf("  %-10s  * ", index == 0 ? label : "");
+        page_line(page, lead, "%s", (const char *)lines->pdata[index]);
+    }
+}
+
 static void add_block(GString *page, const char *lines)
 {
     page_block(page, "  ", lines);
@@ -34,6 +46,7 @@ char *report_text(const Results *results)
         .paragraph = add_paragraph,
         .bullet = add_bullet,
         .fact = add_fact,
+        .facts = add_facts,
         .block = add_block,
         .table = page_table,
         .wide_table = page_wide_table,

@@ -59,7 +59,7 @@ assert_self_contained() {
 	assert_json '.sections.why.text | test("Not available: .*TLB misses")'
 	assert_json '.sections.proof.text | contains("asked") and contains("observed")'
 	assert_json '.sections.failures.text | contains("Kernel panic")'
-	assert_json '.sections.rerun.text | contains("--seed 7") and contains("rounds: 3")'
+	assert_json '.sections.rerun.text | contains("--seed 7") and contains("matrix.yaml")'
 	assert_json '.colours[0] < 64 and .colours[1] > 192'
 }
 
@@ -70,8 +70,7 @@ assert_self_contained() {
 	# The stray byte would start a character that swallows the bracket after it.
 	write_results 3 3 "CAST(readfile('name') AS TEXT) || CAST(x'e2' AS TEXT) || '<iframe>'"
 	mkdir results/inputs
-	cp name results/matrix.yaml
-	cp name 'results/inputs/<img src=x>'
+	touch 'results/inputs/<img src=x>'
 	write_report
 	iconv -f UTF-8 -t UTF-8 report.html >/dev/null
 	inspect 360
@@ -79,7 +78,8 @@ assert_self_contained() {
 	local quoted
 	quoted=$(jq --raw-input . name)
 	assert_json ".title | contains($quoted)"
-	assert_json ".sections | del(.sizing) | length == 13 and all(.text | contains($quoted))"
+	assert_json ".sections | del(.sizing, .rerun) | length == 13 and all(.text | contains($quoted))"
+	assert_json '.sections.rerun.text | contains("<img src=x>")'
 	assert_json '.overflow == 0'
 }
 
@@ -97,6 +97,33 @@ assert_self_contained() {
 	write_report
 	grep -q '500 rounds of 20 variants' report.html
 	[ "$(stat --format %s report.html)" -lt 2000000 ]
+}
+
+@test "the HTML report of 100 variants is small too, and says what it leaves out" {
+	write_results 100 2
+	write_report
+	[ "$(stat --format %s report.html)" -lt 2000000 ]
+	grep -q 'draws only 36 of the 100 variants.*--format json has them all' report.html
+	# The baseline, and the fastest of those with two good rounds.
+	grep -q '</svg>v1</th>' report.html
+	grep -q '</svg>v99</th>' report.html
+}
+
+@test "the HTML report draws fewer cells where their charts are large" {
+	write_results 6 30
+	sqlite3 results/results.sqlite "
+		INSERT INTO measurements (start, workload, scale, clients, threads, cpus, writes)
+		SELECT starts.id, 'write', 10, value, 1, 8, 0 FROM starts, generate_series(1, 60);
+		INSERT INTO metrics (measurement, name, value)
+		SELECT id, column1, column2 + id * id % 1009
+		FROM measurements, (VALUES ('tps', 5000), ('latency_p50_ms', 9), ('latency_p99_ms', 90))
+		WHERE workload = 'write';
+		INSERT INTO progress (measurement, seconds, tps)
+		SELECT id, value, id * value * value % 1009 FROM measurements, generate_series(1, 250)
+		WHERE workload = 'write' AND measurements.start <= 12"
+	write_report
+	[ "$(stat --format %s report.html)" -lt 2000000 ]
+	grep -q 'draws only 26 of the 64 cells' report.html
 }
 
 @test "the HTML report has no NaN after one round, equal values, zeros or no good trial" {
@@ -117,9 +144,25 @@ assert_self_contained() {
 	assert_output_has "change in p99 latency"
 	assert_output_has "the mean of v2, the baseline"
 	assert_output_has ">worse<"
+	inspect 1100
+	assert_json '.sections | [.trials, .clients, .size, .rounds]
+		| all(.text | contains("p99 latency, ms (lower is better)") and (contains("tps") | not))'
 }
 
-@test "the HTML report quotes no file from outside the results" {
+@test "the HTML report names its input files, and quotes none" {
+	write_results 2 2
+	mkdir results/inputs results/images
+	for file in matrix.yaml inputs/people.sql images/a.lock; do
+		echo "# not for the list: $file" >results/$file
+	done
+	write_report
+	run -1 grep 'not for the list' report.html
+	for file in matrix.yaml inputs/people.sql images/a.lock; do
+		grep -q ">$file<.*$(sha256sum <results/$file | cut -d ' ' -f 1)" report.html
+	done
+}
+
+@test "the HTML report names no file from outside the results" {
 	write_results 2 2
 	mkdir private results/images
 	echo 'not for the list' >private/notes
@@ -127,7 +170,7 @@ assert_self_contained() {
 	ln -s ../private results/inputs
 	ln -s ../../private/notes results/images/a.lock
 	write_report
-	run -1 grep 'not for the list' report.html
+	run -1 grep -E "notes|$(sha256sum <private/notes | cut -d ' ' -f 1)" report.html
 }
 
 @test "a campaign does not overwrite a report.html" {
