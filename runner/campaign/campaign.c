@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "campaign/prepare.h"
 #include "campaign/remaining.h"
+#include "campaign/rerun.h"
 #include "campaign/results.h"
 
 bool campaign_say_how_to_go_on(const Campaign *campaign, GError **error)
@@ -119,6 +120,10 @@ static bool run_in_crew(const Campaign *campaign, Lab *lab, Store *store, GError
 
 bool campaign_run(Campaign *campaign, Plan *plan, Target *target, GError **error)
 {
+    if (!rerun_pin_sources(plan, error))
+        return false;
+    if (campaign->earlier)
+        results_recall_data(campaign->results, campaign->earlier, plan);
     g_autoptr(Hold) hold = NULL;
     g_autoptr(Store) store = campaign->crew      ? join_crew(campaign, plan, target, error)
                              : campaign->earlier ? take_up(campaign, plan, target, error)

@@ -17,7 +17,7 @@
 #define SIGNATURE_FILE "in-progress"
 #define OWN_NAMES                                                                                  \
     ARGV(STORE_FILE, "report.html", "warnings.txt", SAVED_MATRIX_FILE, SAVED_INPUTS_FOLDER,        \
-         BUILDS_FILE, LOCKS_FOLDER, TRIALS_FOLDER, MERGING_FILE, SIGNATURE_FILE)
+         BUILDS_FILE, DATA_IDS_FILE, LOCKS_FOLDER, TRIALS_FOLDER, MERGING_FILE, SIGNATURE_FILE)
 
 struct Hold {
     char *folder;
@@ -85,6 +85,14 @@ bool results_check_free(const char *folder, GError **error)
     return results_check_writable(folder, error);
 }
 
+void results_keep_private(const char *original, const char *folder)
+{
+    for (const char *const *name = ARGV(STORE_FILE, SAVED_MATRIX_FILE); *name; name++) {
+        g_autofree char *path = path_join(original, *name);
+        umask_keep_private(path, folder);
+    }
+}
+
 Hold *hold_take(const char *folder, GError **error)
 {
     g_autoptr(Hold) hold = g_new(Hold, 1);
@@ -136,6 +144,8 @@ void hold_end_leftovers(Hold *hold)
 
 void hold_release(Hold *hold)
 {
+    /* The reports follow, also in a process that has stored no trial itself. */
+    results_keep_private(hold->folder, hold->folder);
     if (hold->is_signed && holds(hold->folder, STORE_FILE))
         tree_remove(hold->signature, NULL);
     fd_close(&hold->lock);

@@ -5,6 +5,7 @@
 
 #define LOCKS_FOLDER "images"
 #define BUILDS_FILE "builds.json"
+#define DATA_IDS_FILE "data-sets.json"
 #define TRIALS_FOLDER "trials"
 /* While it is there, the trials' logs are mere copies. */
 #define MERGING_FILE "merging"
@@ -17,6 +18,9 @@ char *results_make_default_folder(const char *name, GError **error);
 /* These two change nothing. The second also refuses a folder in which we would overwrite. */
 bool results_check_writable(const char *folder, GError **error);
 bool results_check_free(const char *folder, GError **error);
+
+/* From now on, what labrun makes in `folder` is as private as the results in `original`. */
+void results_keep_private(const char *original, const char *folder);
 
 typedef struct Hold Hold;
 

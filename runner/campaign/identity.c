@@ -6,6 +6,7 @@
 #include "base/units.h"
 #include "config/yaml_file.h"
 #include "probe/machine.h"
+#include "target/software.h"
 
 static void digest_add_variant(Digest *digest, const Variant *variant, const System *system)
 {
@@ -28,6 +29,18 @@ char *experiment_sha256(const Plan *plan, Target *target)
     FOR_EACH (const Variant, variant, plan->variants)
         digest_add_variant(digest, variant, target->ops->system_of(target, variant));
     return digest_sha256(digest);
+}
+
+char *machine_experiment_sha256(const CampaignRecord *campaign)
+{
+    g_autoptr(Digest) digest = digest_new();
+    digest_add(digest, campaign->experiment_sha256);
+    bool lists_software = false;
+    FOR_EACH (const VariantRecord, variant, campaign->variants) {
+        digest_add_pairs(digest, variant->software);
+        lists_software |= variant->software->len > 0;
+    }
+    return lists_software ? digest_sha256(digest) : g_strdup(campaign->experiment_sha256);
 }
 
 static void digest_add_tree(Digest *digest, const char *folder, const char *name)
@@ -88,6 +101,22 @@ char *design_sha256(const char *folder, const Plan *plan, Target *target)
     return digest_sha256(digest);
 }
 
+/* A node may have more extensions than another, and system libraries of its own. */
+static char *find_other_file(const CampaignRecord *a, const CampaignRecord *b)
+{
+    for (unsigned i = 0; i < MIN(a->variants->len, b->variants->len); i++) {
+        const VariantRecord *first = a->variants->pdata[i];
+        const VariantRecord *second = b->variants->pdata[i];
+        FOR_EACH (const Pair, file, first->software) {
+            const char *other = pairs_get(second->software, file->name);
+            if (other && !streq(other, file->value) && software_kind(file->name) != SOFTWARE_LINKED)
+                return g_strdup_printf("%s differs, in the software of the variant %s", file->name,
+                                       first->name);
+        }
+    }
+    return NULL;
+}
+
 char *find_other_design(const CampaignRecord *a, const CampaignRecord *b)
 {
     if (a->seed != b->seed)
@@ -101,7 +130,8 @@ char *find_other_design(const CampaignRecord *a, const CampaignRecord *b)
         return g_strdup("only one of the machines is emulated");
     if (!streq(a->design_sha256, b->design_sha256))
         return g_strdup("the matrix, its inputs, or an image, kernel or PostgreSQL differs");
-    return NULL;
+    /* A host's own PostgreSQL is part of the machine. */
+    return a->host_file ? NULL : find_other_file(a, b);
 }
 
 static bool ran_elsewhere(const CampaignRecord *campaign, const Target *target)
@@ -116,13 +146,36 @@ static bool ran_elsewhere(const CampaignRecord *campaign, const Target *target)
     return false;
 }
 
+/* Of two records from one machine. */
+static char *find_replaced_software(const CampaignRecord *then, const CampaignRecord *now)
+{
+    for (unsigned i = 0; i < MIN(then->variants->len, now->variants->len); i++) {
+        const VariantRecord *before = then->variants->pdata[i];
+        const VariantRecord *after = now->variants->pdata[i];
+        g_autofree char *changes =
+            before->software->len > 0 ? software_changes(before->software, after->software) : NULL;
+        if (changes)
+            return g_strdup_printf("in the software of the variant %s, %s", before->name, changes);
+        if (!streq(before->system_sha256, after->system_sha256))
+            return g_strdup_printf("the image, kernel or PostgreSQL of %s has changed",
+                                   before->name);
+    }
+    return NULL;
+}
+
 static char *find_change_among_many(const CampaignRecord *then, const CampaignRecord *now)
 {
     const MachineRecord *known = campaign_machine(then, now->machine);
     char *difference = find_other_design(then, now);
-    if (difference || !known || streq(known->experiment_sha256, now->experiment_sha256))
+    g_autofree char *sha256 = machine_experiment_sha256(now);
+    /* A machine whose software was not listed is known by its experiment alone. */
+    if (difference || !known || streq(known->experiment_sha256, sha256) ||
+        streq(known->experiment_sha256, now->experiment_sha256))
         return difference;
-    return g_strdup_printf("the kernel, CPUs, memory or PostgreSQL of %s has changed", known->name);
+    /* The record lists only the software of the machine that began it. */
+    return (streq(then->machine, now->machine) ? find_replaced_software(then, now) : NULL)
+               ?: g_strdup_printf("the kernel, CPUs, memory or PostgreSQL of %s has changed",
+                                  known->name);
 }
 
 char *find_change(const CampaignRecord *then, const CampaignRecord *now, const Target *target)
@@ -135,13 +188,9 @@ char *find_change(const CampaignRecord *then, const CampaignRecord *now, const T
         return g_strdup_printf("it ran on %s (%s), and this is %s (%s)", then->machine,
                                then->accelerator ?: then->target, now->machine,
                                now->accelerator ?: now->target);
-    for (unsigned i = 0; i < MIN(then->variants->len, now->variants->len); i++) {
-        const VariantRecord *before = then->variants->pdata[i];
-        const VariantRecord *after = now->variants->pdata[i];
-        if (!streq(before->system_sha256, after->system_sha256))
-            return g_strdup_printf("the image, kernel or PostgreSQL of %s has changed",
-                                   before->name);
-    }
+    char *replaced = find_replaced_software(then, now);
+    if (replaced)
+        return replaced;
     if (then->rounds != now->rounds || !streq(then->experiment_sha256, now->experiment_sha256))
         return g_strdup("its matrix or its inputs have changed, or the machine's kernel or CPUs");
     return NULL;

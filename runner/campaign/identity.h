@@ -6,6 +6,8 @@
 
 /* Equal for two campaigns whose trials measure the same thing, whatever their seeds and rounds. */
 char *experiment_sha256(const Plan *plan, Target *target);
+/* What one of several machines must keep to: the experiment, with the software that it lists. */
+char *machine_experiment_sha256(const CampaignRecord *campaign);
 /* Of the matrix saved in `folder`, however spelt, and of the software; not of the machine. */
 char *design_sha256(const char *folder, const Plan *plan, Target *target);
 

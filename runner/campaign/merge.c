@@ -148,6 +148,8 @@ bool merge_shards(const char *const *folders, const char *out, GError **error)
     if (!entries || !results_check_free(out, error))
         return false;
 
+    FOR_EACH (const Part, part, parts)
+        results_keep_private(part->folder, out);
     g_autoptr(Journal) journal = journal_open(error);
     g_autoptr(Hold) hold = journal ? hold_take_new(out, journal, error) : NULL;
     g_autofree char *mark = path_join(out, MERGING_FILE);

@@ -4,6 +4,8 @@
 #include "base/text.h"
 #include "campaign/folder.h"
 #include "campaign/identity.h"
+#include "campaign/rerun.h"
+#include "config/matrix_save.h"
 #include "store/describe.h"
 
 static char *timestamp(void)
@@ -101,28 +103,58 @@ static bool save_builds(const char *folder, const Plan *plan, Target *target, GE
     return json_object_size(builds) == 0 || json_save(document, path, error);
 }
 
-static MachineRecord machine_of(const CampaignRecord *campaign)
+/* A setup whose input cannot be tracked has its data in the cache under this id. */
+static bool save_data_ids(const char *folder, const Plan *plan, GError **error)
 {
-    return (MachineRecord){campaign->machine, campaign->host_file, campaign->experiment_sha256};
+    g_autoptr(json_t) ids = json_object();
+    FOR_EACH (const Workload, workload, plan->matrix->workloads)
+        if (workload->setup && workload->setup->untracked_at)
+            json_object_set_new(ids, workload->name, json_text(workload->setup->campaign_id));
+    g_autofree char *path = path_join(folder, DATA_IDS_FILE);
+    return json_object_size(ids) == 0 || json_save(ids, path, error);
+}
+
+void results_recall_data(const char *folder, const CampaignRecord *earlier, const Plan *plan)
+{
+    g_autofree char *path = path_join(folder, DATA_IDS_FILE);
+    g_autoptr(json_t) ids = json_load_file(path, 0, NULL);
+    FOR_EACH (const Workload, workload, plan->matrix->workloads) {
+        Setup *setup = workload->setup;
+        if (!setup)
+            continue;
+        const char *id = json_get_text(ids, workload->name);
+        if (id) {
+            g_free(setup->campaign_id);
+            setup->campaign_id = g_strdup(id);
+        }
+        /* Each of several machines loads its own data anyway, and runs whole rounds on it. */
+        setup->has_trials = earlier->trials->len > 0 && earlier->machines->len == 0;
+    }
 }
 
 Store *results_create(const char *folder, const char *inputs, const Plan *plan, Target *target,
                       bool is_shared, GError **error)
 {
+    matrix_keep_private(plan->matrix, folder);
+    rerun_warn_of_changes(plan, target);
     /* The database comes last: where there is one, so is all that it takes to resume. */
     if (!tree_copy(inputs, folder, error) || !save_locks(folder, plan, target, error) ||
-        !save_builds(folder, plan, target, error))
+        !save_builds(folder, plan, target, error) || !save_data_ids(folder, plan, error))
         return NULL;
     g_autoptr(CampaignRecord) campaign = describe_campaign(folder, plan, target);
-    const MachineRecord machine = machine_of(campaign);
+    g_autofree char *sha256 = machine_experiment_sha256(campaign);
     if (is_shared)
-        record_add_machine(campaign, &machine);
+        record_add_machine(campaign,
+                           &(MachineRecord){campaign->machine, campaign->host_file, sha256});
     return store_create(folder, campaign, error);
 }
 
-static Store *reopen_for(const char *folder, const CampaignRecord *earlier, MachineRecord machine,
-                         GError **error)
+static Store *reopen_for(const char *folder, const CampaignRecord *earlier,
+                         const CampaignRecord *now, GError **error)
 {
+    results_keep_private(folder, folder);
+    g_autofree char *sha256 = machine_experiment_sha256(now);
+    const MachineRecord machine = {now->machine, now->host_file, sha256};
     g_autoptr(Store) store = store_reopen(folder, error);
     const bool joins = earlier->machines->len > 0 && !campaign_machine(earlier, machine.name);
     if (!store || (joins && !store_add_machine(store, &machine, error)))
@@ -136,7 +168,7 @@ Store *results_reopen(const char *folder, const CampaignRecord *earlier, const P
     g_autoptr(CampaignRecord) now = describe_campaign(folder, plan, target);
     g_autofree char *change = find_change(earlier, now, target);
     if (!change)
-        return reopen_for(folder, earlier, machine_of(now), error);
+        return reopen_for(folder, earlier, now, error);
     if (earlier->machines->len > 0 && !campaign_machine(earlier, now->machine)) {
         error_set(error, ERROR_INPUT,
                   "%s cannot join the machines of %s: %s" HINT

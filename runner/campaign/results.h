@@ -13,6 +13,8 @@ Store *results_create(const char *folder, const char *inputs, const Plan *plan, 
 /* Refuses a plan or a target that is no longer the one of `earlier`. */
 Store *results_reopen(const char *folder, const CampaignRecord *earlier, const Plan *plan,
                       Target *target, GError **error);
+/* Before a resumed campaign prepares: has its setups find the data that they loaded then. */
+void results_recall_data(const char *folder, const CampaignRecord *earlier, const Plan *plan);
 
 /* Relative to the results. */
 char *results_trial_folder(const Turn *turn, unsigned number, int attempt);

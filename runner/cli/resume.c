@@ -102,7 +102,8 @@ ExitCode command_resume(char *const *arguments, GError **error)
         return EXIT_BAD_INPUT;
 
     Campaign campaign = {.results = folder, .earlier = earlier, .hold = hold};
-    return go_on(&conduct, &experiment, plan, &campaign, error)
-               ? conclude_campaign(folder, format, error)
-               : EXIT_NOT_READY;
+    if (!go_on(&conduct, &experiment, plan, &campaign, error))
+        return EXIT_NOT_READY;
+    results_keep_private(folder, folder);
+    return conclude_campaign(folder, format, error);
 }

@@ -3,8 +3,10 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "base/message.h"
 #include "base/text.h"
+#include "campaign/rerun.h"
+#include "config/matrix_save.h"
+#include "image/postgres_build_source.h"
 #include "plan/sizes.h"
 #include "slurm/jobs.h"
 #include "store/store.h"
@@ -71,24 +73,8 @@ static bool check_is_unused(const char *out, GError **error)
     return true;
 }
 
-static void warn_of_moving_sources(const Plan *plan)
-{
-    FOR_EACH (const Variant, variant, plan->variants) {
-        const BuildSettings *build = variant->asked->build;
-        if (!build || (build->git ? g_regex_match_simple("^[0-9a-f]{40,}\\z", build->ref, 0, 0)
-                                  : !g_file_test(build->source, G_FILE_TEST_IS_DIR)))
-            continue;
-        say_warning("each task reads %s when it starts, and shards of different builds cannot be "
-                    "merged" HINT "leave it as it is until the last has run, or name a whole "
-                    "commit hash or a tarball",
-                    build->ref ?: build->source);
-        return;
-    }
-}
-
 bool slurm_check(const SlurmOptions *options, const Plan *plan, const char *out, GError **error)
 {
-    warn_of_moving_sources(plan);
     return count_shards(options, plan, error) > 0 && plan_check_sizes_travel(plan, error) &&
            (!out || check_is_unused(out, error)) && jobs_check_tools(error);
 }
@@ -103,6 +89,44 @@ static bool save_matrix(const Matrix *matrix, const char *jobs, const char *name
     g_autofree char *text = g_strconcat(yaml, matrix->quick ? "quick: {}\n" : "", NULL);
     g_autofree char *path = path_join(jobs, name);
     return tree_remove(saved, error) && file_write(path, text, error);
+}
+
+/* Tasks start at different times, by when a ref may have moved or a folder have been edited. */
+static bool keep_sources(const Plan *plan, const char *jobs, GError **error)
+{
+    g_autoptr(Workspace) workspace = workspace_open(error);
+    if (!workspace || !rerun_pin_sources(plan, error))
+        return false;
+    g_autoptr(Sources) sources = sources_new(workspace->scratch);
+    g_autofree char *folder = path_join(jobs, SOURCES_FOLDER);
+    g_autoptr(json_t) document = json_document();
+    json_t *builds = json_object();
+    json_object_set_new(document, "builds", builds);
+
+    FOR_EACH (const Variant, variant, plan->variants) {
+        const BuildSettings *build = variant->asked->build;
+        /* A tarball is among the matrix's inputs. */
+        if (!build || (build->source && g_file_test(build->source, G_FILE_TEST_IS_REGULAR)))
+            continue;
+        json_t *record = json_object();
+        json_object_set_new(builds, variant->name, record);
+        const Source *source = sources_get(sources, build, error);
+        if (!source || !source_keep(source, folder, record, error))
+            return false;
+    }
+    g_autofree char *path = path_join(jobs, BUILDS_FILE);
+    return json_object_size(builds) == 0 || json_save(document, path, error);
+}
+
+/* The tasks of a rerun compare their software with the original's. */
+static bool link_to_original(const Matrix *matrix, const char *jobs, GError **error)
+{
+    g_autofree char *folder = rerun_original_folder(matrix);
+    if (!folder)
+        return true;
+    g_autofree char *original = g_canonicalize_filename(folder, NULL);
+    g_autofree char *link = path_join(jobs, ORIGINAL_LINK);
+    return symlink(original, link) == 0 || fail_errno(error, "create", link);
 }
 
 static void add_option(GPtrArray *words, const char *name, const char *value)
@@ -129,7 +153,8 @@ static bool describe_tasks(const SlurmRequest *request, Submission *submission, 
         strings_add_all(submission->sbatch, *option, NULL);
 
     g_autofree char *jobs = path_join(submission->folder, JOBS_FOLDER);
-    return folder_make(jobs, error) && save_matrix(matrix, jobs, name, error);
+    return folder_make(jobs, error) && save_matrix(matrix, jobs, name, error) &&
+           keep_sources(request->plan, jobs, error) && link_to_original(matrix, jobs, error);
 }
 
 static void print_submission(const Submission *submission, Format format)
@@ -156,6 +181,7 @@ bool slurm_submit(const SlurmRequest *request, Format format, GError **error)
         request->out ? g_strdup(request->out) : results_make_default_folder(matrix->name, error);
     if (!folder)
         return false;
+    matrix_keep_private(matrix, folder);
     g_autoptr(Submission) submission = submission_new(folder);
     submission->shards = count_shards(request->options, request->plan, NULL);
     if (!describe_tasks(request, submission, error) || !jobs_write_scripts(submission, error) ||
@@ -177,6 +203,9 @@ bool slurm_submit_again(const char *folder, const Conduct *conduct, Format forma
                     "the jobs of %s keep the --retries and --if-busy of their submission" HINT
                     "leave them out",
                     folder);
+    /* Slurm passes the umask on to the jobs. */
+    g_autofree char *record = path_join(folder, SUBMISSION_FILE);
+    umask_keep_private(record, folder);
     g_autoptr(Submission) submission = submission_read(folder, error);
     if (!submission || !jobs_check_tools(error) || !jobs_check_ended(submission, error) ||
         !jobs_submit(submission, error))

@@ -91,6 +91,8 @@ void build_settings_free(BuildSettings *build)
     g_ptr_array_unref(build->patches);
     g_ptr_array_unref(build->configure);
     g_free(build->cflags);
+    g_free(build->commit);
+    g_free(build->snapshot);
     g_free(build);
 }
 

@@ -11,6 +11,10 @@ typedef struct {
     GPtrArray *patches;   /* paths, in the order in which they apply */
     GPtrArray *configure; /* its arguments */
     char *cflags;         /* may be NULL */
+
+    /* Where an earlier run, or a submission, has fixed the source. Else NULL. */
+    char *commit;   /* what `ref` was then */
+    char *snapshot; /* an archive of the ref or the folder, named by its SHA-256 */
 } BuildSettings;
 
 /* NULL where there is no `build`. A level may give a part, which the top completes. */

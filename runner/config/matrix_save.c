@@ -1,54 +1,116 @@
-#include "config/matrix.h"
+#include "config/matrix_save.h"
 
 #include "base/file.h"
 #include "base/text.h"
 #include "config/recipe.h"
 #include "config/yaml_file.h"
 
-/* `copies` maps each original's path to its copy's, relative to `folder`. */
-static bool copy_input(const char *original, const char *folder, GPtrArray *copies, GError **error)
+/* The files that one document names, and their copies in the inputs/ beside the document's copy. */
+typedef struct {
+    const char *folder;
+    const GPtrArray *workloads; /* NULL for a recipe */
+    GPtrArray *copies;          /* Pair: an original's path, and its copy's name */
+    GPtrArray *names;           /* all that are taken */
+} Inputs;
+
+static const char *choose_name(Inputs *inputs, const char *original)
 {
-    g_autofree char *inputs = path_join(folder, SAVED_INPUTS_FOLDER);
-    g_autofree char *name = g_path_get_basename(original);
-    g_autofree char *taken = path_join(inputs, name);
-    g_autofree char *relative =
-        file_exists(taken) ? g_strdup_printf(SAVED_INPUTS_FOLDER "/%u-%s", copies->len, name)
-                           : path_join(SAVED_INPUTS_FOLDER, name);
-    g_autofree char *copy = path_join(folder, relative);
-    pairs_set(copies, original, relative);
-    return folder_make(inputs, error) && file_copy(original, copy, error);
+    g_autofree char *plain = g_path_get_basename(original);
+    char *name = g_strdup(plain);
+    for (unsigned number = inputs->names->len; strings_contain(inputs->names, name); number++) {
+        g_free(name);
+        name = g_strdup_printf("%u-%s", number, plain);
+    }
+    g_ptr_array_add(inputs->names, name);
+    return name;
 }
 
-static bool point_at_copies(Node *node, const char *folder, GPtrArray *copies, GError **error);
+static char *path_of_copy(const Inputs *inputs, const char *name)
+{
+    return path_join(inputs->folder, SAVED_INPUTS_FOLDER, name);
+}
+
+static bool write_text_like(const char *path, const char *text, const char *original,
+                            GError **error)
+{
+    g_autoptr(GBytes) bytes = g_bytes_new_static(text, strlen(text));
+    return file_write_like(path, bytes, original, error);
+}
+
+static bool point_at_copies(Node *node, Inputs *inputs, GError **error);
 
 /* A recipe names files in turn. Its copy gets copies of them, in an inputs/ beside it. */
-static bool complete_recipe(const char *original, const char *copy, GError **error)
+static bool copy_recipe(const char *original, const char *copy, GError **error)
 {
     g_autoptr(Recipe) recipe = recipe_load(original, error);
     g_autofree char *folder = g_path_get_dirname(copy);
     g_autoptr(GPtrArray) copies = pairs_new();
-    if (!recipe || !point_at_copies(recipe->document, folder, copies, error))
+    g_autoptr(GPtrArray) names = list_new(g_free);
+    if (!recipe ||
+        !point_at_copies(recipe->document, &(Inputs){folder, NULL, copies, names}, error))
         return false;
     if (copies->len == 0 && recipe->kernel.kind != KERNEL_TREE && !recipe->base)
-        return true;
+        return file_copy(original, copy, error);
     g_autofree char *yaml = yaml_format(recipe->document);
-    return file_write(copy, yaml, error);
+    return write_text_like(copy, yaml, original, error);
 }
 
-static bool point_at_copies(Node *node, const char *folder, GPtrArray *copies, GError **error)
+static bool copy_setup_file(const Setup *setup, const SetupFile *file, const GPtrArray *names,
+                            const char *copy, GError **error)
+{
+    if (file->references->len == 0)
+        return file_copy(file->path, copy, error);
+    g_autoptr(GBytes) contents = setup_file_contents(setup, file, names, error);
+    return contents && file_write_like(copy, contents, file->path, error);
+}
+
+/* The files that a setup reads lie beside its copy, which names them by those new names. */
+static bool copy_setup(const Setup *setup, const char *name, Inputs *inputs, GError **error)
+{
+    g_autoptr(GPtrArray) names = list_new(g_free);
+    FOR_EACH (const SetupFile, file, setup->files)
+        strings_add_all(names, names->len == 0 ? name : choose_name(inputs, file->path), NULL);
+    for (unsigned i = 0; i < names->len; i++) {
+        g_autofree char *copy = path_of_copy(inputs, names->pdata[i]);
+        if (!copy_setup_file(setup, setup->files->pdata[i], names, copy, error))
+            return false;
+    }
+    return true;
+}
+
+static const Setup *setup_at(const GPtrArray *workloads, const char *path)
+{
+    if (workloads)
+        FOR_EACH (const Workload, workload, workloads)
+            if (workload->setup && streq(workload->setup->path, path))
+                return workload->setup;
+    return NULL;
+}
+
+static bool copy_input(const Node *node, Inputs *inputs, GError **error)
+{
+    const char *name = choose_name(inputs, node->file);
+    pairs_set(inputs->copies, node->file, name);
+    g_autofree char *folder = path_of_copy(inputs, "");
+    g_autofree char *copy = path_of_copy(inputs, name);
+    if (!folder_make(folder, error))
+        return false;
+    const Setup *setup = setup_at(inputs->workloads, node->file);
+    if (setup)
+        return copy_setup(setup, name, inputs, error);
+    return (streq(node->key, "image") ? copy_recipe : file_copy)(node->file, copy, error);
+}
+
+static bool point_at_copies(Node *node, Inputs *inputs, GError **error)
 {
     if (node->file) {
-        const bool is_new = !pairs_get(copies, node->file);
-        if (is_new && !copy_input(node->file, folder, copies, error))
-            return false;
-        g_autofree char *copy = path_join(folder, pairs_get(copies, node->file));
-        if (is_new && streq(node->key, "image") && !complete_recipe(node->file, copy, error))
+        if (!pairs_get(inputs->copies, node->file) && !copy_input(node, inputs, error))
             return false;
         g_free(node->text);
-        node->text = g_strdup(pairs_get(copies, node->file));
+        node->text = path_join(SAVED_INPUTS_FOLDER, pairs_get(inputs->copies, node->file));
     }
     FOR_EACH (Node, child, node->children)
-        if (!point_at_copies(child, folder, copies, error))
+        if (!point_at_copies(child, inputs, error))
             return false;
     return true;
 }
@@ -57,29 +119,51 @@ bool matrix_save(const Matrix *matrix, const char *folder, GError **error)
 {
     g_autoptr(Node) document = node_copy(matrix->document);
     g_autoptr(GPtrArray) copies = pairs_new();
-    if (!point_at_copies(document, folder, copies, error))
+    g_autoptr(GPtrArray) names = list_new(g_free);
+    if (!point_at_copies(document, &(Inputs){folder, matrix->workloads, copies, names}, error))
         return false;
 
     g_autofree char *yaml = yaml_format(document);
     g_autofree char *text =
         g_strconcat("# The matrix as it was run, with every override applied.\n", yaml, NULL);
     g_autofree char *path = path_join(folder, SAVED_MATRIX_FILE);
-    return file_write(path, text, error);
+    return write_text_like(path, text, matrix->document->at.file, error);
 }
 
-static void add_checksums(const Node *node, GPtrArray *checksums)
+static void add_named_files(const Node *node, GPtrArray *paths)
 {
-    if (node->file && !pairs_get(checksums, node->file)) {
-        g_autofree char *sha256 = file_sha256(node->file, NULL);
-        pairs_set(checksums, node->file, sha256 ?: "");
-    }
+    if (node->file)
+        strings_add_once(paths, node->file);
     FOR_EACH (const Node, child, node->children)
-        add_checksums(child, checksums);
+        add_named_files(child, paths);
+}
+
+static GPtrArray *input_paths(const Matrix *matrix)
+{
+    GPtrArray *paths = list_new(g_free);
+    add_named_files(matrix->document, paths);
+    FOR_EACH (const Workload, workload, matrix->workloads)
+        if (workload->setup)
+            FOR_EACH (const SetupFile, file, workload->setup->files)
+                strings_add_once(paths, file->path);
+    return paths;
 }
 
 GPtrArray *matrix_input_checksums(const Matrix *matrix)
 {
     GPtrArray *checksums = pairs_new();
-    add_checksums(matrix->document, checksums);
+    g_autoptr(GPtrArray) paths = input_paths(matrix);
+    FOR_EACH (const char, path, paths) {
+        g_autofree char *sha256 = file_sha256(path, NULL);
+        pairs_set(checksums, path, sha256 ?: "");
+    }
     return checksums;
+}
+
+void matrix_keep_private(const Matrix *matrix, const char *folder)
+{
+    umask_keep_private(matrix->document->at.file, folder);
+    g_autoptr(GPtrArray) paths = input_paths(matrix);
+    FOR_EACH (const char, path, paths)
+        umask_keep_private(path, folder);
 }

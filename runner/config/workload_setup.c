@@ -1,11 +1,31 @@
 #include "config/workload_setup.h"
 
+#include "base/digest.h"
 #include "base/file.h"
+#include "base/text.h"
 #include "base/units.h"
+#include "config/psql_script.h"
 #include "config/workload_scripts.h"
 
 /* Dumps of either kind have their schema at the start, as plain text. */
 #define SCHEMA_BYTES (16 * MIB)
+
+typedef struct {
+    PsqlUseKind kind;
+    size_t start, end;
+    unsigned file; /* its index in the setup's files */
+} Reference;
+
+/* What is known of a setup so far, as its scripts are read in the order in which psql runs them. */
+typedef struct {
+    Setup *setup;
+    Digest *digest;
+    GString *writers; /* the commands that may have made a file on the target */
+    bool ran_program;
+    bool changed_folder;
+    bool uses_pgbench_tables;
+    bool creates_pgbench_tables;
+} Reading;
 
 static bool starts_with(GBytes *contents, const char *magic)
 {
@@ -14,8 +34,8 @@ static bool starts_with(GBytes *contents, const char *magic)
     return length >= strlen(magic) && memcmp(data, magic, strlen(magic)) == 0;
 }
 
-/* As it is, since a dump declares its own encoding; but psql cannot read UTF-16. */
-static GBytes *read_contents(const char *path, GError **error)
+/* As it is, since a dump declares its own encoding; but psql cannot read a script in UTF-16. */
+static GBytes *read_contents(const char *path, bool is_script, GError **error)
 {
     g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, error);
     if (!file) {
@@ -23,7 +43,7 @@ static GBytes *read_contents(const char *path, GError **error)
         return NULL;
     }
     g_autoptr(GBytes) contents = g_mapped_file_get_bytes(file);
-    if (!starts_with(contents, "\xff\xfe") && !starts_with(contents, "\xfe\xff"))
+    if (!is_script || (!starts_with(contents, "\xff\xfe") && !starts_with(contents, "\xfe\xff")))
         return g_steal_pointer(&contents);
     char *text = file_read_text(path, error);
     return text ? g_bytes_new_take(text, strlen(text)) : NULL;
@@ -38,54 +58,261 @@ static bool schema_matches(GBytes *contents, const char *pattern)
            g_regex_match_full(regex, data, (gssize)MIN(length, SCHEMA_BYTES), 0, 0, NULL, NULL);
 }
 
-static bool needs_pgbench_tables(GBytes *contents, const GPtrArray *scripts)
+static void setup_file_free(SetupFile *file)
 {
-    bool used = schema_matches(contents, "\\bpgbench_");
+    g_free(file->path);
+    g_free(file->sha256);
+    g_array_unref(file->references);
+    g_free(file);
+}
+
+static char *existing_in(const char *folder, const char *name)
+{
+    g_autofree char *path = path_join(folder, name);
+    return file_exists(path) ? g_steal_pointer(&path) : NULL;
+}
+
+/*
+ * psql takes most relative paths from the folder that it was started in. That would be the setup's
+ * or the matrix's; failing those, the path is taken from the script that holds it.
+ */
+static char *find_on_controller(const Setup *setup, const SetupFile *script, const PsqlUse *use)
+{
+    if (g_path_is_absolute(use->text))
+        return file_exists(use->text) ? g_strdup(use->text) : NULL;
+    if (g_str_has_prefix(use->text, "~/"))
+        return existing_in(g_get_home_dir(), use->text + 1);
+    g_autofree char *of_script = g_path_get_dirname(script->path);
+    if (use->kind == PSQL_INCLUDE_RELATIVE)
+        return existing_in(of_script, use->text);
+    g_autofree char *of_setup = g_path_get_dirname(setup->path);
+    g_autofree char *of_matrix = position_folder(setup->at);
+    return existing_in(of_setup, use->text)
+               ?: existing_in(of_matrix, use->text) ?: existing_in(of_script, use->text);
+}
+
+/* A file of that name on the controller may be left from an earlier load, and so be stale. */
+static bool may_be_made_on_target(const Reading *reading, const PsqlUse *use)
+{
+    g_autofree char *name = g_path_get_basename(use->text);
+    if (strstr(reading->writers->str, name))
+        return true;
+    return g_path_is_absolute(use->text)
+               ? reading->ran_program
+               : reading->changed_folder && use->kind != PSQL_INCLUDE_RELATIVE;
+}
+
+static void note_untracked(Setup *setup, const SetupFile *script, GBytes *contents,
+                           const PsqlUse *use)
+{
+    if (!setup->untracked_at)
+        setup->untracked_at = g_strdup_printf("%s:%d", script->path, psql_use_line(use, contents));
+}
+
+static bool add_file(Reading *reading, const char *path, bool is_script, unsigned *index,
+                     GError **error);
+
+static bool follow(Reading *reading, SetupFile *script, GBytes *contents, const PsqlUse *use,
+                   GError **error)
+{
+    Setup *setup = reading->setup;
+    g_autofree char *path =
+        may_be_made_on_target(reading, use) ? NULL : find_on_controller(setup, script, use);
+    if (path && g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
+        Reference reference = {use->kind, use->start, use->end, 0};
+        const bool is_script = use->kind == PSQL_INCLUDE || use->kind == PSQL_INCLUDE_RELATIVE;
+        if (!add_file(reading, path, is_script, &reference.file, error))
+            return false;
+        g_array_append_val(script->references, reference);
+        return true;
+    }
+
+    if (g_path_is_absolute(use->text) || use->is_conditional || reading->writers->len > 0 ||
+        reading->changed_folder) {
+        note_untracked(setup, script, contents, use);
+        return true;
+    }
+    const Position at = {g_intern_string(script->path), psql_use_line(use, contents)};
+    return fail_at(error, at, "there is no file \"%s\"" HINT "%s", use->text,
+                   use->kind == PSQL_INCLUDE_RELATIVE
+                       ? "\\ir takes a path from the folder of the script that holds it"
+                       : "a path in a setup is relative to the setup, or to the matrix");
+}
+
+static bool take_use(Reading *reading, SetupFile *script, GBytes *contents, const PsqlUse *use,
+                     GError **error)
+{
+    switch (use->kind) {
+    case PSQL_LIBRARY:
+        strings_add_once(reading->setup->libraries, use->text);
+        return true;
+    case PSQL_CHANGE_FOLDER:
+        reading->changed_folder = true;
+        return true;
+    case PSQL_OUTPUT:
+        g_string_append_printf(reading->writers, "%s\n", use->text);
+        return true;
+    case PSQL_PROGRAM:
+        g_string_append_printf(reading->writers, "%s\n", use->text);
+        reading->ran_program = true;
+        note_untracked(reading->setup, script, contents, use);
+        return true;
+    case PSQL_UNKNOWN_INPUT:
+        note_untracked(reading->setup, script, contents, use);
+        return true;
+    default:
+        return follow(reading, script, contents, use, error);
+    }
+}
+
+/* Leaves out the paths, so that the copy in the results has the hash of its original. */
+static void digest_add_script(Digest *digest, const SetupFile *script, GBytes *contents)
+{
+    size_t length, done = 0;
+    const guchar *text = g_bytes_get_data(contents, &length);
+    FOR_EACH_VALUE (const Reference, reference, script->references) {
+        g_autofree char *part =
+            g_compute_checksum_for_data(G_CHECKSUM_SHA256, text + done, reference->start - done);
+        digest_add(digest, part);
+        digest_add_integer(digest, reference->file);
+        done = reference->end;
+    }
+    g_autofree char *rest =
+        g_compute_checksum_for_data(G_CHECKSUM_SHA256, text + done, length - done);
+    digest_add(digest, rest);
+}
+
+static bool read_script(Reading *reading, SetupFile *script, GError **error)
+{
+    g_autoptr(GBytes) contents = read_contents(script->path, true, error);
+    if (!contents)
+        return false;
+    if (starts_with(contents, "\x1f\x8b") || starts_with(contents, "\x28\xb5\x2f\xfd") ||
+        starts_with(contents, "toc.dat"))
+        return fail_at(error, reading->setup->at,
+                       "setup: %s is compressed, or a tar archive" HINT
+                       "give plain SQL, or a dump made with pg_dump --format=custom",
+                       script->path);
+    reading->uses_pgbench_tables |= schema_matches(contents, "\\bpgbench_");
+    reading->creates_pgbench_tables |= schema_matches(
+        contents, "CREATE\\s+(UNLOGGED\\s+)?TABLE\\s+(public\\.)?pgbench_accounts\\b");
+    if (script == reading->setup->files->pdata[0] && starts_with(contents, "PGDMP")) {
+        reading->setup->is_archive = true;
+        return true;
+    }
+
+    g_autoptr(GArray) uses = psql_script_uses(contents);
+    FOR_EACH_VALUE (const PsqlUse, use, uses)
+        if (!take_use(reading, script, contents, use, error))
+            return false;
+    if (script->references->len > 0)
+        digest_add_script(reading->digest, script, contents);
+    return true;
+}
+
+/* A file that is named twice, or that includes itself, is taken once. */
+static bool add_file(Reading *reading, const char *path, bool is_script, unsigned *index,
+                     GError **error)
+{
+    GPtrArray *files = reading->setup->files;
+    for (*index = 0; *index < files->len; ++*index) {
+        const SetupFile *known = files->pdata[*index];
+        if (known->is_script == is_script && file_is_same(known->path, path))
+            return true;
+    }
+    SetupFile *file = g_new(SetupFile, 1);
+    *file = (SetupFile){g_strdup(path), file_sha256(path, error), is_script,
+                        g_array_new(false, false, sizeof(Reference))};
+    g_ptr_array_add(files, file);
+    if (!file->sha256)
+        return error_reclassify(error, ERROR_INPUT);
+    if (is_script && !read_script(reading, file, error))
+        return false;
+    if (file->references->len == 0)
+        digest_add(reading->digest, file->sha256);
+    return true;
+}
+
+static bool read_files(Setup *setup, const GPtrArray *scripts, GError **error)
+{
+    g_autoptr(Digest) digest = digest_new();
+    g_autoptr(GString) writers = g_string_new(NULL);
+    Reading reading = {.setup = setup, .digest = digest, .writers = writers};
+    unsigned index;
+    if (!add_file(&reading, setup->path, true, &index, error))
+        return false;
+
+    const SetupFile *first = setup->files->pdata[index];
+    setup->sha256 = first->references->len > 0 ? digest_sha256(digest) : g_strdup(first->sha256);
     FOR_EACH (const Script, script, scripts)
-        used |= script->builtin || (script->text && strcasestr(script->text, "pgbench_"));
-    return used && !schema_matches(contents, "CREATE\\s+(UNLOGGED\\s+)?TABLE\\s+(public\\.)?"
-                                             "pgbench_accounts\\b");
+        reading.uses_pgbench_tables |=
+            script->builtin || (script->text && strcasestr(script->text, "pgbench_"));
+    setup->needs_pgbench_tables = reading.uses_pgbench_tables && !reading.creates_pgbench_tables;
+    setup->campaign_id = g_uuid_string_random();
+    return true;
 }
 
 Setup *setup_read(Fields *fields, const GPtrArray *scripts)
 {
     g_autofree char *path = NULL;
     const Node *node = field_file(fields, "setup", FILE_SCRIPT, &path);
-    g_autoptr(GBytes) contents = node ? read_contents(path, fields_error(fields)) : NULL;
-    if (!contents)
+    if (!node || !path)
         return NULL;
-    if (starts_with(contents, "\x1f\x8b") || starts_with(contents, "\x28\xb5\x2f\xfd") ||
-        starts_with(contents, "toc.dat"))
-        error_set_at(fields_error(fields), node->at,
-                     "setup: %s is compressed, or a tar archive" HINT
-                     "give plain SQL, or a dump made with pg_dump --format=custom",
-                     path);
 
     Setup *setup = g_new(Setup, 1);
-    *setup = (Setup){
-        .at = node->at,
-        .path = g_strdup(path),
-        .sha256 = file_sha256(path, fields_error(fields)),
-        .is_archive = starts_with(contents, "PGDMP"),
-        .needs_pgbench_tables = needs_pgbench_tables(contents, scripts),
-    };
-    return setup;
+    *setup = (Setup){.at = node->at,
+                     .path = g_steal_pointer(&path),
+                     .files = list_new(setup_file_free),
+                     .libraries = list_new(g_free)};
+    GError *failure = NULL;
+    if (read_files(setup, scripts, &failure))
+        return setup;
+    g_propagate_error(fields_error(fields), failure);
+    setup_free(setup);
+    return NULL;
 }
 
 void setup_free(Setup *setup)
 {
     g_free(setup->path);
     g_free(setup->sha256);
+    g_ptr_array_unref(setup->files);
+    g_ptr_array_unref(setup->libraries);
+    g_free(setup->untracked_at);
+    g_free(setup->campaign_id);
     g_free(setup);
 }
 
-GBytes *setup_contents(const Setup *setup, GError **error)
+static GBytes *with_paths(const SetupFile *script, GBytes *contents, const GPtrArray *paths)
 {
-    g_autofree char *sha256 = file_sha256(setup->path, error);
-    if (streq(sha256, setup->sha256))
-        return read_contents(setup->path, error);
-    if (sha256)
-        error_set_at(error, setup->at, "%s has changed since the campaign began" HINT "start again",
-                     setup->path);
-    return NULL;
+    size_t length, done = 0;
+    const char *text = g_bytes_get_data(contents, &length);
+    GString *copy = g_string_new(NULL);
+    FOR_EACH_VALUE (const Reference, reference, script->references) {
+        g_autofree char *quoted = psql_quote_path(reference->kind, paths->pdata[reference->file]);
+        g_string_append_len(copy, text + done, (gssize)(reference->start - done));
+        g_string_append(copy, quoted);
+        done = reference->end;
+    }
+    g_string_append_len(copy, text + done, (gssize)(length - done));
+    return g_string_free_to_bytes(copy);
+}
+
+static bool check_unchanged(const Setup *setup, const SetupFile *file, GError **error)
+{
+    g_autofree char *sha256 = file_sha256(file->path, error);
+    return sha256 &&
+           (streq(sha256, file->sha256) ||
+            fail_at(error, setup->at, "%s has changed since the campaign began" HINT "start again",
+                    file->path));
+}
+
+GBytes *setup_file_contents(const Setup *setup, const SetupFile *file, const GPtrArray *paths,
+                            GError **error)
+{
+    g_autoptr(GBytes) contents = check_unchanged(setup, file, error)
+                                     ? read_contents(file->path, file->is_script, error)
+                                     : NULL;
+    return contents && file->references->len > 0 ? with_paths(file, contents, paths)
+                                                 : g_steal_pointer(&contents);
 }

@@ -2,14 +2,16 @@
 
 #include "base/asset.h"
 #include "base/digest.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "plan/estimate.h"
 #include "postgres/environment.h"
 #include "postgres/pgbench.h"
 #include "postgres/transfer.h"
+#include "target/software.h"
 
 #define SETTLE_SQL "runner/dataset/settle.sql"
-#define FIND_SECONDS 120
+#define COMMAND_SECONDS 120
 #define SETUP_SCRIPT "runner/dataset/setup.sh"
 /* Nothing tells how long the user's SQL takes. */
 #define SETUP_SECONDS (24 * 3600.0)
@@ -27,12 +29,27 @@ static void digest_add_system(Digest *digest, const System *system)
     digest_add(digest, system->build ? NULL : system->site.bindir);
 }
 
+/* Not the libraries that only a variant preloads, since the data is loaded without them. */
+static void digest_add_software(Digest *digest, const DataSet *set)
+{
+    FOR_EACH (const Pair, file, set->system->software) {
+        bool is_used = software_kind(file->name) == SOFTWARE_INSTALLED;
+        if (set->setup)
+            FOR_EACH (const char, library, set->setup->libraries)
+                is_used |= g_str_has_prefix(file->name, library);
+        if (is_used)
+            digest_add(digest, file->value);
+    }
+}
+
 char *dataset_key(const DataSet *set)
 {
     g_autoptr(Digest) digest = digest_new();
     digest_add_system(digest, set->system);
     if (set->system->client)
         digest_add_system(digest, set->system->client);
+    if (set->system->software)
+        digest_add_software(digest, set);
     digest_add(digest, asset_text("runner/postgres/initdb.sh"));
     digest_add_strings(digest, set->initdb);
     digest_add(digest, asset_text(SETTLE_SQL));
@@ -40,6 +57,7 @@ char *dataset_key(const DataSet *set)
     if (set->setup) {
         digest_add(digest, asset_text(SETUP_SCRIPT));
         digest_add(digest, set->setup->sha256);
+        digest_add(digest, set->setup->untracked_at ? set->setup->campaign_id : NULL);
         digest_add_integer(digest, set->setup->needs_pgbench_tables);
         digest_add_pairs(digest, set->variables);
     }
@@ -47,16 +65,61 @@ char *dataset_key(const DataSet *set)
     return digest_key(digest, label);
 }
 
+/* Returns the paths of the copies. A number keeps two files of one name apart. */
+static GPtrArray *put_setup_files(Shell *shell, const Setup *setup, const char *folder,
+                                  GError **error)
+{
+    g_autoptr(GPtrArray) paths = list_new(g_free);
+    FOR_EACH (const SetupFile, file, setup->files) {
+        g_autofree char *name = g_path_get_basename(file->path);
+        strings_add(paths, "%s/%u-%s", folder, paths->len, name);
+    }
+    const RemoteCommand make_folder = {.argv = ARGV("mkdir", "-m", "700", folder)};
+    if (!shell_run(shell, "making a folder for the setup", &make_folder, COMMAND_SECONDS, error))
+        return NULL;
+    for (unsigned i = 0; i < paths->len; i++) {
+        g_autoptr(GBytes) contents =
+            setup_file_contents(setup, setup->files->pdata[i], paths, error);
+        if (!contents || !transfer_put(shell, contents, paths->pdata[i], error))
+            return NULL;
+    }
+    return g_steal_pointer(&paths);
+}
+
+/* psql's messages name the copies, and the user knows the originals. */
+static bool fail_setup(const Setup *setup, const GPtrArray *copies, const char *messages,
+                       GError **error)
+{
+    g_autofree char *lines = telling_lines(messages, NULL, 6);
+    g_autoptr(GString) text = g_string_new(lines);
+    g_string_replace(text, "<stdin>", setup->path, 0);
+    for (unsigned i = 0; i < copies->len; i++) {
+        const SetupFile *file = setup->files->pdata[i];
+        g_string_replace(text, copies->pdata[i], file->path, 0);
+    }
+    error_set_at(error, setup->at, "the setup %s does not load", setup->path);
+    error_quote(error, text->str);
+    if (setup->untracked_at)
+        return error_append(error,
+                            HINT "labrun cannot tell what is read at %s. It brings to the target "
+                                 "only the files whose paths the setup spells out, and after a "
+                                 "program has run only those with relative paths",
+                            setup->untracked_at);
+    return error_append(error, HINT "it runs as postgres in a new cluster, so dump with --no-owner "
+                                    "--no-privileges; plain SQL suits the most versions");
+}
+
 static bool run_setup(const Server *server, const DataSet *set, GError **error)
 {
-    g_autoptr(GBytes) contents = setup_contents(set->setup, error);
-    g_autofree char *path = path_beside_data(server->site, "setup");
-    if (!contents || !transfer_put(server->shell, contents, path, error))
+    g_autofree char *folder = path_beside_data(server->site, "setup");
+    g_autoptr(GPtrArray) copies = put_setup_files(server->shell, set->setup, folder, error);
+    if (!copies)
         return false;
 
     g_autoptr(GPtrArray) argv = environment_argv(server->site);
     strings_add_all(argv, "sh", "-c", asset_text(SETUP_SCRIPT), "sh",
-                    set->setup->is_archive ? "archive" : "sql", path, NULL);
+                    set->setup->is_archive ? "archive" : "sql", copies->pdata[0],
+                    server->site->user, NULL);
     strings_add(argv, "--set=scale=%d", set->scale);
     FOR_EACH (const Pair, variable, set->variables)
         strings_add(argv, "--set=%s=%s", variable->name, variable->value);
@@ -66,14 +129,7 @@ static bool run_setup(const Server *server, const DataSet *set, GError **error)
     if (!process ||
         !shell_finish(server->shell, process, "the setup", SETUP_SECONDS, &output, error))
         return false;
-    if (output.exit_code == 0)
-        return true;
-
-    g_autofree char *lines = telling_lines(output.err, NULL, 6);
-    error_set_at(error, set->setup->at, "the setup %s does not load", set->setup->path);
-    error_quote(error, lines);
-    return error_append(error, HINT "it runs as postgres in a new cluster, so dump with --no-owner "
-                                    "--no-privileges; plain SQL suits the most versions");
+    return output.exit_code == 0 || fail_setup(set->setup, copies, output.err, error);
 }
 
 static bool fill_cluster(const Server *server, const DataSet *set, GError **error)
@@ -94,7 +150,7 @@ static bool check_is_one_folder(Shell *shell, const Site *site, GError **error)
 {
     const RemoteCommand find = {.argv = ARGV("find", site->datadir, "-maxdepth", "2", "-type", "l",
                                              "-printf", "%P -> %l\\n")};
-    g_autofree char *links = shell_read(shell, "looking for links", &find, FIND_SECONDS, error);
+    g_autofree char *links = shell_read(shell, "looking for links", &find, COMMAND_SECONDS, error);
     if (!links || !strstr(links, " -> "))
         return links != NULL;
     error_set(error, ERROR_INPUT,
@@ -103,8 +159,21 @@ static bool check_is_one_folder(Shell *shell, const Site *site, GError **error)
     return error_append(error, HINT "use no tablespace in `setup`, and no --waldir in `initdb`");
 }
 
+static bool check_may_load(const Setup *setup, GError **error)
+{
+    return !setup || !setup->untracked_at || !setup->has_trials ||
+           fail(error, ERROR_INPUT,
+                "the data of the earlier trials is no longer in the cache, and labrun cannot tell "
+                "whether %s would read the same again" HINT
+                "trials on different data must not be mixed; start anew, by giving the results "
+                "folder to --matrix",
+                setup->untracked_at);
+}
+
 bool dataset_load(const DataSet *set, Target *target, Shell *shell, const char *log, GError **error)
 {
+    if (!check_may_load(set->setup, error))
+        return false;
     const Site *site = &set->system->site;
     g_autofree char *key = dataset_key(set);
     if (!target->ops->blank_data(target, key, estimate_data_bytes(set->scale), error) ||

@@ -1,10 +1,19 @@
 #!/bin/sh
-# Loads a workload's setup from FILE, stopping at the first error, and removes the file.
+# Loads a workload's setup from FILE, stopping at the first error, and removes FILE's folder.
+# That folder also holds the files that the setup reads. USER runs the server.
 #
-# usage: setup.sh archive|sql FILE [PSQL_OPTION...]
+# usage: setup.sh archive|sql FILE USER [PSQL_OPTION...]
 set -eu
-kind=$1 file=$2
-shift 2
+kind=$1 file=$2 user=$3
+shift 3
+folder=${file%/*}
+cd "$folder"
+
+# COPY has the server read its file.
+if [ "$(id -u)" -eq 0 ]; then
+	chgrp -R "$(id -g "$user")" .
+	chmod -R g+rX .
+fi
 
 if [ "$kind" = archive ]; then
 	pg_restore --exit-on-error --no-owner --no-privileges --no-tablespaces \
@@ -14,4 +23,4 @@ else
 	PGCLIENTENCODING=UTF8 psql --no-psqlrc --quiet --set=ON_ERROR_STOP=1 "$@" --file=- \
 		<"$file" >/dev/null
 fi
-rm "$file"
+rm -r "$folder"

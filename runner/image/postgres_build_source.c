@@ -1,5 +1,7 @@
 #include "image/postgres_build_source.h"
 
+#include <sys/stat.h>
+
 #include "base/asset.h"
 #include "base/cache.h"
 #include "base/digest.h"
@@ -115,10 +117,15 @@ static char *run_step(const BuildSettings *build, const char *const *argv, const
 
 static bool snapshot_git(Snapshot *snapshot, const BuildSettings *build, GError **error)
 {
-    g_autofree char *cause = g_strdup_printf("cannot get %s from %s", build->ref, build->git);
-    g_autofree char *printed = run_step(
-        build, SHELL_SCRIPT("/snapshot.sh", snapshot->archive, "git", build->git, build->ref),
-        cause, "check `git` and `ref`; from a URL, a commit needs its whole hash", error);
+    const char *ref = build->commit ?: build->ref;
+    const char *hint = build->commit
+                           ? "the results record that commit; to take the ref as it is now, give "
+                             "it again with --set"
+                           : "check `git` and `ref`; from a URL, a commit needs its whole hash";
+    g_autofree char *cause = g_strdup_printf("cannot get %s from %s", ref, build->git);
+    g_autofree char *printed =
+        run_step(build, SHELL_SCRIPT("/snapshot.sh", snapshot->archive, "git", build->git, ref),
+                 cause, hint, error);
     if (!printed)
         return false;
     g_auto(GStrv) words = g_strsplit(g_strstrip(printed), " ", 2);
@@ -150,6 +157,19 @@ static bool snapshot_path(Snapshot *snapshot, const BuildSettings *build, GError
     return snapshot->id != NULL;
 }
 
+static bool take_kept_snapshot(Snapshot *snapshot, const BuildSettings *build, GError **error)
+{
+    snapshot->commit = g_strdup(build->commit);
+    if (!file_copy(build->snapshot, snapshot->archive, error))
+        return false;
+    snapshot->id = file_sha256(snapshot->archive, error);
+    return snapshot->id &&
+           (strstr(build->snapshot, snapshot->id) ||
+            fail(error, ERROR_INPUT,
+                 "%s, the source as it was submitted, is damaged" HINT "submit the campaign anew",
+                 build->snapshot));
+}
+
 static const Snapshot *get_snapshot(Sources *sources, const BuildSettings *build,
                                     const char *origin, GError **error)
 {
@@ -160,7 +180,9 @@ static const Snapshot *get_snapshot(Sources *sources, const BuildSettings *build
     progress("reading the source %s", build->git ?: build->source);
     g_autoptr(Snapshot) snapshot = g_new0(Snapshot, 1);
     snapshot->archive = new_path(sources);
-    if (!(build->git ? snapshot_git : snapshot_path)(snapshot, build, error))
+    if (!(build->snapshot ? take_kept_snapshot
+          : build->git    ? snapshot_git
+                          : snapshot_path)(snapshot, build, error))
         return NULL;
     g_hash_table_insert(sources->snapshots, g_strdup(origin), snapshot);
     return g_steal_pointer(&snapshot);
@@ -205,7 +227,8 @@ static bool check_usable(Source *source, GError **error)
 
 Source *sources_get(Sources *sources, const BuildSettings *build, GError **error)
 {
-    g_autofree char *origin = g_strjoin("\n", build->git ?: build->source, build->ref, NULL);
+    g_autofree char *origin = g_strjoin("\n", build->git ?: build->source, build->ref ?: "",
+                                        build->commit ?: "", build->snapshot, NULL);
     g_autofree char *patches = strings_join(build->patches, "\n");
     g_autofree char *key = g_strjoin("\n\n", origin, patches, NULL);
     Source *known = g_hash_table_lookup(sources->sources, key);
@@ -247,6 +270,26 @@ void source_describe(const Source *source, json_t *object)
     json_object_set_new(object, "source", json_text(source->build->source));
     json_object_set_new(object, "source_sha256", json_text(snapshot->commit ? NULL : snapshot->id));
     json_object_set_new(object, "patches", patches);
+    if (source->build->snapshot)
+        json_object_set_new(object, "snapshot", json_text(source->build->snapshot));
+}
+
+bool source_keep(const Source *source, const char *folder, json_t *object, GError **error)
+{
+    const char *archive = source->snapshot->archive;
+    g_autofree char *sha256 = file_sha256(archive, error);
+    if (!sha256)
+        return false;
+    g_autofree char *name = g_strconcat(sha256, ".tar", NULL);
+    g_autofree char *relative = path_join(folder, name);
+    g_autofree char *path = g_canonicalize_filename(relative, NULL);
+    source_describe(source, object);
+    json_object_set_new(object, "snapshot", json_text(path));
+    /* Any file in it may be private. */
+    return file_exists(path) ||
+           (folder_make(folder, error) &&
+            (chmod(folder, S_IRWXU) == 0 || fail_errno(error, "close", folder)) &&
+            file_copy(archive, path, error) && file_sync(path, error));
 }
 
 /* With no fuzz: a hunk that lands in the wrong place would be measured as if it were right. */

@@ -24,5 +24,7 @@ Source *sources_get(Sources *sources, const BuildSettings *build, GError **error
 const char *source_sha256(const Source *source);
 /* Adds where it came from to a JSON object. */
 void source_describe(const Source *source, json_t *object);
+/* Copies it, without its patches, into `folder`. Describes it, with that copy as its "snapshot". */
+bool source_keep(const Source *source, const char *folder, json_t *object, GError **error);
 /* The patched tree, unpacked when first asked for. */
 const char *source_folder(Source *source, GError **error);

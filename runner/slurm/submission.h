@@ -6,6 +6,7 @@
 /* The job scripts know these names too. */
 #define JOBS_FOLDER "slurm"
 #define SHARDS_FOLDER "shards"
+#define SOURCES_FOLDER "sources" /* in JOBS_FOLDER */
 #define SUBMISSION_FILE JOBS_FOLDER "/submission.json"
 
 typedef struct {

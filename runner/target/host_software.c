@@ -9,6 +9,7 @@
 #include "host/places.h"
 #include "host/upload.h"
 #include "target/images.h"
+#include "target/software.h"
 
 #define COMMAND_SECONDS 300
 #define CARRY_SCRIPT POSTGRES_ASSETS "/carry-pgbench.sh"
@@ -21,6 +22,7 @@ struct HostSoftware {
     GHashTable *kernels;   /* Image -> HostKernel; NULL -> the host's own */
     GHashTable *systems;   /* Variant -> HostSystem */
     GPtrArray *delivered;  /* the folders of builds */
+    GPtrArray *lists;      /* of each system's software */
     GStringChunk *strings; /* those of the systems */
 };
 
@@ -60,6 +62,7 @@ HostSoftware *host_software_build(const Plan *plan, const Survey *survey, const 
         .kernels = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)host_kernel_free),
         .systems = g_hash_table_new_full(NULL, NULL, NULL, g_free),
         .delivered = list_new(g_free),
+        .lists = list_new(g_ptr_array_unref),
         .strings = g_string_chunk_new(256),
     };
     if (!software->builds)
@@ -193,6 +196,22 @@ static bool share_pgbench(HostSoftware *software, Lease *lease, const Link *link
            lease_run(lease, what, &carry, COMMAND_SECONDS, error);
 }
 
+static bool list_software(HostSoftware *software, Shell *shell, GError **error)
+{
+    FOR_EACH (const Variant, variant, software->plan->variants) {
+        HostSystem *entry = find_system(software, variant);
+        if (!host_software_select(entry, shell, error))
+            return false;
+        GPtrArray *list =
+            software_read(shell, &entry->system.site, variant, software->plan->matrix, error);
+        if (!list)
+            return false;
+        g_ptr_array_add(software->lists, list);
+        entry->system.software = list;
+    }
+    return true;
+}
+
 bool host_software_deliver(HostSoftware *software, Lease *lease, const Link *link,
                            const Survey *survey, Site site, GError **error)
 {
@@ -202,7 +221,8 @@ bool host_software_deliver(HostSoftware *software, Lease *lease, const Link *lin
     FOR_EACH (const Variant, variant, software->plan->variants)
         if (!deliver_system(software, lease, link, variant, site, error))
             return false;
-    return share_pgbench(software, lease, link, error);
+    return share_pgbench(software, lease, link, error) &&
+           list_software(software, link->shell, error);
 }
 
 const HostSystem *host_software_of(const HostSoftware *software, const Variant *variant)
@@ -214,6 +234,7 @@ void host_software_free(HostSoftware *software)
 {
     g_string_chunk_free(software->strings);
     g_ptr_array_unref(software->delivered);
+    g_ptr_array_unref(software->lists);
     g_hash_table_unref(software->systems);
     g_hash_table_unref(software->kernels);
     g_clear_pointer(&software->builds, builds_close);

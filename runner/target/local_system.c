@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "target/data_folders.h"
 #include "target/local_build.h"
+#include "target/software.h"
 
 #define DEBIAN_VERSIONS "/usr/lib/postgresql"
 #define ASK_SECONDS 60
@@ -37,7 +38,7 @@ static char *newest_of_debian(void)
     return newest ? path_join(DEBIAN_VERSIONS, newest, "bin") : NULL;
 }
 
-static char *find_bindir(GError **error)
+char *local_default_bindir(GError **error)
 {
     g_autofree char *bindir =
         newest_of_debian()
@@ -65,7 +66,7 @@ static bool check_bindir(const Variant *variant, GError **error)
 static char *installed_bindir(const Variant *variant, GError **error)
 {
     if (!variant->asked->bindir)
-        return find_bindir(error);
+        return local_default_bindir(error);
     return check_bindir(variant, error) ? g_strdup(variant->asked->bindir) : NULL;
 }
 
@@ -180,8 +181,17 @@ bool local_system_use_pgbench(LocalSystem *local, const LocalSystem *client, GEr
                 bindir);
 }
 
+bool local_system_list_software(LocalSystem *local, Shell *shell, const Variant *variant,
+                                const Matrix *matrix, GError **error)
+{
+    local->software = software_read(shell, &local->system.site, variant, matrix, error);
+    local->system.software = local->software;
+    return local->software != NULL;
+}
+
 void local_system_free(LocalSystem *local)
 {
+    g_clear_pointer(&local->software, g_ptr_array_unref);
     json_decref(local->system.build);
     g_ptr_array_unref(local->strings);
     g_free(local);

@@ -82,7 +82,8 @@ TEST(workload, a_setup_that_changed_is_not_loaded)
     g_autoptr(Plan) plan = plan_of(WORKLOAD("setup: setup.sql"), NULL);
     g_free(scratch_file("setup.sql", "SELECT 2"));
     g_autoptr(GError) error = NULL;
-    g_assert_null(setup_contents(first_workload(plan)->setup, &error));
+    const Setup *setup = first_workload(plan)->setup;
+    g_assert_null(setup_file_contents(setup, setup->files->pdata[0], NULL, &error));
     assert_bad_input(error, "*has changed since*");
 }
 

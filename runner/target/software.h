@@ -1,0 +1,25 @@
+/*
+ * The files that decide what a trial measures, on a target where a person or an upgrade can replace
+ * them: the server with its modules, extensions and libraries, pgbench with its own, and the
+ * scripts that a workload's commands run. A list of them has Pairs of a name and a SHA-256.
+ */
+#pragma once
+
+#include "target/target.h"
+
+GPtrArray *software_read(Shell *shell, const Site *site, const Variant *variant,
+                         const Matrix *matrix, GError **error);
+/* Fails with ERROR_NOT_READY if it no longer is as `system` lists it. */
+bool software_check_unchanged(Shell *shell, const System *system, const Variant *variant,
+                              const Matrix *matrix, GError **error);
+
+typedef enum {
+    SOFTWARE_INSTALLED, /* a part of PostgreSQL's installation */
+    SOFTWARE_LINKED,    /* a library that the system's loader finds */
+    SOFTWARE_NAMED,     /* by its path, in the matrix or a setup */
+} SoftwareKind;
+
+SoftwareKind software_kind(const char *name);
+
+/* Says how two lists differ, as "pgbench has changed; x.so is gone"; NULL if they do not. */
+char *software_changes(const GPtrArray *before, const GPtrArray *after);
