@@ -123,8 +123,8 @@ static bool run_setup(const Server *server, const DataSet *set, GError **error)
     strings_add(argv, "--set=scale=%d", set->scale);
     FOR_EACH (const Pair, variable, set->variables)
         strings_add(argv, "--set=%s=%s", variable->name, variable->value);
-    g_autoptr(Process) process =
-        shell_start(server->shell, &(RemoteCommand){.argv = argv_of(argv)}, error);
+    g_autoptr(Process) process = shell_start(
+        server->shell, &(RemoteCommand){.argv = argv_of(argv), .abridged = true}, error);
     g_auto(Output) output = {0};
     if (!process ||
         !shell_finish(server->shell, process, "the setup", SETUP_SECONDS, &output, error))
