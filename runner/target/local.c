@@ -50,7 +50,8 @@ static bool local_prepare(Target *target, const Plan *plan, GError **error)
             return false;
         g_hash_table_insert(local->systems, variant, system);
         const LocalSystem *baseline = g_hash_table_lookup(local->systems, plan->variants->pdata[0]);
-        if (!local_system_use_pgbench(system, baseline, error))
+        if (!local_system_use_pgbench(system, baseline, error) ||
+            !local_system_list_software(system, local->chores, variant, plan->matrix, error))
             return false;
     }
     return true;
