@@ -104,6 +104,6 @@ ExitCode command_resume(char *const *arguments, GError **error)
     Campaign campaign = {.results = folder, .earlier = earlier, .hold = hold};
     if (!go_on(&conduct, &experiment, plan, &campaign, error))
         return EXIT_NOT_READY;
-    results_keep_private(folder, folder);
+    g_clear_pointer(&hold, hold_release);
     return conclude_campaign(folder, format, error);
 }

@@ -18,8 +18,23 @@
 
 DataSet dataset_for(Target *target, const Variant *variant, const Workload *workload, int scale)
 {
-    return (DataSet){target->ops->system_of(target, variant), variant->asked->initdb, scale,
-                     workload ? workload->setup : NULL, workload ? workload->variables : NULL};
+    return (DataSet){target->ops->system_of(target, variant),
+                     variant->asked->initdb,
+                     scale,
+                     workload ? workload->setup : NULL,
+                     workload ? workload->variables : NULL,
+                     variant->applied.postgres};
+}
+
+/* Those of a variant's settings that act as data is stored or analysed, and not in a trial. */
+static GPtrArray *settings_for_loading(const DataSet *set)
+{
+    GPtrArray *settings = pairs_new();
+    for (const char *const *name = ARGV("default_statistics_target", "default_toast_compression");
+         *name; name++)
+        if (pairs_get(set->settings, *name))
+            pairs_set(settings, *name, pairs_get(set->settings, *name));
+    return settings;
 }
 
 /* A build is the same wherever it is installed. */
@@ -27,6 +42,8 @@ static void digest_add_system(Digest *digest, const System *system)
 {
     digest_add(digest, system->id);
     digest_add(digest, system->build ? NULL : system->site.bindir);
+    /* A patch to the catalog changes a new cluster, but not the server's program. */
+    digest_add(digest, json_get_text(system->build, "cache_key"));
 }
 
 /* Not the libraries that only a variant preloads, since the data is loaded without them. */
@@ -52,6 +69,8 @@ char *dataset_key(const DataSet *set)
         digest_add_software(digest, set);
     digest_add(digest, asset_text("runner/postgres/initdb.sh"));
     digest_add_strings(digest, set->initdb);
+    g_autoptr(GPtrArray) settings = settings_for_loading(set);
+    digest_add_pairs(digest, settings);
     digest_add(digest, asset_text(SETTLE_SQL));
     digest_add(digest, set->system->filesystem);
     if (set->setup) {
@@ -180,8 +199,8 @@ bool dataset_load(const DataSet *set, Target *target, Shell *shell, const char *
         !cluster_create(shell, site, set->initdb, error))
         return false;
 
+    g_autoptr(GPtrArray) settings = settings_for_loading(set);
     /* A load that fails is thrown away, so it need not survive a crash. */
-    g_autoptr(GPtrArray) settings = pairs_new();
     pairs_set(settings, "fsync", "off");
     pairs_set(settings, "full_page_writes", "off");
     pairs_set(settings, "autovacuum", "off");

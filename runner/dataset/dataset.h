@@ -9,6 +9,7 @@ typedef struct {
     int scale;
     const Setup *setup;         /* NULL for pgbench's tables alone */
     const GPtrArray *variables; /* Pair; for the setup */
+    const GPtrArray *settings;  /* Pair; the variant's, of which few concern the data */
 } DataSet;
 
 /* `workload` may be NULL, for pgbench's tables alone. */

@@ -52,7 +52,9 @@ share=$(folder_with postgres.bki "$("$real/pg_config" --sharedir 2>/dev/null)" \
 
 print_server() {
 	for name in postgres initdb; do print_file "$name" "$bindir/$name"; done
-	for name in postgres.bki postgresql.conf.sample; do print_file "$name" "$share/$name"; done
+	for path in "$share"/postgres.bki "$share"/postgresql.conf.sample "$share"/*.sql; do
+		print_file "${path##*/}" "$path"
+	done
 	print_libraries server "$bindir/postgres"
 	print_folder '' "$modules"
 	print_folder '' "$share"

@@ -10,11 +10,16 @@
 #define SHA256_DIGITS 64
 #define MOST_NAMES_SHOWN 5
 
-/* The path of a program that a command runs, or of a script that it gives to an interpreter. */
+/* What comes before the path of a program or a script that a command, or pgbench's script, runs. */
+#define COMMAND_START "(?:(?<!\\\\\\n)^|[;&|(`])\\s*(?:\\.\\s)?"
+#define RUNNER                                                                                     \
+    "(?<![\\w.-])(?:exec|sudo|then|else|do|source|(?:ba|da|z)?sh|python[\\d.]*|perl)\\s+(?:-\\w+"  \
+    "\\s+)*"
+#define PSQL_FILE "\\bpsql\\b[^;&|\\n]*(?:\\s-\\w*f|--file=?|<)\\s*"
+#define IN_SCRIPT "(?:\\\\shell|\\\\setshell\\s+\\w+|\\b(?i:load))\\s+"
 #define RUN_PATH_PATTERN                                                                           \
-    "(?:^|[;&|(`]|\\b(?:exec|sudo|then|else|do|source|(?:ba|da|z)?sh|python[\\d.]*|perl|shell|"    \
-    "setshell\\s+\\w+|(?i:load))\\s|(?:^|\\s)\\.\\s|\\bpsql\\b[^;&|\\n]*(?:\\s-\\w*f|--file=?|<))" \
-    "(?:\\s+-\\w+)*\\s*[\"']?(~|\\$HOME|\\$\\{HOME\\})?(/[\\w./+@-]+)"
+    "(?:" COMMAND_START "|" RUNNER "|" PSQL_FILE "|" IN_SCRIPT                                     \
+    ")(?=[\"']?(~|\\$HOME|\\$\\{HOME\\})?(/[\\w./+@-]+))"
 
 /* A script that the command writes itself is part of the command's text. */
 static void add_run_paths(GPtrArray *files, const char *command)

@@ -3,6 +3,7 @@
 # shellcheck disable=SC2154 # bats's `run` sets stderr
 
 load ../local
+load ../outline
 load ../slurm
 
 setup_file() {
@@ -97,6 +98,27 @@ hanging_matrix() {
 	run --separate-stderr labrun report out --format json
 	assert_status 0
 	assert_json '.good_trials == 4 and (.trials | length) == 5'
+}
+
+@test "every task builds the source as it was submitted, and private inputs stay private" {
+	commit_version pg one
+	one_workload 'scale: 1, after: version'
+	sed -i "s|{a: {}}|{ref: {build: {git: ./pg, ref: main}}, folder: {build: {source: ./pg}},\\
+		url: {build: {git: 'file://$PWD/pg', ref: main}}}|" m.yaml
+	chmod 600 m.yaml
+	submit --slurm --local --matrix m.yaml --rounds 2 --shards 2 --if-busy share --out out --sbatch=--hold
+	local commit
+	commit=$(git -C pg rev-parse HEAD)
+	rm -rf pg
+	commit_version pg two
+	scontrol release "$array,$merge"
+
+	await 300 queue_is_empty
+	run --separate-stderr labrun report out --format json
+	assert_json '.good_trials == 6'
+	assert_equal "$(versions_in out)" one
+	assert_json "[.builds.ref.commit, .builds.url.commit] == [\"$commit\", \"$commit\"]" out/builds.json
+	assert_equal "$(find out -type f -perm /077)" ''
 }
 
 @test "jobs boot VMs" {

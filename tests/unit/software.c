@@ -1,7 +1,10 @@
 #include "suite.h"
 
+#include "base/file.h"
 #include "base/text.h"
 #include "campaign/identity.h"
+#include "matrix_fixture.h"
+#include "shell/local.h"
 #include "target/software.h"
 
 /* From "name=hash,name=hash". */
@@ -28,6 +31,36 @@ TEST(software, changes_are_named_with_the_programs_first)
     assert_changes("a=1,b=1", "a=2,c=1", "a has changed; b is gone; c is new");
     assert_changes("a=1,b=1,c=1,d=1,e=1,postgres=1", "a=2,b=2,c=2,d=2,e=2,postgres=2",
                    "postgres, a, b, c and 2 more have changed");
+}
+
+/* In `command`, FILE stands for the path of a file that exists. */
+static bool lists_file_of(const char *command)
+{
+    g_autofree char *path = scratch_file("file", "");
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, ONE_LEVEL "workloads: {w: {after: \"%s\"}}", command);
+    g_string_replace(text, "FILE", path, 0);
+    g_autoptr(Plan) plan = plan_of(text->str, NULL);
+
+    g_autoptr(Workspace) workspace = workspace_open(NULL);
+    g_autoptr(Shell) shell = local_shell_open(workspace);
+    g_autoptr(GPtrArray) files = software_read(shell, &(Site){.bindir = "/nonexistent"},
+                                               variant_at(plan, 0), plan->matrix, NULL);
+    return pairs_get(files, path) != NULL;
+}
+
+TEST(software, the_scripts_of_a_command_count_but_not_its_output)
+{
+    for (const char *const *command =
+             ARGV("FILE now", "sync; . FILE", "true && /bin/bash -e 'FILE'", "psql -At -f FILE",
+                  "echo $(python3 FILE)");
+         *command; command++)
+        g_assert_true(lists_file_of(*command));
+    for (const char *const *command =
+             ARGV("date >>FILE", "./collect.sh FILE", "cp log \\\\\\n FILE", "tail -f FILE",
+                  "echo date >FILE; sh FILE");
+         *command; command++)
+        g_assert_false(lists_file_of(*command));
 }
 
 static CampaignRecord *campaign_on(const char *machine, const char *files)
