@@ -7,10 +7,15 @@
 typedef struct {
     const RunGroup *subject;
     const RunGroup *baseline;
-    Conditions shared; /* none, if the two conflict */
+    const MetricKind *metric;
+    GPtrArray *shared;      /* the conditions that they do not differ in */
+    char *description;      /* of those; may be empty */
+    GPtrArray *differences; /* strings: the other conditions, as "threads 16 against 1" */
+    char *fault;            /* how they differ in failures or in the rate that they held; or NULL */
     Estimate estimate;
     double p_adjusted;
-    Verdict verdict;
+    Verdict verdict;         /* "faster" is better in the metric */
+    bool is_withheld;        /* inconclusive for that fault, whatever the estimate */
     bool lost_to_correction; /* inconclusive, though its own interval excludes zero */
     int runs_needed;         /* on each side; 0 for none */
 } Contrast;
@@ -25,7 +30,11 @@ typedef struct {
     int uncompared;       /* groups without a counterpart */
 } Findings;
 
-/* The first input is the baseline. ERROR_INPUT if another has no runs that are like any of its. */
+/* The first input is the baseline. ERROR_INPUT if another has no runs that compare with its. */
 Findings *findings_new(const GPtrArray *inputs, double margin_pct, GError **error);
 void findings_free(Findings *findings);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Findings, findings_free)
+
+/* Whether it is slower, and unlike conditions cannot explain that. */
+bool contrast_shows_slowdown(const Contrast *contrast);
+bool contrast_rules_out_slowdown(const Contrast *contrast, double margin_pct);

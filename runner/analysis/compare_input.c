@@ -1,58 +1,12 @@
 #include "analysis/compare_input.h"
 
-#include <math.h>
-
-#include "base/text.h"
 #include "base/units.h"
-
-bool conditions_equal(const Conditions *a, const Conditions *b)
-{
-    return streq(a->variant, b->variant) && streq(a->workload, b->workload) &&
-           streq(a->script, b->script) && streq(a->protocol, b->protocol) &&
-           streq(a->timing, b->timing) && a->scale == b->scale && a->clients == b->clients;
-}
-
-static bool words_conflict(const char *a, const char *b)
-{
-    return a && b && !streq(a, b);
-}
-
-static bool counts_conflict(int a, int b)
-{
-    return a && b && a != b;
-}
-
-bool conditions_conflict(const Conditions *a, const Conditions *b)
-{
-    return words_conflict(a->variant, b->variant) || words_conflict(a->workload, b->workload) ||
-           words_conflict(a->script, b->script) || words_conflict(a->protocol, b->protocol) ||
-           words_conflict(a->timing, b->timing) || counts_conflict(a->scale, b->scale) ||
-           counts_conflict(a->clients, b->clients);
-}
-
-char *conditions_describe(const Conditions *conditions)
-{
-    g_autoptr(GPtrArray) parts = list_new(g_free);
-    if (conditions->variant)
-        strings_add(parts, "variant %s", conditions->variant);
-    if (conditions->workload)
-        strings_add(parts, "workload %s", conditions->workload);
-    if (conditions->script)
-        strings_add(parts, "%s", conditions->script);
-    if (conditions->scale)
-        strings_add(parts, "scale %d", conditions->scale);
-    if (conditions->clients)
-        strings_add(parts, "%s", format_count(conditions->clients, "client").text);
-    if (conditions->protocol && !streq(conditions->protocol, "simple"))
-        strings_add(parts, "%s protocol", conditions->protocol);
-    if (conditions->timing && *conditions->timing)
-        strings_add(parts, "%s", conditions->timing);
-    return strings_join(parts, ", ");
-}
 
 static void group_free(RunGroup *group)
 {
-    g_array_unref(group->values);
+    g_ptr_array_unref(group->conditions);
+    g_array_unref(group->runs);
+    g_free(group->description);
     g_free(group);
 }
 
@@ -63,14 +17,16 @@ static void rejection_free(Rejection *rejection)
     g_free(rejection);
 }
 
-Input *input_new(const char *name)
+Input *input_new(const char *name, MetricRequest request)
 {
     Input *input = g_new(Input, 1);
     *input = (Input){
         .name = g_strdup(name),
+        .request = request,
         .groups = list_new(group_free),
         .rejected = list_new(rejection_free),
         .warnings = list_new(g_free),
+        .attempts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
         .words = g_string_chunk_new(KIB),
     };
     return input;
@@ -82,33 +38,57 @@ void input_free(Input *input)
     g_ptr_array_unref(input->groups);
     g_ptr_array_unref(input->rejected);
     g_ptr_array_unref(input->warnings);
+    g_hash_table_unref(input->attempts);
     g_string_chunk_free(input->words);
     g_free(input);
 }
 
-static const char *keep(Input *input, const char *word)
+bool input_metric(Input *input, const char *path, const char *name, Better implied,
+                  RunMetric *metric, GError **error)
 {
-    return word ? g_string_chunk_insert_const(input->words, word) : NULL;
+    const Better asked = input->request.better;
+    const MetricKind *known = metric_kind(name);
+    const char *kept = g_string_chunk_insert_const(input->words, name);
+    MetricKind kind = known ? *known : (MetricKind){kept, kept, "", BETTER_NEITHER, true};
+    if (kind.better == BETTER_NEITHER)
+        kind.better = asked == BETTER_NEITHER ? implied : asked;
+    if (kind.better == BETTER_NEITHER)
+        return fail(error, ERROR_INPUT,
+                    "%s: cannot tell whether a higher or a lower \"%s\" is better" HINT
+                    "add --better higher or --better lower",
+                    path, name);
+    if (asked != BETTER_NEITHER && asked != kind.better)
+        return fail(error, ERROR_INPUT,
+                    "%s is judged by %s, of which %s is better" HINT
+                    "leave out --better, or choose another metric with --metric",
+                    path, name, kind.better == BETTER_HIGHER ? "more" : "less");
+    *metric = (RunMetric){.kind = kind};
+    return true;
 }
 
-RunGroup *input_group(Input *input, const Conditions *conditions)
+RunGroup *input_group(Input *input, const GPtrArray *conditions, const RunMetric *metric)
 {
     FOR_EACH (RunGroup, known, input->groups)
-        if (conditions_equal(&known->conditions, conditions))
+        if (conditions_equal(known->conditions, conditions) &&
+            streq(known->metric.kind.name, metric->kind.name))
             return known;
 
     RunGroup *group = g_new(RunGroup, 1);
     *group = (RunGroup){
         .name = input->name,
-        .conditions = {keep(input, conditions->variant), keep(input, conditions->workload),
-                       keep(input, conditions->script), keep(input, conditions->protocol),
-                       keep(input, conditions->timing), conditions->scale, conditions->clients},
-        .values = g_array_new(false, false, sizeof(double)),
-        .mean = NAN,
-        .spread_pct = NAN,
+        .conditions = pairs_copy(conditions),
+        .metric = *metric,
+        .runs = g_array_new(false, false, sizeof(Run)),
     };
     g_ptr_array_add(input->groups, group);
     return group;
+}
+
+void input_add_run(Input *input, const GPtrArray *conditions, const RunMetric *metric, Run run)
+{
+    if (run.doubtful_point)
+        run.doubtful_point = g_string_chunk_insert(input->words, run.doubtful_point);
+    g_array_append_val(input_group(input, conditions, metric)->runs, run);
 }
 
 bool input_check_run_count(const char *file, unsigned count, GError **error)
@@ -116,13 +96,22 @@ bool input_check_run_count(const char *file, unsigned count, GError **error)
     return count <= MOST_RUNS ||
            fail(error, ERROR_INPUT,
                 "%s holds more than %d runs" HINT
-                "give one tps for each run of pgbench, not one for each second or transaction",
+                "give one figure for each run, not one for each second or transaction",
                 file, MOST_RUNS);
 }
 
-void input_add_run(Input *input, const Conditions *conditions, double value)
+void input_count_attempt(Input *input, const char *variant, bool failed)
 {
-    g_array_append_val(input_group(input, conditions)->values, value);
+    FailureCount count = input_attempts(input, variant);
+    count.tried++;
+    count.failed += failed;
+    g_hash_table_insert(input->attempts, g_strdup(variant ?: ""), g_memdup2(&count, sizeof count));
+}
+
+FailureCount input_attempts(const Input *input, const char *variant)
+{
+    const FailureCount *count = g_hash_table_lookup(input->attempts, variant ?: "");
+    return count ? *count : (FailureCount){0};
 }
 
 void input_reject(Input *input, const char *file, int line, const char *reason)

@@ -22,7 +22,7 @@ bool input_read(Input *input, const char *path, GError **error)
     g_autofree char *text = file_read_text(path, error);
     if (!text)
         return false;
-    g_autoptr(GPtrArray) runs = transcript_split(text);
+    g_autoptr(GPtrArray) runs = transcript_split(text, 0);
     return runs->len > 0 ? input_read_pgbench(input, path, runs, error)
                          : input_read_numbers(input, path, text, error);
 }

@@ -1,65 +1,7 @@
 #include "analysis/compare_transcript.h"
 
 #include "analysis/compare_input.h"
-
-#define LONGEST_LINE 4096 /* the rest of a line is not looked at */
-
-/* A run prints each of these at most once, and in this order. */
-typedef enum {
-    LINE_BANNER,
-    LINE_VACUUM,
-    LINE_TYPE,
-    LINE_SCALE,
-    LINE_MODE,
-    LINE_CLIENTS,
-    LINE_THREADS,
-    LINE_LENGTH,
-    LINE_PROCESSED,
-    LINE_FAILED,
-    LINE_SKIPPED,
-    LINE_LATENCY,
-    LINE_LAG,
-    LINE_CONNECTING,
-    LINE_OVERALL_TPS,
-    LINE_TPS,
-    LINE_ONLY_TPS,
-    LINE_BARE_TPS,
-    /* These may repeat. */
-    LINE_SCRIPT,
-    LINE_WEIGHT,
-    LINE_CLIENT_ABORTED,
-    LINE_NOT_CONNECTED,
-    LINE_RUN_ABORTED,
-    LINE_OTHER,
-} LineKind;
-
-/* Anything may stand before them: a quote mark, a time, a container's name. */
-static const char *const patterns[LINE_OTHER + 1] = {
-    [LINE_BANNER] = "pgbench \\(\\d",
-    [LINE_VACUUM] = "starting vacuum\\.\\.\\.",
-    [LINE_TYPE] = "transaction type: ",
-    [LINE_SCALE] = "scaling factor: \\d",
-    [LINE_MODE] = "query mode: ",
-    [LINE_CLIENTS] = "number of clients: \\d",
-    [LINE_THREADS] = "number of threads: \\d",
-    [LINE_LENGTH] = "duration: \\d+ s$|number of transactions per client: \\d",
-    [LINE_PROCESSED] = "number of transactions actually processed: \\d",
-    [LINE_FAILED] = "number of failed transactions: \\d",
-    [LINE_SKIPPED] = "number of transactions skipped: \\d",
-    [LINE_LATENCY] = "latency average(?: =|:) \\d",
-    [LINE_LAG] = "rate limit schedule lag: ",
-    [LINE_CONNECTING] = "initial connection time = \\d",
-    [LINE_OVERALL_TPS] = "tps = \\S+ \\(including(?! reconnection)",
-    [LINE_TPS] = "tps = \\S+ \\(excluding",
-    [LINE_ONLY_TPS] = "tps = \\S+ \\((?:without|including reconnection)",
-    [LINE_BARE_TPS] = "^[> ]*\\Ktps = [\\d.,]+$",
-    [LINE_SCRIPT] = "SQL script \\d+",
-    [LINE_WEIGHT] = "(?<=- )weight(?::| =) \\d",
-    [LINE_CLIENT_ABORTED] = "[Cc]lient \\d+ (?:script \\d+ )?aborted",
-    [LINE_NOT_CONNECTED] = ("(?<!psql: error: )[Cc]onnection to (?:database|server) .*failed|"
-                            "could not create connection for "),
-    [LINE_RUN_ABORTED] = "Run was aborted",
-};
+#include "analysis/compare_lines.h"
 
 #define BIT(kind) (1U << (kind))
 #define START_LINES (BIT(LINE_BANNER) | BIT(LINE_VACUUM))
@@ -69,7 +11,6 @@ static const char *const patterns[LINE_OTHER + 1] = {
 #define SCRIPT_LINES (BIT(LINE_OVERALL_TPS) - BIT(LINE_PROCESSED))
 
 typedef struct {
-    GRegex *regexes[LINE_OTHER];
     GPtrArray *runs;
     PastedRun *run;     /* the one being read, or NULL */
     unsigned seen;      /* its kinds of line */
@@ -129,20 +70,6 @@ static bool starts_run(unsigned seen, LineKind kind)
     }
 }
 
-/* `start` is set to where pgbench's own text begins. */
-static LineKind classify(const Splitter *splitter, const char *line, int *start)
-{
-    /* From the end, since an error may follow "starting vacuum..." on its line. */
-    for (int kind = LINE_OTHER - 1; kind >= 0; kind--) {
-        g_autoptr(GMatchInfo) match = NULL;
-        if (g_regex_match(splitter->regexes[kind], line, 0, &match)) {
-            g_match_info_fetch_pos(match, 0, start, NULL);
-            return kind;
-        }
-    }
-    return LINE_OTHER;
-}
-
 static bool is_ignored(unsigned seen, LineKind kind)
 {
     if (kind == LINE_SCRIPT || kind == LINE_WEIGHT)
@@ -150,82 +77,40 @@ static bool is_ignored(unsigned seen, LineKind kind)
     /* After a summary's other lines, a tps without its remark may have lost digits too. */
     if (kind == LINE_BARE_TPS)
         return (seen & SUMMARY_LINES) && !(seen & TPS_LINES & ~BIT(LINE_OVERALL_TPS));
-    return kind == LINE_OTHER || ((seen & BIT(LINE_SCRIPT)) && (BIT(kind) & SCRIPT_LINES));
+    return (seen & BIT(LINE_SCRIPT)) && (BIT(kind) & SCRIPT_LINES);
 }
 
-static void take_line(Splitter *splitter, char *line, int number)
+static void take_line(Splitter *splitter, const PgbenchLine *line)
 {
-    int start = 0;
-    const LineKind kind = classify(splitter, line, &start);
+    const LineKind kind = line->kind;
     if (is_ignored(splitter->seen, kind))
         return;
     if (starts_run(splitter->seen, kind))
         end_run(splitter);
     if (!splitter->run) {
         splitter->run = g_new(PastedRun, 1);
-        *splitter->run = (PastedRun){.line = number, .summary = g_string_new(NULL)};
+        *splitter->run = (PastedRun){.line = line->number, .summary = g_string_new(NULL)};
     }
 
     PastedRun *run = splitter->run;
     splitter->seen |= BIT(kind);
     if (BIT(kind) & TPS_LINES) {
-        g_strdelimit(line, ",", '.');
-        run->line = number;
-        run->quote_depth = 0;
-        for (int i = 0; i < start; i++)
-            run->quote_depth += line[i] == '>';
+        g_strdelimit(line->text, ",", '.');
+        run->line = line->number;
+        run->quote_depth = line->quote_depth;
     }
     if (kind < LINE_CLIENT_ABORTED)
-        g_string_append_printf(run->summary, "%s\n", line + start);
+        g_string_append_printf(run->summary, "%s\n", line->text);
     else if (!run->complaint)
-        run->complaint = g_strdup(line + start);
+        run->complaint = g_strdup(line->text);
 }
 
-/* The length of the terminal's escape sequence at `text`, or 0. */
-static size_t escape_length(const char *text)
+GPtrArray *transcript_split(const char *text, unsigned known_runs)
 {
-    if (!g_str_has_prefix(text, "\033["))
-        return 0;
-    const size_t letter = 2 + strspn(text + 2, "0123456789;?");
-    return g_ascii_isalpha(text[letter]) ? letter + 1 : 0;
-}
-
-/* Without colours, and with one plain space for each stretch of any kind. */
-static char *plain_text(const char *text)
-{
-    GString *plain = g_string_new(NULL);
-    while (*text) {
-        const size_t escape = *text == '\033' ? escape_length(text) : 0;
-        const size_t space = strncmp(text, "\u00a0", 2) == 0 ? 2 : *text == ' ' || *text == '\t';
-        if (!escape && !space)
-            g_string_append_c(plain, *text);
-        else if (space && (plain->len == 0 || plain->str[plain->len - 1] != ' '))
-            g_string_append_c(plain, ' ');
-        text += MAX(escape + space, 1);
-    }
-    return g_string_free(plain, false);
-}
-
-GPtrArray *transcript_split(const char *text)
-{
+    g_autoptr(GPtrArray) lines = pgbench_lines_find(text, known_runs);
     Splitter splitter = {.runs = list_new(run_free)};
-    for (int kind = 0; kind < LINE_OTHER; kind++)
-        splitter.regexes[kind] = g_regex_new(patterns[kind], G_REGEX_RAW, 0, NULL);
-    /* Most lines of a long log are progress, which one quick match passes over. */
-    g_autofree char *any_pattern = g_strjoinv("|", (char **)patterns);
-    g_autoptr(GRegex) any = g_regex_new(any_pattern, G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL);
-
-    g_autofree char *plain = plain_text(text);
-    char *rest = plain;
-    for (int number = 1; rest && splitter.runs->len <= MOST_RUNS; number++) {
-        char *line = strsep(&rest, "\n");
-        line[strnlen(line, LONGEST_LINE)] = '\0';
-        if (*g_strchomp(line) && g_regex_match(any, line, 0, NULL))
-            take_line(&splitter, line, number);
-    }
+    for (unsigned i = 0; i < lines->len && splitter.runs->len <= MOST_RUNS; i++)
+        take_line(&splitter, lines->pdata[i]);
     end_run(&splitter);
-
-    for (int kind = 0; kind < LINE_OTHER; kind++)
-        g_regex_unref(splitter.regexes[kind]);
     return splitter.runs;
 }

@@ -10,5 +10,8 @@ typedef struct {
     char *complaint;  /* the first message that says that it was aborted, or NULL */
 } PastedRun;
 
-/* Includes runs that started and printed no result. Empty if the text is not pgbench's. */
-GPtrArray *transcript_split(const char *text);
+/*
+ * Includes runs that started and printed no result. Empty if the text is not pgbench's. For the
+ * errors of runs whose summaries are elsewhere, `known_runs` is their number; else 0.
+ */
+GPtrArray *transcript_split(const char *text, unsigned known_runs);

@@ -17,17 +17,28 @@ static bool parse_margin(const char *text, double *percent, GError **error)
     return true;
 }
 
-static Input *input_named(GPtrArray *inputs, const char *name)
+static bool parse_better(const char *text, Better *better, GError **error)
+{
+    if (text && !streq(text, "higher") && !streq(text, "lower"))
+        return fail(error, ERROR_INPUT, "--better cannot be \"%s\"" HINT "give higher or lower",
+                    text);
+    if (text)
+        *better = streq(text, "higher") ? BETTER_HIGHER : BETTER_LOWER;
+    return true;
+}
+
+static Input *input_named(GPtrArray *inputs, const char *name, MetricRequest request)
 {
     FOR_EACH (Input, known, inputs)
         if (streq(known->name, name))
             return known;
-    Input *input = input_new(name);
+    Input *input = input_new(name, request);
     g_ptr_array_add(inputs, input);
     return input;
 }
 
-static bool read_operands(char *const *operands, GPtrArray *inputs, GError **error)
+static bool read_operands(char *const *operands, MetricRequest request, GPtrArray *inputs,
+                          GError **error)
 {
     for (char *const *operand = operands; *operand; operand++) {
         g_auto(GStrv) parts = g_strsplit(*operand, "=", 2);
@@ -39,7 +50,7 @@ static bool read_operands(char *const *operands, GPtrArray *inputs, GError **err
         if (g_strv_contains((const char *const *)operand + 1, *operand))
             return fail(error, ERROR_INPUT, "%s is given twice" HINT "each run may count only once",
                         *operand);
-        if (!input_read(input_named(inputs, parts[0]), parts[1], error))
+        if (!input_read(input_named(inputs, parts[0], request), parts[1], error))
             return false;
     }
     if (inputs->len < 2)
@@ -51,16 +62,19 @@ static bool read_operands(char *const *operands, GPtrArray *inputs, GError **err
 static ExitCode check_for_slowdown(const Findings *findings)
 {
     bool ruled_out = findings->contrasts->len > 0 && findings->uncompared == 0;
+    bool unlike = false;
     FOR_EACH (const Contrast, contrast, findings->contrasts) {
-        if (contrast->verdict == VERDICT_SLOWER) {
+        if (contrast_shows_slowdown(contrast)) {
             say("--fail-if-slower: %s is slower", contrast->subject->name);
             return EXIT_SLOWER;
         }
-        ruled_out = ruled_out && contrast->estimate.low_pct >= -findings->margin_pct;
+        ruled_out = ruled_out && contrast_rules_out_slowdown(contrast, findings->margin_pct);
+        unlike = unlike || contrast->fault || contrast->differences->len > 0;
     }
     if (ruled_out)
         return EXIT_DONE;
-    say("--fail-if-slower: a slowdown beyond %g%% cannot be ruled out", findings->margin_pct);
+    say("--fail-if-slower: a slowdown beyond %g%% cannot be ruled out%s", findings->margin_pct,
+        unlike ? ", since the sides did not run alike" : "");
     return EXIT_MAYBE_SLOWER;
 }
 
@@ -78,8 +92,16 @@ static void print_findings(const Findings *findings, Format format)
 ExitCode command_compare(char *const *arguments, GError **error)
 {
     g_autofree char *margin = NULL;
+    g_autofree char *metric = NULL;
+    g_autofree char *better = NULL;
     gboolean fail_if_slower = false;
     const GOptionEntry options[] = {
+        {"metric", 0, 0, G_OPTION_ARG_STRING, &metric,
+         "Judge this metric, or this column of a table (default tps; latency_ms under a rate "
+         "limit)",
+         "NAME"},
+        {"better", 0, 0, G_OPTION_ARG_STRING, &better,
+         "Which numbers are better, where no heading tells", "higher|lower"},
         {"margin", 0, 0, G_OPTION_ARG_STRING, &margin,
          "Smaller differences do not matter (default " DEFAULT_MARGIN ")", "PERCENT"},
         {"fail-if-slower", 0, 0, G_OPTION_ARG_NONE, &fail_if_slower,
@@ -92,7 +114,8 @@ ExitCode command_compare(char *const *arguments, GError **error)
         .synopsis = "compare NAME=PATH NAME=PATH...",
         .summary =
             "Judge numbers that you already have. The first name is the baseline.\n"
-            "A PATH holds pgbench's output, of any number of runs, or one tps on each line; "
+            "A PATH holds pgbench's output, of any number of runs, or a table with a run in each "
+            "row; "
             "or it is a results folder, or DIR:VARIANT. Repeat a name to join several paths.",
         .options = options,
         .least_operands = 2,
@@ -102,8 +125,10 @@ ExitCode command_compare(char *const *arguments, GError **error)
     g_auto(GStrv) operands = cli_parse(&usage, arguments, &format, error);
     g_autoptr(GPtrArray) inputs = list_new(input_free);
     double margin_pct;
+    MetricRequest request = {metric, BETTER_NEITHER};
     if (!operands || !parse_margin(margin ?: DEFAULT_MARGIN, &margin_pct, error) ||
-        !read_operands(operands, inputs, error))
+        !parse_better(better, &request.better, error) ||
+        !read_operands(operands, request, inputs, error))
         return EXIT_BAD_INPUT;
     g_autoptr(Findings) findings = findings_new(inputs, margin_pct, error);
     if (!findings)

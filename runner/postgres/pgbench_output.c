@@ -30,6 +30,7 @@ PgbenchSummary pgbench_parse(const char *output)
         .clients = number_in(output, "^number of clients: ([0-9]+)"),
         .threads = number_in(output, "^number of threads: ([0-9]+)"),
         .scale = number_in(output, "^scaling factor: ([0-9]+)"),
+        .most_tries = number_in(output, "^maximum number of tries: ([0-9]+)"),
         .planned_seconds = number_in(output, "^duration: ([0-9]+) s"),
         .planned_transactions =
             number_in(output, "^number of transactions actually processed: [0-9]+/([0-9]+)"),

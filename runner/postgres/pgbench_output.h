@@ -26,6 +26,7 @@ typedef struct {
     double clients;
     double threads;
     double scale;
+    double most_tries;
     double planned_seconds;      /* --time */
     double planned_transactions; /* --transactions, of all clients together */
     double processed;

@@ -58,7 +58,7 @@ assert_read() {
 	{
 		old_run 500
 		old_run 510 | sed 's/SELECT only/<builtin: select only>/; 2a query mode: simple'
-		whole_run 520
+		old_run 520 | sed '/including/d; s/excluding connections establishing/without initial connection time/'
 	} >runs.txt
 	assert_read '[500, 510, 520]' 0
 	assert_json '.groups[0] | .workload == "select-only" and .scale == 20 and .clients == 4'
@@ -144,6 +144,7 @@ assert_read() {
 
 @test "runs under different conditions are kept apart" {
 	for edit in 's/clients: 4/clients: 8/' 's/factor: 20/factor: 30/' 's/select only/simple update/' \
+		's/threads: 2/threads: 4/' 's/duration: 10/duration: 9/' \
 		's/mode: simple/mode: prepared/' 's/without initial connection time/including reconnection times/'; do
 		{ summary 500 && summary 900 | sed "$edit" && summary 510; } >runs.txt
 		assert_read '[500, 510], [900]' 0
@@ -165,4 +166,116 @@ assert_read() {
 	run labrun compare a=- b=other < <(summary 100 4)
 	assert_status 0
 	assert_output_has "conditions, which alone may explain"
+}
+
+# runs EDIT TPS...: whole runs, changed by that sed script.
+runs() {
+	for tps in "${@:2}"; do whole_run "$tps"; done | sed "$1"
+}
+
+# judge ARGUMENT...: new against old under the gate, as JSON.
+judge() {
+	run --separate-stderr labrun compare old=old new=new --format json --fail-if-slower "$@"
+}
+
+@test "unlike conditions stand in the verdict's line, and the gate cannot decide" {
+	runs '' 500 501 502 >old
+	while IFS='|' read -r edit difference; do
+		for first in 300 900; do
+			runs "$edit" $first $((first + 1)) $((first + 2)) >new
+			judge
+			assert_status 5
+			assert_json ".comparisons[0].differences == [\"$difference\"]"
+		done
+	done <<-'CASES'
+		s/threads: 2/threads: 4/|threads 4 against 2
+		s/duration: 10/duration: 1/|duration 1 s against 10 s
+		s/mode: simple/mode: prepared/|protocol prepared against simple
+		s/factor: 20/factor: 2/|scale 2 against 20
+	CASES
+	run labrun compare old=old new=new
+	assert_equal "${lines[0]:0:55}" "new is faster than old, but under different conditions "
+}
+
+@test "a rate-limited run is judged by its latency, and must hold the same rate" {
+	limited='/^latency average/a rate limit schedule lag: avg 0.300 (max 9.000) ms'
+	runs "$limited" 1000 1003 997 >old
+	runs "s/= 4.000/= 12.000/; $limited" 1001 1002 996 >new
+	judge
+	assert_status 4
+	assert_json '.comparisons[0] | .metric == "latency_ms" and (.effect_pct | round) == 200'
+	judge --metric tps
+	assert_json '.comparisons[0] | .metric == "tps" and .verdict == "equivalent"'
+
+	runs "s/= 4.000/= 2.000/; $limited" 700 703 697 >new
+	judge
+	assert_status 5
+	assert_json '.comparisons[0] | .verdict == "inconclusive" and (.reason | contains("same rate"))'
+
+	runs '' 1000 1003 997 >new
+	judge
+	assert_status 2
+	assert_stderr_has 'new would be judged by "tps", but old by "latency_ms"'
+}
+
+@test "under a low rate, a run may end early" {
+	summary 1 4 7 | sed '/^latency average/a rate limit schedule lag: avg 0.3 (max 9.0) ms' >runs.txt
+	assert_read '[4]' 0
+	summary 900 4 7 | sed '/^latency average/a rate limit schedule lag: avg 0.3 (max 9.0) ms' >runs.txt
+	assert_read '[]' 1
+}
+
+@test "an old run under --connect is judged with the time to connect" {
+	old_run 9000 4000 | sed 's/client: 100/client: 1000/; s|/400|/4000|; s/= 8999/= 600/' >runs.txt
+	assert_read '[600]' 0
+	assert_json '.groups[0].conditions | endswith("reconnect on")'
+	# Ten transactions for each client: connecting once is much of such a run.
+	old_run 9000 40 | sed 's/client: 100/client: 10/; s|/400|/40|; s/= 8999/= 4000/' >runs.txt
+	assert_read '[9000]' 0
+}
+
+@test "a side that fails more gets no favourable verdict, though its runs count" {
+	for tps in 500 501 502; do old_run $tps; done >old
+	for line in 'number of errors: 8' 'number of failed transactions: 8' 'number of transactions skipped: 8'; do
+		for tps in 900 901 902; do old_run $tps 392 | sed "5a $line"; done >new
+		judge
+		assert_status 5
+		assert_json '.groups[1].values == [900, 901, 902] and (.comparisons[0].effect_pct | round) == 80'
+		assert_json '.comparisons[0] | .verdict == "inconclusive" and (.reason | startswith("2% of the"))'
+	done
+	run labrun compare old=old new=new
+	assert_equal "${lines[0]:0:46}" "The sides did not do the same work: 2% of the "
+
+	for tps in 300 301 302; do old_run $tps 392 | sed '5a number of errors: 8'; done >new
+	judge
+	assert_status 4
+	assert_json '.comparisons[0] | .verdict == "slower" and .fault != null'
+}
+
+@test "a side with an aborted run gets no favourable verdict" {
+	runs '' 500 501 502 >old
+	{ runs '' 900 901 902 903 && echo "$RUN_ABORTED"; } >new
+	judge
+	assert_status 1
+	assert_json '.comparisons[0].verdict == "inconclusive"'
+	assert_json '.comparisons[0].reason == "1 of 4 runs failed in new, against 0 of 3 in old"'
+}
+
+@test "what the server says is not taken for pgbench's words" {
+	while read -r message; do
+		{ start && printf '%b\n' "$message" && summary 500 && whole_run 510; } >runs.txt
+		assert_read '[500, 510]' 0
+		{ start && printf '%b\n' "$message" "$CLIENT_ABORTED" && summary 500 && whole_run 510; } >runs.txt
+		assert_read '[510]' 1
+	done <<-'CASES'
+		NOTICE:  client 7 aborted in command 2
+		WARNING:  no link\nDETAIL:  connection to server at "a" failed
+		NOTICE:  order\nclient 7 aborted in command 2\nRun was aborted; the above is void
+		NOTICE:  order\ntransaction type: refund\nduration: 3 s\ntps = 5 (without initial connection time)
+		client 7 aborted the basket
+	CASES
+	{ start && printf 'NOTICE:  as in\n%s\n' "$RUN_ABORTED"{,,} && summary 500; } >runs.txt
+	assert_read '[500]' 0
+	{ start && summary 500 | sed '4a NOTICE:  late'; } >runs.txt
+	assert_read '[500]' 0
 }

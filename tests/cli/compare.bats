@@ -90,6 +90,8 @@ results() {
 		a=base b=empty|no run of pgbench and no numbers
 		a=base b=.|no results in .
 		a=base b=base --margin lots|--margin cannot be
+		a=base b=base --better more|--better cannot be
+		a=base b=base --metric tps --better lower|of which more is better
 	CASES
 }
 
@@ -112,9 +114,20 @@ results() {
 	done <<-'CASES'
 		1,834\n2,000|column:1: the comma in 1,834 could mark decimals or thousands
 		18.5\n19,5|column:2: 19,5 has a decimal comma
-		run,tps\n1,1834|column:2: by its heading, 1,1834 is two columns
-		1 1834.5\n2 1900.1|column:1: "1 1834.5" is not a number
-		1834\nmean 1834|column:2: "mean 1834" is not a number
+		1834\nmean 1834|column:2: "mean 1834" sums up other rows
+		~1834\n1900|column:1: "~1834" is not a number
+		1834\nslow|column:2: "slow" is not a number
+		16,834.5\n16,836.1|column:2: "16,836.1" could be one number or two columns
+		16 834.5\n16 836.1|could be one number or two columns
+		16,1834\n16,1836|could be one number or two columns
+		Some results\n16 834.5\n16 836.1|could be one number or two columns
+		clients,tps\n16,834,5|column:2: "16,834,5" does not have the columns of line 1
+		1834.5 4.1\n1900.1 3.9|cannot tell which column to judge
+		work_mem,tps\n4MB,834\n64MB,900|"work_mem" differs from row to row
+		1.012\n1.020|column:1: the point in 1.012 could mark decimals or thousands
+		score\n5\n6|cannot tell whether a higher or a lower "score" is better
+		Time: 5.5 ms\nTime: 6.5 ms|speaks of times
+		latency\n5\n6|b would be judged by "latency", but a by "tps"
 	CASES
 }
 
@@ -126,7 +139,8 @@ results() {
 
 @test "a first line that may have been a number is not skipped in silence" {
 	run labrun compare a=base b=- <<<$'about 4\n5'
-	assert_output_has "-:1 was taken for a heading"
+	assert_status 2
+	assert_output_has '"about 4"'
 }
 
 @test "results folders count good trials, variant by variant, and keep their warnings" {
@@ -151,4 +165,34 @@ results() {
 	run labrun compare a=base b=old:1g
 	assert_status 2
 	assert_output_has 'no variant "1g"'
+}
+
+@test "between folders, a workload's conditions must agree, and a rate is judged by latency" {
+	results old 1000
+	results new 1000
+	for folder in old new; do
+		sqlite3 $folder/results.sqlite <<-SQL
+			INSERT INTO workloads (campaign, name, metric, rate) VALUES (1, 'read', 'latency_ms', 1000);
+			INSERT INTO workload_conditions (workload, name, value) VALUES (1, 'duration', '60 s');
+			INSERT INTO metrics (measurement, name, value)
+			SELECT id, 'latency_ms', 500 + id FROM measurements;
+		SQL
+	done
+	run --separate-stderr labrun compare a=old:4k b=new:4k --format json --fail-if-slower --margin 5%
+	assert_status 0
+	assert_json '.comparisons[0].metric == "latency_ms" and .groups[0].values[0] == 501.5'
+
+	sqlite3 new/results.sqlite "UPDATE workload_conditions SET value = '1 s';
+		INSERT INTO workload_conditions (workload, name, value) VALUES (1, 'variables', 'n=5')"
+	run --separate-stderr labrun compare a=old:4k b=new:4k --format json --fail-if-slower --margin 5%
+	assert_status 5
+	assert_json '.comparisons[0].differences == ["variables n=5 against none", "duration 1 s against 60 s"]'
+}
+
+@test "a variant that lost trials gets no favourable verdict" {
+	results old 1000
+	results new 1200
+	run labrun compare a=old:4k b=new:2m --format json
+	assert_json '.comparisons[0] | .verdict == "inconclusive" and .effect_pct > 19'
+	assert_json '.comparisons[0].reason == "1 of 3 runs failed in b, against 0 of 3 in a"'
 }

@@ -6,18 +6,22 @@
 #include "analysis/compare_read.h"
 #include "report/compare.h"
 
+static const MetricRequest by_default = {NULL, BETTER_NEITHER};
+
 static Input *fixed_baseline(void)
 {
-    Input *baseline = input_new("old");
+    Input *baseline = input_new("old", by_default);
+    g_autoptr(GPtrArray) unknown = pairs_new();
+    const RunMetric metric = {*metric_kind(METRIC_TPS), .is_assumed = true};
     for (int tps = 100; tps < 103; tps++)
-        input_add_run(baseline, &(Conditions){0}, tps);
+        input_add_run(baseline, unknown, &metric, (Run){.value = tps});
     return baseline;
 }
 
 void fuzz(GBytes *input)
 {
     g_autoptr(GPtrArray) inputs = list_new(input_free);
-    Input *subject = input_new("new");
+    Input *subject = input_new("new", by_default);
     g_ptr_array_add(inputs, fixed_baseline());
     g_ptr_array_add(inputs, subject);
 
@@ -30,8 +34,8 @@ void fuzz(GBytes *input)
         return;
 
     FOR_EACH (const RunGroup, group, subject->groups)
-        FOR_EACH_VALUE (const double, tps, group->values)
-            g_assert_true(isfinite(*tps) && *tps > 0);
+        FOR_EACH_VALUE (const Run, run, group->runs)
+            g_assert_true(isfinite(run->value) && run->value > 0);
     g_free(compare_text(findings));
     json_decref(compare_json(findings));
 }

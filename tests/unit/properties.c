@@ -316,15 +316,20 @@ PROPERTY(a_column_has_the_same_values_in_every_locale, 200)
     const char *thousands =
         one_of(random, ARGV("", " ", "'", "\u00a0", *decimal == '.' ? "," : "."));
     double values[5];
-    g_autoptr(GString) text = g_string_new(one_of(random, ARGV("", "tps\n")));
+    /* Without a heading, a space or a comma could also stand between two columns. */
+    const bool needs_heading = streq(thousands, " ") || streq(thousands, ",") || *decimal == ',';
+    g_autoptr(GString) text =
+        g_string_new(needs_heading ? "tps\n" : one_of(random, ARGV("", "tps\n")));
     for (size_t i = 0; i < G_N_ELEMENTS(values); i++) {
         const int high = 1 + up_to(random, 998), low = up_to(random, 999);
         const int hundredths = 25 * up_to(random, 3);
         values[i] = high * 1000 + low + hundredths / 100.0;
         g_string_append_printf(text, "%d%s%03d%s%02d\n", high, thousands, low, decimal, hundredths);
     }
-    g_autoptr(Input) input = input_new("a");
+    g_autoptr(Input) input = input_new("a", (MetricRequest){NULL, BETTER_NEITHER});
     g_assert_true(input_read_numbers(input, "a.txt", text->str, NULL));
-    const GArray *read = ((const RunGroup *)input->groups->pdata[0])->values;
-    g_assert_cmpmem(read->data, read->len * sizeof(double), values, sizeof values);
+    const GArray *read = ((const RunGroup *)input->groups->pdata[0])->runs;
+    g_assert_cmpuint(read->len, ==, G_N_ELEMENTS(values));
+    for (unsigned i = 0; i < read->len; i++)
+        g_assert_cmpfloat(g_array_index(read, Run, i).value, ==, values[i]);
 }
