@@ -198,6 +198,21 @@ static bool refuse_limited_settings(const Preparation *preparation, const Varian
     return true;
 }
 
+/* Apart from the other limits, since the server's own huge_pages is off here and under sysv. */
+static bool refuse_unused_page_size(const Preparation *preparation, const Variant *variant,
+                                    GError **error)
+{
+    const Node *size = node_get(node_get(variant->source, "postgres"), "huge_page_size");
+    if (!size || variant->expected.segment_page_kb * KIB >= 2 * MIB ||
+        !strings_contain(preparation->varied, "huge_page_size") ||
+        strings_contain(preparation->varied, "huge_pages"))
+        return true;
+    return fail_at(error, size->at,
+                   "huge_page_size cannot take effect in %s: it is disabled by huge_pages = off" HINT
+                   "set `huge_pages: on`, which labrun turns off unless asked",
+                   variant->name);
+}
+
 static ServerProfile *examine_server(const Preparation *preparation, const Variant *variant,
                                      const Server *server, GError **error)
 {
@@ -290,7 +305,7 @@ static bool check_variant(Preparation *preparation, const Matrix *matrix, Varian
     const Variant *variant = survey->variant;
     Target *target = preparation->target;
     const DataSet set = dataset_for(target, variant, NULL, scale_for_checking(matrix));
-    return ensure_data(preparation, variant, &set, error) &&
+    return refuse_unused_page_size(preparation, variant, error) && ensure_data(preparation, variant, &set, error) &&
            profile_server(preparation, survey, &set, error) &&
            find_filesystem(preparation, survey, error) &&
            target->ops->check_fits(target, variant, error);

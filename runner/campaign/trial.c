@@ -58,7 +58,9 @@ static bool set_up_kernel(Trial *trial, GError **error)
 {
     enter_phase(trial, "checking the kernel");
     const Applied *applied = &trial->variant->applied;
-    if (!kernel_files_write(trial->shell, applied->kernel_files, error))
+    /* A file that this kernel lacks, or a value that it refuses, is so at every boot. */
+    trial->will_repeat = !kernel_files_write(trial->shell, applied->kernel_files, error);
+    if (trial->will_repeat)
         return false;
     g_autoptr(Facts) facts =
         facts_read(trial->shell, NULL, trial->variant->expected.kernel_files, error);
@@ -94,13 +96,23 @@ static bool renew_data(Trial *trial, const Step *step, GError **error)
     return dataset_renew(&set, trial->lab->target, error);
 }
 
+static bool empty_cache(Trial *trial, GError **error)
+{
+    const Lab *lab = trial->lab;
+    GPtrArray *proof = trial->start->proof;
+    if (cache_state_evict(lab->target, trial->shell, &trial->system->site, proof, error))
+        return true;
+    /* The filesystem keeps the data in memory, unless another campaign has just read it. */
+    trial->will_repeat = proof_count_failures(proof) > 0 && !(lab->presence && presence_has_company(lab->presence));
+    return false;
+}
+
 static bool start_server(Trial *trial, CacheState cache, GError **error)
 {
     enter_phase(trial, "starting PostgreSQL");
     const Site *site = &trial->system->site;
     trial->start = record_add_start(trial->boot);
-    if (cache == CACHE_COLD &&
-        !cache_state_evict(trial->lab->target, trial->shell, site, trial->start->proof, error))
+    if (cache == CACHE_COLD && !empty_cache(trial, error))
         return false;
 
     trial->start->log = log_name(trial, "server", ++trial->start_count);

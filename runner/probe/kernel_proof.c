@@ -85,14 +85,68 @@ static const char *complaint_about(const char *log, const KernelParameter *param
     return NULL;
 }
 
+static bool parse_kernel_switch(const char *text, bool *value)
+{
+    *value = g_ascii_strcasecmp(text, "Y") == 0;
+    return *value || g_ascii_strcasecmp(text, "N") == 0 || parse_switch(text, value);
+}
+
+/* Only switches compare: a module may adjust a number, or respell a word, and still obey it. */
+static bool contradicts(const char *asked, const char *observed)
+{
+    bool on;
+    return parse_kernel_switch(asked, &on) && streq(observed, on ? "N" : "Y");
+}
+
+/* Of several that have one name, the last counts. */
+static const char *final_value(const Cmdline *cmdline, const char *name)
+{
+    const char *value = NULL;
+    FOR_EACH (const KernelParameter, parameter, cmdline->parameters)
+        if (streq(parameter->name, name))
+            value = parameter->value;
+    return value ?: "Y";
+}
+
+/*
+ * The kernel passes over any MODULE.NAME that it does not know. Not every parameter has a file in
+ * sysfs, so a missing one is a mistake only if the module says so, or has a name much like it.
+ */
+static char *find_module_mistake(const Facts *facts, const Cmdline *cmdline, const KernelParameter *parameter)
+{
+    g_auto(GStrv) parts = g_strsplit(parameter->name, ".", 2);
+    if (g_strv_length(parts) != 2)
+        return NULL;
+    g_autofree char *folder = g_strdup_printf("/sys/module/%s/parameters/", parts[0]);
+    g_autofree char *path = g_strconcat(folder, parts[1], NULL);
+    g_autofree char *observed = facts_value(facts, path);
+    if (observed)
+        return contradicts(final_value(cmdline, parameter->name), observed)
+                   ? g_strdup_printf("reads back as %s", observed)
+                   : NULL;
+
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    FOR_EACH (const Pair, file, facts->files)
+        if (g_str_has_prefix(file->name, folder))
+            g_ptr_array_add(names, file->name + strlen(folder));
+    const char *meant = closest_word(parts[1], names);
+    if (meant)
+        return g_strdup_printf("is unknown to its module, which has %s", meant);
+    g_autofree char *ignored = g_strdup_printf("%s: unknown parameter '%s'", parts[0], parts[1]);
+    return strstr(facts_text(facts, FACT_COMPLAINTS) ?: "", ignored)
+               ? g_strdup("is unknown to its module")
+               : NULL;
+}
+
 void prove_parameters_known(const Facts *facts, const Cmdline *cmdline, GPtrArray *proof)
 {
     const char *log = facts_text(facts, FACT_COMPLAINTS) ?: "";
     FOR_EACH (const KernelParameter, parameter, cmdline->parameters) {
         if (streq(parameter->text, "--"))
             break;
-        proof_compare(proof, parameter->text, "draws no complaint",
-                      complaint_about(log, parameter) ?: "draws no complaint");
+        g_autofree char *complaint =
+            g_strdup(complaint_about(log, parameter)) ?: find_module_mistake(facts, cmdline, parameter);
+        proof_compare(proof, parameter->text, "draws no complaint", complaint ?: "draws no complaint");
     }
 }
 
@@ -139,12 +193,6 @@ static void prove_mode(const Facts *facts, const char *subject, const char *path
     g_autofree char *observed = read_value(facts, path);
     if (mode)
         proof_compare(proof, subject, mode, observed);
-}
-
-static bool parse_kernel_switch(const char *text, bool *value)
-{
-    *value = g_ascii_strcasecmp(text, "Y") == 0;
-    return *value || g_ascii_strcasecmp(text, "N") == 0 || parse_switch(text, value);
 }
 
 /* The kernel prints lists with its own spacing, and switches in its own words. */

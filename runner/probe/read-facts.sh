@@ -11,6 +11,10 @@ mm=/sys/kernel/mm cpu=/sys/devices/system/cpu node=/sys/devices/system/node
 [ -n "$datadir" ] || set -- "$@" "$cpu/online" "$cpu/smt/active" "$cpu"/vulnerabilities/* \
 	"$cpu"/cpufreq/policy*/scaling_governor "$cpu/cpufreq/boost" "$cpu/intel_pstate/no_turbo" \
 	"$node"/node*/cpulist
+# The parameters of each module that the cmdline names, as in zswap.enabled=1.
+[ -n "$datadir" ] || for module in $(tr ' -' '\n_' </proc/cmdline | sed -n 's/^\(\w*\)\..*/\1/p'); do
+	set -- "$@" /sys/module/"$module"/parameters/*
+done
 tail -n +1 /proc/cmdline /proc/sys/kernel/random/boot_id /proc/sys/kernel/osrelease \
 	/proc/meminfo /proc/sysvipc/shm \
 	"$mm"/hugepages/*/nr_hugepages "$mm"/hugepages/*/surplus_hugepages \
@@ -23,7 +27,8 @@ if [ -z "$datadir" ]; then
 	printf '\n==> processors <==\n'
 	grep -E '^(model name|microcode|flags)' /proc/cpuinfo | awk '!seen[$0]++'
 	printf '\n==> complaints <==\n'
-	dmesg | grep -E 'command line parameters|Malformed early|for parameter|Unsupported|Unable to parse'
+	dmesg | grep -E -e 'command line parameters|unknown parameter|Malformed early|for parameter' \
+		-e 'Unsupported|Unable to parse'
 elif read -r pid <"$datadir/postmaster.pid"; then
 	printf '\n==> smaps <==\n'
 	sed -n '/^[0-9a-f-]* rw-s /,/^VmFlags:/p' "/proc/$pid/smaps"

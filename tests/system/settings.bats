@@ -18,6 +18,13 @@ failed_checks() {
 	[ ! -e out ]
 }
 
+@test "so is a factor on the size of huge pages that are off" {
+	tiny_matrix m.yaml <<<'factors: {size: {usual: {}, large: {postgres: {huge_page_size: 1GB}}}}'
+	run_local --only large
+	assert_status 2
+	assert_stderr_has 'disabled by huge_pages = off'
+}
+
 @test "jit is refused where the server cannot compile" {
 	one_workload 'scale: 1' 'postgres: {jit: on, jit_provider: absent}'
 	run_local

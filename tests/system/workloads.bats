@@ -140,7 +140,8 @@ printed() {
 		one_workload "scale: 1, rate: 20, $hook: 'echo kept >file; echo no luck >&2; false; true'"
 		run_local
 		assert_status 1
-		assert_json ".trials[0].reason | contains(\"\`$hook\` of\") and contains(\"no luck\")"
+		assert_json ".trials[0].reason | contains(\"\`$hook\` of\") and (contains(\"no luck\") | not)"
+		sqlite3 out/results.sqlite 'SELECT reason FROM trials' | grep -q 'no luck'
 		assert_equal "$(cat out/trials/*/commands-1/file)" kept
 	done
 }

@@ -202,6 +202,27 @@ TEST(probe, parameters_that_the_kernel_complains_of_fail)
     assert_failures(proof, "no-such, a=1, mem=x, numa_balancing=of");
 }
 
+TEST(probe, a_modules_parameters_are_read_back)
+{
+    /* clang-format off */
+    g_autoptr(Facts) facts = facts_parse(
+        FILE_OF(FACT_COMPLAINTS, "[ 1.2] nvme: unknown parameter 'queues' ignored")
+        FILE_OF("/sys/module/zswap/parameters/enabled", "N")
+        FILE_OF("/sys/module/printk/parameters/time", "N")
+        FILE_OF("/sys/module/zswap/parameters/max_pool_percent", "30")
+        FILE_OF("/sys/module/zswap/parameters/compressor", "lzo-rle"));
+    /* clang-format on */
+    g_autoptr(Cmdline) cmdline = cmdline_new();
+    g_assert_true(cmdline_add_text(cmdline,
+                                   "zswap.enabled=1 zswap.max-pool-percent=30 zswap.compressor=lzo "
+                                   "zswap.compresor=lz4 nvme.queues=2 random.trust_cpu=on "
+"printk.time=1 printk.time=0",
+                                   (Position){"test", 1}, NULL));
+    g_autoptr(GPtrArray) proof = proof_new();
+    prove_parameters_known(facts, cmdline, proof);
+    assert_failures(proof, "zswap.enabled=1, zswap.compresor=lz4, nvme.queues=2");
+}
+
 TEST(probe, a_fallback_shows_expected_beside_observed)
 {
     const Segment segment =
