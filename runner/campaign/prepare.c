@@ -15,6 +15,7 @@
 #include "postgres/versions.h"
 #include "probe/segment.h"
 #include "probe/setting_limits.h"
+#include "target/builds.h"
 
 /* Up to this, a data set loads in a minute or so. */
 #define SMALL_SCALE 20
@@ -207,10 +208,11 @@ static bool refuse_unused_page_size(const Preparation *preparation, const Varian
         !strings_contain(preparation->varied, "huge_page_size") ||
         strings_contain(preparation->varied, "huge_pages"))
         return true;
-    return fail_at(error, size->at,
-                   "huge_page_size cannot take effect in %s: it is disabled by huge_pages = off" HINT
-                   "set `huge_pages: on`, which labrun turns off unless asked",
-                   variant->name);
+    return fail_at(
+        error, size->at,
+        "huge_page_size cannot take effect in %s: it is disabled by huge_pages = off" HINT
+        "set `huge_pages: on`, which labrun turns off unless asked",
+        variant->name);
 }
 
 static ServerProfile *examine_server(const Preparation *preparation, const Variant *variant,
@@ -260,6 +262,8 @@ static bool profile_server(Preparation *preparation, VariantSurvey *survey, cons
     digest_add(digest, data_key);
     digest_add_pairs(digest, settings);
     digest_add_strings(digest, preparation->varied);
+    if (set->system->software)
+        digest_add_pairs(digest, set->system->software);
     g_autofree char *key = digest_key(digest, "server");
     survey->profile = server_profile_recall(key);
     if (survey->profile)
@@ -305,7 +309,8 @@ static bool check_variant(Preparation *preparation, const Matrix *matrix, Varian
     const Variant *variant = survey->variant;
     Target *target = preparation->target;
     const DataSet set = dataset_for(target, variant, NULL, scale_for_checking(matrix));
-    return refuse_unused_page_size(preparation, variant, error) && ensure_data(preparation, variant, &set, error) &&
+    return refuse_unused_page_size(preparation, variant, error) &&
+           ensure_data(preparation, variant, &set, error) &&
            profile_server(preparation, survey, &set, error) &&
            find_filesystem(preparation, survey, error) &&
            target->ops->check_fits(target, variant, error);
@@ -353,9 +358,11 @@ bool campaign_prepare(Plan *plan, Target *target, const char *scratch, GError **
     g_autoptr(GPtrArray) ready_data = list_new(g_free);
     Preparation preparation = {target, console_log, server_log, NULL, NULL, varied, ready_data};
 
-    const bool prepared = target->ops->prepare(target, plan, error) &&
-                          plan_resolve_sizes(plan, error) &&
-                          prepare_variants(&preparation, plan, error);
+    bool prepared = target->ops->prepare(target, plan, error);
+    if (prepared)
+        builds_warn_if_identical(target, plan);
+    prepared =
+        prepared && plan_resolve_sizes(plan, error) && prepare_variants(&preparation, plan, error);
     end_boot(&preparation);
     return prepared;
 }

@@ -12,6 +12,7 @@
 #include "probe/kernel_proof.h"
 #include "probe/segment.h"
 #include "probe/server_binary.h"
+#include "target/software.h"
 
 #define NO_EFFECT "the configuration did not take effect"
 
@@ -103,7 +104,8 @@ static bool empty_cache(Trial *trial, GError **error)
     if (cache_state_evict(lab->target, trial->shell, &trial->system->site, proof, error))
         return true;
     /* The filesystem keeps the data in memory, unless another campaign has just read it. */
-    trial->will_repeat = proof_count_failures(proof) > 0 && !(lab->presence && presence_has_company(lab->presence));
+    trial->will_repeat =
+        proof_count_failures(proof) > 0 && !(lab->presence && presence_has_company(lab->presence));
     return false;
 }
 
@@ -212,6 +214,22 @@ static bool run_steps(Trial *trial, GError **error)
     return trial->lab->target->is_disposable || stop_server(trial, STOP_DISCARDING_DATA, error);
 }
 
+/* A replaced file spoils a trial that went well, and explains one that did not. */
+static bool run_on_same_software(Trial *trial, GError **error)
+{
+    const bool ran = run_steps(trial, error);
+    if (!ran && (!trial->shell || !error_is(*error, ERROR_FAILED)))
+        return false;
+    g_autoptr(GError) change = NULL;
+    if (software_check_unchanged(trial->shell, trial->system, trial->variant,
+                                 trial->lab->plan->matrix, &change) ||
+        (!ran && !error_is(change, ERROR_NOT_READY)))
+        return ran;
+    g_clear_error(error);
+    g_propagate_error(error, g_steal_pointer(&change));
+    return false;
+}
+
 TrialRecord *trial_run(Lab *lab, unsigned index, int attempt, GError **error)
 {
     const double began = now();
@@ -225,7 +243,7 @@ TrialRecord *trial_run(Lab *lab, unsigned index, int attempt, GError **error)
     };
 
     g_autoptr(GError) failure = NULL;
-    if (!run_steps(&trial, &failure)) {
+    if (!run_on_same_software(&trial, &failure)) {
         const FailureCause cause = fault_explain(&trial, &failure);
         /* What stops the whole campaign is no fault of this trial's. */
         trial.record->status = error_is(failure, ERROR_FAILED) ? TRIAL_FAILED : TRIAL_INTERRUPTED;

@@ -112,7 +112,8 @@ static const char *final_value(const Cmdline *cmdline, const char *name)
  * The kernel passes over any MODULE.NAME that it does not know. Not every parameter has a file in
  * sysfs, so a missing one is a mistake only if the module says so, or has a name much like it.
  */
-static char *find_module_mistake(const Facts *facts, const Cmdline *cmdline, const KernelParameter *parameter)
+static char *find_module_mistake(const Facts *facts, const Cmdline *cmdline,
+                                 const KernelParameter *parameter)
 {
     g_auto(GStrv) parts = g_strsplit(parameter->name, ".", 2);
     if (g_strv_length(parts) != 2)
@@ -144,9 +145,10 @@ void prove_parameters_known(const Facts *facts, const Cmdline *cmdline, GPtrArra
     FOR_EACH (const KernelParameter, parameter, cmdline->parameters) {
         if (streq(parameter->text, "--"))
             break;
-        g_autofree char *complaint =
-            g_strdup(complaint_about(log, parameter)) ?: find_module_mistake(facts, cmdline, parameter);
-        proof_compare(proof, parameter->text, "draws no complaint", complaint ?: "draws no complaint");
+        g_autofree char *complaint = g_strdup(complaint_about(log, parameter))
+                                         ?: find_module_mistake(facts, cmdline, parameter);
+        proof_compare(proof, parameter->text, "draws no complaint",
+                      complaint ?: "draws no complaint");
     }
 }
 

@@ -13,7 +13,8 @@ typedef struct {
 } BootIdentity;
 
 void prove_fresh_boot(const Facts *facts, const BootIdentity *identity, GPtrArray *proof);
-/* Fails for each parameter that the kernel's log calls unknown or malformed, or that its module lacks or shows with another value. */
+/* Fails for each parameter that the kernel's log calls unknown or malformed, or that its module
+ * lacks or shows with another value. */
 void prove_parameters_known(const Facts *facts, const Cmdline *cmdline, GPtrArray *proof);
 /* Pools, THP modes, and each sysctl and sysfs value. */
 void prove_kernel_state(const Facts *facts, const Expected *expected, GPtrArray *proof);

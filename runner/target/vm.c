@@ -4,7 +4,6 @@
 #include "base/file.h"
 #include "base/message.h"
 #include "base/text.h"
-#include "config/yaml_file.h"
 #include "target/builds.h"
 #include "target/disk.h"
 #include "target/guest.h"
@@ -112,26 +111,6 @@ static VmSystem *find_system(const Vm *vm, const Variant *variant)
     VmSystem *entry = g_hash_table_lookup(vm->systems, variant);
     g_assert(entry);
     return entry;
-}
-
-/* Two names of one commit, or a patch to something that is not compiled. */
-static void warn_of_identical_builds(const Vm *vm, const Plan *plan)
-{
-    g_autoptr(GHashTable) firsts = g_hash_table_new(g_str_hash, g_str_equal);
-    FOR_EACH (Variant, variant, plan->variants) {
-        const PostgresBuild *build = find_system(vm, variant)->build;
-        if (!build)
-            continue;
-        Variant *first = g_hash_table_lookup(firsts, build->server_sha256) ?: variant;
-        g_hash_table_insert(firsts, (char *)build->server_sha256, first);
-        g_autofree char *asked_first = yaml_format(node_get(first->source, "build"));
-        g_autofree char *asked = yaml_format(node_get(variant->source, "build"));
-        if (streq(asked, asked_first))
-            continue;
-        strings_add(plan->warnings, "%s and %s differ in `build`, but run the very same postgres",
-                    first->name, variant->name);
-        say_warning("%s", (const char *)plan->warnings->pdata[plan->warnings->len - 1]);
-    }
 }
 
 static const System *vm_system_of(Target *target, const Variant *variant)
@@ -249,7 +228,6 @@ static bool vm_prepare(Target *target, const Plan *plan, GError **error)
         if (!prepare_system(vm, variant, error))
             return false;
     warn_of_version_gaps(vm, plan);
-    warn_of_identical_builds(vm, plan);
     return share_pgbench(vm, plan, error);
 }
 

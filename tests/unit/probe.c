@@ -216,7 +216,7 @@ TEST(probe, a_modules_parameters_are_read_back)
     g_assert_true(cmdline_add_text(cmdline,
                                    "zswap.enabled=1 zswap.max-pool-percent=30 zswap.compressor=lzo "
                                    "zswap.compresor=lz4 nvme.queues=2 random.trust_cpu=on "
-"printk.time=1 printk.time=0",
+                                   "printk.time=1 printk.time=0",
                                    (Position){"test", 1}, NULL));
     g_autoptr(GPtrArray) proof = proof_new();
     prove_parameters_known(facts, cmdline, proof);
