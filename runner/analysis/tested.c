@@ -16,7 +16,6 @@
 #define NOT_SET "not set"
 #define NO_DEFAULT "n/a" /* its server lacks the setting, or the matrix sets it */
 #define SERVER_SETTING "postgres."
-#define FILESYSTEM "filesystem"
 #define SERVER_CPUS "server pinned to"
 #define CLIENT_CPUS "pgbench pinned to"
 
@@ -60,8 +59,8 @@ static ValueTable *observe_machine(const Results *results)
                 FOR_EACH (const Pair, fact, trial->boot->machine)
                     value_table_note(table, variant->place, fact->name, fact->value);
             FOR_EACH (const Check, check, trial->checks)
-                if (check->passed && streq(check->subject, FILESYSTEM))
-                    value_table_note(table, variant->place, FILESYSTEM, check->observed);
+                if (check->passed && streq(check->subject, MACHINE_FILESYSTEM))
+                    value_table_note(table, variant->place, MACHINE_FILESYSTEM, check->observed);
             FOR_EACH (const MeasurementRecord, run, trial->measurements) {
                 value_table_note(table, variant->place, SERVER_CPUS, run->server_cpus);
                 value_table_note(table, variant->place, CLIENT_CPUS, run->client_cpus);
@@ -77,7 +76,7 @@ static char *describe_target(const Results *results, const ValueTable *machine)
     if (streq(campaign->target, "vm"))
         return g_strdup(results->emulated ? "an emulated VM" : "a VM under KVM");
 
-    const VariantValues *virtual = value_table_get(machine, "virtual");
+    const VariantValues *virtual = value_table_get(machine, MACHINE_VIRTUAL);
     g_autofree char *answer = virtual ? describe_in_one_line(virtual, NULL) : NULL;
     const char *kind = streq(answer, "yes")  ? ", a VM"
                        : streq(answer, "no") ? ", bare metal"
@@ -96,8 +95,9 @@ static void describe_machine(GPtrArray *lines, const Results *results, const Val
         const char *fact;
         const char *label;
     } shown[] = {
-        {MACHINE_CPU, "CPU"},       {"cpus", "CPU count"},      {"memory", "memory"},
-        {FILESYSTEM, "filesystem"}, {"governor", "governor"},   {"turbo", "turbo"},
+        {MACHINE_CPU, "CPU"},       {"cpus", "CPU count"},
+        {MACHINE_MEMORY, "memory"}, {MACHINE_FILESYSTEM, "filesystem"},
+        {"governor", "governor"},   {"turbo", "turbo"},
         {SERVER_CPUS, SERVER_CPUS}, {CLIENT_CPUS, CLIENT_CPUS},
     };
     g_autoptr(GPtrArray) shared = list_new(g_free);
@@ -160,7 +160,7 @@ static void note_proven_settings(ValueTable *table, const VariantResult *variant
         if (trial->start)
             FOR_EACH (const Check, check, trial->start->proof)
                 if (check->subject && !strchr(check->subject, ' ') &&
-                    !streq(check->subject, FILESYSTEM))
+                    !streq(check->subject, MACHINE_FILESYSTEM))
                     value_table_note(table, variant->place, check->subject, check->expected);
 }
 

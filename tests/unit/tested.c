@@ -119,7 +119,7 @@ TEST(tested, what_differs_in_the_machine_stands_apart)
     g_autoptr(CampaignRecord) campaign = two_by_two();
     for (unsigned place = 0; place < 4; place++) {
         pairs_set(boot_at(campaign, place)->machine, MACHINE_CPU, "Zen");
-        pairs_set(boot_at(campaign, place)->machine, "memory", place % 2 ? "8 GB" : "4 GB");
+        pairs_set(boot_at(campaign, place)->machine, MACHINE_MEMORY, place % 2 ? "8 GB" : "4 GB");
     }
     assert_topic(campaign, TESTED_MACHINE,
                  "a VM under KVM; CPU: Zen; pgbench ran beside the server, over a Unix socket\n"
