@@ -28,10 +28,17 @@ static Fd open_lock(const char *pool)
     return open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
 }
 
+bool pool_make(GError **error)
+{
+    g_autofree char *pool = cache_shelf_folder(SHELF_PACKAGES);
+    return folder_make(pool, error) &&
+           (chmod(pool, S_IRWXU) == 0 || fail_errno(error, "make private", pool));
+}
+
 Fd pool_lock(GError **error)
 {
     g_autofree char *pool = cache_shelf_folder(SHELF_PACKAGES);
-    if (!folder_make(pool, error))
+    if (!pool_make(error))
         return -1;
     Fd lock = open_lock(pool);
     if (lock < 0)

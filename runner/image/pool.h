@@ -3,6 +3,8 @@
 
 #include "base/file.h"
 
+/* Makes its folder, and private: it holds the user's own kernels, and logs that quote sources. */
+bool pool_make(GError **error);
 /* Waits for other builds. The pool is the caller's until it closes the result; -1 on failure. */
 Fd pool_lock(GError **error);
 /*

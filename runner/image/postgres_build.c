@@ -9,6 +9,7 @@
 #include "base/units.h"
 #include "base/wait.h"
 #include "image/kit.h"
+#include "image/pool.h"
 #include "image/tree.h"
 
 #define FILES_FILE "files"
@@ -94,7 +95,7 @@ static bool fill_entry(const BuildRequest *request, const char *key, CacheEntry 
         .argv = ARGV("qemu-img", "convert", "-f", "raw", "-O", "qcow2", raw, disk)};
 
     say("building PostgreSQL for %s; this takes some minutes, and is then cached", request->name);
-    if (!folder_make(pool, error) || !compile(request, kit, log, error) ||
+    if (!pool_make(error) || !compile(request, kit, log, error) ||
         !process_run(&convert, CONVERT_SECONDS, error) || !file_copy(files, kept_files, error) ||
         !cache_publish(entry, error))
         return false;

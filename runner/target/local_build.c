@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/message.h"
 #include "base/text.h"
+#include "image/pool.h"
 #include "image/postgres_build_toolchain.h"
 #include "shell/shell.h"
 
@@ -54,7 +55,7 @@ static bool compile(const LocalBuildRequest *request, const char *key, CacheEntr
     g_autofree char *pool = cache_shelf_folder(SHELF_PACKAGES);
     g_autofree char *log = g_strdup_printf("%s/%s.log", pool, key);
     const char *source = source_folder(request->source, error);
-    if (!source || !folder_make(pool, error) || !file_write(log, "", error))
+    if (!source || !pool_make(error) || !file_write(log, "", error))
         return false;
 
     g_autofree char *work = path_join(request->scratch, key);

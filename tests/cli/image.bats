@@ -42,6 +42,7 @@ assert_nothing_left() {
 	assert_output_has "E: Unable to locate package perf"
 	assert_output_lacks chatter
 	grep chatter "$(sed -n 's/^the whole log is //p' <<<"$output")"
+	assert_equal "$(stat -c %a "$(pool)")" 700
 	assert_nothing_left
 }
 
