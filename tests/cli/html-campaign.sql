@@ -1,5 +1,5 @@
 -- A made-up campaign of @variants variants and @rounds rounds, with two scales and two client
--- counts. Every name ends in @name, and the last variant fails in round 1.
+-- counts. Every name ends in @name, and the last variant is interrupted in round 1.
 
 CREATE TEMP VIEW numbers AS
 WITH RECURSIVE counted (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM counted WHERE n < 1000)
@@ -17,7 +17,8 @@ INSERT INTO levels (variant, factor, level) SELECT id, 'factor' || @name, name F
 
 INSERT INTO trials (campaign, variant_name, round, round_attempt, attempt, status, seconds)
 SELECT 1, name, n, 1, 1, 'ok', 20 FROM numbers, variants WHERE n <= @rounds ORDER BY n, id;
-UPDATE trials SET status = 'failed', reason = 'Kernel panic' || @name, folder = 'folder' || @name
+UPDATE trials SET status = 'interrupted', reason = 'Kernel panic' || @name,
+    folder = 'folder' || @name
 WHERE id = @variants;
 
 INSERT INTO boots (trial, kernel) SELECT id, 'kernel' || @name FROM trials;

@@ -13,7 +13,7 @@ write_results() {
 	} | sqlite3 -bail results/results.sqlite
 }
 
-# Exit code 1 stands for the campaign's failed trial.
+# Exit code 1 stands for the campaign's missing trial.
 write_report() {
 	labrun report results --format html "$@" >report.html || [ $? -eq 1 ]
 }
