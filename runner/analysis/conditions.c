@@ -1,5 +1,6 @@
 #include "analysis/conditions.h"
 
+#include "analysis/warnings.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "config/cpu_set.h"
@@ -70,7 +71,7 @@ static const Condition conditions[] = {
      "Clients that update pgbench_branches then wait for each other's row locks, which hides "
      "other differences. Raise the scale to the number of clients or more."},
     {lost_transactions, "Transactions failed",
-     "tps counts only those that succeeded; pgbench's logs say how many failed."},
+     "tps and latency count only those that succeeded; pgbench's logs say how many failed."},
     {swapped, "The target swapped",
      "That measures its disk. Give it more memory, or reserve fewer huge pages."},
     {lost_cpu, "CPU steal was over " G_STRINGIFY(MOST_STEAL_PCT) "%",
@@ -86,14 +87,15 @@ static const Condition conditions[] = {
 /* Nothing where `names` are all that there are, since that narrows nothing down. */
 static void append_names(GString *text, const char *lead, const GPtrArray *names, unsigned all)
 {
-    g_autofree char *list = strings_join(names, ", ");
+    g_autofree char *list = brief_list(names, ", ");
     if (names->len < all)
         g_string_append_printf(text, ", %s %s", lead, list);
 }
 
 static void check_condition(Results *results, const Condition *condition)
 {
-    g_autoptr(GPtrArray) variants = list_new(g_free);
+    g_autoptr(GPtrArray) variants = g_ptr_array_new();
+    g_autoptr(GHashTable) named = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) workloads = list_new(g_free);
     int measured = 0;
     int affected = 0;
@@ -105,7 +107,8 @@ static void check_condition(Results *results, const Condition *condition)
             if (!condition->holds(measurement))
                 continue;
             affected++;
-            strings_add_once(variants, trial->record->variant);
+            if (g_hash_table_add(named, trial->record->variant))
+                g_ptr_array_add(variants, trial->record->variant);
             strings_add_once(workloads, measurement->workload ?: "");
         }
     }
@@ -120,14 +123,12 @@ static void check_condition(Results *results, const Condition *condition)
 }
 
 /* Failed trials count too: what troubled their kernel may have slowed the others. */
-static void check_kernel_errors(Results *results, const VariantRecord *variant)
+static void check_kernel_errors(GPtrArray *warnings, const VariantResult *variant)
 {
     const char *first = NULL;
     int round = 0;
     int count = 0;
-    FOR_EACH (const TrialResult, trial, results->trials) {
-        if (!streq(trial->record->variant, variant->name))
-            continue;
+    FOR_EACH (const TrialResult, trial, variant->trials) {
         FOR_EACH (const MeasurementRecord, measurement, trial->measurements) {
             FOR_EACH (const char, line, measurement->kernel_errors) {
                 if (count++ == 0) {
@@ -138,15 +139,20 @@ static void check_kernel_errors(Results *results, const VariantRecord *variant)
         }
     }
     if (first)
-        strings_add(results->warnings,
-                    "The kernel logged %s while %s was measured, first in round %d: %s",
-                    format_count(count, "error").text, variant->name, round, first);
+        strings_add(warnings, "The kernel logged %s while %s was measured, first in round %d: %s",
+                    format_count(count, "error").text, variant->record->name, round, first);
 }
 
 void warn_of_conditions(Results *results)
 {
-    FOR_EACH (const VariantRecord, variant, results->campaign->variants)
-        check_kernel_errors(results, variant);
+    g_autoptr(GPtrArray) logged = list_new(g_free);
+    FOR_EACH (const VariantResult, variant, results->variants)
+        check_kernel_errors(logged, variant);
+    for (unsigned i = 0; i < MIN(logged->len, MOST_LISTED); i++)
+        strings_add_all(results->warnings, logged->pdata[i], NULL);
+    if (logged->len > MOST_LISTED)
+        strings_add(results->warnings, "The kernel also logged errors with %s.",
+                    format_count(logged->len - MOST_LISTED, "other variant").text);
     for (size_t i = 0; i < G_N_ELEMENTS(conditions); i++)
         check_condition(results, &conditions[i]);
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/levels.h"
+#include "analysis/warnings.h"
 #include "base/units.h"
 #include "probe/machine.h"
 #include "stats/groups.h"
@@ -36,18 +37,6 @@ static void note_trial(MachineResult *machine, const TrialResult *trial)
         place--;
     if (place == 0 || g_array_index(machine->rounds, int, place - 1) != round)
         g_array_insert_val(machine->rounds, place, round);
-}
-
-static GArray *pairings_of(const Results *results, const Comparison *comparison)
-{
-    if (comparison->factor)
-        return pairings_of_levels(results, comparison);
-    GArray *pairings = g_array_new(false, false, sizeof(Pairing));
-    FOR_EACH (const VariantRecord, variant, results->campaign->variants)
-        if (streq(variant->name, comparison->subject))
-            g_array_append_vals(pairings,
-                                &((Pairing){variant, results->baseline, comparison->cell}), 1);
-    return pairings;
 }
 
 static int by_name(const void *a, const void *b)
@@ -128,7 +117,8 @@ static bool is_sure_and_large(const Results *results, const Spread *spread, doub
            100 * expm1(spread->high - spread->low) > results->campaign->margin_pct;
 }
 
-static void warn_of_effects(Results *results)
+/* Also notes in each such effect how it came out on the machine where it was worst. */
+static void judge_effects(Results *results)
 {
     const GPtrArray *headline = results_headline(results);
     g_autofree Spread *spreads = g_new(Spread, headline->len);
@@ -143,10 +133,16 @@ static void warn_of_effects(Results *results)
     }
     stats_holm(p, headline->len);
 
+    int disagreements = 0;
     for (unsigned i = 0; i < headline->len; i++) {
-        const Comparison *effect = headline->pdata[i];
+        Comparison *effect = headline->pdata[i];
         const Spread *spread = &spreads[i];
         if (!is_sure_and_large(results, spread, p[i]))
+            continue;
+        const MachineResult *worst =
+            effect->metric->better == BETTER_LOWER ? spread->highest : spread->lowest;
+        effect->on_worst_machine = &g_array_index(worst->effects, Estimate, i);
+        if (disagreements++ >= MOST_LISTED)
             continue;
         g_autofree char *where =
             effect->cell ? cell_name(effect->cell) : g_strdup(effect->workload);
@@ -167,7 +163,7 @@ static void warn_of_speeds(Results *results)
     const Spread spread = spread_of(results, levels);
     if (is_sure_and_large(results, &spread, spread.p))
         strings_add(results->warnings,
-                    "The machines differ in speed: %s gave %.0f%% more tps than %s. Means and "
+                    "The machines differ in speed: %s was %.0f%% faster than %s. Means and "
                     "spreads mix them; effects do not, since each round ran on one.",
                     spread.highest->name, 100 * expm1(spread.high - spread.low),
                     spread.lowest->name);
@@ -198,9 +194,8 @@ static void warn_of_unlike_machines(Results *results)
     g_autoptr(GPtrArray) names = list_new(g_free);
     FOR_EACH (const VariantResult, variant, results->variants) {
         const TrialResult *first = variant->witness;
-        FOR_EACH (const TrialResult, trial, results->trials)
+        FOR_EACH (const TrialResult, trial, variant->trials)
             if (first && first->start && trial->start && trial_counts(trial) &&
-                streq(trial->record->variant, first->record->variant) &&
                 !streq(trial->record->machine, first->record->machine))
                 note_differences(names, first, trial);
     }
@@ -233,7 +228,7 @@ void warn_of_fleet(Results *results)
 {
     if (results->machines->len < 2)
         return;
-    warn_of_effects(results);
+    judge_effects(results);
     warn_of_speeds(results);
     warn_of_unlike_machines(results);
     warn_of_handovers(results);

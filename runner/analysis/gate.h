@@ -1,4 +1,4 @@
-/* What --fail-if-slower decides. "Slower" is worse in the metric that is compared. */
+/* What --fail-if-slower decides. "Slower" is worse in the judged metric. */
 #pragma once
 
 #include "analysis/results.h"

@@ -1,80 +1,108 @@
 #include "analysis/interactions.h"
 
 #include "analysis/levels.h"
-#include "base/text.h"
 
-/* Splits an effect's pairings by the other factor's two levels, keeping those that have both. */
-static void split_pairings(const Results *results, const Interaction *interaction, GArray *first,
-                           GArray *second)
+/* Of a pair of factors. With more, each is compared only with the baseline's level. */
+#define MOST_CANDIDATES 5000
+
+/* An effect's pairings at the other factor's two levels, as far as both levels have them. */
+typedef struct {
+    GArray *first;
+    GArray *second;
+} Split;
+
+static void split_clear(Split *split)
 {
-    g_autoptr(GArray) pairings = pairings_of_levels(results, interaction->effect);
+    g_array_unref(split->first);
+    g_array_unref(split->second);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Split, split_clear)
+
+static Split split_pairings(const Results *results, const Interaction *interaction)
+{
+    const Split split = {g_array_new(false, false, sizeof(Pairing)),
+                         g_array_new(false, false, sizeof(Pairing))};
+    const char *factor = interaction->factor;
+    g_autoptr(GArray) pairings =
+        pairings_at_level(results, interaction->effect, factor, interaction->levels[0]);
     FOR_EACH_VALUE (const Pairing, one, pairings) {
-        if (!streq(pairs_get(one->variant->levels, interaction->factor), interaction->levels[0]))
-            continue;
-        FOR_EACH_VALUE (const Pairing, other, pairings) {
-            if (other->cell == one->cell &&
-                streq(pairs_get(other->variant->levels, interaction->factor),
-                      interaction->levels[1]) &&
-                differ_only_in(one->variant, other->variant, interaction->factor)) {
-                g_array_append_vals(first, one, 1);
-                g_array_append_vals(second, other, 1);
-            }
+        const Pairing other = {
+            variant_at_level(results, one->variant, factor, interaction->levels[1]),
+            variant_at_level(results, one->baseline, factor, interaction->levels[1]), one->cell};
+        if (other.variant && other.baseline) {
+            g_array_append_vals(split.first, one, 1);
+            g_array_append_val(split.second, other);
+        }
+    }
+    return split;
+}
+
+static void add_candidates(GArray *candidates, const Comparison *effect, const Pair *other,
+                           bool of_all_pairs, const Results *results, const Rounds *rounds)
+{
+    g_autoptr(GPtrArray) levels = levels_from(results, other);
+    for (unsigned first = 0; first < (of_all_pairs ? levels->len : 1); first++) {
+        for (unsigned second = first + 1; second < levels->len; second++) {
+            Interaction interaction = {
+                .effect = effect,
+                .factor = other->name,
+                .levels = {levels->pdata[first], levels->pdata[second]},
+            };
+            g_auto(Split) split = split_pairings(results, &interaction);
+            if (split.first->len == 0)
+                continue;
+            interaction.difference = rounds_sample(rounds, split.second, split.first).estimate;
+            g_array_append_val(candidates, interaction);
         }
     }
 }
 
-static void add_candidate(GPtrArray *candidates, Interaction interaction, const Results *results,
-                          const Rounds *rounds)
+static double pairs_of_levels(const Results *results, const Pair *factor)
 {
-    g_autoptr(GArray) first = g_array_new(false, false, sizeof(Pairing));
-    g_autoptr(GArray) second = g_array_new(false, false, sizeof(Pairing));
-    split_pairings(results, &interaction, first, second);
-    if (first->len == 0)
-        return;
-    interaction.difference = rounds_sample(rounds, second, first).estimate;
-    interaction.effects_pct[0] = rounds_sample(rounds, first, NULL).estimate.effect_pct;
-    interaction.effects_pct[1] = rounds_sample(rounds, second, NULL).estimate.effect_pct;
-    g_ptr_array_add(candidates, g_memdup2(&interaction, sizeof interaction));
+    g_autoptr(GPtrArray) levels = levels_from(results, factor);
+    return levels->len * (levels->len - 1.0) / 2;
 }
 
-static void add_candidates(GPtrArray *candidates, const Comparison *effect, const Results *results,
-                           const Rounds *rounds)
+/* Only the factors after the effect's own: A depends on B exactly as B depends on A. */
+static GArray *candidates_of(const Results *results, const Rounds *rounds)
 {
-    /* Only the factors after the effect's own: A depends on B exactly as B depends on A. */
-    bool later = false;
-    FOR_EACH (const Pair, baseline, results->baseline->levels) {
-        g_autoptr(GPtrArray) levels = levels_from(results, baseline);
-        for (unsigned first = 0; later && first < levels->len; first++) {
-            for (unsigned second = first + 1; second < levels->len; second++) {
-                const Interaction interaction = {
-                    .effect = effect,
-                    .factor = baseline->name,
-                    .levels = {levels->pdata[first], levels->pdata[second]},
-                };
-                add_candidate(candidates, interaction, results, rounds);
-            }
+    const GPtrArray *factors = results->baseline->levels;
+    g_autofree double *pairs = g_new(double, factors->len);
+    for (unsigned i = 0; i < factors->len; i++)
+        pairs[i] = pairs_of_levels(results, factors->pdata[i]);
+
+    GArray *candidates = g_array_new(false, false, sizeof(Interaction));
+    FOR_EACH (const Comparison, effect, results->factor_effects) {
+        double own_pairs = 0;
+        for (unsigned i = 0; i < factors->len; i++) {
+            const Pair *factor = factors->pdata[i];
+            const bool of_all_pairs = own_pairs * pairs[i] <= MOST_CANDIDATES;
+            if (own_pairs > 0 && (of_all_pairs || is_against_baseline(results, effect)))
+                add_candidates(candidates, effect, factor, of_all_pairs, results, rounds);
+            if (streq(factor->name, effect->factor))
+                own_pairs = pairs[i];
         }
-        later = later || streq(baseline->name, effect->factor);
     }
+    return candidates;
 }
 
 void find_interactions(Results *results, const Rounds *rounds)
 {
-    g_autoptr(GPtrArray) candidates = list_new(g_free);
-    FOR_EACH (const Comparison, effect, results->factor_effects)
-        add_candidates(candidates, effect, results, rounds);
-
+    g_autoptr(GArray) candidates = candidates_of(results, rounds);
     g_autofree double *p = g_new(double, candidates->len);
     for (unsigned i = 0; i < candidates->len; i++)
-        p[i] = ((const Interaction *)candidates->pdata[i])->difference.p;
+        p[i] = g_array_index(candidates, Interaction, i).difference.p;
     stats_holm(p, candidates->len);
 
     for (unsigned i = 0; i < candidates->len; i++) {
-        Interaction *interaction = candidates->pdata[i];
+        Interaction *interaction = &g_array_index(candidates, Interaction, i);
         interaction->p_adjusted = p[i];
-        const Verdict verdict =
-            stats_verdict(&interaction->difference, p[i], results->campaign->margin_pct);
-        if (verdict == VERDICT_FASTER || verdict == VERDICT_SLOWER)
-            g_ptr_array_add(results->interactions, g_memdup2(interaction, sizeof *interaction));
+        if (!verdict_is_difference(
+                stats_verdict(&interaction->difference, p[i], results->campaign->margin_pct)))
+            continue;
+        g_auto(Split) split = split_pairings(results, interaction);
+        interaction->effects_pct[0] = rounds_sample(rounds, split.first, NULL).estimate.effect_pct;
+        interaction->effects_pct[1] = rounds_sample(rounds, split.second, NULL).estimate.effect_pct;
+        g_ptr_array_add(results->interactions, g_memdup2(interaction, sizeof *interaction));
     }
 }

@@ -10,29 +10,39 @@
 #define MOST_PLACEMENT_GAP_PCT 20
 
 /* The first good boot of the same variant on the same machine; at the latest, the trial's own. */
-static const BootRecord *first_like(const Results *results, const TrialRecord *trial)
+static const BootRecord *first_like(const VariantResult *variant, const TrialRecord *trial)
 {
-    FOR_EACH (const TrialRecord, other, results->campaign->trials) {
-        if (other->status != TRIAL_OK || !streq(other->variant, trial->variant) ||
-            !streq(other->machine, trial->machine))
+    FOR_EACH (const TrialResult, other, variant->trials) {
+        if (other->record->status != TRIAL_OK || !streq(other->record->machine, trial->machine))
             continue;
-        FOR_EACH (const BootRecord, boot, other->boots)
+        FOR_EACH (const BootRecord, boot, other->record->boots)
             if (boot->machine->len > 0)
                 return boot;
     }
     g_assert_not_reached();
 }
 
-static void note_changes(const TrialRecord *trial, const BootRecord *first, const BootRecord *boot,
-                         const GPtrArray *facts, GPtrArray *changes)
+static bool has_fact(const BootRecord *boot, const char *name)
 {
-    FOR_EACH (const Pair, fact, facts) {
-        const char *before = pairs_get(first->machine, fact->name);
+    FOR_EACH (const Pair, fact, boot->machine)
+        if (streq(fact->name, name))
+            return true;
+    return false;
+}
+
+/* A fact that only one boot has was not yet recorded when the other ran. */
+static void note_changes(const TrialRecord *trial, const BootRecord *first, const BootRecord *boot,
+                         GPtrArray *changes)
+{
+    FOR_EACH (const Pair, fact, first->machine) {
+        const char *before = fact->value;
         const char *after = pairs_get(boot->machine, fact->name);
+        if (streq(before, after) || streq(fact->name, MACHINE_COMPANY) ||
+            !has_fact(boot, fact->name))
+            continue;
         g_autofree char *subject =
             g_strdup_printf("%s changed on %s", fact->name, trial->machine ?: "the target");
-        if (streq(before, after) || streq(fact->name, MACHINE_COMPANY) ||
-            pairs_get(changes, subject))
+        if (pairs_get(changes, subject))
             continue;
         g_autofree char *change =
             g_strdup_printf("from \"%s\" to \"%s\", first seen in round %d of %s", before ?: "",
@@ -48,13 +58,13 @@ static void note_changes(const TrialRecord *trial, const BootRecord *first, cons
 static void warn_of_changes(Results *results)
 {
     g_autoptr(GPtrArray) changes = pairs_new();
-    FOR_EACH (const TrialRecord, trial, results->campaign->trials) {
+    FOR_EACH (const TrialResult, result, results->trials) {
+        const TrialRecord *trial = result->record;
         FOR_EACH (const BootRecord, boot, trial->boots) {
-            if (trial->status != TRIAL_OK || boot->machine->len == 0)
+            if (trial->status != TRIAL_OK || !result->variant || boot->machine->len == 0)
                 continue;
-            const BootRecord *first = first_like(results, trial);
-            note_changes(trial, first, boot, first->machine, changes);
-            note_changes(trial, first, boot, boot->machine, changes);
+            const BootRecord *first = first_like(result->variant, trial);
+            note_changes(trial, first, boot, changes);
         }
     }
     FOR_EACH (const Pair, change, changes)
@@ -80,20 +90,25 @@ static void warn_of_company(Results *results)
 
 typedef struct {
     int measurements;
+    int nodes; /* up to the last that has a share */
     double share_pct[MOST_NUMA_NODES];
 } MeanPlacement;
 
 static MeanPlacement mean_placement(const Results *results, const VariantRecord *variant)
 {
     MeanPlacement mean = {0};
-    FOR_EACH (const TrialResult, trial, results->trials) {
-        if (trial->record->status != TRIAL_OK || !streq(trial->record->variant, variant->name))
+    const GPtrArray *trials = results_variant(results, variant->name)->trials;
+    FOR_EACH (const TrialResult, trial, trials) {
+        if (trial->record->status != TRIAL_OK)
             continue;
         FOR_EACH (const MeasurementRecord, measurement, trial->measurements) {
             mean.measurements += measurement->placement->len > 0;
-            FOR_EACH (const NodeShare, share, measurement->placement)
-                if (share->node >= 0 && share->node < MOST_NUMA_NODES)
-                    mean.share_pct[share->node] += share->share_pct;
+            FOR_EACH (const NodeShare, share, measurement->placement) {
+                if (share->node < 0 || share->node >= MOST_NUMA_NODES)
+                    continue;
+                mean.share_pct[share->node] += share->share_pct;
+                mean.nodes = MAX(mean.nodes, share->node + 1);
+            }
         }
     }
     for (int node = 0; node < MOST_NUMA_NODES; node++)
@@ -115,7 +130,7 @@ char *placement_text(const Results *results, const VariantRecord *variant)
 static double placement_gap_pct(const MeanPlacement *a, const MeanPlacement *b)
 {
     double gap = 0;
-    for (int node = 0; node < MOST_NUMA_NODES; node++)
+    for (int node = 0; node < MAX(a->nodes, b->nodes); node++)
         gap += fabs(a->share_pct[node] - b->share_pct[node]) / 2;
     return a->measurements && b->measurements ? gap : 0;
 }
@@ -196,12 +211,10 @@ static bool varies_page_size(const Results *results)
 }
 
 /* `backings` has Pairs: a backing, and the variants whose pages were larger than it. */
-static void note_small_backing(const Results *results, const VariantResult *variant,
-                               GPtrArray *backings)
+static void note_small_backing(const VariantResult *variant, GPtrArray *backings)
 {
-    FOR_EACH (const TrialResult, trial, results->trials) {
-        if (trial->record->status != TRIAL_OK || !trial->boot ||
-            !streq(trial->record->variant, variant->record->name))
+    FOR_EACH (const TrialResult, trial, variant->trials) {
+        if (trial->record->status != TRIAL_OK || !trial->boot)
             continue;
         const char *backing = pairs_get(trial->boot->machine, MACHINE_BACKING);
         if (!backing || backing_page_kb(backing) >= segment_page_kb(variant))
@@ -220,7 +233,7 @@ static void warn_of_backing(Results *results)
         return;
     g_autoptr(GPtrArray) backings = pairs_new();
     FOR_EACH (const VariantResult, variant, results->variants)
-        note_small_backing(results, variant, backings);
+        note_small_backing(variant, backings);
     FOR_EACH (const Pair, backing, backings)
         strings_add(results->warnings,
                     "The controller backed the VM with %s, which hides part of the effect of the "

@@ -3,7 +3,10 @@
 #include <math.h>
 
 #include "analysis/compare.h"
+#include "analysis/faults.h"
 #include "analysis/fleet.h"
+#include "analysis/levels.h"
+#include "analysis/reason.h"
 #include "analysis/sizing.h"
 #include "analysis/tested.h"
 #include "analysis/warnings.h"
@@ -20,6 +23,28 @@ bool cell_holds(const Cell *cell, const MeasurementRecord *measurement)
 {
     return cell->scale == measurement->scale && cell->clients == measurement->clients &&
            streq(cell->workload, measurement->workload);
+}
+
+const MetricKind *cell_speed_metric(const Cell *cell)
+{
+    if (streq(cell->metric->unit, "ms"))
+        return cell->metric;
+    return metric_kind(cell->rate > 0 ? METRIC_LATENCY : METRIC_TPS);
+}
+
+double as_gain(const MetricKind *metric, double change)
+{
+    return metric->better == BETTER_LOWER ? -change : change;
+}
+
+double comparison_gain_pct(const Comparison *comparison)
+{
+    return as_gain(comparison->metric, comparison->estimate.effect_pct);
+}
+
+double least_gain_pct(const MetricKind *metric, const Estimate *estimate)
+{
+    return fmin(as_gain(metric, estimate->low_pct), as_gain(metric, estimate->high_pct));
 }
 
 double measurement_figure(const TrialResult *trial, const MeasurementRecord *measurement,
@@ -69,26 +94,33 @@ static void note_cell(Results *results, const MeasurementRecord *measurement)
         if (cell_holds(known, measurement))
             return;
 
-    const Cell cell = {measurement->workload, measurement->scale, measurement->clients,
-                       results->cells->len, results->metric};
+    const Cell cell = {.workload = measurement->workload,
+                       .scale = measurement->scale,
+                       .clients = measurement->clients,
+                       .place = results->cells->len};
     g_ptr_array_add(results->cells, g_memdup2(&cell, sizeof cell));
     if (!strings_contain(results->workloads, cell.workload))
         g_ptr_array_add(results->workloads, measurement->workload);
 }
 
-static void note_failure(Results *results, TrialRecord *trial)
+static void group_failures(Results *results)
 {
-    FOR_EACH (Failure, known, results->failures) {
-        if (streq(known->first->variant, trial->variant) && known->first->status == trial->status &&
-            streq(known->first->reason, trial->reason)) {
-            g_ptr_array_add(known->trials, trial);
-            return;
+    g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    FOR_EACH (TrialRecord, trial, results->campaign->trials) {
+        if (trial->status == TRIAL_OK)
+            continue;
+        g_autofree char *reason = reason_for_report(trial);
+        g_autofree char *key =
+            g_strdup_printf("%d %s\n%s", trial->status, trial->variant, reason ?: "");
+        Failure *failure = g_hash_table_lookup(known, key);
+        if (!failure) {
+            failure = g_new(Failure, 1);
+            *failure = (Failure){trial, g_ptr_array_new()};
+            g_ptr_array_add(results->failures, failure);
+            g_hash_table_insert(known, g_steal_pointer(&key), failure);
         }
+        g_ptr_array_add(failure->trials, trial);
     }
-    Failure *failure = g_new(Failure, 1);
-    *failure = (Failure){trial, g_ptr_array_new()};
-    g_ptr_array_add(failure->trials, trial);
-    g_ptr_array_add(results->failures, failure);
 }
 
 static void add_trial(Results *results, TrialRecord *record)
@@ -116,8 +148,7 @@ static void add_trial(Results *results, TrialRecord *record)
 
     FOR_EACH (const MeasurementRecord, measurement, trial->measurements)
         note_cell(results, measurement);
-    if (record->status != TRIAL_OK)
-        note_failure(results, record);
+    results->failed_attempts += record->status == TRIAL_FAILED;
     if (isfinite(record->seconds))
         results->seconds += record->seconds;
 }
@@ -219,6 +250,7 @@ static void add_variant(Results *results, const VariantRecord *record)
         .place = results->variants->len,
         .trials = g_ptr_array_new(),
         .summaries = g_array_new(false, false, sizeof(Summary)),
+        .transactions = g_array_new(false, false, sizeof(TransactionCounts)),
         .comparisons = g_ptr_array_new(),
     };
     g_array_set_clear_func(variant->summaries, (GDestroyNotify)summary_clear);
@@ -239,11 +271,15 @@ static void summarize_variant(Results *results, VariantResult *variant)
         }
     }
     variant->good_rounds = (int)g_hash_table_size(good_rounds);
+    variant->failed_rounds = (int)g_hash_table_size(tried_rounds) - variant->good_rounds;
+    variant->attempts = count_attempts(variant);
     FOR_EACH (const Cell, cell, results->cells) {
         const Summary summary =
             results_summarize(results, variant->record, cell, cell->metric->name);
         results->has_metric = results->has_metric || summary.n > 0;
         g_array_append_val(variant->summaries, summary);
+        const TransactionCounts transactions = count_transactions(variant, cell);
+        g_array_append_val(variant->transactions, transactions);
     }
 
     results->planned_trials += results->planned_rounds;
@@ -278,6 +314,34 @@ static const MetricKind *find_metric(const char *name, GError **error)
     return NULL;
 }
 
+static const WorkloadRecord *find_workload(const CampaignRecord *campaign, const char *name)
+{
+    FOR_EACH (const WorkloadRecord, workload, campaign->workloads)
+        if (streq(workload->name, name))
+            return workload;
+    return NULL;
+}
+
+/* `workload` is NULL where the results do not describe it. */
+static const MetricKind *own_metric(const WorkloadRecord *workload)
+{
+    const MetricKind *named = workload ? metric_kind(workload->metric) : NULL;
+    return named ?: metric_kind(workload && workload->rate > 0 ? METRIC_LATENCY : METRIC_TPS);
+}
+
+/* `asked`, unless NULL, outranks each workload's own. */
+static void choose_metrics(Results *results, const MetricKind *asked)
+{
+    const GPtrArray *workloads = results->campaign->workloads;
+    results->metric = asked ?: own_metric(workloads->len > 0 ? workloads->pdata[0] : NULL);
+    FOR_EACH (Cell, cell, results->cells) {
+        const WorkloadRecord *workload = find_workload(results->campaign, cell->workload);
+        cell->metric = asked ?: own_metric(workload);
+        cell->rate = workload ? workload->rate : 0;
+        results->metric = cell->place == 0 || cell->metric == results->metric ? cell->metric : NULL;
+    }
+}
+
 static void trial_result_free(TrialResult *trial)
 {
     g_ptr_array_unref(trial->measurements);
@@ -290,8 +354,15 @@ static void variant_result_free(VariantResult *variant)
 {
     g_ptr_array_unref(variant->trials);
     g_array_unref(variant->summaries);
+    g_array_unref(variant->transactions);
     g_ptr_array_unref(variant->comparisons);
     g_free(variant);
+}
+
+static void comparison_free(Comparison *comparison)
+{
+    g_free(comparison->fault.text);
+    g_free(comparison);
 }
 
 static void failure_free(Failure *failure)
@@ -321,15 +392,14 @@ Results *results_of_metric(const CampaignRecord *campaign, const char *baseline,
                            GError **error)
 {
     const VariantRecord *baseline_variant = find_baseline(campaign, baseline, error);
-    const MetricKind *kind = baseline_variant ? find_metric(metric ?: METRIC_TPS, error) : NULL;
-    if (!kind)
+    const MetricKind *asked = baseline_variant && metric ? find_metric(metric, error) : NULL;
+    if (!baseline_variant || (metric && !asked))
         return NULL;
 
     Results *results = g_new(Results, 1);
     *results = (Results){
         .campaign = campaign,
         .baseline = baseline_variant,
-        .metric = kind,
         .emulated = streq(campaign->accelerator, "emulated"),
         .planned_rounds = range_length(campaign_rounds(campaign)),
         .machines = list_new(machine_result_free),
@@ -338,9 +408,11 @@ Results *results_of_metric(const CampaignRecord *campaign, const char *baseline,
         .trials = list_new(trial_result_free),
         .variants = list_new(variant_result_free),
         .variants_by_name = g_hash_table_new(g_str_hash, g_str_equal),
-        .factor_effects = list_new(g_free),
-        .comparisons = list_new(g_free),
+        .factor_effects = list_new(comparison_free),
+        .comparisons = list_new(comparison_free),
         .interactions = list_new(g_free),
+        .divergences = g_array_new(false, false, sizeof(Divergence)),
+        .best = g_array_new(false, false, sizeof(Best)),
         .failures = list_new(failure_free),
         .warnings = list_new(g_free),
         .rerun = rerun_command(campaign),
@@ -349,6 +421,9 @@ Results *results_of_metric(const CampaignRecord *campaign, const char *baseline,
         add_variant(results, variant);
     FOR_EACH (TrialRecord, trial, campaign->trials)
         add_trial(results, trial);
+    results->levels = level_index_new(results->variants);
+    choose_metrics(results, asked);
+    group_failures(results);
     mark_superseded(results);
     FOR_EACH (TrialResult, trial, results->trials)
         tabulate_figures(trial, results->cells);
@@ -373,6 +448,10 @@ void results_free(Results *results)
     g_ptr_array_unref(results->factor_effects);
     g_ptr_array_unref(results->comparisons);
     g_ptr_array_unref(results->interactions);
+    g_array_unref(results->divergences);
+    g_array_unref(results->best);
+    g_ptr_array_unref(results->sizing.open);
+    level_index_free(results->levels);
     g_ptr_array_unref(results->machines);
     g_ptr_array_unref(results->failures);
     g_ptr_array_unref(results->warnings);

@@ -3,30 +3,29 @@
 #include <math.h>
 
 typedef struct {
-    int number;
     const char *machine;
-    GHashTable *trials; /* a variant's name to its TrialResult that counts */
+    const TrialResult **trials; /* by variant: its trial that counts, or NULL */
 } Round;
 
 struct Rounds {
     int planned;
-    const char *metric;
     GPtrArray *list; /* Round */
 };
 
 static void round_free(Round *round)
 {
-    g_hash_table_unref(round->trials);
+    g_free((void *)round->trials);
     g_free(round);
 }
 
-static Round *round_of(Rounds *rounds, GHashTable *index, const TrialRecord *trial)
+static Round *round_of(Rounds *rounds, GHashTable *index, const TrialRecord *trial,
+                       unsigned variants)
 {
     g_autofree char *key = g_strdup_printf("%d %s", trial->round, trial->machine ?: "");
     Round *round = g_hash_table_lookup(index, key);
     if (!round) {
         round = g_new(Round, 1);
-        *round = (Round){trial->round, trial->machine, g_hash_table_new(g_str_hash, g_str_equal)};
+        *round = (Round){trial->machine, g_new0(const TrialResult *, variants)};
         g_ptr_array_add(rounds->list, round);
         g_hash_table_insert(index, g_steal_pointer(&key), round);
     }
@@ -36,12 +35,12 @@ static Round *round_of(Rounds *rounds, GHashTable *index, const TrialRecord *tri
 Rounds *rounds_new(const Results *results)
 {
     Rounds *rounds = g_new(Rounds, 1);
-    *rounds = (Rounds){results->planned_rounds, results->metric->name, list_new(round_free)};
+    *rounds = (Rounds){results->planned_rounds, list_new(round_free)};
     g_autoptr(GHashTable) index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    FOR_EACH (TrialResult, trial, results->trials)
-        if (trial_counts(trial))
-            g_hash_table_insert(round_of(rounds, index, trial->record)->trials,
-                                trial->record->variant, trial);
+    FOR_EACH (const TrialResult, trial, results->trials)
+        if (trial_counts(trial) && trial->variant)
+            round_of(rounds, index, trial->record, results->variants->len)
+                ->trials[trial->variant->place] = trial;
     return rounds;
 }
 
@@ -55,38 +54,37 @@ typedef struct {
     int pairs;
     double sum;
     double baseline_sum; /* of the logarithms of its figures */
-    bool has_zero;
 } LogRatios;
 
-/* NAN if either side is missing, and infinite if either is 0. */
-static double log_ratio_in(const Round *round, const Pairing *pairing, const char *metric)
+/* In the cell's judged metric; NAN if the round lacks it. */
+static double figure_in(const Round *round, const VariantResult *variant, const Cell *cell)
 {
-    const TrialResult *variant = g_hash_table_lookup(round->trials, pairing->variant->name);
-    const TrialResult *baseline = g_hash_table_lookup(round->trials, pairing->baseline->name);
-    if (!variant || !baseline)
-        return NAN;
-    const double above = trial_figure(variant, pairing->cell, metric);
-    const double below = trial_figure(baseline, pairing->cell, metric);
+    const TrialResult *trial = round->trials[variant->place];
+    return trial ? trial_figure(trial, cell, cell->metric->name) : NAN;
+}
+
+/* NAN if either side is missing, and infinite if either is 0. */
+static double log_ratio_in(const Round *round, const Pairing *pairing)
+{
+    const double above = figure_in(round, pairing->variant, pairing->cell);
+    const double below = figure_in(round, pairing->baseline, pairing->cell);
     return above == 0 && below == 0 ? INFINITY : log(above / below);
 }
 
-static LogRatios log_ratios_in(const Round *round, const GArray *pairings, const GArray *divisors,
-                               const char *metric)
+static LogRatios log_ratios_in(const Round *round, const GArray *pairings, const GArray *divisors)
 {
     LogRatios found = {0};
     for (unsigned i = 0; i < pairings->len; i++) {
-        const double ratio = log_ratio_in(round, &g_array_index(pairings, Pairing, i), metric);
+        const Pairing *pairing = &g_array_index(pairings, Pairing, i);
+        const double ratio = log_ratio_in(round, pairing);
         const double divisor =
-            divisors ? log_ratio_in(round, &g_array_index(divisors, Pairing, i), metric) : 0;
+            divisors ? log_ratio_in(round, &g_array_index(divisors, Pairing, i)) : 0;
         if (isnan(ratio) || isnan(divisor))
             continue;
         found.pairs++;
         found.sum += ratio - divisor;
-        const Pairing *pairing = &g_array_index(pairings, Pairing, i);
-        found.baseline_sum += log(trial_figure(
-            g_hash_table_lookup(round->trials, pairing->baseline->name), pairing->cell, metric));
+        found.baseline_sum += log(figure_in(round, pairing->baseline, pairing->cell));
     }
-    found.has_zero = !isfinite(found.sum);
     return found;
 }
 
@@ -94,19 +92,21 @@ static LogRatios log_ratios_in(const Round *round, const GArray *pairings, const
 static Sample sample_on(const Rounds *rounds, const char *machine, const GArray *pairings,
                         const GArray *divisors)
 {
-    Sample sample = {0};
+    Sample sample = {.lowest_pct = NAN, .highest_pct = NAN};
     g_autofree double *means = g_new(double, rounds->list->len);
     int count = 0;
     double baseline_sum = 0;
     FOR_EACH (const Round, round, rounds->list) {
         if (machine && !streq(round->machine, machine))
             continue;
-        const LogRatios found = log_ratios_in(round, pairings, divisors, rounds->metric);
+        const LogRatios found = log_ratios_in(round, pairings, divisors);
         if (found.pairs == 0)
             continue;
-        means[count++] = found.sum / found.pairs;
+        const double mean = means[count++] = found.sum / found.pairs;
         baseline_sum += found.baseline_sum / found.pairs;
-        sample.has_zero = sample.has_zero || found.has_zero;
+        sample.lowest_pct = fmin(sample.lowest_pct, 100 * expm1(mean));
+        sample.highest_pct = fmax(sample.highest_pct, 100 * expm1(mean));
+        sample.has_zero = sample.has_zero || !isfinite(mean);
         sample.pairs_left_out += (int)pairings->len - found.pairs;
     }
     sample.rounds_left_out = MAX(rounds->planned - count, 0);
@@ -127,14 +127,16 @@ Estimate rounds_estimate_on(const Rounds *rounds, const char *machine, const GAr
     return sample_on(rounds, machine, pairings, NULL).estimate;
 }
 
-/* The mean of ln(tps) over its variants and cells; not finite if it lacks one. */
+/* The mean of ln(speed) over its variants and cells; not finite if it lacks one. */
 static double level_of(const Round *round, const Results *results)
 {
     double sum = 0;
     FOR_EACH (const VariantResult, variant, results->variants) {
-        const TrialResult *trial = g_hash_table_lookup(round->trials, variant->record->name);
-        FOR_EACH (const Cell, cell, results->cells)
-            sum += trial ? log(trial_figure(trial, cell, METRIC_TPS)) : NAN;
+        const TrialResult *trial = round->trials[variant->place];
+        FOR_EACH (const Cell, cell, results->cells) {
+            const MetricKind *metric = cell_speed_metric(cell);
+            sum += trial ? as_gain(metric, log(trial_figure(trial, cell, metric->name))) : NAN;
+        }
     }
     return sum / results->variants->len / results->cells->len;
 }

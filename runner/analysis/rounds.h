@@ -5,8 +5,8 @@
 
 /* A variant to compare with another, in one cell. */
 typedef struct {
-    const VariantRecord *variant;
-    const VariantRecord *baseline;
+    const VariantResult *variant;
+    const VariantResult *baseline;
     const Cell *cell;
 } Pairing;
 
@@ -14,6 +14,8 @@ typedef struct {
     Estimate estimate;   /* from each round's mean log ratio, over the pairings that it has */
     double subject_mean; /* geometric, and weighted as the estimate is */
     double baseline_mean;
+    double lowest_pct; /* of the effects in single rounds */
+    double highest_pct;
     bool has_zero;
     int rounds_left_out;
     int pairs_left_out;
@@ -31,5 +33,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rounds, rounds_free)
  */
 Sample rounds_sample(const Rounds *rounds, const GArray *pairings, const GArray *divisors);
 Estimate rounds_estimate_on(const Rounds *rounds, const char *machine, const GArray *pairings);
-/* How fast a machine is: of the mean ln(tps) in each of its whole rounds. */
+/* How fast a machine is: of the mean ln(speed) in each of its whole rounds. */
 Moments rounds_level_on(const Rounds *rounds, const char *machine, const Results *results);

@@ -7,6 +7,16 @@
 #include "base/text.h"
 #include "base/units.h"
 
+char *brief_list(const GPtrArray *items, const char *separator)
+{
+    GString *text = g_string_new(NULL);
+    for (unsigned i = 0; i < MIN(items->len, MOST_LISTED); i++)
+        g_string_append_printf(text, "%s%s", i > 0 ? separator : "", (const char *)items->pdata[i]);
+    if (items->len > MOST_LISTED)
+        g_string_append_printf(text, " and %u more", items->len - MOST_LISTED);
+    return g_string_free(text, false);
+}
+
 static void warn_of_preloading(Results *results)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
@@ -16,7 +26,7 @@ static void warn_of_preloading(Results *results)
     if (names->len == 0)
         return;
 
-    g_autofree char *list = strings_join(names, ", ");
+    g_autofree char *list = brief_list(names, ", ");
     strings_add(results->warnings,
                 "sysv_hugetlb is not stock PostgreSQL, which cannot put System V memory on huge "
                 "pages. In %s, a preloaded library added SHM_HUGETLB, with the server's own "
@@ -46,21 +56,21 @@ static void warn_of_lost_trials(Results *results)
 static void warn_of_retries(Results *results)
 {
     g_autoptr(GPtrArray) counts = list_new(g_free);
-    FOR_EACH (const VariantRecord, variant, results->campaign->variants) {
+    FOR_EACH (const VariantResult, variant, results->variants) {
         g_autoptr(GHashTable) failed_rounds = g_hash_table_new(NULL, NULL);
         unsigned count = 0;
-        FOR_EACH (const TrialRecord, trial, results->campaign->trials) {
-            if (!streq(trial->variant, variant->name))
-                continue;
+        FOR_EACH (const TrialResult, attempt, variant->trials) {
+            const TrialRecord *trial = attempt->record;
             if (trial->status == TRIAL_FAILED)
                 g_hash_table_add(failed_rounds, GINT_TO_POINTER(trial->round));
             count += trial->status == TRIAL_OK &&
                      g_hash_table_contains(failed_rounds, GINT_TO_POINTER(trial->round));
         }
         if (count > 0)
-            strings_add(counts, "%s of %s", format_count(count, "trial").text, variant->name);
+            strings_add(counts, "%s of %s", format_count(count, "trial").text,
+                        variant->record->name);
     }
-    g_autofree char *list = strings_join(counts, ", ");
+    g_autofree char *list = brief_list(counts, ", ");
     if (counts->len > 0)
         strings_add(results->warnings,
                     "%s succeeded only when tried again. The numbers leave out the failed "
@@ -84,6 +94,27 @@ static void warn_of_gaps(Results *results, const GPtrArray *family, const char *
                     "Incomplete pairs are left out of %d of %s. Those rounds average the pairs "
                     "that remain, which misleads if the factors interact.",
                     lacking_pairs, format_count(family->len, noun).text);
+}
+
+static void warn_of_rate(Results *results, const Cell *cell)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    FOR_EACH (const VariantResult, variant, results->variants)
+        if (g_array_index(variant->transactions, TransactionCounts, cell->place).misses_rate)
+            g_ptr_array_add(names, variant->record->name);
+    g_autofree char *list = brief_list(names, ", ");
+    g_autofree char *place = cell_name(cell);
+    if (names->len > 0)
+        strings_add(
+            results->warnings,
+            "%s could not hold the rate of %.10g tps on %s. Latency is then mostly the wait "
+            "in a backlog, which grows with the duration. Lower the rate, or add clients.",
+            list, cell->rate, place);
+    if (cell->rate > 0 && streq(cell->metric->name, METRIC_TPS))
+        strings_add_once(
+            results->warnings,
+            "A workload with a rate is judged by tps, as was asked. Every variant that "
+            "holds the rate has the same tps, however slow: judge " METRIC_LATENCY " instead.");
 }
 
 void results_warn(Results *results)
@@ -111,6 +142,8 @@ void results_warn(Results *results)
         warn_of_gaps(results, results->factor_effects, "factor effect");
         warn_of_gaps(results, results->comparisons, "cell comparison");
     }
+    FOR_EACH (const Cell, cell, results->cells)
+        warn_of_rate(results, cell);
     warn_of_fleet(results);
     warn_of_machine(results);
     warn_of_conditions(results);

@@ -2,6 +2,7 @@
 
 #include <poll.h>
 #include <signal.h>
+#include <unistd.h>
 
 #include "base/units.h"
 
@@ -23,18 +24,39 @@ static void remember_signal(int number)
         signal_is_pending = true;
 }
 
-void interrupt_catch_signals(void)
+static void handle_signals(void (*handler)(int number))
 {
-    const struct sigaction remember = {.sa_handler = remember_signal, .sa_flags = SA_RESTART};
-    sigaction(SIGINT, &remember, NULL);
-    sigaction(SIGTERM, &remember, NULL);
+    const struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESTART};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
 
     /* Under nohup, a closed terminal must not end the campaign. */
     struct sigaction hangup;
     if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN)
-        sigaction(SIGHUP, &remember, NULL);
-    /* Nor may a reader of our messages that has gone away strand a VM. */
+        sigaction(SIGHUP, &action, NULL);
+}
+
+void interrupt_catch_signals(void)
+{
+    handle_signals(remember_signal);
+    /* A reader of our messages that has gone away must not strand a VM. */
     signal(SIGPIPE, SIG_IGN);
+}
+
+static const char *volatile exit_message;
+
+static void exit_on_signal(int number)
+{
+    G_GNUC_UNUSED const ssize_t written = write(STDERR_FILENO, exit_message, strlen(exit_message));
+    _exit(128 + number);
+}
+
+void interrupt_exit_at_once(const char *last_words)
+{
+    exit_message = g_intern_string(last_words ?: "");
+    handle_signals(exit_on_signal);
+    if (caught_signal)
+        exit_on_signal(caught_signal);
 }
 
 int interrupt_signal(void)
@@ -80,6 +102,6 @@ bool wait_more(Wait *wait, const char *what, GError **error)
         return false;
     if (wait_more_regardless(wait))
         return true;
-    return fail(error, ERROR_FAILED, GAVE_UP "%s after %s", what,
+    return fail(error, ERROR_TIMED_OUT, "gave up on %s after %s", what,
                 format_duration(wait->limit_seconds).text);
 }

@@ -13,11 +13,14 @@ bool interrupt_check(GError **error);
 /* For a clean-up that must wait: from now on, only another signal ends a wait. */
 void interrupt_acknowledge(void);
 
+/*
+ * For work that has nothing to clean up: until interrupt_catch_signals(), a signal ends labrun at
+ * once, as does one that has already come. `last_words`, unless NULL, go to stderr as they are.
+ */
+void interrupt_exit_at_once(const char *last_words);
+
 /* Seconds on a clock that never goes back. */
 double now(void);
-
-/* Starts the message of a missed deadline. */
-#define GAVE_UP "gave up on "
 
 typedef struct {
     double limit_seconds;

@@ -49,7 +49,8 @@ ExitCode command_host_restore(char *const *arguments, GError **error);
 ExitCode command_doctor(char *const *arguments, GError **error);
 ExitCode command_clean(char *const *arguments, GError **error);
 
-/* Prints the report of a results folder. EXIT_INCOMPLETE if a planned trial has no good attempt. */
-ExitCode print_report(const char *folder, const char *baseline, Format format, GError **error);
-/* Keeps the report's warnings in the results folder, or says why it cannot. */
-void save_warnings(const char *folder);
+/*
+ * Saves a finished campaign's report in its folder, and prints it. EXIT_INCOMPLETE if a planned
+ * trial has no good attempt.
+ */
+ExitCode conclude_campaign(const char *folder, Format format, GError **error);

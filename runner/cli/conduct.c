@@ -1,14 +1,11 @@
 #include "cli/conduct.h"
 
-#include "base/file.h"
 #include "base/message.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "base/wait.h"
 #include "plan/capacity.h"
 #include "plan/estimate.h"
-#include "report/html.h"
-#include "store/store.h"
 
 #define MOST_RETRIES 10
 
@@ -92,26 +89,4 @@ bool conduct_campaign(const Conduct *conduct, Experiment *experiment, Plan *plan
         return false;
     return !target->ops->give_back || target->ops->give_back(target, error) ||
            error_append(error, "\nthe results are whole: labrun report %s", campaign->results);
-}
-
-/* The results are safe by now, so failing here is no reason to withhold the printed report. */
-static void save_html_report(const char *folder)
-{
-    g_autoptr(GError) error = NULL;
-    g_autoptr(CampaignRecord) campaign = store_read(folder, &error);
-    g_autoptr(Results) results = campaign ? results_new(campaign, NULL, &error) : NULL;
-    g_autofree char *html = results ? report_html(results, folder) : NULL;
-    g_autofree char *path = path_join(folder, HTML_REPORT_FILE);
-    if (html && file_write(path, html, &error))
-        say("the report with charts is %s", path);
-    else
-        say_warning("%s", error->message);
-}
-
-ExitCode conclude_campaign(const char *results, Format format, GError **error)
-{
-    progress_clear();
-    save_warnings(results);
-    save_html_report(results);
-    return print_report(results, NULL, format, error);
 }

@@ -32,5 +32,3 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Conduct, conduct_clear)
  */
 bool conduct_campaign(const Conduct *conduct, Experiment *experiment, Plan *plan,
                       Campaign *campaign, GError **error);
-/* Leaves the warnings and the HTML report in the folder, and prints the report. */
-ExitCode conclude_campaign(const char *results, Format format, GError **error);

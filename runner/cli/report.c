@@ -4,6 +4,7 @@
 #include "analysis/gate.h"
 #include "base/file.h"
 #include "base/message.h"
+#include "base/wait.h"
 #include "cli/slurm.h"
 #include "report/finding.h"
 #include "report/html.h"
@@ -58,14 +59,41 @@ static ExitCode apply_gate(const Results *results, ExitCode completeness)
             results->planned_trials);
         return completeness;
     }
+    if (gate.culprit && gate.culprit->fault.kind != FAULT_NONE)
+        return refuse(EXIT_MAYBE_SLOWER, "the sides did not do the same work", results,
+                      gate.culprit);
+    if (gate.culprit && gate.culprit->on_worst_machine)
+        return refuse(EXIT_MAYBE_SLOWER, "a slowdown is not ruled out on every machine", results,
+                      gate.culprit);
     if (gate.outcome == GATE_NOT_RULED_OUT)
         return refuse(EXIT_MAYBE_SLOWER, "a slowdown beyond the margin is not ruled out", results,
                       gate.culprit);
     return EXIT_DONE;
 }
 
+static bool check_gate_can_judge(const Results *results, GError **error)
+{
+    FOR_EACH (const Cell, cell, results->cells)
+        if (cell->metric->better == BETTER_NEITHER)
+            return fail(error, ERROR_INPUT,
+                        "--fail-if-slower cannot judge %s: neither more nor less is better" HINT
+                        "choose another --metric",
+                        cell->metric->name);
+    return true;
+}
+
+/* EXIT_INCOMPLETE if a planned trial has no good attempt. */
+static ExitCode print_report(const Results *results, const char *folder, Format format)
+{
+    g_autofree char *text = render(results, folder, format);
+    fputs(text, stdout);
+    fflush(stdout); /* so that in a log, the gate's reason comes last */
+    return results->good_trials < results->planned_trials ? EXIT_INCOMPLETE : EXIT_DONE;
+}
+
 static ExitCode report(const char *folder, const ReportOptions *options, GError **error)
 {
+    interrupt_exit_at_once(NULL);
     if (slurm_awaits_merge(folder)) {
         error_set(error, ERROR_INPUT,
                   "the Slurm jobs of %s have not been merged yet" HINT
@@ -79,35 +107,14 @@ static ExitCode report(const char *folder, const ReportOptions *options, GError 
         return EXIT_BAD_INPUT;
     g_autoptr(Results) results =
         results_of_metric(campaign, options->baseline, options->metric, error);
-    if (!results)
+    if (!results || (options->fail_if_slower && !check_gate_can_judge(results, error)))
         return EXIT_BAD_INPUT;
-    if (options->fail_if_slower && results->metric->better == BETTER_NEITHER) {
-        error_set(error, ERROR_INPUT,
-                  "--fail-if-slower cannot judge %s: neither more nor less is better" HINT
-                  "choose another --metric",
-                  results->metric->name);
-        return EXIT_BAD_INPUT;
-    }
-
-    g_autofree char *text = render(results, folder, options->format);
-    fputs(text, stdout);
-    fflush(stdout); /* so that in a log, the gate's reason comes last */
-    const ExitCode completeness =
-        results->good_trials < results->planned_trials ? EXIT_INCOMPLETE : EXIT_DONE;
+    const ExitCode completeness = print_report(results, folder, options->format);
     return options->fail_if_slower ? apply_gate(results, completeness) : completeness;
 }
 
-ExitCode print_report(const char *folder, const char *baseline, Format format, GError **error)
+static bool write_warnings(const Results *results, const char *folder, GError **error)
 {
-    return report(folder, &(ReportOptions){.baseline = baseline, .format = format}, error);
-}
-
-static bool write_warnings(const char *folder, GError **error)
-{
-    g_autoptr(CampaignRecord) campaign = store_read(folder, error);
-    g_autoptr(Results) results = campaign ? results_new(campaign, NULL, error) : NULL;
-    if (!results)
-        return false;
     g_autoptr(GString) text = g_string_new(NULL);
     FOR_EACH (const char, warning, results->warnings) {
         g_autofree char *line = page_printable(warning);
@@ -118,11 +125,39 @@ static bool write_warnings(const char *folder, GError **error)
            store_set_report_warnings(folder, results->warnings, error);
 }
 
-void save_warnings(const char *folder)
+/* The results are safe by now, so failing here is no reason to withhold the printed report. */
+static void save_report(const Results *results, const char *html, const char *folder)
 {
     g_autoptr(GError) error = NULL;
-    if (!write_warnings(folder, &error))
+    if (!write_warnings(results, folder, &error))
         say_warning("%s", error->message);
+    g_clear_error(&error);
+    g_autofree char *path = path_join(folder, HTML_REPORT_FILE);
+    if (file_write(path, html, &error))
+        say("the report with charts is %s", path);
+    else
+        say_warning("%s", error->message);
+}
+
+ExitCode conclude_campaign(const char *folder, Format format, GError **error)
+{
+    progress_clear();
+    g_autofree char *last_words = g_strdup_printf(
+        "labrun: interrupted, but the results are whole: labrun report %s\n", folder);
+    interrupt_exit_at_once(last_words);
+    g_autoptr(CampaignRecord) campaign = store_read(folder, error);
+    g_autoptr(Results) results = campaign ? results_new(campaign, NULL, error) : NULL;
+    g_autofree char *html = results ? report_html(results, folder) : NULL;
+
+    /* A signal waits while files are written, and again while the caller cleans up. */
+    interrupt_catch_signals();
+    if (!results)
+        return EXIT_BAD_INPUT;
+    save_report(results, html, folder);
+    interrupt_exit_at_once(last_words);
+    const ExitCode completeness = print_report(results, folder, format);
+    interrupt_catch_signals();
+    return completeness;
 }
 
 ExitCode command_report(char *const *arguments, GError **error)
@@ -134,7 +169,7 @@ ExitCode command_report(char *const *arguments, GError **error)
         {"baseline", 0, 0, G_OPTION_ARG_FILENAME, &baseline,
          "compare with this variant, not the first", "VARIANT"},
         {"metric", 0, 0, G_OPTION_ARG_FILENAME, &metric,
-         "compare this, such as " METRIC_LATENCY_P99 ", not tps", "NAME"},
+         "compare this, such as " METRIC_LATENCY_P99 ", in every workload", "NAME"},
         {"fail-if-slower", 0, 0, G_OPTION_ARG_NONE, &fail_if_slower,
          "exit with 4 if something is slower than the baseline, and with 5 if a slowdown beyond "
          "the margin is not ruled out",

@@ -2,167 +2,138 @@
 
 #include <math.h>
 
-#include "base/text.h"
+#include "analysis/compare.h"
+#include "analysis/levels.h"
 #include "report/figures.h"
 #include "report/finding.h"
+#include "report/headline.h"
+#include "report/selection.h"
 
-/* How the headline's comparisons came out. */
-typedef struct {
-    unsigned all;
-    unsigned open;
-    unsigned with_interval;
-    unsigned with_zero;
-    unsigned lost_to_correction;
-    unsigned differences;
-    const Comparison *largest; /* of the differences, or NULL */
-} Tally;
+#define MOST_FINDINGS 24
+#define MOST_NOTES_OF_A_KIND 6
+#define MOST_ADVICE 16
 
-static Tally tally_of(const GPtrArray *headline)
+static void add_findings(Answer *answer, const Results *results)
 {
-    Tally tally = {.all = headline->len};
-    FOR_EACH (const Comparison, effect, headline) {
-        tally.open += effect->verdict == VERDICT_INCONCLUSIVE;
-        tally.with_interval += effect->estimate.log_ratios.n > 1;
-        tally.with_zero += effect->has_zero;
-        tally.lost_to_correction += effect->lost_to_correction;
-        if (effect->verdict != VERDICT_FASTER && effect->verdict != VERDICT_SLOWER)
-            continue;
-        tally.differences++;
-        if (!tally.largest ||
-            fabs(effect->estimate.log_ratios.mean) > fabs(tally.largest->estimate.log_ratios.mean))
-            tally.largest = effect;
-    }
-    return tally;
-}
-
-/* NULL where there are figures to judge. */
-static char *lack_of_figures(const Results *results, const Tally *tally)
-{
-    const char *metric = results->metric->label;
-    if (results->good_trials == 0)
-        return g_strdup("No answer: there is no good trial.");
-    if (!results->has_metric)
-        return g_strdup_printf("No answer: the figure for %s is not available in these results.",
-                               metric);
-    if (tally->all == 0)
-        return g_strdup_printf("There is nothing to compare %s with.", results->baseline->name);
-    if (tally->with_zero > 0 && !tally->largest)
-        return g_strdup_printf(
-            "No full answer: the figure for %s is 0 in some trials, which gives no "
-            "ratio. The tables have its means.",
-            metric);
-    if (tally->with_interval > 0)
-        return NULL;
-    FOR_EACH (const VariantResult, variant, results->variants)
-        if (variant->record == results->baseline && variant->good_rounds == 0)
-            return g_strdup_printf("No answer: the baseline, %s, has no good trial.",
-                                   results->baseline->name);
-    return g_strdup("No answer yet: a comparison needs at least two good rounds.");
-}
-
-/* A cell in which a variant loses, though it wins in another of the same workload; or NULL. */
-static const Comparison *find_reversal(const Results *results)
-{
-    FOR_EACH (const Comparison, loss, results->comparisons) {
-        if (loss->verdict != VERDICT_SLOWER)
-            continue;
-        FOR_EACH (const Comparison, gain, results->comparisons)
-            if (gain->verdict == VERDICT_FASTER && streq(gain->subject, loss->subject) &&
-                streq(gain->workload, loss->workload))
-                return loss;
-    }
-    return NULL;
-}
-
-static void append_reversal(GString *text, const Results *results)
-{
-    const Comparison *loss = find_reversal(results);
-    if (!loss)
-        return;
-    g_autofree char *claim = finding_claim(results, loss);
-    g_autofree char *place = cell_name(loss->cell);
-    g_string_append_printf(text, " Read the cells: %s on %s, but the reverse holds in another.",
-                           claim, place);
-}
-
-static char *conclusion(const Results *results, const Tally *tally)
-{
-    const char *metric = results->metric->label;
-    if (tally->largest) {
-        g_autofree char *claim = finding_claim(results, tally->largest);
-        g_autofree char *place = tally->largest->cell ? cell_name(tally->largest->cell)
-                                                      : g_strdup(tally->largest->workload);
-        const bool say_where = tally->largest->cell || results->workloads->len > 1;
-        return g_strconcat(tally->differences > 1 ? "The largest difference: " : "", claim,
-                           say_where ? " on " : "", say_where ? place : "", ".", NULL);
-    }
-    if (results->interactions->len > 0)
-        return g_strdup_printf(
-            "No level wins on average, but there are differences in %s: the factors interact.",
-            metric);
-    if (find_reversal(results))
-        return g_strdup_printf("No level wins on average, but there are differences in %s: they "
-                               "depend on the scale or the clients.",
-                               metric);
-    if (tally->open == tally->all)
-        return g_strdup_printf(
-            "No answer yet: this campaign can neither show a difference in %s nor rule one out.",
-            metric);
-    if (tally->open > 0)
-        return g_strdup_printf(
-            "A partial answer: the effects on %s that are settled lie within %g%%.", metric,
-            results->campaign->margin_pct);
-    return g_strdup_printf("No difference in %s that matters: every effect is within %g%%.", metric,
-                           results->campaign->margin_pct);
-}
-
-static char *summary_of(const Results *results, const Tally *tally)
-{
-    char *lack = lack_of_figures(results, tally);
-    if (lack)
-        return lack;
-
-    g_autofree char *found = conclusion(results, tally);
-    GString *text = g_string_new(found);
-    if (tally->largest && results->interactions->len > 0)
-        g_string_append(text, " That is an average, and the factors interact.");
-    append_reversal(text, results);
-    if (tally->open > 0 && tally->open < tally->all)
-        g_string_append_printf(text, " %u of %u comparisons %s still open.", tally->open,
-                               tally->all, tally->open == 1 ? "is" : "are");
-    if (results->sizing.rounds_are_estimated && isfinite(results->sizing.seconds))
-        g_string_append_printf(text, " To know would take about %d rounds (%s).",
-                               results->sizing.rounds, format_hours(results->sizing.seconds).text);
-    return g_string_free(text, false);
-}
-
-static void add_findings(Answer *answer, const Results *results, bool settled)
-{
-    FOR_EACH (const Comparison, effect, results_headline(results))
-        if ((effect->verdict != VERDICT_INCONCLUSIVE) == settled)
+    const GPtrArray *headline = results_headline(results);
+    g_autoptr(GPtrArray) shown = most_notable(headline, MOST_FINDINGS);
+    FOR_EACH (const Comparison, effect, shown)
+        if (effect->verdict != VERDICT_INCONCLUSIVE || effect->reason)
             g_ptr_array_add(answer->findings, finding_sentence(results, effect));
+    FOR_EACH (const Comparison, effect, shown)
+        if (effect->verdict == VERDICT_INCONCLUSIVE && !effect->reason)
+            g_ptr_array_add(answer->findings, finding_sentence(results, effect));
+    if (shown->len < headline->len)
+        strings_add(answer->findings, "These are the most notable of %u comparisons. JSON has all.",
+                    headline->len);
 }
 
-static void add_notes(Answer *answer, const Results *results, const Tally *tally)
+static void note_exceptions(GPtrArray *notes, const Results *results)
 {
-    FOR_EACH (const Interaction, interaction, results->interactions)
-        g_ptr_array_add(answer->notes, interaction_sentence(results, interaction));
-    if (tally->lost_to_correction > 0)
+    const unsigned interactions = results->interactions->len;
+    for (unsigned i = 0; i < MIN(interactions, MOST_NOTES_OF_A_KIND); i++)
+        g_ptr_array_add(notes, interaction_sentence(results, results->interactions->pdata[i]));
+    if (interactions > MOST_NOTES_OF_A_KIND)
+        strings_add(notes, "JSON has all %u interactions.", interactions);
+
+    /* The headline has told of a single one. */
+    const unsigned divergences = results->divergences->len;
+    for (unsigned i = 0; divergences > 1 && i < MIN(divergences, MOST_NOTES_OF_A_KIND); i++)
+        g_ptr_array_add(notes,
+                        divergence_sentence(&g_array_index(results->divergences, Divergence, i)));
+    if (divergences > MOST_NOTES_OF_A_KIND)
+        strings_add(notes, "JSON has all %u cases in which cells pull apart.", divergences);
+}
+
+static void note_large_factors(GPtrArray *notes, const Results *results)
+{
+    FOR_EACH (const Pair, factor, results->baseline->levels) {
+        g_autoptr(GPtrArray) levels = levels_from(results, factor);
+        if (levels->len > MOST_LEVELS_IN_ALL_PAIRS)
+            strings_add(
+                notes, "The %u levels of %s are compared only with %s. --baseline chooses another.",
+                levels->len, factor->name, factor->value);
+    }
+}
+
+static char *proof_sentence(const Results *results)
+{
+    if (results->good_trials < results->planned_trials)
+        return g_strdup_printf("The campaign is incomplete, with good trials for %d of %d planned.",
+                               results->good_trials, results->planned_trials);
+    double transactions = 0;
+    FOR_EACH (const VariantResult, variant, results->variants)
+        FOR_EACH_VALUE (const TransactionCounts, counts, variant->transactions)
+            transactions += counts->failures.failed;
+    g_autoptr(GPtrArray) failed = list_new(g_free);
+    if (results->failed_attempts > 0)
+        strings_add(failed, "%s", format_count(results->failed_attempts, "attempt").text);
+    if (transactions > 0)
+        strings_add(failed, "%.0f transaction%s", transactions, transactions == 1 ? "" : "s");
+    if (failed->len == 0)
+        return g_strdup_printf("Every trial (%d of %d) proved that its configuration took effect.",
+                               results->good_trials, results->planned_trials);
+    g_autofree char *list = strings_join(failed, " and ");
+    return g_strdup_printf("The figures leave out %s that failed. They are from %s whose "
+                           "configuration was proven.",
+                           list, format_count(results->good_trials, "trial").text);
+}
+
+static void add_notes(Answer *answer, const Results *results)
+{
+    unsigned with_interval = 0;
+    bool lost_to_correction = false;
+    FOR_EACH (const Comparison, effect, results_headline(results)) {
+        with_interval += effect->estimate.log_ratios.n > 1;
+        lost_to_correction |= effect->lost_to_correction;
+    }
+    note_exceptions(answer->notes, results);
+    note_large_factors(answer->notes, results);
+    if (lost_to_correction)
         strings_add(answer->notes,
                     "An interval can exclude zero and still be inconclusive. Each is drawn as if "
                     "it were the only comparison, and among %u, chance alone does that too often. "
                     "Verdicts allow for this.",
-                    tally->with_interval);
+                    with_interval);
+    g_autofree char *proof = proof_sentence(results);
+    strings_add(answer->notes, "%s%s", with_interval > 0 ? "Ranges are 95% intervals. " : "",
+                proof);
+}
 
-    const char *ranges = tally->with_interval > 0 ? "Ranges are 95% intervals. " : "";
-    if (results->good_trials == results->planned_trials)
-        strings_add(answer->notes,
-                    "%sEvery trial (%d of %d) proved that its configuration took effect.", ranges,
-                    results->good_trials, results->planned_trials);
-    else
-        strings_add(answer->notes,
-                    "%sThe campaign is incomplete, with good trials for %d of %d planned.", ranges,
-                    results->good_trials, results->planned_trials);
+static void advise_on_open(GPtrArray *advice, const Results *results)
+{
+    const Sizing *sizing = &results->sizing;
+    for (unsigned i = 0; i < MIN(sizing->open->len, MOST_ADVICE); i++) {
+        const Comparison *open = sizing->open->pdata[i];
+        g_autofree char *topic = comparison_topic(results, open);
+        strings_add(advice, "%s: %s against %s needs about %d rounds (%s).", topic, open->subject,
+                    open->baseline, open->rounds_needed,
+                    format_hours(open->rounds_needed * sizing->round_seconds).text);
+    }
+    if (sizing->open->len > MOST_ADVICE)
+        strings_add(advice,
+                    "Those are the easiest of %u open comparisons. JSON has each one's rounds.",
+                    sizing->open->len);
+}
+
+/* The open comparisons for which no number of rounds can be given. */
+static void advise_on_rest(GPtrArray *advice, const Results *results)
+{
+    g_autoptr(GPtrArray) rest = g_ptr_array_new();
+    FOR_EACH (Comparison, effect, results_headline(results))
+        if (effect->verdict == VERDICT_INCONCLUSIVE && effect->rounds_needed == 0 &&
+            (effect->reason || effect->has_zero || effect->estimate.log_ratios.n > 1))
+            g_ptr_array_add(rest, effect);
+    g_autoptr(GPtrArray) shown = most_notable(rest, MOST_NOTES_OF_A_KIND);
+    FOR_EACH (const Comparison, effect, shown) {
+        g_autofree char *topic = comparison_topic(results, effect);
+        const char *need = effect->fault.kind == FAULT_RATE_MISSED ? "a rate that both can hold"
+                           : effect->reason   ? "the cause of the failures removed"
+                           : effect->has_zero ? "a metric that is never 0"
+                                              : "a wider margin";
+        strings_add(advice, "%s: %s against %s needs %s, not more rounds.", topic, effect->subject,
+                    effect->baseline, need);
+    }
 }
 
 static void add_sizing(Answer *answer, const Results *results)
@@ -171,6 +142,8 @@ static void add_sizing(Answer *answer, const Results *results)
     if (!isfinite(sizing->seconds) || results_headline(results)->len == 0)
         return;
 
+    advise_on_rest(answer->sizing, results);
+    advise_on_open(answer->sizing, results);
     if (sizing->rounds_are_estimated)
         strings_add(answer->sizing,
                     "At this noise, about %d rounds would give each open comparison an 80%% "
@@ -196,15 +169,12 @@ static void add_sizing(Answer *answer, const Results *results)
 
 Answer *answer_new(const Results *results)
 {
-    const Tally tally = tally_of(results_headline(results));
     Answer *answer = g_new(Answer, 1);
     *answer =
-        (Answer){summary_of(results, &tally), list_new(g_free), list_new(g_free), list_new(g_free)};
-    if (results->has_metric) {
-        add_findings(answer, results, true);
-        add_findings(answer, results, false);
-    }
-    add_notes(answer, results, &tally);
+        (Answer){headline_text(results), list_new(g_free), list_new(g_free), list_new(g_free)};
+    if (results->has_metric)
+        add_findings(answer, results);
+    add_notes(answer, results);
     add_sizing(answer, results);
     return answer;
 }

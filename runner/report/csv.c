@@ -52,10 +52,9 @@ static void add_trial(GString *csv, const Results *results, const TrialResult *r
 {
     const TrialRecord *trial = result->record;
     add_text(csv, trial->variant);
-    FOR_EACH (const VariantRecord, variant, results->campaign->variants)
-        if (streq(variant->name, trial->variant))
-            FOR_EACH (const Pair, level, results->baseline->levels)
-                add_text(csv, pairs_get(variant->levels, level->name));
+    FOR_EACH (const Pair, level, results->baseline->levels)
+        add_text(csv,
+                 result->variant ? pairs_get(result->variant->record->levels, level->name) : NULL);
     add_number(csv, trial->round);
     add_number(csv, trial->attempt);
     add_text(csv, trial->machine);

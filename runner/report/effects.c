@@ -4,12 +4,13 @@
 #include "base/text.h"
 #include "report/figures.h"
 #include "report/finding.h"
+#include "report/selection.h"
 
-static ShortText verdict_text(const Results *results, const Comparison *comparison)
+static ShortText verdict_text(const Comparison *comparison)
 {
     ShortText verdict;
     g_snprintf(verdict.text, sizeof verdict.text, "%s%s",
-               verdict_word(results, comparison->verdict),
+               comparison->reason ? "withheld" : comparison_verdict(comparison),
                comparison->lost_to_correction ? "*" : "");
     return verdict;
 }
@@ -25,6 +26,18 @@ static void explain_stars(Document *document, const GPtrArray *family)
             return;
         }
     }
+}
+
+static void add_reason(GPtrArray *notes, const char *name, const Comparison *comparison)
+{
+    if (comparison->reason)
+        strings_add(notes, "%s has no verdict, since %s.", name, comparison->reason);
+}
+
+static void add_omitted(GPtrArray *notes, unsigned shown, unsigned all)
+{
+    if (shown < all)
+        strings_add(notes, "These are the %u most notable rows of %u. JSON has all.", shown, all);
 }
 
 static char *effect_name(const Comparison *effect)
@@ -46,19 +59,26 @@ static void add_left_out(GPtrArray *notes, const Comparison *effect)
 static void add_workload_effects(Document *document, const Results *results, const char *workload)
 {
     g_autoptr(GPtrArray) notes = list_new(g_free);
-    g_autofree char *title = g_strconcat("workload ", workload, NULL);
+    g_autoptr(GPtrArray) effects = g_ptr_array_new();
+    FOR_EACH (Comparison, effect, results->factor_effects)
+        if (streq(effect->workload, workload))
+            g_ptr_array_add(effects, effect);
+    g_autoptr(GPtrArray) shown = most_notable(effects, MOST_TABLE_ROWS);
+    add_omitted(notes, shown->len, effects->len);
+
+    g_autofree char *title = g_strconcat("workload ", workload, results->metric ? NULL : ", ",
+                                         results_metric(results, workload)->name, NULL);
     g_autoptr(TextTable) table = text_table_new("lrrrrlr");
     text_table_row(table, title, "n", "effect", "95% interval", "adj. p", "verdict", "needs", NULL);
-    FOR_EACH (const Comparison, effect, results->factor_effects) {
-        if (!streq(effect->workload, workload))
-            continue;
+    FOR_EACH (const Comparison, effect, shown) {
         const Estimate *estimate = &effect->estimate;
         g_autofree char *name = effect_name(effect);
         text_table_row(table, name, format_integer(estimate->log_ratios.n).text,
                        format_effect(estimate->effect_pct).text,
                        format_interval(estimate->low_pct, estimate->high_pct).text,
-                       format_p(effect->p_adjusted).text, verdict_text(results, effect).text,
+                       format_p(effect->p_adjusted).text, verdict_text(effect).text,
                        format_positive(effect->rounds_needed).text, NULL);
+        add_reason(notes, name, effect);
         add_left_out(notes, effect);
     }
     document->style->table(document->page, table);
@@ -82,57 +102,60 @@ void document_factor_effects(Document *document, const Results *results)
         "scales and client counts. Intervals are not adjusted for the number of "
         "comparisons; p is (Holm). Equivalent means within %g%%. \"needs\" is roughly "
         "the rounds in which a new campaign would reach a verdict.",
-        results->metric->label, results->campaign->margin_pct);
+        judged_label(results), results->campaign->margin_pct);
 }
 
-static const Comparison *find_comparison(const Results *results, const VariantResult *variant,
-                                         const Cell *cell)
+static void add_variant(TextTable *table, const VariantResult *variant, const Cell *cell,
+                        bool shows_baseline)
 {
-    FOR_EACH (const Comparison, comparison, results->comparisons)
-        if (comparison->cell == cell && streq(comparison->subject, variant->record->name))
-            return comparison;
-    return NULL;
-}
-
-static void add_cell(Document *document, const Results *results, unsigned index)
-{
-    const Cell *cell = results->cells->pdata[index];
-    g_autoptr(TextTable) table = text_table_new("lrrrrrl");
-    g_autofree char *mean = g_strconcat("mean ", results->metric->unit, NULL);
-    text_table_row(table, "variant", mean, "sd", "n", "effect", "95% interval", "verdict", NULL);
-    FOR_EACH (const VariantResult, variant, results->variants) {
-        const Summary *summary = &g_array_index(variant->summaries, Summary, index);
-        const ShortText figure = format_metric(results->metric, summary->mean);
-        const ShortText spread = format_percent(summary->spread_pct);
-        const Comparison *comparison = find_comparison(results, variant, cell);
-        if (!comparison) {
-            text_table_row(table, variant->record->name, figure.text, spread.text,
-                           format_integer(summary->n).text, "", "", "(baseline)", NULL);
-            continue;
-        }
+    const Summary *summary = &g_array_index(variant->summaries, Summary, cell->place);
+    const Comparison *comparison = variant_comparison(variant, cell);
+    g_autoptr(GPtrArray) row = list_new(g_free);
+    strings_add_all(row, variant->record->name,
+                    format_mean(cell->metric, variant_mean(variant, cell)).text, NULL);
+    if (shows_baseline)
+        strings_add(row, "%s",
+                    comparison ? format_mean(cell->metric, comparison->baseline_mean).text : "");
+    strings_add(row, "%s", format_percent(summary->spread_pct).text);
+    if (comparison) {
         const Estimate *estimate = &comparison->estimate;
-        text_table_row(table, variant->record->name, figure.text, spread.text,
-                       format_integer(estimate->log_ratios.n).text,
-                       format_effect(estimate->effect_pct).text,
-                       format_interval(estimate->low_pct, estimate->high_pct).text,
-                       verdict_text(results, comparison).text, NULL);
+        strings_add_all(row, format_integer(estimate->log_ratios.n).text,
+                        format_effect(estimate->effect_pct).text,
+                        format_interval(estimate->low_pct, estimate->high_pct).text,
+                        verdict_text(comparison).text, NULL);
+    } else {
+        strings_add_all(row, format_integer(summary->n).text, "", "", "(baseline)", NULL);
+    }
+    text_table_add(table, row);
+}
+
+static void add_cell(Document *document, const Results *results, const Cell *cell)
+{
+    const bool shows_baseline = cell_has_unpaired_baseline(results, cell);
+    g_autoptr(TextTable) table = text_table_new(shows_baseline ? "lrrrrrrl" : "lrrrrrl");
+    g_autoptr(GPtrArray) header = list_new(g_free);
+    strings_add(header, "variant");
+    strings_add(header, "mean %s", cell->metric->unit);
+    if (shows_baseline)
+        strings_add(header, "against");
+    strings_add_all(header, "sd", "n", "effect", "95% interval", "verdict", NULL);
+    text_table_add(table, header);
+
+    g_autoptr(GPtrArray) shown = notable_variants(results, cell);
+    g_autoptr(GPtrArray) notes = list_new(g_free);
+    add_omitted(notes, shown->len, results->variants->len);
+    FOR_EACH (const VariantResult, variant, shown) {
+        add_variant(table, variant, cell, shows_baseline);
+        if (variant->record != results->baseline)
+            add_reason(notes, variant->record->name, variant_comparison(variant, cell));
     }
     g_autofree char *name = cell_name(cell);
-    document_paragraph(document, "%s:", name);
+    if (streq(cell->metric->name, METRIC_TPS))
+        document_paragraph(document, "%s:", name);
+    else
+        document_paragraph(document, "%s, by %s:", name, cell->metric->label);
     document->style->table(document->page, table);
-}
-
-static bool has_unpaired_trials(const Results *results)
-{
-    FOR_EACH (const VariantResult, variant, results->variants)
-        FOR_EACH_VALUE (const Summary, summary, variant->summaries)
-            FOR_EACH (const Comparison, comparison, results->comparisons)
-                if (comparison->cell == summary->cell && !comparison->has_zero &&
-                    (variant->record == results->baseline ||
-                     streq(comparison->subject, variant->record->name)) &&
-                    comparison->estimate.log_ratios.n < summary->n)
-                    return true;
-    return false;
+    document_list(document, NULL, notes);
 }
 
 void document_cells(Document *document, const Results *results)
@@ -141,11 +164,15 @@ void document_cells(Document *document, const Results *results)
         return;
     g_autofree char *title = g_strconcat("Cell by cell, against ", results->baseline->name, NULL);
     document->style->heading(document->page, title);
-    for (unsigned index = 0; index < results->cells->len; index++)
-        add_cell(document, results, index);
+    bool shows_baseline = false;
+    FOR_EACH (const Cell, cell, results->cells) {
+        add_cell(document, results, cell);
+        shows_baseline |= cell_has_unpaired_baseline(results, cell);
+    }
     explain_stars(document, results->comparisons);
-    if (has_unpaired_trials(results))
-        document_paragraph(
-            document, "Means and sd are over all good trials, but an effect is over the n rounds "
-                      "that have both sides. So it can differ from the ratio of the means.");
+    document_paragraph(document,
+                       "Means are geometric and over the n rounds that have both sides, so an "
+                       "effect is their ratio.%s",
+                       shows_baseline ? " \"against\" is the baseline's mean in those rounds."
+                                      : "");
 }

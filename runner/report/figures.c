@@ -55,19 +55,35 @@ ShortText format_tps(double tps)
     return figure(isfinite(tps), "%.1f", tps);
 }
 
-ShortText format_figure(double value)
+static ShortText to_digits(double value, int digits)
 {
-    const int decimals = value == 0 || !isfinite(value) ? 0 : 2 - (int)floor(log10(fabs(value)));
+    const int decimals =
+        value == 0 || !isfinite(value) ? 0 : digits - 1 - (int)floor(log10(fabs(value)));
     return figure(isfinite(value), "%.*f", value == floor(value) ? 0 : CLAMP(decimals, 0, 6),
                   value);
 }
 
-ShortText format_metric(const MetricKind *kind, double value)
+ShortText format_figure(double value)
+{
+    return to_digits(value, 3);
+}
+
+static ShortText metric_to_digits(const MetricKind *kind, double value, int digits)
 {
     if (!streq(kind->unit, "%") || !(value > 99 && value < 100))
-        return format_figure(value);
+        return to_digits(value, digits);
     const int decimals = MIN(1 - (int)floor(log10(100 - value)), 6);
     return figure(true, "%.*f", decimals, fmin(value, 99.999999));
+}
+
+ShortText format_metric(const MetricKind *kind, double value)
+{
+    return metric_to_digits(kind, value, 3);
+}
+
+ShortText format_mean(const MetricKind *kind, double value)
+{
+    return metric_to_digits(kind, value, 4);
 }
 
 ShortText format_positive(int count)

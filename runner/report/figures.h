@@ -20,6 +20,8 @@ ShortText format_tps(double tps);
 ShortText format_figure(double value);
 /* Likewise; but a share near 100% keeps two digits of what it lacks. */
 ShortText format_metric(const MetricKind *kind, double value);
+/* Likewise, to four digits: enough for two means to give the effect that stands beside them. */
+ShortText format_mean(const MetricKind *kind, double value);
 /* A count that is never really 0. */
 ShortText format_positive(int count);
 /* Likewise. */

@@ -3,67 +3,101 @@
 #include "analysis/levels.h"
 #include "report/figures.h"
 
-static const char *word_in(const MetricKind *metric, Verdict verdict)
+static bool is_of_tps(const Comparison *comparison)
 {
-    if (streq(metric->name, METRIC_TPS) || (verdict != VERDICT_FASTER && verdict != VERDICT_SLOWER))
-        return verdict_name(verdict);
-    if (metric->better == BETTER_NEITHER)
-        return verdict == VERDICT_FASTER ? "higher" : "lower";
-    return verdict == VERDICT_FASTER ? "better" : "worse";
-}
-
-const char *verdict_word(const Results *results, Verdict verdict)
-{
-    return word_in(results->metric, verdict);
+    return streq(comparison->metric->name, METRIC_TPS);
 }
 
 const char *comparison_verdict(const Comparison *comparison)
 {
-    return word_in(comparison->metric, comparison->verdict);
+    const Verdict verdict = comparison->verdict;
+    if (is_of_tps(comparison) || !verdict_is_difference(verdict))
+        return verdict_name(verdict);
+    if (comparison->metric->better == BETTER_NEITHER)
+        return verdict == VERDICT_FASTER ? "higher" : "lower";
+    return verdict == VERDICT_FASTER ? "better" : "worse";
 }
 
-static const char *direction(const Results *results, const Comparison *comparison)
+const char *judged_label(const Results *results)
+{
+    return results->metric ? results->metric->label : "each workload's metric";
+}
+
+bool cells_pull_apart(const Results *results, const char *workload)
+{
+    FOR_EACH_VALUE (const Divergence, divergence, results->divergences)
+        if (streq(divergence->worst->workload, workload))
+            return true;
+    return false;
+}
+
+/* " in mean latency"; nothing for tps. */
+static ShortText in_metric(const Comparison *comparison)
+{
+    ShortText words = {""};
+    if (!is_of_tps(comparison))
+        g_snprintf(words.text, sizeof words.text, " in %s", comparison->metric->label);
+    return words;
+}
+
+static const char *direction(const Comparison *comparison)
 {
     const bool up = comparison->estimate.effect_pct > 0;
-    if (streq(results->metric->name, METRIC_TPS))
+    if (is_of_tps(comparison))
         return up ? "faster" : "slower";
     return up ? "higher" : "lower";
 }
 
-char *finding_claim(const Results *results, const Comparison *comparison)
+char *finding_claim(const Comparison *comparison)
 {
-    const bool of_tps = streq(results->metric->name, METRIC_TPS);
-    return g_strdup_printf("%s is %s %s%s%s than %s", comparison->subject,
+    return g_strdup_printf("%s is %s %s%s than %s", comparison->subject,
                            format_percent(comparison->estimate.effect_pct).text,
-                           direction(results, comparison), of_tps ? "" : " in ",
-                           of_tps ? "" : results->metric->label, comparison->baseline);
+                           direction(comparison), in_metric(comparison).text, comparison->baseline);
 }
 
-static char *open_finding(const Results *results, const Comparison *comparison, const char *range)
+char *finding_in_cell(const Comparison *comparison)
+{
+    g_autofree char *place = cell_name(comparison->cell);
+    const Estimate *estimate = &comparison->estimate;
+    if (!verdict_is_difference(comparison->verdict))
+        return g_strdup_printf("%s against %s came out at %s%s (%s) on %s", comparison->subject,
+                               comparison->baseline, format_effect(estimate->effect_pct).text,
+                               in_metric(comparison).text,
+                               format_interval(estimate->low_pct, estimate->high_pct).text, place);
+    g_autofree char *claim = finding_claim(comparison);
+    return g_strdup_printf("%s on %s", claim, place);
+}
+
+static char *open_finding(const Comparison *comparison, const char *range)
 {
     const Estimate *estimate = &comparison->estimate;
     const char *subject = comparison->subject;
     const char *baseline = comparison->baseline;
     const ShortText effect = format_effect(estimate->effect_pct);
+    if (comparison->reason)
+        return g_strdup_printf("%s against %s has no verdict, since %s", subject, baseline,
+                               comparison->reason);
     if (comparison->has_zero)
         return g_strdup_printf("%s against %s has no ratio, since a trial's figure is 0", subject,
                                baseline);
     if (estimate->log_ratios.n == 0)
         return g_strdup_printf("no round has good trials of both %s and %s%s", subject, baseline,
-                               streq(results->metric->name, METRIC_TPS) ? "" : " with this metric");
+                               is_of_tps(comparison) ? "" : " with this metric");
     if (estimate->log_ratios.n == 1)
-        return g_strdup_printf("%s against %s came out at %s, but one round cannot tell that from "
-                               "noise",
-                               subject, baseline, effect.text);
+        return g_strdup_printf(
+            "%s against %s came out at %s%s, but one round cannot tell that from "
+            "noise",
+            subject, baseline, effect.text, in_metric(comparison).text);
     if (comparison->lost_to_correction)
-        return g_strdup_printf("%s looks %s than %s (%s), but that may be chance", subject,
-                               direction(results, comparison), baseline, range);
+        return g_strdup_printf("%s looks %s%s than %s (%s), but that may be chance", subject,
+                               direction(comparison), in_metric(comparison).text, baseline, range);
     if (interval_says_nothing(estimate->low_pct, estimate->high_pct))
-        return g_strdup_printf("%s against %s came out at %s, but its %d rounds differ too much to "
-                               "bound the effect",
-                               subject, baseline, effect.text, estimate->log_ratios.n);
-    return g_strdup_printf("%s against %s is still open, anywhere from %s", subject, baseline,
-                           range);
+        return g_strdup_printf(
+            "%s against %s came out at %s%s, but its %d rounds differ too much to "
+            "bound the effect",
+            subject, baseline, effect.text, in_metric(comparison).text, estimate->log_ratios.n);
+    return g_strdup_printf("%s against %s is still open, anywhere from %s%s", subject, baseline,
+                           range, in_metric(comparison).text);
 }
 
 static char *finding(const Results *results, const Comparison *comparison)
@@ -71,47 +105,67 @@ static char *finding(const Results *results, const Comparison *comparison)
     const Estimate *estimate = &comparison->estimate;
     const ShortText interval = format_interval(estimate->low_pct, estimate->high_pct);
     if (comparison->verdict == VERDICT_INCONCLUSIVE)
-        return open_finding(results, comparison, interval.text);
+        return open_finding(comparison, interval.text);
 
     const char *range =
         estimate->low_pct == estimate->high_pct ? "the same in every round" : interval.text;
     if (comparison->verdict == VERDICT_EQUIVALENT)
-        return g_strdup_printf("%s is equivalent to %s, within %g%% (%s)", comparison->subject,
-                               comparison->baseline, results->campaign->margin_pct, range);
-    g_autofree char *claim = finding_claim(results, comparison);
+        return g_strdup_printf("%s is equivalent to %s%s, within %g%% (%s)", comparison->subject,
+                               comparison->baseline, in_metric(comparison).text,
+                               results->campaign->margin_pct, range);
+    g_autofree char *claim = finding_claim(comparison);
     return g_strdup_printf("%s (%s)", claim, range);
 }
 
 /* ", over both levels of shm", for each other factor that the effect averages. */
 static void append_scope(GString *text, const Results *results, const Comparison *effect)
 {
-    g_autoptr(GArray) pairings = pairings_of_levels(results, effect);
+    g_autoptr(GArray) pairings = pairings_of(results, effect);
     const char *lead = ", over";
     FOR_EACH (const Pair, other, results->baseline->levels) {
-        g_autoptr(GPtrArray) levels = list_new(g_free);
+        g_autoptr(GHashTable) levels = g_hash_table_new(g_str_hash, g_str_equal);
         FOR_EACH_VALUE (const Pairing, pairing, pairings)
-            strings_add_once(levels, pairs_get(pairing->variant->levels, other->name) ?: "");
-        if (levels->len < 2)
+            g_hash_table_add(
+                levels, (char *)(pairs_get(pairing->variant->record->levels, other->name) ?: ""));
+        const unsigned count = g_hash_table_size(levels);
+        if (count < 2)
             continue;
         g_string_append_printf(text, "%s %s levels of %s", lead,
-                               levels->len == 2 ? "both" : format_integer(levels->len).text,
-                               other->name);
+                               count == 2 ? "both" : format_integer(count).text, other->name);
         lead = " and";
     }
 }
 
+char *comparison_topic(const Results *results, const Comparison *comparison)
+{
+    if (comparison->cell)
+        return cell_name(comparison->cell);
+    return results->workloads->len > 1
+               ? g_strdup_printf("%s, on %s", comparison->factor, comparison->workload)
+               : g_strdup(comparison->factor);
+}
+
 char *finding_sentence(const Results *results, const Comparison *comparison)
 {
-    g_autofree char *topic =
-        comparison->cell ? cell_name(comparison->cell) : g_strdup(comparison->factor);
+    g_autofree char *topic = comparison_topic(results, comparison);
     GString *text = g_string_new(topic);
-    if (!comparison->cell && results->workloads->len > 1)
-        g_string_append_printf(text, ", on %s", comparison->workload);
     if (!comparison->cell)
         append_scope(text, results, comparison);
+    if (!comparison->cell && cells_pull_apart(results, comparison->workload))
+        g_string_append(text, ", on average");
     g_autofree char *found = finding(results, comparison);
-    g_string_append_printf(text, ": %s.", found);
-    return g_string_free(text, false);
+    g_string_append_printf(text, ": %s", found);
+    if (comparison->fault.text && !comparison->reason)
+        g_string_append_printf(text, "; %s", comparison->fault.text);
+    return g_string_free(g_string_append_c(text, '.'), false);
+}
+
+char *divergence_sentence(const Divergence *divergence)
+{
+    g_autofree char *worst = finding_in_cell(divergence->worst);
+    g_autofree char *place = cell_name(divergence->best->cell);
+    return g_strdup_printf("The cells pull apart: %s, but the effect is %s on %s.", worst,
+                           format_effect(divergence->best->estimate.effect_pct).text, place);
 }
 
 char *interaction_sentence(const Results *results, const Interaction *interaction)

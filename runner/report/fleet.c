@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "probe/machine.h"
 #include "report/figures.h"
+#include "report/selection.h"
 
 TextTable *fleet_table(const Results *results)
 {
@@ -42,7 +43,10 @@ TextTable *fleet_effects_table(const Results *results)
     FOR_EACH (const MachineResult, machine, results->machines)
         strings_add_all(header, machine->name, NULL);
     text_table_add(table, header);
+    g_autoptr(GPtrArray) shown = most_notable(headline, MOST_TABLE_ROWS);
     for (unsigned i = 0; i < headline->len; i++) {
+        if (!g_ptr_array_find(shown, headline->pdata[i], NULL))
+            continue;
         g_autoptr(GPtrArray) row = list_new(g_free);
         g_ptr_array_add(row, effect_label(results, headline->pdata[i]));
         FOR_EACH (const MachineResult, machine, results->machines)
@@ -52,9 +56,4 @@ TextTable *fleet_effects_table(const Results *results)
         text_table_add(table, row);
     }
     return table;
-}
-
-bool fleet_shares_images(const Results *results)
-{
-    return results->machines->len < 2 || !streq(results->campaign->target, "host");
 }

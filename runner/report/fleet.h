@@ -6,11 +6,9 @@
 
 #define FLEET_NOTE                                                                                 \
     "Each round ran whole on one machine, so no difference between machines can pass for an "      \
-    "effect. Speed is mean tps against the first, noise included."
+    "effect. Speed is against the first, noise included."
 #define FLEET_EFFECTS_NOTE "Each effect by machine. With so few rounds each, these are no verdicts."
 
 TextTable *fleet_table(const Results *results);
 /* NULL where nothing is compared. */
 TextTable *fleet_effects_table(const Results *results);
-/* Hosts bring a system each. The one stored with a variant is then only the first to be ready. */
-bool fleet_shares_images(const Results *results);

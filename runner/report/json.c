@@ -126,6 +126,8 @@ static json_t *trial_json(const TrialResult *trial)
     set(object, "attempt", json_integer(record->attempt));
     set(object, "status", json_text(trial_status_name(record->status)));
     set(object, "reason", json_text(reason));
+    set(object, "cause",
+        json_text(record->cause == CAUSE_NONE ? NULL : failure_cause_name(record->cause)));
     set(object, "boot_id", json_text(trial->boot ? trial->boot->boot_id : NULL));
     set(object, "seconds", json_figure(record->seconds));
     set(object, "pgbench_seconds",
@@ -165,10 +167,17 @@ static json_t *variant_json(const Results *results, const VariantResult *variant
         json_t *item = cell_json(cell->workload, cell->scale, cell->clients);
         set(item, "n", json_integer(summary->n));
         g_auto(Summary) tps = results_summarize(results, variant->record, cell, METRIC_TPS);
+        set(item, "metric", json_text(cell->metric->name));
         set(item, "mean", json_figure(summary->mean));
+        set(item, "geometric_mean", json_figure(summary->geometric_mean));
         set(item, "mean_tps", json_figure(tps.mean));
         set(item, "metrics", means_json(results, variant->record, cell));
         set(item, "spread_pct", json_figure(summary->spread_pct));
+        const TransactionCounts *counts =
+            &g_array_index(variant->transactions, TransactionCounts, cell->place);
+        set(item, "held_rate",
+            cell->rate > 0 && counts->pace.runs > 0 ? json_boolean(!counts->misses_rate)
+                                                    : json_null());
         json_array_append_new(cells, item);
     }
 
@@ -183,11 +192,13 @@ static json_t *variant_json(const Results *results, const VariantResult *variant
     set(object, "settings", pairs_json(variant->record->settings));
     set(object, "defaults", pairs_json(variant->record->defaults));
     set(object, "good_rounds", json_integer(variant->good_rounds));
+    set(object, "failed_attempts", json_integer(variant->attempts.failed));
+    set(object, "crashes", json_integer(variant->attempts.crashed));
     set(object, "cells", cells);
     return object;
 }
 
-static json_t *comparison_json(const Results *results, const Comparison *comparison)
+static json_t *comparison_json(const Comparison *comparison)
 {
     json_t *object = json_object();
     if (comparison->factor)
@@ -201,27 +212,32 @@ static json_t *comparison_json(const Results *results, const Comparison *compari
     }
 
     const Estimate *estimate = &comparison->estimate;
+    set(object, "metric", json_text(comparison->metric->name));
     set(object, "n", json_integer(estimate->log_ratios.n));
+    set(object, "geometric_mean", json_figure(comparison->subject_mean));
+    set(object, "baseline_geometric_mean", json_figure(comparison->baseline_mean));
     set(object, "effect_pct", json_figure(estimate->effect_pct));
     set(object, "low_pct", json_figure(estimate->low_pct));
     set(object, "high_pct", json_figure(estimate->high_pct));
     set(object, "p", json_figure(estimate->p));
     set(object, "p_adjusted", json_figure(comparison->p_adjusted));
     set(object, "verdict",
-        json_text(results->metric->better == BETTER_NEITHER
-                      ? verdict_word(results, comparison->verdict)
+        json_text(comparison->metric->better == BETTER_NEITHER
+                      ? comparison_verdict(comparison)
                       : verdict_name(comparison->verdict)));
+    set(object, "reason", json_text(comparison->reason));
+    set(object, "fault", json_text(comparison->fault.text));
     set(object, "rounds_needed", json_positive(comparison->rounds_needed));
     set(object, "rounds_left_out", json_integer(comparison->rounds_left_out));
     set(object, "pairs_left_out", json_integer(comparison->pairs_left_out));
     return object;
 }
 
-static json_t *family_json(const Results *results, const GPtrArray *family)
+static json_t *family_json(const GPtrArray *family)
 {
     json_t *array = json_array();
     FOR_EACH (const Comparison, comparison, family)
-        json_array_append_new(array, comparison_json(results, comparison));
+        json_array_append_new(array, comparison_json(comparison));
     return array;
 }
 
@@ -240,6 +256,29 @@ static json_t *interaction_json(const Interaction *interaction)
     set(object, "effects_pct", effects);
     set(object, "p_adjusted", json_figure(interaction->p_adjusted));
     return object;
+}
+
+static json_t *divergences_json(const Results *results)
+{
+    json_t *array = json_array();
+    FOR_EACH_VALUE (const Divergence, divergence, results->divergences)
+        json_array_append_new(array,
+                              json_pack("{soso}", "worst", comparison_json(divergence->worst),
+                                        "best", comparison_json(divergence->best)));
+    return array;
+}
+
+static json_t *best_json(const Results *results)
+{
+    json_t *array = json_array();
+    FOR_EACH_VALUE (const Best, best, results->best) {
+        json_t *object = json_object();
+        set(object, "workload", json_text(best->workload));
+        set(object, "variant", json_text(best->variant->record->name));
+        set(object, "rival", json_text(best->rival ? best->rival->record->name : NULL));
+        json_array_append_new(array, object);
+    }
+    return array;
 }
 
 static json_t *fleet_member_json(const MachineResult *machine)
@@ -299,15 +338,17 @@ json_t *report_json(const Results *results)
     set(document, "planned_trials", json_integer(results->planned_trials));
     set(document, "good_trials", json_integer(results->good_trials));
     set(document, "round_seconds", json_figure(results->sizing.round_seconds));
-    set(document, "metric", json_text(results->metric->name));
+    set(document, "metric", json_text(results->metric ? results->metric->name : NULL));
     set(document, "answer", json_text(answer->summary));
     set(document, "warnings", json_texts(results->warnings));
     set(document, "tested", tested_json(results->tested));
     set(document, "workloads", workloads_json(campaign));
     set(document, "conditions", pairs_json(campaign->conditions));
-    set(document, "factor_effects", family_json(results, results->factor_effects));
-    set(document, "comparisons", family_json(results, results->comparisons));
+    set(document, "factor_effects", family_json(results->factor_effects));
+    set(document, "comparisons", family_json(results->comparisons));
     set(document, "interactions", interactions);
+    set(document, "divergences", divergences_json(results));
+    set(document, "best", best_json(results));
     set(document, "variants", variants);
     set(document, "machines", machines);
     set(document, "trials", trials);

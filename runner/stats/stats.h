@@ -1,6 +1,7 @@
 /* The arithmetic of a comparison; docs/method.md has the reasons. NAN means "no such figure". */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #define SIGNIFICANCE 0.05
@@ -33,6 +34,11 @@ typedef enum {
     VERDICT_FASTER,
     VERDICT_SLOWER,
 } Verdict;
+
+static inline bool verdict_is_difference(Verdict verdict)
+{
+    return verdict == VERDICT_FASTER || verdict == VERDICT_SLOWER;
+}
 
 const char *verdict_name(Verdict verdict);
 Verdict stats_verdict(const Estimate *estimate, double p_adjusted, double margin_pct);

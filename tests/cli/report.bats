@@ -136,3 +136,35 @@ write_hostile_results() {
 	assert_status 2
 	assert_output_has "give text or json"
 }
+
+@test "a variant that crashed gets no verdict, though every retry was good" {
+	write_results
+	sqlite3 results/results.sqlite "INSERT INTO trials
+		(campaign, variant_name, round, round_attempt, attempt, status, cause)
+		VALUES (1, '2m', 1, 1, 0, 'failed', 'server_crash')"
+	run labrun report results --format json
+	assert_status 0
+	assert_json '.factor_effects[0] | .verdict == "inconclusive" and (.reason | test("2m crashed"))'
+	assert_json '.variants[1].crashes == 1 and .trials[4].cause == "server_crash" and .best == []'
+	run labrun report results --fail-if-slower
+	assert_status 5
+	assert_output_lacks "Every trial"
+}
+
+@test "a signal ends a report that is still being written" {
+	write_results
+	sqlite3 results/results.sqlite "UPDATE campaign SET description = hex(zeroblob(500000))"
+	mkfifo pipe
+	for signal in INT TERM; do
+		# The reader takes one byte, so labrun has begun and then waits on a full pipe.
+		labrun report results --format json >pipe 3>&- &
+		job=$!
+		exec {reader}<pipe
+		head -c 1 <&"$reader" >/dev/null
+		kill -s "$signal" "$job"
+		status=0
+		wait "$job" || status=$?
+		exec {reader}<&-
+		assert_equal "$status" $((128 + $(kill -l "$signal")))
+	done
+}

@@ -58,7 +58,7 @@ TEST(fleet, a_faster_machine_is_no_effect)
     g_autoptr(CampaignRecord) campaign = two_machines(3, 1.1);
     g_autoptr(Results) results = results_new(campaign, NULL, NULL);
     g_assert_cmpfloat_with_epsilon(headline(results)->effect_pct, 10, 1e-9);
-    g_assert_true(warns(results, "two gave 200% more tps than one"));
+    g_assert_true(warns(results, "two was 200% faster than one"));
     g_assert_false(warns(results, "disagree"));
 }
 

@@ -103,7 +103,7 @@ TEST(report, fits_80_columns_whatever_the_names)
             sample_trial(campaign, "2m/mmap", round, round == 1 ? 1e7 : 1);
         }
         g_autofree char *text = text_of(campaign);
-        assert_has(text, "inconclusive");
+        assert_has(text, "withheld");
     }
 }
 
@@ -150,16 +150,21 @@ TEST(report, only_the_text_leaves_metrics_out)
     assert_has(markdown, "| context switches/tx | 55 |");
 }
 
-TEST(report, says_when_an_effect_is_not_the_ratio_of_the_means)
+TEST(report, an_effect_is_the_ratio_of_the_means_beside_it)
 {
-    g_autoptr(CampaignRecord) campaign = sample_campaign(2, "4k/mmap", "2m/mmap", NULL);
-    sample_trial(campaign, "4k/mmap", 1, 100);
-    sample_trial(campaign, "2m/mmap", 1, 110);
+    g_autoptr(CampaignRecord) campaign = sample_campaign(3, "4k/mmap", "2m/mmap", NULL);
+    const double tps[][2] = {{10, 40}, {90, 10}};
+    for (int round = 1; round <= 2; round++) {
+        sample_trial(campaign, "4k/mmap", round, tps[round - 1][0]);
+        sample_trial(campaign, "2m/mmap", round, tps[round - 1][1]);
+    }
     g_autofree char *paired = text_of(campaign);
-    g_assert_null(strstr(paired, "Means and sd"));
-    sample_trial(campaign, "2m/mmap", 2, 50);
+    g_assert_true(
+        g_regex_match_simple("4k/mmap +30(.00)? .*\n  2m/mmap +20(.00)? .* -33.3%", paired, 0, 0));
+
+    sample_trial(campaign, "4k/mmap", 3, 5000);
     g_autofree char *unpaired = text_of(campaign);
-    assert_has(unpaired, "Means and sd");
+    g_assert_true(g_regex_match_simple("2m/mmap\\s+20(.00)? +30(.00)? .* -33.3%", unpaired, 0, 0));
 }
 
 /* 2m/mmap has these shares of the baseline's tps, with one client and with four. */

@@ -24,7 +24,7 @@ CampaignRecord *sample_campaign(int rounds, ...)
     return campaign;
 }
 
-void sample_measurement(TrialRecord *trial, int clients, double tps)
+MeasurementRecord *sample_measurement(TrialRecord *trial, int clients, double tps)
 {
     const BootRecord *boot = trial->boots->pdata[0];
     MeasurementRecord *measurement = record_add_measurement(boot->starts->pdata[0]);
@@ -33,6 +33,7 @@ void sample_measurement(TrialRecord *trial, int clients, double tps)
     measurement->clients = clients;
     metrics_add(measurement->metrics, "tps", tps);
     proof_compare(measurement->proof, "pgbench", "completed", "completed");
+    return measurement;
 }
 
 TrialRecord *sample_trial(CampaignRecord *campaign, const char *variant, int round, double tps)

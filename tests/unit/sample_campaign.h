@@ -8,5 +8,5 @@ CampaignRecord *sample_campaign(int rounds, ...) G_GNUC_NULL_TERMINATED;
 /* Adds a good trial with one measurement, of one client. */
 TrialRecord *sample_trial(CampaignRecord *campaign, const char *variant, int round, double tps);
 /* Adds one more measurement to such a trial. */
-void sample_measurement(TrialRecord *trial, int clients, double tps);
+MeasurementRecord *sample_measurement(TrialRecord *trial, int clients, double tps);
 MeasurementRecord *sample_first_measurement(const TrialRecord *trial);

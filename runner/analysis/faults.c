@@ -1,0 +1,184 @@
+#include "analysis/faults.h"
+
+#include <math.h>
+
+#include "base/text.h"
+
+static bool is_crash(const TrialRecord *trial)
+{
+    return trial->cause == CAUSE_SERVER_CRASH || trial->cause == CAUSE_TARGET_LOST;
+}
+
+/* A round moves when its machine is dead or sick, so only the server's own crash is held against
+ * the variant. A variant that kills its machine does so on the next one too. */
+static bool is_variants_own(const TrialResult *trial)
+{
+    return trial->record->status != TRIAL_INTERRUPTED &&
+           (!trial->is_superseded || trial->record->cause == CAUSE_SERVER_CRASH);
+}
+
+AttemptCounts count_attempts(const VariantResult *variant)
+{
+    AttemptCounts counts = {0};
+    FOR_EACH (const TrialResult, trial, variant->trials) {
+        if (!is_variants_own(trial))
+            continue;
+        const bool failed = trial->record->status == TRIAL_FAILED;
+        counts.all++;
+        counts.failed += failed;
+        counts.crashed += failed && is_crash(trial->record);
+    }
+    return counts;
+}
+
+TransactionCounts count_transactions(const VariantResult *variant, const Cell *cell)
+{
+    TransactionCounts counts = {0};
+    g_autofree double *shares = g_new(double, variant->trials->len);
+    size_t trials = 0;
+    FOR_EACH (const TrialResult, trial, variant->trials) {
+        FailureCount own = {0};
+        FOR_EACH (const MeasurementRecord, measurement, trial->measurements) {
+            if (!trial_counts(trial) || !cell_holds(cell, measurement))
+                continue;
+            const GPtrArray *metrics = measurement->metrics;
+            const double completed = metrics_get(metrics, METRIC_TRANSACTIONS);
+            const double failed = fmax(metrics_get(metrics, METRIC_FAILED), 0);
+            rate_add_run(&counts.pace, metrics_get(metrics, METRIC_TPS), completed, failed,
+                         metrics_get(metrics, METRIC_LATENCY));
+            own.failed += isnan(completed) ? 0 : failed;
+            own.tried += isnan(completed) ? 0 : completed + failed;
+        }
+        counts.failures.failed += own.failed;
+        counts.failures.tried += own.tried;
+        if (own.tried > 0)
+            shares[trials++] = failure_share(own);
+    }
+    counts.failures.shares = stats_moments(shares, trials);
+    counts.misses_rate = cell->rate > 0 && rate_is_missed(&counts.pace, cell->rate);
+    return counts;
+}
+
+/* A fault as it is found. Each side is put in words once, by the gravest thing that hurts it. */
+typedef struct {
+    FaultKind kind;
+    bool hurts[2]; /* by Side */
+    GPtrArray *clauses;
+} FaultSearch;
+
+typedef enum {
+    SUBJECT,
+    BASELINE,
+} Side;
+
+G_GNUC_PRINTF(4, 5)
+static void note(FaultSearch *found, FaultKind kind, Side side, const char *format, ...)
+{
+    if (found->hurts[side])
+        return;
+    found->kind = MAX(found->kind, kind);
+    found->hurts[side] = true;
+    va_list values;
+    va_start(values, format);
+    g_ptr_array_add(found->clauses, g_strdup_vprintf(format, values));
+    va_end(values);
+}
+
+static Side worse_side(const FailureCount counts[2])
+{
+    return failure_share(counts[SUBJECT]) > failure_share(counts[BASELINE]) ? SUBJECT : BASELINE;
+}
+
+static void check_runs(FaultSearch *found, FaultKind kind, const Comparison *comparison,
+                       const FailureCount counts[2])
+{
+    if (!failed_runs_differ(counts[SUBJECT], counts[BASELINE]))
+        return;
+    const char *const names[] = {comparison->subject, comparison->baseline};
+    const Side hurt = worse_side(counts);
+    note(found, kind, hurt, "%s %s in %.0f of %.0f attempts, and %s in %.0f of %.0f", names[hurt],
+         kind == FAULT_CRASHES ? "crashed" : "failed", counts[hurt].failed, counts[hurt].tried,
+         names[!hurt], counts[!hurt].failed, counts[!hurt].tried);
+}
+
+static void check_attempts(FaultSearch *found, const Comparison *comparison, const GArray *pairings)
+{
+    FailureCount crashes[2] = {0};
+    FailureCount failures[2] = {0};
+    int lost_rounds = 0;
+    FOR_EACH_VALUE (const Pairing, pairing, pairings) {
+        /* A variant has a pairing in each cell, and its attempts count once. */
+        if (pairing->cell != g_array_index(pairings, Pairing, 0).cell)
+            continue;
+        const VariantResult *const sides[] = {pairing->variant, pairing->baseline};
+        for (Side side = SUBJECT; side <= BASELINE; side++) {
+            const AttemptCounts *counts = &sides[side]->attempts;
+            crashes[side].failed += counts->crashed;
+            failures[side].failed += counts->failed;
+            crashes[side].tried = failures[side].tried += counts->all;
+            lost_rounds += sides[side]->failed_rounds;
+        }
+    }
+    check_runs(found, FAULT_CRASHES, comparison, crashes);
+    /* One slow boot or missed deadline that a retry made good says nothing of either side. */
+    if (lost_rounds > 0 || failures[SUBJECT].failed + failures[BASELINE].failed > 1)
+        check_runs(found, FAULT_FAILED_ATTEMPTS, comparison, failures);
+}
+
+static const TransactionCounts *transactions_of(const VariantResult *variant, const Cell *cell)
+{
+    return &g_array_index(variant->transactions, TransactionCounts, cell->place);
+}
+
+/* " on read, scale 10, 4 clients", unless that goes without saying. */
+static char *place_of(const Results *results, const Comparison *comparison, const Cell *cell)
+{
+    if (comparison->cell || results->cells->len == 1)
+        return g_strdup("");
+    g_autofree char *name = cell_name(cell);
+    return g_strconcat(" on ", name, NULL);
+}
+
+static void check_transactions(FaultSearch *found, const Results *results,
+                               const Comparison *comparison, const Pairing *pairing)
+{
+    const VariantResult *const sides[] = {pairing->variant, pairing->baseline};
+    const FailureCount counts[] = {transactions_of(sides[SUBJECT], pairing->cell)->failures,
+                                   transactions_of(sides[BASELINE], pairing->cell)->failures};
+    if (!failure_rates_differ(counts[SUBJECT], counts[BASELINE]))
+        return;
+    const Side hurt = worse_side(counts);
+    g_autofree char *place = place_of(results, comparison, pairing->cell);
+    note(found, FAULT_FAILED_TRANSACTIONS, hurt,
+         "%s failed %.3g%% of its transactions%s, and %s %.3g%%", sides[hurt]->record->name,
+         100 * failure_share(counts[hurt]), place, sides[!hurt]->record->name,
+         100 * failure_share(counts[!hurt]));
+}
+
+static void check_rate(FaultSearch *found, const Results *results, const Comparison *comparison,
+                       const Pairing *pairing)
+{
+    const VariantResult *const sides[] = {pairing->variant, pairing->baseline};
+    for (Side side = SUBJECT; side <= BASELINE; side++) {
+        const TransactionCounts *counts = transactions_of(sides[side], pairing->cell);
+        if (!counts->misses_rate)
+            continue;
+        g_autofree char *place = place_of(results, comparison, pairing->cell);
+        note(found, FAULT_RATE_MISSED, side,
+             "%s could not hold the rate of %.10g tps%s, and gave %.1f", sides[side]->record->name,
+             pairing->cell->rate, place, counts->pace.transactions / counts->pace.seconds);
+    }
+}
+
+Fault find_fault(const Results *results, const Comparison *comparison, const GArray *pairings)
+{
+    g_autoptr(GPtrArray) clauses = list_new(g_free);
+    FaultSearch found = {.clauses = clauses};
+    check_attempts(&found, comparison, pairings);
+    FOR_EACH_VALUE (const Pairing, pairing, pairings)
+        check_transactions(&found, results, comparison, pairing);
+    FOR_EACH_VALUE (const Pairing, pairing, pairings)
+        check_rate(&found, results, comparison, pairing);
+    return (Fault){found.kind, found.hurts[SUBJECT], found.hurts[BASELINE],
+                   found.kind == FAULT_NONE ? NULL : strings_join(clauses, "; ")};
+}
