@@ -25,6 +25,8 @@ run_command() {
 	cat "$pipe" &
 	relay=$!
 	status=0
+	# When labrun dies, this shell must end at once, which interrupts the command.
+	trap - INT
 	# timeout gives the command a process group, and passes signals on to all of it. With the first
 	# trap, the shell lets a program such as perf finish its file. The second leaves nothing behind.
 	# shellcheck disable=SC2016 # the inner shell expands these
