@@ -262,6 +262,18 @@ static void describe_settings(GPtrArray *lines, const Results *results)
     describe_mixed_settings(lines, mixed);
 }
 
+/* Leaves out what the machine's topic has already, such as the filesystem. */
+static void describe_conditions(GPtrArray *lines, const CampaignRecord *campaign,
+                                const ValueTable *machine)
+{
+    FOR_EACH (const Pair, condition, campaign->conditions) {
+        const VariantValues *observed = value_table_get(machine, condition->name);
+        g_autofree char *text = observed ? describe_in_one_line(observed, NULL) : NULL;
+        if (!streq(text, condition->value))
+            strings_add(lines, "%s: %s", condition->name, condition->value);
+    }
+}
+
 static void describe_defaults(GPtrArray *lines, const Results *results)
 {
     g_autoptr(ValueTable) table = value_table_new(results->campaign->variants);
@@ -305,8 +317,7 @@ Tested *tested_new(const Results *results)
     describe_machine(topics[TESTED_MACHINE].lines, results, machine);
     describe_software(tested, results);
     describe_settings(topics[TESTED_SETTINGS].lines, results);
-    FOR_EACH (const Pair, condition, results->campaign->conditions)
-        strings_add(topics[TESTED_CONDITIONS].lines, "%s: %s", condition->name, condition->value);
+    describe_conditions(topics[TESTED_CONDITIONS].lines, results->campaign, machine);
     describe_defaults(topics[TESTED_DEFAULTS].lines, results);
     return tested;
 }

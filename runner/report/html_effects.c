@@ -153,10 +153,10 @@ static void add_mean(GString *page, const ShownVariant *variant, const Cell *cel
 {
     const Comparison *comparison = variant_comparison(variant->result, cell);
     markup(page, "<td class='figure' data-label='mean'>%s",
-           format_metric(cell->metric, variant_mean(variant->result, cell)).text);
+           format_mean(cell->metric, variant_mean(variant->result, cell)).text);
     if (is_unpaired && comparison && isfinite(comparison->baseline_mean))
         markup(page, "<small class='aside'>against %s</small>",
-               format_metric(cell->metric, comparison->baseline_mean).text);
+               format_mean(cell->metric, comparison->baseline_mean).text);
     markup(page, "</td>");
 }
 

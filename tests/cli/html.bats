@@ -149,6 +149,44 @@ assert_self_contained() {
 		| all(.text | contains("p99 latency, ms (lower is better)") and (contains("tps") | not))'
 }
 
+@test "each workload's charts follow its own metric" {
+	write_results 2 4
+	sqlite3 results/results.sqlite "
+		UPDATE measurements SET workload = 'paced' WHERE scale = 100;
+		INSERT INTO workloads (campaign, name, metric, rate)
+		VALUES (1, 'read', 'tps', 0), (1, 'paced', 'latency_ms', 50);
+		INSERT INTO metrics (measurement, name, value)
+		SELECT measurement, 'latency_ms', value FROM metrics WHERE name = 'latency_p50_ms';
+		UPDATE progress SET latency_ms = 0.5"
+	write_report
+	run grep -o "aria-label='[^']*'" report.html
+	for axis in clients seconds round; do
+		assert_output_has "throughput, tps (higher is better) by $axis: read"
+		assert_output_has "mean latency, ms (lower is better) by $axis: paced"
+		assert_output_lacks "(higher is better) by $axis: paced"
+	done
+	grep -q 'workload read<.*change in throughput (higher' report.html
+	grep -q 'workload paced<.*change in mean latency (lower' report.html
+	# The axes of its charts end near 1 ms, not near 4,000 tps.
+	run -1 grep -E "by (clients|seconds|round): paced.*class='y'[^>]*>[0-9]{2}" report.html
+}
+
+@test "a withheld verdict has its reason, and the means beside an effect agree with it" {
+	write_results 2 4
+	# The round that v2 lacks is the baseline's best by far.
+	sqlite3 results/results.sqlite "
+		UPDATE trials SET status = 'failed', cause = 'other' WHERE status != 'ok';
+		UPDATE metrics SET value = CASE WHEN start = 1 THEN 32000 WHEN start % 2 THEN 2000 ELSE 3000 END
+		FROM measurements WHERE measurements.id = measurement AND name = 'tps'"
+	write_report
+	local reason
+	reason=$(labrun report results --format json | jq -r '.factor_effects[0].reason')
+	# Below the effect, and in each of the four cells.
+	assert_equal "$(grep -cF "No verdict: $reason." report.html)" 5
+	assert_equal "$(grep -c '>3000<[^>]*>against 2000<.*>+50.0%<.*>withheld<' report.html)" 4
+	run -1 grep '>faster<' report.html
+}
+
 @test "the HTML report names its input files, and quotes none" {
 	write_results 2 2
 	mkdir results/inputs results/images

@@ -126,6 +126,15 @@ TEST(tested, what_differs_in_the_machine_stands_apart)
                  "memory: 4 GB (shm: mmap); 8 GB (shm: sysv)");
 }
 
+TEST(tested, conditions_do_not_repeat_the_machine)
+{
+    g_autoptr(CampaignRecord) campaign = two_by_two();
+    pairs_set(boot_at(campaign, 0)->machine, MACHINE_FILESYSTEM, "xfs");
+    pairs_set(campaign->conditions, MACHINE_FILESYSTEM, "xfs");
+    pairs_set(campaign->conditions, "locale", "C");
+    assert_topic(campaign, TESTED_CONDITIONS, "locale: C");
+}
+
 TEST(tested, many_levels_take_few_lines)
 {
     g_autoptr(CampaignRecord) campaign = sample_campaign(1, NULL);
