@@ -130,6 +130,8 @@ ExitCode command_cmdline_check(char *const *arguments, GError **error)
     g_autoptr(GPtrArray) problems = describe_findings(effect.mistakes);
     g_autoptr(GPtrArray) notes = describe_findings(effect.notes);
     note_dropped(cmdline, notes);
+    if (cmdline->parameters->len == 0 && problems->len == 0)
+        strings_add(notes, "the text gives no kernel parameter, so all of this is the default");
     if (memory)
         cap_gigabyte_pages(&effect, memory_bytes, notes);
 

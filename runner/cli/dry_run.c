@@ -5,6 +5,7 @@
 
 #include "base/json.h"
 #include "base/process.h"
+#include "base/secret.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "plan/estimate.h"
@@ -29,8 +30,10 @@ static void print_row(const char *label, const char *text)
 static void print_pairs(const char *label, const GPtrArray *pairs)
 {
     g_autoptr(GPtrArray) words = list_new(g_free);
-    FOR_EACH (const Pair, pair, pairs)
-        strings_add(words, "%s=%s", pair->name, pair->value);
+    FOR_EACH (const Pair, pair, pairs) {
+        g_autofree char *value = secrets_hide_value(pair->name, pair->value);
+        strings_add(words, "%s=%s", pair->name, value);
+    }
     g_autofree char *text = strings_join(words, " ");
     if (*text)
         print_row(label, text);
@@ -83,6 +86,78 @@ static void print_variant(const Variant *variant, bool is_baseline)
     print_pairs("  after boot", variant->applied.kernel_files);
     print_pairs("  postgres", variant->applied.postgres);
     print_row("  segment", segment);
+    if (variant->applied.numa.policy != NUMA_DEFAULT)
+        print_row("  numa", numa_name(variant->applied.numa).text);
+}
+
+static void print_counts(const char *label, const GArray *counts)
+{
+    g_autoptr(GPtrArray) texts = list_new(g_free);
+    FOR_EACH_VALUE (const int, count, counts)
+        strings_add(texts, "%d", *count);
+    g_autofree char *text = strings_join(texts, ", ");
+    print_row(label, text);
+}
+
+static char *describe_runs(const Workload *workload)
+{
+    g_autoptr(GPtrArray) parts = list_new(g_free);
+    if (workload->transactions)
+        strings_add(parts, "%s a client", format_count(workload->transactions, "transaction").text);
+    else
+        strings_add(parts, "%s", format_duration(workload->duration_seconds).text);
+    if (workload->warmup_seconds)
+        strings_add(parts, "after a warm-up of %s", format_duration(workload->warmup_seconds).text);
+    if (workload->repeats > 1)
+        strings_add(parts, "%d times", workload->repeats);
+    if (workload->rate)
+        strings_add(parts, "limited to %d tps", workload->rate);
+    if (workload->threads)
+        strings_add(parts, "on %s", format_count(workload->threads, "thread").text);
+    strings_add(parts, "%s protocol", workload->protocol);
+    if (workload->reconnect)
+        strings_add(parts, "a new connection for each transaction");
+    strings_add(parts, "%s cache", cache_state_name(workload->cache));
+    if (workload->shares_data)
+        strings_add(parts, "fresh data once a trial");
+    return strings_join(parts, ", ");
+}
+
+static GPtrArray *hook_names(const Workload *workload)
+{
+    GPtrArray *names = list_new(g_free);
+    for (Hook hook = 0; hook < HOOK_COUNT; hook++)
+        if (workload->hooks[hook])
+            strings_add_all(names, hook_name(hook), NULL);
+    return names;
+}
+
+static void print_workload(const Workload *workload)
+{
+    g_autoptr(GPtrArray) scripts = list_new(g_free);
+    FOR_EACH (const Script, script, workload->scripts) {
+        const char *name = script->builtin ?: script->path;
+        if (workload->scripts->len > 1)
+            strings_add(scripts, "%s@%d", name, script->weight);
+        else
+            strings_add(scripts, "%s", name);
+    }
+    g_autofree char *mix = strings_join(scripts, ", ");
+    g_autofree char *runs = describe_runs(workload);
+    g_autoptr(GPtrArray) hooks = hook_names(workload);
+    g_autofree char *commands = strings_join(hooks, ", ");
+
+    printf("\nWorkload %s\n", workload->name);
+    print_row("  script", mix);
+    print_pairs("  variables", workload->variables);
+    if (workload->setup)
+        print_row("  setup", workload->setup->path);
+    print_counts("  scale", workload->scales);
+    print_counts("  clients", workload->clients);
+    print_row("  each run", runs);
+    if (*commands)
+        print_row("  commands", commands);
+    print_row("  judged by", workload->metric->name);
 }
 
 static GPtrArray *names_in_round(const Plan *plan, int round)
@@ -138,23 +213,78 @@ static void print_text(const Plan *plan, Accel accel)
         printf("%s\n", matrix->description);
     FOR_EACH (const Variant, variant, plan->variants)
         print_variant(variant, variant == plan->variants->pdata[0]);
+    FOR_EACH (const Workload, workload, matrix->workloads)
+        print_workload(workload);
     print_schedule(plan);
     print_needs(plan, accel);
 }
 
+static json_t *pairs_as_json(const GPtrArray *pairs)
+{
+    json_t *object = json_object();
+    FOR_EACH (const Pair, pair, pairs) {
+        g_autofree char *value = secrets_hide_value(pair->name, pair->value);
+        json_object_set_new(object, pair->name, json_text(value));
+    }
+    return object;
+}
+
+static json_t *counts_as_json(const GArray *counts)
+{
+    json_t *array = json_array();
+    FOR_EACH_VALUE (const int, count, counts)
+        json_array_append_new(array, json_integer(*count));
+    return array;
+}
+
+/* For a count in which 0 means that it is not set. */
+static json_t *count_or_null(int count)
+{
+    return count ? json_integer(count) : json_null();
+}
+
+static json_t *workload_as_json(const Workload *workload)
+{
+    json_t *scripts = json_array();
+    FOR_EACH (const Script, script, workload->scripts)
+        json_array_append_new(scripts, json_pack("{s:o, s:i}", "script",
+                                                 json_text(script->builtin ?: script->path),
+                                                 "weight", script->weight));
+    g_autoptr(GPtrArray) hooks = hook_names(workload);
+
+    json_t *object = json_object();
+    json_object_set_new(object, "name", json_text(workload->name));
+    json_object_set_new(object, "metric", json_text(workload->metric->name));
+    json_object_set_new(object, "scripts", scripts);
+    json_object_set_new(object, "variables", pairs_as_json(workload->variables));
+    json_object_set_new(object, "setup", json_text(workload->setup ? workload->setup->path : NULL));
+    json_object_set_new(object, "scales", counts_as_json(workload->scales));
+    json_object_set_new(object, "clients", counts_as_json(workload->clients));
+    json_object_set_new(object, "threads", count_or_null(workload->threads));
+    json_object_set_new(object, "duration_seconds", count_or_null(workload->duration_seconds));
+    json_object_set_new(object, "transactions", count_or_null(workload->transactions));
+    json_object_set_new(object, "warmup_seconds", json_integer(workload->warmup_seconds));
+    json_object_set_new(object, "protocol", json_text(workload->protocol));
+    json_object_set_new(object, "rate", count_or_null(workload->rate));
+    json_object_set_new(object, "reconnect", json_boolean(workload->reconnect));
+    json_object_set_new(object, "cache", json_text(cache_state_name(workload->cache)));
+    json_object_set_new(object, "repeats", json_integer(workload->repeats));
+    json_object_set_new(object, "reset",
+                        json_text(workload->shares_data ? "trial" : "measurement"));
+    json_object_set_new(object, "commands", json_texts(hooks));
+    return object;
+}
+
 static json_t *variant_as_json(const Variant *variant)
 {
-    json_t *postgres = json_object();
-    FOR_EACH (const Pair, pair, variant->applied.postgres)
-        json_object_set_new(postgres, pair->name, json_text(pair->value));
-
     json_t *object = json_object();
     json_object_set_new(object, "variant", json_text(variant->name));
     json_object_set_new(object, "cmdline", json_text(variant->applied.cmdline));
-    json_object_set_new(object, "postgres", postgres);
+    json_object_set_new(object, "postgres", pairs_as_json(variant->applied.postgres));
     json_object_set_new(object, "shm_type",
                         json_text(segment_kind_name(variant->expected.segment_kind)));
     json_object_set_new(object, "page_size_kb", json_integer(variant->expected.segment_page_kb));
+    json_object_set_new(object, "numa", json_text(numa_name(variant->applied.numa).text));
     json_object_set_new(object, "estimated_segment_bytes", json_integer(variant->segment_bytes));
     return object;
 }
@@ -167,6 +297,9 @@ static void print_json(const Plan *plan, Accel accel)
         json_array_append_new(names, json_text(variant->name));
         json_array_append_new(details, variant_as_json(variant));
     }
+    json_t *workloads = json_array();
+    FOR_EACH (const Workload, workload, plan->matrix->workloads)
+        json_array_append_new(workloads, workload_as_json(workload));
     json_t *schedule = json_array();
     for (int round = plan_rounds(plan).first; round <= plan_rounds(plan).last; round++) {
         g_autoptr(GPtrArray) order = names_in_round(plan, round);
@@ -186,6 +319,7 @@ static void print_json(const Plan *plan, Accel accel)
     json_object_set_new(document, "estimated_disk_bytes", json_integer(estimate_disk_bytes(plan)));
     json_object_set_new(document, "memory_bytes", json_integer(estimate_memory_bytes(plan)));
     json_object_set_new(document, "details", details);
+    json_object_set_new(document, "workloads", workloads);
     json_object_set_new(document, "schedule", schedule);
     json_object_set_new(document, "warnings", json_texts(plan->warnings));
     json_print(document);

@@ -5,10 +5,12 @@
 #include "base/units.h"
 #include "host/lease.h"
 #include "plan/sizes.h"
+#include "postgres/precheck.h"
 #include "store/store.h"
 #include "target/daemon.h"
 #include "target/host.h"
 #include "target/local.h"
+#include "target/local_system.h"
 #include "target/vm.h"
 
 void experiment_clear(Experiment *experiment)
@@ -92,10 +94,10 @@ static bool choose_seed(const char *given, int64_t *seed, GError **error)
 }
 
 /* The saved matrix has lost its name, and with `quick` applied, the mark of a quick run. */
-static Matrix *load_from_results(const char *folder, const Overrides *overrides, GError **error)
+static Matrix *load_from_results(const char *folder, const Overrides *overrides, Mistakes *mistakes)
 {
     g_autofree char *path = path_join(folder, SAVED_MATRIX_FILE);
-    Matrix *matrix = matrix_load(path, overrides, error);
+    Matrix *matrix = matrix_read(path, overrides, mistakes);
     g_autoptr(CampaignRecord) campaign = matrix ? store_read(folder, NULL) : NULL;
     if (campaign && campaign->matrix) {
         g_free(matrix->name);
@@ -105,23 +107,23 @@ static Matrix *load_from_results(const char *folder, const Overrides *overrides,
     return matrix;
 }
 
-static Matrix *load_matrix(const char *word, const Overrides *overrides, GError **error)
+static Matrix *load_matrix(const char *word, const Overrides *overrides, Mistakes *mistakes)
 {
     g_autoptr(GError) failure = NULL;
     g_autofree char *path = lookup_file(FILE_MATRIX, word, ".", &failure);
     if (path)
-        return matrix_load(path, overrides, error);
+        return matrix_read(path, overrides, mistakes);
 
     g_autofree char *saved = path_join(word, SAVED_MATRIX_FILE);
     if (*word && file_exists(saved))
-        return load_from_results(word, overrides, error);
+        return load_from_results(word, overrides, mistakes);
     if (g_file_test(word, G_FILE_TEST_IS_DIR))
-        error_set(error, ERROR_INPUT,
+        error_set(mistakes_next(mistakes), ERROR_INPUT,
                   "the folder %s holds no " SAVED_MATRIX_FILE HINT
                   "name a matrix, or the results folder of a campaign",
                   word);
     else
-        g_propagate_error(error, g_steal_pointer(&failure));
+        g_propagate_error(mistakes_next(mistakes), g_steal_pointer(&failure));
     return NULL;
 }
 
@@ -147,6 +149,16 @@ bool experiment_has_many_hosts(const Experiment *experiment)
     return experiment->host_list && experiment->host_list->len > 1;
 }
 
+/* A host's own programs are asked once it is reached. */
+static void precheck(const Experiment *experiment, const Plan *plan, Mistakes *mistakes)
+{
+    g_autofree char *bindir = experiment->hosts ? NULL : local_default_bindir(NULL);
+    if (plan->matrix->target == TARGET_VM)
+        precheck_packaged(plan, bindir, mistakes);
+    else if (experiment->local && !experiment->is_submitted)
+        precheck_installed(plan, NULL, bindir, mistakes);
+}
+
 Plan *experiment_plan(Experiment *experiment, GError **error)
 {
     int64_t seed;
@@ -164,12 +176,15 @@ Plan *experiment_plan(Experiment *experiment, GError **error)
                   : experiment->local ? TARGET_LOCAL
                                       : TARGET_VM,
     };
+    g_autoptr(Mistakes) mistakes = mistakes_new();
     Matrix *matrix = experiment->matrix_folder
-                         ? load_from_results(experiment->matrix_folder, &overrides, error)
-                         : load_matrix(experiment->matrix, &overrides, error);
+                         ? load_from_results(experiment->matrix_folder, &overrides, mistakes)
+                         : load_matrix(experiment->matrix, &overrides, mistakes);
     g_autoptr(Plan) plan =
-        matrix ? plan_new(matrix, (const char *const *)experiment->only, seed, error) : NULL;
-    if (!plan ||
+        matrix ? plan_new(matrix, (const char *const *)experiment->only, seed, mistakes) : NULL;
+    if (plan)
+        precheck(experiment, plan, mistakes);
+    if (!mistakes_report(mistakes, error) || !plan ||
         (experiment->shard &&
          !shard_parse(experiment->shard, matrix->rounds, &plan->shard, error)) ||
         (experiment->libvirt_uri && !daemon_check_plan(plan, error)))
@@ -185,11 +200,15 @@ Plan *experiment_plan(Experiment *experiment, GError **error)
 static Target *open_host(Experiment *experiment, Plan *plan, const Workspace *workspace,
                          GError **error)
 {
-    Target *target = host_target_open(experiment->host, workspace, plan, error);
+    g_autoptr(Target) target = host_target_open(experiment->host, workspace, plan, error);
+    if (!target)
+        return NULL;
     /* Only to estimate its pace. */
-    experiment->accel =
-        target && streq(target->accelerator, "emulated") ? ACCEL_EMULATED : ACCEL_KVM;
-    return target;
+    experiment->accel = streq(target->accelerator, "emulated") ? ACCEL_EMULATED : ACCEL_KVM;
+
+    g_autoptr(Mistakes) mistakes = mistakes_new();
+    precheck_installed(plan, host_target_shell(target), host_target_bindir(target), mistakes);
+    return mistakes_report(mistakes, error) ? g_steal_pointer(&target) : NULL;
 }
 
 void clean_up_after_killed_runs(void)

@@ -24,6 +24,7 @@ typedef struct {
     GStrv only;
     GStrv hosts;
     const char *matrix_folder; /* in place of `matrix`: a results folder */
+    bool is_submitted;         /* it will run on other machines, of which this one says nothing */
 
     GPtrArray *host_list;     /* HostSettings, for `hosts`, once there is a plan */
     const HostSettings *host; /* the one of those that this process drives, or NULL */
@@ -35,7 +36,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Experiment, experiment_clear)
 
 /* The shared options, followed by a command's `own`, which may be NULL. */
 GOptionEntry *experiment_options(Experiment *experiment, const GOptionEntry *own);
-/* Says the plan's warnings. */
+/* Fails with all the mistakes that can be found from here. Says the plan's warnings. */
 Plan *experiment_plan(Experiment *experiment, GError **error);
 bool experiment_has_many_hosts(const Experiment *experiment);
 /* Logs in to `host`, and checks it as a campaign does first. Changes nothing there. */

@@ -62,6 +62,7 @@ static bool parse_options(char *const *arguments, RunOptions *options, GError **
         .options = entries,
         .prints_report = true};
     g_auto(GStrv) operands = cli_parse(&usage, arguments, &options->format, error);
+    chosen->is_submitted = options->slurm.wanted;
     if (operands && options->out && !*options->out)
         return fail(error, ERROR_INPUT, "--out is empty" HINT "name a folder");
     return operands && conduct_read_options(&options->conduct, error) &&

@@ -5,7 +5,7 @@
 
 GError **fields_error(Fields *fields)
 {
-    return fields->error ? NULL : &fields->error;
+    return mistakes_next(fields->mistakes);
 }
 
 static bool value_is_map(Fields *fields, const Node *node, const char *what)
@@ -19,42 +19,49 @@ static bool value_is_map(Fields *fields, const Node *node, const char *what)
 
 Fields fields_open(Node *map, const char *what)
 {
-    Fields fields = {.what = what, .known = list_new(g_free)};
+    Fields fields = {.what = what, .known = list_new(g_free), .mistakes = mistakes_new()};
     if (map && value_is_map(&fields, map, what))
         fields.map = map;
     return fields;
 }
 
-static bool check_keys_are_known(const Fields *fields, GError **error)
+static void check_keys_are_known(const Fields *fields, Mistakes *mistakes)
 {
     if (!fields->map)
-        return true;
+        return;
     FOR_EACH (const Node, child, fields->map->children) {
         /* By convention, x- keys only hold anchors. */
         if (strings_contain(fields->known, child->key) || g_str_has_prefix(child->key, "x-"))
             continue;
         g_autofree char *hint = suggestion(child->key, fields->known, "keys here");
-        return fail_at(error, child->at, "unknown key \"%s\" in %s" HINT "%s", child->key,
-                       fields->what, hint);
+        error_set_at(mistakes_next(mistakes), child->at, "unknown key \"%s\" in %s" HINT "%s",
+                     child->key, fields->what, hint);
+        if (mistakes_overflow(mistakes))
+            return;
     }
-    return true;
+}
+
+bool fields_close_all(Fields *fields, Mistakes *mistakes)
+{
+    const unsigned before = mistakes_count(mistakes);
+    /* An unknown key comes first: it is often the misspelling of one that is reported missing. */
+    check_keys_are_known(fields, mistakes);
+    mistakes_move(mistakes, fields->mistakes);
+    mistakes_free(fields->mistakes);
+    g_ptr_array_unref(fields->known);
+    return mistakes_count(mistakes) == before;
 }
 
 bool fields_close(Fields *fields, GError **error)
 {
-    /* An unknown key comes first: it is often the misspelling of one that is reported missing. */
-    const bool all_known = check_keys_are_known(fields, error);
-    const bool valid = all_known && !fields->error;
-    if (all_known && fields->error)
-        g_propagate_error(error, g_steal_pointer(&fields->error));
-    g_clear_error(&fields->error);
-    g_ptr_array_unref(fields->known);
-    return valid;
+    g_autoptr(Mistakes) mistakes = mistakes_new();
+    fields_close_all(fields, mistakes);
+    return mistakes_report_first(mistakes, error);
 }
 
 void fields_close_into(Fields *fields, Fields *parent)
 {
-    fields_close(fields, fields_error(parent));
+    fields_close_all(fields, parent->mistakes);
 }
 
 Node *field_any(Fields *fields, const char *key)
@@ -222,7 +229,7 @@ Node *field_counts(Fields *fields, const char *key, Range range, GArray *values)
     FOR_EACH (const Node, item, items) {
         int count;
         if (!value_count(fields, item, key, range, &count))
-            return NULL;
+            continue;
         FOR_EACH_VALUE (const int, earlier, values)
             if (*earlier == count)
                 error_set_at(fields_error(fields), item->at,
@@ -230,13 +237,13 @@ Node *field_counts(Fields *fields, const char *key, Range range, GArray *values)
                              key, count);
         g_array_append_val(values, count);
     }
-    return node;
+    return values->len == items->len ? node : NULL;
 }
 
 static bool values_are_texts(Fields *fields, const GPtrArray *nodes, const char *key)
 {
     FOR_EACH (const Node, node, nodes)
-        if (!value_is_text(fields, node, key ?: node->key))
+        if (!value_is_text(fields, node, key))
             return false;
     return true;
 }
@@ -274,9 +281,10 @@ Node *field_arguments(Fields *fields, const char *key, GPtrArray *arguments)
 Node *field_pairs(Fields *fields, const char *key, GPtrArray *pairs)
 {
     Node *map = field_map(fields, key);
-    if (!map || !values_are_texts(fields, map->children, NULL))
+    if (!map)
         return NULL;
     FOR_EACH (const Node, child, map->children)
-        pairs_set(pairs, child->key, child->text);
+        if (value_is_text(fields, child, child->key))
+            pairs_set(pairs, child->key, child->text);
     return map;
 }

@@ -2,7 +2,7 @@
  * Reads the keys of a map into typed values.
  *
  * Asking for a key is what makes it known, so each key is written once. A missing key leaves the
- * default in place. The first error sticks, and fields_close reports it:
+ * default in place. Errors gather in the fields, and closing them reports those:
  *
  *     Fields fields = fields_open(node, "vm");
  *     field_size(&fields, "memory", &vm->memory_bytes);
@@ -12,13 +12,14 @@
 #pragma once
 
 #include "config/lookup.h"
+#include "config/mistakes.h"
 #include "config/node.h"
 
 typedef struct {
     Node *map;
     const char *what; /* for messages: "unknown key ... in WHAT" */
     GPtrArray *known;
-    GError *error;
+    Mistakes *mistakes;
 } Fields;
 
 typedef struct {
@@ -28,11 +29,14 @@ typedef struct {
 
 /* `map` may be NULL or empty. */
 Fields fields_open(Node *map, const char *what);
+/* Reports the first error only. */
 bool fields_close(Fields *fields, GError **error);
-/* Closes the fields of a nested map, and hands any error to its parent. */
+/* Hands over every error, and is true if there was none. */
+bool fields_close_all(Fields *fields, Mistakes *mistakes);
+/* Closes the fields of a nested map, and hands every error to its parent. */
 void fields_close_into(Fields *fields, Fields *parent);
 
-/* Where to put an error: NULL once there is one. */
+/* Where to put one more error. */
 GError **fields_error(Fields *fields);
 
 /* Each returns the key's node if it is there and valid, else NULL. */
@@ -54,7 +58,7 @@ Node *field_counts(Fields *fields, const char *key, Range range, GArray *values)
 Node *field_texts(Fields *fields, const char *key, GPtrArray *values);
 /* Options for a program, split as a shell would, and added to `arguments`. */
 Node *field_arguments(Fields *fields, const char *key, GPtrArray *arguments);
-/* A map of names to single values, added to `pairs`. */
+/* A map of names to single values. The valid ones are added to `pairs`. */
 Node *field_pairs(Fields *fields, const char *key, GPtrArray *pairs);
 
 /* The same for a node that is already at hand, such as an item of a list. */

@@ -22,7 +22,7 @@ static void field_matching(Fields *fields, const char *key, const char *pattern,
 static void field_folder(Fields *fields, const char *key, char **path)
 {
     field_matching(fields, key, "^/[^[:cntrl:]]*$", "give an absolute path on the host", path);
-    if (!*path || fields->error)
+    if (!*path || mistakes_count(fields->mistakes) > 0)
         return;
     g_autofree char *given = *path;
     *path = g_canonicalize_filename(given, "/");

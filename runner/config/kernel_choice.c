@@ -39,11 +39,13 @@ static void check_tree(Fields *fields, const Node *node, const char *tree)
 {
     for (const char *const *name = ARGV(TREE_IMAGE, TREE_RELEASE); *name; name++) {
         g_autofree char *path = path_join(tree, *name);
-        if (!file_exists(path))
-            error_set_at(fields_error(fields), node->at,
-                         "kernel: %s is not a built kernel tree: it lacks %s" HINT
-                         "run `make` there; after `make O=DIR`, name DIR",
-                         tree, *name);
+        if (file_exists(path))
+            continue;
+        error_set_at(fields_error(fields), node->at,
+                     "kernel: %s is not a built kernel tree: it lacks %s" HINT
+                     "run `make` there; after `make O=DIR`, name DIR",
+                     tree, *name);
+        return;
     }
 }
 

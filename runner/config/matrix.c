@@ -17,7 +17,7 @@ static void check_name(Fields *fields, const Node *named, const char *what)
 }
 
 /* Each level is checked alone, so that a mistake shows even where it is overridden or excluded. */
-static void check_factor(Fields *fields, const Node *factor)
+static void check_factor(Fields *fields, const Node *factor, Matrix *matrix)
 {
     check_name(fields, factor, "factor");
     if (factor->kind != NODE_MAP || factor->children->len == 0) {
@@ -25,32 +25,39 @@ static void check_factor(Fields *fields, const Node *factor)
                      "the factor %s needs a map of levels" HINT
                      "give each a name and its settings: `small: {postgres: {work_mem: 4MB}}`",
                      factor->key);
+        matrix->variants_unknown = true;
         return;
     }
     FOR_EACH (Node, level, factor->children) {
-        if (fields->error)
+        if (mistakes_overflow(fields->mistakes))
             return;
         check_name(fields, level, "level");
         Fields level_fields = fields_open(level, "a level");
         settings_free(settings_read(&level_fields));
-        fields_close_into(&level_fields, fields);
+        if (!fields_close_all(&level_fields, fields->mistakes))
+            g_ptr_array_add(matrix->flawed, level);
     }
 }
 
 static void read_factors(Fields *fields, Matrix *matrix)
 {
     matrix->factors = field_map(fields, "factors");
-    if (!matrix->factors || matrix->factors->children->len == 0) {
+    if (matrix->factors && matrix->factors->children->len > 0) {
+        FOR_EACH (const Node, factor, matrix->factors->children)
+            check_factor(fields, factor, matrix);
+        return;
+    }
+    matrix->variants_unknown = true;
+    const bool is_reported = node_get(matrix->document, "factors")
+                                 ? !matrix->factors
+                                 : node_misspells(matrix->document, "factors");
+    if (!is_reported)
         error_set_at(fields_error(fields), (matrix->factors ?: matrix->document)->at,
                      "the matrix has no factors" HINT
                      "the smallest matrix is `factors: {run: {a: {}, b: {}}}`");
-        return;
-    }
-    FOR_EACH (const Node, factor, matrix->factors->children)
-        check_factor(fields, factor);
 }
 
-static void check_exclusion(Fields *parent, Node *rule, const Node *factors)
+static bool check_exclusion(Fields *parent, Node *rule, const Node *factors)
 {
     Fields fields = fields_open(rule, "an entry of exclude");
     FOR_EACH (const Node, factor, factors->children) {
@@ -65,16 +72,19 @@ static void check_exclusion(Fields *parent, Node *rule, const Node *factors)
                          factor->key, name, hint);
         }
     }
-    fields_close_into(&fields, parent);
+    return fields_close_all(&fields, parent->mistakes);
 }
 
 static void read_exclusions(Fields *fields, Matrix *matrix)
 {
     matrix->exclude = field_any(fields, "exclude");
     g_autoptr(GPtrArray) rules = node_items(matrix->exclude);
+    if (matrix->variants_unknown)
+        return;
+    matrix->variants_unknown = node_misspells(matrix->document, "exclude");
     FOR_EACH (Node, rule, rules)
-        if (!fields->error)
-            check_exclusion(fields, rule, matrix->factors);
+        if (!mistakes_overflow(fields->mistakes) && !check_exclusion(fields, rule, matrix->factors))
+            matrix->variants_unknown = true;
 }
 
 static void read_workloads(Fields *fields, Matrix *matrix)
@@ -88,17 +98,32 @@ static void read_workloads(Fields *fields, Matrix *matrix)
                      "the matrix has more than %d workloads" HINT "split it into smaller matrices",
                      MOST_WORKLOADS);
     FOR_EACH (Node, node, workloads->children) {
-        if (fields->error)
+        if (workloads->children->len > MOST_WORKLOADS)
             return;
         check_name(fields, node, "workload");
         g_ptr_array_add(matrix->workloads, workload_read(node, metric, fields));
     }
 }
 
-static bool read_matrix(Matrix *matrix, GError **error)
+/* Whether an unknown key may be meant as a setting. The first of the `known` keys are those. */
+static bool has_stray_setting(const Node *document, const GPtrArray *known, unsigned setting_count)
+{
+    g_autoptr(GPtrArray) others = g_ptr_array_new();
+    for (unsigned i = setting_count; i < known->len; i++)
+        g_ptr_array_add(others, known->pdata[i]);
+    FOR_EACH (const Node, child, document->children)
+        if (!strings_contain(known, child->key) && !g_str_has_prefix(child->key, "x-") &&
+            !closest_word(child->key, others))
+            return true;
+    return false;
+}
+
+static void read_matrix(Matrix *matrix, Mistakes *mistakes)
 {
     Fields fields = fields_open(matrix->document, "a matrix");
     settings_free(settings_read(&fields));
+    const bool has_flawed_setting = mistakes_count(fields.mistakes) > 0;
+    const unsigned setting_count = fields.known->len;
     matrix->top = node_new(NODE_MAP, matrix->document->at);
     FOR_EACH (const Node, child, matrix->document->children)
         if (strings_contain(fields.known, child->key))
@@ -114,7 +139,9 @@ static bool read_matrix(Matrix *matrix, GError **error)
     read_workloads(&fields, matrix);
     read_factors(&fields, matrix);
     read_exclusions(&fields, matrix);
-    return fields_close(&fields, error);
+    if (has_flawed_setting || has_stray_setting(matrix->document, fields.known, setting_count))
+        g_ptr_array_add(matrix->flawed, matrix->top);
+    fields_close_all(&fields, mistakes);
 }
 
 /* Written into the document, where --set and --duration can address it. */
@@ -128,7 +155,7 @@ static void add_default_workload(Node *document)
     node_set(document, "workloads", workloads);
 }
 
-static Matrix *matrix_from(const Node *document, const Overrides *overrides, GError **error)
+static Matrix *matrix_from(const Node *document, const Overrides *overrides, Mistakes *mistakes)
 {
     g_autoptr(Matrix) matrix = g_new(Matrix, 1);
     *matrix = (Matrix){
@@ -140,34 +167,42 @@ static Matrix *matrix_from(const Node *document, const Overrides *overrides, GEr
         .target = overrides->target,
         .workloads = list_new(workload_free),
         .document = node_copy(document),
+        .flawed = g_ptr_array_new(),
     };
     add_default_workload(matrix->document);
-    if (!overrides_apply(matrix->document, overrides, error) || !read_matrix(matrix, error))
+    if (!overrides_apply(matrix->document, overrides, mistakes_next(mistakes)))
         return NULL;
+    read_matrix(matrix, mistakes);
     return g_steal_pointer(&matrix);
 }
 
-Matrix *matrix_load(const char *path, const Overrides *overrides, GError **error)
+Matrix *matrix_read(const char *path, const Overrides *overrides, Mistakes *mistakes)
 {
-    g_autoptr(Node) document = yaml_load(path, error);
+    g_autoptr(Node) document = yaml_load(path, mistakes_next(mistakes));
     if (!document)
         return NULL;
     if (document->kind != NODE_MAP) {
-        error_set_at(error, document->at,
+        error_set_at(mistakes_next(mistakes), document->at,
                      "this is not a matrix" HINT "a matrix is a YAML map with the key `factors`");
         return NULL;
     }
 
-    g_autoptr(Matrix) matrix = matrix_from(document, overrides, error);
+    Matrix *matrix = matrix_from(document, overrides, mistakes);
     /* A mistake in `quick` should not wait for the day that it is used. */
-    if (matrix && !overrides->quick && node_get(document, "quick")) {
+    if (matrix && !matrix->variants_unknown && !overrides->quick && node_get(document, "quick")) {
         Overrides with_quick = *overrides;
         with_quick.quick = true;
-        g_autoptr(Matrix) quick = matrix_from(document, &with_quick, error);
-        if (!quick)
-            return NULL;
+        Matrix *quick = matrix_from(document, &with_quick, mistakes);
+        g_clear_pointer(&quick, matrix_free);
     }
-    return g_steal_pointer(&matrix);
+    return matrix;
+}
+
+Matrix *matrix_load(const char *path, const Overrides *overrides, GError **error)
+{
+    g_autoptr(Mistakes) mistakes = mistakes_new();
+    g_autoptr(Matrix) matrix = matrix_read(path, overrides, mistakes);
+    return mistakes_report(mistakes, error) ? g_steal_pointer(&matrix) : NULL;
 }
 
 void matrix_free(Matrix *matrix)
@@ -175,6 +210,7 @@ void matrix_free(Matrix *matrix)
     g_free(matrix->name);
     g_free(matrix->description);
     g_ptr_array_unref(matrix->workloads);
+    g_ptr_array_unref(matrix->flawed);
     node_free(matrix->document);
     g_clear_pointer(&matrix->top, node_free);
     g_free(matrix);

@@ -19,9 +19,16 @@ typedef struct {
     Node *factors;        /* a map of factors, each a map of levels, each a map of settings */
     Node *exclude;        /* may be NULL */
     Node *top;            /* the settings that stand at the top (a copy) */
+
+    /* What its mistakes leave in doubt, so that no others are derived from them. */
+    GPtrArray *flawed;     /* levels, and `top` (borrowed) */
+    bool variants_unknown; /* `factors` or `exclude` could not be read */
 } Matrix;
 
+/* Fails with all its mistakes. */
 Matrix *matrix_load(const char *path, const Overrides *overrides, GError **error);
+/* Reads all that it can, so that planning can find more mistakes. NULL if that is nothing. */
+Matrix *matrix_read(const char *path, const Overrides *overrides, Mistakes *mistakes);
 void matrix_free(Matrix *matrix);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Matrix, matrix_free)
 

@@ -1,5 +1,6 @@
 #include "config/node.h"
 
+#include "base/text.h"
 #include "base/units.h"
 
 #define BYTES_PER_VALUE 256
@@ -103,6 +104,12 @@ GPtrArray *node_keys(const Node *map)
         FOR_EACH (const Node, child, map->children)
             g_ptr_array_add(keys, g_strdup(child->key));
     return keys;
+}
+
+bool node_misspells(const Node *map, const char *key)
+{
+    g_autoptr(GPtrArray) keys = node_keys(map);
+    return !node_get(map, key) && closest_word(key, keys);
 }
 
 GPtrArray *node_items(Node *node)

@@ -45,6 +45,8 @@ Node *node_get(const Node *map, const char *key);
 /* Takes `value`, which replaces any that the key had. */
 void node_set(Node *map, const char *key, Node *value);
 void node_remove(Node *map, const char *key);
+/* Whether the map lacks `key`, but has one that is close to it. */
+bool node_misspells(const Node *map, const char *key);
 /* The keys of a map, as a list of strings. */
 GPtrArray *node_keys(const Node *map);
 /* A list's items; any other value stands for a list of itself. The nodes are borrowed. */

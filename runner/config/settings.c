@@ -180,11 +180,20 @@ static const char *flaw_in_value(const char *name, const char *value)
 
 static void read_postgres(Fields *fields, Settings *settings)
 {
+    const Node *written = field_any(fields, "postgres");
+    if (written && written->kind == NODE_TEXT) {
+        error_set_at(fields_error(fields), written->at,
+                     "postgres takes a map of settings, and reads no postgresql.conf" HINT
+                     "write each `name = value` as `name: value`, on indented lines below "
+                     "`postgres:`, or as {shared_buffers: 8GB, work_mem: 64MB}");
+        return;
+    }
     g_autoptr(GPtrArray) given = pairs_new();
     const Node *map = field_pairs(fields, "postgres", given);
     FOR_EACH (const Pair, pair, given) {
         const Position at = node_get(map, pair->name)->at;
         const char *flaw = flaw_in_value(pair->name, pair->value);
+        const unsigned mistakes_before = mistakes_count(fields->mistakes);
         if (!matches("^[a-z_][a-z0-9_.]*$", pair->name))
             error_set_at(fields_error(fields), at,
                          "\"%s\" is not the name of a setting" HINT "write `name: value`",
@@ -196,6 +205,8 @@ static void read_postgres(Fields *fields, Settings *settings)
         else if (flaw)
             error_set_at(fields_error(fields), at, "%s: \"%s\" is not a valid value" HINT "%s",
                          pair->name, pair->value, flaw);
+        if (mistakes_count(fields->mistakes) > mistakes_before)
+            continue;
 
         g_autofree char *value = server_spelling(pair->name, pair->value);
         pairs_set(settings->postgres, pair->name, value);

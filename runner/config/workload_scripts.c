@@ -25,7 +25,7 @@ static Script *add_script(GPtrArray *scripts)
 
 static void read_source(Fields *fields, Node *node, Script *script)
 {
-    if (fields->error || !value_is_text(fields, node, "script"))
+    if (!value_is_text(fields, node, "script"))
         return;
     for (size_t i = 0; i < G_N_ELEMENTS(builtins); i++)
         if (streq(node->text, builtins[i]))
@@ -33,11 +33,13 @@ static void read_source(Fields *fields, Node *node, Script *script)
     if (script->builtin)
         return;
 
-    script->path = value_file(fields, node, FILE_SCRIPT);
-    if (script->path)
-        script->text = file_read_text(script->path, fields_error(fields));
+    Fields lookup = fields_open(NULL, "a script");
+    script->path = value_file(&lookup, node, FILE_SCRIPT);
+    GError **error = fields_error(fields);
+    if (fields_close(&lookup, error))
+        script->text = file_read_text(script->path, error);
     else
-        error_append(&fields->error, "; built in are select-only, simple-update and tpcb-like");
+        error_append(error, "; built in are select-only, simple-update and tpcb-like");
 }
 
 /* Turns NAME@WEIGHT into a map, in which the name can be replaced by that of a saved copy. */
@@ -59,7 +61,7 @@ static void read_weighted(Fields *parent, Node *node, Script *script)
     Node *source = field_any(&fields, "script");
     if (source)
         read_source(&fields, source, script);
-    else
+    else if (!node_misspells(node, "script"))
         error_set_at(fields_error(&fields), node->at,
                      "this entry names no script" HINT "write select-only@9, for a weight of 9");
     field_count(&fields, "weight", (Range){1, 1000000}, &script->weight);
@@ -78,7 +80,7 @@ GPtrArray *scripts_read(Fields *fields)
 
     size_t bytes = 0;
     FOR_EACH (Node, item, items) {
-        if (fields->error)
+        if (items->len > MOST_SCRIPTS || bytes > MOST_SCRIPT_BYTES)
             break;
         Script *script = add_script(scripts);
         split_weight(item);

@@ -44,7 +44,7 @@ bool levels_check_applicable(const Matrix *matrix, const GPtrArray *levels, GErr
 static void anchor_bindir(Node *settings)
 {
     Node *bindir = node_get(settings, "bindir");
-    if (!bindir)
+    if (!bindir || bindir->kind != NODE_TEXT)
         return;
     g_autofree char *folder = position_folder(bindir->at);
     g_autofree char *base = g_canonicalize_filename(folder, NULL);
@@ -55,13 +55,6 @@ static void anchor_bindir(Node *settings)
 static bool adapt_to_this_machine(Plan *plan, GError **error)
 {
     const Matrix *matrix = plan->matrix;
-    const Node *node = first_of(matrix->top, keys_of_kernels);
-    if (node)
-        return fail_at(error, node->at,
-                       "the matrix sets `%s`, but --local boots nothing and changes no kernel "
-                       "setting" HINT "remove it, or run in VMs",
-                       node->key);
-
     if (matrix->reboots_each_measurement)
         strings_add(plan->warnings,
                     "Under --local, `reboot: measurement` restarts only the server.");
@@ -70,6 +63,13 @@ static bool adapt_to_this_machine(Plan *plan, GError **error)
     FOR_EACH (const Node, factor, matrix->factors->children)
         FOR_EACH (Node, level, factor->children)
             anchor_bindir(level);
+
+    const Node *node = first_of(matrix->top, keys_of_kernels);
+    if (node)
+        return fail_at(error, node->at,
+                       "the matrix sets `%s`, but --local boots nothing and changes no kernel "
+                       "setting" HINT "remove it, or run in VMs",
+                       node->key);
     return true;
 }
 

@@ -49,19 +49,19 @@ static void warn_of_differing_flags(Plan *plan)
     }
 }
 
-bool plan_check_builds(Plan *plan, GError **error)
+bool variant_check_build(const Variant *variant, GError **error)
 {
-    FOR_EACH (const Variant, variant, plan->variants) {
-        const BuildSettings *build = variant->asked->build;
-        if (build && variant->asked->bindir)
-            return fail_at(error, build->at,
-                           "%s has both `build` and `bindir`" HINT
-                           "each names the server to run; keep one",
-                           variant->name);
-        if (build && !build_settings_check(build, error))
-            return false;
-    }
+    const BuildSettings *build = variant->asked->build;
+    if (build && variant->asked->bindir)
+        return fail_at(error, build->at,
+                       "%s has both `build` and `bindir`" HINT
+                       "each names the server to run; keep one",
+                       variant->name);
+    return !build || build_settings_check(build, error);
+}
+
+void plan_warn_of_builds(Plan *plan)
+{
     warn_of_assertions(plan);
     warn_of_differing_flags(plan);
-    return true;
 }

@@ -1,7 +1,8 @@
-/* What can be said of a campaign's builds of PostgreSQL before any is compiled. */
+/* The variants that compile their own PostgreSQL. */
 #pragma once
 
 #include "plan/plan.h"
 
-/* Refuses a `build` that cannot work, and warns of those that make a comparison unfair. */
-bool plan_check_builds(Plan *plan, GError **error);
+bool variant_check_build(const Variant *variant, GError **error);
+/* Of builds whose figures may mislead. */
+void plan_warn_of_builds(Plan *plan);

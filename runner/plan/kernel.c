@@ -138,19 +138,18 @@ static void warn_of_ignored_settings(Variant *variant, const CmdlineEffect *effe
     }
 }
 
-static bool check_cmdline(const Variant *variant, const CmdlineEffect *effect, GError **error)
+bool variant_check_cmdline(const Variant *variant, Mistakes *mistakes)
 {
-    if (effect->mistakes->len > 0) {
-        const Finding *first = effect->mistakes->pdata[0];
-        return fail_at(error, first->at, "%s, in the cmdline of %s" HINT "%s", first->cause,
-                       variant->name, first->hint);
-    }
-    if (effect->pages[POOL_2M] == PAGES_AUTO && effect->pages[POOL_1G] == PAGES_AUTO)
-        return fail_at(error, position_of_cmdline(variant),
+    g_auto(CmdlineEffect) effect = cmdline_effect(variant->asked->cmdline);
+    FOR_EACH (const Finding, mistake, effect.mistakes)
+        error_set_at(mistakes_next(mistakes), mistake->at, "%s, in the cmdline of %s" HINT "%s",
+                     mistake->cause, variant->name, mistake->hint);
+    if (effect.pages[POOL_2M] == PAGES_AUTO && effect.pages[POOL_1G] == PAGES_AUTO)
+        return fail_at(mistakes_next(mistakes), position_of_cmdline(variant),
                        "%s has hugepages=auto for two page sizes" HINT
                        "the segment uses one pool only: give the other a number",
                        variant->name);
-    return true;
+    return effect.mistakes->len == 0;
 }
 
 /* A plain count is spread over all nodes, where a segment that is bound to one cannot reach it. */
@@ -173,8 +172,6 @@ bool resolve_kernel(Variant *variant, GError **error)
 {
     const Settings *asked = variant->asked;
     g_auto(CmdlineEffect) effect = cmdline_effect(asked->cmdline);
-    if (!check_cmdline(variant, &effect, error))
-        return false;
     warn_of_ignored_settings(variant, &effect);
 
     Expected *expected = &variant->expected;

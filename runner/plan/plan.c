@@ -7,6 +7,7 @@
 #include "plan/applicable.h"
 #include "plan/builds.h"
 #include "plan/resolve.h"
+#include "plan/scripts.h"
 #include "plan/sizes.h"
 
 #define MOST_VARIANTS 1000
@@ -82,14 +83,152 @@ static bool check_setting_count(const Matrix *matrix, unsigned variant_count, GE
                    variant_count, MOST_SETTINGS);
 }
 
-static bool add_variants(Plan *plan, const char *const *only, GError **error)
+/* What planning needs beside the plan. */
+typedef struct {
+    Plan *plan;
+    Mistakes *mistakes;
+    GHashTable *recipes; /* each that was loaded, by its path and kernel; NULL for a flawed one */
+} Planner;
+
+static void recipe_free_if_any(Recipe *recipe)
+{
+    g_clear_pointer(&recipe, recipe_free);
+}
+
+static const Recipe *recipe_of(Planner *planner, const Settings *asked)
+{
+    g_autofree char *key = g_strjoin("\n", asked->recipe ?: "", asked->kernel.source, NULL);
+    if (!g_hash_table_contains(planner->recipes, key))
+        g_hash_table_insert(
+            planner->recipes, g_strdup(key),
+            recipe_load_with(asked->recipe, &asked->kernel, mistakes_next(planner->mistakes)));
+    return g_hash_table_lookup(planner->recipes, key);
+}
+
+/* A recipe can bring a patched server in several ways. */
+static bool has_packaged_server(const Recipe *recipe)
+{
+    FOR_EACH (const RecipeFile, file, recipe->files)
+        if (g_str_has_prefix(file->destination, "/usr/lib/postgresql"))
+            return false;
+    return !recipe->base && !recipe->script && recipe->sources->len == 0;
+}
+
+static void check_recipe(Planner *planner, Variant *variant)
+{
+    const Settings *asked = variant->asked;
+    const TargetKind target = planner->plan->matrix->target;
+    const Recipe *recipe = target == TARGET_LOCAL ? NULL : recipe_of(planner, asked);
+    if (!recipe)
+        return;
+    if (recipe->base && asked->build)
+        error_set_at(mistakes_next(planner->mistakes), asked->build->at,
+                     "%s builds PostgreSQL for an adopted disk, whose libraries no lock lists" HINT
+                     "use an image made from packages, or install the server in the disk and set "
+                     "`bindir`",
+                     variant->name);
+    if (target == TARGET_VM && !asked->build && !asked->bindir && has_packaged_server(recipe))
+        variant->packaged_version = recipe->postgres;
+}
+
+static bool check_clients(const Matrix *matrix, const Variant *variant, GError **error)
+{
+    int clients = 0;
+    FOR_EACH (const Workload, workload, matrix->workloads)
+        FOR_EACH_VALUE (const int, count, workload->clients)
+            clients = MAX(clients, *count);
+
+    const Node *setting = variant_setting(variant, "postgres", "max_connections");
+    int64_t allowed = DEFAULT_MAX_CONNECTIONS;
+    if ((!setting || parse_integer(setting->text, &allowed)) && clients > allowed)
+        return fail_at(error, (setting ?: node_get(matrix->document, "workloads"))->at,
+                       "a workload has %d clients, but the server of %s admits %d" HINT
+                       "set `postgres: {max_connections: %d}`",
+                       clients, variant->name, (int)allowed, clients);
+    return true;
+}
+
+/* The server finds this only once it has a cluster, since each value is valid alone. */
+static bool check_wal_level(const Variant *variant, GError **error)
+{
+    const Node *postgres = node_get(variant->source, "postgres");
+    const Node *level = node_get(postgres, "wal_level");
+    const bool has_usual_senders = !node_get(postgres, "max_wal_senders") &&
+                                   !node_misspells(postgres, "max_wal_senders") &&
+                                   !variant->asked->build && variant->asked->initdb->len == 0;
+    if (level && g_ascii_strcasecmp(level->text, "minimal") == 0 && has_usual_senders)
+        return fail_at(error, level->at,
+                       "with wal_level minimal, the server of %s does not start while it allows "
+                       "WAL senders" HINT "add `max_wal_senders: 0`",
+                       variant->name);
+    return true;
+}
+
+static bool has_flawed_part(const Matrix *matrix, const GPtrArray *levels)
+{
+    FOR_EACH (const Node, level, levels)
+        if (g_ptr_array_find(matrix->flawed, level, NULL))
+            return true;
+    return g_ptr_array_find(matrix->flawed, matrix->top, NULL);
+}
+
+/* Whether a mistake lies in the keys that choose the variant's server. */
+static bool server_is_unknown(const Matrix *matrix, const Variant *variant)
+{
+    for (const char *const *key = ARGV("image", "bindir", "build"); *key; key++)
+        if (node_misspells(matrix->document, *key) || node_misspells(variant->source, *key))
+            return true;
+    const Settings *asked = variant->asked;
+    const Node *build = node_get(variant->source, "build");
+    return (node_get(variant->source, "image") && !asked->recipe) ||
+           (node_get(variant->source, "bindir") && !asked->bindir) ||
+           (build && build->kind != NODE_MAP && build->kind != NODE_EMPTY);
+}
+
+/* A variant with a flawed part is checked only for what cannot follow from that flaw. */
+static void add_variant(Planner *planner, const GPtrArray *levels)
+{
+    const Matrix *matrix = planner->plan->matrix;
+    Mistakes *mistakes = planner->mistakes;
+    FOR_EACH (const Node, level, levels)
+        if (level->kind == NODE_TEXT || level->kind == NODE_LIST)
+            return;
+    if (!levels_check_applicable(matrix, levels, mistakes_next(mistakes)))
+        return;
+    const bool is_flawed = has_flawed_part(matrix, levels);
+    g_autoptr(Variant) variant =
+        variant_new(matrix, levels, is_flawed ? NULL : mistakes_next(mistakes));
+    if (!variant || (is_flawed && server_is_unknown(matrix, variant)))
+        return;
+
+    check_recipe(planner, variant);
+    const bool has_sound_cmdline =
+        variant->on_running_kernel || variant_check_cmdline(variant, mistakes);
+    if (!is_flawed) {
+        variant_check_build(variant, mistakes_next(mistakes));
+        check_clients(matrix, variant, mistakes_next(mistakes));
+        check_wal_level(variant, mistakes_next(mistakes));
+    }
+    if (!is_flawed && has_sound_cmdline && variant_resolve(variant, mistakes_next(mistakes)) &&
+        matrix->target == TARGET_VM)
+        variant_check_fits_vm(variant, mistakes_next(mistakes));
+    FOR_EACH (const char, warning, variant->warnings)
+        strings_add_once(planner->plan->warnings, warning);
+    g_ptr_array_add(planner->plan->variants, g_steal_pointer(&variant));
+}
+
+static void add_variants(Plan *plan, const char *const *only, Mistakes *mistakes)
 {
     Matrix *matrix = plan->matrix;
-    g_autoptr(GPtrArray) combinations = all_combinations(matrix->factors, error);
-    if (!combinations || !check_setting_count(matrix, combinations->len, error) ||
-        !check_only(matrix, combinations, only, error))
-        return false;
+    g_autoptr(GPtrArray) combinations = all_combinations(matrix->factors, mistakes_next(mistakes));
+    if (!combinations || !check_setting_count(matrix, combinations->len, mistakes_next(mistakes)) ||
+        !check_only(matrix, combinations, only, mistakes_next(mistakes)))
+        return;
 
+    g_autoptr(GHashTable) recipes =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)recipe_free_if_any);
+    Planner planner = {plan, mistakes, recipes};
+    bool any_left = false;
     FOR_EACH (const GPtrArray, levels, combinations) {
         g_autofree char *name = variant_name(levels);
         if (matrix_excludes(matrix, levels))
@@ -98,21 +237,16 @@ static bool add_variants(Plan *plan, const char *const *only, GError **error)
             matrix_exclude(matrix, levels);
             continue;
         }
-        if (!levels_check_applicable(matrix, levels, error))
-            return false;
-        Variant *variant = variant_new(matrix, levels, error);
-        if (!variant)
-            return false;
-        g_ptr_array_add(plan->variants, variant);
-        if (matrix->target == TARGET_VM && !variant_check_fits_vm(variant, error))
-            return false;
-        FOR_EACH (const char, warning, variant->warnings)
-            strings_add_once(plan->warnings, warning);
+        any_left = true;
+        mistakes_set_variant(mistakes, name);
+        if (!mistakes_overflow(mistakes))
+            add_variant(&planner, levels);
     }
-    return plan->variants->len > 0 ||
-           fail_at(error, matrix->exclude->at,
-                   "exclude leaves no variant" HINT
-                   "an entry excludes every variant that has all the levels it names");
+    mistakes_set_variant(mistakes, NULL);
+    if (!any_left)
+        error_set_at(mistakes_next(mistakes), matrix->exclude->at,
+                     "exclude leaves no variant" HINT
+                     "an entry excludes every variant that has all the levels it names");
 }
 
 static bool check_trial_count(const Plan *plan, GError **error)
@@ -136,51 +270,6 @@ static bool check_measurement_count(const Matrix *matrix, GError **error)
                    "a trial would have more than %d measurements" HINT
                    "it has one for each scale, client count and repeat of each workload",
                    MOST_MEASUREMENTS);
-}
-
-static bool check_recipes(const Plan *plan, GError **error)
-{
-    if (plan->matrix->target == TARGET_LOCAL)
-        return true;
-    g_autoptr(GPtrArray) checked = list_new(g_free);
-    FOR_EACH (const Variant, variant, plan->variants) {
-        const Settings *asked = variant->asked;
-        g_autofree char *use = g_strjoin("\n", asked->build ? "build" : "", asked->recipe ?: "",
-                                         asked->kernel.source, NULL);
-        if (strings_contain(checked, use))
-            continue;
-        strings_add_once(checked, use);
-        g_autoptr(Recipe) recipe = recipe_load_with(asked->recipe, &asked->kernel, error);
-        if (!recipe)
-            return false;
-        if (recipe->base && asked->build)
-            return fail_at(
-                error, asked->build->at,
-                "%s builds PostgreSQL for an adopted disk, whose libraries no lock lists" HINT
-                "use an image made from packages, or install the server in the disk and set "
-                "`bindir`",
-                variant->name);
-    }
-    return true;
-}
-
-static bool check_clients(const Plan *plan, GError **error)
-{
-    int clients = 0;
-    FOR_EACH (const Workload, workload, plan->matrix->workloads)
-        FOR_EACH_VALUE (const int, count, workload->clients)
-            clients = MAX(clients, *count);
-
-    FOR_EACH (const Variant, variant, plan->variants) {
-        const Node *setting = variant_setting(variant, "postgres", "max_connections");
-        int64_t allowed = DEFAULT_MAX_CONNECTIONS;
-        if ((!setting || parse_integer(setting->text, &allowed)) && clients > allowed)
-            return fail_at(error, (setting ?: node_get(plan->matrix->document, "workloads"))->at,
-                           "a workload has %d clients, but the server of %s admits %d" HINT
-                           "set `postgres: {max_connections: %d}`",
-                           clients, variant->name, (int)allowed, clients);
-    }
-    return true;
 }
 
 /* Equal for variants that differ only in settings that change nothing. */
@@ -215,9 +304,9 @@ static void warn_of_twins(Plan *plan)
     }
 }
 
-Plan *plan_new(Matrix *matrix, const char *const *only, int64_t seed, GError **error)
+Plan *plan_new(Matrix *matrix, const char *const *only, int64_t seed, Mistakes *mistakes)
 {
-    g_autoptr(Plan) plan = g_new(Plan, 1);
+    Plan *plan = g_new(Plan, 1);
     *plan = (Plan){
         .matrix = matrix,
         .variants = list_new(variant_free),
@@ -225,14 +314,19 @@ Plan *plan_new(Matrix *matrix, const char *const *only, int64_t seed, GError **e
         .warnings = list_new(g_free),
         .conditions = pairs_new(),
     };
-    if (!plan_drop_inapplicable(plan, error) || !add_variants(plan, only, error) ||
-        !check_trial_count(plan, error) || !check_recipes(plan, error) ||
-        !check_clients(plan, error) || !plan_resolve_sizes(plan, error) ||
-        !check_measurement_count(matrix, error) || !plan_check_builds(plan, error))
-        return NULL;
+    if (matrix->variants_unknown || mistakes_overflow(mistakes))
+        return plan;
+    plan_drop_inapplicable(plan, mistakes_next(mistakes));
+    add_variants(plan, only, mistakes);
+    plan_check_scripts(plan, mistakes);
+    check_trial_count(plan, mistakes_next(mistakes));
+    if (mistakes_count(mistakes) > 0 || !plan_resolve_sizes(plan, mistakes_next(mistakes)) ||
+        !check_measurement_count(matrix, mistakes_next(mistakes)))
+        return plan;
+    plan_warn_of_builds(plan);
     warn_of_twins(plan);
     plan->schedule = schedule_new(plan->variants, matrix->rounds, seed);
-    return g_steal_pointer(&plan);
+    return plan;
 }
 
 RoundRange plan_rounds(const Plan *plan)

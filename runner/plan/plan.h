@@ -17,10 +17,11 @@ typedef struct {
 } Plan;
 
 /*
- * Takes the matrix, even on failure. `only` names the variants to keep, up to a NULL; NULL keeps
- * all.
+ * Takes the matrix. `only` names the variants to keep, up to a NULL; NULL keeps all. Where there
+ * are mistakes, from here or from reading the matrix, the plan is only good for finding more: some
+ * variants may be missing, and of the others only `source` and `asked` hold.
  */
-Plan *plan_new(Matrix *matrix, const char *const *only, int64_t seed, GError **error);
+Plan *plan_new(Matrix *matrix, const char *const *only, int64_t seed, Mistakes *mistakes);
 /* Those that are to be run here: all, or a shard's. */
 RoundRange plan_rounds(const Plan *plan);
 int plan_trial_count(const Plan *plan);

@@ -17,6 +17,9 @@ bool pool_may_grow(const Variant *variant, Pool pool);
 int64_t pages_to_hold(int64_t bytes, Pool pool);
 ShortText page_size_text(Pool pool);
 int64_t shared_buffers_bytes(const Settings *asked);
+int64_t estimate_segment_bytes(const Settings *asked);
+/* Its segment's size, or where that is an estimate, which may be too high, a sure floor. */
+int64_t least_segment_bytes(const Variant *variant);
 
 /* A setting as the variant's matrix gave it, or NULL. `map` is NULL for one outside any map. */
 const Node *variant_setting(const Variant *variant, const char *map, const char *key);

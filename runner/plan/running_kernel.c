@@ -67,10 +67,7 @@ bool running_kernel_check_pool(const Variant *variant, GError **error)
     const int64_t have = pool_counter(pool, "free_hugepages") -
                          pool_counter(pool, "resv_hugepages") + MAX(room_to_grow, 0);
     const int64_t need = pages_to_hold(variant->segment_bytes, pool);
-    /* An estimate may be too high, and is no reason to refuse; shared_buffers is a sure floor. */
-    if (have >= (variant->segment_is_estimate
-                     ? pages_to_hold(shared_buffers_bytes(variant->asked), pool)
-                     : need))
+    if (have >= pages_to_hold(least_segment_bytes(variant), pool))
         return true;
 
     g_autofree char *path = pool_file(pool, "nr_hugepages");

@@ -4,6 +4,7 @@
 #include "plan/resolve.h"
 
 #define DEFAULT_SHARED_BUFFERS (128 * MIB)
+#define LARGEST_SETTING (8192 * GIB) /* no server takes more, and sums stay in range */
 
 const char *segment_kind_name(SegmentKind kind)
 {
@@ -14,12 +15,40 @@ static int64_t size_setting(const Settings *asked, const char *name, int64_t uni
 {
     const char *text = pairs_get(asked->postgres, name);
     int64_t bytes;
-    return text && parse_postgres_size(text, unit_bytes, &bytes) ? bytes : 0;
+    return text && parse_postgres_size(text, unit_bytes, &bytes) ? MIN(bytes, LARGEST_SETTING) : 0;
 }
 
 int64_t shared_buffers_bytes(const Settings *asked)
 {
     return size_setting(asked, "shared_buffers", 8 * KIB) ?: DEFAULT_SHARED_BUFFERS;
+}
+
+/* Unless they are set, a 32nd of the buffers, up to one WAL segment. */
+static int64_t wal_buffers_bytes(const Settings *asked, int64_t wal_segment_bytes)
+{
+    return size_setting(asked, "wal_buffers", 8 * KIB)
+               ?: MIN(shared_buffers_bytes(asked) / 32, wal_segment_bytes);
+}
+
+/* The buffers with their descriptors, the WAL buffers, and the rest at its default sizes. */
+int64_t estimate_segment_bytes(const Settings *asked)
+{
+    const int64_t buffers = shared_buffers_bytes(asked);
+    return buffers + buffers * 22 / 1000 + wal_buffers_bytes(asked, 16 * MIB) + 10 * MIB;
+}
+
+int64_t least_segment_bytes(const Variant *variant)
+{
+    if (!variant->segment_is_estimate)
+        return variant->segment_bytes;
+    const Settings *asked = variant->asked;
+    const int64_t buffers = shared_buffers_bytes(asked);
+    /* A build may have larger blocks, and so fewer descriptors. */
+    if (asked->build || asked->bindir)
+        return buffers + 1;
+    /* initdb's options can shrink the WAL segments. */
+    return buffers + buffers * 15 / 1000 +
+           wal_buffers_bytes(asked, asked->initdb->len > 0 ? MIB : 16 * MIB);
 }
 
 /* "on", "off" or "try", however it was spelt. */
@@ -55,13 +84,6 @@ static bool fail_without_pool(const Variant *variant, Pool pool, GError **error)
                             page_size_text(other).text, other == POOL_2M ? "2MB" : "1GB");
     return error_append(error, HINT "reserve them with `cmdline: %s`",
                         pool == POOL_2M ? "hugetlb-2m" : "hugetlb-1g");
-}
-
-/* An estimate may be too high, and is no reason to refuse; shared_buffers is a sure floor. */
-static int64_t least_segment_bytes(const Variant *variant)
-{
-    return variant->segment_is_estimate ? shared_buffers_bytes(variant->asked)
-                                        : variant->segment_bytes;
 }
 
 static bool check_pool(const Variant *variant, Pool pool, GError **error)

@@ -56,7 +56,7 @@ static void forget_resolution(Variant *variant)
     g_ptr_array_set_size(variant->warnings, 0);
 }
 
-static bool resolve(Variant *variant, GError **error)
+bool variant_resolve(Variant *variant, GError **error)
 {
     forget_resolution(variant);
     if (variant->on_running_kernel)
@@ -66,11 +66,11 @@ static bool resolve(Variant *variant, GError **error)
     return resolve_segment(variant, error);
 }
 
-/* The buffers with their descriptors, the WAL buffers, and the rest at its default sizes. */
-static int64_t estimate_segment_bytes(const Settings *asked)
+static void size_for_memory(Variant *variant, int64_t bytes)
 {
-    const int64_t buffers = shared_buffers_bytes(asked);
-    return buffers + buffers * 22 / 1000 + MIN(buffers / 32, 16 * MIB) + 10 * MIB;
+    g_assert(variant->segment_is_estimate);
+    settings_resolve_shares(variant->asked, bytes);
+    variant->segment_bytes = estimate_segment_bytes(variant->asked);
 }
 
 Variant *variant_new(const Matrix *matrix, const GPtrArray *levels, GError **error)
@@ -92,28 +92,24 @@ Variant *variant_new(const Matrix *matrix, const GPtrArray *levels, GError **err
 
     Fields fields = fields_open(variant->source, "a variant");
     variant->asked = settings_read(&fields);
-    if (!fields_close(&fields, error))
-        return NULL;
+    fields_close(&fields, NULL);
     const int64_t memory = variant->on_running_kernel ? running_kernel_memory_bytes()
                                                       : variant->asked->vm.memory_bytes;
-    if (!variant_set_memory(variant, memory, error))
-        return NULL;
+    size_for_memory(variant, memory);
     return g_steal_pointer(&variant);
 }
 
 bool variant_set_memory(Variant *variant, int64_t bytes, GError **error)
 {
-    g_assert(variant->segment_is_estimate);
-    settings_resolve_shares(variant->asked, bytes);
-    variant->segment_bytes = estimate_segment_bytes(variant->asked);
-    return resolve(variant, error);
+    size_for_memory(variant, bytes);
+    return variant_resolve(variant, error);
 }
 
 bool variant_set_segment(Variant *variant, int64_t bytes, GError **error)
 {
     variant->segment_bytes = bytes;
     variant->segment_is_estimate = false;
-    return resolve(variant, error);
+    return variant_resolve(variant, error);
 }
 
 void variant_free(Variant *variant)

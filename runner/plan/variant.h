@@ -46,6 +46,7 @@ typedef struct {
     GPtrArray *levels; /* a node of the matrix for each factor; its key is the level's name */
     Node *source;      /* the merged settings, for the positions in error messages */
     Settings *asked;
+    int packaged_version;  /* the major version of its server, if that is Debian's own; else 0 */
     int64_t segment_bytes; /* the whole shared segment, on 4 kB pages */
     bool segment_is_estimate;
     bool on_running_kernel; /* the controller's, as it is: nothing boots */
@@ -59,8 +60,12 @@ typedef struct {
 /* The name of the variant that these levels make. */
 char *variant_name(const GPtrArray *levels);
 
-/* Resolves the variant with an estimate of its segment. Refuses one that cannot work. */
+/* Reads what the variant asks, less any value that the matrix has reported as a mistake. */
 Variant *variant_new(const Matrix *matrix, const GPtrArray *levels, GError **error);
+/* Adds each mistake of its cmdline, and is true if there is none. */
+bool variant_check_cmdline(const Variant *variant, Mistakes *mistakes);
+/* Resolves it with an estimate of its segment. Refuses one that cannot work. */
+bool variant_resolve(Variant *variant, GError **error);
 /* Resolves it again for a target that is no VM, so that sizes such as 25% are of its memory. */
 bool variant_set_memory(Variant *variant, int64_t bytes, GError **error);
 /* Resolves it again, with the size that its own server gave. */

@@ -21,9 +21,11 @@ void fuzz(GBytes *input)
 
     g_autofree char *path = fuzz_file("matrix.yaml", input);
     g_autoptr(GError) error = NULL;
-    Matrix *matrix = matrix_load(path, &overrides, &error);
-    g_autoptr(Plan) plan = matrix ? plan_new(matrix, NULL, 1, &error) : NULL;
-    assert_result_or_refusal(plan != NULL, error);
-    if (plan)
+    g_autoptr(Mistakes) mistakes = mistakes_new();
+    Matrix *matrix = matrix_read(path, &overrides, mistakes);
+    g_autoptr(Plan) plan = matrix ? plan_new(matrix, NULL, 1, mistakes) : NULL;
+    const bool is_sound = mistakes_report(mistakes, &error);
+    assert_result_or_refusal(is_sound, error);
+    if (is_sound)
         check_plan(plan);
 }

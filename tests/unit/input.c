@@ -76,7 +76,7 @@ TEST(input, invisible_characters_are_named)
 TEST(input, a_bad_value_after_good_ones_is_refused)
 {
     assert_refused(ONE_LEVEL "postgres: {work_mem: 4MB, jit: [on, off]}", 2, "a single value");
-    assert_refused(ONE_LEVEL "sysctl: {swappiness: 1, vm.a: }", 2, "has no value");
+    assert_refused(ONE_LEVEL "sysctl: {vm.swappiness: 1, vm.a: }", 2, "has no value");
     assert_refused(ONE_LEVEL "initdb: [\"'\", {}]", 2, "a single value");
     assert_refused(ONE_LEVEL "build: {configure: [--prefix=/a, []]}", 2, "a single value");
 }

@@ -152,7 +152,7 @@ TEST(matrix, a_saved_matrix_stands_alone)
     g_autofree char *saved = path_join(folder, "matrix.yaml");
     Matrix *matrix = matrix_load(saved, &(Overrides){0}, &error);
     g_assert_no_error(error);
-    g_autoptr(Plan) again = plan_new(matrix, NULL, 1, NULL);
+    g_autoptr(Plan) again = plan_keeping(matrix, NULL, NULL);
     g_assert_cmpint(again->matrix->rounds, ==, 3);
     const Script *saved_script = first_workload(again)->scripts->pdata[0];
     g_assert_cmpstr(saved_script->text, ==, "SELECT 1;\n");

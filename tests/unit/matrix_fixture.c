@@ -3,20 +3,36 @@
 #include "base/file.h"
 #include "suite.h"
 
-Matrix *matrix_of(const char *text, const Overrides *overrides, GError **error)
+static char *save_matrix(const char *text)
 {
     g_free(scratch_file("recipe.yaml", "{suite: bookworm, postgres: 15}\n"));
     g_autofree char *whole = g_strconcat(text, "\nimage: ./recipe.yaml\n", NULL);
-    g_autofree char *path = scratch_file("m.yaml", whole);
+    return scratch_file("m.yaml", whole);
+}
+
+Matrix *matrix_of(const char *text, const Overrides *overrides, GError **error)
+{
+    g_autofree char *path = save_matrix(text);
     Matrix *matrix = matrix_load(path, overrides ?: &(Overrides){0}, error);
     g_assert_true(tree_remove(path, NULL));
     return matrix;
 }
 
-static Plan *try_plan(const char *text, const Overrides *overrides, GError **error)
+Plan *plan_keeping(Matrix *matrix, const char *const *only, GError **error)
 {
-    Matrix *matrix = matrix_of(text, overrides, error);
-    return matrix ? plan_new(matrix, NULL, 1, error) : NULL;
+    g_autoptr(Mistakes) mistakes = mistakes_new();
+    g_autoptr(Plan) plan = plan_new(matrix, only, 1, mistakes);
+    return mistakes_report(mistakes, error) ? g_steal_pointer(&plan) : NULL;
+}
+
+Plan *try_plan(const char *text, const Overrides *overrides, GError **error)
+{
+    g_autofree char *path = save_matrix(text);
+    g_autoptr(Mistakes) mistakes = mistakes_new();
+    Matrix *matrix = matrix_read(path, overrides ?: &(Overrides){0}, mistakes);
+    g_assert_true(tree_remove(path, NULL));
+    g_autoptr(Plan) plan = matrix ? plan_new(matrix, NULL, 1, mistakes) : NULL;
+    return mistakes_report(mistakes, error) ? g_steal_pointer(&plan) : NULL;
 }
 
 Plan *plan_of(const char *text, const Overrides *overrides)
@@ -48,4 +64,6 @@ void assert_refused(const char *text, int line, const char *cause)
     assert_bad_input(error, pattern);
     assert_bad_input(error, "*" HINT "?*");
     g_assert_null(plan);
+    if (strstr(error->message, "\n\n"))
+        g_error("expected one mistake, not: %s", error->message);
 }

@@ -49,7 +49,7 @@ TEST(plan, leaves_out_what_is_excluded)
 TEST(plan, only_keeps_matrix_order)
 {
     g_autoptr(Plan) plan =
-        plan_new(matrix_of(TWO_BY_THREE, NULL, NULL), ARGV("large/y", "small/z"), 1, NULL);
+        plan_keeping(matrix_of(TWO_BY_THREE, NULL, NULL), ARGV("large/y", "small/z"), NULL);
     assert_variants(plan, "small/z large/y");
 }
 
@@ -60,12 +60,12 @@ TEST(plan, the_saved_matrix_repeats_only)
                   TWO_BY_THREE "exclude: {kind: x}");
          *text; text++) {
         g_autoptr(Plan) plan =
-            plan_new(matrix_of(*text, NULL, NULL), ARGV("large/y", "small/z"), 1, NULL);
+            plan_keeping(matrix_of(*text, NULL, NULL), ARGV("large/y", "small/z"), NULL);
         g_autofree char *scratch = scratch_file("other", "");
         g_autofree char *folder = g_strconcat(scratch, "-results", NULL);
         g_assert_true(folder_make(folder, NULL) && matrix_save(plan->matrix, folder, NULL));
         g_autofree char *saved = path_join(folder, "matrix.yaml");
-        g_autoptr(Plan) again = plan_new(matrix_load(saved, &(Overrides){0}, NULL), NULL, 1, NULL);
+        g_autoptr(Plan) again = plan_keeping(matrix_load(saved, &(Overrides){0}, NULL), NULL, NULL);
         assert_variants(again, "small/z large/y");
         g_assert_true(tree_remove(folder, NULL));
     }
@@ -74,12 +74,12 @@ TEST(plan, the_saved_matrix_repeats_only)
 TEST(plan, only_refuses_unknown_and_excluded_names)
 {
     g_autoptr(GError) error = NULL;
-    g_assert_null(plan_new(matrix_of(TWO_BY_THREE, NULL, NULL), ARGV("lage/y"), 1, &error));
+    g_assert_null(plan_keeping(matrix_of(TWO_BY_THREE, NULL, NULL), ARGV("lage/y"), &error));
     assert_bad_input(error, "*did you mean \"large/y\"*");
 
     g_clear_error(&error);
-    g_assert_null(plan_new(matrix_of(TWO_BY_THREE "exclude: {kind: y}", NULL, NULL),
-                           ARGV("large/y"), 1, &error));
+    g_assert_null(plan_keeping(matrix_of(TWO_BY_THREE "exclude: {kind: y}", NULL, NULL),
+                               ARGV("large/y"), &error));
     assert_bad_input(error, "*m.yaml:2: *excluded*");
 }
 
@@ -98,7 +98,7 @@ TEST(plan, checks_each_recipe)
     g_free(scratch_file("bad.yaml", "suite: bookworm\npostgress: 15\n"));
     g_autoptr(GError) error = NULL;
     Matrix *matrix = matrix_of("factors: {os: {a: {}, b: {image: bad.yaml}}}", NULL, NULL);
-    g_assert_null(plan_new(matrix, NULL, 1, &error));
+    g_assert_null(plan_keeping(matrix, NULL, &error));
     assert_bad_input(error, "*bad.yaml:2: unknown key*");
 }
 

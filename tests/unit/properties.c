@@ -144,8 +144,7 @@ PROPERTY(a_matrix_with_any_value_anywhere_is_planned_or_refused, 1500)
     const Overrides overrides = {.duration = up_to(random, 1) ? "1s" : NULL,
                                  .target = up_to(random, TARGET_LOCAL)};
     g_autoptr(GError) error = NULL;
-    Matrix *matrix = matrix_of(text, &overrides, &error);
-    g_autoptr(Plan) plan = matrix ? plan_new(matrix, NULL, 1, &error) : NULL;
+    g_autoptr(Plan) plan = try_plan(text, &overrides, &error);
     if (plan)
         g_assert_no_error(error);
     else

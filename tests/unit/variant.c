@@ -102,10 +102,10 @@ TEST(variant, refuses_what_cannot_work)
 TEST(variant, only_the_real_segment_refuses_a_marginal_pool)
 {
     g_autoptr(Plan) plan =
-        plan_of(ONE_LEVEL "append: hugepages=64\npostgres: {huge_pages: on}", NULL);
+        plan_of(ONE_LEVEL "append: hugepages=70\npostgres: {huge_pages: on}", NULL);
     g_autoptr(GError) error = NULL;
     g_assert_false(variant_set_segment(variant_at(plan, 0), 143 * MIB, &error));
-    assert_bad_input(error, "*m.yaml:3: *64 pages of 2 MB, and the segment needs 72*");
+    assert_bad_input(error, "*m.yaml:3: *70 pages of 2 MB, and the segment needs 72*");
 }
 
 TEST(variant, overcommit_needs_no_pool)
