@@ -79,7 +79,9 @@ static void add_cell(Document *document, const Results *results, const Cell *cel
 
     g_autofree char *name = cell_name(cell);
     g_autofree char *list = strings_join(missing, ", ");
-    document_paragraph(document, "%s%s:", name, variants->len < results->variants->len ? ", for the most notable variants" : "");
+    document_paragraph(document, "%s%s:", name,
+                       variants->len < results->variants->len ? ", for the most notable variants"
+                                                              : "");
     if (has_rows)
         document->style->wide_table(document->page, table);
     if (missing->len > 0)
