@@ -122,7 +122,7 @@ char *setting_find_limit(const ServerSettings *settings, const ServerSetting *se
 {
     const bool is_varied = strings_contain(varied, setting->name);
     if (settings->lacks_jit && matches(is_varied ? "jit*" : "jit=on", setting))
-        return g_strdup("disabled by a server that has no JIT");
+        return g_strdup("unavailable, since the server has no JIT");
     for (size_t i = 0; i < G_N_ELEMENTS(features); i++) {
         const ServerSetting *other = find_disabler(settings, setting, &features[i]);
         if (other && !varies_alone(other, setting, varied))
