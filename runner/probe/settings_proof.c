@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/process.h"
+#include "base/secret.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "probe/setting_limits.h"
@@ -98,6 +99,15 @@ static char *explain_undefined(const ServerSettings *settings, const char *name)
     return NULL;
 }
 
+/* Text under a name with a dot is taken for that setting's value, and hidden as a possible secret.
+ */
+static void add_no_effect(GPtrArray *proof, const char *name, const char *expected, const char *why)
+{
+    g_autofree char *subject = g_strconcat(strchr(name, '.') ? "setting " : "", name, NULL);
+    g_autofree char *shown = secrets_hide_value(name, expected);
+    proof_add(proof, subject, shown, why, false);
+}
+
 static void prove_value(const ServerSettings *settings, const SettingsRequest *request,
                         const Pair *applied, GPtrArray *proof)
 {
@@ -105,8 +115,10 @@ static void prove_value(const ServerSettings *settings, const SettingsRequest *r
     if (!setting) {
         g_autofree char *mistake = explain_undefined(settings, applied->name);
         const char *value = pairs_get(settings->placeholders, applied->name);
-        proof_add(proof, applied->name, applied->value, mistake ?: value,
-                  !mistake && streq(value, applied->value));
+        if (mistake)
+            add_no_effect(proof, applied->name, applied->value, mistake);
+        else
+            proof_compare(proof, applied->name, applied->value, value);
         return;
     }
     g_autofree char *limit = setting_find_limit(settings, setting, request->varied);
@@ -123,7 +135,7 @@ void prove_settings(const ServerSettings *settings, const SettingsRequest *reque
     /* Also where this variant leaves the setting alone, for its default is then under test. */
     FOR_EACH (const Pair, override, settings->overrides) {
         g_autofree char *observed = g_strconcat("overridden by ", override->value, NULL);
-        proof_add(proof, override->name,
-                  pairs_get(request->applied, override->name) ?: "the default", observed, false);
+        add_no_effect(proof, override->name,
+                      pairs_get(request->applied, override->name) ?: "the default", observed);
     }
 }

@@ -48,8 +48,8 @@ failed_checks() {
 	run_local
 	assert_status 1
 	assert_equal "$(failed_checks)" "\
-auto_explain.log_analyze|auto_explain is not loaded; add it to shared_preload_libraries
-plpgsql.check_assert|no such setting; did you mean plpgsql.check_asserts?"
+setting auto_explain.log_analyze|auto_explain is not loaded; add it to shared_preload_libraries
+setting plpgsql.check_assert|no such setting; did you mean plpgsql.check_asserts?"
 }
 
 @test "a factor fails where the setup overrides its setting, also in the level that leaves it alone" {
@@ -89,7 +89,7 @@ enable_hashagg|overridden by the function fired
 enable_nestloop|overridden by the function outer_one
 enable_seqscan|overridden by the function inner_one
 random_page_cost|overridden by ALTER TABLESPACE
-shop.region|overridden by ALTER DATABASE
+setting shop.region|overridden by ALTER DATABASE
 temp_buffers|overridden by ALTER SYSTEM
 work_mem|overridden by ALTER ROLE"
 }
