@@ -60,7 +60,6 @@ static const Dependency tunings[] = {
     {"io_workers=*", "io_method=sync"},
     {"io_workers=*", "io_method=io_uring"},
     {"commit_delay=*", "fsync=off"},
-    {"commit_siblings=*", "commit_delay=0"},
     {"wal_sync_method=*", "fsync=off"},
     {"backend_flush_after=*", "fsync=off"},
     {"bgwriter_flush_after=*", "fsync=off"},
