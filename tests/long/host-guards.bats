@@ -77,6 +77,12 @@ teardown() {
 	assert_refused 3 '1g/mmap needs 1 GB pages'
 }
 
+@test "the host's own postgres and pgbench judge settings and scripts" {
+	assert_refused 2 'lacks this setting: wrok_mem' --set postgres.wrok_mem=8MB
+	printf '%s\n' '\set n (' >s.sql
+	assert_refused 2 's.sql:1: pgbench cannot read' --set workloads.read.script=s.sql
+}
+
 @test "a BMC with another UUID is not used without confirmation" {
 	disguise /sys/class/dmi/id/product_uuid 12345678-1234-4234-8234-123456789012
 	assert_refused 3 "may be another machine's" </dev/null

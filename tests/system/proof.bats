@@ -61,11 +61,11 @@ load ../helpers
 	tiny_matrix m.yaml <<-'END'
 		factors:
 		  memory:
-		    typo: {postgres: {wrok_mem: 8MB}}
+		    unheard-of: {postgres: {memory_for_work: 8MB}}
 	END
 	run labrun --matrix m.yaml --out out
 	assert_status 2
 	assert_output_has 'm.yaml:5:'
-	assert_output_has 'unrecognized configuration parameter "wrok_mem"'
+	assert_output_has 'unrecognized configuration parameter "memory_for_work"'
 	[ ! -e out ]
 }
