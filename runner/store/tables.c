@@ -177,6 +177,15 @@ const Table trials_table = {
     .add = add_trial,
 };
 
+/* Its values are checksums, which `resume` compares; a name such as x.so is no custom setting. */
+static const Table software_table = {
+    .name = "software",
+    .columns = COLUMNS(FIELD(Pair, name), FIELD(Pair, value)),
+    .owner_column = "variant",
+    .list_offset = offsetof(VariantRecord, software),
+    .record_size = sizeof(Pair),
+};
+
 static const Table levels_table = {
     .name = "levels",
     .columns = COLUMNS(NAMED("factor", Pair, name), NAMED("level", Pair, value)),
@@ -196,8 +205,7 @@ static const Table variants_table = {
                        FIELD(VariantRecord, system), FIELD(VariantRecord, system_sha256),
                        FIELD(VariantRecord, numa), FIELD(VariantRecord, preloads_hugetlb)),
     .children = CHILDREN(&levels_table, PAIRS_OF("settings", "variant", VariantRecord, settings),
-                         PAIRS_OF("defaults", "variant", VariantRecord, defaults),
-                         PAIRS_OF("software", "variant", VariantRecord, software)),
+                         PAIRS_OF("defaults", "variant", VariantRecord, defaults), &software_table),
     .owner_column = "campaign",
     .list_offset = offsetof(CampaignRecord, variants),
     .add = add_variant,
