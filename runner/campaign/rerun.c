@@ -19,7 +19,7 @@ char *rerun_original_folder(const Matrix *matrix)
     g_autofree char *folder = position_folder(matrix->document->at);
     g_autofree char *saved = path_join(folder, SAVED_MATRIX_FILE);
     if (file_is_same(saved, matrix->document->at.file) && store_exists(folder))
-        return g_steal_pointer(&folder);
+        return g_canonicalize_filename(folder, NULL);
     g_autofree char *link = path_join(folder, ORIGINAL_LINK);
     return store_exists(link) ? g_file_read_link(link, NULL) : NULL;
 }

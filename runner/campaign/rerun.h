@@ -7,7 +7,7 @@
 /* In the folder of a saved matrix that has no results of its own: a link to those it came from. */
 #define ORIGINAL_LINK "original"
 
-/* The results folder whose matrix this is; or NULL. */
+/* The absolute path of the results whose matrix this is; or NULL. */
 char *rerun_original_folder(const Matrix *matrix);
 
 /* Has each build take the commit or the snapshot that is recorded beside the saved matrix. */

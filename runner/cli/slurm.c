@@ -121,12 +121,9 @@ static bool keep_sources(const Plan *plan, const char *jobs, GError **error)
 /* The tasks of a rerun compare their software with the original's. */
 static bool link_to_original(const Matrix *matrix, const char *jobs, GError **error)
 {
-    g_autofree char *folder = rerun_original_folder(matrix);
-    if (!folder)
-        return true;
-    g_autofree char *original = g_canonicalize_filename(folder, NULL);
+    g_autofree char *original = rerun_original_folder(matrix);
     g_autofree char *link = path_join(jobs, ORIGINAL_LINK);
-    return symlink(original, link) == 0 || fail_errno(error, "create", link);
+    return !original || symlink(original, link) == 0 || fail_errno(error, "create", link);
 }
 
 static void add_option(GPtrArray *words, const char *name, const char *value)
