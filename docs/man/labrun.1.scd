@@ -143,7 +143,7 @@ Prints the report of a results folder, even while its campaign runs.
 	Compares with this variant in place of the first.
 
 *--metric* _NAME_
-	Compares this metric, such as latency_p99_ms, in place of tps.
+	Judges every workload by this metric, such as latency_p99_ms.
 
 *--fail-if-slower*
 	Exits with 4 or 5: see EXIT STATUS.
@@ -152,7 +152,14 @@ Prints the report of a results folder, even while its campaign runs.
 
 Gives the same verdicts for numbers that you already have. The first name is the
 baseline; repeat a name to join several paths. A path holds pgbench's output, or
-one tps on each line; or it is a results folder, or _DIR_:_VARIANT_.
+a table with one run in each row; or it is a results folder, or _DIR_:_VARIANT_.
+
+*--metric* _NAME_
+	Judges this metric, or this column of a table. The default is tps, or
+	latency_ms under a rate limit.
+
+*--better* higher|lower
+	Says which numbers are better, where no heading tells.
 
 *--margin* _PERCENT_
 	Smaller differences do not matter. The default is 2%.
@@ -248,7 +255,8 @@ for 30 days. Results stay, and so does what a running labrun uses.
 
 *labrun-rehearsal-host start* boots an emulated server with a BMC, reachable only
 on 127.0.0.1, and declares it in lab/hosts/ under the current folder. *stop*
-removes it. It needs the package openipmi, and with REHEARSAL_FIRMWARE=uefi, ovmf.
+removes it. It needs the packages openipmi and socat, and with
+REHEARSAL_FIRMWARE=uefi, ovmf.
 
 # EXIT STATUS
 
@@ -269,7 +277,8 @@ removes it. It needs the package openipmi, and with REHEARSAL_FIRMWARE=uefi, ovm
 	Under *--fail-if-slower*, something is slower than the baseline.
 
 *5*
-	Under *--fail-if-slower*, a slowdown beyond the margin is not ruled out.
+	Under *--fail-if-slower*, a slowdown beyond the margin is not ruled out, or a
+	verdict is withheld.
 
 *130*, *143*
 	Interrupted by SIGINT or SIGTERM, after cleaning up.
@@ -331,9 +340,8 @@ results/
 ~/.local/state/labrun/
 	The records by which a killed campaign is undone.
 
-/tmp/, /run/lock/
-	A private folder for a campaign's keys and sockets; the lock that keeps two
-	campaigns apart.
+/tmp/
+	A private folder for a campaign's keys and sockets.
 
 # EXAMPLES
 

@@ -23,7 +23,7 @@ setup() {
 	isolate
 	mkdir -p "$XDG_CONFIG_HOME/labrun"
 	ln -s "$PROJECT"/{lab,images,kernel-cmdlines} "$XDG_CONFIG_HOME/labrun"
-	mapfile -t PAGES < <(cd "$PROJECT" && printf '%s\n' README.md docs/*.md)
+	mapfile -t PAGES < <(cd "$PROJECT" && printf '%s\n' README.md CHANGELOG.md docs/*.md)
 }
 
 # The files that the pages take their reader to have.
