@@ -152,3 +152,14 @@ kill_server() {
 	run ! grep -xFf sets ours.log
 	grep -xFf sets theirs.log
 }
+
+@test "a host's undo record removes a dead server's memory before its folder" {
+	start_server ours posix
+	kill_server memory
+	mkdir lease
+	printf '%s\n' "path $TOP/ours" "server $TOP/ours" >lease/changes
+
+	sh "$PROJECT/runner/host/undo.sh" lease "$(<"$PROJECT/runner/base/undo-cluster.sh")"
+	assert_equal "$(existing memory)" ''
+	[ ! -e "$TOP/ours" ]
+}
