@@ -60,7 +60,7 @@ third_has_begun() {
 	cmp {out,'my results'}/results.sqlite
 
 	cp 'my results/matrix.yaml' out
-	ask "UPDATE variants SET system_sha256 = 'another' WHERE name = 'b'"
+	ask "UPDATE variants SET system_sha256 = 'another' WHERE name = 'b'; DELETE FROM checksums"
 	run labrun resume out
 	assert_status 2
 	assert_output_has 'PostgreSQL of b has changed'
