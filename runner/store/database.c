@@ -17,7 +17,7 @@ bool database_ask(sqlite3 *database, const char *sql, int64_t *answer)
 
 bool database_check_version(const char *path, int64_t version, int last_version, GError **error)
 {
-    if (version < 1)
+    if (version < OLDEST_STORE_VERSION)
         return database_fail_foreign(path, error);
     return version <= last_version ||
            fail(error, ERROR_INPUT,

@@ -8,7 +8,7 @@
 GPtrArray *migration_steps(void)
 {
     GPtrArray *steps = list_new(g_free);
-    for (int version = 2; version <= STORE_VERSION; version++) {
+    for (int version = OLDEST_STORE_VERSION + 1; version <= STORE_VERSION; version++) {
         g_autofree char *file = g_strdup_printf("runner/store/migrate-to-%d.sql", version);
         strings_add(steps, "%s", asset_text(file));
     }
@@ -17,7 +17,7 @@ GPtrArray *migration_steps(void)
 
 int migration_last_version(const GPtrArray *steps)
 {
-    return (int)steps->len + 1;
+    return OLDEST_STORE_VERSION + (int)steps->len;
 }
 
 /* A step that committed would leave the database between two versions. */
@@ -57,7 +57,7 @@ static bool run_missing_steps(sqlite3 *database, const char *path, const GPtrArr
     if (!database_check_version(path, version, migration_last_version(steps), error))
         return false;
     for (int from = (int)version; from < migration_last_version(steps); from++)
-        if (!run_step(database, path, steps->pdata[from - 1], from + 1, error))
+        if (!run_step(database, path, steps->pdata[from - OLDEST_STORE_VERSION], from + 1, error))
             return false;
     /* A step may change any row. store_read has verified the checksums that are replaced here. */
     return version == migration_last_version(steps) ||

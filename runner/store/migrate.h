@@ -9,7 +9,7 @@
 #include "store/store.h"
 #include "store/tables.h"
 
-/* The SQL of each step. The first leads from version 1 to 2, so N steps end at version N + 1. */
+/* The SQL of each step, in order. The first step starts from OLDEST_STORE_VERSION. */
 GPtrArray *migration_steps(void);
 int migration_last_version(const GPtrArray *steps);
 

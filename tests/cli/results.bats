@@ -9,7 +9,7 @@ DATABASE=results/results.sqlite
 # unpack [FIXTURE]: as the folder results.
 unpack() {
 	rm -rf results
-	cp -r "${1-$PROJECT/tests/fixtures/results-1}" results
+	cp -r "${1-$PROJECT/tests/fixtures/results-2}" results
 	sqlite3 -bail -cmd 'PRAGMA synchronous = OFF' $DATABASE <results/results.sql
 }
 
@@ -163,4 +163,17 @@ obeying_permissions() {
 	run labrun resume results
 	assert_equal "$(sqlite3 $DATABASE 'SELECT cause FROM trials' | xargs)" \
 		'server_crash target_lost timeout other'
+}
+
+@test "results of labrun 0.2.0 give every value that its own JSON gave" {
+	unpack "$PROJECT/tests/fixtures/released-0.2.0"
+	labrun report results --format json >today.json
+	# Keys may be added, and the sentences of `answer` and `warnings` may be reworded.
+	run jq --compact-output --slurpfile today today.json '
+		del(.answer, .warnings) | . as $released | [paths(type | IN("array", "object") | not)]
+		| {compared: length, changed: map(select(. as $path | $released | getpath($path) as $old
+			| $today[0] | getpath($path) as $new
+			| if $old | type == "number" then $new == null or ($new - $old | fabs) > 1e-9 * ($old | fabs)
+			  else $new != $old end))}' results/report.json
+	assert_json '.changed == [] and .compared > 2000'
 }

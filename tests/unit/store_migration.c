@@ -122,7 +122,7 @@ TEST(migration, a_fixture_of_each_version_ends_with_the_schema_of_a_new_database
     g_autofree char *expected = schema_of(fresh);
     g_autoptr(GPtrArray) steps = migration_steps();
 
-    for (int version = 1; version <= STORE_VERSION; version++) {
+    for (int version = OLDEST_STORE_VERSION; version <= STORE_VERSION; version++) {
         g_autofree char *path = g_strdup_printf("tests/fixtures/results-%d/results.sql", version);
         g_autoptr(GError) error = NULL;
         g_autofree char *dump = file_read_text(path, &error);
