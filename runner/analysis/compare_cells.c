@@ -77,6 +77,9 @@ Heading cell_heading(const char *text)
         {"^workload$", {COLUMN_CONDITION, CONDITION_WORKLOAD, BETTER_NEITHER}},
         {"^(?:failed(?:[ _]transactions)?|failures|errors)$",
          {COLUMN_FAILED, NULL, BETTER_NEITHER}},
+        /* Shares of the CPU or the memory are rounded, so they repeat as a condition does. */
+        {"^(?:cpu|mem|rss)$|^(?:cpu|mem|memory)[ _]?(?:\\(?%|pct|percent|usage|util)",
+         {COLUMN_LABEL, NULL, BETTER_NEITHER}},
         {"^(?:transactions|processed)$", {COLUMN_SUCCEEDED, NULL, BETTER_NEITHER}},
         {"^" MEAN "tps$", {COLUMN_FIGURE, METRIC_TPS, BETTER_HIGHER}},
         {"^" MEAN "lat(?:ency)?[\\W_]*" MEAN "ms\\W*$",

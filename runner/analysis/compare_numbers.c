@@ -55,6 +55,18 @@ static ColumnRole role_by_cells(const GPtrArray *cells)
     return has_number(cells, ".,") || cells_are_close(cells) ? COLUMN_FIGURE : COLUMN_UNKNOWN;
 }
 
+/* A file's one branch or version is what is being compared, and no condition of its runs. */
+static bool names_the_side(const Column *column)
+{
+    FOR_EACH (const char, cell, column->cells)
+        if (!streq(cell, column->cells->pdata[0]))
+            return false;
+    return column->heading ? g_regex_match_simple(
+                                 "^(?:branch|commit|ref|tag|version|build|name|label|variant)$",
+                                 column->heading, G_REGEX_CASELESS, 0)
+                           : !cell_is_number(column->cells->pdata[0]);
+}
+
 static Field field_of(const Column *column, unsigned index)
 {
     const Heading heading = cell_heading(column->heading ?: "");
@@ -62,7 +74,7 @@ static Field field_of(const Column *column, unsigned index)
     field.name =
         g_strdup(heading.name ?: column->heading) ?: g_strdup_printf("column %u", index + 1);
     if (heading.role == COLUMN_UNKNOWN)
-        field.role = role_by_cells(column->cells);
+        field.role = names_the_side(column) ? COLUMN_LABEL : role_by_cells(column->cells);
     /* A time, such as a duration, is what was asked for if it repeats; a latency never is. */
     if (heading.better == BETTER_LOWER && !heading.name && cells_repeat(column->cells) &&
         !g_regex_match_simple("lat|p\\d", field.name, G_REGEX_CASELESS, 0))

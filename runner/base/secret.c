@@ -8,10 +8,13 @@
 #define IN_ASSIGNMENT SECRET_WORD "(?:_key|_id)?\\s*=\\s*\\K(?:" QUOTED "|[^\\s'\"]+)"
 #define IN_SQL "\\bpassword\\s+e?\\K(?:'(?:[^']|'')*'?)"
 #define IN_OPTION "--[\\w-]*" SECRET_WORD "\\s+\\K(?:" QUOTED "|[^\\s-]\\S*)"
-#define IN_URL "(?:://|iscsi:)\\K[^/\\s]+(?=@)|[?&](?:key|sig|signature)=\\K[^&\\s]+"
+#define IN_URL                                                                                     \
+    "(?:://|iscsi:)\\K(?:[^/\\s:]*:\\S+|[^/\\s]+)(?=@)|[?&](?:key|sig|signature)=\\K[^&\\s]+"
 
 /* No pattern can find a password in a shell command, such as archive_command. */
-#define SECRET_NAME "^\\S*(?:" SECRET_WORD "|(?:\\b|_)(?:key|pass|pw|auth|salt)|_command)\\z"
+#define SECRET_NAME                                                                                \
+    "^(?!vm\\.pin)\\S*(?:" SECRET_WORD                                                             \
+    "|(?:\\b|_)(?:pass|pw|auth|salt|jwt|pin|login)|[._]key|_command)\\z"
 
 /* A setting of an extension or an application, alone or by its path in a matrix. */
 #define CUSTOM_SETTING "^(?:postgres\\.|(?!(?:postgres|sysctl|sysfs|vm|build)\\.))\\w+\\.[\\w.]+\\z"

@@ -113,3 +113,15 @@ judge() {
 	assert_output_has '100.00 tps'
 	assert_output_has '200.00 tps'
 }
+
+@test "a side's own name and a rounded share of the CPU are no conditions" {
+	for heading in 'branch,tps,cpu' 'version,tps,cpu_pct' 'name,tps,CPU %'; do
+		judge "$heading\nmaster,700.5,97\nmaster,701.5,98\nmaster,702.5,97\nmaster,701.0,98" \
+			"$heading\npatched,770.5,99\npatched,771.5,99\npatched,772.5,99"
+		assert_status 0
+		assert_json '[.comparisons[].verdict] == ["faster"] and (.groups[0].values | length) == 4'
+	done
+	# Two branches in one file are never pooled.
+	judge 'branch,tps\na,700.5\na,701.5\nb,900.5\nb,901.5' 'branch,tps\na,700.0\na,702.0\nb,900.0\nb,902.0'
+	assert_json '[.groups[].values | length] == [2, 2, 2, 2]'
+}

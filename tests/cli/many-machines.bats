@@ -79,7 +79,7 @@ refused() {
 }
 
 @test "merge refuses a folder that is no shard" {
-	cp -r "$PROJECT/tests/fixtures/results-2" whole
+	cp -r "$PROJECT/tests/fixtures/released-0.2.0" whole
 	sqlite3 -cmd 'PRAGMA synchronous = OFF' whole/results.sqlite <whole/results.sql
 	refused 'not a shard' merge whole whole --out out
 	refused 'no results in absent' merge absent --out out

@@ -24,7 +24,8 @@ static void assert_hash(const char *matrix, const char *expected)
 /* labrun 0.2.0 gave both values. */
 TEST(identity, the_smallest_experiment_keeps_its_released_hash)
 {
-    assert_hash("factors: {run: {a: {}, b: {}}}", "44df9b81d15bfcd6e270a89a425436b7f39b6cc657bda3276d7a6f7abb5e9e2f");
+    assert_hash("factors: {run: {a: {}, b: {}}}",
+                "44df9b81d15bfcd6e270a89a425436b7f39b6cc657bda3276d7a6f7abb5e9e2f");
 }
 
 TEST(identity, an_experiment_with_most_keys_keeps_its_released_hash)
