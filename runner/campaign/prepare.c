@@ -9,6 +9,7 @@
 #include "base/units.h"
 #include "campaign/console.h"
 #include "campaign/defaults.h"
+#include "campaign/limits.h"
 #include "dataset/dataset.h"
 #include "plan/sizes.h"
 #include "postgres/server.h"
@@ -187,32 +188,27 @@ static bool refuse_limited_settings(const Preparation *preparation, const Varian
 {
     FOR_EACH (const Pair, asked, variant->asked->postgres) {
         const ServerSetting *setting = server_setting(settings, asked->name);
-        g_autofree char *limit =
-            setting ? setting_find_limit(settings, setting, preparation->varied) : NULL;
-        if (limit)
+        g_autoptr(SettingLimit) limit = setting ? setting_find_limit(settings, setting) : NULL;
+        if (limit && limit->belies_level && strings_contain(preparation->varied, asked->name))
             return fail_at(
                 error, node_get(node_get(variant->source, "postgres"), asked->name)->at,
                 "%s = %s cannot take effect in %s: it is %s" HINT
                 "change the setting or what limits it, or put this variant under `exclude`",
-                asked->name, setting->shown, variant->name, limit);
+                asked->name, setting->shown, variant->name, limit->cause);
     }
     return true;
 }
 
 /* Apart from the other limits, since the server's own huge_pages is off here and under sysv. */
-static bool refuse_unused_page_size(const Preparation *preparation, const Variant *variant,
-                                    GError **error)
+static void note_unused_page_size(const Preparation *preparation, const VariantSurvey *survey)
 {
-    const Node *size = node_get(node_get(variant->source, "postgres"), "huge_page_size");
-    if (!size || variant->expected.segment_page_kb * KIB >= 2 * MIB ||
-        !strings_contain(preparation->varied, "huge_page_size") ||
-        strings_contain(preparation->varied, "huge_pages"))
-        return true;
-    return fail_at(
-        error, size->at,
-        "huge_page_size cannot take effect in %s: it is disabled by huge_pages = off" HINT
-        "set `huge_pages: on`, which labrun turns off unless asked",
-        variant->name);
+    const char *name = "huge_page_size";
+    const Variant *variant = survey->variant;
+    if (!survey->profile || variant->expected.segment_page_kb * KIB >= 2 * MIB ||
+        (!pairs_get(variant->asked->postgres, name) && !strings_contain(preparation->varied, name)))
+        return;
+    pairs_set(survey->profile->limits, name, "disabled by huge_pages = off");
+    pairs_set(survey->profile->effects, name, NO_EFFECT);
 }
 
 static ServerProfile *examine_server(const Preparation *preparation, const Variant *variant,
@@ -222,7 +218,8 @@ static ServerProfile *examine_server(const Preparation *preparation, const Varia
     g_autoptr(ServerSettings) settings = server_settings_read(server->connection, &request, error);
     if (!settings || !refuse_limited_settings(preparation, variant, settings, error))
         return NULL;
-    g_autoptr(ServerProfile) profile = server_profile_read(server->connection, settings, error);
+    g_autoptr(ServerProfile) profile =
+        server_profile_read(server->connection, settings, &request, error);
     g_autoptr(Facts) facts = profile ? facts_read(preparation->shell, server->site->datadir,
                                                   variant->applied.kernel_files, error)
                                      : NULL;
@@ -308,11 +305,15 @@ static bool check_variant(Preparation *preparation, const Matrix *matrix, Varian
 {
     const Variant *variant = survey->variant;
     Target *target = preparation->target;
-    const DataSet set = dataset_for(target, variant, NULL, scale_for_checking(matrix));
-    return refuse_unused_page_size(preparation, variant, error) &&
-           ensure_data(preparation, variant, &set, error) &&
-           profile_server(preparation, survey, &set, error) &&
-           find_filesystem(preparation, survey, error) &&
+    DataSet set = dataset_for(target, variant, NULL, scale_for_checking(matrix));
+    /* The variant's settings may name an access method that only a workload's setup creates. */
+    g_autoptr(GPtrArray) no_settings = pairs_new();
+    set.settings = no_settings;
+    if (!ensure_data(preparation, variant, &set, error) ||
+        !profile_server(preparation, survey, &set, error))
+        return false;
+    note_unused_page_size(preparation, survey);
+    return find_filesystem(preparation, survey, error) &&
            target->ops->check_fits(target, variant, error);
 }
 
@@ -343,7 +344,10 @@ static bool prepare_variants(Preparation *preparation, Plan *plan, GError **erro
     FOR_EACH_VALUE (VariantSurvey, survey, surveys)
         if (!check_variant(preparation, plan->matrix, survey, error))
             return false;
+    if (!limits_check_levels(surveys, error))
+        return false;
     defaults_describe(plan, surveys);
+    limits_describe(plan, surveys);
     FOR_EACH (const Variant, variant, plan->variants)
         if (!load_workloads(preparation, plan->matrix, variant, error))
             return false;
@@ -354,7 +358,7 @@ bool campaign_prepare(Plan *plan, Target *target, const char *scratch, GError **
 {
     g_autofree char *console_log = path_join(scratch, "preparation-console.log");
     g_autofree char *server_log = path_join(scratch, "preparation-server.log");
-    g_autoptr(GPtrArray) varied = settings_varied_by(plan->matrix);
+    g_autoptr(GPtrArray) varied = matrix_varied_settings(plan->matrix);
     g_autoptr(GPtrArray) ready_data = list_new(g_free);
     Preparation preparation = {target, console_log, server_log, NULL, NULL, varied, ready_data};
 

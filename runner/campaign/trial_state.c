@@ -46,7 +46,7 @@ Process *ask_server_facts(const Trial *trial, GError **error)
 ServerSettings *check_settings(Trial *trial, const Workload *workload, PGconn *connection,
                                GPtrArray *proof, GError **error)
 {
-    g_autoptr(GPtrArray) varied = settings_varied_by(trial->lab->plan->matrix);
+    g_autoptr(GPtrArray) varied = matrix_varied_settings(trial->lab->plan->matrix);
     const SettingsRequest request = {trial->variant->applied.postgres, varied, workload->scripts};
     ServerSettings *settings = server_settings_read(connection, &request, error);
     if (!settings)

@@ -283,3 +283,29 @@ Node *matrix_combine(const Matrix *matrix, const GPtrArray *levels, GError **err
     node_merge(combined, of_levels);
     return combined;
 }
+
+static bool is_alike_in_all_levels(const Node *factor, const Node *setting)
+{
+    FOR_EACH (const Node, level, factor->children) {
+        const Node *other = node_get(node_get(level, "postgres"), setting->key);
+        if (!other || !setting->text || !streq(other->text, setting->text))
+            return false;
+    }
+    return factor->children->len > 1;
+}
+
+GPtrArray *matrix_varied_settings(const Matrix *matrix)
+{
+    GPtrArray *names = list_new(g_free);
+    FOR_EACH (const Node, factor, matrix->factors->children) {
+        FOR_EACH (const Node, level, factor->children) {
+            const Node *settings = node_get(level, "postgres");
+            if (!settings || settings->kind != NODE_MAP)
+                continue;
+            FOR_EACH (const Node, setting, settings->children)
+                if (!is_alike_in_all_levels(factor, setting))
+                    strings_add_once(names, setting->key);
+        }
+    }
+    return names;
+}

@@ -38,6 +38,8 @@ bool matrix_excludes(const Matrix *matrix, const GPtrArray *levels);
 void matrix_exclude(Matrix *matrix, const GPtrArray *levels);
 /* The top's settings with those of the levels over them. Fails where two levels disagree. */
 Node *matrix_combine(const Matrix *matrix, const GPtrArray *levels, GError **error);
+/* The names of the server settings that a factor sets, unless it does so alike in all levels. */
+GPtrArray *matrix_varied_settings(const Matrix *matrix);
 
 #define SAVED_MATRIX_FILE "matrix.yaml"
 #define SAVED_INPUTS_FOLDER "inputs"

@@ -30,7 +30,8 @@ DataSet dataset_for(Target *target, const Variant *variant, const Workload *work
 static GPtrArray *settings_for_loading(const DataSet *set)
 {
     GPtrArray *settings = pairs_new();
-    for (const char *const *name = ARGV("default_statistics_target", "default_toast_compression");
+    for (const char *const *name = ARGV("default_statistics_target", "default_toast_compression",
+                                        "default_table_access_method", "default_tablespace");
          *name; name++)
         if (pairs_get(set->settings, *name))
             pairs_set(settings, *name, pairs_get(set->settings, *name));

@@ -15,13 +15,26 @@ static GHashTable *settings_of_matrix(const Plan *plan)
     return settings;
 }
 
-static void check_script(const Script *script, GHashTable *settings, Mistakes *mistakes)
+static void note_override(Plan *plan, const Workload *workload, const char *setting)
 {
+    g_autofree char *name = g_strdup_printf("setting %s in %s", setting, workload->name);
+    pairs_set(plan->conditions, name, "overridden by the workload's script");
+}
+
+static void check_script(Plan *plan, const Workload *workload, const Script *script,
+                         Mistakes *mistakes)
+{
+    g_autoptr(GHashTable) settings = settings_of_matrix(plan);
+    g_autoptr(GPtrArray) varied = matrix_varied_settings(plan->matrix);
     g_autoptr(GPtrArray) changes = script_changed_settings(script->text);
     FOR_EACH (const ScriptName, change, changes) {
         const Node *setting = g_hash_table_lookup(settings, change->name);
         if (!setting)
             continue;
+        if (!strings_contain(varied, change->name)) {
+            note_override(plan, workload, change->name);
+            continue;
+        }
         g_autofree char *place = position_text(setting->at);
         error_set_at(mistakes_next(mistakes), (Position){script->path, change->line},
                      "this script overrides %s, so it would not run with the value from %s" HINT
@@ -30,11 +43,10 @@ static void check_script(const Script *script, GHashTable *settings, Mistakes *m
     }
 }
 
-void plan_check_scripts(const Plan *plan, Mistakes *mistakes)
+void plan_check_scripts(Plan *plan, Mistakes *mistakes)
 {
-    g_autoptr(GHashTable) settings = settings_of_matrix(plan);
     FOR_EACH (const Workload, workload, plan->matrix->workloads)
         FOR_EACH (const Script, script, workload->scripts)
             if (script->text)
-                check_script(script, settings, mistakes);
+                check_script(plan, workload, script, mistakes);
 }

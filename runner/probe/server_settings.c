@@ -9,17 +9,13 @@
 
 #define QUERY_SECONDS 120
 
-GPtrArray *settings_varied_by(const Matrix *matrix)
+GPtrArray *settings_request_names(const SettingsRequest *request)
 {
     GPtrArray *names = list_new(g_free);
-    FOR_EACH (const Node, factor, matrix->factors->children) {
-        FOR_EACH (const Node, level, factor->children) {
-            const Node *settings = node_get(level, "postgres");
-            if (settings)
-                FOR_EACH (const Node, setting, settings->children)
-                    strings_add_once(names, setting->key);
-        }
-    }
+    FOR_EACH (const Pair, pair, request->applied)
+        strings_add_once(names, pair->name);
+    FOR_EACH (const char, name, request->varied)
+        strings_add_once(names, name);
     return names;
 }
 
@@ -104,7 +100,8 @@ static bool read_overrides(PGconn *connection, const SettingsRequest *request,
                            ServerSettings *settings, GError **error)
 {
     g_autoptr(GPtrArray) changeable = list_new(g_free);
-    FOR_EACH (const char, name, request->varied) {
+    g_autoptr(GPtrArray) requested = settings_request_names(request);
+    FOR_EACH (const char, name, requested) {
         const ServerSetting *setting = server_setting(settings, name);
         /* Only a file can change what is fixed at the server's start. */
         if (!setting || !streq(setting->context, "postmaster") ||
@@ -126,11 +123,15 @@ static bool read_overrides(PGconn *connection, const SettingsRequest *request,
     return found != NULL;
 }
 
-/* Asking loads LLVM, which is slow, and would warm the cache for a variant that never named it. */
+/* Asking loads LLVM, which is slow, and would warm the cache in an experiment that never named it.
+ */
 static bool read_jit(PGconn *connection, const SettingsRequest *request, ServerSettings *settings,
                      GError **error)
 {
-    if (!applies_any(request, "jit*"))
+    bool is_named = applies_any(request, "jit*");
+    FOR_EACH (const char, name, request->varied)
+        is_named = is_named || g_str_has_prefix(name, "jit");
+    if (!is_named)
         return true;
     g_autoptr(PGresult) row = connection_query(
         connection, "SELECT current_setting('jit')::boolean AND NOT pg_jit_available()",

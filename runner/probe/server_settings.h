@@ -19,12 +19,12 @@ typedef struct {
 /* What an experiment asks of a server. */
 typedef struct {
     const GPtrArray *applied; /* Pair */
-    const GPtrArray *varied;  /* the names that some level of a factor sets */
+    const GPtrArray *varied;  /* the names from matrix_varied_settings() */
     const GPtrArray *scripts; /* Script: the workload's; NULL for none */
 } SettingsRequest;
 
-/* A list for `varied`. */
-GPtrArray *settings_varied_by(const Matrix *matrix);
+/* Those that are applied or varied. */
+GPtrArray *settings_request_names(const SettingsRequest *request);
 
 /* All but `rows` are read only as far as the request needs them. */
 typedef struct {
@@ -32,7 +32,7 @@ typedef struct {
     GArray *rows;            /* ServerSetting */
     GPtrArray *placeholders; /* Pair: those applied that no loaded library has defined */
     GPtrArray *libraries;    /* the names of those installed */
-    GPtrArray *overrides;    /* Pair: a varied setting, and what gives sessions another value */
+    GPtrArray *overrides;    /* Pair: a requested setting, and what gives sessions another value */
     bool lacks_jit;          /* though `jit` is on */
 } ServerSettings;
 

@@ -1,5 +1,7 @@
 #include "probe/setting_limits.h"
 
+#include <math.h>
+
 #include "base/text.h"
 
 /* PostgreSQL applies these limits where it uses a value, so no view shows them. */
@@ -35,18 +37,18 @@ typedef struct {
     const char *disabled_by;
 } Dependency;
 
-/* These ask for a feature, so they are untrue wherever it cannot work. */
-static const Dependency features[] = {
-    {"autovacuum=on", "track_counts=off"},
-    {"jit=on", "jit_above_cost=-1"},
-    {"enable_parallel_hash=on", "enable_hashjoin=off"},
-    {"synchronous_commit=remote_*", "synchronous_standby_names="},
+/* These ask for a feature. Where it cannot work, they act as another value. */
+static const struct {
+    Dependency dependency;
+    const char *effect;
+} features[] = {
+    {{"autovacuum=on", "track_counts=off"}, "off"},
+    {{"jit=on", "jit_above_cost=-1"}, "off"},
+    {{"enable_parallel_hash=on", "enable_hashjoin=off"}, "off"},
+    {{"synchronous_commit=remote_*", "synchronous_standby_names="}, "on"},
 };
 
-/*
- * These tune a feature. Where that is off they are harmless, as in many a pasted configuration,
- * unless they are what the experiment varies.
- */
+/* These tune a feature, and do nothing where that is off. */
 static const Dependency tunings[] = {
     {"jit_*", "jit=off"},
     {"autovacuum_vacuum_*_factor=*", "autovacuum=off"},
@@ -73,24 +75,43 @@ static const Dependency tunings[] = {
     {"parallel_*_cost=*", "max_parallel_workers_per_gather=0"},
 };
 
-static bool varies_alone(const ServerSetting *setting, const ServerSetting *other,
-                         const GPtrArray *varied)
+/* Takes both strings. */
+static SettingLimit *limit_new(char *cause, char *effect, bool belies_level)
 {
-    return strings_contain(varied, setting->name) && !strings_contain(varied, other->name);
+    SettingLimit *limit = g_new(SettingLimit, 1);
+    limit->cause = cause;
+    limit->effect = effect;
+    limit->belies_level = belies_level;
+    return limit;
 }
 
-static char *find_cap(const ServerSettings *settings, const ServerSetting *setting,
-                      const GPtrArray *varied)
+void setting_limit_free(SettingLimit *limit)
 {
+    g_free(limit->cause);
+    g_free(limit->effect);
+    g_free(limit);
+}
+
+static SettingLimit *find_lowest_cap(const ServerSettings *settings, const ServerSetting *setting)
+{
+    const Cap *lowest = NULL;
+    double effect = setting_number(setting, setting->setting);
     for (const Cap *cap = caps; cap < caps + G_N_ELEMENTS(caps); cap++) {
         const ServerSetting *limit =
             streq(cap->setting, setting->name) ? server_setting(settings, cap->limit) : NULL;
-        if (limit && !varies_alone(limit, setting, varied) &&
-            setting_number(setting, setting->setting) >
-                cap->share * setting_number(setting, limit->shown))
-            return g_strdup_printf("capped by %s = %s", limit->name, limit->shown);
+        const double most = limit ? floor(cap->share * setting_number(setting, limit->shown)) : NAN;
+        if (most < effect) {
+            effect = most;
+            lowest = cap;
+        }
     }
-    return NULL;
+    if (!lowest)
+        return NULL;
+    const char *shown = server_setting(settings, lowest->limit)->shown;
+    char *cause = lowest->share < 1 ? g_strdup_printf("capped at %g%% of %s = %s",
+                                                      100 * lowest->share, lowest->limit, shown)
+                                    : g_strdup_printf("capped by %s = %s", lowest->limit, shown);
+    return limit_new(cause, g_strdup_printf("%.0f", effect), true);
 }
 
 static bool matches(const char *pattern, const ServerSetting *setting)
@@ -116,21 +137,22 @@ static char *describe_disabler(const ServerSetting *other)
     return g_strdup_printf("disabled by %s = %s", other->name, *other->shown ? other->shown : "''");
 }
 
-char *setting_find_limit(const ServerSettings *settings, const ServerSetting *setting,
-                         const GPtrArray *varied)
+SettingLimit *setting_find_limit(const ServerSettings *settings, const ServerSetting *setting)
 {
-    const bool is_varied = strings_contain(varied, setting->name);
-    if (settings->lacks_jit && matches(is_varied ? "jit*" : "jit=on", setting))
-        return g_strdup("unavailable, since the server has no JIT");
+    if (settings->lacks_jit && matches("jit*", setting)) {
+        const bool is_switch = streq(setting->name, "jit");
+        return limit_new(g_strdup("unavailable, since the server has no JIT"),
+                         g_strdup(is_switch ? "off" : NO_EFFECT), is_switch);
+    }
     for (size_t i = 0; i < G_N_ELEMENTS(features); i++) {
-        const ServerSetting *other = find_disabler(settings, setting, &features[i]);
-        if (other && !varies_alone(other, setting, varied))
-            return describe_disabler(other);
+        const ServerSetting *other = find_disabler(settings, setting, &features[i].dependency);
+        if (other)
+            return limit_new(describe_disabler(other), g_strdup(features[i].effect), false);
     }
     for (size_t i = 0; i < G_N_ELEMENTS(tunings); i++) {
         const ServerSetting *other = find_disabler(settings, setting, &tunings[i]);
-        if (other && varies_alone(setting, other, varied))
-            return describe_disabler(other);
+        if (other)
+            return limit_new(describe_disabler(other), g_strdup(NO_EFFECT), false);
     }
-    return find_cap(settings, setting, varied);
+    return find_lowest_cap(settings, setting);
 }

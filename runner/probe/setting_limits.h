@@ -3,10 +3,17 @@
 
 #include "probe/server_settings.h"
 
-/*
- * What keeps the setting from its effect, as in "capped by io_max_combine_limit = 128kB"; or NULL.
- * `varied` names the settings of the factors: a limit that a factor imposes on a setting which all
- * variants share is the very thing under test.
- */
-char *setting_find_limit(const ServerSettings *settings, const ServerSetting *setting,
-                         const GPtrArray *varied);
+/* The `effect` of a setting that does nothing, whatever its value. */
+#define NO_EFFECT "(no effect)"
+
+typedef struct {
+    char *cause;  /* "capped by io_max_combine_limit = 128kB" */
+    char *effect; /* the value that it acts as, spelt as in pg_settings */
+    /* A level that asks for this value would be named for something that it does not run. */
+    bool belies_level;
+} SettingLimit;
+
+/* NULL where nothing keeps the setting from its effect. */
+SettingLimit *setting_find_limit(const ServerSettings *settings, const ServerSetting *setting);
+void setting_limit_free(SettingLimit *limit);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SettingLimit, setting_limit_free)

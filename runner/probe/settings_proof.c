@@ -101,11 +101,12 @@ static char *explain_undefined(const ServerSettings *settings, const char *name)
 
 /* Text under a name with a dot is taken for that setting's value, and hidden as a possible secret.
  */
-static void add_no_effect(GPtrArray *proof, const char *name, const char *expected, const char *why)
+static void add_explained(GPtrArray *proof, const char *name, const char *expected, const char *why,
+                          bool passed)
 {
     g_autofree char *subject = g_strconcat(strchr(name, '.') ? "setting " : "", name, NULL);
     g_autofree char *shown = secrets_hide_value(name, expected);
-    proof_add(proof, subject, shown, why, false);
+    proof_add(proof, subject, shown, why, passed);
 }
 
 static void prove_value(const ServerSettings *settings, const SettingsRequest *request,
@@ -116,14 +117,40 @@ static void prove_value(const ServerSettings *settings, const SettingsRequest *r
         g_autofree char *mistake = explain_undefined(settings, applied->name);
         const char *value = pairs_get(settings->placeholders, applied->name);
         if (mistake)
-            add_no_effect(proof, applied->name, applied->value, mistake);
+            add_explained(proof, applied->name, applied->value, mistake, false);
         else
             proof_compare(proof, applied->name, applied->value, value);
         return;
     }
-    g_autofree char *limit = setting_find_limit(settings, setting, request->varied);
-    proof_add(proof, applied->name, applied->value, limit ?: setting->shown,
-              !limit && setting_took_effect(setting, applied->value));
+    g_autoptr(SettingLimit) limit = setting_find_limit(settings, setting);
+    const bool reads_back = setting_took_effect(setting, applied->value);
+    const bool belies =
+        limit && limit->belies_level && strings_contain(request->varied, applied->name);
+    proof_add(proof, applied->name, applied->value,
+              limit && reads_back ? limit->cause : setting->shown, reads_back && !belies);
+}
+
+/* Preparation has refused the levels that only such defaults would tell apart. */
+static void note_limited_default(const ServerSettings *settings, const char *name, GPtrArray *proof)
+{
+    const ServerSetting *setting = server_setting(settings, name);
+    g_autoptr(SettingLimit) limit = setting ? setting_find_limit(settings, setting) : NULL;
+    if (limit)
+        add_explained(proof, name, "the default", limit->cause, true);
+}
+
+/* A setting that all variants share may give way in a function or a table, but not in a session. */
+static void prove_override(const ServerSettings *settings, const SettingsRequest *request,
+                           const Pair *override, GPtrArray *proof)
+{
+    const char *applied = pairs_get(request->applied, override->name);
+    const ServerSetting *setting = server_setting(settings, override->name);
+    const bool passed =
+        applied && !strings_contain(request->varied, override->name) &&
+        (setting ? setting_took_effect(setting, applied)
+                 : streq(pairs_get(settings->placeholders, override->name), applied));
+    g_autofree char *observed = g_strconcat("overridden by ", override->value, NULL);
+    add_explained(proof, override->name, applied ?: "the default", observed, passed);
 }
 
 void prove_settings(const ServerSettings *settings, const SettingsRequest *request,
@@ -132,10 +159,10 @@ void prove_settings(const ServerSettings *settings, const SettingsRequest *reque
     FOR_EACH (const Pair, applied, request->applied)
         if (!pairs_get(settings->overrides, applied->name))
             prove_value(settings, request, applied, proof);
-    /* Also where this variant leaves the setting alone, for its default is then under test. */
-    FOR_EACH (const Pair, override, settings->overrides) {
-        g_autofree char *observed = g_strconcat("overridden by ", override->value, NULL);
-        add_no_effect(proof, override->name,
-                      pairs_get(request->applied, override->name) ?: "the default", observed);
-    }
+    /* Where this variant leaves a factor's setting alone, its default is under test. */
+    FOR_EACH (const char, name, request->varied)
+        if (!pairs_get(request->applied, name) && !pairs_get(settings->overrides, name))
+            note_limited_default(settings, name, proof);
+    FOR_EACH (const Pair, override, settings->overrides)
+        prove_override(settings, request, override, proof);
 }

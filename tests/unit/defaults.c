@@ -8,7 +8,7 @@
 static ServerProfile *profile_of(bool is_new)
 {
     ServerProfile *profile = g_new(ServerProfile, 1);
-    *profile = (ServerProfile){1, g_strdup("C"), pairs_new()};
+    *profile = (ServerProfile){1, g_strdup("C"), pairs_new(), pairs_new(), pairs_new()};
     pairs_set(profile->settings, "server_version", is_new ? "18.1" : "15.8 (Debian)");
     pairs_set(profile->settings, "data_checksums", "off");
     pairs_set(profile->settings, "effective_io_concurrency", is_new ? "16" : "1");

@@ -26,19 +26,37 @@ static ServerSettings *server_of(const ServerSetting *rows)
     return settings;
 }
 
-/* `varied` is a list of names between spaces. `complaint` is NULL where the proof must hold. */
-static void assert_proof(const ServerSettings *settings, const char *name, const char *value,
-                         const char *varied, const char *complaint)
+/* A proof of one check. `varied` is a list of names between spaces; a NULL `value` is not set. */
+static GPtrArray *proof_of(const ServerSettings *settings, const char *name, const char *value,
+                           const char *varied)
 {
     g_autoptr(GPtrArray) applied = pairs_new();
-    pairs_set(applied, name, value);
+    if (value)
+        pairs_set(applied, name, value);
     g_auto(GStrv) words = g_strsplit(varied, " ", -1);
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (char **word = words; *word; word++)
         g_ptr_array_add(names, *word);
-    g_autoptr(GPtrArray) proof = proof_new();
+    GPtrArray *proof = proof_new();
     prove_settings(settings, &(SettingsRequest){applied, names, NULL}, proof);
     g_assert_cmpuint(proof->len, ==, 1);
+    return proof;
+}
+
+static void assert_noted(const ServerSettings *settings, const char *name, const char *value,
+                         const char *varied, const char *note)
+{
+    g_autoptr(GPtrArray) proof = proof_of(settings, name, value, varied);
+    const Check *check = proof->pdata[0];
+    g_assert_true(check->passed);
+    g_assert_cmpstr(check->observed, ==, note);
+}
+
+/* `complaint` is NULL where the proof must hold. */
+static void assert_proof(const ServerSettings *settings, const char *name, const char *value,
+                         const char *varied, const char *complaint)
+{
+    g_autoptr(GPtrArray) proof = proof_of(settings, name, value, varied);
     const Check *check = proof->pdata[0];
     g_assert_cmpstr(check->passed ? NULL : check->observed, ==, complaint);
 }
@@ -51,10 +69,15 @@ TEST(settings_proof, a_value_above_its_cap_is_not_in_effect)
         NUMBER("max_worker_processes", "8"), BLOCKS("shared_buffers", "2048", "16MB"),
         {"vacuum_buffer_usage_limit", "4096", "kB", "integer", "command line", "4MB", "", "",
          "user"});
-    assert_proof(server, "io_combine_limit", "256kB", "", "capped by io_max_combine_limit = 128kB");
-    assert_proof(server, "max_parallel_workers", "12", "", "capped by max_worker_processes = 8");
-    assert_proof(server, "vacuum_buffer_usage_limit", "4MB", "", "capped by shared_buffers = 16MB");
-    assert_proof(server, "max_parallel_workers_per_gather", "8", "", NULL);
+    assert_proof(server, "io_combine_limit", "256kB", "io_combine_limit",
+                 "capped by io_max_combine_limit = 128kB");
+    assert_proof(server, "max_parallel_workers", "12", "max_parallel_workers",
+                 "capped by max_worker_processes = 8");
+    assert_proof(server, "vacuum_buffer_usage_limit", "4MB", "vacuum_buffer_usage_limit",
+                 "capped at 12.5% of shared_buffers = 16MB");
+    assert_noted(server, "max_parallel_workers", "12", "", "capped by max_worker_processes = 8");
+    assert_proof(server, "max_parallel_workers_per_gather", "8", "max_parallel_workers_per_gather",
+                 NULL);
 }
 
 TEST(settings_proof, a_factor_may_vary_the_limit_itself)
@@ -67,15 +90,25 @@ TEST(settings_proof, a_factor_may_vary_the_limit_itself)
                  "max_parallel_workers max_parallel_workers_per_gather",
                  "capped by max_parallel_workers = 0");
     assert_proof(server, "autovacuum", "on", "track_counts", NULL);
-    assert_proof(server, "autovacuum", "on", "", "disabled by track_counts = off");
+    assert_noted(server, "autovacuum", "on", "", "disabled by track_counts = off");
 }
 
-TEST(settings_proof, tuning_what_is_off_matters_only_as_a_factor)
+TEST(settings_proof, tuning_what_is_off_is_noted)
 {
     g_autoptr(ServerSettings) server = SERVER(NUMBER("commit_delay", "50"), SWITCH("fsync", "off"));
-    assert_proof(server, "commit_delay", "50", "", NULL);
-    assert_proof(server, "commit_delay", "50", "commit_delay fsync", NULL);
-    assert_proof(server, "commit_delay", "50", "commit_delay", "disabled by fsync = off");
+    assert_noted(server, "commit_delay", "50", "", "disabled by fsync = off");
+    assert_noted(server, "commit_delay", "50", "commit_delay", "disabled by fsync = off");
+    assert_proof(server, "commit_delay", "60", "commit_delay", "50");
+}
+
+TEST(settings_proof, missing_jit_fails_only_a_level_that_asks_for_it)
+{
+    const char *cause = "unavailable, since the server has no JIT";
+    g_autoptr(ServerSettings) server = SERVER(SWITCH("jit", "on"));
+    server->lacks_jit = true;
+    assert_proof(server, "jit", "on", "jit", cause);
+    assert_noted(server, "jit", "on", "", cause);
+    assert_noted(server, "jit", NULL, "jit", cause);
 }
 
 TEST(settings_proof, the_server_may_choose_only_where_it_was_asked_to)
