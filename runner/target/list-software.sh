@@ -89,8 +89,8 @@ print_named() {
 
 files=$({ print_server && print_pgbench && print_named "$@"; } | sort -u)
 printf '%s\n\n' "$files" | cut -f 1
-printf '%s\n' "$files" | cut -f 2- | tr '\n' '\0' | if [ "$what" = stamps ]; then
-	xargs -0 stat -L -c '%i %s %z %n'
+printf '%s' "$files" | cut -f 2- | tr '\n' '\0' | if [ "$what" = stamps ]; then
+	xargs -0 -r stat -L -c '%i %s %z %n'
 else
-	xargs -0 sha256sum
+	xargs -0 -r sha256sum
 fi
