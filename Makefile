@@ -20,9 +20,10 @@ COMPILE_FLAGS = -std=gnu11 -D_GNU_SOURCE -Irunner $(WARNINGS) $(LIBRARY_CFLAGS) 
 
 PRELOAD_SOURCE := images/preload/shm.c
 PRELOAD := $(BUILD)/preload/shm.so
-SOURCES := $(wildcard runner/*/*.c)
+RUNNER_FILES := $(wildcard runner/*/*.* runner/target/*/*.*)
+SOURCES := $(filter %.c,$(RUNNER_FILES))
 UNIT_SOURCES := $(wildcard tests/unit/*.c)
-ASSETS := $(filter-out %.c %.h runner/packaging/%,$(wildcard runner/*/*.* images/*/*)) \
+ASSETS := $(filter-out %.c %.h runner/packaging/%,$(RUNNER_FILES) $(wildcard images/*/*)) \
 	lab/hosts/host.yaml.example
 
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/assets.o
@@ -130,8 +131,9 @@ $(BUILD)/assets.o: $(ASSETS) $(PRELOAD)
 	$(CC) $(LIBRARY_CFLAGS) $(CFLAGS) -c -o $@ $(BUILD)/assets.c
 
 C_FILES := $(SOURCES) $(UNIT_SOURCES) $(PRELOAD_SOURCE)
-HEADERS := $(wildcard runner/*/*.h tests/unit/*.h)
-SHELL_FILES := $(wildcard runner/*.sh runner/*/*.sh images/*/*.sh tests/*.bash tests/*/*.bats) \
+HEADERS := $(filter %.h,$(RUNNER_FILES)) $(wildcard tests/unit/*.h)
+SHELL_FILES := $(filter %.sh,$(RUNNER_FILES)) \
+	$(wildcard runner/*.sh images/*/*.sh tests/*.bash tests/*/*.bats) \
 	$(wildcard tests/bench/*) images/guest/init tests/run tests/check-layers tests/bare-tree \
 	.ci/run $(wildcard lab/rehearsal-host*)
 
@@ -154,4 +156,4 @@ $(BUILD)/lint/%.checked: % .clang-tidy
 format: ## rewrite the C files in the project's format
 	clang-format -i $(C_FILES) $(HEADERS)
 
--include $(wildcard $(BUILD)/*/*/*.d $(BUILD)/lint/*/*/*.d)
+-include $(wildcard $(C_FILES:%.c=$(BUILD)/%.d) $(C_FILES:%=$(BUILD)/lint/%.d))

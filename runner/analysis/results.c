@@ -2,10 +2,10 @@
 
 #include <math.h>
 
-#include "analysis/compare.h"
 #include "analysis/faults.h"
-#include "analysis/fleet.h"
 #include "analysis/levels.h"
+#include "analysis/machines.h"
+#include "analysis/pairing.h"
 #include "analysis/reason.h"
 #include "analysis/sizing.h"
 #include "analysis/tested.h"

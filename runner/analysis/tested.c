@@ -3,7 +3,7 @@
 #include "analysis/tested_values.h"
 #include "analysis/tested_workload.h"
 #include "base/text.h"
-#include "probe/machine.h"
+#include "probe/machine_facts.h"
 
 #define MOST_WORKLOADS 20
 #define MOST_LEVELS 12 /* of one factor */

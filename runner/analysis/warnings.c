@@ -1,9 +1,9 @@
 #include "analysis/warnings.h"
 
-#include "analysis/conditions.h"
-#include "analysis/fleet.h"
-#include "analysis/machine.h"
-#include "analysis/trends.h"
+#include "analysis/condition_warnings.h"
+#include "analysis/machine_warnings.h"
+#include "analysis/machines.h"
+#include "analysis/trend_warnings.h"
 #include "base/text.h"
 #include "base/units.h"
 

@@ -8,7 +8,7 @@
 
 #include "base/digest.h"
 #include "base/file.h"
-#include "base/json.h"
+#include "base/json_values.h"
 #include "base/message.h"
 #include "base/wait.h"
 

@@ -7,14 +7,14 @@
 
 #include "base/asset.h"
 #include "base/file.h"
-#include "base/json.h"
+#include "base/json_values.h"
 #include "base/message.h"
 #include "base/process.h"
 #include "base/units.h"
 #include "base/wait.h"
 
 #define KILL_SECONDS 30
-/* A little more than shell/local.sh allows. */
+/* A little more than shell/local-shell.sh allows. */
 #define QUIT_SECONDS 12
 #define CLUSTER_SECONDS 600
 

@@ -6,9 +6,9 @@
 #include "base/message.h"
 #include "base/units.h"
 #include "base/wait.h"
-#include "campaign/fault.h"
-#include "campaign/remaining.h"
-#include "campaign/results.h"
+#include "results/campaign_progress.h"
+#include "results/results_record.h"
+#include "trial/fault.h"
 
 #define MOST_TRIALS_WITHOUT_BOOT 2
 

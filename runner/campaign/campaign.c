@@ -4,9 +4,9 @@
 #include "base/message.h"
 #include "base/text.h"
 #include "campaign/prepare.h"
-#include "campaign/remaining.h"
-#include "campaign/rerun.h"
-#include "campaign/results.h"
+#include "results/campaign_progress.h"
+#include "results/rerun.h"
+#include "results/results_record.h"
 
 bool campaign_say_how_to_go_on(const Campaign *campaign, GError **error)
 {

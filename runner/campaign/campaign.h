@@ -3,8 +3,8 @@
 
 #include "base/workspace.h"
 #include "campaign/attempts.h"
-#include "campaign/dealer.h"
-#include "campaign/folder.h"
+#include "campaign/scheduler.h"
+#include "results/results_folder.h"
 
 typedef struct {
     char *results;                  /* NULL for the default, which is set once it is made */

@@ -1,7 +1,7 @@
 #include "campaign/limits.h"
 
 #include "base/text.h"
-#include "config/yaml_file.h"
+#include "yaml/yaml_file.h"
 
 static char *all_but_server_settings(const Variant *variant)
 {

@@ -7,7 +7,6 @@
 #include "base/message.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "campaign/console.h"
 #include "campaign/defaults.h"
 #include "campaign/limits.h"
 #include "dataset/dataset.h"
@@ -17,6 +16,7 @@
 #include "probe/segment.h"
 #include "probe/setting_limits.h"
 #include "target/builds.h"
+#include "trial/console.h"
 
 /* Up to this, a data set loads in a minute or so. */
 #define SMALL_SCALE 20

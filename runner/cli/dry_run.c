@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "base/json.h"
+#include "base/json_values.h"
 #include "base/process.h"
 #include "base/secret.h"
 #include "base/text.h"

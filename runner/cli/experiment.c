@@ -7,11 +7,11 @@
 #include "plan/sizes.h"
 #include "postgres/precheck.h"
 #include "store/store.h"
-#include "target/daemon.h"
-#include "target/host.h"
-#include "target/local.h"
-#include "target/local_system.h"
-#include "target/vm.h"
+#include "target/local/local.h"
+#include "target/local/local_system.h"
+#include "target/metal/metal.h"
+#include "target/vm/daemon.h"
+#include "target/vm/vm.h"
 
 void experiment_clear(Experiment *experiment)
 {

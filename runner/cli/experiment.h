@@ -4,7 +4,7 @@
 
 #include "accel/accel.h"
 #include "base/workspace.h"
-#include "config/host.h"
+#include "config/host_file.h"
 #include "target/target.h"
 
 typedef struct {

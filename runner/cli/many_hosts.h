@@ -1,7 +1,7 @@
 /* A campaign on several hosts at once, with a process for each. */
 #pragma once
 
-#include "cli/conduct.h"
+#include "cli/campaign_options.h"
 
 /* Each says what is wrong with it. Changes nothing. */
 bool many_hosts_check(Experiment *experiment, Plan *plan, GError **error);

@@ -4,11 +4,11 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "campaign/rerun.h"
 #include "config/matrix_save.h"
-#include "image/postgres_build_source.h"
+#include "fleet/slurm_jobs.h"
+#include "pgbuild/source.h"
 #include "plan/sizes.h"
-#include "slurm/jobs.h"
+#include "results/rerun.h"
 #include "store/store.h"
 
 void slurm_options_clear(SlurmOptions *options)

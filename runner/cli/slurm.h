@@ -1,7 +1,7 @@
 /* --slurm: a job array with a task for each shard, and a job after it that merges them. */
 #pragma once
 
-#include "cli/conduct.h"
+#include "cli/campaign_options.h"
 
 typedef struct {
     gboolean wanted;

@@ -1,7 +1,7 @@
 /* The value of `base:` in a recipe: a disk of the user's, to adopt. */
 #pragma once
 
-#include "config/fields.h"
+#include "yaml/fields.h"
 
 /* Sets `path` to an absolute one. */
 Node *field_base_disk(Fields *fields, char **path);

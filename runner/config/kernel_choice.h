@@ -1,7 +1,7 @@
 /* The value of `kernel:`, in a recipe or a matrix: a package, a .deb or a built tree. */
 #pragma once
 
-#include "config/fields.h"
+#include "yaml/fields.h"
 
 typedef enum {
     KERNEL_UNSET,

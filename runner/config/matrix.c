@@ -2,7 +2,7 @@
 
 #include "base/process.h"
 #include "base/text.h"
-#include "config/yaml_file.h"
+#include "yaml/yaml_file.h"
 
 #define LONGEST_NAME 64
 #define MOST_WORKLOADS 100

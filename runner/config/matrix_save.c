@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "config/recipe.h"
-#include "config/yaml_file.h"
+#include "yaml/yaml_file.h"
 
 /* The files that one document names, and their copies in the inputs/ beside the document's copy. */
 typedef struct {

@@ -3,7 +3,7 @@
 #include "base/message.h"
 #include "base/text.h"
 #include "config/settings.h"
-#include "config/yaml_file.h"
+#include "yaml/yaml_file.h"
 
 /* Every level of every factor. The nodes are borrowed. */
 static GPtrArray *all_levels(const Node *matrix)

@@ -1,7 +1,7 @@
 /* Changes to a matrix that come after its levels: its `quick` section, then the command line. */
 #pragma once
 
-#include "config/node.h"
+#include "yaml/node.h"
 
 typedef enum {
     TARGET_VM,

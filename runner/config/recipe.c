@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "config/base_disk.h"
 #include "config/recipe_parts.h"
-#include "config/yaml_file.h"
+#include "yaml/yaml_file.h"
 
 static void check_suite(Fields *fields, const Node *node, const char *name)
 {

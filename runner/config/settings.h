@@ -1,11 +1,11 @@
 /* The keys that may stand at the top of a matrix or in a level: what a variant asks for. */
 #pragma once
 
-#include "config/build.h"
-#include "config/cmdline.h"
+#include "config/build_settings.h"
 #include "config/kernel_choice.h"
-#include "config/numa.h"
 #include "config/vm_settings.h"
+#include "kernel/cmdline.h"
+#include "kernel/numa.h"
 
 typedef struct {
     Cmdline *cmdline;    /* `cmdline`, then `append` */

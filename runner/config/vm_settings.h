@@ -1,8 +1,8 @@
 /* The key `vm`: the virtual machine, and what of the controller stands behind it. */
 #pragma once
 
-#include "config/cpu_set.h"
-#include "config/fields.h"
+#include "kernel/cpu_set.h"
+#include "yaml/fields.h"
 
 typedef struct {
     int64_t memory_bytes;

@@ -1,7 +1,7 @@
 /* A workload's key `script`: one pgbench script, or a mix with weights. */
 #pragma once
 
-#include "config/fields.h"
+#include "yaml/fields.h"
 
 typedef struct {
     const char *builtin; /* the name of one of pgbench's scripts, or NULL */

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "config/fields.h"
+#include "yaml/fields.h"
 
 typedef struct {
     char *path; /* it is read again for the load, since a dump may be larger than memory */

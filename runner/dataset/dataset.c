@@ -6,13 +6,13 @@
 #include "base/text.h"
 #include "plan/estimate.h"
 #include "postgres/environment.h"
-#include "postgres/pgbench.h"
 #include "postgres/transfer.h"
 #include "target/software.h"
+#include "workload/pgbench.h"
 
 #define SETTLE_SQL "runner/dataset/settle.sql"
 #define COMMAND_SECONDS 120
-#define SETUP_SCRIPT "runner/dataset/setup.sh"
+#define SETUP_SCRIPT "runner/dataset/load-setup.sh"
 /* Nothing tells how long the user's SQL takes. */
 #define SETUP_SECONDS (24 * 3600.0)
 

@@ -7,7 +7,7 @@
 #include "base/message.h"
 #include "base/text.h"
 #include "base/wait.h"
-#include "host/claim.h"
+#include "host/lease_token.h"
 #include "host/places.h"
 
 #define COMMAND_SECONDS 120

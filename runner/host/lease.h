@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "host/link.h"
+#include "host/host_connection.h"
 
 typedef enum {
     CHANGE_NEW_PATH,    /* a file or folder that does not exist yet */

@@ -6,11 +6,11 @@
 #include "host/places.h"
 #include "host/upload.h"
 #include "image/adopt.h"
-#include "image/kit.h"
-#include "image/pool.h"
+#include "image/build_context.h"
+#include "image/package_cache.h"
 #include "image/tree.h"
 
-#define INSTALL_SCRIPT "runner/host/install.sh"
+#define INSTALL_SCRIPT "runner/host/install-packages.sh"
 #define INSTALL_SECONDS 3600
 #define READ_SECONDS 120
 #define NO_CLUSTER_FILE "/etc/postgresql-common/createcluster.d/labrun-host.conf"

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "config/recipe.h"
+#include "host/host_facts.h"
 #include "host/lease.h"
-#include "host/survey.h"
 
 /* Installs them for good, but makes no PostgreSQL cluster and changes nothing about booting. */
 bool packages_install(Lease *lease, const Link *link, const Survey *survey, const GPtrArray *names,

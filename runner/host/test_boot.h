@@ -1,7 +1,7 @@
 /* One test boot of a host: armed for once, started, and left to settle. */
 #pragma once
 
-#include "boot/boot.h"
+#include "host/boot_method.h"
 #include "host/lease.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 /* A guest made from a copy of the user's own disk. Its scripts are in images/adopted/. */
 #pragma once
 
-#include "image/flavour.h"
+#include "image/image_kind.h"
 
 /* It has no tree to customize, pack or finish: adopt_disk does all. */
 extern const Flavour adopted_flavour;

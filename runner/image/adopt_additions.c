@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "base/wait.h"
 #include "image/adopt.h"
-#include "image/kit.h"
+#include "image/build_context.h"
 #include "image/tree.h"
 
 #define KIT_ON_DISK "/var/tmp/labrun-kit"

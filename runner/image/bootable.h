@@ -1,7 +1,7 @@
 /* Whole disks that boot a server under BIOS or UEFI. Their scripts are in images/bootable/. */
 #pragma once
 
-#include "image/flavour.h"
+#include "image/image_kind.h"
 
 /* A raw disk with a GPT, GRUB, a generic kernel and systemd. */
 extern const Flavour bootable_flavour;

@@ -5,9 +5,9 @@
 #include "base/units.h"
 #include "base/wait.h"
 #include "image/adopt.h"
-#include "image/kit.h"
-#include "image/lock.h"
-#include "image/pool.h"
+#include "image/build_context.h"
+#include "image/image_lock.h"
+#include "image/package_cache.h"
 #include "image/tree.h"
 
 static const Flavour *flavour_of(const Recipe *recipe, const ImageOptions *options)

@@ -1,8 +1,8 @@
 /* From a recipe to a cached disk, with the kernel and initramfs that boot it. */
 #pragma once
 
-#include "base/json.h"
-#include "image/flavour.h"
+#include "base/json_values.h"
+#include "image/image_kind.h"
 
 typedef struct {
     char *name;

@@ -8,8 +8,8 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "image/apt.h"
-#include "image/kit.h"
-#include "image/lock.h"
+#include "image/build_context.h"
+#include "image/image_lock.h"
 
 #define STEP_SECONDS 3600
 

@@ -1,8 +1,8 @@
 /* From a recipe to a packed tree, through the scripts in this folder. */
 #pragma once
 
-#include "base/json.h"
-#include "image/flavour.h"
+#include "base/json_values.h"
+#include "image/image_kind.h"
 
 typedef struct {
     const Recipe *recipe;

@@ -2,8 +2,8 @@
 
 #include "base/text.h"
 #include "base/units.h"
-#include "config/yaml_file.h"
 #include "plan/steps.h"
+#include "yaml/yaml_file.h"
 
 #define EMPTY_CLUSTER_BYTES (64 * MIB)
 #define BYTES_PER_SCALE (16 * MIB)

@@ -3,12 +3,12 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "config/recipe.h"
-#include "config/yaml_file.h"
 #include "plan/applicable.h"
-#include "plan/builds.h"
+#include "plan/build_checks.h"
 #include "plan/resolve.h"
-#include "plan/scripts.h"
+#include "plan/script_checks.h"
 #include "plan/sizes.h"
+#include "yaml/yaml_file.h"
 
 #define MOST_VARIANTS 1000
 #define MOST_TRIALS 100000

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "plan/schedule.h"
-#include "plan/share.h"
+#include "plan/shard.h"
 #include "plan/variant.h"
 
 typedef struct {

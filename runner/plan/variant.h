@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/digest.h"
-#include "config/cmdline_effect.h"
 #include "config/matrix.h"
+#include "kernel/cmdline_effect.h"
 
 typedef enum {
     SEGMENT_MMAP,

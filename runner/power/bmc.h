@@ -1,7 +1,7 @@
 /* What IPMI and Redfish have in common. */
 #pragma once
 
-#include "config/power.h"
+#include "power/power_settings.h"
 
 typedef enum {
     CHASSIS_OFF,

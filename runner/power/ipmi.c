@@ -2,8 +2,8 @@
 
 #include "base/process.h"
 #include "base/text.h"
-#include "power/backend.h"
 #include "power/bmc.h"
+#include "power/power_backend.h"
 #include "power/uuid.h"
 
 #define REQUEST_SECONDS 60

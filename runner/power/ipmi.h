@@ -1,7 +1,7 @@
 /* How ipmitool is called. */
 #pragma once
 
-#include "config/power.h"
+#include "power/power_settings.h"
 
 /* Its arguments up to the request. */
 GPtrArray *ipmi_arguments(const PowerSettings *power);

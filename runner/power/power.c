@@ -3,7 +3,7 @@
 #include <signal.h>
 
 #include "base/wait.h"
-#include "power/backend.h"
+#include "power/power_backend.h"
 #include "power/uuid.h"
 
 static const PowerBackend *const backends[] = {

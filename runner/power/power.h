@@ -1,7 +1,7 @@
 /* A host's power switch: IPMI, Redfish or a command of the user's. Failures are ERROR_NOT_READY. */
 #pragma once
 
-#include "config/power.h"
+#include "power/power_settings.h"
 
 /* "IPMI at 192.0.2.11", for messages. */
 char *power_describe(const PowerSettings *power);

@@ -1,7 +1,7 @@
 /* Redfish (DMTF DSP0266). Only the service root's path is fixed; the rest is found by its links. */
 #include "base/text.h"
-#include "power/backend.h"
 #include "power/bmc.h"
+#include "power/power_backend.h"
 #include "power/redfish_http.h"
 
 #define SERVICE_ROOT "/redfish/v1/"

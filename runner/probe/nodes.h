@@ -1,8 +1,8 @@
 /* The memory of a target's NUMA nodes. */
 #pragma once
 
-#include "config/cmdline_effect.h"
-#include "config/numa.h"
+#include "kernel/cmdline_effect.h"
+#include "kernel/numa.h"
 #include "probe/facts.h"
 
 /* All 0 for a node that does not exist. */

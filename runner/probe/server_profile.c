@@ -2,7 +2,7 @@
 
 #include "base/asset.h"
 #include "base/cache.h"
-#include "base/json.h"
+#include "base/json_values.h"
 #include "base/text.h"
 #include "probe/setting_limits.h"
 

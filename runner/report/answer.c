@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "analysis/compare.h"
 #include "analysis/levels.h"
+#include "analysis/pairing.h"
 #include "report/figures.h"
 #include "report/finding.h"
 #include "report/headline.h"

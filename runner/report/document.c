@@ -2,14 +2,14 @@
 
 #include <inttypes.h>
 
-#include "analysis/machine.h"
+#include "analysis/machine_warnings.h"
 #include "analysis/reason.h"
 #include "analysis/tested.h"
 #include "analysis/tested_values.h"
 #include "base/text.h"
 #include "report/answer.h"
 #include "report/figures.h"
-#include "report/fleet.h"
+#include "report/machine_tables.h"
 
 #define MOST_VARIANTS 50
 #define MOST_FAILURES 40

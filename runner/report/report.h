@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/results.h"
-#include "base/json.h"
+#include "base/json_values.h"
 
 /* No line is wider than 80 columns. */
 char *report_text(const Results *results);

@@ -5,7 +5,7 @@
 #include <sys/wait.h>
 
 #include "base/wait.h"
-#include "shell/backend.h"
+#include "shell/shell_backend.h"
 
 /* How long a person may take. */
 #define SESSION_SECONDS (30 * 86400.0)

@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "base/wait.h"
 #include "base/workspace.h"
-#include "shell/backend.h"
+#include "shell/shell_backend.h"
 
 #define CONNECT_SECONDS 120
 #define FORWARD_SECONDS 30

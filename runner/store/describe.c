@@ -4,7 +4,7 @@
 #include "base/secret.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "config/yaml_file.h"
+#include "yaml/yaml_file.h"
 
 static void set_list(GPtrArray *pairs, const char *name, const GPtrArray *items)
 {

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "plan/share.h"
+#include "plan/shard.h"
 #include "probe/placement.h"
 #include "probe/proof.h"
 

@@ -2,7 +2,7 @@
 
 #include "base/message.h"
 #include "base/text.h"
-#include "config/yaml_file.h"
+#include "yaml/yaml_file.h"
 
 struct Builds {
     Sources *sources;

@@ -1,7 +1,7 @@
 /* The builds of PostgreSQL that one campaign runs. */
 #pragma once
 
-#include "image/postgres_build.h"
+#include "pgbuild/pgbuild.h"
 #include "target/target.h"
 
 typedef struct Builds Builds;

@@ -1,7 +1,7 @@
 /* What gets booted. A trial is the same sequence of these operations on every kind of target. */
 #pragma once
 
-#include "base/json.h"
+#include "base/json_values.h"
 #include "plan/plan.h"
 #include "shell/shell.h"
 

@@ -36,7 +36,7 @@ may() {
 	export -f may
 	# shellcheck disable=SC2016 # the inner shell expands these
 	run unshare --mount bash -ec '
-		SUDO_UID=60001 SUDO_GID=60001 sh "$PROJECT/runner/target/host-rundir.sh" "$1" nobody
+		SUDO_UID=60001 SUDO_GID=60001 sh "$PROJECT/runner/target/metal/host-rundir.sh" "$1" nobody
 		for who in "$2 $3" "60001 60001" "60002 $3" "60002 60001"; do
 			if may $who -x "$1/socket"; then echo in; else echo out; fi
 		done

@@ -65,9 +65,9 @@ run_unit_suite() {
 
 @test "check-layers allows only includes from earlier layers" {
 	mkdir -p runner/config
-	printf '#include "%s"\n' base/lab.h config/node.h stats/mean.h cli/cli.h >runner/config/a.c
+	printf '#include "%s"\n' base/lab.h yaml/node.h plan/plan.h cli/cli.h >runner/config/a.c
 	run "$PROJECT/tests/check-layers" runner
 	assert_status 1
-	assert_equal "$output" "runner/config/a.c:3: config/ may not include stats/mean.h
+	assert_equal "$output" "runner/config/a.c:3: config/ may not include plan/plan.h
 runner/config/a.c:4: config/ may not include cli/cli.h"
 }

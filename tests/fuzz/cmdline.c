@@ -2,9 +2,9 @@
 #include "harness.h"
 
 #include "base/text.h"
-#include "boot/boot.h"
-#include "boot/parameters.h"
-#include "config/cmdline_effect.h"
+#include "host/boot_method.h"
+#include "kernel/cmdline_effect.h"
+#include "kernel/host_parameters.h"
 #include "probe/kernel_proof.h"
 
 static void check_boot(const char *line)

@@ -3,8 +3,8 @@
 
 #include <math.h>
 
-#include "analysis/compare_read.h"
-#include "report/compare.h"
+#include "compare/compare_report.h"
+#include "compare/read_source.h"
 
 static const MetricRequest by_default = {NULL, BETTER_NEITHER};
 

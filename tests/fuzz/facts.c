@@ -3,9 +3,9 @@
 
 #include "base/text.h"
 #include "probe/kernel_proof.h"
-#include "probe/machine.h"
+#include "probe/machine_facts.h"
 #include "probe/placement.h"
-#include "probe/usage.h"
+#include "workload/usage.h"
 
 static void prove_all(const Facts *facts)
 {

@@ -1,7 +1,7 @@
 /* A host file. It is only read: nothing is contacted, and no command is run. */
 #include "harness.h"
 
-#include "config/host.h"
+#include "config/host_file.h"
 
 void fuzz(GBytes *input)
 {

@@ -1,7 +1,7 @@
 /* An image's lock, in which HASH stands for the hash of the default recipe. */
 #include "harness.h"
 
-#include "image/lock.h"
+#include "image/image_lock.h"
 
 void fuzz(GBytes *input)
 {

@@ -1,8 +1,8 @@
 /* What pgbench prints, and the histogram of its latencies. */
 #include "harness.h"
 
-#include "postgres/pgbench_output.h"
-#include "probe/latency.h"
+#include "workload/latency.h"
+#include "workload/pgbench_output.h"
 
 void fuzz(GBytes *input)
 {

@@ -1,8 +1,8 @@
 /* What a host says of itself, and the judging of it. Nothing is contacted. */
 #include "harness.h"
 
-#include "config/yaml_file.h"
-#include "host/checks.h"
+#include "host/host_checks.h"
+#include "yaml/yaml_file.h"
 
 #define HOST "{ssh: nobody@127.0.0.1, governor: performance, turbo: off, server_cpus: 0-1}"
 

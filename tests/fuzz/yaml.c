@@ -1,7 +1,7 @@
 /* Whatever is read can be written, and is then read as the same. */
 #include "harness.h"
 
-#include "config/yaml_file.h"
+#include "yaml/yaml_file.h"
 
 static void assert_same(const Node *a, const Node *b)
 {

@@ -1,7 +1,7 @@
-#include "boot/boot.h"
+#include "host/boot_method.h"
 
 #include "base/text.h"
-#include "boot/parameters.h"
+#include "kernel/host_parameters.h"
 #include "suite.h"
 
 static void assert_cmdline(const char *own, const char *variant, const char *expected)

@@ -1,4 +1,4 @@
-#include "config/cmdline_effect.h"
+#include "kernel/cmdline_effect.h"
 #include "matrix_fixture.h"
 #include "suite.h"
 

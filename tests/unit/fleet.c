@@ -2,10 +2,10 @@
 
 #include <math.h>
 
-#include "analysis/fleet.h"
+#include "analysis/machines.h"
 #include "base/text.h"
-#include "probe/machine.h"
-#include "report/html.h"
+#include "html/html.h"
+#include "probe/machine_facts.h"
 #include "report/report.h"
 #include "sample_campaign.h"
 #include "stats/groups.h"

@@ -1,7 +1,7 @@
 #include "suite.h"
 
-#include "campaign/forecast.h"
 #include "sample_campaign.h"
+#include "trial/forecast.h"
 
 static TrialRecord *trial_taking(CampaignRecord *campaign, const char *variant, double booting,
                                  double measuring)

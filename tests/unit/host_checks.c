@@ -1,9 +1,9 @@
-#include "host/checks.h"
+#include "host/host_checks.h"
 
-#include "base/needs.h"
-#include "config/cpu_list.h"
-#include "config/yaml_file.h"
+#include "base/requirements.h"
+#include "kernel/cpu_list.h"
 #include "suite.h"
+#include "yaml/yaml_file.h"
 
 #define SOUND_HOST                                                                                 \
     "architecture=x86_64\nkernel=/k\ninitramfs=/i\ngrub_folder=/boot/grub\nbindir=/bin\n"          \

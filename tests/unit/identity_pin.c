@@ -1,8 +1,8 @@
 /* A campaign resumes only while its experiment hashes as it did, so the hash must never drift. */
 #include "suite.h"
 
-#include "campaign/identity.h"
 #include "matrix_fixture.h"
+#include "results/identity.h"
 
 static const System *fixed_system(Target *target G_GNUC_UNUSED,
                                   const Variant *variant G_GNUC_UNUSED)

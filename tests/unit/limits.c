@@ -1,9 +1,9 @@
 /* Each limit that docs/reference.md states for a matrix. */
 #include "base/text.h"
 #include "base/units.h"
-#include "config/yaml_file.h"
 #include "matrix_fixture.h"
 #include "suite.h"
+#include "yaml/yaml_file.h"
 
 /* `count` items between commas, each with its number between `before` and `after`. */
 static char *series(const char *before, const char *after, int count)

@@ -2,7 +2,7 @@
 #include "base/text.h"
 #include "matrix_fixture.h"
 #include "suite.h"
-#include "target/shape.h"
+#include "target/vm/vm_resources.h"
 
 TEST(machine_settings, auto_reserves_on_the_bound_node)
 {

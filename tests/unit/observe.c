@@ -1,4 +1,4 @@
-/* postgres/observe.sh and its sampling, with small scripts in the place of pgbench and perf. */
+/* workload/observe.sh and its sampling, with small scripts in the place of pgbench and perf. */
 #include "suite.h"
 
 #include <math.h>
@@ -7,9 +7,9 @@
 #include "base/asset.h"
 #include "base/file.h"
 #include "base/units.h"
-#include "postgres/sampling.h"
-#include "probe/latency.h"
-#include "probe/usage.h"
+#include "workload/latency.h"
+#include "workload/sampling.h"
+#include "workload/usage.h"
 
 #define LONGEST_LINE "1023 9999999999 9999999 0 1800000000 999999\n"
 
@@ -22,9 +22,9 @@ static Facts *observe(const char *pgbench, int64_t count, int64_t log_bytes, int
     g_autofree char *home = g_path_get_dirname(pid_file);
     g_autofree char *folder = path_join(home, "run");
     g_autofree char *path = g_strdup_printf("PATH=%s/bin:%s", home, g_getenv("PATH"));
-    const Command command = {.argv = SCRIPT("runner/postgres/observe.sh", folder, home, "0.05",
+    const Command command = {.argv = SCRIPT("runner/workload/observe.sh", folder, home, "0.05",
                                             format_integer(log_bytes / 512).text,
-                                            asset_text("runner/postgres/latencies.awk"), "sh", "-c",
+                                            asset_text("runner/workload/latencies.awk"), "sh", "-c",
                                             pgbench, "sh", folder, format_integer(count).text),
                              .environment = ARGV(path)};
 

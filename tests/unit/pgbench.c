@@ -1,8 +1,8 @@
 /* Telling pgbench's own words from what a script or the server printed. */
 #include "suite.h"
 
-#include "postgres/pgbench_output.h"
-#include "probe/pgbench_proof.h"
+#include "workload/pgbench_output.h"
+#include "workload/pgbench_proof.h"
 
 #define SUMMARY                                                                                    \
     "transaction type: a.sql\nscaling factor: 1\nnumber of clients: 2\n"                           \

@@ -5,7 +5,7 @@
 #include "base/file.h"
 #include "base/wait.h"
 #include "matrix_fixture.h"
-#include "power/console.h"
+#include "power/serial_console.h"
 #include "power_fixture.h"
 
 TEST(power, settings_have_defaults_and_paths_follow_the_host_file)

@@ -5,8 +5,8 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "base/wait.h"
-#include "config/yaml_file.h"
 #include "suite.h"
+#include "yaml/yaml_file.h"
 
 void switches_clear(Switches *switches)
 {

@@ -6,8 +6,8 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "base/wait.h"
-#include "power/console.h"
 #include "power/ipmi.h"
+#include "power/serial_console.h"
 #include "power_fixture.h"
 
 #define IPMI_POWER "power: {ipmi: 127.0.0.1, port: %d, cipher_suite: 3, "

@@ -1,9 +1,9 @@
 #include "postgres/precheck.h"
 
 #include "matrix_fixture.h"
-#include "shell/local.h"
+#include "shell/local_shell.h"
 #include "suite.h"
-#include "target/local_system.h"
+#include "target/local/local_system.h"
 
 /* As for a host. The error is NULL where there is no mistake. */
 static GError *ask_through_shell(const char *matrix, const char *bindir)

@@ -3,7 +3,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/presence.h"
+#include "base/controller_lock.h"
 
 #define RIVALS 8
 

@@ -4,11 +4,11 @@
 
 #include "base/text.h"
 #include "base/units.h"
-#include "postgres/pgbench_output.h"
 #include "probe/kernel_proof.h"
-#include "probe/pgbench_proof.h"
 #include "probe/segment.h"
 #include "probe/settings_proof.h"
+#include "workload/pgbench_output.h"
+#include "workload/pgbench_proof.h"
 
 #define FILE_OF(path, contents) "==> " path " <==\n" contents "\n\n"
 #define POOL(kb, counter, pages)                                                                   \

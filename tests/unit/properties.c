@@ -1,14 +1,14 @@
 /* What must hold for any input, tried on random ones. The seed is fixed, so a failure repeats. */
-#include "analysis/compare_read.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "boot/boot.h"
-#include "config/yaml_file.h"
+#include "compare/read_source.h"
+#include "host/boot_method.h"
 #include "matrix_fixture.h"
-#include "shell/backend.h"
+#include "shell/shell_backend.h"
 #include "suite.h"
-#include "target/template.h"
+#include "target/vm/template.h"
+#include "yaml/yaml_file.h"
 
 #define SEED 1
 #define SECONDS 60

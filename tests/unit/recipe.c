@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "image/lock.h"
+#include "image/image_lock.h"
 #include "matrix_fixture.h"
 #include "suite.h"
 

@@ -1,7 +1,7 @@
 /* Which failures of pgbench stop a variant. */
 #include "suite.h"
 
-#include "campaign/pgbench_failure.h"
+#include "workload/pgbench_failure.h"
 
 #define PROCESSED(count) "number of transactions actually processed: " #count "\n"
 #define LOGGED(code, text) "2026-01-02 03:04:05.678 UTC [4321] " code " " text "\n"

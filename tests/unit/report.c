@@ -1,9 +1,9 @@
 #include "suite.h"
 
 #include "base/text.h"
+#include "html/html.h"
 #include "report/answer.h"
 #include "report/figures.h"
-#include "report/html.h"
 #include "report/report.h"
 #include "sample_campaign.h"
 

@@ -1,7 +1,7 @@
 #include "suite.h"
 
 #include "base/text.h"
-#include "plan/share.h"
+#include "plan/shard.h"
 
 static char *division(int rounds, int count)
 {

@@ -1,4 +1,4 @@
-#include "shell/backend.h"
+#include "shell/shell_backend.h"
 #include "suite.h"
 
 #define SECONDS 60

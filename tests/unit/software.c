@@ -2,9 +2,9 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "campaign/identity.h"
 #include "matrix_fixture.h"
-#include "shell/local.h"
+#include "results/identity.h"
+#include "shell/local_shell.h"
 #include "target/software.h"
 
 /* From "name=hash,name=hash". */

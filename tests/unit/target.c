@@ -1,6 +1,6 @@
 #include "base/process.h"
 #include "suite.h"
-#include "target/template.h"
+#include "target/vm/template.h"
 
 TEST(target, template_escapes_each_value)
 {

@@ -4,9 +4,9 @@
 
 #include "base/file.h"
 #include "base/metrics.h"
-#include "campaign/telemetry.h"
 #include "sample_campaign.h"
 #include "store/store.h"
+#include "workload/telemetry.h"
 
 static const char summary[] = "number of transactions actually processed: 100\n"
                               "number of failed transactions: 3 (2.913%)\n"

@@ -3,8 +3,8 @@
 #include "analysis/reason.h"
 #include "analysis/tested.h"
 #include "base/text.h"
-#include "probe/machine.h"
-#include "report/html.h"
+#include "html/html.h"
+#include "probe/machine_facts.h"
 #include "report/report.h"
 #include "sample_campaign.h"
 

@@ -1,0 +1,135 @@
+#include "base/controller_lock.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/message.h"
+#include "base/wait.h"
+
+#define LOCK_FOLDER "/run"
+#define GATE_SECONDS 5
+#define LONGEST_CAMPAIGN_SECONDS (60 * 86400.0)
+/* Seldom, since the other campaign is measuring. */
+#define LOOK_EVERY_MICROSECONDS (G_USEC_PER_SEC / 2)
+#define GATE_PAUSE_MICROSECONDS 20000
+
+/* The bytes of the folder that are locked. */
+typedef enum {
+    BYTE_MEASURING,
+    BYTE_GATE, /* held while one looks, so that two which start at once do not both enter */
+} LockByte;
+
+struct Presence {
+    Fd fd;
+};
+
+bool if_busy_parse(const char *text, IfBusy *if_busy, GError **error)
+{
+    static const char *const names[] = {
+        [IF_BUSY_WAIT] = "wait", [IF_BUSY_REFUSE] = "refuse", [IF_BUSY_SHARE] = "share"};
+    for (*if_busy = 0; *if_busy < G_N_ELEMENTS(names); (*if_busy)++)
+        if (streq(text, names[*if_busy]))
+            return true;
+    return fail(error, ERROR_INPUT, "--if-busy %s is not valid" HINT "give wait, refuse or share",
+                text);
+}
+
+static bool set_lock(const Presence *presence, LockByte byte, short type)
+{
+    const struct flock lock = {.l_type = type, .l_start = byte, .l_len = 1};
+    return fcntl(presence->fd, F_SETLK, &lock) == 0;
+}
+
+static bool find_other(const Presence *presence, LockByte byte, pid_t *pid)
+{
+    struct flock probe = {.l_type = F_WRLCK, .l_start = byte, .l_len = 1};
+    if (fcntl(presence->fd, F_GETLK, &probe) != 0 || probe.l_type == F_UNLCK)
+        return false;
+    *pid = probe.l_pid;
+    return true;
+}
+
+bool presence_has_company(const Presence *presence)
+{
+    pid_t pid;
+    return find_other(presence, BYTE_MEASURING, &pid);
+}
+
+/*
+ * A folder takes no write lock, so each locks first and then looks for another, and two that meet
+ * step back for a random time. Past the deadline, the other one is stopped and is not waited for.
+ */
+static bool pass_gate(const Presence *presence)
+{
+    const double deadline = now() + GATE_SECONDS;
+    for (pid_t other; set_lock(presence, BYTE_GATE, F_RDLCK);) {
+        if (!find_other(presence, BYTE_GATE, &other) || now() > deadline)
+            return true;
+        set_lock(presence, BYTE_GATE, F_UNLCK);
+        g_usleep(g_random_int_range(0, GATE_PAUSE_MICROSECONDS));
+    }
+    return false;
+}
+
+typedef enum {
+    ENTRY_MADE,
+    ENTRY_BUSY,
+    ENTRY_FAILED
+} Entry;
+
+static Entry try_to_enter(const Presence *presence, bool shares, pid_t *other, GError **error)
+{
+    Entry entry = ENTRY_FAILED;
+    if (pass_gate(presence)) {
+        if (!shares && find_other(presence, BYTE_MEASURING, other))
+            entry = ENTRY_BUSY;
+        else if (set_lock(presence, BYTE_MEASURING, F_RDLCK))
+            entry = ENTRY_MADE;
+    }
+    if (entry == ENTRY_FAILED)
+        fail_errno(error, "lock", LOCK_FOLDER);
+    set_lock(presence, BYTE_GATE, F_UNLCK);
+    return entry;
+}
+
+#define SHARING_HINT "--if-busy share runs both at once, which spoils the timings of both"
+
+Presence *presence_enter(IfBusy if_busy, GError **error)
+{
+    g_autoptr(Presence) presence = g_new(Presence, 1);
+    presence->fd = open(LOCK_FOLDER, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (presence->fd < 0) {
+        fail_errno(error, "open", LOCK_FOLDER);
+        return NULL;
+    }
+
+    pid_t other = 0;
+    pid_t announced = -1;
+    Wait wait = wait_for(LONGEST_CAMPAIGN_SECONDS);
+    Entry entry;
+    while ((entry = try_to_enter(presence, if_busy == IF_BUSY_SHARE, &other, error)) ==
+           ENTRY_BUSY) {
+        if (if_busy == IF_BUSY_REFUSE) {
+            error_set(error, ERROR_NOT_READY,
+                      "another campaign is measuring on this machine (process %d)" HINT
+                      "--if-busy wait starts when it ends; " SHARING_HINT,
+                      other);
+            return NULL;
+        }
+        if (other != announced)
+            say("waiting for another campaign on this machine (process %d)" HINT SHARING_HINT,
+                other);
+        announced = other;
+        g_usleep(LOOK_EVERY_MICROSECONDS);
+        if (!wait_more(&wait, "the other campaign", error))
+            return NULL;
+    }
+    return entry == ENTRY_MADE ? g_steal_pointer(&presence) : NULL;
+}
+
+void presence_leave(Presence *presence)
+{
+    fd_close(&presence->fd);
+    g_free(presence);
+}

@@ -1,0 +1,78 @@
+#include "campaign/debug_shell.h"
+
+#include "base/message.h"
+#include "base/text.h"
+#include "campaign/prepare.h"
+#include "postgres/environment.h"
+#include "results/results_record.h"
+#include "trial/fault.h"
+
+/* The others would only have their data loaded for nothing. */
+static void keep_first_data_set(const Matrix *matrix)
+{
+    g_ptr_array_set_size(matrix->workloads, 1);
+    const Workload *workload = matrix->workloads->pdata[0];
+    g_array_set_size(workload->scales, 1);
+    g_array_set_size(workload->sizes, MIN(workload->sizes->len, 1));
+}
+
+typedef bool Stage(Trial *trial, const Step *step, GError **error);
+
+/* What would fail a trial is what the visitor has come to see, as long as there is a shell. */
+static bool attempt(Stage *stage, Trial *trial, const Step *step, bool *proven, GError **error)
+{
+    g_autoptr(GError) failure = NULL;
+    if (stage(trial, step, &failure))
+        return true;
+    fault_explain(trial, &failure);
+    if (!trial->shell || !error_is(failure, ERROR_FAILED)) {
+        g_propagate_error(error, g_steal_pointer(&failure));
+        return false;
+    }
+    say_warning("a trial would fail here: %s", failure->message);
+    *proven = false;
+    return true;
+}
+
+static bool open_shell(const Trial *trial, GError **error)
+{
+    g_autofree char *logs = log_path(trial, trial->record->folder);
+    progress_clear();
+    say("%s is up, %s.\nIts logs are in %s until you leave with `exit`, which discards all.",
+        trial->variant->name, trial->server ? "and psql reaches its server" : "with no server",
+        logs);
+    g_autoptr(GPtrArray) argv = environment_argv(&trial->system->site);
+    strings_add_all(argv, "sh", "-c", "exec \"${SHELL:-sh}\"", NULL);
+    return shell_interact(trial->shell, argv_of(argv), error);
+}
+
+bool visit_run(Plan *plan, Target *target, const char *scratch, bool *proven, GError **error)
+{
+    keep_first_data_set(plan->matrix);
+    if (!campaign_prepare(plan, target, scratch, error))
+        return false;
+
+    g_autoptr(GPtrArray) boot_ids = list_new(g_free);
+    Lab lab = {.plan = plan,
+               .target = target,
+               .results = scratch,
+               .scratch = scratch,
+               .boot_ids = boot_ids};
+    const Turn turn = {1, plan->variants->pdata[0]};
+    g_autoptr(TrialRecord) record = results_begin_trial(target, &turn, 1, 1);
+    Trial trial = {.lab = &lab,
+                   .variant = turn.variant,
+                   .system = target->ops->system_of(target, turn.variant),
+                   .record = record};
+
+    g_autoptr(GArray) steps = steps_of(plan->matrix);
+    const Step *first = &g_array_index(steps, Step, 0);
+    *proven = true;
+    const bool visited = attempt(trial_boot, &trial, first, proven, error) &&
+                         attempt(trial_start_server, &trial, first, proven, error) &&
+                         open_shell(&trial, error);
+    g_clear_pointer(&trial.server, server_free);
+    target->ops->stop(target);
+    g_free(trial.token);
+    return visited;
+}

@@ -1,0 +1,213 @@
+/* labrun doctor */
+#include <pwd.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "accel/accel.h"
+#include "base/cache.h"
+#include "base/file.h"
+#include "base/process.h"
+#include "base/requirements.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "base/wait.h"
+#include "cli/cli.h"
+#include "image/tree.h"
+
+#define LEAST_CACHE_BYTES (3 * GIB) /* a first build's peak, and a small data set */
+
+static void need(GPtrArray *checks, const char *name, bool present, const char *detail,
+                 const char *fix)
+{
+    needs_add(checks, present ? NEED_MET : NEED_LACKING, name, fix, "%s", detail);
+}
+
+static char *how_to_install(const char *package)
+{
+    return file_exists("/etc/debian_version")
+               ? g_strconcat("as root: apt-get install ", package, NULL)
+               : g_strconcat("install this distribution's equivalent of Debian's ", package, NULL);
+}
+
+static void check_program(GPtrArray *checks, const char *program, const char *package)
+{
+    g_autofree char *path = program_find(program);
+    g_autofree char *fix = how_to_install(package);
+    need(checks, program, path != NULL, path ? path : "not installed", fix);
+}
+
+static void check_programs(GPtrArray *checks)
+{
+    check_program(checks, QEMU_PROGRAM, "qemu-system-x86");
+    check_program(checks, "qemu-img", "qemu-utils");
+    check_program(checks, "ssh", "openssh-client");
+    check_program(checks, "ssh-keygen", "openssh-client");
+    check_program(checks, "mmdebstrap", "mmdebstrap");
+    check_program(checks, "apt-get", "apt");
+    check_program(checks, "dpkg-deb", "dpkg");
+    check_program(checks, "mke2fs", "e2fsprogs");
+    check_program(checks, "unshare", "util-linux");
+    check_program(checks, "supermin", "supermin");
+}
+
+static void check_ipmitool(GPtrArray *checks)
+{
+    g_autofree char *path = program_find("ipmitool");
+    g_autofree char *fix = how_to_install("ipmitool");
+    needs_add(checks, path ? NEED_MET : NEED_LIMITED, "ipmitool", fix, "%s",
+              path ? path : "not installed: no host can be switched over IPMI");
+}
+
+static void check_libvirt_driver(GPtrArray *checks)
+{
+    /* The driver is a library with no fixed path; its package also has this program. */
+    g_autofree char *path = program_find("virt-qemu-run");
+    g_autofree char *fix = how_to_install("libvirt-daemon-driver-qemu");
+    need(checks, "libvirt's driver", path != NULL, path ? "installed" : "not installed", fix);
+}
+
+static void check_kernel(GPtrArray *checks)
+{
+    g_autofree char *kernel = controller_kernel();
+    g_autofree char *install = how_to_install("linux-image-amd64");
+    g_autofree char *fix = g_strconcat(install, "; chmod a+r /boot/vmlinuz-*", NULL);
+    need(checks, "kernel", kernel != NULL,
+         kernel ? kernel : "libguestfs needs a readable one in /boot", fix);
+}
+
+static void check_libvirt_user(GPtrArray *checks)
+{
+    const bool exists = getpwnam("libvirt-qemu") != NULL;
+    g_autofree char *fix = how_to_install("libvirt-daemon-system");
+    need(checks, "libvirt-qemu", exists,
+         exists ? "the user exists" : "libvirt wants this user when it runs as root", fix);
+}
+
+static void check_subordinate_ids(GPtrArray *checks, const char *path, const char *usermod_option)
+{
+    g_autofree char *ranges = file_read_text(path, NULL);
+    g_autofree char *by_name = g_strconcat(g_get_user_name(), ":", NULL);
+    g_autofree char *by_number = g_strdup_printf("%u:", geteuid());
+    g_autofree char *range = line_after(ranges, by_name);
+    if (!range)
+        range = line_after(ranges, by_number);
+    g_autofree char *fix = g_strdup_printf("as root, with a range that is free: usermod %s "
+                                           "200000-265535 %s",
+                                           usermod_option, g_get_user_name());
+    need(checks, path, range != NULL, range ? range : "no range for this user, to build images in",
+         fix);
+}
+
+static void check_namespaces(GPtrArray *checks)
+{
+    g_autoptr(GPtrArray) argv = tree_sandbox();
+    strings_add_all(argv, "--net", "true", NULL);
+    g_autoptr(GError) failure = NULL;
+    const bool work = process_run(&(Command){.argv = argv_of(argv)}, 30, &failure);
+    g_autofree char *cause = work ? NULL : telling_lines(failure->message, ARGV("unshare"), 1);
+    need(checks, "namespaces", work, work ? "images can be built in private ones" : cause,
+         "allow user namespaces (sysctl user.max_user_namespaces), or give a container "
+         "CAP_SYS_ADMIN");
+}
+
+static bool can_create(const char *path)
+{
+    if (file_exists(path))
+        return g_file_test(path, G_FILE_TEST_IS_DIR) && access(path, W_OK | X_OK) == 0;
+    g_autofree char *parent = g_path_get_dirname(path);
+    return can_create(parent);
+}
+
+static void check_cache(GPtrArray *checks)
+{
+    g_autofree char *cache = cache_folder();
+    if (!can_create(cache)) {
+        g_autofree char *detail = g_strdup_printf("cannot write to %s", cache);
+        need(checks, "cache", false, detail, "set XDG_CACHE_HOME to a folder of your own");
+        return;
+    }
+    const int64_t space = free_bytes(cache);
+    g_autofree char *detail = g_strdup_printf("%s free in %s", format_size(space).text, cache);
+    g_autofree char *fix =
+        g_strdup_printf("a first run needs %s; free some, or set XDG_CACHE_HOME to a larger disk",
+                        format_size(LEAST_CACHE_BYTES).text);
+    needs_add(checks, space >= LEAST_CACHE_BYTES ? NEED_MET : NEED_LIMITED, "cache", fix, "%s",
+              detail);
+}
+
+static void check_kvm(GPtrArray *checks, Accel accel)
+{
+    const bool forbidden = file_exists("/dev/kvm") && access("/dev/kvm", R_OK | W_OK) != 0;
+    if (accel == ACCEL_KVM)
+        needs_add(checks, NEED_MET, "kvm", NULL, "a kernel boots under it");
+    else
+        needs_add(checks, NEED_LIMITED, "kvm",
+                  forbidden
+                      ? "join the group kvm and log in again; the CPU must show vmx or svm"
+                      : "enable VT-x or AMD-V in the firmware; in a VM, nested virtualisation",
+                  "emulating: timings do not carry over to hardware");
+}
+
+static GPtrArray *examine(Accel accel)
+{
+    GPtrArray *checks = needs_new();
+    check_programs(checks);
+    check_ipmitool(checks);
+    check_libvirt_driver(checks);
+    check_kernel(checks);
+    if (geteuid() == 0) {
+        check_libvirt_user(checks);
+    } else {
+        check_program(checks, "newuidmap", "uidmap");
+        check_subordinate_ids(checks, "/etc/subuid", "--add-subuids");
+        check_subordinate_ids(checks, "/etc/subgid", "--add-subgids");
+    }
+    check_namespaces(checks);
+    check_cache(checks);
+    check_kvm(checks, accel);
+    return checks;
+}
+
+static bool is_ready(const GPtrArray *checks)
+{
+    return needs_are_met(checks, "this machine", NULL);
+}
+
+static void print_text(const GPtrArray *checks)
+{
+    needs_print(checks);
+    puts(is_ready(checks) ? "\nThis machine is ready to build images and run VMs."
+                          : "\nThis machine is not ready. Each lack above has its fix below it.");
+}
+
+static void print_json(const GPtrArray *checks, Accel accel)
+{
+    g_autoptr(json_t) document = json_document();
+    json_object_set_new(document, "ready", json_boolean(is_ready(checks)));
+    json_object_set_new(document, "accelerator", json_text(accel_name(accel)));
+    json_object_set_new(document, "checks", needs_as_json(checks));
+    json_print(document);
+}
+
+ExitCode command_doctor(char *const *arguments, GError **error)
+{
+    const Usage usage = {
+        .synopsis = "doctor [OPTIONS]",
+        .summary = "Says what this machine can and cannot do, with the fix for each lack. Exits "
+                   "with 3 if it is not ready.",
+    };
+    Format format;
+    g_auto(GStrv) operands = cli_parse(&usage, arguments, &format, error);
+    Accel accel;
+    if (!operands || !accel_choose(ACCEL_AUTO, &accel, error))
+        return EXIT_NOT_READY;
+
+    g_autoptr(GPtrArray) checks = examine(accel);
+    if (!interrupt_check(error))
+        return EXIT_NOT_READY;
+    if (format == FORMAT_JSON)
+        print_json(checks, accel);
+    else
+        print_text(checks);
+    return is_ready(checks) ? EXIT_DONE : EXIT_NOT_READY;
+}

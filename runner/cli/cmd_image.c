@@ -1,0 +1,215 @@
+/* labrun image build */
+#include "image/image.h"
+
+#include <stdio.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "base/json_values.h"
+#include "base/message.h"
+#include "cli/cli.h"
+#include "image/bootable.h"
+#include "image/image_lock.h"
+#include "yaml/lookup.h"
+
+/* Copies the file at `*path` to FOLDER/NAME.SUFFIX, and makes `*path` name the copy. */
+static bool export_file(char **path, const char *folder, const char *name, const char *suffix,
+                        GError **error)
+{
+    g_autofree char *file = g_strconcat(name, suffix, NULL);
+    g_autofree char *copy = path_join(folder, file);
+    g_autofree char *partial = g_strconcat(copy, ".partial", NULL);
+    if (!file_copy(*path, partial, error) ||
+        (rename(partial, copy) != 0 && !fail_errno(error, "write", copy))) {
+        tree_remove(partial, NULL);
+        return false;
+    }
+    g_free(*path);
+    *path = g_steal_pointer(&copy);
+    return true;
+}
+
+/* An image holds the files that its recipe names, so its copy is no more open than any of them. */
+static void keep_private(const Node *node, const char *folder)
+{
+    if (node->file)
+        umask_keep_private(node->file, folder);
+    FOR_EACH (const Node, child, node->children)
+        keep_private(child, folder);
+}
+
+static bool export_image(Image *image, const char *folder, GError **error)
+{
+    return export_file(&image->disk, folder, image->name, ".qcow2", error) &&
+           export_file(&image->kernel, folder, image->name, ".vmlinuz", error) &&
+           export_file(&image->initramfs, folder, image->name, ".initramfs", error) &&
+           export_file(&image->lock, folder, image->name, ".lock.json", error);
+}
+
+static bool export_bootable(Image *image, const char *folder, const char *keys, GError **error)
+{
+    g_autofree char *disk = g_strdup_printf("%s/%s.bootable.raw", folder, image->name);
+    g_autofree char *partial = g_strconcat(disk, ".partial", NULL);
+    if (!bootable_copy(image->disk, partial, keys, error) ||
+        (rename(partial, disk) != 0 && !fail_errno(error, "write", disk))) {
+        tree_remove(partial, NULL);
+        return false;
+    }
+    g_free(image->disk);
+    image->disk = g_steal_pointer(&disk);
+    if (keys) {
+        g_free(image->sha256);
+        image->sha256 = file_sha256(image->disk, error);
+    }
+    return image->sha256 &&
+           export_file(&image->lock, folder, image->name, ".bootable.lock.json", error);
+}
+
+static bool check_options_for_base(const Recipe *recipe, bool bootable, bool locked, GError **error)
+{
+    if (!recipe->base || (!bootable && !locked))
+        return true;
+    return fail(error, ERROR_INPUT,
+                "%s is for images built from packages, and %s adopts a disk" HINT
+                "leave out the option, or the recipe's `base`",
+                bootable ? "--bootable" : "--locked", recipe->name);
+}
+
+/* What is exported replaces any file that starts with the image's name. */
+static bool check_base_is_spared(const Recipe *recipe, const char *out, GError **error)
+{
+    if (!recipe->base || !out)
+        return true;
+    g_autofree char *prefix = g_strconcat(recipe->name, ".", NULL);
+    g_autoptr(GPtrArray) names = folder_list(out);
+    FOR_EACH (const char, name, names) {
+        g_autofree char *path = path_join(out, name);
+        if (g_str_has_prefix(name, prefix) && file_is_same(path, recipe->base))
+            return fail(error, ERROR_INPUT,
+                        "the image could replace %s, the disk that it adopts" HINT
+                        "choose another --out",
+                        path);
+    }
+    return true;
+}
+
+static char *read_keys(const char *path, bool bootable, const char *out, GError **error)
+{
+    if (bootable && out)
+        return bootable_read_keys(path, error);
+    error_set(error, ERROR_INPUT,
+              "--ssh-key goes into a copy of a bootable disk" HINT "add --bootable and --out DIR");
+    return NULL;
+}
+
+static void print_image(const Image *image, Format format)
+{
+    const struct {
+        const char *name;
+        const char *value;
+    } rows[] = {
+        {"name", image->name},
+        {"image", image->disk},
+        {"sha256", image->sha256},
+        {"lock", image->lock},
+        {"kernel", image->kernel},
+        {"initramfs", image->initramfs},
+        {"kernel_release", image->kernel_release},
+    };
+    g_autoptr(json_t) document = json_document();
+    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
+        if (format == FORMAT_JSON)
+            json_object_set_new(document, rows[i].name, json_text(rows[i].value));
+        else
+            printf("%-15s %s\n", rows[i].name, rows[i].value);
+    }
+    if (format == FORMAT_JSON)
+        json_print(document);
+}
+
+static Recipe *load_recipe(const char *word, const char *kernel_word, GError **error)
+{
+    g_auto(KernelChoice) kernel = {0};
+    if (kernel_word) {
+        g_autoptr(Node) node = node_new_text(kernel_word, (Position){"--kernel", 0});
+        Fields fields = fields_open(NULL, "--kernel");
+        value_kernel(&fields, node, &kernel);
+        if (!fields_close(&fields, error))
+            return NULL;
+    }
+    g_autofree char *path = lookup_file(FILE_RECIPE, word, ".", error);
+    return path ? recipe_load_with(path, &kernel, error) : NULL;
+}
+
+ExitCode command_image_build(char *const *arguments, GError **error)
+{
+    g_autofree char *out = NULL;
+    g_autofree char *accel = NULL;
+    g_autofree char *locked = NULL;
+    g_autofree char *kernel = NULL;
+    g_autofree char *ssh_key = NULL;
+    gboolean bootable = false;
+    gboolean rebuild = false;
+    const GOptionEntry entries[] = {
+        {"out", 0, 0, G_OPTION_ARG_FILENAME, &out,
+         "also copy the disk, kernel, initramfs and lock into this folder", "DIR"},
+        {"locked", 0, 0, G_OPTION_ARG_FILENAME, &locked,
+         "install exactly this lock's packages; cached ones need no network", "FILE"},
+        {"kernel", 0, 0, G_OPTION_ARG_FILENAME, &kernel,
+         "a package, .deb or built tree, in place of the recipe's kernel", "KERNEL"},
+        {"rebuild", 0, 0, G_OPTION_ARG_NONE, &rebuild,
+         "build it even if it is cached, with the mirror's current packages unless --locked", NULL},
+        {"bootable", 0, 0, G_OPTION_ARG_NONE, &bootable,
+         "make a whole disk that boots a server under BIOS or UEFI", NULL},
+        {"ssh-key", 0, 0, G_OPTION_ARG_FILENAME, &ssh_key,
+         "let this public key log in as root to the bootable disk in --out", "FILE"},
+        {"accel", 0, 0, G_OPTION_ARG_STRING, &accel,
+         "auto, kvm or emulated: how to run the VM that inspects the disk", "MODE"},
+        {0},
+    };
+    const Usage usage = {
+        .synopsis = "image build NAME|FILE [OPTIONS]",
+        .summary = "Builds a guest image from a recipe, unless it is cached. LABRUN_MIRROR names "
+                   "a Debian mirror to use in place of this machine's own.",
+        .options = entries,
+        .least_operands = 1,
+        .most_operands = 1,
+    };
+    Format format;
+    g_auto(GStrv) operands = cli_parse(&usage, arguments, &format, error);
+    ImageOptions options = {.accel = ACCEL_AUTO,
+                            .rebuild = rebuild,
+                            .is_unused = !out,
+                            .flavour = bootable ? &bootable_flavour : &guest_flavour};
+    if (!operands || (accel && !accel_parse(accel, &options.accel, error)))
+        return EXIT_BAD_INPUT;
+
+    g_autofree char *keys = ssh_key ? read_keys(ssh_key, bootable, out, error) : NULL;
+    if (ssh_key && !keys)
+        return EXIT_BAD_INPUT;
+
+    g_autoptr(Recipe) recipe = load_recipe(operands[0], kernel, error);
+    if (recipe && (!check_options_for_base(recipe, bootable, locked, error) ||
+                   !check_base_is_spared(recipe, out, error)))
+        return EXIT_BAD_INPUT;
+    g_autoptr(json_t) lock =
+        recipe && locked ? lock_load(locked, recipe, options.flavour, error) : NULL;
+    if (!recipe || (locked && !lock) || (out && !folder_make(out, error)))
+        return EXIT_BAD_INPUT;
+    options.locked = lock;
+
+    g_autoptr(Image) image = image_get(recipe, &options, error);
+    if (out)
+        keep_private(recipe->document, out);
+    /* No list of secrets is whole, so an adopted disk is private whatever its original is. */
+    if (recipe->base)
+        umask(S_IRWXG | S_IRWXO);
+    if (!image || (out && !(bootable ? export_bootable(image, out, keys, error)
+                                     : export_image(image, out, error))))
+        return EXIT_NOT_READY;
+    if (bootable && !keys)
+        say("nobody can log in to this disk yet: --ssh-key FILE with --out DIR adds a key to a "
+            "copy");
+    print_image(image, format);
+    return EXIT_DONE;
+}

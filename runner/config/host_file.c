@@ -1,0 +1,144 @@
+#include "config/host_file.h"
+
+#include "base/process.h"
+#include "base/text.h"
+#include "kernel/cpu_list.h"
+#include "yaml/yaml_file.h"
+
+#define DEFAULT_DATADIR "/var/cache/labrun"
+/* A large server can spend ten minutes in its firmware. */
+#define DEFAULT_BOOT_SECONDS (20 * 60)
+#define LEAST_BOOT_SECONDS 10
+
+static void field_matching(Fields *fields, const char *key, const char *pattern, const char *hint,
+                           char **value)
+{
+    const Node *node = field_text(fields, key, value);
+    if (node && !g_regex_match_simple(pattern, *value, G_REGEX_DOLLAR_ENDONLY, 0))
+        error_set_at(fields_error(fields), node->at, "%s: \"%s\" is not valid" HINT "%s", key,
+                     *value, hint);
+}
+
+static void field_folder(Fields *fields, const char *key, char **path)
+{
+    field_matching(fields, key, "^/[^[:cntrl:]]*$", "give an absolute path on the host", path);
+    if (!*path || mistakes_count(fields->mistakes) > 0)
+        return;
+    g_autofree char *given = *path;
+    *path = g_canonicalize_filename(given, "/");
+}
+
+static void field_cpus(Fields *fields, const char *key, char **list)
+{
+    g_autoptr(GPtrArray) ranges = list_new(g_free);
+    const Node *node = field_texts(fields, key, ranges);
+    if (!node)
+        return;
+    g_autofree char *joined = strings_join(ranges, ",");
+    GString *text = g_string_new(joined);
+    g_string_replace(text, " ", "", 0);
+    *list = g_string_free(text, false);
+    if (cpu_list_count(*list) == 0)
+        error_set_at(fields_error(fields), node->at,
+                     "%s: \"%s\" is not a list of CPUs" HINT "write them as in 0-13,28-41", key,
+                     joined);
+}
+
+/* Each item of a list is one word; a single value is split as a shell would. */
+static void read_ssh_options(Fields *fields, GPtrArray *options)
+{
+    const Node *node = field_any(fields, "ssh_options");
+    if (node && node->kind == NODE_LIST)
+        field_texts(fields, "ssh_options", options);
+    else
+        field_arguments(fields, "ssh_options", options);
+}
+
+static void read_boot(Fields *fields, HostSettings *host)
+{
+    const char *method = NULL;
+    field_word(fields, "boot", ARGV("auto", "grub", "kexec"), &method);
+    host->boot = streq(method, "grub")    ? BOOT_GRUB
+                 : streq(method, "kexec") ? BOOT_KEXEC
+                                          : BOOT_DETECT;
+    const Node *timeout = field_duration(fields, "boot_timeout", &host->boot_seconds);
+    if (timeout && host->boot_seconds < LEAST_BOOT_SECONDS)
+        error_set_at(fields_error(fields), timeout->at,
+                     "boot_timeout: no machine reboots in %s" HINT
+                     "give it the time of two boots, such as 20min",
+                     timeout->text);
+}
+
+static void read_tuning(Fields *fields, HostSettings *host)
+{
+    field_matching(fields, "governor", "^[a-z_]+$", "name one, such as performance",
+                   &host->governor);
+    bool turbo;
+    if (field_switch(fields, "turbo", &turbo))
+        host->turbo = turbo ? TURBO_ON : TURBO_OFF;
+    field_cpus(fields, "server_cpus", &host->server_cpus);
+    field_cpus(fields, "client_cpus", &host->client_cpus);
+}
+
+HostSettings *host_settings_read(Node *document, const char *file, GError **error)
+{
+    g_autoptr(HostSettings) host = g_new(HostSettings, 1);
+    *host = (HostSettings){.name = lookup_name_of(file),
+                           .file = g_strdup(file),
+                           .ssh_options = list_new(g_free),
+                           .boot_seconds = DEFAULT_BOOT_SECONDS,
+                           .datadir = g_strdup(DEFAULT_DATADIR)};
+
+    Fields fields = fields_open(document, "a host file");
+    field_matching(&fields, "ssh", "^[^-\\s]\\S*$",
+                   "write USER@ADDRESS or a name from your ssh config; options go in ssh_options",
+                   &host->ssh);
+    read_ssh_options(&fields, host->ssh_options);
+    read_boot(&fields, host);
+    field_folder(&fields, "bindir", &host->bindir);
+    field_folder(&fields, "datadir", &host->datadir);
+    power_settings_read(&fields, &host->power, &host->console);
+    read_tuning(&fields, host);
+    field_switch(&fields, "allow_other_postgres", &host->allow_other_postgres);
+    if (!host->ssh)
+        error_set_at(fields_error(&fields), document->at,
+                     "the host file lacks `ssh`" HINT "write `ssh: USER@ADDRESS`");
+    return fields_close(&fields, error) ? g_steal_pointer(&host) : NULL;
+}
+
+HostSettings *host_settings_load(const char *name, GError **error)
+{
+    g_autofree char *file = lookup_file(FILE_HOST, name, ".", NULL);
+    if (file) {
+        g_autoptr(Node) document = yaml_load(file, error);
+        return document ? host_settings_read(document, file, error) : NULL;
+    }
+
+    g_autoptr(GPtrArray) declared = lookup_names(FILE_HOST);
+    const char *meant = closest_word(name, declared);
+    error_set(error, ERROR_INPUT, "no host \"%s\" is declared in lab/hosts/, so none was contacted",
+              name);
+    if (meant)
+        error_append(error, HINT "did you mean %s?", meant);
+    error_append(error,
+                 HINT "`labrun host add %s USER@ADDRESS` declares a machine that labrun may "
+                      "reboot; `labrun-rehearsal-host start`, or in a checkout "
+                      "`make rehearsal-host`, starts one to practise on",
+                 strpbrk(name, "/@") ? "NAME" : name);
+    return NULL;
+}
+
+void host_settings_free(HostSettings *host)
+{
+    g_free(host->name);
+    g_free(host->file);
+    g_free(host->ssh);
+    g_ptr_array_unref(host->ssh_options);
+    g_free(host->bindir);
+    g_free(host->datadir);
+    power_settings_clear(&host->power, &host->console);
+    g_free(host->governor);
+    g_free(host->server_cpus);
+    g_free(host->client_cpus);
+    g_free(host);
+}

@@ -1,0 +1,40 @@
+/* A host file: how to reach a machine, and what labrun may do there. */
+#pragma once
+
+#include "power/power_settings.h"
+
+typedef enum {
+    BOOT_DETECT,
+    BOOT_GRUB,
+    BOOT_KEXEC,
+} BootChoice;
+
+typedef enum {
+    TURBO_AS_FOUND,
+    TURBO_ON,
+    TURBO_OFF,
+} Turbo;
+
+typedef struct {
+    char *name;
+    char *file;
+    char *ssh; /* USER@ADDRESS, or a name in the user's ssh config */
+    GPtrArray *ssh_options;
+    BootChoice boot;
+    double boot_seconds; /* from a reboot until sshd must answer */
+    char *bindir;        /* NULL: found or installed */
+    char *datadir;
+    PowerSettings power;
+    ConsoleSettings console;
+    char *governor; /* NULL: as found */
+    Turbo turbo;
+    char *server_cpus; /* a list such as 0-3,8; NULL for any */
+    char *client_cpus;
+    bool allow_other_postgres;
+} HostSettings;
+
+/* Refuses a name that no file declares, and says how to declare it. */
+HostSettings *host_settings_load(const char *name, GError **error);
+HostSettings *host_settings_read(Node *document, const char *file, GError **error);
+void host_settings_free(HostSettings *host);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(HostSettings, host_settings_free)

@@ -1,0 +1,36 @@
+/* The way to a host: a root shell that is found again after a reboot, a crash or a hang. */
+#pragma once
+
+#include "config/host_file.h"
+#include "shell/shell.h"
+
+typedef struct {
+    const HostSettings *host;
+    const char *runtime;  /* a private folder for sockets */
+    bool may_power_cycle; /* set once the BMC is known to be this host's */
+    unsigned power_cycles;
+    Shell *shell; /* NULL while there is no connection */
+    char *boot_id;
+    char *cmdline;
+    char *ending_boot_id; /* of a boot that was told to end, and may answer for a while yet */
+    const char *ending_verb;
+} Link;
+
+Link *link_new(const HostSettings *host, const char *runtime);
+void link_free(Link *link);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Link, link_free)
+
+/* One attempt. No link ever leads to the controller itself. */
+bool link_connect(Link *link, GError **error);
+
+/*
+ * Makes sure of a working shell: waits out a boot, and then uses the power switch. A host that
+ * stays away is ERROR_NOT_READY.
+ */
+bool link_reach(Link *link, GError **error);
+
+/* Ends the boot with `systemctl VERB`, and reaches the next one. */
+bool link_reboot(Link *link, const char *verb, GError **error);
+
+/* Whether the running boot is one of labrun's; with a token, whether it is that one. */
+bool link_is_in_test_boot(const Link *link, const char *token);

@@ -1,0 +1,86 @@
+#include "host/host_facts.h"
+
+#include "base/asset.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "host/places.h"
+
+#define SURVEY_SECONDS 300
+
+Survey *survey_take(const Link *link, GError **error)
+{
+    const HostSettings *host = link->host;
+    const RemoteCommand command = {.argv = SCRIPT("runner/host/host-facts.sh", host->bindir ?: "",
+                                                  host->datadir, SETS_FOLDER, LEASE_FOLDER)};
+    g_autofree char *output =
+        shell_read(link->shell, "surveying the host", &command, SURVEY_SECONDS, error);
+    return output ? survey_parse(output) : NULL;
+}
+
+static const char *text_of(GStringChunk *strings, const char *output, const char *prefix)
+{
+    g_autofree char *value = line_after(output, prefix);
+    g_autofree char *valid = g_utf8_make_valid(value ?: "", -1);
+    return g_string_chunk_insert(strings, valid);
+}
+
+static int64_t bytes_of(const char *output, const char *prefix)
+{
+    g_autofree char *text = line_after(output, prefix);
+    int64_t kb;
+    return text && parse_integer(text, &kb) && kb >= 0 && kb <= INT64_MAX / KIB ? kb * KIB : 0;
+}
+
+Survey *survey_parse(const char *output)
+{
+    GStringChunk *strings = g_string_chunk_new(KIB);
+    Survey *survey = g_new(Survey, 1);
+#define TEXT(name) .name = text_of(strings, output, #name "=")
+    *survey = (Survey){
+        TEXT(system),
+        TEXT(suite),
+        TEXT(architecture),
+        TEXT(virtualization),
+        TEXT(container),
+        TEXT(firmware),
+        TEXT(uuid),
+        TEXT(cmdline),
+        TEXT(release),
+        TEXT(kernel),
+        TEXT(initramfs),
+        TEXT(missing_tools),
+        TEXT(grub_folder),
+        TEXT(grub_obstacle),
+        TEXT(kexec_obstacle),
+        TEXT(kexec),
+        TEXT(apt),
+        TEXT(bindir),
+        TEXT(server_user),
+        TEXT(other_postgres),
+        TEXT(datadir_obstacle),
+        TEXT(holder),
+        TEXT(cpus),
+        TEXT(governors),
+        TEXT(turbo_switch),
+        TEXT(gigabyte_pages),
+        .memory_bytes = bytes_of(output, "memory_kb="),
+        .free_bytes = bytes_of(output, "free_kb="),
+        .cached_bytes = bytes_of(output, "cached_kb="),
+        .strings = strings,
+    };
+#undef TEXT
+    return survey;
+}
+
+void survey_free(Survey *survey)
+{
+    g_string_chunk_free(survey->strings);
+    g_free(survey);
+}
+
+const char *survey_accelerator(const Survey *survey)
+{
+    if (streq(survey->virtualization, "qemu") || streq(survey->virtualization, "bochs"))
+        return "emulated";
+    return streq(survey->virtualization, "kvm") ? "kvm" : NULL;
+}

@@ -1,0 +1,46 @@
+/* What a host is like, read in one command that changes nothing. Judging it is elsewhere. */
+#pragma once
+
+#include "host/host_connection.h"
+
+/* Strings are never NULL; what the host lacks is empty. survey.sh says what each one means. */
+typedef struct {
+    const char *system;
+    const char *suite;
+    const char *architecture;
+    const char *virtualization;
+    const char *container;
+    const char *firmware;
+    const char *uuid;
+    const char *cmdline;
+    const char *release;
+    const char *kernel;
+    const char *initramfs;
+    const char *missing_tools;
+    const char *grub_folder;
+    const char *grub_obstacle;
+    const char *kexec_obstacle;
+    const char *kexec;
+    const char *apt;
+    const char *bindir;
+    const char *server_user;
+    const char *other_postgres;
+    const char *datadir_obstacle;
+    const char *holder;
+    const char *cpus;
+    const char *governors;
+    const char *turbo_switch;
+    const char *gigabyte_pages;
+    int64_t memory_bytes;
+    int64_t free_bytes;   /* where the data goes */
+    int64_t cached_bytes; /* of data sets */
+    GStringChunk *strings;
+} Survey;
+
+Survey *survey_take(const Link *link, GError **error);
+Survey *survey_parse(const char *output);
+void survey_free(Survey *survey);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Survey, survey_free)
+
+/* "emulated", "kvm", or NULL for hardware and all else. */
+const char *survey_accelerator(const Survey *survey);

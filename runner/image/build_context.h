@@ -1,0 +1,25 @@
+/*
+ * The kit: a folder with the build scripts and everything that they read.
+ *
+ *     guest/        the flavour's files
+ *     apt.conf      proxies and date checks
+ *     wanted        what apt is asked for, one on each line
+ *     suites        more suites of the mirror, one on each line
+ *     sources.list  the recipe's own sources, with their keys in keys/
+ *     files/        the recipe's files, at their places
+ *     script        the recipe's script, if it has one
+ *     kernel.deb    a link to the kernel, if that is a .deb
+ *     kernel-tree   the same for a built tree; kernel-files lists what to take from it
+ */
+#pragma once
+
+#include "image/image_kind.h"
+
+#define SCRIPT_ASSETS "runner/image"
+
+bool kit_write(const char *kit, const Recipe *recipe, const Flavour *flavour, GError **error);
+
+/* What apt is asked for: what the flavour needs, then what the recipe names. */
+GPtrArray *kit_packages(const Recipe *recipe, const Flavour *flavour);
+/* A hash of labrun's own part in an image: the scripts and the flavour's files. */
+char *kit_sha256(const Flavour *flavour);

@@ -1,0 +1,46 @@
+#include "base/file.h"
+#include "base/message.h"
+#include "base/process.h"
+#include "image/image_kind.h"
+#include "image/inspect.h"
+
+#define CONVERT_SECONDS 1800
+
+static char *finish_guest(const Finishing *finishing, GError **error)
+{
+    g_autofree char *disk = cache_file(finishing->entry, DISK_FILE);
+    const Command convert = {
+        .argv = ARGV("qemu-img", "convert", "-f", "raw", "-O", "qcow2", finishing->packed, disk),
+    };
+    if (!process_run(&convert, CONVERT_SECONDS, error) || !tree_remove(finishing->packed, error))
+        return NULL;
+
+    progress("image %s: inspecting the disk", finishing->recipe->name);
+    g_autofree char *kernel = cache_file(finishing->entry, KERNEL_FILE);
+    g_autofree char *initramfs = cache_file(finishing->entry, INITRAMFS_FILE);
+    const Inspection inspection = {
+        .disk = disk,
+        .root = APPLIANCE_DISK,
+        .bindir = finishing->bindir,
+        .kernel = kernel,
+        .initramfs = initramfs,
+        .scratch = finishing->workspace->scratch,
+        .accel = finishing->accel,
+    };
+    return inspect_disk(&inspection, error);
+}
+
+static const char *const packages[] = {
+    "apt",      "mawk", "mount", "kmod", "iproute2", "openssh-server", "tiny-initramfs",
+    "xz-utils", NULL,
+};
+
+const Flavour guest_flavour = {
+    .name = "guest",
+    .packages = packages,
+    .disk_file = DISK_FILE,
+    .assets = "images/guest",
+    .customize = "customize.sh",
+    .pack = "pack.sh",
+    .finish = finish_guest,
+};

@@ -1,0 +1,54 @@
+#include "kernel/host_parameters.h"
+
+#include "base/text.h"
+#include "kernel/cmdline_effect.h"
+
+/* A panic must end in a reboot, which is the normal one. The pause lets a console catch up. */
+#define REBOOT_ON_PANIC "panic=5"
+#define BYTES_FOR_BOOT_IMAGE 128
+
+/* For pools the first value wins, so the host's would; the loader writes the first two anew. */
+static const char *const never_kept[] = {
+    "BOOT_IMAGE",
+    "initrd",
+    "hugepages",
+    "hugepagesz",
+    "default_hugepagesz",
+    "panic",
+    "sysctl.vm.nr_hugepages",
+    NULL,
+};
+
+char *boot_cmdline(const BootParameters *parameters, GError **error)
+{
+    g_autoptr(GPtrArray) kept = list_new(g_free);
+    g_autoptr(GPtrArray) for_init = list_new(g_free);
+    g_autoptr(GPtrArray) own = cmdline_words(parameters->own);
+    FOR_EACH (const char, word, own) {
+        g_autofree char *name = cmdline_word_name(word);
+        if (for_init->len > 0 || streq(word, "--"))
+            strings_add_all(for_init, word, NULL);
+        else if (!g_strv_contains(never_kept, name) &&
+                 !strings_contain(parameters->controlled, name))
+            strings_add_all(kept, word, NULL);
+    }
+    strings_add_all(kept, REBOOT_ON_PANIC, NULL);
+
+    g_autofree char *before = strings_join(kept, " ");
+    g_autofree char *token = g_strconcat(TOKEN_PARAMETER, parameters->token, NULL);
+    g_autofree char *composed = cmdline_compose(before, parameters->variant, token);
+    g_autoptr(GPtrArray) words = cmdline_words(composed);
+    const bool has_separator = strings_contain(words, "--");
+    for (unsigned i = has_separator; i < for_init->len; i++)
+        strings_add_all(words, for_init->pdata[i], NULL);
+
+    g_autofree char *cmdline = strings_join(words, " ");
+    const int excess = (int)strlen(cmdline) - (LONGEST_CMDLINE - BYTES_FOR_BOOT_IMAGE);
+    if (excess <= 0)
+        return g_steal_pointer(&cmdline);
+    error_set(error, ERROR_INPUT,
+              "with the host's own parameters, the cmdline is too long for the kernel" HINT
+              "shorten it by %d bytes",
+              excess);
+    return NULL;
+}

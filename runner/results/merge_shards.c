@@ -1,0 +1,159 @@
+#include "results/merge_shards.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "config/matrix.h"
+#include "results/identity.h"
+#include "results/results_folder.h"
+#include "store/store.h"
+
+typedef struct {
+    const char *folder;
+    CampaignRecord *record;
+} Part;
+
+/* One attempt at one turn of the schedule. */
+typedef struct {
+    const Part *part;
+    TrialRecord *trial;
+} Entry;
+
+static void part_free(Part *part)
+{
+    campaign_record_free(part->record);
+    g_free(part);
+}
+
+static char *find_misfit(const CampaignRecord *a, const CampaignRecord *b)
+{
+    if (a->shard.count && b->shard.count && a->shard.count != b->shard.count)
+        return g_strdup_printf("it was cut into %d and into %d", a->shard.count, b->shard.count);
+    return find_other_design(a, b);
+}
+
+static bool add_part(GPtrArray *parts, const char *folder, GError **error)
+{
+    g_autoptr(CampaignRecord) record = store_read(folder, error);
+    if (!record)
+        return false;
+    if (record->machines->len == 0)
+        return fail(error, ERROR_INPUT,
+                    "%s is a campaign of its own, not a shard" HINT
+                    "merge joins runs of --shard K/N; `labrun compare` sets campaigns side by side",
+                    folder);
+    FOR_EACH (const Part, other, parts) {
+        g_autofree char *misfit = find_misfit(other->record, record);
+        if (misfit)
+            return fail(error, ERROR_INPUT,
+                        "%s and %s are not shards of one schedule: %s" HINT
+                        "give every shard the same matrix, options, --seed and software",
+                        other->folder, folder, misfit);
+    }
+    const Part part = {folder, g_steal_pointer(&record)};
+    g_ptr_array_add(parts, g_memdup2(&part, sizeof part));
+    return true;
+}
+
+static int by_round(const void *a, const void *b)
+{
+    return ((const Entry *)a)->trial->round - ((const Entry *)b)->trial->round;
+}
+
+/* A trial that several folders hold is taken once. Two runs of one turn leave no honest choice. */
+static GArray *gather_trials(const GPtrArray *parts, GError **error)
+{
+    g_autoptr(GArray) entries = g_array_new(false, false, sizeof(Entry));
+    g_autoptr(GHashTable) places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    FOR_EACH (const Part, part, parts) {
+        FOR_EACH (TrialRecord, trial, part->record->trials) {
+            g_autofree char *key =
+                g_strdup_printf("%d %d %s", trial->round, trial->attempt, trial->variant);
+            const unsigned place = GPOINTER_TO_UINT(g_hash_table_lookup(places, key));
+            const Entry *known = place ? &g_array_index(entries, Entry, place - 1) : NULL;
+            if (known && !streq(known->trial->uuid, trial->uuid)) {
+                error_set(error, ERROR_INPUT,
+                          "%s and %s are two different runs of round %d" HINT
+                          "leave one out, and not for its figures",
+                          known->part->folder, part->folder, trial->round);
+                return NULL;
+            }
+            if (known)
+                continue;
+            g_array_append_vals(entries, &((Entry){part, trial}), 1);
+            g_hash_table_insert(places, g_steal_pointer(&key), GUINT_TO_POINTER(entries->len));
+        }
+    }
+    g_array_sort(entries, by_round);
+    return g_steal_pointer(&entries);
+}
+
+static bool copy_if_present(const char *from, const char *to, const char *name, GError **error)
+{
+    g_autofree char *source = path_join(from, name);
+    g_autofree char *destination = path_join(to, name);
+    return !file_exists(source) || tree_copy(source, destination, error);
+}
+
+static bool copy_files(const Part *first, const GArray *entries, const char *out, GError **error)
+{
+    for (const char *const *name =
+             ARGV(SAVED_MATRIX_FILE, SAVED_INPUTS_FOLDER, LOCKS_FOLDER, BUILDS_FILE);
+         *name; name++)
+        if (!copy_if_present(first->folder, out, *name, error))
+            return false;
+    FOR_EACH_VALUE (const Entry, entry, entries) {
+        /* The shard may be a stranger's, and must not choose where we write. */
+        const char *logs = entry->trial->folder ?: "";
+        if (g_regex_match_simple("^" TRIALS_FOLDER "/[0-9][^/]*\\z", logs, G_REGEX_RAW, 0) &&
+            !copy_if_present(entry->part->folder, out, logs, error))
+            return false;
+    }
+    return true;
+}
+
+/* The first part's record becomes the whole's. */
+static bool write_database(const GPtrArray *parts, const GArray *entries, const char *out,
+                           GError **error)
+{
+    CampaignRecord *first = ((const Part *)parts->pdata[0])->record;
+    g_autoptr(GPtrArray) trials = g_ptr_array_new();
+    FOR_EACH_VALUE (const Entry, entry, entries)
+        g_ptr_array_add(trials, entry->trial);
+    char *started_at = first->started_at;
+    FOR_EACH (const Part, part, parts) {
+        FOR_EACH (const MachineRecord, machine, part->record->machines)
+            if (!campaign_machine(first, machine->name))
+                record_add_machine(first, machine);
+        FOR_EACH (const char, warning, part->record->warnings)
+            strings_add_once(first->warnings, warning);
+        if (g_strcmp0(part->record->started_at, started_at) < 0)
+            started_at = part->record->started_at;
+    }
+
+    CampaignRecord whole = *first;
+    whole.shard = (Shard){0};
+    whole.started_at = started_at;
+    whole.trials = trials;
+    g_autoptr(Store) store = store_create(out, &whole, error);
+    return store != NULL;
+}
+
+bool merge_shards(const char *const *folders, const char *out, GError **error)
+{
+    g_autoptr(GPtrArray) parts = list_new(part_free);
+    for (; *folders; folders++)
+        if (!add_part(parts, *folders, error))
+            return false;
+    g_autoptr(GArray) entries = gather_trials(parts, error);
+    if (!entries || !results_check_free(out, error))
+        return false;
+
+    FOR_EACH (const Part, part, parts)
+        results_keep_private(part->folder, out);
+    g_autoptr(Journal) journal = journal_open(error);
+    g_autoptr(Hold) hold = journal ? hold_take_new(out, journal, error) : NULL;
+    g_autofree char *mark = path_join(out, MERGING_FILE);
+    return hold && file_write(mark, "", error) &&
+           copy_files(parts->pdata[0], entries, out, error) &&
+           write_database(parts, entries, out, error) && tree_remove(mark, error);
+}

@@ -1,0 +1,210 @@
+#include "target/local/local.h"
+
+#include <errno.h>
+#include <sched.h>
+#include <stdio.h>
+
+#include "base/cache.h"
+#include "base/file.h"
+#include "base/message.h"
+#include "plan/running_kernel.h"
+#include "shell/local_shell.h"
+#include "target/data_folders.h"
+#include "target/local/local_system.h"
+
+/* In a cache entry, which locks it and lets `labrun clean` find it. */
+#define SET "set"
+
+typedef struct {
+    Target target;
+    Workspace *workspace;
+    LocalHome home;
+    char *live;
+    char *cluster; /* in `live` */
+    Sources *sources;
+    GHashTable *systems;   /* Variant -> LocalSystem */
+    GHashTable *data_sets; /* a key -> CacheEntry */
+    Shell *chores;         /* for the data, which needs no boot */
+    Shell *shell;          /* NULL between trials */
+} Local;
+
+static bool local_prepare(Target *target, const Plan *plan, GError **error)
+{
+    Local *local = (Local *)target;
+    /* First what fails quickly. */
+    FOR_EACH (const Variant, variant, plan->variants)
+        if (!running_kernel_check_pool(variant, error) ||
+            (variant->asked->build && !sources_get(local->sources, variant->asked->build, error)))
+            return false;
+    if (!local_home_make(&local->home, local->workspace, error))
+        return false;
+    local->live = path_join(local->home.folder, LOCAL_LIVE);
+    local->cluster = path_join(local->live, LIVE_CLUSTER);
+    if (!journal_record(local->workspace->journal, UNDO_CLUSTER, local->cluster, NULL, error))
+        return false;
+
+    FOR_EACH (Variant, variant, plan->variants) {
+        LocalSystem *system = local_system_new(variant, &local->home, local->sources,
+                                               local->workspace->scratch, error);
+        if (!system)
+            return false;
+        g_hash_table_insert(local->systems, variant, system);
+        const LocalSystem *baseline = g_hash_table_lookup(local->systems, plan->variants->pdata[0]);
+        if (!local_system_use_pgbench(system, baseline, error) ||
+            !local_system_list_software(system, local->chores, variant, plan->matrix, error))
+            return false;
+    }
+    return true;
+}
+
+static const System *local_system_of(Target *target, const Variant *variant)
+{
+    const LocalSystem *entry = g_hash_table_lookup(((Local *)target)->systems, variant);
+    g_assert(entry);
+    return &entry->system;
+}
+
+static bool local_check_fits(Target *target G_GNUC_UNUSED, const Variant *variant, GError **error)
+{
+    return running_kernel_check_pool(variant, error);
+}
+
+static void local_stop(Target *target)
+{
+    Local *local = (Local *)target;
+    if (!local->shell)
+        return;
+    g_clear_pointer(&local->shell, shell_close);
+    g_autoptr(GError) error = NULL;
+    if (!undo_cluster(local->cluster, &error))
+        say_warning("%s", error->message);
+}
+
+/* Nothing boots, so the data stays in place whether or not the request asks for that. */
+static Shell *local_boot(Target *target, const BootRequest *request G_GNUC_UNUSED,
+                         GError **error G_GNUC_UNUSED)
+{
+    Local *local = (Local *)target;
+    local_stop(target);
+    return local->shell = local_shell_open(local->workspace);
+}
+
+static char *folder_of_set(const Local *local, const char *key)
+{
+    const CacheEntry *entry = g_hash_table_lookup(local->data_sets, key);
+    g_assert(entry);
+    return cache_file(entry, "");
+}
+
+static DataFolders folders_in(const Local *local, const char *sets)
+{
+    return (DataFolders){local->chores, sets, local->live, local->home.user};
+}
+
+static bool open_entry(Local *local, const char *key, GError **error)
+{
+    g_autoptr(CacheEntry) entry = cache_open(SHELF_DATA, key, false, error);
+    if (!entry)
+        return false;
+    g_autofree char *note = cache_file(entry, "about");
+    if (!cache_is_published(entry) &&
+        (!file_write(note, "A data set of labrun --local.\n", error) ||
+         !cache_publish(entry, error)))
+        return false;
+    g_hash_table_insert(local->data_sets, g_strdup(key), g_steal_pointer(&entry));
+    return true;
+}
+
+static bool local_claim_data(Target *target, const char *key, bool *exists, GError **error)
+{
+    Local *local = (Local *)target;
+    if (!g_hash_table_contains(local->data_sets, key) && !open_entry(local, key, error))
+        return false;
+    g_autofree char *sets = folder_of_set(local, key);
+    const DataFolders folders = folders_in(local, sets);
+    return data_folders_claim(&folders, SET, exists, error);
+}
+
+static bool local_blank_data(Target *target, const char *key, int64_t data_bytes, GError **error)
+{
+    g_autofree char *sets = folder_of_set((Local *)target, key);
+    const DataFolders folders = folders_in((Local *)target, sets);
+    return undo_cluster(((Local *)target)->cluster, error) &&
+           data_folders_blank(&folders, data_bytes, error);
+}
+
+/* From another filesystem the move is a copy, so the set gets its name only once it is whole. */
+static bool local_keep_data(Target *target, const char *key, GError **error)
+{
+    Local *local = (Local *)target;
+    g_autofree char *sets = folder_of_set(local, key);
+    const DataFolders folders = folders_in(local, sets);
+    g_autofree char *name = g_uuid_string_random();
+    g_autofree char *moved = path_join(sets, name);
+    g_autofree char *set = path_join(sets, SET);
+    if (!journal_record(local->workspace->journal, UNDO_FOLDER, moved, NULL, error) ||
+        !data_folders_keep(&folders, name, error))
+        return false;
+    /* Another labrun may have loaded the same set meanwhile. */
+    return rename(moved, set) == 0 || errno == ENOTEMPTY || fail_errno(error, "publish", set);
+}
+
+static bool local_fresh_data(Target *target, const char *key, GError **error)
+{
+    g_autofree char *sets = folder_of_set((Local *)target, key);
+    const DataFolders folders = folders_in((Local *)target, sets);
+    return undo_cluster(((Local *)target)->cluster, error) &&
+           data_folders_fresh(&folders, SET, error);
+}
+
+static void local_restore(Target *target)
+{
+    Local *local = (Local *)target;
+    local_stop(target);
+    shell_close(local->chores);
+    g_hash_table_unref(local->data_sets);
+    g_hash_table_unref(local->systems);
+    sources_free(local->sources);
+    local_home_clear(&local->home);
+    g_free(local->live);
+    g_free(local->cluster);
+    g_free(local);
+}
+
+/* Under taskset or a batch system, fewer than the machine has. */
+static int usable_cpus(void)
+{
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed)
+                                                               : (int)g_get_num_processors();
+}
+
+Target *local_target_new(Workspace *workspace)
+{
+    static const TargetOps ops = {
+        .prepare = local_prepare,
+        .system_of = local_system_of,
+        .check_fits = local_check_fits,
+        .boot = local_boot,
+        .stop = local_stop,
+        .claim_data = local_claim_data,
+        .blank_data = local_blank_data,
+        .keep_data = local_keep_data,
+        .fresh_data = local_fresh_data,
+        .restore = local_restore,
+    };
+    Local *local = g_new(Local, 1);
+    *local = (Local){
+        .target = {.ops = &ops,
+                   .kind = "local",
+                   .machine = controller_name(),
+                   .cpus = usable_cpus()},
+        .workspace = workspace,
+        .sources = sources_new(workspace->scratch),
+        .systems = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)local_system_free),
+        .data_sets =
+            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)cache_close),
+        .chores = local_shell_open(workspace),
+    };
+    return &local->target;
+}

@@ -1,0 +1,243 @@
+#include "target/metal/host_software.h"
+
+#include "base/asset.h"
+#include "base/digest.h"
+#include "base/file.h"
+#include "base/message.h"
+#include "base/text.h"
+#include "host/packages.h"
+#include "host/places.h"
+#include "host/upload.h"
+#include "target/images.h"
+#include "target/software.h"
+
+#define COMMAND_SECONDS 300
+#define CARRY_SCRIPT POSTGRES_ASSETS "/carry-pgbench.sh"
+#define CLIENT_FOLDER SOFTWARE_FOLDER "/client"
+
+struct HostSoftware {
+    const Plan *plan;
+    Builds *builds;
+    GHashTable *images;    /* a recipe's hash -> Image */
+    GHashTable *kernels;   /* Image -> HostKernel; NULL -> the host's own */
+    GHashTable *systems;   /* Variant -> HostSystem */
+    GPtrArray *delivered;  /* the folders of builds */
+    GPtrArray *lists;      /* of each system's software */
+    GStringChunk *strings; /* those of the systems */
+};
+
+static HostSystem *find_system(const HostSoftware *software, const Variant *variant)
+{
+    HostSystem *entry = g_hash_table_lookup(software->systems, variant);
+    g_assert(entry);
+    return entry;
+}
+
+/* An image is where a kernel gets unpacked, and what a server is compiled against. */
+static bool build_system(HostSoftware *software, Variant *variant, const char *recipe_path,
+                         GError **error)
+{
+    const Settings *asked = variant->asked;
+    HostSystem *entry = g_new0(HostSystem, 1);
+    g_hash_table_insert(software->systems, variant, entry);
+    if (asked->kernel.kind == KERNEL_UNSET && !asked->build)
+        return true;
+
+    g_autoptr(Recipe) recipe = recipe_load_with(recipe_path, &asked->kernel, error);
+    entry->image = recipe ? images_get(software->images, recipe, ACCEL_AUTO, error) : NULL;
+    if (!entry->image || !asked->build)
+        return entry->image != NULL;
+    entry->build = builds_get(software->builds, variant, recipe, entry->image, error);
+    return entry->build != NULL;
+}
+
+HostSoftware *host_software_build(const Plan *plan, const Survey *survey, const char *scratch,
+                                  GError **error)
+{
+    g_autoptr(HostSoftware) software = g_new(HostSoftware, 1);
+    *software = (HostSoftware){
+        .plan = plan,
+        .builds = builds_open(plan, scratch, error),
+        .images = images_new(),
+        .kernels = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)host_kernel_free),
+        .systems = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+        .delivered = list_new(g_free),
+        .lists = list_new(g_ptr_array_unref),
+        .strings = g_string_chunk_new(256),
+    };
+    if (!software->builds)
+        return NULL;
+    g_autofree char *recipe_path = recipe_for_host(survey);
+    FOR_EACH (Variant, variant, plan->variants)
+        if (!build_system(software, variant, recipe_path, error))
+            return NULL;
+    return g_steal_pointer(&software);
+}
+
+static char *folder_of(const PostgresBuild *build)
+{
+    return g_strdup_printf(SOFTWARE_FOLDER "/builds/%.16s", build->sha256);
+}
+
+bool host_software_select(const HostSystem *system, Shell *shell, GError **error)
+{
+    if (!system->build)
+        return true;
+    g_autofree char *folder = folder_of(system->build);
+    const RemoteCommand link = {.argv = ARGV("ln", "-sfT", folder, BUILD_PREFIX)};
+    return shell_run(shell, "selecting the build", &link, COMMAND_SECONDS, error);
+}
+
+static bool deliver_build(HostSoftware *software, Lease *lease, const Link *link,
+                          const HostSystem *entry, GError **error)
+{
+    g_autofree char *folder = folder_of(entry->build);
+    if (!strings_contain(software->delivered, folder)) {
+        progress("preparing: copying a build of PostgreSQL to %s", link->host->name);
+        if (!lease_record(lease, CHANGE_NEW_PATH, SOFTWARE_FOLDER, error) ||
+            !upload_from_disk(lease, entry->build->disk, "/", folder, error))
+            return false;
+        strings_add_once(software->delivered, folder);
+    }
+    return host_software_select(entry, link->shell, error);
+}
+
+static bool deliver_kernel(HostSoftware *software, Lease *lease, const Link *link,
+                           const Image *image, HostSystem *entry, GError **error)
+{
+    entry->kernel = g_hash_table_lookup(software->kernels, image);
+    if (!entry->kernel)
+        entry->kernel = host_kernel_unpack(lease, link, image, error);
+    if (entry->kernel && !g_hash_table_contains(software->kernels, image))
+        g_hash_table_insert(software->kernels, (Image *)image, (HostKernel *)entry->kernel);
+    return entry->kernel != NULL;
+}
+
+/* Also shows that the server finds its libraries on this host. */
+static char *identify(const HostSystem *entry, const Variant *variant, const Link *link,
+                      GError **error)
+{
+    const RemoteCommand command = {
+        .argv = SCRIPT("runner/target/identify-server.sh", entry->system.site.bindir)};
+    g_autofree char *server =
+        shell_read(link->shell, "trying the server", &command, COMMAND_SECONDS, error);
+    if (!server) {
+        g_prefix_error(error, "the PostgreSQL of %s does not run on %s: ", variant->name,
+                       link->host->name);
+        error_append(error, HINT "correct `bindir`, or install the libraries that it names");
+        return NULL;
+    }
+    g_autoptr(Digest) digest = digest_new();
+    digest_add(digest, server);
+    digest_add(digest, entry->system.site.user);
+    digest_add(digest, entry->kernel->release);
+    digest_add(digest, entry->image ? entry->image->sha256 : NULL);
+    digest_add(digest, entry->build ? entry->build->sha256 : NULL);
+    return digest_sha256(digest);
+}
+
+static bool deliver_system(HostSoftware *software, Lease *lease, const Link *link,
+                           const Variant *variant, Site site, GError **error)
+{
+    HostSystem *entry = find_system(software, variant);
+    const bool has_test_kernel = variant->asked->kernel.kind != KERNEL_UNSET;
+    if (!deliver_kernel(software, lease, link, has_test_kernel ? entry->image : NULL, entry,
+                        error) ||
+        (entry->build && !deliver_build(software, lease, link, entry, error)))
+        return false;
+
+    entry->system = (System){.name = link->host->name,
+                             .kernel_release = entry->kernel->release,
+                             .lock = entry->image ? entry->image->lock : NULL,
+                             .site = site};
+    entry->system.site.bindir = variant->asked->bindir ?: site.bindir;
+    if (entry->build) {
+        entry->system.build = entry->build->record;
+        entry->system.site.bindir = BUILD_PREFIX "/bin";
+        entry->system.site.server_sha256 = entry->build->server_sha256;
+    }
+    g_autofree char *id = identify(entry, variant, link, error);
+    entry->system.id = id ? g_string_chunk_insert(software->strings, id) : NULL;
+    /* A host's own kernel and PostgreSQL are part of the machine, as its CPU is. */
+    g_autofree char *brought = g_strconcat(entry->image ? entry->image->sha256 : "", "/",
+                                           entry->build ? entry->build->sha256 : "", NULL);
+    entry->system.shared_id = g_string_chunk_insert(software->strings, brought);
+    return id != NULL;
+}
+
+/* The baseline runs the carried copy too, so that it starts in the same way for all. */
+static bool share_pgbench(HostSoftware *software, Lease *lease, const Link *link, GError **error)
+{
+    const GPtrArray *variants = software->plan->variants;
+    const HostSystem *baseline = find_system(software, variants->pdata[0]);
+    bool all_alike = true;
+    FOR_EACH (const Variant, variant, variants) {
+        HostSystem *entry = find_system(software, variant);
+        if (!streq(entry->system.site.bindir, baseline->system.site.bindir) ||
+            !streq(entry->system.site.server_sha256, baseline->system.site.server_sha256)) {
+            entry->system.client = &baseline->system;
+            all_alike = false;
+        }
+    }
+    if (all_alike)
+        return true;
+
+    FOR_EACH (const Variant, variant, variants)
+        find_system(software, variant)->system.site.pgbench = CLIENT_FOLDER "/pgbench";
+    g_autofree char *pgbench = path_join(baseline->system.site.bindir, "pgbench");
+    g_autoptr(GBytes) starter = asset_bytes(POSTGRES_ASSETS "/pgbench.sh");
+    const RemoteCommand make_folder = {.argv = ARGV("mkdir", "-p", (CLIENT_FOLDER))};
+    const RemoteCommand carry = {.argv = SCRIPT(CARRY_SCRIPT, pgbench, (CLIENT_FOLDER)),
+                                 .input = starter};
+    const char *what = "taking the baseline's pgbench";
+    return lease_record(lease, CHANGE_NEW_PATH, SOFTWARE_FOLDER, error) &&
+           host_software_select(baseline, link->shell, error) &&
+           lease_run(lease, what, &make_folder, COMMAND_SECONDS, error) &&
+           lease_run(lease, what, &carry, COMMAND_SECONDS, error);
+}
+
+static bool list_software(HostSoftware *software, Shell *shell, GError **error)
+{
+    FOR_EACH (const Variant, variant, software->plan->variants) {
+        HostSystem *entry = find_system(software, variant);
+        if (!host_software_select(entry, shell, error))
+            return false;
+        GPtrArray *list =
+            software_read(shell, &entry->system.site, variant, software->plan->matrix, error);
+        if (!list)
+            return false;
+        g_ptr_array_add(software->lists, list);
+        entry->system.software = list;
+    }
+    return true;
+}
+
+bool host_software_deliver(HostSoftware *software, Lease *lease, const Link *link,
+                           const Survey *survey, Site site, GError **error)
+{
+    g_hash_table_insert(software->kernels, NULL,
+                        host_kernel_new(survey->release, survey->kernel, survey->initramfs));
+    site.bindir = survey->bindir;
+    FOR_EACH (const Variant, variant, software->plan->variants)
+        if (!deliver_system(software, lease, link, variant, site, error))
+            return false;
+    return share_pgbench(software, lease, link, error) &&
+           list_software(software, link->shell, error);
+}
+
+const HostSystem *host_software_of(const HostSoftware *software, const Variant *variant)
+{
+    return find_system(software, variant);
+}
+
+void host_software_free(HostSoftware *software)
+{
+    g_string_chunk_free(software->strings);
+    g_ptr_array_unref(software->delivered);
+    g_ptr_array_unref(software->lists);
+    g_hash_table_unref(software->systems);
+    g_hash_table_unref(software->kernels);
+    g_clear_pointer(&software->builds, builds_close);
+    g_hash_table_unref(software->images);
+    g_free(software);
+}

@@ -1,0 +1,156 @@
+#include "target/vm/guest.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/asset.h"
+#include "base/file.h"
+#include "target/vm/disk.h"
+#include "target/vm/domain.h"
+#include "target/vm/page_cache.h"
+
+#define MOUNT_SECONDS 120
+/* Unmounting writes out all that the guest has cached. */
+#define UNMOUNT_SECONDS 3600
+
+/*
+ * On a busy controller the kernel's test of its timer can fail, and panic. The last two skip work
+ * that matters only during the boot, and is slow under emulation.
+ */
+#define BOOT_PARAMETERS                                                                            \
+    "rw init=/usr/lib/labrun/init console=ttyS0 loglevel=5 panic=-1 "                              \
+    "no_timer_check cryptomgr.notests noreplace-smp"
+
+struct Guest {
+    Domain *domain;
+    Shell *shell;
+    VmSettings settings;
+    char *root_overlay;
+    char *data_overlay;
+    bool has_data_disk;
+};
+
+static Domain *boot_domain(const Guest *guest, const GuestHome *home, const Image *image,
+                           const BootRequest *request, GError **error)
+{
+    g_autofree char *token = g_strconcat("labrun.trial=", request->token, NULL);
+    g_autofree char *own = g_strconcat(image->root_parameters, " ", BOOT_PARAMETERS, NULL);
+    g_autofree char *cmdline = cmdline_compose(own, request->cmdline, token);
+    g_autofree char *console_log = g_canonicalize_filename(request->console_log, NULL);
+    const DomainSpec spec = {.size = guest->settings,
+                             .kernel = image->kernel,
+                             .initramfs = image->initramfs,
+                             .cmdline = cmdline,
+                             .root_disk = guest->root_overlay,
+                             .key_disk = home->keys->disk,
+                             .console_log = console_log};
+    return domain_boot(home->hypervisor, &spec, error);
+}
+
+Guest *guest_boot(const GuestHome *home, const Image *image, const BootRequest *request,
+                  GError **error)
+{
+    g_autoptr(Guest) guest = g_new0(Guest, 1);
+    guest->settings = request->variant->asked->vm;
+    guest->root_overlay = path_join(home->scratch, "root.qcow2");
+    guest->data_overlay = path_join(home->scratch, "data.qcow2");
+    if (!disk_make_overlay(guest->root_overlay, image->disk, error))
+        return NULL;
+    guest->domain = boot_domain(guest, home, image, request, error);
+    if (!guest->domain)
+        return NULL;
+    guest->shell = keys_log_in(home->keys, domain_ssh_port(guest->domain), error);
+    return guest->shell ? g_steal_pointer(&guest) : NULL;
+}
+
+Shell *guest_shell(const Guest *guest)
+{
+    return guest->shell;
+}
+
+void guest_describe(const Guest *guest, GPtrArray *machine)
+{
+    domain_describe(guest->domain, machine);
+}
+
+void guest_explain_silence(const Guest *guest, GError **error)
+{
+    domain_explain_silence(guest->domain, error);
+}
+
+const char *guest_filesystem(const Guest *guest)
+{
+    return guest->settings.filesystem;
+}
+
+void guest_stop(Guest *guest)
+{
+    g_clear_pointer(&guest->shell, shell_close);
+    g_clear_pointer(&guest->domain, domain_destroy);
+    tree_remove(guest->root_overlay, NULL);
+    tree_remove(guest->data_overlay, NULL);
+    g_free(guest->root_overlay);
+    g_free(guest->data_overlay);
+    g_free(guest);
+}
+
+bool guest_mount_disk(Guest *guest, const char *path, const char *filesystem, GError **error)
+{
+    g_autofree char *token = random_token(8);
+    g_autofree char *serial = g_strconcat("data-", token, NULL);
+    if (!domain_plug_disk(guest->domain, path, serial, error))
+        return false;
+    guest->has_data_disk = true;
+    const char *mode = guest->settings.disk_cache;
+    const bool writes_through = streq(mode, "writethrough") || streq(mode, "directsync");
+    const RemoteCommand mount = {.argv = SCRIPT("runner/target/vm/mount-data.sh", serial,
+                                                GUEST_DATA_MOUNT, GUEST_USER, filesystem,
+                                                writes_through ? "write through" : "write back")};
+    return shell_run(guest->shell, "mounting the data disk", &mount, MOUNT_SECONDS, error);
+}
+
+bool guest_mount_copy(Guest *guest, const char *path, GError **error)
+{
+    return disk_make_overlay(guest->data_overlay, path, error) &&
+           guest_mount_disk(guest, guest->data_overlay, guest_filesystem(guest), error);
+}
+
+bool guest_release_disk(Guest *guest, GError **error)
+{
+    if (!guest->has_data_disk)
+        return true;
+    const RemoteCommand unmount = {.argv = ARGV("umount", GUEST_DATA_MOUNT)};
+    if (!shell_run(guest->shell, "unmounting the data disk", &unmount, UNMOUNT_SECONDS, error) ||
+        !domain_unplug_disk(guest->domain, error))
+        return false;
+    guest->has_data_disk = false;
+    return tree_remove(guest->data_overlay, error);
+}
+
+/* Releasing removes the overlay's name, so it gets a second one first. */
+bool guest_set_copy_aside(Guest *guest, const char *path, GError **error)
+{
+    return tree_remove(path, error) &&
+           (link(guest->data_overlay, path) == 0 || fail_errno(error, "keep the data as", path)) &&
+           guest_release_disk(guest, error);
+}
+
+bool guest_take_copy_back(Guest *guest, const char *path, GError **error)
+{
+    return (rename(path, guest->data_overlay) == 0 || fail_errno(error, "move", path)) &&
+           guest_mount_disk(guest, guest->data_overlay, guest_filesystem(guest), error);
+}
+
+bool guest_evict_copy(const Guest *guest, int64_t *cached_bytes, GError **error)
+{
+    return page_cache_evict(guest->data_overlay, cached_bytes, error);
+}
+
+bool guest_mount_software(Guest *guest, const char *path, const char *folder, GError **error)
+{
+    g_autofree char *token = random_token(8);
+    g_autofree char *serial = g_strconcat("software-", token, NULL);
+    const RemoteCommand mount = {.argv = SCRIPT("runner/target/vm/mount-data.sh", serial, folder)};
+    return domain_plug_software(guest->domain, path, serial, error) &&
+           shell_run(guest->shell, "mounting a read-only disk", &mount, MOUNT_SECONDS, error);
+}

@@ -1,0 +1,46 @@
+/* One boot of an image: a VM on a throwaway disk, a shell in it, and its data disk. */
+#pragma once
+
+#include "image/image.h"
+#include "target/target.h"
+#include "target/vm/hypervisor.h"
+#include "target/vm/keys.h"
+
+#define GUEST_DATA_MOUNT "/srv/labrun"
+#define GUEST_USER "postgres"
+
+typedef struct Guest Guest;
+
+/* What all the guests of a campaign share. */
+typedef struct {
+    Hypervisor *hypervisor;
+    Keys *keys;
+    const char *scratch;
+} GuestHome;
+
+Guest *guest_boot(const GuestHome *home, const Image *image, const BootRequest *request,
+                  GError **error);
+Shell *guest_shell(const Guest *guest);
+/* Sets Pairs: what the VM really got from the controller. */
+void guest_describe(const Guest *guest, GPtrArray *machine);
+/* Sets `error` to why its shell was lost. */
+void guest_explain_silence(const Guest *guest, GError **error);
+/* The type that its data disks must have. */
+const char *guest_filesystem(const Guest *guest);
+void guest_stop(Guest *guest);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Guest, guest_stop)
+
+/* Mounts a qcow2 disk, or a throwaway copy of it, at GUEST_DATA_MOUNT. That must be free. */
+bool guest_mount_disk(Guest *guest, const char *path, const char *filesystem, GError **error);
+bool guest_mount_copy(Guest *guest, const char *path, GError **error);
+/* Afterwards the disk's file is complete and closed. Harmless when none is mounted. */
+bool guest_release_disk(Guest *guest, GError **error);
+/* Releases the mounted copy, and keeps it as `path` for another guest to mount. */
+bool guest_set_copy_aside(Guest *guest, const char *path, GError **error);
+bool guest_take_copy_back(Guest *guest, const char *path, GError **error);
+
+/* Evicts the mounted copy's own file from the controller's cache, as page_cache_evict does. */
+bool guest_evict_copy(const Guest *guest, int64_t *cached_bytes, GError **error);
+
+/* Mounts a qcow2 disk at `folder`, read-only and for the rest of the boot. */
+bool guest_mount_software(Guest *guest, const char *path, const char *folder, GError **error);

@@ -1,0 +1,341 @@
+#include "target/vm/vm.h"
+
+#include "base/digest.h"
+#include "base/file.h"
+#include "base/message.h"
+#include "base/text.h"
+#include "target/builds.h"
+#include "target/images.h"
+#include "target/vm/disk.h"
+#include "target/vm/guest.h"
+#include "target/vm/page_cache.h"
+#include "target/vm/pgbench_disk.h"
+#include "target/vm/vm_resources.h"
+
+#define DATA_FILE "data.qcow2"
+
+typedef struct {
+    System system;
+    const Image *image;
+    const PostgresBuild *build; /* NULL for the image's own PostgreSQL */
+    char *id_with_build;
+} VmSystem;
+
+typedef struct {
+    Target target;
+    Workspace *workspace;
+    Accel accel;
+    GuestHome home;
+    GHashTable *images;    /* a recipe's hash -> Image */
+    GHashTable *systems;   /* Variant -> VmSystem */
+    GHashTable *data_sets; /* a key -> CacheEntry */
+    Builds *builds;
+    CacheEntry *pgbench;             /* the baseline's, where not all variants have the same one */
+    Guest *guest;                    /* NULL between boots */
+    const CacheEntry *data_in_place; /* the set under the latest copy */
+} Vm;
+
+static void vm_system_free(VmSystem *entry)
+{
+    g_free(entry->id_with_build);
+    g_free(entry);
+}
+
+static bool add_build(Vm *vm, VmSystem *entry, const Variant *variant, const Recipe *recipe,
+                      GError **error)
+{
+    entry->build = builds_get(vm->builds, variant, recipe, entry->image, error);
+    if (!entry->build)
+        return false;
+    g_autoptr(Digest) digest = digest_new();
+    digest_add(digest, entry->system.id);
+    digest_add(digest, entry->build->sha256);
+    entry->id_with_build = digest_sha256(digest);
+
+    entry->system.id = entry->system.shared_id = entry->id_with_build;
+    entry->system.build = entry->build->record;
+    entry->system.site.bindir = BUILD_PREFIX "/bin";
+    entry->system.site.server_sha256 = entry->build->server_sha256;
+    return true;
+}
+
+static bool prepare_system(Vm *vm, Variant *variant, GError **error)
+{
+    const Settings *asked = variant->asked;
+    g_autoptr(Recipe) recipe = recipe_load_with(asked->recipe, &asked->kernel, error);
+    const Image *image = recipe ? images_get(vm->images, recipe, vm->accel, error) : NULL;
+    if (!image)
+        return false;
+
+    VmSystem *entry = g_new0(VmSystem, 1);
+    entry->image = image;
+    entry->system = (System){.name = image->name,
+                             .id = image->sha256,
+                             .shared_id = image->sha256,
+                             .kernel_release = image->kernel_release,
+                             .filesystem = asked->vm.filesystem,
+                             .lock = image->lock,
+                             .site = {.bindir = asked->bindir ? asked->bindir : image->bindir,
+                                      .datadir = GUEST_DATA_MOUNT "/data",
+                                      .rundir = "/run/labrun",
+                                      .user = GUEST_USER}};
+    g_hash_table_insert(vm->systems, variant, entry);
+    return !asked->build || add_build(vm, entry, variant, recipe, error);
+}
+
+/* Each kernel has an image of its own, and the mirror may have moved on between their builds. */
+static void warn_of_version_gaps(const Vm *vm, const Plan *plan)
+{
+    g_autoptr(GHashTable) firsts = g_hash_table_new(g_str_hash, g_str_equal);
+    FOR_EACH (const Variant, variant, plan->variants) {
+        const char *recipe = variant->asked->recipe ?: "";
+        const VmSystem *system = g_hash_table_lookup(vm->systems, variant);
+        const VmSystem *first = g_hash_table_lookup(firsts, recipe) ?: system;
+        g_hash_table_insert(firsts, (char *)recipe, (VmSystem *)first);
+        g_autofree char *gaps =
+            first->image == system->image ? NULL : image_version_gaps(first->image, system->image);
+        if (!gaps)
+            continue;
+        g_autofree char *warning =
+            g_strdup_printf("the images %s and %s differ in more than the kernel: %s; `labrun "
+                            "image build --rebuild --kernel ...` renews each",
+                            first->image->name, system->image->name, gaps);
+        if (!strings_contain(plan->warnings, warning))
+            say_warning("%s", warning);
+        strings_add_once(plan->warnings, warning);
+    }
+}
+
+static VmSystem *find_system(const Vm *vm, const Variant *variant)
+{
+    VmSystem *entry = g_hash_table_lookup(vm->systems, variant);
+    g_assert(entry);
+    return entry;
+}
+
+static const System *vm_system_of(Target *target, const Variant *variant)
+{
+    return &find_system((Vm *)target, variant)->system;
+}
+
+static bool vm_check_fits(Target *target G_GNUC_UNUSED, const Variant *variant, GError **error)
+{
+    return variant_check_fits_vm(variant, error);
+}
+
+static void vm_stop(Target *target)
+{
+    g_clear_pointer(&((Vm *)target)->guest, guest_stop);
+}
+
+static Shell *vm_boot(Target *target, const BootRequest *request, GError **error)
+{
+    Vm *vm = (Vm *)target;
+    g_autofree char *kept = path_join(vm->workspace->scratch, "kept.qcow2");
+    if (request->keeps_data && !guest_set_copy_aside(vm->guest, kept, error))
+        return NULL;
+    vm_stop(target);
+    const VmSystem *entry = find_system(vm, request->variant);
+    vm->guest = guest_boot(&vm->home, entry->image, request, error);
+    if (!vm->guest ||
+        (entry->build && !guest_mount_software(vm->guest, entry->build->disk, BUILD_PREFIX, error)))
+        return NULL;
+    if (entry->system.site.pgbench && !pgbench_disk_mount(vm->pgbench, vm->guest, error))
+        return NULL;
+    if (request->keeps_data && !guest_take_copy_back(vm->guest, kept, error))
+        return NULL;
+    return guest_shell(vm->guest);
+}
+
+static void vm_describe_boot(Target *target, GPtrArray *machine)
+{
+    guest_describe(((Vm *)target)->guest, machine);
+}
+
+static void vm_explain_silence(Target *target, GError **error)
+{
+    guest_explain_silence(((Vm *)target)->guest, error);
+}
+
+static bool take_pgbench(Vm *vm, const Variant *baseline, GError **error)
+{
+    const System *system = &find_system(vm, baseline)->system;
+    vm->pgbench = pgbench_disk_open(system, error);
+    if (!vm->pgbench || cache_is_published(vm->pgbench))
+        return vm->pgbench != NULL;
+
+    progress("preparing: taking the pgbench of %s for all variants, once", baseline->name);
+    const char *scratch = vm->workspace->scratch;
+    g_autofree char *console_log = path_join(scratch, "pgbench-console.log");
+    const BootRequest request = {baseline, "", PREPARATION_TOKEN, console_log, false};
+    if (!vm_boot(&vm->target, &request, error)) {
+        g_autofree char *console = file_read_tail(console_log);
+        g_autofree char *lines = telling_lines(console, NULL, 6);
+        return error_quote(error, lines);
+    }
+    const bool taken = pgbench_disk_fill(vm->pgbench, system, vm->guest, scratch, error);
+    vm_stop(&vm->target);
+    return taken;
+}
+
+/* The baseline runs the carried copy too, so that it starts in the same way for all. */
+static bool share_pgbench(Vm *vm, const Plan *plan, GError **error)
+{
+    const Variant *baseline = plan->variants->pdata[0];
+    const System *client = &find_system(vm, baseline)->system;
+    bool all_alike = true;
+    FOR_EACH (const Variant, variant, plan->variants) {
+        System *system = &find_system(vm, variant)->system;
+        if (!streq(system->id, client->id) || !streq(system->site.bindir, client->site.bindir)) {
+            system->client = client;
+            all_alike = false;
+        }
+    }
+    if (all_alike)
+        return true;
+    if (!take_pgbench(vm, baseline, error))
+        return false;
+    FOR_EACH (const Variant, variant, plan->variants)
+        find_system(vm, variant)->system.site.pgbench = CARRIED_PGBENCH;
+    return true;
+}
+
+bool vm_check_controller(const Plan *plan, GError **error)
+{
+    FOR_EACH (const Variant, variant, plan->variants)
+        if (!shape_check_controller(variant, error) ||
+            !disk_check_tools(variant->asked->vm.filesystem, error))
+            return false;
+    return true;
+}
+
+static bool vm_prepare(Target *target, const Plan *plan, GError **error)
+{
+    Vm *vm = (Vm *)target;
+    /* First what fails quickly. */
+    if (!vm_check_controller(plan, error))
+        return false;
+    vm->builds = builds_open(plan, vm->workspace->scratch, error);
+    if (!vm->builds)
+        return false;
+    vm->home.hypervisor = hypervisor_open(vm->workspace, vm->accel, target->libvirt_uri, error);
+    if (!vm->home.hypervisor)
+        return false;
+    vm->home.keys = keys_make(vm->workspace->runtime, error);
+    if (!vm->home.keys)
+        return false;
+    FOR_EACH (Variant, variant, plan->variants)
+        if (!prepare_system(vm, variant, error))
+            return false;
+    warn_of_version_gaps(vm, plan);
+    return share_pgbench(vm, plan, error);
+}
+
+static bool vm_claim_data(Target *target, const char *key, bool *exists, GError **error)
+{
+    Vm *vm = (Vm *)target;
+    CacheEntry *entry = g_hash_table_lookup(vm->data_sets, key);
+    if (!entry) {
+        entry = cache_open(SHELF_DATA, key, false, error);
+        if (!entry)
+            return false;
+        g_hash_table_insert(vm->data_sets, g_strdup(key), entry);
+    }
+    *exists = cache_is_published(entry);
+    return true;
+}
+
+static CacheEntry *claimed_data(const Vm *vm, const char *key)
+{
+    CacheEntry *entry = g_hash_table_lookup(vm->data_sets, key);
+    g_assert(entry);
+    return entry;
+}
+
+static bool vm_blank_data(Target *target, const char *key, int64_t data_bytes, GError **error)
+{
+    Vm *vm = (Vm *)target;
+    const CacheEntry *entry = claimed_data(vm, key);
+    g_assert(!cache_is_published(entry));
+    g_autofree char *path = cache_file(entry, DATA_FILE);
+    const char *filesystem = guest_filesystem(vm->guest);
+    return guest_release_disk(vm->guest, error) &&
+           disk_make_blank(path, filesystem, data_bytes, vm->workspace->scratch, error) &&
+           guest_mount_disk(vm->guest, path, filesystem, error);
+}
+
+static bool vm_keep_data(Target *target, const char *key, GError **error)
+{
+    Vm *vm = (Vm *)target;
+    return guest_release_disk(vm->guest, error) && cache_publish(claimed_data(vm, key), error);
+}
+
+static bool vm_fresh_data(Target *target, const char *key, GError **error)
+{
+    Vm *vm = (Vm *)target;
+    const CacheEntry *entry = claimed_data(vm, key);
+    if (!cache_is_published(entry))
+        return fail(error, ERROR_FAILED, "the data set %s was not loaded", key);
+    g_autofree char *path = cache_file(entry, DATA_FILE);
+    vm->data_in_place = entry;
+    return guest_release_disk(vm->guest, error) && guest_mount_copy(vm->guest, path, error);
+}
+
+static bool vm_evict_data(Target *target, int64_t *cached_bytes, GError **error)
+{
+    const Vm *vm = (Vm *)target;
+    g_autofree char *path = cache_file(vm->data_in_place, DATA_FILE);
+    *cached_bytes = 0;
+    return page_cache_evict(path, cached_bytes, error) &&
+           guest_evict_copy(vm->guest, cached_bytes, error);
+}
+
+static void vm_restore(Target *target)
+{
+    Vm *vm = (Vm *)target;
+    vm_stop(target);
+    g_clear_pointer(&vm->home.hypervisor, hypervisor_close);
+    g_clear_pointer(&vm->home.keys, keys_free);
+    g_hash_table_unref(vm->data_sets);
+    g_hash_table_unref(vm->systems);
+    g_clear_pointer(&vm->pgbench, cache_close);
+    g_clear_pointer(&vm->builds, builds_close);
+    g_hash_table_unref(vm->images);
+    g_free(vm);
+}
+
+Target *vm_target_new(Workspace *workspace, Accel accel, const char *libvirt_uri)
+{
+    static const TargetOps ops = {
+        .prepare = vm_prepare,
+        .system_of = vm_system_of,
+        .check_fits = vm_check_fits,
+        .boot = vm_boot,
+        .describe_boot = vm_describe_boot,
+        .explain_silence = vm_explain_silence,
+        .stop = vm_stop,
+        .claim_data = vm_claim_data,
+        .blank_data = vm_blank_data,
+        .keep_data = vm_keep_data,
+        .fresh_data = vm_fresh_data,
+        .evict_data = vm_evict_data,
+        .restore = vm_restore,
+    };
+    Vm *vm = g_new(Vm, 1);
+    *vm = (Vm){
+        .target = {.ops = &ops,
+                   .kind = "vm",
+                   .machine = controller_name(),
+                   .libvirt_uri = libvirt_uri,
+                   .accelerator = accel_name(accel),
+                   .is_disposable = true},
+        .workspace = workspace,
+        .accel = accel,
+        .home = {.scratch = workspace->scratch},
+        .images = images_new(),
+        .systems = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)vm_system_free),
+        .data_sets =
+            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)cache_close),
+    };
+    return &vm->target;
+}

@@ -1,0 +1,60 @@
+#include "trial/cache_state.h"
+
+#include "base/asset.h"
+#include "base/units.h"
+
+#define EVICT_SECONDS 3600
+#define PREWARM_SECONDS 3600.0
+#define PREWARM_SECONDS_PER_SCALE 2.0
+/* A guest's filesystem may write a few blocks of its journal at any time. */
+#define MOST_CACHED_BYTES MIB
+
+static bool evict_on_controller(Target *target, GPtrArray *proof, GError **error)
+{
+    int64_t cached_bytes;
+    if (!target->ops->evict_data)
+        return true;
+    if (!target->ops->evict_data(target, &cached_bytes, error))
+        return false;
+    g_autofree char *most = g_strconcat("at most ", format_size(MOST_CACHED_BYTES).text, NULL);
+    proof_add(proof, "data in the controller's cache", most, format_size(cached_bytes).text,
+              cached_bytes <= MOST_CACHED_BYTES);
+    return true;
+}
+
+bool cache_state_evict(Target *target, Shell *shell, const Site *site, GPtrArray *proof,
+                       GError **error)
+{
+    const RemoteCommand evict = {.argv = SCRIPT("runner/trial/evict.sh", site->datadir)};
+    g_autofree char *source =
+        shell_read(shell, "evicting the data from the cache", &evict, EVICT_SECONDS, error);
+    if (!source)
+        return false;
+    proof_compare(proof, "cold data comes from", "the disk", g_strchomp(source));
+    /* Second, since the target's own eviction reads and writes through the controller's cache. */
+    if (!evict_on_controller(target, proof, error))
+        return false;
+    return proof_holds(proof, "the cache is not cold", error) ||
+           error_append(error,
+                        HINT "tmpfs and ZFS keep files in memory regardless; put the data "
+                             "on another filesystem, with XDG_CACHE_HOME or a host's `datadir`");
+}
+
+bool cache_state_prewarm(const Server *server, int scale, GPtrArray *proof, GError **error)
+{
+    g_autoptr(PGconn) connection = server_connect(server, error);
+    g_autoptr(PGresult) row =
+        connection ? connection_query(connection, asset_text("runner/trial/prewarm.sql"),
+                                      PREWARM_SECONDS + PREWARM_SECONDS_PER_SCALE * scale, error)
+                   : NULL;
+    if (!row) {
+        g_prefix_error(error, "prewarming, which needs the extension pg_prewarm: ");
+        return false;
+    }
+    /* Autovacuum may shorten a table meanwhile, so only most of the blocks are sure to be there. */
+    const char *blocks = PQgetvalue(row, 0, 0);
+    const char *read = PQgetvalue(row, 0, 1);
+    proof_add(proof, "blocks prewarmed", blocks, read,
+              g_ascii_strtod(read, NULL) >= 0.9 * g_ascii_strtod(blocks, NULL));
+    return proof_holds(proof, "the cache is not prewarmed", error);
+}

@@ -1,0 +1,134 @@
+#include "trial/fault.h"
+
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "base/wait.h"
+#include "trial/console.h"
+
+/* With less, a log or an overlay may have lost a write; with this much, a trial can be stored. */
+#define LEAST_FREE_BYTES (8 * MIB)
+#define SIGN_OF_LIFE_SECONDS 60
+
+static bool check_free_space(const char *folder, GError **error)
+{
+    const int64_t bytes = free_bytes(folder);
+    return bytes >= LEAST_FREE_BYTES ||
+           fail(error, ERROR_NOT_READY,
+                "the disk of %s is full, with %s left" HINT "make room there", folder,
+                format_size(bytes).text);
+}
+
+bool fault_check_room(const Lab *lab, GError **error)
+{
+    if (access(lab->results, W_OK | X_OK) != 0)
+        return fail_errno(error, "write results in", lab->results);
+    return check_free_space(lab->results, error) && check_free_space(lab->scratch, error);
+}
+
+static void replace(GError **failure, GError *cause)
+{
+    g_error_free(*failure);
+    *failure = cause;
+}
+
+/* libpq takes a lost forward for a server that died. */
+static bool blame_lost_target(const Trial *trial, GError **failure)
+{
+    /* A step's deadline can come just before SSH gives up on a silent target. */
+    if (error_is(*failure, ERROR_TIMED_OUT))
+        shell_run(trial->shell, "a sign of life", &(RemoteCommand){.argv = ARGV("true")},
+                  SIGN_OF_LIFE_SECONDS, NULL);
+    GError *lost = NULL;
+    if (shell_check_connected(trial->shell, &lost))
+        return false;
+    Target *target = trial->lab->target;
+    if (target->ops->explain_silence) {
+        g_clear_error(&lost);
+        target->ops->explain_silence(target, &lost);
+    }
+    g_prefix_error(&lost, "while %s: ", trial->phase);
+    replace(failure, lost);
+    return true;
+}
+
+static bool blame_crash(const Trial *trial, GError **failure)
+{
+    if (!trial->server || !server_has_crashed(trial->server))
+        return false;
+    replace(failure,
+            g_error_new(LAB_ERROR, ERROR_FAILED, "while %s: PostgreSQL crashed", trial->phase));
+    return true;
+}
+
+static void add_evidence(const Trial *trial, GError **failure)
+{
+    if (trial->server)
+        server_quote_errors(trial->server, failure);
+    if (trial->boot->log) {
+        g_autofree char *console = log_path(trial, trial->boot->log);
+        console_explain(console, trial->shell != NULL, failure);
+    }
+}
+
+/* The kernel has the same words for shared memory or semaphores that have run out. */
+static bool tells_of_full_disk(const char *message)
+{
+    return g_regex_match_simple(
+        "^(?!.*(shared memory segment|semaphores)).*(No space left on device|quota exceeded)",
+        message, G_REGEX_MULTILINE | G_REGEX_RAW, 0);
+}
+
+/* A VM's data disk is made anew for each trial. Any other would fail all the trials to come. */
+static void stop_if_target_is_full(const Trial *trial, GError **failure)
+{
+    if (trial->lab->plan->matrix->target == TARGET_VM || !tells_of_full_disk((*failure)->message))
+        return;
+    g_prefix_error(failure, "a disk of %s is full: ", trial->lab->target->machine);
+    error_reclassify(failure, ERROR_NOT_READY);
+}
+
+/* A shutdown signals the server or the VM along with labrun, and they may be the first to end. */
+static bool blame_signal(GError **failure)
+{
+    GError *interruption = NULL;
+    if (interrupt_check(&interruption))
+        return false;
+    replace(failure, interruption);
+    return true;
+}
+
+static FailureCause find_cause(const Trial *trial, GError **failure)
+{
+    if (!trial->shell)
+        return CAUSE_NO_BOOT;
+    if (blame_lost_target(trial, failure))
+        return CAUSE_TARGET_LOST;
+    if (blame_crash(trial, failure))
+        return CAUSE_SERVER_CRASH;
+    if (!error_is(*failure, ERROR_TIMED_OUT))
+        return CAUSE_OTHER;
+    g_prefix_error(failure, "while %s: ", trial->phase);
+    return CAUSE_TIMEOUT;
+}
+
+FailureCause fault_explain(const Trial *trial, GError **failure)
+{
+    if (!error_is(*failure, ERROR_FAILED) || blame_signal(failure))
+        return CAUSE_NONE;
+    GError *no_room = NULL;
+    if (!fault_check_room(trial->lab, &no_room)) {
+        replace(failure, no_room);
+        return CAUSE_NONE;
+    }
+
+    const FailureCause cause = find_cause(trial, failure);
+    /* Finding the cause takes a moment, in which labrun's own signal may come. */
+    if (blame_signal(failure))
+        return CAUSE_NONE;
+    add_evidence(trial, failure);
+    stop_if_target_is_full(trial, failure);
+    return error_is(*failure, ERROR_FAILED) ? cause : CAUSE_NONE;
+}
