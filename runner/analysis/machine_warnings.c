@@ -37,7 +37,7 @@ static void note_changes(const TrialRecord *trial, const BootRecord *first, cons
     FOR_EACH (const Pair, fact, first->machine) {
         const char *before = fact->value;
         const char *after = pairs_get(boot->machine, fact->name);
-        if (streq(before, after) || streq(fact->name, MACHINE_COMPANY) ||
+        if (streq(before, after) || streq(fact->name, MACHINE_OTHER_CAMPAIGN) ||
             !has_fact(boot, fact->name))
             continue;
         g_autofree char *subject =
@@ -73,14 +73,15 @@ static void warn_of_changes(Results *results)
                     change->name, change->value);
 }
 
-static void warn_of_company(Results *results)
+static void warn_of_other_campaign(Results *results)
 {
     int count = 0;
     FOR_EACH (const TrialRecord, trial, results->campaign->trials) {
-        bool had_company = false;
+        bool had_other_campaign = false;
         FOR_EACH (const BootRecord, boot, trial->boots)
-            had_company = had_company || pairs_get(boot->machine, MACHINE_COMPANY);
-        count += had_company && trial->status == TRIAL_OK;
+            had_other_campaign =
+                had_other_campaign || pairs_get(boot->machine, MACHINE_OTHER_CAMPAIGN);
+        count += had_other_campaign && trial->status == TRIAL_OK;
     }
     if (count > 0)
         strings_add(results->warnings,
@@ -137,7 +138,7 @@ static double placement_gap_pct(const MeanPlacement *a, const MeanPlacement *b)
 
 static const char *witnessed(const VariantResult *variant, const char *fact)
 {
-    const BootRecord *boot = variant->witness ? variant->witness->boot : NULL;
+    const BootRecord *boot = variant->first_good_trial ? variant->first_good_trial->boot : NULL;
     return boot ? pairs_get(boot->machine, fact) : NULL;
 }
 
@@ -182,8 +183,8 @@ static void warn_of_placement(Results *results)
 
 bool segment_is_on_thp(const VariantResult *variant)
 {
-    if (variant->witness && variant->witness->start)
-        FOR_EACH (const Check, check, variant->witness->start->proof)
+    if (variant->first_good_trial && variant->first_good_trial->start)
+        FOR_EACH (const Check, check, variant->first_good_trial->start->proof)
             if (streq(check->subject, CHECK_SEGMENT_ON_THP) && streq(check->observed, "yes"))
                 return true;
     return false;
@@ -192,10 +193,10 @@ bool segment_is_on_thp(const VariantResult *variant)
 /* As the TLB would see the segment on hardware. */
 static int64_t segment_page_kb(const VariantResult *variant)
 {
-    if (!variant->witness || !variant->witness->start)
+    if (!variant->first_good_trial || !variant->first_good_trial->start)
         return 0;
     return segment_is_on_thp(variant) ? pool_page_kb(POOL_2M)
-                                      : variant->witness->start->page_size_kb;
+                                      : variant->first_good_trial->start->page_size_kb;
 }
 
 static bool varies_page_size(const Results *results)
@@ -245,7 +246,7 @@ static void warn_of_backing(Results *results)
 void warn_of_machine(Results *results)
 {
     warn_of_changes(results);
-    warn_of_company(results);
+    warn_of_other_campaign(results);
     warn_of_placement(results);
     warn_of_backing(results);
 }

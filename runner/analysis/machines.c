@@ -31,7 +31,7 @@ void machine_result_free(MachineResult *machine)
 static void note_trial(MachineResult *machine, const TrialResult *trial)
 {
     const int round = trial->record->round;
-    machine->witness = machine->witness ?: trial;
+    machine->first_good_trial = machine->first_good_trial ?: trial;
     unsigned place = machine->rounds->len;
     while (place > 0 && g_array_index(machine->rounds, int, place - 1) > round)
         place--;
@@ -172,7 +172,7 @@ static void warn_of_speeds(Results *results)
 static void note_difference(GPtrArray *names, const char *name, const char *a, const char *b)
 {
     g_autofree char *words = g_strdelimit(g_strdup(name), "_", ' ');
-    if (!streq(a, b) && !streq(name, MACHINE_ID) && !streq(name, MACHINE_COMPANY))
+    if (!streq(a, b) && !streq(name, MACHINE_ID) && !streq(name, MACHINE_OTHER_CAMPAIGN))
         strings_add_once(names,
                          g_str_has_prefix(name, MACHINE_MITIGATION_PREFIX) ? "mitigations" : words);
 }
@@ -193,7 +193,7 @@ static void warn_of_unlike_machines(Results *results)
 {
     g_autoptr(GPtrArray) names = list_new(g_free);
     FOR_EACH (const VariantResult, variant, results->variants) {
-        const TrialResult *first = variant->witness;
+        const TrialResult *first = variant->first_good_trial;
         FOR_EACH (const TrialResult, trial, variant->trials)
             if (first && first->start && trial->start && trial_counts(trial) &&
                 !streq(trial->record->machine, first->record->machine))

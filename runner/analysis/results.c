@@ -267,7 +267,7 @@ static void summarize_variant(Results *results, VariantResult *variant)
             g_hash_table_add(tried_rounds, GINT_TO_POINTER(trial->record->round));
         if (trial_counts(trial)) {
             g_hash_table_add(good_rounds, GINT_TO_POINTER(trial->record->round));
-            variant->witness = variant->witness ?: trial;
+            variant->first_good_trial = variant->first_good_trial ?: trial;
         }
     }
     variant->good_rounds = (int)g_hash_table_size(good_rounds);

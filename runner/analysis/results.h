@@ -76,10 +76,10 @@ struct VariantResult {
     int good_rounds;
     int failed_rounds; /* tried, with no good attempt */
     AttemptCounts attempts;
-    const TrialResult *witness; /* its first good trial, for what was observed; or NULL */
-    GArray *summaries;          /* Summary of the judged metric, one for each cell */
-    GArray *transactions;       /* TransactionCounts, likewise */
-    GPtrArray *comparisons;     /* Comparison with the baseline, likewise; empty for the baseline */
+    const TrialResult *first_good_trial; /* its first good trial, for what was observed; or NULL */
+    GArray *summaries;                   /* Summary of the judged metric, one for each cell */
+    GArray *transactions;                /* TransactionCounts, likewise */
+    GPtrArray *comparisons; /* Comparison with the baseline, likewise; empty for the baseline */
 };
 
 /* From the lightest to the gravest. */
@@ -157,11 +157,12 @@ typedef struct {
 /* One of the machines that shared a campaign. */
 typedef struct {
     const char *name;
-    const TrialResult *witness; /* its first trial that counts, for what was observed; or NULL */
-    GArray *rounds;             /* int, rising: those in which it has such a trial */
-    Moments level;              /* of ln(speed), over its whole rounds */
-    double speed_pct;           /* against the first machine that has a level */
-    GArray *effects;            /* Estimate: each comparison of the headline, on it alone */
+    const TrialResult
+        *first_good_trial; /* its first trial that counts, for what was observed; or NULL */
+    GArray *rounds;        /* int, rising: those in which it has such a trial */
+    Moments level;         /* of ln(speed), over its whole rounds */
+    double speed_pct;      /* against the first machine that has a level */
+    GArray *effects;       /* Estimate: each comparison of the headline, on it alone */
 } MachineResult;
 
 /* Trials of one variant that ended badly for one reason. */

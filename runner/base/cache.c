@@ -38,15 +38,15 @@ char *cache_node_folder(void)
     return folder && *folder ? g_canonicalize_filename(folder, NULL) : NULL;
 }
 
-char *cache_shelf_folder(Shelf shelf)
+char *cache_kind_folder(CacheKind kind)
 {
     static const char *const names[] = {
-        [SHELF_IMAGES] = "images", [SHELF_DATA] = "data",       [SHELF_PACKAGES] = "packages",
-        [SHELF_FACTS] = "facts",   [SHELF_SCRATCH] = "scratch", [SHELF_BUILDS] = "builds",
+        [CACHE_IMAGES] = "images", [CACHE_DATA] = "data",       [CACHE_PACKAGES] = "packages",
+        [CACHE_FACTS] = "facts",   [CACHE_SCRATCH] = "scratch", [CACHE_BUILDS] = "builds",
     };
-    const bool is_local = shelf == SHELF_DATA || shelf == SHELF_FACTS || shelf == SHELF_SCRATCH;
+    const bool is_local = kind == CACHE_DATA || kind == CACHE_FACTS || kind == CACHE_SCRATCH;
     g_autofree char *root = (is_local ? cache_node_folder() : NULL) ?: cache_folder();
-    return path_join(root, names[shelf]);
+    return path_join(root, names[kind]);
 }
 
 /* Changes when the file is written to, so that an untouched file need not be read again. */
@@ -84,10 +84,10 @@ static json_t *read_sound_manifest(const char *folder)
     return g_steal_pointer(&manifest);
 }
 
-bool cache_has(Shelf shelf, const char *key)
+bool cache_has(CacheKind kind, const char *key)
 {
-    g_autofree char *shelf_folder = cache_shelf_folder(shelf);
-    g_autofree char *folder = path_join(shelf_folder, key);
+    g_autofree char *kind_folder = cache_kind_folder(kind);
+    g_autofree char *folder = path_join(kind_folder, key);
     g_autoptr(json_t) manifest = read_sound_manifest(folder);
     return manifest != NULL;
 }
@@ -114,14 +114,14 @@ static bool start_filling(CacheEntry *entry, bool renew, GError **error)
             fail_errno(error, "create the folder", entry->stage));
 }
 
-CacheEntry *cache_open_unread(Shelf shelf, const char *key, bool renew, GError **error)
+CacheEntry *cache_open_unread(CacheKind kind, const char *key, bool renew, GError **error)
 {
-    g_autofree char *shelf_folder = cache_shelf_folder(shelf);
-    if (!folder_make(shelf_folder, error))
+    g_autofree char *kind_folder = cache_kind_folder(kind);
+    if (!folder_make(kind_folder, error))
         return NULL;
 
     g_autoptr(CacheEntry) entry = g_new0(CacheEntry, 1);
-    entry->folder = path_join(shelf_folder, key);
+    entry->folder = path_join(kind_folder, key);
     entry->stage = g_strconcat(entry->folder, STAGE_SUFFIX, NULL);
     g_autofree char *lock_path = g_strconcat(entry->folder, LOCK_SUFFIX, NULL);
     entry->lock = open(lock_path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
@@ -134,7 +134,7 @@ CacheEntry *cache_open_unread(Shelf shelf, const char *key, bool renew, GError *
     bool announced = false;
     for (Wait wait = wait_for(LONGEST_BUILD_SECONDS); renew || !try_to_use(entry);) {
         /* Another labrun may have published the entry since the look above. */
-        if (flock(entry->lock, LOCK_EX | LOCK_NB) == 0 && (renew || !cache_has(shelf, key)))
+        if (flock(entry->lock, LOCK_EX | LOCK_NB) == 0 && (renew || !cache_has(kind, key)))
             return start_filling(entry, renew, error) ? g_steal_pointer(&entry) : NULL;
         flock(entry->lock, LOCK_UN);
         if (!announced)
@@ -168,9 +168,9 @@ static bool all_contents_match(const CacheEntry *entry)
     return true;
 }
 
-CacheEntry *cache_open(Shelf shelf, const char *key, bool renew, GError **error)
+CacheEntry *cache_open(CacheKind kind, const char *key, bool renew, GError **error)
 {
-    g_autoptr(CacheEntry) entry = cache_open_unread(shelf, key, renew, error);
+    g_autoptr(CacheEntry) entry = cache_open_unread(kind, key, renew, error);
     if (!entry || !cache_is_published(entry) || all_contents_match(entry))
         return g_steal_pointer(&entry);
 
@@ -179,7 +179,7 @@ CacheEntry *cache_open(Shelf shelf, const char *key, bool renew, GError **error)
     if (!interrupt_check(error) || !tree_remove(manifest, error))
         return NULL;
     g_clear_pointer(&entry, cache_close);
-    return cache_open_unread(shelf, key, false, error);
+    return cache_open_unread(kind, key, false, error);
 }
 
 bool cache_is_published(const CacheEntry *entry)
@@ -250,16 +250,16 @@ static int64_t remove_counting(const char *path)
     return before - tree_bytes(path);
 }
 
-int64_t cache_prune(Shelf shelf, double idle_seconds)
+int64_t cache_prune(CacheKind kind, double idle_seconds)
 {
-    g_autofree char *shelf_folder = cache_shelf_folder(shelf);
-    g_autoptr(GPtrArray) names = folder_list(shelf_folder);
+    g_autofree char *kind_folder = cache_kind_folder(kind);
+    g_autoptr(GPtrArray) names = folder_list(kind_folder);
     int64_t freed = 0;
     FOR_EACH (const char, name, names) {
         if (!g_str_has_suffix(name, LOCK_SUFFIX))
             continue;
         /* The lock file stays: another labrun may have it open and be about to lock it. */
-        g_autofree char *lock_path = path_join(shelf_folder, name);
+        g_autofree char *lock_path = path_join(kind_folder, name);
         g_auto(Fd) lock = open(lock_path, O_RDWR | O_CLOEXEC);
         struct stat status;
         if (lock < 0 || flock(lock, LOCK_EX | LOCK_NB) != 0 || fstat(lock, &status) != 0)
@@ -286,7 +286,7 @@ static char *with_checksum(const char *key, const char *answer)
 
 char *cache_recall(const char *key)
 {
-    g_autofree char *folder = cache_shelf_folder(SHELF_FACTS);
+    g_autofree char *folder = cache_kind_folder(CACHE_FACTS);
     g_autofree char *path = path_join(folder, key);
     g_autofree char *text = NULL;
     const char *newline = g_file_get_contents(path, &text, NULL, NULL) ? strchr(text, '\n') : NULL;
@@ -296,7 +296,7 @@ char *cache_recall(const char *key)
 
 void cache_remember(const char *key, const char *answer)
 {
-    g_autofree char *folder = cache_shelf_folder(SHELF_FACTS);
+    g_autofree char *folder = cache_kind_folder(CACHE_FACTS);
     g_autofree char *path = path_join(folder, key);
     g_autofree char *text = with_checksum(key, answer);
     if (folder_make(folder, NULL))

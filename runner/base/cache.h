@@ -9,13 +9,13 @@
 #include "base/lab.h"
 
 typedef enum {
-    SHELF_IMAGES,
-    SHELF_DATA,
-    SHELF_BUILDS,
-    SHELF_PACKAGES, /* the two shelves of plain files, which hold no entries */
-    SHELF_FACTS,
-    SHELF_SCRATCH, /* a folder for each running labrun */
-} Shelf;
+    CACHE_IMAGES,
+    CACHE_DATA,
+    CACHE_BUILDS,
+    CACHE_PACKAGES, /* the two shelves of plain files, which hold no entries */
+    CACHE_FACTS,
+    CACHE_SCRATCH, /* a folder for each running labrun */
+} CacheKind;
 
 char *cache_folder(void);
 /*
@@ -23,21 +23,21 @@ char *cache_folder(void);
  * shared. It takes the shelves that a measurement touches, or that hold for one machine only.
  */
 char *cache_node_folder(void);
-char *cache_shelf_folder(Shelf shelf);
+char *cache_kind_folder(CacheKind kind);
 
 typedef struct CacheEntry CacheEntry;
 
 /* Whether an entry exists that looks sound, by its files' sizes and times. Changes nothing. */
-bool cache_has(Shelf shelf, const char *key);
+bool cache_has(CacheKind kind, const char *key);
 
 /*
  * Returns the entry, published and read through for damage; or else empty, for the caller to fill
  * and publish. Waits while another labrun fills it. With `renew`, it is always returned empty, and
  * what was there stays until the new one is published.
  */
-CacheEntry *cache_open(Shelf shelf, const char *key, bool renew, GError **error);
+CacheEntry *cache_open(CacheKind kind, const char *key, bool renew, GError **error);
 /* The same, with only cache_has's look for damage: for a caller that will not use its files. */
-CacheEntry *cache_open_unread(Shelf shelf, const char *key, bool renew, GError **error);
+CacheEntry *cache_open_unread(CacheKind kind, const char *key, bool renew, GError **error);
 bool cache_is_published(const CacheEntry *entry);
 /* The path changes when the entry is published. */
 char *cache_file(const CacheEntry *entry, const char *name);
@@ -54,7 +54,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(CacheEntry, cache_close)
  * Removes half-built entries, and those not opened for `idle_seconds`; never one that is open.
  * Returns the bytes freed.
  */
-int64_t cache_prune(Shelf shelf, double idle_seconds);
+int64_t cache_prune(CacheKind kind, double idle_seconds);
 
 /* Small answers that are slow to find out. Recall gives NULL for none, or a damaged one. */
 char *cache_recall(const char *key);

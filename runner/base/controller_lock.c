@@ -20,7 +20,7 @@ typedef enum {
     BYTE_GATE, /* held while one looks, so that two which start at once do not both enter */
 } LockByte;
 
-struct Presence {
+struct ControllerLock {
     Fd fd;
 };
 
@@ -35,38 +35,38 @@ bool if_busy_parse(const char *text, IfBusy *if_busy, GError **error)
                 text);
 }
 
-static bool set_lock(const Presence *presence, LockByte byte, short type)
+static bool set_lock(const ControllerLock *controller_lock, LockByte byte, short type)
 {
     const struct flock lock = {.l_type = type, .l_start = byte, .l_len = 1};
-    return fcntl(presence->fd, F_SETLK, &lock) == 0;
+    return fcntl(controller_lock->fd, F_SETLK, &lock) == 0;
 }
 
-static bool find_other(const Presence *presence, LockByte byte, pid_t *pid)
+static bool find_other(const ControllerLock *controller_lock, LockByte byte, pid_t *pid)
 {
     struct flock probe = {.l_type = F_WRLCK, .l_start = byte, .l_len = 1};
-    if (fcntl(presence->fd, F_GETLK, &probe) != 0 || probe.l_type == F_UNLCK)
+    if (fcntl(controller_lock->fd, F_GETLK, &probe) != 0 || probe.l_type == F_UNLCK)
         return false;
     *pid = probe.l_pid;
     return true;
 }
 
-bool presence_has_company(const Presence *presence)
+bool controller_has_other_campaign(const ControllerLock *controller_lock)
 {
     pid_t pid;
-    return find_other(presence, BYTE_MEASURING, &pid);
+    return find_other(controller_lock, BYTE_MEASURING, &pid);
 }
 
 /*
  * A folder takes no write lock, so each locks first and then looks for another, and two that meet
  * step back for a random time. Past the deadline, the other one is stopped and is not waited for.
  */
-static bool pass_gate(const Presence *presence)
+static bool pass_gate(const ControllerLock *controller_lock)
 {
     const double deadline = now() + GATE_SECONDS;
-    for (pid_t other; set_lock(presence, BYTE_GATE, F_RDLCK);) {
-        if (!find_other(presence, BYTE_GATE, &other) || now() > deadline)
+    for (pid_t other; set_lock(controller_lock, BYTE_GATE, F_RDLCK);) {
+        if (!find_other(controller_lock, BYTE_GATE, &other) || now() > deadline)
             return true;
-        set_lock(presence, BYTE_GATE, F_UNLCK);
+        set_lock(controller_lock, BYTE_GATE, F_UNLCK);
         g_usleep(g_random_int_range(0, GATE_PAUSE_MICROSECONDS));
     }
     return false;
@@ -78,28 +78,29 @@ typedef enum {
     ENTRY_FAILED
 } Entry;
 
-static Entry try_to_enter(const Presence *presence, bool shares, pid_t *other, GError **error)
+static Entry try_to_enter(const ControllerLock *controller_lock, bool shares, pid_t *other,
+                          GError **error)
 {
     Entry entry = ENTRY_FAILED;
-    if (pass_gate(presence)) {
-        if (!shares && find_other(presence, BYTE_MEASURING, other))
+    if (pass_gate(controller_lock)) {
+        if (!shares && find_other(controller_lock, BYTE_MEASURING, other))
             entry = ENTRY_BUSY;
-        else if (set_lock(presence, BYTE_MEASURING, F_RDLCK))
+        else if (set_lock(controller_lock, BYTE_MEASURING, F_RDLCK))
             entry = ENTRY_MADE;
     }
     if (entry == ENTRY_FAILED)
         fail_errno(error, "lock", LOCK_FOLDER);
-    set_lock(presence, BYTE_GATE, F_UNLCK);
+    set_lock(controller_lock, BYTE_GATE, F_UNLCK);
     return entry;
 }
 
 #define SHARING_HINT "--if-busy share runs both at once, which spoils the timings of both"
 
-Presence *presence_enter(IfBusy if_busy, GError **error)
+ControllerLock *controller_lock_take(IfBusy if_busy, GError **error)
 {
-    g_autoptr(Presence) presence = g_new(Presence, 1);
-    presence->fd = open(LOCK_FOLDER, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (presence->fd < 0) {
+    g_autoptr(ControllerLock) controller_lock = g_new(ControllerLock, 1);
+    controller_lock->fd = open(LOCK_FOLDER, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (controller_lock->fd < 0) {
         fail_errno(error, "open", LOCK_FOLDER);
         return NULL;
     }
@@ -108,7 +109,7 @@ Presence *presence_enter(IfBusy if_busy, GError **error)
     pid_t announced = -1;
     Wait wait = wait_for(LONGEST_CAMPAIGN_SECONDS);
     Entry entry;
-    while ((entry = try_to_enter(presence, if_busy == IF_BUSY_SHARE, &other, error)) ==
+    while ((entry = try_to_enter(controller_lock, if_busy == IF_BUSY_SHARE, &other, error)) ==
            ENTRY_BUSY) {
         if (if_busy == IF_BUSY_REFUSE) {
             error_set(error, ERROR_NOT_READY,
@@ -125,11 +126,11 @@ Presence *presence_enter(IfBusy if_busy, GError **error)
         if (!wait_more(&wait, "the other campaign", error))
             return NULL;
     }
-    return entry == ENTRY_MADE ? g_steal_pointer(&presence) : NULL;
+    return entry == ENTRY_MADE ? g_steal_pointer(&controller_lock) : NULL;
 }
 
-void presence_leave(Presence *presence)
+void controller_lock_release(ControllerLock *controller_lock)
 {
-    fd_close(&presence->fd);
-    g_free(presence);
+    fd_close(&controller_lock->fd);
+    g_free(controller_lock);
 }

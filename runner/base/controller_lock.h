@@ -17,10 +17,10 @@ typedef enum {
 
 bool if_busy_parse(const char *text, IfBusy *if_busy, GError **error);
 
-typedef struct Presence Presence;
+typedef struct ControllerLock ControllerLock;
 
 /* At most one in a process. */
-Presence *presence_enter(IfBusy if_busy, GError **error);
-bool presence_has_company(const Presence *presence);
-void presence_leave(Presence *presence);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Presence, presence_leave)
+ControllerLock *controller_lock_take(IfBusy if_busy, GError **error);
+bool controller_has_other_campaign(const ControllerLock *controller_lock);
+void controller_lock_release(ControllerLock *controller_lock);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ControllerLock, controller_lock_release)

@@ -187,7 +187,7 @@ const char *journal_name(const Journal *journal)
 }
 
 /* `only` is NULL for all. */
-static void visit_abandoned(const char *only, unsigned *replayed, unsigned *left)
+static void debug_shell_abandoned(const char *only, unsigned *replayed, unsigned *left)
 {
     g_autofree char *folder = journal_folder();
     g_autoptr(GPtrArray) names = folder_list(folder);
@@ -208,13 +208,13 @@ static void visit_abandoned(const char *only, unsigned *replayed, unsigned *left
 unsigned journal_replay_abandoned(void)
 {
     unsigned replayed, left;
-    visit_abandoned(NULL, &replayed, &left);
+    debug_shell_abandoned(NULL, &replayed, &left);
     return replayed;
 }
 
 unsigned journal_replay_named(const char *name)
 {
     unsigned replayed, left;
-    visit_abandoned(name, &replayed, &left);
+    debug_shell_abandoned(name, &replayed, &left);
     return left;
 }

@@ -5,11 +5,11 @@
 #include <unistd.h>
 
 static bool progress_shown;
-static const char *speaker = "";
+static const char *log_prefix = "";
 
-void message_set_speaker(const char *label)
+void message_set_log_prefix(const char *label)
 {
-    speaker = label;
+    log_prefix = label;
 }
 
 /* labrun has no colours, so this is taken as a wish for no escape sequence at all. */
@@ -31,7 +31,7 @@ static int terminal_columns(void)
 void progress_clear(void)
 {
     /* The line may be another speaker's. */
-    if (progress_shown || (*speaker && terminal_columns() > 0))
+    if (progress_shown || (*log_prefix && terminal_columns() > 0))
         fputs("\r\033[K", stderr);
     progress_shown = false;
 }
@@ -40,7 +40,7 @@ G_GNUC_PRINTF(2, 0) static void print_line(const char *prefix, const char *forma
 {
     g_autofree char *text = g_strdup_vprintf(format, values);
     progress_clear();
-    fprintf(stderr, "%s%s%s\n", speaker, prefix, text);
+    fprintf(stderr, "%s%s%s\n", log_prefix, prefix, text);
 }
 
 void say(const char *format, ...)
@@ -77,6 +77,7 @@ void progress(const char *format, ...)
         return;
     }
     /* A line that wrapped could not be erased. */
-    fprintf(stderr, "\r\033[K%s%.*s", speaker, MAX(columns - 1 - (int)strlen(speaker), 0), text);
+    fprintf(stderr, "\r\033[K%s%.*s", log_prefix, MAX(columns - 1 - (int)strlen(log_prefix), 0),
+            text);
     progress_shown = true;
 }

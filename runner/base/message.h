@@ -4,7 +4,7 @@
 #include "base/lab.h"
 
 /* Starts every line, for one of several processes that share stderr. `label` must last. */
-void message_set_speaker(const char *label);
+void message_set_log_prefix(const char *label);
 
 void say(const char *format, ...) G_GNUC_PRINTF(1, 2);
 void say_warning(const char *format, ...) G_GNUC_PRINTF(1, 2);

@@ -50,7 +50,7 @@ bool output_check(const Output *output, const char *what, GError **error)
     if (output->exit_code == 0)
         return true;
     error_set(error, ERROR_FAILED, "%s failed with exit code %d", what, output->exit_code);
-    g_autofree char *lines = telling_lines(*output->err ? output->err : output->out, NULL, 8);
+    g_autofree char *lines = relevant_lines(*output->err ? output->err : output->out, NULL, 8);
     return error_quote(error, lines);
 }
 

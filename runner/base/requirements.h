@@ -4,23 +4,23 @@
 #include "base/json_values.h"
 
 typedef enum {
-    NEED_MET,
-    NEED_LIMITED, /* labrun runs, but less well */
-    NEED_LACKING,
-} NeedStatus;
+    REQUIREMENT_MET,
+    REQUIREMENT_LIMITED, /* labrun runs, but less well */
+    REQUIREMENT_LACKING,
+} RequirementStatus;
 
 typedef struct {
-    NeedStatus status;
+    RequirementStatus status;
     char *name;
     char *detail;
     char *fix; /* NULL where it is met */
-} Need;
+} Requirement;
 
-GPtrArray *needs_new(void);
-void needs_add(GPtrArray *needs, NeedStatus status, const char *name, const char *fix,
-               const char *detail_format, ...) G_GNUC_PRINTF(5, 6);
+GPtrArray *requirements_new(void);
+void requirements_add(GPtrArray *requirements, RequirementStatus status, const char *name,
+                      const char *fix, const char *detail_format, ...) G_GNUC_PRINTF(5, 6);
 
 /* Fails with ERROR_NOT_READY, naming each lack of `machine`. */
-bool needs_are_met(const GPtrArray *needs, const char *machine, GError **error);
-void needs_print(const GPtrArray *needs);
-json_t *needs_as_json(const GPtrArray *needs);
+bool requirements_are_met(const GPtrArray *requirements, const char *machine, GError **error);
+void requirements_print(const GPtrArray *requirements);
+json_t *requirements_as_json(const GPtrArray *requirements);

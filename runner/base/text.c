@@ -101,7 +101,7 @@ bool text_holds_any(const char *text, const char *const *marks)
     return false;
 }
 
-char *telling_lines(const char *text, const char *const *marks, unsigned count)
+char *relevant_lines(const char *text, const char *const *marks, unsigned count)
 {
     const bool any_marked = text_holds_any(text, marks);
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);

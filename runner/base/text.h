@@ -19,7 +19,7 @@ char *suggestion(const char *word, const GPtrArray *candidates, const char *what
 /* `marks` ends with NULL, and may be NULL. */
 bool text_holds_any(const char *text, const char *const *marks);
 /* The last `count` lines that hold any of `marks`; with no such line, simply the last lines. */
-char *telling_lines(const char *text, const char *const *marks, unsigned count);
+char *relevant_lines(const char *text, const char *const *marks, unsigned count);
 
 /* The rest of the first line that starts with `prefix`, without space around it; or NULL. */
 char *line_after(const char *text, const char *prefix);

@@ -29,7 +29,7 @@ static void part_from(pid_t parent)
 
 static WorkOutcome do_work(const char *name, unsigned index, Work *work, const void *context)
 {
-    message_set_speaker(g_strdup_printf("[%s] ", name));
+    message_set_log_prefix(g_strdup_printf("[%s] ", name));
     g_autoptr(GError) error = NULL;
     const bool done = work(index, context, &error);
     progress_clear();

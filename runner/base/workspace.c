@@ -41,8 +41,8 @@ Workspace *workspace_open(GError **error)
     if (!workspace->runtime)
         return NULL;
 
-    g_autofree char *shelf = cache_shelf_folder(SHELF_SCRATCH);
-    workspace->scratch = make_private_folder(workspace->journal, shelf, name, error);
+    g_autofree char *kind = cache_kind_folder(CACHE_SCRATCH);
+    workspace->scratch = make_private_folder(workspace->journal, kind, name, error);
     return workspace->scratch ? g_steal_pointer(&workspace) : NULL;
 }
 

@@ -4,5 +4,6 @@
 #include "store/store.h"
 #include "trial/trial.h"
 
-/* `remaining` holds Remaining. A trial that fails is stored as such, and is no error. */
-bool attempts_run(Lab *lab, Store *store, GArray *remaining, int retries, GError **error);
+/* `pending` holds PendingTrial. A trial that fails is stored as such, and is no error. */
+bool attempts_run(TrialContext *context, Store *store, GArray *pending, int retries,
+                  GError **error);

@@ -31,11 +31,12 @@ static bool prepare(const Campaign *campaign, Plan *plan, Target *target, GError
 
 static bool is_shared(const Campaign *campaign, const Plan *plan)
 {
-    return campaign->crew || plan->shard.count > 0 ||
+    return campaign->group || plan->shard.count > 0 ||
            (campaign->earlier && campaign->earlier->machines->len > 0);
 }
 
-static Store *begin(Campaign *campaign, Plan *plan, Target *target, Hold **hold, GError **error)
+static Store *begin(Campaign *campaign, Plan *plan, Target *target, ResultsLock **results_lock,
+                    GError **error)
 {
     /* Preparing can take an hour, in which the user may go on editing the originals. */
     g_autofree char *inputs = path_join(campaign->workspace->scratch, "as-started");
@@ -45,30 +46,32 @@ static Store *begin(Campaign *campaign, Plan *plan, Target *target, Hold **hold,
     if (!campaign->results)
         campaign->results = results_make_default_folder(plan->matrix->name, error);
     if (campaign->results)
-        *hold = hold_take_new(campaign->results, campaign->workspace->journal, error);
-    return *hold ? results_create(campaign->results, inputs, plan, target,
-                                  is_shared(campaign, plan), error)
-                 : NULL;
+        *results_lock =
+            results_lock_take_new(campaign->results, campaign->workspace->journal, error);
+    return *results_lock ? results_create(campaign->results, inputs, plan, target,
+                                          is_shared(campaign, plan), error)
+                         : NULL;
 }
 
 static Store *take_up(const Campaign *campaign, Plan *plan, Target *target, GError **error)
 {
-    if (!hold_sign(campaign->hold, campaign->workspace->journal, error) ||
+    if (!results_lock_sign(campaign->results_lock, campaign->workspace->journal, error) ||
         !prepare(campaign, plan, target, error))
         return NULL;
     return results_reopen(campaign->results, campaign->earlier, plan, target, error);
 }
 
 /* The first host that is ready makes the results. */
-static Store *join_crew(const Campaign *campaign, Plan *plan, Target *target, GError **error)
+static Store *join_group(const Campaign *campaign, Plan *plan, Target *target, GError **error)
 {
     if (!campaign_prepare(plan, target, campaign->workspace->scratch, error))
         return NULL;
-    g_auto(Fd) turn = crew_lock(campaign->crew, "joining", error);
-    if (turn < 0)
+    g_auto(Fd) scheduled = host_group_lock(campaign->group, "joining", error);
+    if (scheduled < 0)
         return NULL;
     if (!store_exists(campaign->results))
-        return results_create(campaign->results, campaign->crew->inputs, plan, target, true, error);
+        return results_create(campaign->results, campaign->group->inputs, plan, target, true,
+                              error);
     g_autoptr(CampaignRecord) so_far = store_read(campaign->results, error);
     return so_far ? results_reopen(campaign->results, so_far, plan, target, error) : NULL;
 }
@@ -92,28 +95,31 @@ static Forecast *forecast_for(const Campaign *campaign)
     return forecast;
 }
 
-static bool run_alone(const Campaign *campaign, Lab *lab, Store *store, GError **error)
+static bool run_alone(const Campaign *campaign, TrialContext *context, Store *store, GError **error)
 {
     say("results go to %s", campaign->results);
-    g_autoptr(Standing) standing = standing_new(lab->plan, campaign->results, campaign->earlier);
-    g_autoptr(GArray) remaining =
-        standing_remaining(standing, plan_rounds(lab->plan), lab->target->machine);
-    return attempts_run(lab, store, remaining, campaign->retries, error) ||
+    g_autoptr(CampaignProgress) campaign_progress =
+        campaign_progress_new(context->plan, campaign->results, campaign->earlier);
+    g_autoptr(GArray) pending = campaign_progress_pending(
+        campaign_progress, plan_rounds(context->plan), context->target->machine);
+    return attempts_run(context, store, pending, campaign->retries, error) ||
            campaign_say_how_to_go_on(campaign, error);
 }
 
-static bool run_in_crew(const Campaign *campaign, Lab *lab, Store *store, GError **error)
+static bool run_in_group(const Campaign *campaign, TrialContext *context, Store *store,
+                         GError **error)
 {
-    const Variant *baseline = lab->plan->variants->pdata[0];
+    const Variant *baseline = context->plan->variants->pdata[0];
     for (;;) {
-        g_auto(Hand) hand = {.lock = -1};
-        if (!deal(campaign->crew, lab->plan, lab->results, lab->target->machine, &hand, error))
+        g_auto(Batch) batch = {.lock = -1};
+        if (!scheduler_take_batch(campaign->group, context->plan, context->results,
+                                  context->target->machine, &batch, error))
             return false;
-        if (!hand.trials)
+        if (!batch.trials)
             return true;
-        lab->beyond_seconds =
-            hand.trials_beyond * forecast_seconds(lab->forecast, baseline->name, NULL);
-        if (!attempts_run(lab, store, hand.trials, campaign->retries, error))
+        context->beyond_seconds =
+            batch.trials_beyond * forecast_seconds(context->forecast, baseline->name, NULL);
+        if (!attempts_run(context, store, batch.trials, campaign->retries, error))
             return false;
     }
 }
@@ -124,25 +130,26 @@ bool campaign_run(Campaign *campaign, Plan *plan, Target *target, GError **error
         return false;
     if (campaign->earlier)
         results_recall_data(campaign->results, campaign->earlier, plan);
-    g_autoptr(Hold) hold = NULL;
-    g_autoptr(Store) store = campaign->crew      ? join_crew(campaign, plan, target, error)
-                             : campaign->earlier ? take_up(campaign, plan, target, error)
-                                                 : begin(campaign, plan, target, &hold, error);
+    g_autoptr(ResultsLock) results_lock = NULL;
+    g_autoptr(Store) store = campaign->group ? join_group(campaign, plan, target, error)
+                             : campaign->earlier
+                                 ? take_up(campaign, plan, target, error)
+                                 : begin(campaign, plan, target, &results_lock, error);
     if (!store)
         return false;
 
     g_autoptr(GPtrArray) boot_ids = boot_ids_of(campaign->earlier);
-    g_autoptr(GHashTable) bootless = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) boot_failures = g_hash_table_new(NULL, NULL);
     g_autoptr(Forecast) forecast = forecast_for(campaign);
-    Lab lab = {.plan = plan,
-               .target = target,
-               .results = campaign->results,
-               .scratch = campaign->workspace->scratch,
-               .presence = campaign->presence,
-               .boot_ids = boot_ids,
-               .bootless = bootless,
-               .is_shared = is_shared(campaign, plan),
-               .forecast = forecast};
-    return campaign->crew ? run_in_crew(campaign, &lab, store, error)
-                          : run_alone(campaign, &lab, store, error);
+    TrialContext context = {.plan = plan,
+                            .target = target,
+                            .results = campaign->results,
+                            .scratch = campaign->workspace->scratch,
+                            .controller_lock = campaign->controller_lock,
+                            .boot_ids = boot_ids,
+                            .boot_failures = boot_failures,
+                            .is_shared = is_shared(campaign, plan),
+                            .forecast = forecast};
+    return campaign->group ? run_in_group(campaign, &context, store, error)
+                           : run_alone(campaign, &context, store, error);
 }

@@ -11,14 +11,14 @@ typedef struct {
     int retries;                    /* of each trial, after mishaps */
     double estimated_trial_seconds; /* for the time left, until trials have shown better */
     const Workspace *workspace;
-    const Presence *presence;
+    const ControllerLock *controller_lock;
 
     /* To resume: what `results` holds, and the caller's hold on it. Else NULL. */
     const CampaignRecord *earlier;
-    Hold *hold;
+    ResultsLock *results_lock;
 
-    const Crew
-        *crew; /* NULL where no other host works on it now. Else the caller holds `results` */
+    const HostGroup
+        *group; /* NULL where no other host works on it now. Else the caller holds `results` */
 } Campaign;
 
 /* A trial that fails is stored as such, and is no error. */

@@ -41,28 +41,28 @@ static bool open_shell(const Trial *trial, GError **error)
     say("%s is up, %s.\nIts logs are in %s until you leave with `exit`, which discards all.",
         trial->variant->name, trial->server ? "and psql reaches its server" : "with no server",
         logs);
-    g_autoptr(GPtrArray) argv = environment_argv(&trial->system->site);
+    g_autoptr(GPtrArray) argv = environment_argv(&trial->system->paths);
     strings_add_all(argv, "sh", "-c", "exec \"${SHELL:-sh}\"", NULL);
     return shell_interact(trial->shell, argv_of(argv), error);
 }
 
-bool visit_run(Plan *plan, Target *target, const char *scratch, bool *proven, GError **error)
+bool debug_shell_run(Plan *plan, Target *target, const char *scratch, bool *proven, GError **error)
 {
     keep_first_data_set(plan->matrix);
     if (!campaign_prepare(plan, target, scratch, error))
         return false;
 
     g_autoptr(GPtrArray) boot_ids = list_new(g_free);
-    Lab lab = {.plan = plan,
-               .target = target,
-               .results = scratch,
-               .scratch = scratch,
-               .boot_ids = boot_ids};
-    const Turn turn = {1, plan->variants->pdata[0]};
-    g_autoptr(TrialRecord) record = results_begin_trial(target, &turn, 1, 1);
-    Trial trial = {.lab = &lab,
-                   .variant = turn.variant,
-                   .system = target->ops->system_of(target, turn.variant),
+    TrialContext context = {.plan = plan,
+                            .target = target,
+                            .results = scratch,
+                            .scratch = scratch,
+                            .boot_ids = boot_ids};
+    const ScheduledTrial scheduled = {1, plan->variants->pdata[0]};
+    g_autoptr(TrialRecord) record = results_begin_trial(target, &scheduled, 1, 1);
+    Trial trial = {.context = &context,
+                   .variant = scheduled.variant,
+                   .system = target->ops->system_of(target, scheduled.variant),
                    .record = record};
 
     g_autoptr(GArray) steps = steps_of(plan->matrix);

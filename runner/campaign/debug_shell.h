@@ -4,4 +4,4 @@
 #include "target/target.h"
 
 /* Of the plan's first variant. A failed proof is printed, clears `proven`, and is no error. */
-bool visit_run(Plan *plan, Target *target, const char *scratch, bool *proven, GError **error);
+bool debug_shell_run(Plan *plan, Target *target, const char *scratch, bool *proven, GError **error);

@@ -76,7 +76,7 @@ static bool ask_for_checksums_default(Preparation *preparation, const Variant *v
 {
     if (!ensure_boot(preparation, variant, error))
         return false;
-    g_autofree char *initdb = path_join(system_of(preparation, variant)->site.bindir, "initdb");
+    g_autofree char *initdb = path_join(system_of(preparation, variant)->paths.bindir, "initdb");
     g_autoptr(Process) process =
         shell_start(preparation->shell, &(RemoteCommand){.argv = ARGV(initdb, "--help")}, error);
     g_auto(Output) output = {0};
@@ -96,7 +96,7 @@ static bool find_checksums_default(Preparation *preparation, VariantSurvey *surv
     const System *system = system_of(preparation, survey->variant);
     g_autoptr(Digest) digest = digest_new();
     digest_add(digest, system->id);
-    digest_add(digest, system->site.bindir);
+    digest_add(digest, system->paths.bindir);
     g_autofree char *key = digest_key(digest, "checksums");
     g_autofree char *known = cache_recall(key);
     if (known && parse_switch(known, &survey->checksums_by_default))
@@ -112,7 +112,8 @@ static bool find_checksums_default(Preparation *preparation, VariantSurvey *surv
 static bool find_filesystem(Preparation *preparation, VariantSurvey *survey, GError **error)
 {
     const System *system = system_of(preparation, survey->variant);
-    const RemoteCommand find = {.argv = SCRIPT("runner/probe/filesystem.sh", system->site.datadir)};
+    const RemoteCommand find = {.argv =
+                                    SCRIPT("runner/probe/filesystem.sh", system->paths.datadir)};
     if (system->filesystem)
         survey->filesystem = g_strdup(system->filesystem);
     else if (ensure_boot(preparation, survey->variant, error))
@@ -220,7 +221,7 @@ static ServerProfile *examine_server(const Preparation *preparation, const Varia
         return NULL;
     g_autoptr(ServerProfile) profile =
         server_profile_read(server->connection, settings, &request, error);
-    g_autoptr(Facts) facts = profile ? facts_read(preparation->shell, server->site->datadir,
+    g_autoptr(Facts) facts = profile ? facts_read(preparation->shell, server->paths->datadir,
                                                   variant->applied.kernel_files, error)
                                      : NULL;
     if (!facts)
@@ -239,7 +240,7 @@ static ServerProfile *start_once(Preparation *preparation, const Variant *varian
     if (!dataset_renew(set, preparation->target, error))
         return NULL;
     g_autoptr(Server) server =
-        server_start(preparation->shell, &set->system->site, &(Applied){.postgres = settings},
+        server_start(preparation->shell, &set->system->paths, &(Applied){.postgres = settings},
                      preparation->server_log, error);
     g_autoptr(ServerProfile) profile =
         server ? examine_server(preparation, variant, server, error) : NULL;

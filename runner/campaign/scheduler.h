@@ -11,20 +11,20 @@ typedef struct {
     const char *locks;  /* a folder */
     const char *inputs; /* the folder with the saved matrix */
     int size;
-} Crew;
+} HostGroup;
 
 /* Takes a lock of the crew's, waiting for it. */
-Fd crew_lock(const Crew *crew, const char *name, GError **error);
+Fd host_group_lock(const HostGroup *group, const char *name, GError **error);
 
 typedef struct {
     Fd lock;
     GArray *trials;       /* Remaining; NULL once the whole campaign is finished */
     double trials_beyond; /* this host's likely share of the others */
-} Hand;
+} Batch;
 
-void hand_clear(Hand *hand);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Hand, hand_clear)
+void batch_clear(Batch *batch);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Batch, batch_clear)
 
 /* Waits while others hold all the rounds that are unfinished, since they may yet drop them. */
-bool deal(const Crew *crew, const Plan *plan, const char *results, const char *machine, Hand *hand,
-          GError **error);
+bool scheduler_take_batch(const HostGroup *group, const Plan *plan, const char *results,
+                          const char *machine, Batch *batch, GError **error);

@@ -9,39 +9,40 @@
 
 #define MOST_RETRIES 10
 
-bool conduct_read_options(Conduct *conduct, GError **error)
+bool campaign_options_read(CampaignOptions *campaign_options, GError **error)
 {
     int64_t retries;
-    const char *text = conduct->retries_text ?: "1";
+    const char *text = campaign_options->retries_text ?: "1";
     if (!parse_integer(text, &retries) || retries < 0 || retries > MOST_RETRIES)
         return fail(error, ERROR_INPUT,
                     "--retries %s is not valid" HINT "give a whole number from 0 to %d", text,
                     MOST_RETRIES);
-    conduct->retries = (int)retries;
-    return if_busy_parse(conduct->if_busy_text ?: "wait", &conduct->if_busy, error);
+    campaign_options->retries = (int)retries;
+    return if_busy_parse(campaign_options->if_busy_text ?: "wait", &campaign_options->if_busy,
+                         error);
 }
 
-void conduct_clear(Conduct *conduct)
+void campaign_options_clear(CampaignOptions *campaign_options)
 {
-    g_free(conduct->retries_text);
-    g_free(conduct->if_busy_text);
+    g_free(campaign_options->retries_text);
+    g_free(campaign_options->if_busy_text);
 }
 
 /*
  * Some inputs are read before the wait and some after it, and all are saved after it. One that
  * changed meanwhile would leave results whose saved inputs are not what ran.
  */
-static Presence *await_turn(const Matrix *matrix, IfBusy if_busy, GError **error)
+static ControllerLock *await_controller(const Matrix *matrix, IfBusy if_busy, GError **error)
 {
     if (if_busy != IF_BUSY_WAIT)
-        return presence_enter(if_busy, error);
-    g_autoptr(Presence) presence = presence_enter(IF_BUSY_REFUSE, NULL);
-    if (presence)
-        return g_steal_pointer(&presence);
+        return controller_lock_take(if_busy, error);
+    g_autoptr(ControllerLock) controller_lock = controller_lock_take(IF_BUSY_REFUSE, NULL);
+    if (controller_lock)
+        return g_steal_pointer(&controller_lock);
 
     g_autoptr(GPtrArray) before = matrix_input_checksums(matrix);
-    presence = presence_enter(IF_BUSY_WAIT, error);
-    g_autoptr(GPtrArray) after = presence ? matrix_input_checksums(matrix) : NULL;
+    controller_lock = controller_lock_take(IF_BUSY_WAIT, error);
+    g_autoptr(GPtrArray) after = controller_lock ? matrix_input_checksums(matrix) : NULL;
     if (!after || !interrupt_check(error))
         return NULL;
     FOR_EACH (const Pair, input, before) {
@@ -53,20 +54,20 @@ static Presence *await_turn(const Matrix *matrix, IfBusy if_busy, GError **error
             return NULL;
         }
     }
-    return g_steal_pointer(&presence);
+    return g_steal_pointer(&controller_lock);
 }
 
-bool conduct_campaign(const Conduct *conduct, Experiment *experiment, Plan *plan,
-                      Campaign *campaign, GError **error)
+bool run_and_report(const CampaignOptions *campaign_options, Experiment *experiment, Plan *plan,
+                    Campaign *campaign, GError **error)
 {
     if (!controller_check_capacity(plan, error))
         return false;
     /* A host has a lock of its own, and the controller's load does not reach it. */
-    g_autoptr(Presence) presence =
-        experiment->host ? NULL : await_turn(plan->matrix, conduct->if_busy, error);
-    if (!experiment->host && !presence)
+    g_autoptr(ControllerLock) controller_lock =
+        experiment->host ? NULL : await_controller(plan->matrix, campaign_options->if_busy, error);
+    if (!experiment->host && !controller_lock)
         return false;
-    if (!campaign->earlier && !campaign->crew)
+    if (!campaign->earlier && !campaign->group)
         clean_up_after_killed_runs();
     g_autoptr(Workspace) workspace = workspace_open(error);
     g_autoptr(Target) target =
@@ -75,18 +76,18 @@ bool conduct_campaign(const Conduct *conduct, Experiment *experiment, Plan *plan
         return false;
 
     const double seconds = estimate_campaign_seconds(plan, experiment->accel);
-    if (!campaign->earlier && !campaign->crew)
+    if (!campaign->earlier && !campaign->group)
         say("%s: %s, %s, seed %s; %s, about %s once prepared", plan->matrix->name,
             format_count(plan->variants->len, "variant").text,
             format_rounds(plan->shard, plan->matrix->rounds).text, format_integer(plan->seed).text,
             experiment->host ? target->machine : target->accelerator ?: target->kind,
             format_duration(seconds).text);
-    campaign->retries = conduct->retries;
+    campaign->retries = campaign_options->retries;
     campaign->estimated_trial_seconds = seconds / plan_trial_count(plan);
     campaign->workspace = workspace;
-    campaign->presence = presence;
+    campaign->controller_lock = controller_lock;
     if (!campaign_run(campaign, plan, target, error))
         return false;
-    return !target->ops->give_back || target->ops->give_back(target, error) ||
+    return !target->ops->restore || target->ops->restore(target, error) ||
            error_append(error, "\nthe results are whole: labrun report %s", campaign->results);
 }

@@ -15,13 +15,13 @@ static int64_t prune_cache(bool all)
     /* Not 0: a file server's clock may be ahead of ours. */
     const double idle_seconds = all ? -G_MAXDOUBLE : IDLE_SECONDS;
     if (all) {
-        g_autofree char *facts = cache_shelf_folder(SHELF_FACTS);
+        g_autofree char *facts = cache_kind_folder(CACHE_FACTS);
         tree_remove(facts, NULL);
     }
     /* Images first: the pool keeps the packages of those that stay. */
-    const int64_t images = cache_prune(SHELF_IMAGES, idle_seconds);
-    return images + cache_prune(SHELF_DATA, idle_seconds) +
-           cache_prune(SHELF_BUILDS, idle_seconds) + pool_prune(idle_seconds);
+    const int64_t images = cache_prune(CACHE_IMAGES, idle_seconds);
+    return images + cache_prune(CACHE_DATA, idle_seconds) +
+           cache_prune(CACHE_BUILDS, idle_seconds) + package_cache_prune(idle_seconds);
 }
 
 ExitCode command_clean(char *const *arguments, GError **error)

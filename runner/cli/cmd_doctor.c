@@ -16,10 +16,11 @@
 
 #define LEAST_CACHE_BYTES (3 * GIB) /* a first build's peak, and a small data set */
 
-static void need(GPtrArray *checks, const char *name, bool present, const char *detail,
-                 const char *fix)
+static void requirement(GPtrArray *checks, const char *name, bool present, const char *detail,
+                        const char *fix)
 {
-    needs_add(checks, present ? NEED_MET : NEED_LACKING, name, fix, "%s", detail);
+    requirements_add(checks, present ? REQUIREMENT_MET : REQUIREMENT_LACKING, name, fix, "%s",
+                     detail);
 }
 
 static char *how_to_install(const char *package)
@@ -33,7 +34,7 @@ static void check_program(GPtrArray *checks, const char *program, const char *pa
 {
     g_autofree char *path = program_find(program);
     g_autofree char *fix = how_to_install(package);
-    need(checks, program, path != NULL, path ? path : "not installed", fix);
+    requirement(checks, program, path != NULL, path ? path : "not installed", fix);
 }
 
 static void check_programs(GPtrArray *checks)
@@ -54,8 +55,8 @@ static void check_ipmitool(GPtrArray *checks)
 {
     g_autofree char *path = program_find("ipmitool");
     g_autofree char *fix = how_to_install("ipmitool");
-    needs_add(checks, path ? NEED_MET : NEED_LIMITED, "ipmitool", fix, "%s",
-              path ? path : "not installed: no host can be switched over IPMI");
+    requirements_add(checks, path ? REQUIREMENT_MET : REQUIREMENT_LIMITED, "ipmitool", fix, "%s",
+                     path ? path : "not installed: no host can be switched over IPMI");
 }
 
 static void check_libvirt_driver(GPtrArray *checks)
@@ -63,7 +64,8 @@ static void check_libvirt_driver(GPtrArray *checks)
     /* The driver is a library with no fixed path; its package also has this program. */
     g_autofree char *path = program_find("virt-qemu-run");
     g_autofree char *fix = how_to_install("libvirt-daemon-driver-qemu");
-    need(checks, "libvirt's driver", path != NULL, path ? "installed" : "not installed", fix);
+    requirement(checks, "libvirt's driver", path != NULL, path ? "installed" : "not installed",
+                fix);
 }
 
 static void check_kernel(GPtrArray *checks)
@@ -71,16 +73,16 @@ static void check_kernel(GPtrArray *checks)
     g_autofree char *kernel = controller_kernel();
     g_autofree char *install = how_to_install("linux-image-amd64");
     g_autofree char *fix = g_strconcat(install, "; chmod a+r /boot/vmlinuz-*", NULL);
-    need(checks, "kernel", kernel != NULL,
-         kernel ? kernel : "libguestfs needs a readable one in /boot", fix);
+    requirement(checks, "kernel", kernel != NULL,
+                kernel ? kernel : "libguestfs needs a readable one in /boot", fix);
 }
 
 static void check_libvirt_user(GPtrArray *checks)
 {
     const bool exists = getpwnam("libvirt-qemu") != NULL;
     g_autofree char *fix = how_to_install("libvirt-daemon-system");
-    need(checks, "libvirt-qemu", exists,
-         exists ? "the user exists" : "libvirt wants this user when it runs as root", fix);
+    requirement(checks, "libvirt-qemu", exists,
+                exists ? "the user exists" : "libvirt wants this user when it runs as root", fix);
 }
 
 static void check_subordinate_ids(GPtrArray *checks, const char *path, const char *usermod_option)
@@ -94,8 +96,8 @@ static void check_subordinate_ids(GPtrArray *checks, const char *path, const cha
     g_autofree char *fix = g_strdup_printf("as root, with a range that is free: usermod %s "
                                            "200000-265535 %s",
                                            usermod_option, g_get_user_name());
-    need(checks, path, range != NULL, range ? range : "no range for this user, to build images in",
-         fix);
+    requirement(checks, path, range != NULL,
+                range ? range : "no range for this user, to build images in", fix);
 }
 
 static void check_namespaces(GPtrArray *checks)
@@ -104,10 +106,10 @@ static void check_namespaces(GPtrArray *checks)
     strings_add_all(argv, "--net", "true", NULL);
     g_autoptr(GError) failure = NULL;
     const bool work = process_run(&(Command){.argv = argv_of(argv)}, 30, &failure);
-    g_autofree char *cause = work ? NULL : telling_lines(failure->message, ARGV("unshare"), 1);
-    need(checks, "namespaces", work, work ? "images can be built in private ones" : cause,
-         "allow user namespaces (sysctl user.max_user_namespaces), or give a container "
-         "CAP_SYS_ADMIN");
+    g_autofree char *cause = work ? NULL : relevant_lines(failure->message, ARGV("unshare"), 1);
+    requirement(checks, "namespaces", work, work ? "images can be built in private ones" : cause,
+                "allow user namespaces (sysctl user.max_user_namespaces), or give a container "
+                "CAP_SYS_ADMIN");
 }
 
 static bool can_create(const char *path)
@@ -123,7 +125,7 @@ static void check_cache(GPtrArray *checks)
     g_autofree char *cache = cache_folder();
     if (!can_create(cache)) {
         g_autofree char *detail = g_strdup_printf("cannot write to %s", cache);
-        need(checks, "cache", false, detail, "set XDG_CACHE_HOME to a folder of your own");
+        requirement(checks, "cache", false, detail, "set XDG_CACHE_HOME to a folder of your own");
         return;
     }
     const int64_t space = free_bytes(cache);
@@ -131,26 +133,26 @@ static void check_cache(GPtrArray *checks)
     g_autofree char *fix =
         g_strdup_printf("a first run needs %s; free some, or set XDG_CACHE_HOME to a larger disk",
                         format_size(LEAST_CACHE_BYTES).text);
-    needs_add(checks, space >= LEAST_CACHE_BYTES ? NEED_MET : NEED_LIMITED, "cache", fix, "%s",
-              detail);
+    requirements_add(checks, space >= LEAST_CACHE_BYTES ? REQUIREMENT_MET : REQUIREMENT_LIMITED,
+                     "cache", fix, "%s", detail);
 }
 
 static void check_kvm(GPtrArray *checks, Accel accel)
 {
     const bool forbidden = file_exists("/dev/kvm") && access("/dev/kvm", R_OK | W_OK) != 0;
     if (accel == ACCEL_KVM)
-        needs_add(checks, NEED_MET, "kvm", NULL, "a kernel boots under it");
+        requirements_add(checks, REQUIREMENT_MET, "kvm", NULL, "a kernel boots under it");
     else
-        needs_add(checks, NEED_LIMITED, "kvm",
-                  forbidden
-                      ? "join the group kvm and log in again; the CPU must show vmx or svm"
+        requirements_add(
+            checks, REQUIREMENT_LIMITED, "kvm",
+            forbidden ? "join the group kvm and log in again; the CPU must show vmx or svm"
                       : "enable VT-x or AMD-V in the firmware; in a VM, nested virtualisation",
-                  "emulating: timings do not carry over to hardware");
+            "emulating: timings do not carry over to hardware");
 }
 
 static GPtrArray *examine(Accel accel)
 {
-    GPtrArray *checks = needs_new();
+    GPtrArray *checks = requirements_new();
     check_programs(checks);
     check_ipmitool(checks);
     check_libvirt_driver(checks);
@@ -170,12 +172,12 @@ static GPtrArray *examine(Accel accel)
 
 static bool is_ready(const GPtrArray *checks)
 {
-    return needs_are_met(checks, "this machine", NULL);
+    return requirements_are_met(checks, "this machine", NULL);
 }
 
 static void print_text(const GPtrArray *checks)
 {
-    needs_print(checks);
+    requirements_print(checks);
     puts(is_ready(checks) ? "\nThis machine is ready to build images and run VMs."
                           : "\nThis machine is not ready. Each lack above has its fix below it.");
 }
@@ -185,7 +187,7 @@ static void print_json(const GPtrArray *checks, Accel accel)
     g_autoptr(json_t) document = json_document();
     json_object_set_new(document, "ready", json_boolean(is_ready(checks)));
     json_object_set_new(document, "accelerator", json_text(accel_name(accel)));
-    json_object_set_new(document, "checks", needs_as_json(checks));
+    json_object_set_new(document, "checks", requirements_as_json(checks));
     json_print(document);
 }
 

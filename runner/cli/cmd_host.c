@@ -21,30 +21,32 @@ static GPtrArray *examine(const HostSettings *host, GError **error)
     if (!workspace)
         return NULL;
     progress("checking %s", host->name);
-    g_autoptr(Link) link = link_new(host, workspace->runtime);
-    g_autoptr(Survey) survey = link_connect(link, error) ? survey_take(link, error) : NULL;
-    if (!survey)
+    g_autoptr(HostConnection) connection = host_connection_new(host, workspace->runtime);
+    g_autoptr(HostFacts) facts =
+        host_connect(connection, error) ? host_facts_read(connection, error) : NULL;
+    if (!facts)
         return NULL;
-    g_autoptr(GPtrArray) needs = host_check(host, survey);
-    bmc_check(host, survey, needs);
+    g_autoptr(GPtrArray) requirements = host_check(host, facts);
+    bmc_check(host, facts, requirements);
     progress_clear();
-    return interrupt_check(error) ? g_steal_pointer(&needs) : NULL;
+    return interrupt_check(error) ? g_steal_pointer(&requirements) : NULL;
 }
 
 /* Returns whether the host is ready. */
-static bool print_examination(const HostSettings *host, const GPtrArray *needs, Format format)
+static bool print_examination(const HostSettings *host, const GPtrArray *requirements,
+                              Format format)
 {
-    const bool ready = needs_are_met(needs, host->name, NULL);
+    const bool ready = requirements_are_met(requirements, host->name, NULL);
     if (format == FORMAT_JSON) {
         g_autoptr(json_t) document = json_document();
         json_object_set_new(document, "host", json_text(host->name));
         json_object_set_new(document, "file", json_text(host->file));
         json_object_set_new(document, "ready", json_boolean(ready));
-        json_object_set_new(document, "checks", needs_as_json(needs));
+        json_object_set_new(document, "checks", requirements_as_json(requirements));
         json_print(document);
         return ready;
     }
-    needs_print(needs);
+    requirements_print(requirements);
     if (ready)
         printf("\n%s is ready. `labrun --host %s` reboots it for every trial.\n", host->name,
                host->name);
@@ -119,11 +121,11 @@ ExitCode command_host_add(char *const *arguments, GError **error)
         return EXIT_BAD_INPUT;
     g_autoptr(Node) document = declaration(operands[1], options);
     g_autoptr(HostSettings) host = host_settings_read(document, file, error);
-    g_autoptr(GPtrArray) needs = host ? examine(host, error) : NULL;
-    if (!needs || !write_host_file(file, document, error))
+    g_autoptr(GPtrArray) requirements = host ? examine(host, error) : NULL;
+    if (!requirements || !write_host_file(file, document, error))
         return EXIT_NOT_READY;
     say("wrote %s", file);
-    return print_examination(host, needs, format) ? EXIT_DONE : EXIT_NOT_READY;
+    return print_examination(host, requirements, format) ? EXIT_DONE : EXIT_NOT_READY;
 }
 
 ExitCode command_host_check(char *const *arguments, GError **error)
@@ -138,8 +140,9 @@ ExitCode command_host_check(char *const *arguments, GError **error)
     Format format;
     g_auto(GStrv) operands = cli_parse(&usage, arguments, &format, error);
     g_autoptr(HostSettings) host = operands ? host_settings_load(operands[0], error) : NULL;
-    g_autoptr(GPtrArray) needs = host ? examine(host, error) : NULL;
-    return needs && print_examination(host, needs, format) ? EXIT_DONE : EXIT_NOT_READY;
+    g_autoptr(GPtrArray) requirements = host ? examine(host, error) : NULL;
+    return requirements && print_examination(host, requirements, format) ? EXIT_DONE
+                                                                         : EXIT_NOT_READY;
 }
 
 ExitCode command_host_restore(char *const *arguments, GError **error)
@@ -165,20 +168,20 @@ ExitCode command_host_restore(char *const *arguments, GError **error)
         return EXIT_BAD_INPUT;
 
     journal_replay_abandoned();
-    g_autoptr(Link) link = link_new(host, workspace->runtime);
+    g_autoptr(HostConnection) connection = host_connection_new(host, workspace->runtime);
     bool was_held;
-    if (!lease_restore(link, force, &was_held, error))
+    if (!lease_restore(connection, force, &was_held, error))
         return EXIT_NOT_READY;
     progress_clear();
     if (format == FORMAT_JSON) {
         g_autoptr(json_t) document = json_document();
         json_object_set_new(document, "host", json_text(host->name));
         json_object_set_new(document, "restored", json_boolean(was_held));
-        json_object_set_new(document, "cmdline", json_text(link->cmdline));
+        json_object_set_new(document, "cmdline", json_text(connection->cmdline));
         json_print(document);
     } else {
         printf("%s %s, and runs with: %s\n", host->name,
-               was_held ? "is restored" : "was held by no campaign", link->cmdline);
+               was_held ? "is restored" : "was held by no campaign", connection->cmdline);
     }
     return EXIT_DONE;
 }

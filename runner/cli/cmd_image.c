@@ -180,7 +180,7 @@ ExitCode command_image_build(char *const *arguments, GError **error)
     ImageOptions options = {.accel = ACCEL_AUTO,
                             .rebuild = rebuild,
                             .is_unused = !out,
-                            .flavour = bootable ? &bootable_flavour : &guest_flavour};
+                            .image_kind = bootable ? &bootable_image_kind : &guest_image_kind};
     if (!operands || (accel && !accel_parse(accel, &options.accel, error)))
         return EXIT_BAD_INPUT;
 
@@ -193,7 +193,7 @@ ExitCode command_image_build(char *const *arguments, GError **error)
                    !check_base_is_spared(recipe, out, error)))
         return EXIT_BAD_INPUT;
     g_autoptr(json_t) lock =
-        recipe && locked ? lock_load(locked, recipe, options.flavour, error) : NULL;
+        recipe && locked ? lock_load(locked, recipe, options.image_kind, error) : NULL;
     if (!recipe || (locked && !lock) || (out && !folder_make(out, error)))
         return EXIT_BAD_INPUT;
     options.locked = lock;

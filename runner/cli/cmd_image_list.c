@@ -31,9 +31,9 @@ static json_t *list_recipes(void)
 static json_t *list_images(void)
 {
     json_t *rows = json_array();
-    g_autoptr(GPtrArray) images = shelf_images();
-    FOR_EACH (const ShelvedImage, image, images) {
-        const bool is_raw = streq(json_get_text(image->lock, "flavour"), bootable_flavour.name);
+    g_autoptr(GPtrArray) images = cached_images();
+    FOR_EACH (const CachedImage, image, images) {
+        const bool is_raw = streq(json_get_text(image->lock, "flavour"), bootable_image_kind.name);
         g_autofree char *disk = path_join(image->folder, is_raw ? RAW_DISK_FILE : DISK_FILE);
         g_autofree char *lock = path_join(image->folder, LOCK_FILE);
         json_t *row = json_object();

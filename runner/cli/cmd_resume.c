@@ -50,29 +50,31 @@ static bool check_may_move(const CampaignRecord *campaign, GError **error)
                 "leave out --host");
 }
 
-static bool go_on(const Conduct *conduct, Experiment *experiment, Plan *plan, Campaign *campaign,
-                  GError **error)
+static bool go_on(const CampaignOptions *campaign_options, Experiment *experiment, Plan *plan,
+                  Campaign *campaign, GError **error)
 {
-    g_autoptr(Standing) standing = standing_new(plan, campaign->results, campaign->earlier);
-    const unsigned unfinished = standing_count_unfinished(standing, plan_rounds(plan));
+    g_autoptr(CampaignProgress) campaign_progress =
+        campaign_progress_new(plan, campaign->results, campaign->earlier);
+    const unsigned unfinished =
+        campaign_progress_count_unfinished(campaign_progress, plan_rounds(plan));
     say("%s: %u of %s to go", plan->matrix->name, unfinished,
         format_count(plan_trial_count(plan), "trial").text);
-    hold_end_leftovers(campaign->hold);
+    results_lock_end_leftovers(campaign->results_lock);
     if (experiment_has_many_hosts(experiment))
-        return many_hosts_conduct(conduct, experiment, plan, campaign, error);
+        return many_hosts_run(campaign_options, experiment, plan, campaign, error);
     return (!experiment->host || experiment_restore_host(experiment, error)) &&
-           (unfinished == 0 || conduct_campaign(conduct, experiment, plan, campaign, error));
+           (unfinished == 0 || run_and_report(campaign_options, experiment, plan, campaign, error));
 }
 
 ExitCode command_resume(char *const *arguments, GError **error)
 {
     connection_ignore_environment();
-    g_auto(Conduct) conduct = {0};
+    g_auto(CampaignOptions) campaign_options = {0};
     g_auto(GStrv) hosts = NULL;
     const GOptionEntry entries[] = {
         {"host", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &hosts,
          "go on with this host, not those that it had; may be repeated", "NAME"},
-        CONDUCT_OPTIONS(&conduct),
+        CAMPAIGN_OPTIONS(&campaign_options),
         {0},
     };
     const Usage usage = {
@@ -86,14 +88,16 @@ ExitCode command_resume(char *const *arguments, GError **error)
         .prints_report = true};
     Format format;
     g_auto(GStrv) operands = cli_parse(&usage, arguments, &format, error);
-    if (!operands || !conduct_read_options(&conduct, error))
+    if (!operands || !campaign_options_read(&campaign_options, error))
         return EXIT_BAD_INPUT;
     char *folder = operands[0];
     if (!hosts && slurm_awaits_merge(folder))
-        return slurm_submit_again(folder, &conduct, format, error) ? EXIT_DONE : EXIT_NOT_READY;
+        return slurm_submit_again(folder, &campaign_options, format, error) ? EXIT_DONE
+                                                                            : EXIT_NOT_READY;
 
-    g_autoptr(Hold) hold = check_has_begun(folder, error) ? hold_take(folder, error) : NULL;
-    g_autoptr(CampaignRecord) earlier = hold ? store_read(folder, error) : NULL;
+    g_autoptr(ResultsLock) results_lock =
+        check_has_begun(folder, error) ? results_lock_take(folder, error) : NULL;
+    g_autoptr(CampaignRecord) earlier = results_lock ? store_read(folder, error) : NULL;
     if (!earlier || (hosts && !check_may_move(earlier, error)))
         return EXIT_BAD_INPUT;
     g_auto(Experiment) experiment = experiment_of(earlier, folder, hosts);
@@ -101,9 +105,9 @@ ExitCode command_resume(char *const *arguments, GError **error)
     if (!plan)
         return EXIT_BAD_INPUT;
 
-    Campaign campaign = {.results = folder, .earlier = earlier, .hold = hold};
-    if (!go_on(&conduct, &experiment, plan, &campaign, error))
+    Campaign campaign = {.results = folder, .earlier = earlier, .results_lock = results_lock};
+    if (!go_on(&campaign_options, &experiment, plan, &campaign, error))
         return EXIT_NOT_READY;
-    g_clear_pointer(&hold, hold_release);
+    g_clear_pointer(&results_lock, results_lock_release);
     return conclude_campaign(folder, format, error);
 }

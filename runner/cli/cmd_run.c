@@ -13,7 +13,7 @@
 
 typedef struct {
     Experiment experiment;
-    Conduct conduct;
+    CampaignOptions campaign_options;
     SlurmOptions slurm;
     char *out;
     gboolean dry_run;
@@ -23,7 +23,7 @@ typedef struct {
 static void run_options_clear(RunOptions *options)
 {
     experiment_clear(&options->experiment);
-    conduct_clear(&options->conduct);
+    campaign_options_clear(&options->campaign_options);
     slurm_options_clear(&options->slurm);
     g_free(options->out);
 }
@@ -52,7 +52,7 @@ static bool parse_options(char *const *arguments, RunOptions *options, GError **
         {"sbatch", 0, 0, texts, &options->slurm.sbatch, "pass this on to sbatch; may be repeated",
          "OPTION"},
         {"dry-run", 0, 0, flag, &options->dry_run, "check and print the plan; boot nothing", NULL},
-        CONDUCT_OPTIONS(&options->conduct),
+        CAMPAIGN_OPTIONS(&options->campaign_options),
         {0},
     };
     g_autofree GOptionEntry *entries = experiment_options(chosen, own);
@@ -65,7 +65,7 @@ static bool parse_options(char *const *arguments, RunOptions *options, GError **
     chosen->is_submitted = options->slurm.wanted;
     if (operands && options->out && !*options->out)
         return fail(error, ERROR_INPUT, "--out is empty" HINT "name a folder");
-    return operands && conduct_read_options(&options->conduct, error) &&
+    return operands && campaign_options_read(&options->campaign_options, error) &&
            slurm_check_options(&options->slurm, chosen, error);
 }
 
@@ -98,8 +98,8 @@ static ExitCode run(RunOptions *options, Plan *plan, GError **error)
     Campaign campaign = {.results = g_strdup(options->out)};
     const bool finished =
         experiment_has_many_hosts(experiment)
-            ? many_hosts_conduct(&options->conduct, experiment, plan, &campaign, error)
-            : conduct_campaign(&options->conduct, experiment, plan, &campaign, error);
+            ? many_hosts_run(&options->campaign_options, experiment, plan, &campaign, error)
+            : run_and_report(&options->campaign_options, experiment, plan, &campaign, error);
     g_autofree char *results = campaign.results;
     return finished ? conclude_campaign(results, options->format, error) : EXIT_NOT_READY;
 }
@@ -121,7 +121,7 @@ ExitCode command_run(char *const *arguments, GError **error)
         return dry_run(&options, plan, error) ? EXIT_DONE : EXIT_NOT_READY;
     if (!options.slurm.wanted)
         return run(&options, plan, error);
-    const SlurmRequest request = {&options.slurm, &options.experiment, &options.conduct, plan,
-                                  options.out};
+    const SlurmRequest request = {&options.slurm, &options.experiment, &options.campaign_options,
+                                  plan, options.out};
     return slurm_submit(&request, options.format, error) ? EXIT_DONE : EXIT_NOT_READY;
 }

@@ -34,7 +34,7 @@ ExitCode command_shell(char *const *arguments, GError **error)
     g_autoptr(Target) target =
         workspace ? experiment_target(&experiment, plan, workspace, error) : NULL;
     bool proven;
-    if (!target || !visit_run(plan, target, workspace->scratch, &proven, error))
+    if (!target || !debug_shell_run(plan, target, workspace->scratch, &proven, error))
         return EXIT_NOT_READY;
     return proven ? EXIT_DONE : EXIT_INCOMPLETE;
 }

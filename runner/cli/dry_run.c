@@ -165,7 +165,7 @@ static GPtrArray *names_in_round(const Plan *plan, int round)
     const unsigned count = plan->variants->len;
     GPtrArray *names = g_ptr_array_new();
     for (unsigned i = (round - 1) * count; names->len < count; i++)
-        g_ptr_array_add(names, g_array_index(plan->schedule, Turn, i).variant->name);
+        g_ptr_array_add(names, g_array_index(plan->schedule, ScheduledTrial, i).variant->name);
     return names;
 }
 
@@ -184,7 +184,7 @@ static void print_schedule(const Plan *plan)
         printf("  and %d more; --format json lists them all\n", rounds - MOST_ROUNDS_SHOWN);
 }
 
-static void print_needs(const Plan *plan, Accel accel)
+static void print_requirements(const Plan *plan, Accel accel)
 {
     const bool in_vms = plan->matrix->target == TARGET_VM;
     printf("\nEstimated needs\n");
@@ -216,7 +216,7 @@ static void print_text(const Plan *plan, Accel accel)
     FOR_EACH (const Workload, workload, matrix->workloads)
         print_workload(workload);
     print_schedule(plan);
-    print_needs(plan, accel);
+    print_requirements(plan, accel);
 }
 
 static json_t *pairs_as_json(const GPtrArray *pairs)

@@ -242,7 +242,8 @@ bool experiment_restore_host(const Experiment *experiment, GError **error)
     g_autoptr(Workspace) workspace = workspace_open(error);
     if (!workspace)
         return false;
-    g_autoptr(Link) link = link_new(experiment->host, workspace->runtime);
+    g_autoptr(HostConnection) connection =
+        host_connection_new(experiment->host, workspace->runtime);
     bool was_held;
-    return lease_restore(link, false, &was_held, error);
+    return lease_restore(connection, false, &was_held, error);
 }

@@ -9,7 +9,7 @@
 
 /* Each process has a copy of all this, and so may change it. */
 typedef struct {
-    const Conduct *conduct;
+    const CampaignOptions *campaign_options;
     Experiment *experiment;
     Plan *plan;
     Campaign *campaign;
@@ -73,8 +73,8 @@ bool many_hosts_check(Experiment *experiment, Plan *plan, GError **error)
 static unsigned count_unfinished(const Plan *plan, const char *results)
 {
     g_autoptr(CampaignRecord) so_far = store_read(results, NULL);
-    g_autoptr(Standing) standing = standing_new(plan, results, so_far);
-    return standing_count_unfinished(standing, plan_rounds(plan));
+    g_autoptr(CampaignProgress) campaign_progress = campaign_progress_new(plan, results, so_far);
+    return campaign_progress_count_unfinished(campaign_progress, plan_rounds(plan));
 }
 
 static bool work_on_one(unsigned index, const void *context, GError **error)
@@ -83,23 +83,24 @@ static bool work_on_one(unsigned index, const void *context, GError **error)
     if (job->campaign->earlier && !experiment_restore_host(job->experiment, error))
         return false;
     return count_unfinished(job->plan, job->campaign->results) == 0 ||
-           conduct_campaign(job->conduct, job->experiment, job->plan, job->campaign, error);
+           run_and_report(job->campaign_options, job->experiment, job->plan, job->campaign, error);
 }
 
-static Hold *begin(const Job *job, const Crew *crew, const Journal *journal, GError **error)
+static ResultsLock *begin(const Job *job, const HostGroup *group, const Journal *journal,
+                          GError **error)
 {
     Campaign *campaign = job->campaign;
     const Matrix *matrix = job->plan->matrix;
-    if (!folder_make(crew->inputs, error) || !matrix_save(matrix, crew->inputs, error) ||
+    if (!folder_make(group->inputs, error) || !matrix_save(matrix, group->inputs, error) ||
         !many_hosts_check(job->experiment, job->plan, error))
         return NULL;
     say("%s: %s, %s, seed %s; on %s", matrix->name,
         format_count(job->plan->variants->len, "variant").text,
         format_rounds(job->plan->shard, matrix->rounds).text, format_integer(job->plan->seed).text,
-        format_count(crew->size, "host").text);
+        format_count(group->size, "host").text);
     if (!campaign->results)
         campaign->results = results_make_default_folder(matrix->name, error);
-    return campaign->results ? hold_take_new(campaign->results, journal, error) : NULL;
+    return campaign->results ? results_lock_take_new(campaign->results, journal, error) : NULL;
 }
 
 static bool judge(const Job *job, const Dropouts *dropouts, GError **error)
@@ -118,8 +119,8 @@ static bool judge(const Job *job, const Dropouts *dropouts, GError **error)
     return !*error;
 }
 
-bool many_hosts_conduct(const Conduct *conduct, Experiment *experiment, Plan *plan,
-                        Campaign *campaign, GError **error)
+bool many_hosts_run(const CampaignOptions *campaign_options, Experiment *experiment, Plan *plan,
+                    Campaign *campaign, GError **error)
 {
     g_autofree char *node = cache_node_folder();
     if (node)
@@ -135,15 +136,17 @@ bool many_hosts_conduct(const Conduct *conduct, Experiment *experiment, Plan *pl
         return false;
 
     g_autofree char *inputs = path_join(workspace->scratch, "as-started");
-    const Crew crew = {workspace->runtime, inputs, (int)experiment->host_list->len};
-    const Job job = {conduct, experiment, plan, campaign};
-    g_autoptr(Hold) hold = campaign->earlier ? NULL : begin(&job, &crew, workspace->journal, error);
-    if (campaign->earlier ? !hold_sign(campaign->hold, workspace->journal, error) : !hold)
+    const HostGroup group = {workspace->runtime, inputs, (int)experiment->host_list->len};
+    const Job job = {campaign_options, experiment, plan, campaign};
+    g_autoptr(ResultsLock) results_lock =
+        campaign->earlier ? NULL : begin(&job, &group, workspace->journal, error);
+    if (campaign->earlier ? !results_lock_sign(campaign->results_lock, workspace->journal, error)
+                          : !results_lock)
         return false;
     say("results go to %s", campaign->results);
 
-    campaign->crew = &crew;
+    campaign->group = &group;
     g_auto(Dropouts) dropouts = on_each_host(work_on_one, &job);
-    campaign->crew = NULL;
+    campaign->group = NULL;
     return judge(&job, &dropouts, error);
 }

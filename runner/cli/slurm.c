@@ -144,8 +144,8 @@ static bool describe_tasks(const SlurmRequest *request, Submission *submission, 
         strings_add(submission->to_begin, "--local");
     if (matrix->quick)
         strings_add(submission->to_begin, "--quick");
-    add_option(submission->always, "retries", request->conduct->retries_text);
-    add_option(submission->always, "if-busy", request->conduct->if_busy_text);
+    add_option(submission->always, "retries", request->campaign_options->retries_text);
+    add_option(submission->always, "if-busy", request->campaign_options->if_busy_text);
     for (char **option = request->options->sbatch; option && *option; option++)
         strings_add_all(submission->sbatch, *option, NULL);
 
@@ -193,9 +193,10 @@ bool slurm_submit(const SlurmRequest *request, Format format, GError **error)
     return true;
 }
 
-bool slurm_submit_again(const char *folder, const Conduct *conduct, Format format, GError **error)
+bool slurm_submit_again(const char *folder, const CampaignOptions *campaign_options, Format format,
+                        GError **error)
 {
-    if (conduct->retries_text || conduct->if_busy_text)
+    if (campaign_options->retries_text || campaign_options->if_busy_text)
         return fail(error, ERROR_INPUT,
                     "the jobs of %s keep the --retries and --if-busy of their submission" HINT
                     "leave them out",

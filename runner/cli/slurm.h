@@ -17,12 +17,13 @@ bool slurm_check(const SlurmOptions *options, const Plan *plan, const char *out,
 typedef struct {
     const SlurmOptions *options;
     const Experiment *experiment;
-    const Conduct *conduct;
+    const CampaignOptions *campaign_options;
     const Plan *plan;
     const char *out; /* NULL for the default */
 } SlurmRequest;
 
 /* These two print the jobs' ids, and do not wait for them. */
 bool slurm_submit(const SlurmRequest *request, Format format, GError **error);
-bool slurm_submit_again(const char *folder, const Conduct *conduct, Format format, GError **error);
+bool slurm_submit_again(const char *folder, const CampaignOptions *campaign_options, Format format,
+                        GError **error);
 bool slurm_awaits_merge(const char *folder);

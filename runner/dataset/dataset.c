@@ -42,7 +42,7 @@ static GPtrArray *settings_for_loading(const DataSet *set)
 static void digest_add_system(Digest *digest, const System *system)
 {
     digest_add(digest, system->id);
-    digest_add(digest, system->build ? NULL : system->site.bindir);
+    digest_add(digest, system->build ? NULL : system->paths.bindir);
     /* A patch to the catalog changes a new cluster, but not the server's program. */
     digest_add(digest, json_get_text(system->build, "cache_key"));
 }
@@ -110,7 +110,7 @@ static GPtrArray *put_setup_files(Shell *shell, const Setup *setup, const char *
 static bool fail_setup(const Setup *setup, const GPtrArray *copies, const char *messages,
                        GError **error)
 {
-    g_autofree char *lines = telling_lines(messages, NULL, 6);
+    g_autofree char *lines = relevant_lines(messages, NULL, 6);
     g_autoptr(GString) text = g_string_new(lines);
     g_string_replace(text, "<stdin>", setup->path, 0);
     for (unsigned i = 0; i < copies->len; i++) {
@@ -131,15 +131,15 @@ static bool fail_setup(const Setup *setup, const GPtrArray *copies, const char *
 
 static bool run_setup(const Server *server, const DataSet *set, GError **error)
 {
-    g_autofree char *folder = path_beside_data(server->site, "setup");
+    g_autofree char *folder = path_beside_data(server->paths, "setup");
     g_autoptr(GPtrArray) copies = put_setup_files(server->shell, set->setup, folder, error);
     if (!copies)
         return false;
 
-    g_autoptr(GPtrArray) argv = environment_argv(server->site);
+    g_autoptr(GPtrArray) argv = environment_argv(server->paths);
     strings_add_all(argv, "sh", "-c", asset_text(SETUP_SCRIPT), "sh",
                     set->setup->is_archive ? "archive" : "sql", copies->pdata[0],
-                    server->site->user, NULL);
+                    server->paths->user, NULL);
     strings_add(argv, "--set=scale=%d", set->scale);
     FOR_EACH (const Pair, variable, set->variables)
         strings_add(argv, "--set=%s=%s", variable->name, variable->value);
@@ -166,9 +166,9 @@ static bool fill_cluster(const Server *server, const DataSet *set, GError **erro
 }
 
 /* A copy of the cluster would share whatever a link leads to with every other copy. */
-static bool check_is_one_folder(Shell *shell, const Site *site, GError **error)
+static bool check_is_one_folder(Shell *shell, const PgPaths *paths, GError **error)
 {
-    const RemoteCommand find = {.argv = ARGV("find", site->datadir, "-maxdepth", "2", "-type", "l",
+    const RemoteCommand find = {.argv = ARGV("find", paths->datadir, "-maxdepth", "2", "-type", "l",
                                              "-printf", "%P -> %l\\n")};
     g_autofree char *links = shell_read(shell, "looking for links", &find, COMMAND_SECONDS, error);
     if (!links || !strstr(links, " -> "))
@@ -194,10 +194,10 @@ bool dataset_load(const DataSet *set, Target *target, Shell *shell, const char *
 {
     if (!check_may_load(set->setup, error))
         return false;
-    const Site *site = &set->system->site;
+    const PgPaths *paths = &set->system->paths;
     g_autofree char *key = dataset_key(set);
     if (!target->ops->blank_data(target, key, estimate_data_bytes(set->scale), error) ||
-        !cluster_create(shell, site, set->initdb, error))
+        !cluster_create(shell, paths, set->initdb, error))
         return false;
 
     g_autoptr(GPtrArray) settings = settings_for_loading(set);
@@ -207,10 +207,10 @@ bool dataset_load(const DataSet *set, Target *target, Shell *shell, const char *
     pairs_set(settings, "autovacuum", "off");
     pairs_set(settings, "huge_pages", "off");
     g_autoptr(Server) server =
-        server_start(shell, site, &(Applied){.postgres = settings}, log, error);
+        server_start(shell, paths, &(Applied){.postgres = settings}, log, error);
     return server && fill_cluster(server, set, error) &&
            server_stop(server, STOP_KEEPING_DATA, error) &&
-           check_is_one_folder(shell, site, error) && target->ops->keep_data(target, key, error);
+           check_is_one_folder(shell, paths, error) && target->ops->keep_data(target, key, error);
 }
 
 bool dataset_renew(const DataSet *set, Target *target, GError **error)

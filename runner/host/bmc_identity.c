@@ -12,12 +12,12 @@
 #define ANSWER_SECONDS 600
 #define VOUCH "correct `power` in the host file; if it is right, add `confirmed: true` to it"
 
-bool bmc_check(const HostSettings *host, const Survey *survey, GPtrArray *needs)
+bool bmc_check(const HostSettings *host, const HostFacts *facts, GPtrArray *requirements)
 {
     const PowerSettings *power = &host->power;
     if (power->kind == POWER_NONE) {
-        needs_add(needs, NEED_LIMITED, "power", "add `power` to the host file",
-                  "no switch: a hang stops the campaign until someone resets the host");
+        requirements_add(requirements, REQUIREMENT_LIMITED, "power", "add `power` to the host file",
+                         "no switch: a hang stops the campaign until someone resets the host");
         return false;
     }
 
@@ -26,20 +26,20 @@ bool bmc_check(const HostSettings *host, const Survey *survey, GPtrArray *needs)
     g_autoptr(GError) error = NULL;
     if (!power_identify(power, &uuid, &error)) {
         g_auto(GStrv) parts = g_strsplit(error->message, HINT, 2);
-        needs_add(needs, NEED_LACKING, "power", parts[1] ?: "check `power` in the host file", "%s",
-                  parts[0]);
+        requirements_add(requirements, REQUIREMENT_LACKING, "power",
+                         parts[1] ?: "check `power` in the host file", "%s", parts[0]);
         return false;
     }
 
-    const bool matches = uuid && *survey->uuid && power_uuid_matches(uuid, survey->uuid);
+    const bool matches = uuid && *facts->uuid && power_uuid_matches(uuid, facts->uuid);
     if (matches || power->confirmed) {
-        needs_add(needs, NEED_MET, "power", NULL, "%s, %s", means,
-                  matches ? "which has this host's UUID" : "on the host file's word");
+        requirements_add(requirements, REQUIREMENT_MET, "power", NULL, "%s, %s", means,
+                         matches ? "which has this host's UUID" : "on the host file's word");
         return true;
     }
-    needs_add(needs, NEED_LIMITED, "power", VOUCH,
-              "%s may be another machine's: its UUID is %s, and the host's is %s", means,
-              uuid ?: "unknown", *survey->uuid ? survey->uuid : "unknown");
+    requirements_add(requirements, REQUIREMENT_LIMITED, "power", VOUCH,
+                     "%s may be another machine's: its UUID is %s, and the host's is %s", means,
+                     uuid ?: "unknown", *facts->uuid ? facts->uuid : "unknown");
     return false;
 }
 
@@ -54,12 +54,12 @@ static bool user_agrees(void)
            g_regex_match_simple("^\\s*y(es)?\\s*$", answer, G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 
-bool bmc_confirm(const HostSettings *host, const GPtrArray *needs, GError **error)
+bool bmc_confirm(const HostSettings *host, const GPtrArray *requirements, GError **error)
 {
     const char *doubt = NULL;
-    FOR_EACH (const Need, need, needs)
-        if (streq(need->name, "power"))
-            doubt = need->detail;
+    FOR_EACH (const Requirement, requirement, requirements)
+        if (streq(requirement->name, "power"))
+            doubt = requirement->detail;
 
     if (isatty(STDIN_FILENO) && isatty(STDERR_FILENO)) {
         say("%s.\nMay labrun cut the power there when %s hangs? [y/N]", doubt, host->name);

@@ -3,7 +3,7 @@
 
 #include "host/host_facts.h"
 
-/* Asks the BMC, and adds a Need. Returns whether the switch is known to be this host's. */
-bool bmc_check(const HostSettings *host, const Survey *survey, GPtrArray *needs);
+/* Asks the BMC, and adds a Requirement. Returns whether the switch is known to be this host's. */
+bool bmc_check(const HostSettings *host, const HostFacts *facts, GPtrArray *requirements);
 /* For one that is not: asks the user, or with nobody to ask, fails. */
-bool bmc_confirm(const HostSettings *host, const GPtrArray *needs, GError **error);
+bool bmc_confirm(const HostSettings *host, const GPtrArray *requirements, GError **error);

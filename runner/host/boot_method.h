@@ -16,7 +16,7 @@ typedef struct {
     /* The caller has recorded how to undo it. */
     bool (*arm)(Shell *shell, const BootEntry *entry, GError **error);
     /* In the boot that it started: fails unless the next is a normal one. NULL if that is sure. */
-    bool (*check_spent)(Shell *shell, const BootEntry *entry, GError **error);
+    bool (*check_disarmed)(Shell *shell, const BootEntry *entry, GError **error);
 } BootMethod;
 
 extern const BootMethod grub_method;

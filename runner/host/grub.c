@@ -37,7 +37,7 @@ static bool grub_arm(Shell *shell, const BootEntry *entry, GError **error)
     return shell_run(shell, "arming the GRUB entry", &arm, GRUB_SECONDS, error);
 }
 
-static bool grub_check_spent(Shell *shell, const BootEntry *entry, GError **error)
+static bool grub_check_disarmed(Shell *shell, const BootEntry *entry, GError **error)
 {
     const RemoteCommand ask = {.argv = SCRIPT("runner/host/grub.sh", "list", entry->grub_folder)};
     g_autofree char *variables =
@@ -51,4 +51,4 @@ static bool grub_check_spent(Shell *shell, const BootEntry *entry, GError **erro
                 "forever" HINT "set `boot: kexec` in the host file");
 }
 
-const BootMethod grub_method = {"grub", "reboot", grub_arm, grub_check_spent};
+const BootMethod grub_method = {"grub", "reboot", grub_arm, grub_check_disarmed};

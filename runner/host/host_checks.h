@@ -5,14 +5,14 @@
 #include "host/host_facts.h"
 #include "plan/plan.h"
 
-/* A list of Need, from base/requirements.h. */
-GPtrArray *host_check(const HostSettings *host, const Survey *survey);
+/* A list of Requirement, from base/requirements.h. */
+GPtrArray *host_check(const HostSettings *host, const HostFacts *facts);
 
 /* The method that the host file asks for, or else the best; NULL if that cannot work. */
-const BootMethod *host_boot_method(const HostSettings *host, const Survey *survey);
+const BootMethod *host_boot_method(const HostSettings *host, const HostFacts *facts);
 
 /* These refuse, with need and have, what the host is too small for. */
-bool host_check_disk(const HostSettings *host, const Survey *survey, const Plan *plan,
+bool host_check_disk(const HostSettings *host, const HostFacts *facts, const Plan *plan,
                      GError **error);
-bool host_check_memory(const HostSettings *host, const Survey *survey, const Variant *variant,
+bool host_check_memory(const HostSettings *host, const HostFacts *facts, const Variant *variant,
                        GError **error);

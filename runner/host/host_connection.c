@@ -15,90 +15,91 @@
 /* If it hung on its way down, the first one starts the test boot, which may hang too. */
 #define MOST_POWER_CYCLES 2
 
-Link *link_new(const HostSettings *host, const char *runtime)
+HostConnection *host_connection_new(const HostSettings *host, const char *runtime)
 {
-    Link *link = g_new(Link, 1);
-    *link = (Link){.host = host, .runtime = runtime};
-    return link;
+    HostConnection *connection = g_new(HostConnection, 1);
+    *connection = (HostConnection){.host = host, .runtime = runtime};
+    return connection;
 }
 
-static void disconnect(Link *link)
+static void disconnect(HostConnection *connection)
 {
-    g_clear_pointer(&link->shell, shell_close);
-    g_clear_pointer(&link->boot_id, g_free);
-    g_clear_pointer(&link->cmdline, g_free);
+    g_clear_pointer(&connection->shell, shell_close);
+    g_clear_pointer(&connection->boot_id, g_free);
+    g_clear_pointer(&connection->cmdline, g_free);
 }
 
-void link_free(Link *link)
+void host_connection_free(HostConnection *connection)
 {
-    disconnect(link);
-    g_free(link->ending_boot_id);
-    g_free(link);
+    disconnect(connection);
+    g_free(connection->ending_boot_id);
+    g_free(connection);
 }
 
 /* A boot id is the kernel's, so this sees through aliases, tunnels and containers. */
-static bool check_is_not_controller(const Link *link, GError **error)
+static bool check_is_not_controller(const HostConnection *connection, GError **error)
 {
     g_autofree char *own = g_strstrip(file_read_tail("/proc/sys/kernel/random/boot_id"));
-    if (*own && link->boot_id && *link->boot_id && !streq(own, link->boot_id))
+    if (*own && connection->boot_id && *connection->boot_id && !streq(own, connection->boot_id))
         return true;
     return fail(error, ERROR_INPUT,
                 "%s is the controller itself, or cannot be told from it, and labrun never reboots "
                 "that" HINT "run labrun on another machine",
-                link->host->name);
+                connection->host->name);
 }
 
 /* The connection may die with the boot, so only a plain refusal is a failure. */
-static bool ask_to_end(Link *link, GError **error)
+static bool ask_to_end(HostConnection *connection, GError **error)
 {
     const RemoteCommand command = {
-        .argv = SCRIPT("runner/host/reboot.sh", link->ending_verb, link->boot_id)};
-    g_autoptr(Process) process = shell_start(link->shell, &command, error);
+        .argv = SCRIPT("runner/host/reboot.sh", connection->ending_verb, connection->boot_id)};
+    g_autoptr(Process) process = shell_start(connection->shell, &command, error);
     if (!process)
         return false;
     g_auto(Output) output = {0};
-    if (!shell_finish(link->shell, process, "rebooting", COMMAND_SECONDS, &output, NULL) ||
+    if (!shell_finish(connection->shell, process, "rebooting", COMMAND_SECONDS, &output, NULL) ||
         output.exit_code != 1)
         return true;
-    g_clear_pointer(&link->ending_boot_id, g_free);
+    g_clear_pointer(&connection->ending_boot_id, g_free);
     return output_check(&output, "rebooting", error) || error_reclassify(error, ERROR_NOT_READY);
 }
 
-static bool greet(Link *link, GError **error)
+static bool greet(HostConnection *connection, GError **error)
 {
     const RemoteCommand hello = {.argv = SCRIPT("runner/host/hello.sh", "")};
-    g_autofree char *answer = shell_read(link->shell, "greeting", &hello, COMMAND_SECONDS, error);
+    g_autofree char *answer =
+        shell_read(connection->shell, "greeting", &hello, COMMAND_SECONDS, error);
     if (!answer)
         return false;
-    g_free(link->boot_id);
-    g_free(link->cmdline);
-    link->boot_id = line_after(answer, "boot_id=");
-    link->cmdline = line_after(answer, "cmdline=") ?: g_strdup("");
-    if (!check_is_not_controller(link, error))
+    g_free(connection->boot_id);
+    g_free(connection->cmdline);
+    connection->boot_id = line_after(answer, "boot_id=");
+    connection->cmdline = line_after(answer, "cmdline=") ?: g_strdup("");
+    if (!check_is_not_controller(connection, error))
         return false;
 
     g_autofree char *state = line_after(answer, "state=");
     const bool is_stopping = streq(state, "stopping");
-    if (!is_stopping && !streq(link->boot_id, link->ending_boot_id))
+    if (!is_stopping && !streq(connection->boot_id, connection->ending_boot_id))
         return true;
     /* The request may have been lost with a connection. */
-    return (is_stopping || ask_to_end(link, error)) &&
+    return (is_stopping || ask_to_end(connection, error)) &&
            fail(error, ERROR_FAILED, "it has not finished shutting down");
 }
 
-static bool log_in(Link *link, GError **error)
+static bool log_in(HostConnection *connection, GError **error)
 {
-    disconnect(link);
+    disconnect(connection);
     g_autoptr(GPtrArray) options = list_new(g_free);
-    FOR_EACH (const char, option, link->host->ssh_options)
+    FOR_EACH (const char, option, connection->host->ssh_options)
         strings_add_all(options, option, NULL);
     /* For ssh the first value wins, so the user's can replace these. */
     strings_add_all(options, "-oConnectTimeout=20", "-oForwardAgent=no", NULL);
-    const SshRequest request = {link->host->ssh, argv_of(options), link->runtime, true};
-    link->shell = ssh_open(&request, error);
-    if (link->shell && greet(link, error))
+    const SshRequest request = {connection->host->ssh, argv_of(options), connection->runtime, true};
+    connection->shell = ssh_open(&request, error);
+    if (connection->shell && greet(connection, error))
         return true;
-    disconnect(link);
+    disconnect(connection);
     return false;
 }
 
@@ -117,28 +118,30 @@ static const char *fix_for_refusal(const GError *failure)
     return NULL;
 }
 
-static bool fail_to_reach(const Link *link, const GError *failure, const char *fix, GError **error)
+static bool fail_to_reach(const HostConnection *connection, const GError *failure, const char *fix,
+                          GError **error)
 {
     if (!error_is(failure, ERROR_FAILED)) {
         g_propagate_error(error, g_error_copy(failure));
         return false;
     }
-    return fail(error, ERROR_NOT_READY, "cannot reach %s: %s" HINT "%s", link->host->name,
+    return fail(error, ERROR_NOT_READY, "cannot reach %s: %s" HINT "%s", connection->host->name,
                 failure->message, fix_for_refusal(failure) ?: fix);
 }
 
-bool link_connect(Link *link, GError **error)
+bool host_connect(HostConnection *connection, GError **error)
 {
     g_autoptr(GError) failure = NULL;
-    return log_in(link, &failure) ||
-           fail_to_reach(link, failure, "check that it is up, and `ssh` in its host file", error);
+    return log_in(connection, &failure) ||
+           fail_to_reach(connection, failure, "check that it is up, and `ssh` in its host file",
+                         error);
 }
 
 /* Past the deadline, `error` is that of the last attempt. */
-static bool knock_until_deadline(Link *link, GError **error)
+static bool knock_until_deadline(HostConnection *connection, GError **error)
 {
-    const double deadline = now() + link->host->boot_seconds;
-    while (!log_in(link, error)) {
+    const double deadline = now() + connection->host->boot_seconds;
+    while (!log_in(connection, error)) {
         if (!error_is(*error, ERROR_FAILED) || now() > deadline)
             return false;
         g_clear_error(error);
@@ -149,47 +152,47 @@ static bool knock_until_deadline(Link *link, GError **error)
     return true;
 }
 
-bool link_reach(Link *link, GError **error)
+bool host_reach(HostConnection *connection, GError **error)
 {
-    if (link->shell && greet(link, NULL))
+    if (connection->shell && greet(connection, NULL))
         return true;
 
-    const HostSettings *host = link->host;
+    const HostSettings *host = connection->host;
     for (int cycles = 0;; cycles++) {
         g_autoptr(GError) failure = NULL;
-        if (knock_until_deadline(link, &failure))
+        if (knock_until_deadline(connection, &failure))
             return true;
-        if (!link->may_power_cycle)
-            return fail_to_reach(link, failure,
+        if (!connection->may_power_cycle)
+            return fail_to_reach(connection, failure,
                                  "see its console, and reset it by hand if it hangs; with `power` "
                                  "in the host file, a campaign does that itself",
                                  error);
         if (cycles == MOST_POWER_CYCLES || !error_is(failure, ERROR_FAILED) ||
             fix_for_refusal(failure))
-            return fail_to_reach(link, failure, "see its console, and the network", error);
+            return fail_to_reach(connection, failure, "see its console, and the network", error);
 
         g_autofree char *means = power_describe(&host->power);
         say("%s has not answered for %s: power-cycling it through %s", host->name,
             format_duration(host->boot_seconds).text, means);
-        link->power_cycles++;
+        connection->power_cycles++;
         if (!power_cycle(&host->power, error))
             return false;
     }
 }
 
-bool link_reboot(Link *link, const char *verb, GError **error)
+bool host_reboot(HostConnection *connection, const char *verb, GError **error)
 {
-    g_free(link->ending_boot_id);
-    link->ending_boot_id = g_strdup(link->boot_id);
-    link->ending_verb = verb;
-    if (!ask_to_end(link, error))
+    g_free(connection->ending_boot_id);
+    connection->ending_boot_id = g_strdup(connection->boot_id);
+    connection->ending_verb = verb;
+    if (!ask_to_end(connection, error))
         return false;
-    disconnect(link);
-    return link_reach(link, error);
+    disconnect(connection);
+    return host_reach(connection, error);
 }
 
-bool link_is_in_test_boot(const Link *link, const char *token)
+bool host_is_in_test_boot(const HostConnection *connection, const char *token)
 {
     g_autofree char *parameter = g_strconcat(" " TOKEN_PARAMETER, token, NULL);
-    return link->cmdline && strstr(link->cmdline, parameter);
+    return connection->cmdline && strstr(connection->cmdline, parameter);
 }

@@ -14,23 +14,23 @@ typedef struct {
     char *cmdline;
     char *ending_boot_id; /* of a boot that was told to end, and may answer for a while yet */
     const char *ending_verb;
-} Link;
+} HostConnection;
 
-Link *link_new(const HostSettings *host, const char *runtime);
-void link_free(Link *link);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Link, link_free)
+HostConnection *host_connection_new(const HostSettings *host, const char *runtime);
+void host_connection_free(HostConnection *connection);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(HostConnection, host_connection_free)
 
 /* One attempt. No link ever leads to the controller itself. */
-bool link_connect(Link *link, GError **error);
+bool host_connect(HostConnection *connection, GError **error);
 
 /*
  * Makes sure of a working shell: waits out a boot, and then uses the power switch. A host that
  * stays away is ERROR_NOT_READY.
  */
-bool link_reach(Link *link, GError **error);
+bool host_reach(HostConnection *connection, GError **error);
 
 /* Ends the boot with `systemctl VERB`, and reaches the next one. */
-bool link_reboot(Link *link, const char *verb, GError **error);
+bool host_reboot(HostConnection *connection, const char *verb, GError **error);
 
 /* Whether the running boot is one of labrun's; with a token, whether it is that one. */
-bool link_is_in_test_boot(const Link *link, const char *token);
+bool host_is_in_test_boot(const HostConnection *connection, const char *token);

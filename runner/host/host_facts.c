@@ -5,16 +5,16 @@
 #include "base/units.h"
 #include "host/places.h"
 
-#define SURVEY_SECONDS 300
+#define FACTS_SECONDS 300
 
-Survey *survey_take(const Link *link, GError **error)
+HostFacts *host_facts_read(const HostConnection *connection, GError **error)
 {
-    const HostSettings *host = link->host;
+    const HostSettings *host = connection->host;
     const RemoteCommand command = {.argv = SCRIPT("runner/host/host-facts.sh", host->bindir ?: "",
                                                   host->datadir, SETS_FOLDER, LEASE_FOLDER)};
     g_autofree char *output =
-        shell_read(link->shell, "surveying the host", &command, SURVEY_SECONDS, error);
-    return output ? survey_parse(output) : NULL;
+        shell_read(connection->shell, "surveying the host", &command, FACTS_SECONDS, error);
+    return output ? host_facts_parse(output) : NULL;
 }
 
 static const char *text_of(GStringChunk *strings, const char *output, const char *prefix)
@@ -31,12 +31,12 @@ static int64_t bytes_of(const char *output, const char *prefix)
     return text && parse_integer(text, &kb) && kb >= 0 && kb <= INT64_MAX / KIB ? kb * KIB : 0;
 }
 
-Survey *survey_parse(const char *output)
+HostFacts *host_facts_parse(const char *output)
 {
     GStringChunk *strings = g_string_chunk_new(KIB);
-    Survey *survey = g_new(Survey, 1);
+    HostFacts *facts = g_new(HostFacts, 1);
 #define TEXT(name) .name = text_of(strings, output, #name "=")
-    *survey = (Survey){
+    *facts = (HostFacts){
         TEXT(system),
         TEXT(suite),
         TEXT(architecture),
@@ -69,18 +69,18 @@ Survey *survey_parse(const char *output)
         .strings = strings,
     };
 #undef TEXT
-    return survey;
+    return facts;
 }
 
-void survey_free(Survey *survey)
+void host_facts_free(HostFacts *facts)
 {
-    g_string_chunk_free(survey->strings);
-    g_free(survey);
+    g_string_chunk_free(facts->strings);
+    g_free(facts);
 }
 
-const char *survey_accelerator(const Survey *survey)
+const char *host_accelerator(const HostFacts *facts)
 {
-    if (streq(survey->virtualization, "qemu") || streq(survey->virtualization, "bochs"))
+    if (streq(facts->virtualization, "qemu") || streq(facts->virtualization, "bochs"))
         return "emulated";
-    return streq(survey->virtualization, "kvm") ? "kvm" : NULL;
+    return streq(facts->virtualization, "kvm") ? "kvm" : NULL;
 }

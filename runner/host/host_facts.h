@@ -35,12 +35,12 @@ typedef struct {
     int64_t free_bytes;   /* where the data goes */
     int64_t cached_bytes; /* of data sets */
     GStringChunk *strings;
-} Survey;
+} HostFacts;
 
-Survey *survey_take(const Link *link, GError **error);
-Survey *survey_parse(const char *output);
-void survey_free(Survey *survey);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Survey, survey_free)
+HostFacts *host_facts_read(const HostConnection *connection, GError **error);
+HostFacts *host_facts_parse(const char *output);
+void host_facts_free(HostFacts *facts);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(HostFacts, host_facts_free)
 
 /* "emulated", "kvm", or NULL for hardware and all else. */
-const char *survey_accelerator(const Survey *survey);
+const char *host_accelerator(const HostFacts *facts);

@@ -27,8 +27,8 @@ void host_kernel_free(HostKernel *kernel)
 }
 
 /* Modules are found by release, and so is the proof: two kernels cannot share one. */
-static HostKernel *use_installed(const Link *link, const Image *image, const char *found,
-                                 GError **error)
+static HostKernel *use_installed(const HostConnection *connection, const Image *image,
+                                 const char *found, GError **error)
 {
     g_autofree char *sha256 = line_after(found, "sha256=");
     g_autofree char *path = line_after(found, "kernel=");
@@ -38,22 +38,23 @@ static HostKernel *use_installed(const Link *link, const Image *image, const cha
     error_set(error, ERROR_INPUT,
               "%s already has the modules of another kernel that is called %s" HINT
               "give each kernel a release of its own, with LOCALVERSION",
-              link->host->name, image->kernel_release);
+              connection->host->name, image->kernel_release);
     return NULL;
 }
 
-HostKernel *host_kernel_unpack(Lease *lease, const Link *link, const Image *image, GError **error)
+HostKernel *host_kernel_unpack(Lease *lease, const HostConnection *connection, const Image *image,
+                               GError **error)
 {
     const char *release = image->kernel_release;
     const RemoteCommand look = {.argv = SCRIPT(KERNEL_SCRIPT, "find", release)};
     g_autofree char *found =
-        shell_read(link->shell, "looking for the kernel", &look, LOOK_SECONDS, error);
+        shell_read(connection->shell, "looking for the kernel", &look, LOOK_SECONDS, error);
     if (!found)
         return NULL;
     if (strstr(found, "kernel="))
-        return use_installed(link, image, found, error);
+        return use_installed(connection, image, found, error);
 
-    progress("preparing: unpacking Linux %s on %s", release, link->host->name);
+    progress("preparing: unpacking Linux %s on %s", release, connection->host->name);
     g_autofree char *in_image = path_join("/usr/lib/modules", release);
     g_autofree char *modules = path_join("/lib/modules", release);
     g_autofree char *config = g_strconcat("/boot/config-", release, NULL);

@@ -12,5 +12,6 @@ typedef struct {
 
 HostKernel *host_kernel_new(const char *release, const char *image, const char *initramfs);
 /* Brings over the kernel and modules of an image, and has the host make an initramfs for them. */
-HostKernel *host_kernel_unpack(Lease *lease, const Link *link, const Image *image, GError **error);
+HostKernel *host_kernel_unpack(Lease *lease, const HostConnection *connection, const Image *image,
+                               GError **error);
 void host_kernel_free(HostKernel *kernel);

@@ -13,13 +13,13 @@
 #define COMMAND_SECONDS 120
 /* It may wait for an installation to end, and then remove a large data set. */
 #define UNDO_SECONDS 3600
-#define GIVE_BACK_ATTEMPTS 3
+#define RESTORE_ATTEMPTS 3
 
 #define LEASE_SCRIPT(...) SCRIPT("runner/host/lease.sh", LEASE_FOLDER, __VA_ARGS__)
 
 struct Lease {
-    Link *link;
-    Claim *claim;
+    HostConnection *connection;
+    LeaseToken *token_file;
 };
 
 /* What the host says of its lease. All are NULL where there is none. */
@@ -37,11 +37,11 @@ static void holder_clear(Holder *holder)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Holder, holder_clear)
 
-static bool read_holder(const Link *link, Holder *holder, GError **error)
+static bool read_holder(const HostConnection *connection, Holder *holder, GError **error)
 {
     const RemoteCommand show = {.argv = LEASE_SCRIPT("show", "")};
     g_autofree char *text =
-        shell_read(link->shell, "reading the host's lock", &show, COMMAND_SECONDS, error);
+        shell_read(connection->shell, "reading the host's lock", &show, COMMAND_SECONDS, error);
     if (text)
         *holder = (Holder){line_after(text, "token="), line_after(text, "owner="),
                            line_after(text, "cmdline=")};
@@ -57,21 +57,21 @@ static char *describe_owner(const char *purpose)
                         "\n", ' ');
 }
 
-Lease *lease_take(Link *link, const char *purpose, GError **error)
+Lease *lease_take(HostConnection *connection, const char *purpose, GError **error)
 {
-    g_autoptr(Claim) claim = claim_open(link->host, error);
+    g_autoptr(LeaseToken) token_file = lease_token_open(connection->host, error);
     g_autofree char *token = g_uuid_string_random();
-    if (!claim || !claim_set_token(claim, token, error))
+    if (!token_file || !lease_token_set(token_file, token, error))
         return NULL;
 
     Lease *lease = g_new(Lease, 1);
-    *lease = (Lease){link, g_steal_pointer(&claim)};
+    *lease = (Lease){connection, g_steal_pointer(&token_file)};
     g_autofree char *owner = describe_owner(purpose);
     const RemoteCommand take = {.argv = LEASE_SCRIPT("take", token, owner)};
-    if (shell_run(link->shell, "locking the host", &take, COMMAND_SECONDS, error))
+    if (shell_run(connection->shell, "locking the host", &take, COMMAND_SECONDS, error))
         return lease;
     /* It may have been taken just as the signal came. */
-    lease_give_back(lease, NULL);
+    lease_release(lease, NULL);
     return NULL;
 }
 
@@ -83,63 +83,63 @@ bool lease_record(Lease *lease, Change change, const char *path, GError **error)
                                         [CHANGE_GRUB] = "grub",
                                         [CHANGE_KEXEC] = "kexec"};
     const RemoteCommand record = {
-        .argv = LEASE_SCRIPT("record", lease->claim->token, kinds[change], path)};
-    return shell_run(lease->link->shell, "recording a change to the host", &record, COMMAND_SECONDS,
-                     error);
+        .argv = LEASE_SCRIPT("record", lease->token_file->token, kinds[change], path)};
+    return shell_run(lease->connection->shell, "recording a change to the host", &record,
+                     COMMAND_SECONDS, error);
 }
 
 static bool is_ours(const Lease *lease, const Holder *holder)
 {
-    return holder->token && streq(holder->token, lease->claim->token);
+    return holder->token && streq(holder->token, lease->token_file->token);
 }
 
 bool lease_check(Lease *lease, GError **error)
 {
     g_auto(Holder) holder = {0};
-    if (!read_holder(lease->link, &holder, error))
+    if (!read_holder(lease->connection, &holder, error))
         return false;
     if (is_ours(lease, &holder))
         return true;
-    lease->link->may_power_cycle = false;
+    lease->connection->may_power_cycle = false;
     return fail(error, ERROR_NOT_READY,
                 "this campaign's lock on %s was broken; it is now held by %s",
-                lease->link->host->name, holder.owner ?: "nobody");
+                lease->connection->host->name, holder.owner ?: "nobody");
 }
 
 bool lease_run(Lease *lease, const char *what, const RemoteCommand *command, double seconds,
                GError **error)
 {
     g_autoptr(GPtrArray) argv = list_new(g_free);
-    for (const char *const *word = LEASE_SCRIPT("run", lease->claim->token); *word; word++)
+    for (const char *const *word = LEASE_SCRIPT("run", lease->token_file->token); *word; word++)
         strings_add_all(argv, *word, NULL);
     for (const char *const *word = command->argv; *word; word++)
         strings_add_all(argv, *word, NULL);
     const RemoteCommand held = {.argv = argv_of(argv), .input = command->input};
-    return shell_run(lease->link->shell, what, &held, seconds, error);
+    return shell_run(lease->connection->shell, what, &held, seconds, error);
 }
 
-static bool return_to_normal_boot(Link *link, const Holder *holder, GError **error)
+static bool return_to_normal_boot(HostConnection *connection, const Holder *holder, GError **error)
 {
-    const char *name = link->host->name;
-    if (link_is_in_test_boot(link, NULL)) {
+    const char *name = connection->host->name;
+    if (host_is_in_test_boot(connection, NULL)) {
         progress("giving %s back: rebooting it as it was", name);
-        if (!link_reboot(link, "reboot", error))
+        if (!host_reboot(connection, "reboot", error))
             return false;
     }
-    if (link_is_in_test_boot(link, NULL))
+    if (host_is_in_test_boot(connection, NULL))
         return fail(error, ERROR_FAILED, "%s came back in a test boot", name);
-    if (!streq(link->cmdline, holder->cmdline))
+    if (!streq(connection->cmdline, holder->cmdline))
         say_warning("the normal boot of %s has changed since it was taken\n  then: %s\n  now:  %s",
-                    name, holder->cmdline, link->cmdline);
+                    name, holder->cmdline, connection->cmdline);
     return true;
 }
 
 static bool undo_and_unlock(Lease *lease, GError **error)
 {
-    Link *link = lease->link;
-    progress("giving %s back: undoing the changes", link->host->name);
+    HostConnection *connection = lease->connection;
+    progress("giving %s back: undoing the changes", connection->host->name);
     g_auto(Holder) holder = {0};
-    if (!link_reach(link, error) || !read_holder(link, &holder, error))
+    if (!host_reach(connection, error) || !read_holder(connection, &holder, error))
         return false;
     if (!is_ours(lease, &holder))
         return true;
@@ -148,16 +148,16 @@ static bool undo_and_unlock(Lease *lease, GError **error)
         .argv = SCRIPT("runner/host/undo.sh", LEASE_FOLDER, asset_text(UNDO_CLUSTER_SCRIPT))};
     const RemoteCommand release = {.argv = LEASE_SCRIPT("release", holder.token)};
     if (!lease_run(lease, "undoing the changes", &undo, UNDO_SECONDS, error) ||
-        !return_to_normal_boot(link, &holder, error) ||
-        !shell_run(link->shell, "unlocking the host", &release, COMMAND_SECONDS, error))
+        !return_to_normal_boot(connection, &holder, error) ||
+        !shell_run(connection->shell, "unlocking the host", &release, COMMAND_SECONDS, error))
         return false;
-    say("%s is given back, in its normal boot", link->host->name);
+    say("%s is given back, in its normal boot", connection->host->name);
     return true;
 }
 
-bool lease_give_back(Lease *lease, GError **error)
+bool lease_release(Lease *lease, GError **error)
 {
-    const char *name = lease->link->host->name;
+    const char *name = lease->connection->host->name;
     if (interrupt_signal())
         say("giving %s back; interrupt again to leave that to `labrun host restore %s`", name,
             name);
@@ -166,13 +166,13 @@ bool lease_give_back(Lease *lease, GError **error)
     /* Each step can be repeated, so a connection that drops costs only an attempt. */
     g_autoptr(GError) failure = NULL;
     for (int attempt = 1; !undo_and_unlock(lease, &failure); attempt++) {
-        if (attempt == GIVE_BACK_ATTEMPTS || !error_is(failure, ERROR_FAILED))
+        if (attempt == RESTORE_ATTEMPTS || !error_is(failure, ERROR_FAILED))
             break;
         g_clear_error(&failure);
     }
     if (!failure)
-        claim_set_token(lease->claim, NULL, NULL);
-    claim_close(lease->claim);
+        lease_token_set(lease->token_file, NULL, NULL);
+    lease_token_close(lease->token_file);
     g_free(lease);
     return !failure || fail(error, ERROR_NOT_READY,
                             "%s has NOT been given back: %s" HINT
@@ -180,35 +180,35 @@ bool lease_give_back(Lease *lease, GError **error)
                             name, failure->message, name);
 }
 
-bool lease_restore(Link *link, bool force, bool *was_held, GError **error)
+bool lease_restore(HostConnection *connection, bool force, bool *was_held, GError **error)
 {
-    g_autoptr(Claim) claim = claim_open(link->host, error);
-    if (!claim)
+    g_autoptr(LeaseToken) token_file = lease_token_open(connection->host, error);
+    if (!token_file)
         return false;
 
     /* The campaign that left the claim had made sure of the switch, and may have hung the host. */
-    link->may_power_cycle = claim->token && link->host->power.kind != POWER_NONE;
-    progress("reaching %s", link->host->name);
+    connection->may_power_cycle = token_file->token && connection->host->power.kind != POWER_NONE;
+    progress("reaching %s", connection->host->name);
     g_auto(Holder) holder = {0};
-    if (!(claim->token ? link_reach(link, error) : link_connect(link, error)) ||
-        !read_holder(link, &holder, error))
+    if (!(token_file->token ? host_reach(connection, error) : host_connect(connection, error)) ||
+        !read_holder(connection, &holder, error))
         return false;
     *was_held = holder.token != NULL;
     if (!holder.token)
-        return claim_set_token(claim, NULL, error);
+        return lease_token_set(token_file, NULL, error);
 
-    if (!streq(holder.token, claim->token)) {
-        link->may_power_cycle = false;
+    if (!streq(holder.token, token_file->token)) {
+        connection->may_power_cycle = false;
         if (!force)
             return fail(error, ERROR_NOT_READY,
                         "%s is held by %s, which may still be running" HINT
                         "restore it from there; if that campaign is surely dead, add --force",
-                        link->host->name, holder.owner);
+                        connection->host->name, holder.owner);
         /* Not written: a later restore must not take it as leave to use the switch. */
-        g_free(claim->token);
-        claim->token = g_strdup(holder.token);
+        g_free(token_file->token);
+        token_file->token = g_strdup(holder.token);
     }
     Lease *lease = g_new(Lease, 1);
-    *lease = (Lease){link, g_steal_pointer(&claim)};
-    return lease_give_back(lease, error);
+    *lease = (Lease){connection, g_steal_pointer(&token_file)};
+    return lease_release(lease, error);
 }

@@ -19,7 +19,7 @@ typedef enum {
 typedef struct Lease Lease;
 
 /* The link must be connected, in the host's normal boot, and must outlive the lease. */
-Lease *lease_take(Link *link, const char *purpose, GError **error);
+Lease *lease_take(HostConnection *connection, const char *purpose, GError **error);
 
 /* Comes before the change. Fails if a path that should be new is not. */
 bool lease_record(Lease *lease, Change change, const char *path, GError **error);
@@ -32,10 +32,10 @@ bool lease_run(Lease *lease, const char *what, const RemoteCommand *command, dou
                GError **error);
 
 /* Undoes every change, returns to the normal boot and unlocks. Frees the lease in any case. */
-bool lease_give_back(Lease *lease, GError **error);
+bool lease_release(Lease *lease, GError **error);
 
 /*
  * The same for a campaign that was killed. Another controller's takes `force`, since it may be
  * alive. Sets `was_held`.
  */
-bool lease_restore(Link *link, bool force, bool *was_held, GError **error);
+bool lease_restore(HostConnection *connection, bool force, bool *was_held, GError **error);

@@ -9,11 +9,11 @@ typedef struct {
     Fd fd;
     char
         *token; /* NULL unless a campaign of this controller's holds the host, or died holding it */
-} Claim;
+} LeaseToken;
 
 /* Fails while a campaign that is alive has it open. */
-Claim *claim_open(const HostSettings *host, GError **error);
+LeaseToken *lease_token_open(const HostSettings *host, GError **error);
 /* NULL once the host is free. The file is synced. */
-bool claim_set_token(Claim *claim, const char *token, GError **error);
-void claim_close(Claim *claim);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Claim, claim_close)
+bool lease_token_set(LeaseToken *token_file, const char *token, GError **error);
+void lease_token_close(LeaseToken *token_file);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LeaseToken, lease_token_close)

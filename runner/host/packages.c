@@ -17,7 +17,7 @@
 #define DEBS_FOLDER LEASE_FOLDER "/packages"
 #define NO_WAY_OUT "its own apt cannot fetch them"
 
-char *recipe_for_host(const Survey *survey)
+char *recipe_for_host(const HostFacts *facts)
 {
     g_autoptr(GPtrArray) names = lookup_names(FILE_RECIPE);
     FOR_EACH (const char, name, names) {
@@ -26,7 +26,7 @@ char *recipe_for_host(const Survey *survey)
             continue;
         g_autofree char *path = lookup_file(FILE_RECIPE, name, ".", NULL);
         g_autoptr(Recipe) recipe = path ? recipe_load(path, NULL) : NULL;
-        if (recipe && streq(recipe->suite, survey->suite))
+        if (recipe && streq(recipe->suite, facts->suite))
             return g_steal_pointer(&path);
     }
     return NULL;
@@ -41,70 +41,71 @@ static bool install(Lease *lease, const char *debs, const GPtrArray *names, GErr
 }
 
 /* As for an adopted disk: apt resolves here, against the list of what the host has. */
-static char *fetch_here(const Link *link, const Survey *survey, const GPtrArray *names,
-                        const Workspace *workspace, GError **error)
+static char *fetch_here(const HostConnection *connection, const HostFacts *facts,
+                        const GPtrArray *names, const Workspace *workspace, GError **error)
 {
     const RemoteCommand read_status = {.argv = ARGV("cat", "/var/lib/dpkg/status")};
-    g_autofree char *status =
-        shell_read(link->shell, "listing the host's packages", &read_status, READ_SECONDS, error);
+    g_autofree char *status = shell_read(connection->shell, "listing the host's packages",
+                                         &read_status, READ_SECONDS, error);
     g_autoptr(Recipe) recipe = status ? recipe_load(NULL, error) : NULL;
     if (!recipe)
         return NULL;
     g_free(recipe->name);
     g_free(recipe->suite);
-    recipe->name = g_strconcat("for-", link->host->name, NULL);
-    recipe->suite = g_strdup(survey->suite);
+    recipe->name = g_strconcat("for-", connection->host->name, NULL);
+    recipe->suite = g_strdup(facts->suite);
 
-    g_autofree char *kit = path_join(workspace->runtime, "kit");
-    g_autofree char *status_path = path_join(kit, "status");
-    g_autofree char *wanted_path = path_join(kit, "wanted");
+    g_autofree char *context = path_join(workspace->runtime, "kit");
+    g_autofree char *status_path = path_join(context, "status");
+    g_autofree char *wanted_path = path_join(context, "wanted");
     g_autofree char *joined = strings_join(names, "\n");
     g_autofree char *wanted = g_strconcat(joined, "\n", NULL);
-    if (!kit_write(kit, recipe, &adopted_flavour, error) ||
+    if (!build_context_write(context, recipe, &adopted_image_kind, error) ||
         !file_write(status_path, status, error) || !file_write(wanted_path, wanted, error))
         return NULL;
-    const TreeOrder order = {.recipe = recipe, .flavour = &adopted_flavour, .workspace = workspace};
-    return tree_fetch(&order, kit, "guest/fetch.sh", error);
+    const TreeOrder order = {
+        .recipe = recipe, .image_kind = &adopted_image_kind, .workspace = workspace};
+    return tree_fetch(&order, context, "guest/fetch.sh", error);
 }
 
-static bool bring_from_here(Lease *lease, const Link *link, const Survey *survey,
+static bool bring_from_here(Lease *lease, const HostConnection *connection, const HostFacts *facts,
                             const GPtrArray *names, GError **error)
 {
-    g_auto(Fd) pool = pool_lock(error);
+    g_auto(Fd) pool = package_cache_lock(error);
     g_autoptr(Workspace) workspace = pool >= 0 ? workspace_open(error) : NULL;
     g_autofree char *resolved =
-        workspace ? fetch_here(link, survey, names, workspace, error) : NULL;
+        workspace ? fetch_here(connection, facts, names, workspace, error) : NULL;
     if (!resolved)
         return false;
 
-    g_autofree char *shelf = cache_shelf_folder(SHELF_PACKAGES);
+    g_autofree char *kind = cache_kind_folder(CACHE_PACKAGES);
     g_autofree char *folder = path_join(workspace->scratch, "packages");
     g_auto(GStrv) lines = g_strsplit(g_strstrip(resolved), "\n", -1);
     for (char **line = lines; *line; line++) {
         g_auto(GStrv) words = g_strsplit(*line, " ", -1);
-        g_autofree char *pooled = g_strdup_printf("%s/%s.deb", shelf, words[3]);
+        g_autofree char *pooled = g_strdup_printf("%s/%s.deb", kind, words[3]);
         g_autofree char *copy = g_strdup_printf("%s/%s.deb", folder, words[0]);
         if (!folder_make(folder, error) || !file_copy(pooled, copy, error))
             return false;
     }
     progress("preparing: installing %u packages from here on %s", g_strv_length(lines),
-             link->host->name);
+             connection->host->name);
     return upload_folder(lease, folder, DEBS_FOLDER, error) &&
            install(lease, DEBS_FOLDER, names, error);
 }
 
-bool packages_install(Lease *lease, const Link *link, const Survey *survey, const GPtrArray *names,
-                      GError **error)
+bool packages_install(Lease *lease, const HostConnection *connection, const HostFacts *facts,
+                      const GPtrArray *names, GError **error)
 {
     g_autofree char *list = strings_join(names, " and ");
-    say("installing %s on %s", list, link->host->name);
+    say("installing %s on %s", list, connection->host->name);
     g_autoptr(GError) failure = NULL;
     if (!lease_record(lease, CHANGE_NEW_PATH, NO_CLUSTER_FILE, error))
         return false;
     if (install(lease, "", names, &failure))
         return true;
-    if (strstr(failure->message, NO_WAY_OUT) && *survey->suite)
-        return bring_from_here(lease, link, survey, names, error);
+    if (strstr(failure->message, NO_WAY_OUT) && *facts->suite)
+        return bring_from_here(lease, connection, facts, names, error);
 
     g_propagate_error(error, g_steal_pointer(&failure));
     return error_append(error, HINT "install %s there yourself; `bindir` names a PostgreSQL", list);

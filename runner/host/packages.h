@@ -6,8 +6,8 @@
 #include "host/lease.h"
 
 /* Installs them for good, but makes no PostgreSQL cluster and changes nothing about booting. */
-bool packages_install(Lease *lease, const Link *link, const Survey *survey, const GPtrArray *names,
-                      GError **error);
+bool packages_install(Lease *lease, const HostConnection *connection, const HostFacts *facts,
+                      const GPtrArray *names, GError **error);
 
 /* The path of a recipe for the host's own release of Debian; NULL for the default one. */
-char *recipe_for_host(const Survey *survey);
+char *recipe_for_host(const HostFacts *facts);

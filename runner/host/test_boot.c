@@ -7,9 +7,9 @@
 
 #define SETTLE_SECONDS 1200
 
-static bool explain_normal_boot(const Link *link, bool was_cycled, GError **error)
+static bool explain_normal_boot(const HostConnection *connection, bool was_cycled, GError **error)
 {
-    const HostSettings *host = link->host;
+    const HostSettings *host = connection->host;
     if (was_cycled)
         return fail(error, ERROR_FAILED, "the test boot hung: %s was power-cycled after %s",
                     host->name, format_duration(host->boot_seconds).text);
@@ -18,28 +18,29 @@ static bool explain_normal_boot(const Link *link, bool was_cycled, GError **erro
                 host->name);
 }
 
-bool test_boot(Link *link, Lease *lease, const TestBoot *boot, GError **error)
+bool test_boot(HostConnection *connection, Lease *lease, const TestBoot *boot, GError **error)
 {
-    if (!link_reach(link, error) || !lease_check(lease, error) ||
-        !boot->method->arm(link->shell, &boot->entry, error))
+    if (!host_reach(connection, error) || !lease_check(lease, error) ||
+        !boot->method->arm(connection->shell, &boot->entry, error))
         return false;
 
-    const unsigned power_cycles = link->power_cycles;
-    if (!link_reboot(link, boot->method->verb, error))
+    const unsigned power_cycles = connection->power_cycles;
+    if (!host_reboot(connection, boot->method->verb, error))
         return false;
-    if (!link_is_in_test_boot(link, boot->token))
-        return explain_normal_boot(link, link->power_cycles > power_cycles, error);
-    return !boot->method->check_spent ||
-           boot->method->check_spent(link->shell, &boot->entry, error);
+    if (!host_is_in_test_boot(connection, boot->token))
+        return explain_normal_boot(connection, connection->power_cycles > power_cycles, error);
+    return !boot->method->check_disarmed ||
+           boot->method->check_disarmed(connection->shell, &boot->entry, error);
 }
 
-bool test_boot_settle(const Link *link, GError **error)
+bool test_boot_settle(const HostConnection *connection, GError **error)
 {
     static const char *const turbo[] = {[TURBO_AS_FOUND] = "", [TURBO_ON] = "1", [TURBO_OFF] = "0"};
-    const HostSettings *host = link->host;
+    const HostSettings *host = connection->host;
     const RemoteCommand settle = {.argv = SCRIPT("runner/host/settle.sh", "/sys/devices/system/cpu",
                                                  host->governor ?: "", turbo[host->turbo])};
-    g_autofree char *report = shell_read(link->shell, "settling", &settle, SETTLE_SECONDS, error);
+    g_autofree char *report =
+        shell_read(connection->shell, "settling", &settle, SETTLE_SECONDS, error);
     if (!report)
         return false;
 

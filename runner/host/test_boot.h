@@ -11,8 +11,8 @@ typedef struct {
 } TestBoot;
 
 /* A boot that panics or hangs is ERROR_FAILED, provided that the host is back in a normal one. */
-bool test_boot(Link *link, Lease *lease, const TestBoot *boot, GError **error);
+bool test_boot(HostConnection *connection, Lease *lease, const TestBoot *boot, GError **error);
 
 /* Sets the host file's governor and turbo, which last for this boot, and waits until it is quiet.
  */
-bool test_boot_settle(const Link *link, GError **error);
+bool test_boot_settle(const HostConnection *connection, GError **error);

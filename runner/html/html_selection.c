@@ -36,13 +36,13 @@ static GPtrArray *most_notable_first(const GPtrArray *family)
     g_ptr_array_sort(rising, by_signed_weight);
 
     GPtrArray *ranked = g_ptr_array_new();
-    for (unsigned turn = 0; ranked->len < family->len; turn++) {
-        if (turn < withheld->len)
-            g_ptr_array_add(ranked, withheld->pdata[turn]);
-        if (2 * turn < rising->len)
-            g_ptr_array_add(ranked, rising->pdata[turn]);
-        if (2 * turn + 1 < rising->len)
-            g_ptr_array_add(ranked, rising->pdata[rising->len - 1 - turn]);
+    for (unsigned scheduled = 0; ranked->len < family->len; scheduled++) {
+        if (scheduled < withheld->len)
+            g_ptr_array_add(ranked, withheld->pdata[scheduled]);
+        if (2 * scheduled < rising->len)
+            g_ptr_array_add(ranked, rising->pdata[scheduled]);
+        if (2 * scheduled + 1 < rising->len)
+            g_ptr_array_add(ranked, rising->pdata[rising->len - 1 - scheduled]);
     }
     return ranked;
 }

@@ -91,7 +91,7 @@ void html_metrics(Html *html)
 /* Its first good trial; without one, the last that got as far as a check. */
 static const TrialResult *shown_trial(const ShownVariant *variant)
 {
-    const TrialResult *shown = variant->result->witness;
+    const TrialResult *shown = variant->result->first_good_trial;
     if (shown)
         return shown;
     FOR_EACH (const TrialResult, trial, variant->result->trials)
@@ -116,14 +116,15 @@ static bool tells_variants_apart(const Html *html, const Check *check)
     if (!check->subject || !check->expected || strlen(check->expected) > LONGEST_IN_COLUMN)
         return false;
     FOR_EACH (const ShownVariant, variant, html->shown->variants) {
-        const Check *other = find_check(variant->result->witness, check->subject);
-        if (variant->result->witness && (!other || !streq(other->expected, check->expected)))
+        const Check *other = find_check(variant->result->first_good_trial, check->subject);
+        if (variant->result->first_good_trial &&
+            (!other || !streq(other->expected, check->expected)))
             return true;
     }
     return !check->passed;
 }
 
-static GPtrArray *telling_subjects(const Html *html)
+static GPtrArray *relevant_subjects(const Html *html)
 {
     GPtrArray *subjects = list_new(g_free);
     FOR_EACH (const ShownVariant, variant, html->shown->variants) {
@@ -193,7 +194,7 @@ void html_proof(Html *html)
                 "A trial is good only if the kernel and the server show what was asked. These are "
                 "the checks in which variants differ, from the first good trial of each, or else "
                 "from a failed one.");
-    g_autoptr(GPtrArray) subjects = telling_subjects(html);
+    g_autoptr(GPtrArray) subjects = relevant_subjects(html);
     g_autoptr(GPtrArray) groups = chart_groups(html->shown->variants);
     FOR_EACH (const GPtrArray, group, groups)
         add_proof_group(html, group, subjects);

@@ -12,7 +12,7 @@
 
 static const char *const packages[] = {"mount", "kmod", "iproute2", "openssh-server", NULL};
 
-const Flavour adopted_flavour = {
+const ImageKind adopted_image_kind = {
     .name = "adopted",
     .packages = packages,
     .assets = "images/adopted",
@@ -103,13 +103,13 @@ static char *newest_release(guestfs_h *guestfs, const char *base, GError **error
     return g_strdup(newest);
 }
 
-static bool take_kernel(guestfs_h *guestfs, const Finishing *finishing, MadeDisk *made,
+static bool take_kernel(guestfs_h *guestfs, const FinishRequest *request, MadeDisk *made,
                         GError **error)
 {
-    g_autofree char *kernel = cache_file(finishing->entry, KERNEL_FILE);
-    g_autofree char *initramfs = cache_file(finishing->entry, INITRAMFS_FILE);
+    g_autofree char *kernel = cache_file(request->entry, KERNEL_FILE);
+    g_autofree char *initramfs = cache_file(request->entry, INITRAMFS_FILE);
     const Inspection inspection = {.kernel = kernel, .initramfs = initramfs};
-    made->kernel_release = newest_release(guestfs, finishing->recipe->base, error);
+    made->kernel_release = newest_release(guestfs, request->recipe->base, error);
     return made->kernel_release &&
            inspect_take_kernel(guestfs, made->kernel_release, &inspection, error);
 }
@@ -132,10 +132,10 @@ static bool discard_unused_blocks(guestfs_h *guestfs, GError **error)
     return interrupt_check(error);
 }
 
-bool adopt_disk(const Finishing *finishing, MadeDisk *made, GError **error)
+bool adopt_disk(const FinishRequest *request, MadeDisk *made, GError **error)
 {
-    const Recipe *recipe = finishing->recipe;
-    g_autofree char *disk = cache_file(finishing->entry, DISK_FILE);
+    const Recipe *recipe = request->recipe;
+    g_autofree char *disk = cache_file(request->entry, DISK_FILE);
     if (!copy_base(recipe, disk, error))
         return false;
 
@@ -144,8 +144,8 @@ bool adopt_disk(const Finishing *finishing, MadeDisk *made, GError **error)
                                  .format = "qcow2",
                                  .writable = true,
                                  .discards = true,
-                                 .scratch = finishing->workspace->scratch,
-                                 .accel = finishing->accel};
+                                 .scratch = request->workspace->scratch,
+                                 .accel = request->accel};
     g_autoptr(guestfs_h) guestfs = appliance_launch(&appliance, error);
     g_autofree char *root = guestfs ? find_root(guestfs, recipe->base, error) : NULL;
     if (!root || !mount_system(guestfs, root, error))
@@ -156,8 +156,8 @@ bool adopt_disk(const Finishing *finishing, MadeDisk *made, GError **error)
     /* Its own initramfs would rename eth0, and wait for a swap device that may be gone. */
     made->root_parameters = g_strdup_printf("root=UUID=%s net.ifnames=0 noresume", uuid);
 
-    made->resolved = adopt_add_to_disk(guestfs, recipe, finishing->workspace, error);
-    return made->resolved && inspect_postgres(guestfs, finishing->bindir, error) &&
-           take_kernel(guestfs, finishing, made, error) && discard_unused_blocks(guestfs, error) &&
+    made->resolved = adopt_add_to_disk(guestfs, recipe, request->workspace, error);
+    return made->resolved && inspect_postgres(guestfs, request->bindir, error) &&
+           take_kernel(guestfs, request, made, error) && discard_unused_blocks(guestfs, error) &&
            appliance_finish(guestfs, error);
 }

@@ -4,7 +4,7 @@
 #include "image/image_kind.h"
 
 /* It has no tree to customize, pack or finish: adopt_disk does all. */
-extern const Flavour adopted_flavour;
+extern const ImageKind adopted_image_kind;
 
 /* Puts the disk, kernel and initramfs into the entry. The caller holds the pool's lock. */
-bool adopt_disk(const Finishing *finishing, MadeDisk *made, GError **error);
+bool adopt_disk(const FinishRequest *request, MadeDisk *made, GError **error);

@@ -19,7 +19,7 @@ bool appliance_fail(guestfs_h *guestfs, const char *action, GError **error)
 
 static bool launch(guestfs_h *guestfs, const Appliance *appliance, GError **error)
 {
-    g_autofree char *pool = cache_shelf_folder(SHELF_PACKAGES);
+    g_autofree char *pool = cache_kind_folder(CACHE_PACKAGES);
     g_autofree char *cache = path_join(pool, "appliance");
     if (!folder_make(cache, error))
         return false;

@@ -121,29 +121,29 @@ static bool check_uefi_loader(guestfs_h *guestfs, GError **error)
            appliance_fail(guestfs, "find the UEFI loader on the disk", error);
 }
 
-static char *finish_bootable(const Finishing *finishing, GError **error)
+static char *finish_bootable(const FinishRequest *request, GError **error)
 {
-    progress("image %s: partitioning the disk", finishing->recipe->name);
-    g_autofree char *disk = cache_file(finishing->entry, RAW_DISK_FILE);
-    if (rename(finishing->packed, disk) != 0) {
+    progress("image %s: partitioning the disk", request->recipe->name);
+    g_autofree char *disk = cache_file(request->entry, RAW_DISK_FILE);
+    if (rename(request->packed, disk) != 0) {
         fail_errno(error, "write", disk);
         return NULL;
     }
     const Appliance appliance = {.disk = disk,
                                  .format = "raw",
                                  .writable = true,
-                                 .scratch = finishing->workspace->scratch,
-                                 .accel = finishing->accel};
+                                 .scratch = request->workspace->scratch,
+                                 .accel = request->accel};
     g_autoptr(guestfs_h) guestfs = appliance_launch(&appliance, error);
     if (!guestfs || !write_partition_table(guestfs, error) || !place_boot_code(guestfs, error) ||
         !check_uefi_loader(guestfs, error))
         return NULL;
 
-    progress("image %s: inspecting the disk", finishing->recipe->name);
-    g_autofree char *kernel = cache_file(finishing->entry, KERNEL_FILE);
-    g_autofree char *initramfs = cache_file(finishing->entry, INITRAMFS_FILE);
+    progress("image %s: inspecting the disk", request->recipe->name);
+    g_autofree char *kernel = cache_file(request->entry, KERNEL_FILE);
+    g_autofree char *initramfs = cache_file(request->entry, INITRAMFS_FILE);
     const Inspection inspection = {.root = APPLIANCE_DISK "3",
-                                   .bindir = finishing->bindir,
+                                   .bindir = request->bindir,
                                    .kernel = kernel,
                                    .initramfs = initramfs};
     g_autofree char *release = inspect_attached(guestfs, &inspection, error);
@@ -174,7 +174,7 @@ static const char *const packages[] = {
     NULL,
 };
 
-const Flavour bootable_flavour = {
+const ImageKind bootable_image_kind = {
     .name = "bootable",
     .packages = packages,
     .for_hardware = true,

@@ -4,7 +4,7 @@
 #include "image/image_kind.h"
 
 /* A raw disk with a GPT, GRUB, a generic kernel and systemd. */
-extern const Flavour bootable_flavour;
+extern const ImageKind bootable_image_kind;
 
 /* The text of a file of SSH public keys. Any other file is ERROR_INPUT. */
 char *bootable_read_keys(const char *path, GError **error);

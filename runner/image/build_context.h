@@ -17,9 +17,10 @@
 
 #define SCRIPT_ASSETS "runner/image"
 
-bool kit_write(const char *kit, const Recipe *recipe, const Flavour *flavour, GError **error);
+bool build_context_write(const char *context, const Recipe *recipe, const ImageKind *image_kind,
+                         GError **error);
 
 /* What apt is asked for: what the flavour needs, then what the recipe names. */
-GPtrArray *kit_packages(const Recipe *recipe, const Flavour *flavour);
+GPtrArray *build_context_packages(const Recipe *recipe, const ImageKind *image_kind);
 /* A hash of labrun's own part in an image: the scripts and the flavour's files. */
-char *kit_sha256(const Flavour *flavour);
+char *context_sha256(const ImageKind *image_kind);

@@ -6,7 +6,7 @@
 typedef struct {
     char *folder;
     json_t *lock;
-} ShelvedImage;
+} CachedImage;
 
-/* Those that are whole and undamaged, as ShelvedImage. Takes no lock and changes nothing. */
-GPtrArray *shelf_images(void);
+/* Those that are whole and undamaged, as CachedImage. Takes no lock and changes nothing. */
+GPtrArray *cached_images(void);

@@ -6,26 +6,26 @@
 
 #define CONVERT_SECONDS 1800
 
-static char *finish_guest(const Finishing *finishing, GError **error)
+static char *finish_guest(const FinishRequest *request, GError **error)
 {
-    g_autofree char *disk = cache_file(finishing->entry, DISK_FILE);
+    g_autofree char *disk = cache_file(request->entry, DISK_FILE);
     const Command convert = {
-        .argv = ARGV("qemu-img", "convert", "-f", "raw", "-O", "qcow2", finishing->packed, disk),
+        .argv = ARGV("qemu-img", "convert", "-f", "raw", "-O", "qcow2", request->packed, disk),
     };
-    if (!process_run(&convert, CONVERT_SECONDS, error) || !tree_remove(finishing->packed, error))
+    if (!process_run(&convert, CONVERT_SECONDS, error) || !tree_remove(request->packed, error))
         return NULL;
 
-    progress("image %s: inspecting the disk", finishing->recipe->name);
-    g_autofree char *kernel = cache_file(finishing->entry, KERNEL_FILE);
-    g_autofree char *initramfs = cache_file(finishing->entry, INITRAMFS_FILE);
+    progress("image %s: inspecting the disk", request->recipe->name);
+    g_autofree char *kernel = cache_file(request->entry, KERNEL_FILE);
+    g_autofree char *initramfs = cache_file(request->entry, INITRAMFS_FILE);
     const Inspection inspection = {
         .disk = disk,
         .root = APPLIANCE_DISK,
-        .bindir = finishing->bindir,
+        .bindir = request->bindir,
         .kernel = kernel,
         .initramfs = initramfs,
-        .scratch = finishing->workspace->scratch,
-        .accel = finishing->accel,
+        .scratch = request->workspace->scratch,
+        .accel = request->accel,
     };
     return inspect_disk(&inspection, error);
 }
@@ -35,7 +35,7 @@ static const char *const packages[] = {
     "xz-utils", NULL,
 };
 
-const Flavour guest_flavour = {
+const ImageKind guest_image_kind = {
     .name = "guest",
     .packages = packages,
     .disk_file = DISK_FILE,

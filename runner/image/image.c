@@ -10,22 +10,22 @@
 #include "image/package_cache.h"
 #include "image/tree.h"
 
-static const Flavour *flavour_of(const Recipe *recipe, const ImageOptions *options)
+static const ImageKind *image_kind_of(const Recipe *recipe, const ImageOptions *options)
 {
-    return recipe->base ? &adopted_flavour : options->flavour ?: &guest_flavour;
+    return recipe->base ? &adopted_image_kind : options->image_kind ?: &guest_image_kind;
 }
 
-static char *image_key(const Recipe *recipe, const Flavour *flavour)
+static char *image_key(const Recipe *recipe, const ImageKind *image_kind)
 {
     g_autofree char *recipe_hash = recipe_sha256(recipe);
-    g_autofree char *kit_hash = kit_sha256(flavour);
-    g_autoptr(GPtrArray) packages = kit_packages(recipe, flavour);
+    g_autofree char *build_context_hash = context_sha256(image_kind);
+    g_autoptr(GPtrArray) packages = build_context_packages(recipe, image_kind);
     g_autoptr(Digest) digest = digest_new();
     digest_add(digest, recipe_hash);
-    digest_add(digest, kit_hash);
+    digest_add(digest, build_context_hash);
     digest_add_strings(digest, packages);
     if (recipe->base)
-        digest_add_assets(digest, guest_flavour.assets);
+        digest_add_assets(digest, guest_image_kind.assets);
     g_autofree char *label = g_strdup_printf("%s-pg%d", recipe->suite, recipe->postgres);
     return digest_key(digest, label);
 }
@@ -35,13 +35,13 @@ static char *bindir_of(const Recipe *recipe)
     return g_strdup_printf("/usr/lib/postgresql/%d/bin", recipe->postgres);
 }
 
-static bool make_disk(const TreeOrder *order, const Finishing *finishing, MadeDisk *made,
+static bool make_disk(const TreeOrder *order, const FinishRequest *request, MadeDisk *made,
                       GError **error)
 {
     if (order->recipe->base)
-        return adopt_disk(finishing, made, error);
+        return adopt_disk(request, made, error);
     made->resolved = tree_build(order, error);
-    made->kernel_release = made->resolved ? order->flavour->finish(finishing, error) : NULL;
+    made->kernel_release = made->resolved ? order->image_kind->finish(request, error) : NULL;
     return made->kernel_release != NULL;
 }
 
@@ -58,26 +58,26 @@ static bool check_kernel_unchanged(const Recipe *recipe, GError **error)
 static bool fill_entry(const Recipe *recipe, const ImageOptions *options, Accel accel,
                        CacheEntry *entry, GError **error)
 {
-    g_auto(Fd) pool = pool_lock(error);
+    g_auto(Fd) pool = package_cache_lock(error);
     g_autoptr(Workspace) workspace = pool >= 0 ? workspace_open(error) : NULL;
     if (!workspace)
         return false;
 
-    const Flavour *flavour = flavour_of(recipe, options);
+    const ImageKind *image_kind = image_kind_of(recipe, options);
     g_autofree char *packed = path_join(workspace->scratch, "disk.raw");
-    const TreeOrder order = {recipe, flavour, options->locked, workspace, packed};
+    const TreeOrder order = {recipe, image_kind, options->locked, workspace, packed};
     g_autofree char *bindir = bindir_of(recipe);
-    const Finishing finishing = {recipe, workspace, packed, bindir, entry, accel};
+    const FinishRequest request = {recipe, workspace, packed, bindir, entry, accel};
     g_auto(MadeDisk) made = {0};
-    if (!make_disk(&order, &finishing, &made, error) || !check_kernel_unchanged(recipe, error))
+    if (!make_disk(&order, &request, &made, error) || !check_kernel_unchanged(recipe, error))
         return false;
 
     progress("image %s: recording its contents", recipe->name);
-    const char *sha256 = cache_seal(entry, flavour->disk_file, error);
+    const char *sha256 = cache_seal(entry, image_kind->disk_file, error);
     if (!sha256)
         return false;
-    const LockFacts facts = {recipe, flavour, options->locked, made.resolved, made.kernel_release,
-                             sha256};
+    const LockFacts facts = {recipe,        image_kind,          options->locked,
+                             made.resolved, made.kernel_release, sha256};
     g_autoptr(json_t) lock = lock_new(&facts);
     if (recipe->base) {
         json_object_set_new(lock, "base_sha256", json_text(recipe->base_sha256));
@@ -105,9 +105,9 @@ static bool build(const Recipe *recipe, const ImageOptions *options, CacheEntry 
 /* A locked build takes the place of the recipe's cached image, so that campaigns then use it. */
 static CacheEntry *open_entry(const Recipe *recipe, const ImageOptions *options, GError **error)
 {
-    g_autofree char *key = image_key(recipe, flavour_of(recipe, options));
+    g_autofree char *key = image_key(recipe, image_kind_of(recipe, options));
     CacheEntry *entry = (options->is_unused ? cache_open_unread : cache_open)(
-        SHELF_IMAGES, key, options->rebuild, error);
+        CACHE_IMAGES, key, options->rebuild, error);
     if (!entry || !options->locked || !cache_is_published(entry))
         return entry;
 
@@ -116,7 +116,7 @@ static CacheEntry *open_entry(const Recipe *recipe, const ImageOptions *options,
     if (lock_has_same_packages(cached, options->locked))
         return entry;
     cache_close(entry);
-    return cache_open(SHELF_IMAGES, key, true, error);
+    return cache_open(CACHE_IMAGES, key, true, error);
 }
 
 Image *image_get(const Recipe *recipe, const ImageOptions *options, GError **error)
@@ -137,7 +137,7 @@ Image *image_get(const Recipe *recipe, const ImageOptions *options, GError **err
     if (options->locked)
         lock_warn_if_image_differs(options->locked, lock);
 
-    const char *disk_file = flavour_of(recipe, options)->disk_file;
+    const char *disk_file = image_kind_of(recipe, options)->disk_file;
     Image *image = g_new(Image, 1);
     *image = (Image){
         .name = g_strdup(recipe->name),
@@ -163,8 +163,8 @@ char *image_version_gaps(const Image *a, const Image *b)
 
 bool image_is_cached(const Recipe *recipe)
 {
-    g_autofree char *key = image_key(recipe, flavour_of(recipe, &(ImageOptions){0}));
-    return cache_has(SHELF_IMAGES, key);
+    g_autofree char *key = image_key(recipe, image_kind_of(recipe, &(ImageOptions){0}));
+    return cache_has(CACHE_IMAGES, key);
 }
 
 void image_free(Image *image)

@@ -21,8 +21,8 @@ typedef struct {
     Accel accel; /* for libguestfs; ACCEL_AUTO is settled only if there is something to build */
     bool rebuild;
     bool is_unused; /* nothing boots or copies it now, so a cached one is not read for damage */
-    const Flavour *flavour; /* NULL: guest_flavour */
-    const json_t *locked;   /* from lock_load; NULL takes the mirror's packages */
+    const ImageKind *image_kind; /* NULL: guest_image_kind */
+    const json_t *locked;        /* from lock_load; NULL takes the mirror's packages */
 } ImageOptions;
 
 /* Returns the cached image, building it first if need be. */

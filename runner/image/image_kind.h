@@ -20,7 +20,7 @@ typedef struct {
     const char *bindir; /* where the disk must have PostgreSQL */
     const CacheEntry *entry;
     Accel accel;
-} Finishing;
+} FinishRequest;
 
 typedef struct {
     char *kernel_release;
@@ -45,8 +45,8 @@ typedef struct {
     const char *customize;       /* a script of this folder: SCRIPT TREE, with packages installed */
     const char *pack;            /* another: SCRIPT TREE PACKED, with the tree scrubbed */
     /* Puts the disk into the entry, with whatever boots it. Returns the kernel's release. */
-    char *(*finish)(const Finishing *finishing, GError **error);
-} Flavour;
+    char *(*finish)(const FinishRequest *request, GError **error);
+} ImageKind;
 
 /* One filesystem, whose kernel a VM boots directly, into an init that starts only sshd. */
-extern const Flavour guest_flavour;
+extern const ImageKind guest_image_kind;

@@ -35,9 +35,9 @@ static json_t *tool_version(const char *const *argv)
     return json_text(version);
 }
 
-static json_t *tool_versions(const Flavour *flavour)
+static json_t *tool_versions(const ImageKind *image_kind)
 {
-    g_autofree char *scripts = kit_sha256(flavour);
+    g_autofree char *scripts = context_sha256(image_kind);
     g_autofree char *libguestfs = inspect_library_version();
     json_t *tools = json_object();
     json_object_set_new(tools, "labrun", json_text(LABRUN_VERSION));
@@ -72,14 +72,14 @@ json_t *lock_new(const LockFacts *facts)
     g_autofree char *today = g_date_time_format(time, "%F");
     json_t *lock = json_document();
     json_object_set_new(lock, "name", json_text(facts->recipe->name));
-    json_object_set_new(lock, "flavour", json_text(facts->flavour->name));
+    json_object_set_new(lock, "flavour", json_text(facts->image_kind->name));
     json_object_set_new(lock, "recipe_sha256", json_text(recipe_hash));
     json_object_set_new(lock, "image_sha256", json_text(facts->image_sha256));
     json_object_set_new(lock, "suite", json_text(facts->recipe->suite));
     json_object_set_new(lock, "kernel_release", json_text(facts->kernel_release));
     json_object_set_new(lock, "resolved_on",
                         json_text(json_get_text(facts->locked, "resolved_on") ?: today));
-    json_object_set_new(lock, "tools", tool_versions(facts->flavour));
+    json_object_set_new(lock, "tools", tool_versions(facts->image_kind));
     json_object_set_new(lock, "packages", lock_packages_in(facts->resolved));
     return lock;
 }
@@ -107,7 +107,7 @@ static const char *flawed_key(const json_t *lock)
 }
 
 static bool check_lock(const json_t *lock, const char *path, const Recipe *recipe,
-                       const Flavour *flavour, GError **error)
+                       const ImageKind *image_kind, GError **error)
 {
     const char *flawed = flawed_key(lock);
     if (flawed)
@@ -123,13 +123,14 @@ static bool check_lock(const json_t *lock, const char *path, const Recipe *recip
                     "--kernel if the matrix set one",
                     path, json_get_text(lock, "name"), json_get_text(lock, "recipe_sha256"),
                     recipe->name, recipe_hash);
-    return streq(json_get_text(lock, "flavour"), flavour->name) ||
+    return streq(json_get_text(lock, "flavour"), image_kind->name) ||
            fail(error, ERROR_INPUT,
                 "%s locks a %s image, not a %s one" HINT "build with the options that wrote it",
-                path, json_get_text(lock, "flavour"), flavour->name);
+                path, json_get_text(lock, "flavour"), image_kind->name);
 }
 
-json_t *lock_load(const char *path, const Recipe *recipe, const Flavour *flavour, GError **error)
+json_t *lock_load(const char *path, const Recipe *recipe, const ImageKind *image_kind,
+                  GError **error)
 {
     g_autofree char *text = file_read_text(path, error);
     if (!text)
@@ -141,7 +142,7 @@ json_t *lock_load(const char *path, const Recipe *recipe, const Flavour *flavour
                   path, flaw.line, flaw.text);
         return NULL;
     }
-    return check_lock(lock, path, recipe, flavour, error) ? g_steal_pointer(&lock) : NULL;
+    return check_lock(lock, path, recipe, image_kind, error) ? g_steal_pointer(&lock) : NULL;
 }
 
 char *lock_package_lines(const json_t *lock)

@@ -6,7 +6,7 @@
 
 typedef struct {
     const Recipe *recipe;
-    const Flavour *flavour;
+    const ImageKind *image_kind;
     const json_t *locked; /* the lock that the build followed, or NULL */
     const char *resolved; /* what tree_build returned */
     const char *kernel_release;
@@ -15,7 +15,8 @@ typedef struct {
 
 json_t *lock_new(const LockFacts *facts);
 /* Refuses a lock that was written for another recipe or flavour. */
-json_t *lock_load(const char *path, const Recipe *recipe, const Flavour *flavour, GError **error);
+json_t *lock_load(const char *path, const Recipe *recipe, const ImageKind *image_kind,
+                  GError **error);
 
 /* The packages, as tree_build gives them. */
 char *lock_package_lines(const json_t *lock);

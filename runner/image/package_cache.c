@@ -28,17 +28,17 @@ static Fd open_lock(const char *pool)
     return open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
 }
 
-bool pool_make(GError **error)
+bool package_cache_make(GError **error)
 {
-    g_autofree char *pool = cache_shelf_folder(SHELF_PACKAGES);
+    g_autofree char *pool = cache_kind_folder(CACHE_PACKAGES);
     return folder_make(pool, error) &&
            (chmod(pool, S_IRWXU) == 0 || fail_errno(error, "make private", pool));
 }
 
-Fd pool_lock(GError **error)
+Fd package_cache_lock(GError **error)
 {
-    g_autofree char *pool = cache_shelf_folder(SHELF_PACKAGES);
-    if (!pool_make(error))
+    g_autofree char *pool = cache_kind_folder(CACHE_PACKAGES);
+    if (!package_cache_make(error))
         return -1;
     Fd lock = open_lock(pool);
     if (lock < 0)
@@ -52,8 +52,8 @@ Fd pool_lock(GError **error)
 static GHashTable *locked_files(void)
 {
     GHashTable *files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GPtrArray) images = shelf_images();
-    FOR_EACH (const ShelvedImage, image, images) {
+    g_autoptr(GPtrArray) images = cached_images();
+    FOR_EACH (const CachedImage, image, images) {
         const json_t *packages = json_object_get(image->lock, "packages");
         for (size_t i = 0; i < json_array_size(packages); i++) {
             const char *sha256 = json_get_text(json_array_get(packages, i), "sha256");
@@ -63,9 +63,9 @@ static GHashTable *locked_files(void)
     return files;
 }
 
-int64_t pool_prune(double idle_seconds)
+int64_t package_cache_prune(double idle_seconds)
 {
-    g_autofree char *pool = cache_shelf_folder(SHELF_PACKAGES);
+    g_autofree char *pool = cache_kind_folder(CACHE_PACKAGES);
     g_auto(Fd) lock = open_lock(pool);
     if (lock < 0 || flock(lock, LOCK_EX | LOCK_NB) != 0)
         return 0;

@@ -16,7 +16,7 @@
 typedef struct {
     const TreeOrder *order;
     const char *name;
-    const char *kit; /* the scripts, their inputs and their outputs */
+    const char *context; /* the scripts, their inputs and their outputs */
     const char *pool;
     const char *log;
 } Build;
@@ -62,10 +62,10 @@ static bool run_step(const Build *build, const char *what, GPtrArray *argv, cons
         return true;
 
     g_autofree char *lines =
-        telling_lines(output.err,
-                      ARGV("E: ", "Err:", "GPG error", "script: ", "Depends:", "dpkg: error",
-                           "unshare: ", "No space"),
-                      8);
+        relevant_lines(output.err,
+                       ARGV("E: ", "Err:", "GPG error", "script: ", "Depends:", "dpkg: error",
+                            "unshare: ", "No space"),
+                       8);
     /* mmdebstrap repeats a failed command, with every package's path. */
     g_autoptr(GRegex) overlong = g_regex_new("(?m)^(.{240}).+", G_REGEX_RAW, 0, NULL);
     g_autofree char *brief = g_regex_replace(overlong, lines, -1, 0, "\\1...", 0, NULL);
@@ -85,9 +85,9 @@ static bool run_with_apt(const Build *build, const char *script, GError **error)
                     mirror);
 
     g_autoptr(GPtrArray) argv = tree_sandbox();
-    g_autofree char *runner = path_join(build->kit, "with-apt.sh");
+    g_autofree char *runner = path_join(build->context, "with-apt.sh");
     /* With no mirror, the list ends one early. */
-    strings_add_all(argv, "sh", runner, build->kit, build->pool, script,
+    strings_add_all(argv, "sh", runner, build->context, build->pool, script,
                     build->order->recipe->suite, mirror, NULL);
     return run_step(build, "fetching packages", argv,
                     "check the recipe's suite, packages, sources and keys, the mirror "
@@ -95,12 +95,12 @@ static bool run_with_apt(const Build *build, const char *script, GError **error)
                     error);
 }
 
-char *tree_fetch(const TreeOrder *order, const char *kit, const char *script, GError **error)
+char *tree_fetch(const TreeOrder *order, const char *context, const char *script, GError **error)
 {
-    g_autofree char *pool = cache_shelf_folder(SHELF_PACKAGES);
+    g_autofree char *pool = cache_kind_folder(CACHE_PACKAGES);
     g_autofree char *log = g_strdup_printf("%s/%s.log", pool, order->recipe->name);
-    g_autofree char *resolved = path_join(kit, "resolved");
-    const Build build = {order, order->recipe->name, kit, pool, log};
+    g_autofree char *resolved = path_join(context, "resolved");
+    const Build build = {order, order->recipe->name, context, pool, log};
     if (!tree_remove(log, error) || !run_with_apt(&build, script, error))
         return NULL;
     return file_read_text(resolved, error);
@@ -108,13 +108,13 @@ char *tree_fetch(const TreeOrder *order, const char *kit, const char *script, GE
 
 static bool fetch_locked(const Build *build, GError **error)
 {
-    g_autofree char *resolved_path = path_join(build->kit, "resolved");
+    g_autofree char *resolved_path = path_join(build->context, "resolved");
     g_autofree char *resolved = lock_package_lines(build->order->locked);
     if (!file_write(resolved_path, resolved, error) ||
         !run_with_apt(build, "fetch-locked.sh", error))
         return false;
 
-    g_autofree char *missing_path = path_join(build->kit, "missing");
+    g_autofree char *missing_path = path_join(build->context, "missing");
     g_autofree char *missing = file_read_text(missing_path, error);
     if (!missing || !*missing)
         return missing != NULL;
@@ -132,9 +132,9 @@ static bool install(const Build *build, GError **error)
 {
     const TreeOrder *order = build->order;
     g_autoptr(GPtrArray) argv = tree_sandbox();
-    g_autofree char *script = path_join(build->kit, "install.sh");
-    strings_add_all(argv, "--net", "sh", script, build->kit, build->pool, order->flavour->customize,
-                    order->flavour->pack, order->packed, NULL);
+    g_autofree char *script = path_join(build->context, "install.sh");
+    strings_add_all(argv, "--net", "sh", script, build->context, build->pool,
+                    order->image_kind->customize, order->image_kind->pack, order->packed, NULL);
     return run_step(build, "installing packages", argv,
                     "packages are installed, and a recipe's script runs, in memory and with no "
                     "network; `labrun doctor` checks this machine",
@@ -144,18 +144,20 @@ static bool install(const Build *build, GError **error)
 char *tree_build(const TreeOrder *order, GError **error)
 {
     const char *name = order->recipe->name;
-    g_autofree char *kit = path_join(order->workspace->runtime, "kit");
-    g_autofree char *pool = cache_shelf_folder(SHELF_PACKAGES);
+    g_autofree char *context = path_join(order->workspace->runtime, "kit");
+    g_autofree char *pool = cache_kind_folder(CACHE_PACKAGES);
     /* In the pool, the log of a failed build outlives both the workspace and the entry. */
     g_autofree char *log = g_strdup_printf("%s/%s.log", pool, name);
-    const Build build = {.order = order, .name = name, .kit = kit, .pool = pool, .log = log};
-    if (!tree_remove(log, error) || !kit_write(kit, order->recipe, order->flavour, error))
+    const Build build = {
+        .order = order, .name = name, .context = context, .pool = pool, .log = log};
+    if (!tree_remove(log, error) ||
+        !build_context_write(context, order->recipe, order->image_kind, error))
         return NULL;
 
     const bool fetched = order->locked ? fetch_locked(&build, error)
                                        : run_with_apt(&build, "fetch-packages.sh", error);
     if (!fetched || (order->packed && !install(&build, error)))
         return NULL;
-    g_autofree char *resolved = path_join(kit, "resolved");
+    g_autofree char *resolved = path_join(context, "resolved");
     return file_read_text(resolved, error);
 }

@@ -6,7 +6,7 @@
 
 typedef struct {
     const Recipe *recipe;
-    const Flavour *flavour;
+    const ImageKind *image_kind;
     const json_t *locked; /* the lock whose packages to install; NULL takes the mirror's */
     const Workspace *workspace;
     const char *packed; /* where the flavour's `pack` writes; NULL only fills the pool */
@@ -21,4 +21,4 @@ GPtrArray *tree_sandbox(void);
  */
 char *tree_build(const TreeOrder *order, GError **error);
 /* The same lines from a script of a written kit, which only fills the pool. */
-char *tree_fetch(const TreeOrder *order, const char *kit, const char *script, GError **error);
+char *tree_fetch(const TreeOrder *order, const char *context, const char *script, GError **error);

@@ -38,7 +38,7 @@ static bool fail_with_log(const LocalBuildRequest *request, const Output *output
                           GError **error)
 {
     const char *const *marks = ARGV("error:", "ERROR:", "undefined reference", "***", "No space");
-    g_autofree char *lines = telling_lines(output->err, marks, 12);
+    g_autofree char *lines = relevant_lines(output->err, marks, 12);
     error_set_at(error, request->settings->at, "PostgreSQL does not compile for %s", request->name);
     error_quote(error, lines);
     return error_append(error,
@@ -52,10 +52,10 @@ static bool compile(const LocalBuildRequest *request, const char *key, CacheEntr
                     GError **error)
 {
     /* In the pool, the log of a failed build outlives both the workspace and the entry. */
-    g_autofree char *pool = cache_shelf_folder(SHELF_PACKAGES);
+    g_autofree char *pool = cache_kind_folder(CACHE_PACKAGES);
     g_autofree char *log = g_strdup_printf("%s/%s.log", pool, key);
     const char *source = source_folder(request->source, error);
-    if (!source || !pool_make(error) || !file_write(log, "", error))
+    if (!source || !package_cache_make(error) || !file_write(log, "", error))
         return false;
 
     g_autofree char *work = path_join(request->scratch, key);
@@ -93,7 +93,7 @@ char *local_build_install(const LocalBuildRequest *request, const char *parent, 
 {
     g_autofree char *compiler = compiler_version(error);
     g_autofree char *key = compiler ? build_key(request, compiler) : NULL;
-    g_autoptr(CacheEntry) entry = key ? cache_open(SHELF_BUILDS, key, false, error) : NULL;
+    g_autoptr(CacheEntry) entry = key ? cache_open(CACHE_BUILDS, key, false, error) : NULL;
     if (!entry || (!cache_is_published(entry) && !compile(request, key, entry, error)))
         return NULL;
     g_autofree char *prefix = path_join(parent, key);

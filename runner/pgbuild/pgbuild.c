@@ -35,7 +35,7 @@ static bool fail_with_log(const BuildRequest *request, const Output *output, con
                           GError **error)
 {
     const char *const *marks = ARGV("error:", "undefined reference", "***", "No space");
-    g_autofree char *lines = telling_lines(output->err, marks, 12);
+    g_autofree char *lines = relevant_lines(output->err, marks, 12);
     const char *hint = "`labrun doctor` checks this machine; the build needs about 2 GB of memory";
     if (output->exit_code == EXIT_BAD_SOURCE) {
         error_set_at(error, request->settings->at, "PostgreSQL does not compile for %s",
@@ -49,19 +49,20 @@ static bool fail_with_log(const BuildRequest *request, const Output *output, con
     return error_append(error, "\nthe whole log is %s" HINT "%s", log, hint);
 }
 
-static bool compile(const BuildRequest *request, const char *kit, const char *log, GError **error)
+static bool compile(const BuildRequest *request, const char *context, const char *log,
+                    GError **error)
 {
     const char *source = source_folder(request->source, error);
-    g_autofree char *mke2fs_conf = path_join(kit, "mke2fs.conf");
-    if (!source || !asset_unpack(POSTGRES_ASSETS, kit, error) ||
+    g_autofree char *mke2fs_conf = path_join(context, "mke2fs.conf");
+    if (!source || !asset_unpack(POSTGRES_ASSETS, context, error) ||
         !file_write(mke2fs_conf, asset_text(SCRIPT_ASSETS "/mke2fs.conf"), error) ||
         !file_write(log, "", error))
         return false;
 
-    g_autofree char *script = path_join(kit, "enter.sh");
+    g_autofree char *script = path_join(context, "enter.sh");
     g_autofree char *cflags = build_settings_cflags(request->settings);
     g_autoptr(GPtrArray) argv = tree_sandbox();
-    strings_add_all(argv, "--net", "sh", script, kit, request->toolchain->archive, source,
+    strings_add_all(argv, "--net", "sh", script, context, request->toolchain->archive, source,
                     BUILD_PREFIX, NULL);
     FOR_EACH (const char, argument, request->settings->configure)
         strings_add(argv, "%s", argument);
@@ -84,18 +85,18 @@ static bool fill_entry(const BuildRequest *request, const char *key, CacheEntry 
     if (!workspace)
         return false;
     /* In the pool, the log of a failed build outlives both the workspace and the entry. */
-    g_autofree char *pool = cache_shelf_folder(SHELF_PACKAGES);
+    g_autofree char *pool = cache_kind_folder(CACHE_PACKAGES);
     g_autofree char *log = g_strdup_printf("%s/%s.log", pool, key);
-    g_autofree char *kit = path_join(workspace->scratch, "kit");
-    g_autofree char *raw = path_join(kit, "disk.raw");
-    g_autofree char *files = path_join(kit, FILES_FILE);
+    g_autofree char *context = path_join(workspace->scratch, "kit");
+    g_autofree char *raw = path_join(context, "disk.raw");
+    g_autofree char *files = path_join(context, FILES_FILE);
     g_autofree char *disk = cache_file(entry, DISK_FILE);
     g_autofree char *kept_files = cache_file(entry, FILES_FILE);
     const Command convert = {
         .argv = ARGV("qemu-img", "convert", "-f", "raw", "-O", "qcow2", raw, disk)};
 
     say("building PostgreSQL for %s; this takes some minutes, and is then cached", request->name);
-    if (!pool_make(error) || !compile(request, kit, log, error) ||
+    if (!package_cache_make(error) || !compile(request, context, log, error) ||
         !process_run(&convert, CONVERT_SECONDS, error) || !file_copy(files, kept_files, error) ||
         !cache_publish(entry, error))
         return false;
@@ -133,7 +134,7 @@ static json_t *describe(const BuildRequest *request, const PostgresBuild *build)
 PostgresBuild *postgres_build_get(const BuildRequest *request, GError **error)
 {
     g_autofree char *key = build_key(request);
-    g_autoptr(CacheEntry) entry = cache_open(SHELF_BUILDS, key, false, error);
+    g_autoptr(CacheEntry) entry = cache_open(CACHE_BUILDS, key, false, error);
     if (!entry || (!cache_is_published(entry) && !fill_entry(request, key, entry, error)))
         return NULL;
     char *server_sha256 = read_server_sha256(entry, error);

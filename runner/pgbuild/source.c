@@ -107,8 +107,8 @@ static char *run_step(const BuildSettings *build, const char *const *argv, const
         return g_steal_pointer(&output.out);
 
     g_autofree char *text = g_strconcat(output.out, output.err, NULL);
-    g_autofree char *lines =
-        telling_lines(text, ARGV("FAILED", "ignored", "Reversed", "find file", "|+++ ", "***"), 12);
+    g_autofree char *lines = relevant_lines(
+        text, ARGV("FAILED", "ignored", "Reversed", "find file", "|+++ ", "***"), 12);
     error_set_at(error, build->at, "%s", cause);
     error_quote(error, lines);
     error_append(error, HINT "%s", hint);

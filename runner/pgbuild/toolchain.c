@@ -81,8 +81,10 @@ static char *toolchain_key(const json_t *lock)
 static json_t *fetch(const Recipe *recipe, const json_t *locked, GError **error)
 {
     g_autoptr(Workspace) workspace = workspace_open(error);
-    const TreeOrder order = {
-        .recipe = recipe, .flavour = &guest_flavour, .locked = locked, .workspace = workspace};
+    const TreeOrder order = {.recipe = recipe,
+                             .image_kind = &guest_image_kind,
+                             .locked = locked,
+                             .workspace = workspace};
     g_autofree char *resolved = workspace ? tree_build(&order, error) : NULL;
     return resolved ? lock_packages_in(resolved) : NULL;
 }
@@ -92,7 +94,7 @@ static bool unpack(const json_t *packages, const char *archive, GError **error)
     g_autoptr(Workspace) workspace = workspace_open(error);
     if (!workspace)
         return false;
-    g_autofree char *pool = cache_shelf_folder(SHELF_PACKAGES);
+    g_autofree char *pool = cache_kind_folder(CACHE_PACKAGES);
     g_autoptr(GPtrArray) argv = tree_sandbox();
     strings_add_all(argv, "sh", "-c", asset_text(TOOLCHAIN_SCRIPT), "sh", workspace->runtime,
                     archive, NULL);
@@ -115,7 +117,7 @@ static bool fill_entry(const Recipe *recipe, const json_t *lock, CacheEntry *ent
     for (const char *const *tool = tools; *tool; tool++)
         strings_add_once(with_tools->packages, *tool);
 
-    g_auto(Fd) pool = pool_lock(error);
+    g_auto(Fd) pool = package_cache_lock(error);
     g_autoptr(json_t) own = pool >= 0 ? fetch(with_tools, lock, error) : NULL;
     g_autoptr(json_t) offered = own ? fetch(with_tools, NULL, error) : NULL;
     if (!offered)
@@ -136,7 +138,7 @@ Toolchain *toolchain_get(const Recipe *recipe, const Image *image, GError **erro
 {
     g_autoptr(json_t) lock = read_lock(image, error);
     g_autofree char *key = lock ? toolchain_key(lock) : NULL;
-    g_autoptr(CacheEntry) entry = key ? cache_open(SHELF_BUILDS, key, false, error) : NULL;
+    g_autoptr(CacheEntry) entry = key ? cache_open(CACHE_BUILDS, key, false, error) : NULL;
     if (!entry || (!cache_is_published(entry) && !fill_entry(recipe, lock, entry, error)))
         return NULL;
 

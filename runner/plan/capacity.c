@@ -25,14 +25,14 @@ static void check_memory(const Plan *plan, GPtrArray *lacks, GPtrArray *fixes)
 /* The data sets in the cache count as room: either they are the ones needed, or they can go. */
 static void check_disk(const Plan *plan, GPtrArray *lacks, GPtrArray *fixes)
 {
-    g_autofree char *shelf = cache_shelf_folder(SHELF_DATA);
+    g_autofree char *kind = cache_kind_folder(CACHE_DATA);
     const int64_t need = estimate_disk_bytes(plan);
-    const int64_t unused = free_bytes(shelf);
-    const int64_t have = need <= unused ? unused : unused + tree_bytes(shelf);
+    const int64_t unused = free_bytes(kind);
+    const int64_t have = need <= unused ? unused : unused + tree_bytes(kind);
     if (need <= have)
         return;
     strings_add(lacks, "the data needs about %s of disk, and %s has room for %s",
-                format_size(need).text, shelf, format_size(have).text);
+                format_size(need).text, kind, format_size(have).text);
     strings_add(fixes, "point XDG_CACHE_HOME at a larger disk");
 }
 

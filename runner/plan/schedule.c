@@ -17,26 +17,27 @@ static void add_shuffled_round(GArray *schedule, const GPtrArray *variants, int 
 
     const unsigned first = schedule->len;
     g_array_set_size(schedule, first + variants->len);
-    Turn *turns = &g_array_index(schedule, Turn, first);
+    ScheduledTrial *trials = &g_array_index(schedule, ScheduledTrial, first);
     for (unsigned i = 0; i < variants->len; i++) {
         const uint64_t place = next_random(&state) % (i + 1);
-        turns[i] = turns[place];
-        turns[place] = (Turn){round, variants->pdata[i]};
+        trials[i] = trials[place];
+        trials[place] = (ScheduledTrial){round, variants->pdata[i]};
     }
 }
 
-static void add_reversed_round(GArray *schedule, unsigned turn_count, int round)
+static void add_reversed_round(GArray *schedule, unsigned trial_count, int round)
 {
     const unsigned end = schedule->len;
-    for (unsigned i = 1; i <= turn_count; i++) {
-        const Turn turn = {round, g_array_index(schedule, Turn, end - i).variant};
-        g_array_append_val(schedule, turn);
+    for (unsigned i = 1; i <= trial_count; i++) {
+        const ScheduledTrial scheduled = {round,
+                                          g_array_index(schedule, ScheduledTrial, end - i).variant};
+        g_array_append_val(schedule, scheduled);
     }
 }
 
 GArray *schedule_new(const GPtrArray *variants, int rounds, int64_t seed)
 {
-    GArray *schedule = g_array_new(false, true, sizeof(Turn));
+    GArray *schedule = g_array_new(false, true, sizeof(ScheduledTrial));
     for (int round = 1; round <= rounds; round++) {
         if (round % 2 == 1)
             add_shuffled_round(schedule, variants, round, seed);

@@ -6,10 +6,10 @@
 typedef struct {
     int round; /* from 1 */
     const Variant *variant;
-} Turn;
+} ScheduledTrial;
 
 /*
- * A GArray of Turn. Odd rounds are shuffled, from the seed and the round's number alone. Each
- * even round reverses the one before it, which cancels steady drift.
+ * A GArray of ScheduledTrial. Odd rounds are shuffled, from the seed and the round's number alone.
+ * Each even round reverses the one before it, which cancels steady drift.
  */
 GArray *schedule_new(const GPtrArray *variants, int rounds, int64_t seed);

@@ -5,23 +5,23 @@
 #include "base/text.h"
 #include "postgres/connection.h"
 
-char *socket_folder_at(const Site *site)
+char *socket_folder_at(const PgPaths *paths)
 {
-    return path_join(site->rundir, "socket");
+    return path_join(paths->rundir, "socket");
 }
 
-GPtrArray *environment_argv(const Site *site)
+GPtrArray *environment_argv(const PgPaths *paths)
 {
-    g_autofree char *sockets = socket_folder_at(site);
+    g_autofree char *sockets = socket_folder_at(paths);
     GPtrArray *argv = list_new(g_free);
     strings_add_all(argv, "sh", "-c", asset_text("runner/postgres/in-environment.sh"), "sh",
-                    site->bindir, site->datadir, sockets, SERVER_PORT, SERVER_ROLE, SERVER_DATABASE,
-                    NULL);
+                    paths->bindir, paths->datadir, sockets, SERVER_PORT, SERVER_ROLE,
+                    SERVER_DATABASE, NULL);
     return argv;
 }
 
-char *path_beside_data(const Site *site, const char *name)
+char *path_beside_data(const PgPaths *paths, const char *name)
 {
-    g_autofree char *parent = g_path_get_dirname(site->datadir);
+    g_autofree char *parent = g_path_get_dirname(paths->datadir);
     return path_join(parent, name);
 }

@@ -4,8 +4,8 @@
 #include "shell/shell.h"
 
 /* The start of an argv: the command added to it runs with PATH, PGHOST and their like set. */
-GPtrArray *environment_argv(const Site *site);
+GPtrArray *environment_argv(const PgPaths *paths);
 /* The one part of the rundir that the server's user owns. serve.sh makes it. */
-char *socket_folder_at(const Site *site);
+char *socket_folder_at(const PgPaths *paths);
 /* A path for temporary files of any size. It lasts as long as the data in place. */
-char *path_beside_data(const Site *site, const char *name);
+char *path_beside_data(const PgPaths *paths, const char *name);

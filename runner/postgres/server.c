@@ -22,11 +22,11 @@
 #define START_FAILURE_MARKS                                                                        \
     ARGV("FATAL:", "PANIC:", "DETAIL:", "HINT:", "invalid", "unrecognized", "could not", "signal")
 
-bool cluster_create(Shell *shell, const Site *site, const GPtrArray *options, GError **error)
+bool cluster_create(Shell *shell, const PgPaths *paths, const GPtrArray *options, GError **error)
 {
     g_autoptr(GPtrArray) argv = list_new(g_free);
-    strings_add_all(argv, "sh", "-c", asset_text("runner/postgres/initdb.sh"), "sh", site->user,
-                    site->bindir, site->datadir, NULL);
+    strings_add_all(argv, "sh", "-c", asset_text("runner/postgres/initdb.sh"), "sh", paths->user,
+                    paths->bindir, paths->datadir, NULL);
     FOR_EACH (const char, option, options)
         strings_add(argv, "%s", option);
     return shell_run(shell, "initdb", &(RemoteCommand){.argv = argv_of(argv)}, INITDB_SECONDS,
@@ -35,15 +35,15 @@ bool cluster_create(Shell *shell, const Site *site, const GPtrArray *options, GE
 
 static Process *launch(const Server *server, const Applied *applied, GError **error)
 {
-    const Site *site = server->site;
-    g_autofree char *sockets = socket_folder_at(site);
+    const PgPaths *paths = server->paths;
+    g_autofree char *sockets = socket_folder_at(paths);
     g_autoptr(GPtrArray) argv = list_new(g_free);
-    strings_add_all(argv, "sh", "-c", asset_text("runner/postgres/serve.sh"), "sh", site->user,
-                    site->rundir, site->server_cpus ?: "",
+    strings_add_all(argv, "sh", "-c", asset_text("runner/postgres/serve.sh"), "sh", paths->user,
+                    paths->rundir, paths->server_cpus ?: "",
                     format_integer(applied->sysv_page_shift).text, applied->sysv_lock ? "1" : "0",
                     numa_name(applied->numa).text, NULL);
-    strings_add(argv, "%s/postgres", site->bindir);
-    strings_add_all(argv, "-D", site->datadir, "-k", sockets, "-p", SERVER_PORT,
+    strings_add(argv, "%s/postgres", paths->bindir);
+    strings_add_all(argv, "-D", paths->datadir, "-k", sockets, "-p", SERVER_PORT,
                     "--listen_addresses=", "--restart_after_crash=off", NULL);
     /* As arguments, settings outrank every file and need no quoting of the server's. */
     FOR_EACH (const Pair, setting, applied->postgres)
@@ -63,7 +63,7 @@ bool server_quote_errors(const Server *server, GError **error)
     g_autofree char *log = file_read_tail(server->log);
     if (!text_holds_any(log, marks))
         return false;
-    g_autofree char *lines = telling_lines(log, marks, 4);
+    g_autofree char *lines = relevant_lines(log, marks, 4);
     return error_quote(error, lines);
 }
 
@@ -99,7 +99,7 @@ static bool await_connection(Server *server, GError **error)
         const bool ended = process_has_ended(server->process);
         g_autofree char *log = file_read_tail(server->log);
         if (ended) {
-            g_autofree char *lines = telling_lines(log, START_FAILURE_MARKS, 6);
+            g_autofree char *lines = relevant_lines(log, START_FAILURE_MARKS, 6);
             error_set(error, ERROR_FAILED, "PostgreSQL did not start");
             return error_quote(error, lines);
         }
@@ -117,10 +117,10 @@ static bool await_connection(Server *server, GError **error)
     return false;
 }
 
-Server *server_start(Shell *shell, const Site *site, const Applied *applied, const char *log,
+Server *server_start(Shell *shell, const PgPaths *paths, const Applied *applied, const char *log,
                      GError **error)
 {
-    g_autofree char *sockets = socket_folder_at(site);
+    g_autofree char *sockets = socket_folder_at(paths);
     g_autofree char *socket = path_join(sockets, ".s.PGSQL." SERVER_PORT);
     g_autofree char *socket_folder = shell_forward_socket(shell, socket, error);
     /* An older start's "ready" must not be taken for this one's. */
@@ -128,7 +128,7 @@ Server *server_start(Shell *shell, const Site *site, const Applied *applied, con
         return NULL;
 
     g_autoptr(Server) server = g_new(Server, 1);
-    *server = (Server){.shell = shell, .site = site, .log = g_strdup(log)};
+    *server = (Server){.shell = shell, .paths = paths, .log = g_strdup(log)};
     int64_t buffer_bytes;
     if (parse_size(pairs_get(applied->postgres, "shared_buffers") ?: "", &buffer_bytes))
         server->buffer_gigabytes = (double)buffer_bytes / GIB;
@@ -142,7 +142,7 @@ Server *server_start(Shell *shell, const Site *site, const Applied *applied, con
 bool server_stop(Server *server, StopMode mode, GError **error)
 {
     g_clear_pointer(&server->connection, PQfinish);
-    const RemoteCommand stop = {.argv = SCRIPT("runner/postgres/signal.sh", server->site->datadir,
+    const RemoteCommand stop = {.argv = SCRIPT("runner/postgres/signal.sh", server->paths->datadir,
                                                mode == STOP_KEEPING_DATA ? "INT" : "QUIT")};
     const double seconds =
         mode == STOP_KEEPING_DATA

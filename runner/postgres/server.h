@@ -7,7 +7,7 @@
 
 typedef struct {
     Shell *shell;
-    const Site *site;
+    const PgPaths *paths;
     char *log;
     char *socket_folder; /* on the controller */
     Process *process;
@@ -17,10 +17,10 @@ typedef struct {
 } Server;
 
 /* Runs initdb in the site's datadir. */
-bool cluster_create(Shell *shell, const Site *site, const GPtrArray *options, GError **error);
+bool cluster_create(Shell *shell, const PgPaths *paths, const GPtrArray *options, GError **error);
 
 /* Uses the server's settings of `applied`, and its preload settings. `log` is on the controller. */
-Server *server_start(Shell *shell, const Site *site, const Applied *applied, const char *log,
+Server *server_start(Shell *shell, const PgPaths *paths, const Applied *applied, const char *log,
                      GError **error);
 
 /* Another connection, which the caller closes. */

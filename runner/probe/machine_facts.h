@@ -6,7 +6,7 @@
 #define MACHINE_ID "machine_id"
 #define MACHINE_CPU "cpu_model"
 /* Set only where another campaign ran on the controller during a measurement. */
-#define MACHINE_COMPANY "shared_with"
+#define MACHINE_OTHER_CAMPAIGN "shared_with"
 #define MACHINE_MEMORY "memory"
 #define MACHINE_VIRTUAL "virtual"
 /* Under the server's data, and so known only once a server runs. */

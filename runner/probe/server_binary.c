@@ -4,16 +4,16 @@
 
 #define READ_SECONDS 300
 
-bool prove_server_binary(Shell *shell, const Site *site, GPtrArray *proof, GError **error)
+bool prove_server_binary(Shell *shell, const PgPaths *paths, GPtrArray *proof, GError **error)
 {
-    if (!site->server_sha256)
+    if (!paths->server_sha256)
         return true;
-    const RemoteCommand command = {.argv = SCRIPT("runner/probe/hash-server.sh", site->datadir)};
+    const RemoteCommand command = {.argv = SCRIPT("runner/probe/hash-server.sh", paths->datadir)};
     g_autofree char *observed =
         shell_read(shell, "reading the server's checksum", &command, READ_SECONDS, error);
     if (!observed)
         return false;
     observed[strcspn(observed, " ")] = '\0';
-    proof_compare(proof, "server sha256", site->server_sha256, observed);
+    proof_compare(proof, "server sha256", paths->server_sha256, observed);
     return true;
 }

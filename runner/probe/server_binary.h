@@ -5,4 +5,4 @@
 #include "shell/shell.h"
 
 /* Adds a check where the site knows its server's checksum. Fails only if none can be read. */
-bool prove_server_binary(Shell *shell, const Site *site, GPtrArray *proof, GError **error);
+bool prove_server_binary(Shell *shell, const PgPaths *paths, GPtrArray *proof, GError **error);

@@ -43,8 +43,9 @@ static void add_variants(Document *document, const Results *results)
     text_table_row(table, "variant", "page size", "memory", "segment", "THP", "good trials", NULL);
     for (unsigned index = 0; index < MIN(results->variants->len, MOST_VARIANTS); index++) {
         const VariantResult *variant = results->variants->pdata[index];
-        const BootRecord *boot = variant->witness ? variant->witness->boot : NULL;
-        const StartRecord *start = variant->witness ? variant->witness->start : NULL;
+        const BootRecord *boot = variant->first_good_trial ? variant->first_good_trial->boot : NULL;
+        const StartRecord *start =
+            variant->first_good_trial ? variant->first_good_trial->start : NULL;
         g_autofree char *good =
             g_strdup_printf("%d of %d", variant->good_rounds, results->planned_rounds);
         const ShortText page = format_bytes(start ? start->page_size_kb * KIB : 0);

@@ -11,7 +11,7 @@ TextTable *fleet_table(const Results *results)
     TextTable *table = text_table_new("llrl");
     text_table_row(table, "machine", "rounds", "speed", "CPU", NULL);
     FOR_EACH (const MachineResult, machine, results->machines) {
-        const BootRecord *boot = machine->witness ? machine->witness->boot : NULL;
+        const BootRecord *boot = machine->first_good_trial ? machine->first_good_trial->boot : NULL;
         const char *cpu = boot ? pairs_get(boot->machine, MACHINE_CPU) : NULL;
         g_autofree char *rounds = machine_rounds_text(machine);
         text_table_row(table, machine->name, *rounds ? rounds : NO_FIGURE,

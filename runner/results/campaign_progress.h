@@ -10,26 +10,30 @@ typedef struct {
     int attempt;        /* the first that is not on record */
     int failures;       /* of those that are, in this attempt at the round */
     bool was_under_way; /* that attempt began, and labrun was killed */
-} Remaining;
+} PendingTrial;
 
 /* How far a campaign has come. It borrows its arguments. */
-typedef struct Standing Standing;
+typedef struct CampaignProgress CampaignProgress;
 
 /* `earlier` is NULL for a new campaign. */
-Standing *standing_new(const Plan *plan, const char *results, const CampaignRecord *earlier);
-void standing_free(Standing *standing);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Standing, standing_free)
+CampaignProgress *campaign_progress_new(const Plan *plan, const char *results,
+                                        const CampaignRecord *earlier);
+void campaign_progress_free(CampaignProgress *campaign_progress);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CampaignProgress, campaign_progress_free)
 
 /* The trials of those rounds that have not finished, well or badly. */
-unsigned standing_count_unfinished(const Standing *standing, RoundRange rounds);
+unsigned campaign_progress_count_unfinished(const CampaignProgress *campaign_progress,
+                                            RoundRange rounds);
 /* The machine that left one of those rounds half done, or NULL. */
-const char *standing_begun_on(const Standing *standing, RoundRange rounds);
+const char *campaign_progress_begun_on(const CampaignProgress *campaign_progress,
+                                       RoundRange rounds);
 /*
- * A GArray of Remaining: what `machine` must run to finish those rounds. One that another machine
- * left half done starts afresh, since trials pair only on one machine.
+ * A GArray of PendingTrial: what `machine` must run to finish those rounds. One that another
+ * machine left half done starts afresh, since trials pair only on one machine.
  */
-GArray *standing_remaining(const Standing *standing, RoundRange rounds, const char *machine);
+GArray *campaign_progress_pending(const CampaignProgress *campaign_progress, RoundRange rounds,
+                                  const char *machine);
 
 /* A machine that has had a good trial of the variant, unless `machine` itself has; or NULL. */
-const char *find_abler_machine(const CampaignRecord *campaign, const char *variant,
-                               const char *machine);
+const char *find_working_machine(const CampaignRecord *campaign, const char *variant,
+                                 const char *machine);

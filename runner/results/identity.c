@@ -13,7 +13,7 @@ static void digest_add_variant(Digest *digest, const Variant *variant, const Sys
     digest_add(digest, variant->name);
     digest_add(digest, system->id);
     digest_add(digest, system->kernel_release);
-    digest_add(digest, system->build ? NULL : system->site.bindir);
+    digest_add(digest, system->build ? NULL : system->paths.bindir);
     digest_add_applied(digest, &variant->applied);
     digest_add_strings(digest, variant->asked->initdb);
     digest_add_vm(digest, &variant->asked->vm);

@@ -151,9 +151,10 @@ bool merge_shards(const char *const *folders, const char *out, GError **error)
     FOR_EACH (const Part, part, parts)
         results_keep_private(part->folder, out);
     g_autoptr(Journal) journal = journal_open(error);
-    g_autoptr(Hold) hold = journal ? hold_take_new(out, journal, error) : NULL;
+    g_autoptr(ResultsLock) results_lock =
+        journal ? results_lock_take_new(out, journal, error) : NULL;
     g_autofree char *mark = path_join(out, MERGING_FILE);
-    return hold && file_write(mark, "", error) &&
+    return results_lock && file_write(mark, "", error) &&
            copy_files(parts->pdata[0], entries, out, error) &&
            write_database(parts, entries, out, error) && tree_remove(mark, error);
 }

@@ -19,7 +19,7 @@
     ARGV(STORE_FILE, "report.html", "warnings.txt", SAVED_MATRIX_FILE, SAVED_INPUTS_FOLDER,        \
          BUILDS_FILE, DATA_IDS_FILE, LOCKS_FOLDER, TRIALS_FOLDER, MERGING_FILE, SIGNATURE_FILE)
 
-struct Hold {
+struct ResultsLock {
     char *folder;
     char *signature;
     Fd lock;
@@ -93,63 +93,65 @@ void results_keep_private(const char *original, const char *folder)
     }
 }
 
-Hold *hold_take(const char *folder, GError **error)
+ResultsLock *results_lock_take(const char *folder, GError **error)
 {
-    g_autoptr(Hold) hold = g_new(Hold, 1);
-    *hold = (Hold){.folder = g_strdup(folder), .signature = path_join(folder, SIGNATURE_FILE)};
-    hold->lock = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (hold->lock < 0) {
+    g_autoptr(ResultsLock) results_lock = g_new(ResultsLock, 1);
+    *results_lock =
+        (ResultsLock){.folder = g_strdup(folder), .signature = path_join(folder, SIGNATURE_FILE)};
+    results_lock->lock = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (results_lock->lock < 0) {
         fail_errno(error, "open", folder);
         error_reclassify(error, ERROR_INPUT);
         return NULL;
     }
-    if (flock(hold->lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    if (flock(results_lock->lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
         error_set(error, ERROR_NOT_READY,
                   "a campaign is still running in %s" HINT "`labrun report` shows how far it is",
                   folder);
         return NULL;
     }
-    return g_steal_pointer(&hold);
+    return g_steal_pointer(&results_lock);
 }
 
-Hold *hold_take_new(const char *folder, const Journal *journal, GError **error)
+ResultsLock *results_lock_take_new(const char *folder, const Journal *journal, GError **error)
 {
-    g_autoptr(Hold) hold = folder_make(folder, error) ? hold_take(folder, error) : NULL;
-    if (!hold || !results_check_free(folder, error))
+    g_autoptr(ResultsLock) results_lock =
+        folder_make(folder, error) ? results_lock_take(folder, error) : NULL;
+    if (!results_lock || !results_check_free(folder, error))
         return NULL;
     for (const char *const *name = OWN_NAMES; *name; name++) {
         g_autofree char *path = path_join(folder, *name);
         if (!tree_remove(path, error))
             return NULL;
     }
-    return hold_sign(hold, journal, error) ? g_steal_pointer(&hold) : NULL;
+    return results_lock_sign(results_lock, journal, error) ? g_steal_pointer(&results_lock) : NULL;
 }
 
-bool hold_sign(Hold *hold, const Journal *journal, GError **error)
+bool results_lock_sign(ResultsLock *results_lock, const Journal *journal, GError **error)
 {
-    hold->is_signed = file_write(hold->signature, journal_name(journal), error);
-    return hold->is_signed;
+    results_lock->is_signed = file_write(results_lock->signature, journal_name(journal), error);
+    return results_lock->is_signed;
 }
 
-void hold_end_leftovers(Hold *hold)
+void results_lock_end_leftovers(ResultsLock *results_lock)
 {
-    g_autofree char *journal = file_read_tail(hold->signature);
+    g_autofree char *journal = file_read_tail(results_lock->signature);
     const unsigned others = journal_replay_named(journal);
-    hold->is_signed = *journal != '\0';
+    results_lock->is_signed = *journal != '\0';
     if (others > 0)
         say_warning("%s may have left a VM or a server that takes memory or CPU time" HINT
                     "`labrun clean` ends those",
                     format_count(others, "other killed run").text);
 }
 
-void hold_release(Hold *hold)
+void results_lock_release(ResultsLock *results_lock)
 {
     /* The reports follow, also in a process that has stored no trial itself. */
-    results_keep_private(hold->folder, hold->folder);
-    if (hold->is_signed && holds(hold->folder, STORE_FILE))
-        tree_remove(hold->signature, NULL);
-    fd_close(&hold->lock);
-    g_free(hold->folder);
-    g_free(hold->signature);
-    g_free(hold);
+    results_keep_private(results_lock->folder, results_lock->folder);
+    if (results_lock->is_signed && holds(results_lock->folder, STORE_FILE))
+        tree_remove(results_lock->signature, NULL);
+    fd_close(&results_lock->lock);
+    g_free(results_lock->folder);
+    g_free(results_lock->signature);
+    g_free(results_lock);
 }

@@ -22,15 +22,15 @@ bool results_check_free(const char *folder, GError **error);
 /* From now on, what labrun makes in `folder` is as private as the results in `original`. */
 void results_keep_private(const char *original, const char *folder);
 
-typedef struct Hold Hold;
+typedef struct ResultsLock ResultsLock;
 
 /* Keeps other campaigns out of a folder that exists. */
-Hold *hold_take(const char *folder, GError **error);
+ResultsLock *results_lock_take(const char *folder, GError **error);
 /* Takes a folder for a new campaign, and clears what one left that was killed as it began. */
-Hold *hold_take_new(const char *folder, const Journal *journal, GError **error);
+ResultsLock *results_lock_take_new(const char *folder, const Journal *journal, GError **error);
 /* Notes in the folder whose leftovers a `resume` must end, should this process be killed. */
-bool hold_sign(Hold *hold, const Journal *journal, GError **error);
+bool results_lock_sign(ResultsLock *results_lock, const Journal *journal, GError **error);
 /* Undoes what the campaign's killed process left, and only that. */
-void hold_end_leftovers(Hold *hold);
-void hold_release(Hold *hold);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Hold, hold_release)
+void results_lock_end_leftovers(ResultsLock *results_lock);
+void results_lock_release(ResultsLock *results_lock);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ResultsLock, results_lock_release)

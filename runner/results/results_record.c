@@ -184,26 +184,26 @@ Store *results_reopen(const char *folder, const CampaignRecord *earlier, const P
     return NULL;
 }
 
-char *results_trial_folder(const Turn *turn, unsigned number, int attempt)
+char *results_trial_folder(const ScheduledTrial *scheduled, unsigned number, int attempt)
 {
-    g_autofree char *name = g_strcanon(g_strndup(turn->variant->name, 100),
+    g_autofree char *name = g_strcanon(g_strndup(scheduled->variant->name, 100),
                                        G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "._+", '-');
     return attempt == 1 ? g_strdup_printf(TRIALS_FOLDER "/%03u-%s", number, name)
                         : g_strdup_printf(TRIALS_FOLDER "/%03u.%d-%s", number, attempt, name);
 }
 
-TrialRecord *results_begin_trial(const Target *target, const Turn *turn, unsigned number,
-                                 int attempt)
+TrialRecord *results_begin_trial(const Target *target, const ScheduledTrial *scheduled,
+                                 unsigned number, int attempt)
 {
     TrialRecord *trial = trial_record_new();
     trial->uuid = g_uuid_string_random();
-    trial->variant = g_strdup(turn->variant->name);
+    trial->variant = g_strdup(scheduled->variant->name);
     trial->machine = g_strdup(target->machine);
-    trial->round = turn->round;
+    trial->round = scheduled->round;
     trial->round_attempt = 1;
     trial->attempt = attempt;
     trial->status = TRIAL_OK;
     trial->started_at = timestamp();
-    trial->folder = results_trial_folder(turn, number, attempt);
+    trial->folder = results_trial_folder(scheduled, number, attempt);
     return trial;
 }

@@ -17,6 +17,6 @@ Store *results_reopen(const char *folder, const CampaignRecord *earlier, const P
 void results_recall_data(const char *folder, const CampaignRecord *earlier, const Plan *plan);
 
 /* Relative to the results. */
-char *results_trial_folder(const Turn *turn, unsigned number, int attempt);
-TrialRecord *results_begin_trial(const Target *target, const Turn *turn, unsigned number,
-                                 int attempt);
+char *results_trial_folder(const ScheduledTrial *scheduled, unsigned number, int attempt);
+TrialRecord *results_begin_trial(const Target *target, const ScheduledTrial *scheduled,
+                                 unsigned number, int attempt);

@@ -15,7 +15,7 @@ typedef struct {
     const char *server_sha256; /* of a server that labrun built; else NULL */
     const char *server_cpus;   /* a list such as 0-3,8; NULL for any */
     const char *client_cpus;   /* likewise, for pgbench */
-} Site;
+} PgPaths;
 
 typedef struct {
     const char *const *argv; /* quoted here, so each word arrives as it is */

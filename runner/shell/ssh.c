@@ -29,7 +29,7 @@ typedef struct {
 static bool quote_master_log(const Ssh *ssh, GError **error)
 {
     g_autofree char *log = file_read_tail(ssh->master_log);
-    g_autofree char *lines = telling_lines(log, NULL, 4);
+    g_autofree char *lines = relevant_lines(log, NULL, 4);
     return error_quote(error, lines);
 }
 

@@ -93,13 +93,13 @@ static GPtrArray *parse_checksums(const char *answer)
     return software;
 }
 
-GPtrArray *software_read(Shell *shell, const Site *site, const Variant *variant,
+GPtrArray *software_read(Shell *shell, const PgPaths *paths, const Variant *variant,
                          const Matrix *matrix, GError **error)
 {
     const GPtrArray *settings = variant->applied.postgres;
-    g_autofree char *own_pgbench = path_join(site->bindir, "pgbench");
+    g_autofree char *own_pgbench = path_join(paths->bindir, "pgbench");
     g_autoptr(GPtrArray) arguments = list_new(g_free);
-    strings_add_all(arguments, site->bindir, site->pgbench ?: own_pgbench, NULL);
+    strings_add_all(arguments, paths->bindir, paths->pgbench ?: own_pgbench, NULL);
     strings_add(arguments, "%s:%s", pairs_get(settings, "dynamic_library_path") ?: "",
                 pairs_get(settings, "extension_control_path") ?: "");
     add_preloaded(arguments, settings);
@@ -128,7 +128,7 @@ bool software_check_unchanged(Shell *shell, const System *system, const Variant 
 {
     if (!system->software)
         return true;
-    g_autoptr(GPtrArray) now = software_read(shell, &system->site, variant, matrix, error);
+    g_autoptr(GPtrArray) now = software_read(shell, &system->paths, variant, matrix, error);
     if (!now)
         return false;
     g_autofree char *changes = software_changes(system->software, now);

@@ -7,7 +7,7 @@
 
 #include "target/target.h"
 
-GPtrArray *software_read(Shell *shell, const Site *site, const Variant *variant,
+GPtrArray *software_read(Shell *shell, const PgPaths *paths, const Variant *variant,
                          const Matrix *matrix, GError **error);
 /* Fails with ERROR_NOT_READY if it no longer is as `system` lists it. */
 bool software_check_unchanged(Shell *shell, const System *system, const Variant *variant,

@@ -33,7 +33,7 @@ typedef struct System {
     const char *lock;            /* the file that lists its packages */
     json_t *build;               /* how its PostgreSQL was compiled; NULL for one that was there */
     const struct System *client; /* whose pgbench it runs; NULL for its own */
-    Site site;
+    PgPaths paths;
     const GPtrArray *software; /* Pair: programs and libraries, with their hashes; may be NULL */
 } System;
 
@@ -74,9 +74,9 @@ typedef struct {
     bool (*evict_data)(Target *target, int64_t *cached_bytes, GError **error);
 
     /* Returns a borrowed machine to the state in which it was found. NULL where none is. */
-    bool (*give_back)(Target *target, GError **error);
+    bool (*restore)(Target *target, GError **error);
     /* Stops, gives back all that the target holds, and frees it. */
-    void (*restore)(Target *target);
+    void (*close)(Target *target);
 } TargetOps;
 
 struct Target {
@@ -98,8 +98,8 @@ static inline const char *controller_name(void)
     return name && *name ? name : g_get_host_name();
 }
 
-static inline void target_restore(Target *target)
+static inline void target_close(Target *target)
 {
-    target->ops->restore(target);
+    target->ops->close(target);
 }
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Target, target_restore)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Target, target_close)

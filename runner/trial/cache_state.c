@@ -22,10 +22,10 @@ static bool evict_on_controller(Target *target, GPtrArray *proof, GError **error
     return true;
 }
 
-bool cache_state_evict(Target *target, Shell *shell, const Site *site, GPtrArray *proof,
+bool cache_state_evict(Target *target, Shell *shell, const PgPaths *paths, GPtrArray *proof,
                        GError **error)
 {
-    const RemoteCommand evict = {.argv = SCRIPT("runner/trial/evict.sh", site->datadir)};
+    const RemoteCommand evict = {.argv = SCRIPT("runner/trial/evict.sh", paths->datadir)};
     g_autofree char *source =
         shell_read(shell, "evicting the data from the cache", &evict, EVICT_SECONDS, error);
     if (!source)

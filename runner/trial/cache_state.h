@@ -6,6 +6,6 @@
 #include "target/target.h"
 
 /* No server may run. */
-bool cache_state_evict(Target *target, Shell *shell, const Site *site, GPtrArray *proof,
+bool cache_state_evict(Target *target, Shell *shell, const PgPaths *paths, GPtrArray *proof,
                        GError **error);
 bool cache_state_prewarm(const Server *server, int scale, GPtrArray *proof, GError **error);

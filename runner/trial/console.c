@@ -15,6 +15,6 @@ bool console_explain(const char *console_log, bool booted, GError **error)
         return false;
     if (strstr(console, OUT_OF_MEMORY))
         g_prefix_error(error, "the target ran out of memory; ");
-    g_autofree char *lines = telling_lines(console, marks, 5);
+    g_autofree char *lines = relevant_lines(console, marks, 5);
     return error_quote(error, lines);
 }

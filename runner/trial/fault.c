@@ -21,11 +21,11 @@ static bool check_free_space(const char *folder, GError **error)
                 format_size(bytes).text);
 }
 
-bool fault_check_room(const Lab *lab, GError **error)
+bool fault_check_room(const TrialContext *context, GError **error)
 {
-    if (access(lab->results, W_OK | X_OK) != 0)
-        return fail_errno(error, "write results in", lab->results);
-    return check_free_space(lab->results, error) && check_free_space(lab->scratch, error);
+    if (access(context->results, W_OK | X_OK) != 0)
+        return fail_errno(error, "write results in", context->results);
+    return check_free_space(context->results, error) && check_free_space(context->scratch, error);
 }
 
 static void replace(GError **failure, GError *cause)
@@ -44,7 +44,7 @@ static bool blame_lost_target(const Trial *trial, GError **failure)
     GError *lost = NULL;
     if (shell_check_connected(trial->shell, &lost))
         return false;
-    Target *target = trial->lab->target;
+    Target *target = trial->context->target;
     if (target->ops->explain_silence) {
         g_clear_error(&lost);
         target->ops->explain_silence(target, &lost);
@@ -84,9 +84,10 @@ static bool tells_of_full_disk(const char *message)
 /* A VM's data disk is made anew for each trial. Any other would fail all the trials to come. */
 static void stop_if_target_is_full(const Trial *trial, GError **failure)
 {
-    if (trial->lab->plan->matrix->target == TARGET_VM || !tells_of_full_disk((*failure)->message))
+    if (trial->context->plan->matrix->target == TARGET_VM ||
+        !tells_of_full_disk((*failure)->message))
         return;
-    g_prefix_error(failure, "a disk of %s is full: ", trial->lab->target->machine);
+    g_prefix_error(failure, "a disk of %s is full: ", trial->context->target->machine);
     error_reclassify(failure, ERROR_NOT_READY);
 }
 
@@ -119,7 +120,7 @@ FailureCause fault_explain(const Trial *trial, GError **failure)
     if (!error_is(*failure, ERROR_FAILED) || blame_signal(failure))
         return CAUSE_NONE;
     GError *no_room = NULL;
-    if (!fault_check_room(trial->lab, &no_room)) {
+    if (!fault_check_room(trial->context, &no_room)) {
         replace(failure, no_room);
         return CAUSE_NONE;
     }

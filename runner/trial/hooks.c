@@ -17,7 +17,7 @@
 
 static char *remote_folder(const Hooks *hooks)
 {
-    return path_beside_data(&hooks->trial->system->site, "commands");
+    return path_beside_data(&hooks->trial->system->paths, "commands");
 }
 
 static char *ask(const Hooks *hooks, const char *action, Hook hook, GError **error)
@@ -33,7 +33,7 @@ static Process *start(Hooks *hooks, Hook hook, double seconds, GError **error)
     const Trial *trial = hooks->trial;
     const PgbenchRun *run = hooks->run;
     g_autofree char *folder = remote_folder(hooks);
-    g_autoptr(GPtrArray) argv = environment_argv(&trial->system->site);
+    g_autoptr(GPtrArray) argv = environment_argv(&trial->system->paths);
     strings_add(argv, "env");
     strings_add(argv, "LABRUN_VARIANT=%s", trial->variant->name);
     strings_add(argv, "LABRUN_WORKLOAD=%s", run->workload->name);

@@ -146,14 +146,14 @@ static bool measure(Trial *trial, const PgbenchRun *run, Hooks *hooks, GError **
     g_auto(Output) output = {0};
     g_autofree char *observed = NULL;
     ServerCounters before, after;
-    machine_note_company(trial);
+    machine_note_other_campaign(trial);
     if (!read_counters_before(trial, &before, error) || !hooks_start_during(hooks, error) ||
         !run_pgbench(trial, run, measurement->log, measurement->proof, &output, &observed, error) ||
         !hooks_stop_during(hooks, error) ||
         !check_again(trial, run->workload, measurement, &after, error))
         return false;
 
-    machine_note_company(trial);
+    machine_note_other_campaign(trial);
     const ServerCounters growth = server_counters_growth(&before, &after);
     telemetry_record_run(measurement, run, &output, observed, &growth);
     return true;

@@ -34,7 +34,7 @@ static bool boot_fresh(Trial *trial, bool keeps_data, GError **error)
     if (!folder_make(folder, error))
         return false;
 
-    Target *target = trial->lab->target;
+    Target *target = trial->context->target;
     const BootRequest request = {trial->variant, trial->variant->applied.cmdline, trial->token,
                                  console, keeps_data};
     trial->shell = target->ops->boot(target, &request, error);
@@ -46,13 +46,13 @@ static void prove_boot(Trial *trial, const Facts *facts)
     const Variant *variant = trial->variant;
     GPtrArray *proof = trial->boot->proof;
     const BootIdentity identity = {trial->token, variant->applied.cmdline,
-                                   trial->system->kernel_release, trial->lab->boot_ids};
+                                   trial->system->kernel_release, trial->context->boot_ids};
     prove_fresh_boot(facts, &identity, proof);
     const bool is_our_boot = proof_count_failures(proof) == 0;
     prove_parameters_known(facts, variant->asked->cmdline, proof);
     trial->will_repeat = is_our_boot && proof_count_failures(proof) > 0;
     prove_kernel_state(facts, &variant->expected, proof);
-    g_ptr_array_add(trial->lab->boot_ids, g_strdup(trial->boot->boot_id));
+    g_ptr_array_add(trial->context->boot_ids, g_strdup(trial->boot->boot_id));
 }
 
 static bool set_up_kernel(Trial *trial, GError **error)
@@ -93,33 +93,34 @@ static bool renew_data(Trial *trial, const Step *step, GError **error)
 {
     enter_phase(trial, "copying the data");
     const DataSet set =
-        dataset_for(trial->lab->target, trial->variant, step->workload, step->scale);
-    return dataset_renew(&set, trial->lab->target, error);
+        dataset_for(trial->context->target, trial->variant, step->workload, step->scale);
+    return dataset_renew(&set, trial->context->target, error);
 }
 
 static bool empty_cache(Trial *trial, GError **error)
 {
-    const Lab *lab = trial->lab;
+    const TrialContext *context = trial->context;
     GPtrArray *proof = trial->start->proof;
-    if (cache_state_evict(lab->target, trial->shell, &trial->system->site, proof, error))
+    if (cache_state_evict(context->target, trial->shell, &trial->system->paths, proof, error))
         return true;
     /* The filesystem keeps the data in memory, unless another campaign has just read it. */
     trial->will_repeat =
-        proof_count_failures(proof) > 0 && !(lab->presence && presence_has_company(lab->presence));
+        proof_count_failures(proof) > 0 &&
+        !(context->controller_lock && controller_has_other_campaign(context->controller_lock));
     return false;
 }
 
 static bool start_server(Trial *trial, CacheState cache, GError **error)
 {
     enter_phase(trial, "starting PostgreSQL");
-    const Site *site = &trial->system->site;
+    const PgPaths *paths = &trial->system->paths;
     trial->start = record_add_start(trial->boot);
     if (cache == CACHE_COLD && !empty_cache(trial, error))
         return false;
 
     trial->start->log = log_name(trial, "server", ++trial->start_count);
     g_autofree char *log = log_path(trial, trial->start->log);
-    trial->server = server_start(trial->shell, site, &trial->variant->applied, log, error);
+    trial->server = server_start(trial->shell, paths, &trial->variant->applied, log, error);
     return trial->server != NULL;
 }
 
@@ -146,17 +147,17 @@ static bool check_server(Trial *trial, const Workload *workload, GError **error)
 
     prove_segment(&segment, &trial->variant->expected, start->proof);
     machine_prove_server(trial, facts, start->proof);
-    return prove_server_binary(trial->shell, &trial->system->site, start->proof, error) &&
+    return prove_server_binary(trial->shell, &trial->system->paths, start->proof, error) &&
            proof_holds(start->proof, NO_EFFECT, error);
 }
 
 /* pgbench must run alike for every variant, also where `vm.cpus` is a factor. */
-static int fewest_cpus(const Lab *lab)
+static int fewest_cpus(const TrialContext *context)
 {
-    if (lab->target->cpus)
-        return lab->target->cpus;
+    if (context->target->cpus)
+        return context->target->cpus;
     int cpus = G_MAXINT;
-    FOR_EACH (const Variant, variant, lab->plan->variants)
+    FOR_EACH (const Variant, variant, context->plan->variants)
         cpus = MIN(cpus, variant->asked->vm.cpus);
     return cpus;
 }
@@ -166,13 +167,13 @@ static PgbenchRun run_for(const Trial *trial, const Step *step)
     const Workload *workload = step->workload;
     /* Alike for the variants of a round, and even: a warm-up takes the next one. */
     const uint32_t seed =
-        ((uint32_t)trial->lab->plan->seed * 10007 + trial->record->round) * 10007 +
+        ((uint32_t)trial->context->plan->seed * 10007 + trial->record->round) * 10007 +
         trial->measurement_count;
     return (PgbenchRun){
         .workload = workload,
         .scale = step->scale,
         .clients = step->clients,
-        .threads = MIN(workload->threads ?: fewest_cpus(trial->lab), step->clients),
+        .threads = MIN(workload->threads ?: fewest_cpus(trial->context), step->clients),
         .seconds = workload->duration_seconds,
         .transactions = workload->transactions,
         .rate = workload->rate,
@@ -185,7 +186,7 @@ static PgbenchRun run_for(const Trial *trial, const Step *step)
 bool trial_boot(Trial *trial, const Step *step, GError **error)
 {
     if (trial->shell && step->renews_data)
-        trial->lab->target->ops->stop(trial->lab->target);
+        trial->context->target->ops->stop(trial->context->target);
     return boot_fresh(trial, !step->renews_data, error) && set_up_kernel(trial, error);
 }
 
@@ -198,7 +199,7 @@ bool trial_start_server(Trial *trial, const Step *step, GError **error)
 
 static bool run_steps(Trial *trial, GError **error)
 {
-    g_autoptr(GArray) steps = steps_of(trial->lab->plan->matrix);
+    g_autoptr(GArray) steps = steps_of(trial->context->plan->matrix);
     FOR_EACH_VALUE (const Step, step, steps) {
         const StopMode mode = step->renews_data ? STOP_DISCARDING_DATA : STOP_KEEPING_DATA;
         if (step->starts_server && !stop_server(trial, mode, error))
@@ -208,10 +209,10 @@ static bool run_steps(Trial *trial, GError **error)
         if (step->starts_server && !trial_start_server(trial, step, error))
             return false;
         if (!warm_up_and_measure(trial, run_for(trial, step), error) ||
-            !fault_check_room(trial->lab, error))
+            !fault_check_room(trial->context, error))
             return false;
     }
-    return trial->lab->target->is_disposable || stop_server(trial, STOP_DISCARDING_DATA, error);
+    return trial->context->target->is_disposable || stop_server(trial, STOP_DISCARDING_DATA, error);
 }
 
 /* A replaced file spoils a trial that went well, and explains one that did not. */
@@ -222,7 +223,7 @@ static bool run_on_same_software(Trial *trial, GError **error)
         return false;
     g_autoptr(GError) change = NULL;
     if (software_check_unchanged(trial->shell, trial->system, trial->variant,
-                                 trial->lab->plan->matrix, &change) ||
+                                 trial->context->plan->matrix, &change) ||
         (!ran && !error_is(change, ERROR_NOT_READY)))
         return ran;
     g_clear_error(error);
@@ -230,16 +231,17 @@ static bool run_on_same_software(Trial *trial, GError **error)
     return false;
 }
 
-TrialRecord *trial_run(Lab *lab, unsigned index, int attempt, GError **error)
+TrialRecord *trial_run(TrialContext *context, unsigned index, int attempt, GError **error)
 {
     const double began = now();
-    const Turn *turn = &g_array_index(lab->plan->schedule, Turn, index);
+    const ScheduledTrial *scheduled =
+        &g_array_index(context->plan->schedule, ScheduledTrial, index);
     Trial trial = {
-        .lab = lab,
+        .context = context,
         .number = index + 1,
-        .variant = turn->variant,
-        .system = lab->target->ops->system_of(lab->target, turn->variant),
-        .record = results_begin_trial(lab->target, turn, index + 1, attempt),
+        .variant = scheduled->variant,
+        .system = context->target->ops->system_of(context->target, scheduled->variant),
+        .record = results_begin_trial(context->target, scheduled, index + 1, attempt),
     };
 
     g_autoptr(GError) failure = NULL;
@@ -254,7 +256,7 @@ TrialRecord *trial_run(Lab *lab, unsigned index, int attempt, GError **error)
     if (!streq(trial.phase, "stopping"))
         enter_phase(&trial, "stopping");
     g_clear_pointer(&trial.server, server_free);
-    lab->target->ops->stop(lab->target);
+    context->target->ops->stop(context->target);
     enter_phase(&trial, NULL);
     g_free(trial.token);
     trial.record->seconds = now() - began;

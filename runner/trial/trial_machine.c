@@ -6,7 +6,7 @@
 
 bool machine_record_boot(Trial *trial, const Facts *facts, GError **error)
 {
-    Target *target = trial->lab->target;
+    Target *target = trial->context->target;
     machine_describe(facts, trial->boot->machine);
     if (target->machine_id)
         pairs_set(trial->boot->machine, MACHINE_ID, target->machine_id);
@@ -17,17 +17,18 @@ bool machine_record_boot(Trial *trial, const Facts *facts, GError **error)
     return prove_bound_node(facts, &trial->variant->expected, trial->boot->proof, error);
 }
 
-void machine_note_company(const Trial *trial)
+void machine_note_other_campaign(const Trial *trial)
 {
-    if (trial->lab->presence && presence_has_company(trial->lab->presence))
-        pairs_set(trial->boot->machine, MACHINE_COMPANY, "another campaign");
+    if (trial->context->controller_lock &&
+        controller_has_other_campaign(trial->context->controller_lock))
+        pairs_set(trial->boot->machine, MACHINE_OTHER_CAMPAIGN, "another campaign");
 }
 
 void machine_prove_server(const Trial *trial, const Facts *facts, GPtrArray *proof)
 {
     const System *system = trial->system;
     prove_placement(facts, trial->variant->expected.numa, proof);
-    prove_server_cpus(facts, system->site.server_cpus, proof);
+    prove_server_cpus(facts, system->paths.server_cpus, proof);
     const char *filesystem = facts_text(facts, FACT_FILESYSTEM);
     pairs_set(trial->boot->machine, MACHINE_FILESYSTEM, filesystem);
     if (system->filesystem)
@@ -39,6 +40,6 @@ void machine_record_measurement(const Trial *trial, const Facts *facts,
 {
     machine_prove_server(trial, facts, measurement->proof);
     placement_find(facts, &trial->idle_nodes, measurement->placement);
-    measurement->server_cpus = g_strdup(trial->system->site.server_cpus);
-    measurement->client_cpus = g_strdup(trial->system->site.client_cpus);
+    measurement->server_cpus = g_strdup(trial->system->paths.server_cpus);
+    measurement->client_cpus = g_strdup(trial->system->paths.client_cpus);
 }

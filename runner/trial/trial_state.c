@@ -8,9 +8,10 @@
 
 static ShortText time_left(const Trial *trial)
 {
-    const Lab *lab = trial->lab;
-    const double own = forecast_seconds(lab->forecast, trial->variant->name, trial->record->phases);
-    return format_duration(MAX(own + lab->later_seconds, 1));
+    const TrialContext *context = trial->context;
+    const double own =
+        forecast_seconds(context->forecast, trial->variant->name, trial->record->phases);
+    return format_duration(MAX(own + context->later_seconds, 1));
 }
 
 void enter_phase(Trial *trial, const char *phase)
@@ -23,7 +24,7 @@ void enter_phase(Trial *trial, const char *phase)
         progress("%s: %s", trial->variant->name, phase);
     else if (phase)
         progress("trial %u of %u, %s: %s, about %s left", trial->number,
-                 trial->lab->plan->schedule->len, trial->variant->name, phase,
+                 trial->context->plan->schedule->len, trial->variant->name, phase,
                  time_left(trial).text);
 }
 
@@ -34,19 +35,19 @@ char *log_name(const Trial *trial, const char *kind, unsigned number)
 
 char *log_path(const Trial *trial, const char *name)
 {
-    return path_join(trial->lab->results, name);
+    return path_join(trial->context->results, name);
 }
 
 Process *ask_server_facts(const Trial *trial, GError **error)
 {
-    return facts_ask(trial->shell, trial->system->site.datadir,
+    return facts_ask(trial->shell, trial->system->paths.datadir,
                      trial->variant->expected.kernel_files, error);
 }
 
 ServerSettings *check_settings(Trial *trial, const Workload *workload, PGconn *connection,
                                GPtrArray *proof, GError **error)
 {
-    g_autoptr(GPtrArray) varied = matrix_varied_settings(trial->lab->plan->matrix);
+    g_autoptr(GPtrArray) varied = matrix_varied_settings(trial->context->plan->matrix);
     const SettingsRequest request = {trial->variant->applied.postgres, varied, workload->scripts};
     ServerSettings *settings = server_settings_read(connection, &request, error);
     if (!settings)

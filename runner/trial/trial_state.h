@@ -9,7 +9,7 @@
 #include "trial/trial.h"
 
 typedef struct {
-    Lab *lab;
+    TrialContext *context;
     unsigned number; /* 0 outside a campaign */
     const Variant *variant;
     const System *system;

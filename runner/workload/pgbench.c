@@ -28,13 +28,13 @@
     "(?:pgbench: )?(?:error|fatal): |" PGBENCH_CLIENT_ABORTED "|" PGBENCH_RUN_ABORTED
 #define QUOTED_LINES 3
 
-static GPtrArray *command_for(const Site *site)
+static GPtrArray *command_for(const PgPaths *paths)
 {
     GPtrArray *argv = list_new(g_free);
-    if (site->client_cpus)
-        strings_add_all(argv, "taskset", "--cpu-list", site->client_cpus, NULL);
-    g_ptr_array_add(argv, g_strdup(site->pgbench) ?: path_join(site->bindir, "pgbench"));
-    g_autofree char *sockets = socket_folder_at(site);
+    if (paths->client_cpus)
+        strings_add_all(argv, "taskset", "--cpu-list", paths->client_cpus, NULL);
+    g_ptr_array_add(argv, g_strdup(paths->pgbench) ?: path_join(paths->bindir, "pgbench"));
+    g_autofree char *sockets = socket_folder_at(paths);
     strings_add(argv, "--host=%s", sockets);
     strings_add_all(argv, "--port=" SERVER_PORT, "--username=" SERVER_ROLE, NULL);
     return argv;
@@ -42,16 +42,16 @@ static GPtrArray *command_for(const Site *site)
 
 bool pgbench_initialize(const Server *server, int scale, GError **error)
 {
-    g_autoptr(GPtrArray) argv = command_for(server->site);
+    g_autoptr(GPtrArray) argv = command_for(server->paths);
     strings_add(argv, "--scale=%d", scale);
     strings_add_all(argv, "--initialize", "--quiet", SERVER_DATABASE, NULL);
     return shell_run(server->shell, "pgbench --initialize", &(RemoteCommand){.argv = argv_of(argv)},
                      SLACK_SECONDS + LOAD_SECONDS_PER_SCALE * scale, error);
 }
 
-static char *script_path(const Site *site, unsigned index)
+static char *script_path(const PgPaths *paths, unsigned index)
 {
-    return g_strdup_printf("%s/script-%u.sql", site->rundir, index + 1);
+    return g_strdup_printf("%s/script-%u.sql", paths->rundir, index + 1);
 }
 
 static bool put_scripts(const Server *server, const GPtrArray *scripts, GError **error)
@@ -59,19 +59,19 @@ static bool put_scripts(const Server *server, const GPtrArray *scripts, GError *
     for (unsigned i = 0; i < scripts->len; i++) {
         const char *text = ((const Script *)scripts->pdata[i])->text;
         g_autoptr(GBytes) contents = text ? g_bytes_new_static(text, strlen(text)) : NULL;
-        g_autofree char *path = script_path(server->site, i);
+        g_autofree char *path = script_path(server->paths, i);
         if (contents && !transfer_put(server->shell, contents, path, error))
             return false;
     }
     return true;
 }
 
-static void add_script_options(GPtrArray *argv, const Site *site, const PgbenchRun *run)
+static void add_script_options(GPtrArray *argv, const PgPaths *paths, const PgbenchRun *run)
 {
     const GPtrArray *scripts = run->workload->scripts;
     for (unsigned i = 0; i < scripts->len; i++) {
         const Script *script = scripts->pdata[i];
-        g_autofree char *path = script_path(site, i);
+        g_autofree char *path = script_path(paths, i);
         strings_add(argv, "--%s=%s@%d", script->builtin ? "builtin" : "file",
                     script->builtin ?: path, script->weight);
     }
@@ -82,9 +82,9 @@ static void add_script_options(GPtrArray *argv, const Site *site, const PgbenchR
         strings_add(argv, "--define=%s=%s", variable->name, variable->value);
 }
 
-static void add_run_options(GPtrArray *argv, const Site *site, const PgbenchRun *run)
+static void add_run_options(GPtrArray *argv, const PgPaths *paths, const PgbenchRun *run)
 {
-    add_script_options(argv, site, run);
+    add_script_options(argv, paths, run);
     strings_add(argv, "--client=%d", run->clients);
     strings_add(argv, "--jobs=%d", run->threads);
     strings_add(argv, "--protocol=%s", run->workload->protocol);
@@ -128,12 +128,12 @@ static bool await_while_progressing(Process *process, const PgbenchRun *run, GEr
 }
 
 /* pgbench knows a script only as labrun's copy of it, which the user has never seen. */
-static void name_own_scripts(const Site *site, const GPtrArray *scripts, Output *output)
+static void name_own_scripts(const PgPaths *paths, const GPtrArray *scripts, Output *output)
 {
     GString *errors = g_string_new(output->err);
     for (unsigned i = 0; i < scripts->len; i++) {
         const Script *script = scripts->pdata[i];
-        g_autofree char *copy = script_path(site, i);
+        g_autofree char *copy = script_path(paths, i);
         if (script->path)
             g_string_replace(errors, copy, script->path, 0);
     }
@@ -157,7 +157,7 @@ static bool execute(const Server *server, const PgbenchRun *run, GPtrArray *argv
                                 output, error);
     else /* For the log: what it printed so far. */
         process_finish(process, "pgbench", 0, output, NULL);
-    name_own_scripts(server->site, run->workload->scripts, output);
+    name_own_scripts(server->paths, run->workload->scripts, output);
     return finished;
 }
 
@@ -171,8 +171,8 @@ static bool write_log(const char *log, const GPtrArray *argv, const Output *outp
 bool pgbench_run(const Server *server, const PgbenchRun *run, const char *log, Output *output,
                  GError **error)
 {
-    g_autoptr(GPtrArray) argv = command_for(server->site);
-    add_run_options(argv, server->site, run);
+    g_autoptr(GPtrArray) argv = command_for(server->paths);
+    add_run_options(argv, server->paths, run);
     const bool finished = execute(server, run, argv, output, error);
     return write_log(log, argv, output, finished ? error : NULL) && finished;
 }
@@ -198,18 +198,18 @@ bool pgbench_measure(const Server *server, const PgbenchRun *run, const char *lo
 {
     const Sampling sampling = sampling_for(run);
     g_autofree char *token = random_token(8);
-    g_autofree char *folder = g_strdup_printf("%s/run-%s", server->site->rundir, token);
+    g_autofree char *folder = g_strdup_printf("%s/run-%s", server->paths->rundir, token);
 
-    g_autoptr(GPtrArray) argv = command_for(server->site);
+    g_autoptr(GPtrArray) argv = command_for(server->paths);
     strings_add(argv, "--progress=%d", sampling.progress_seconds);
     strings_add(argv, "--log");
     strings_add(argv, "--log-prefix=%s/log", folder);
     strings_add(argv, "--sampling-rate=%s", format_fraction(sampling.rate).text);
-    add_run_options(argv, server->site, run);
+    add_run_options(argv, server->paths, run);
 
     g_autoptr(GPtrArray) wrapped = list_new(g_free);
     strings_add_all(wrapped, "sh", "-c", asset_text("runner/workload/observe.sh"), "sh", folder,
-                    server->site->datadir, format_fraction(sampling.pause_seconds).text,
+                    server->paths->datadir, format_fraction(sampling.pause_seconds).text,
                     format_integer(sampling.log_bytes / ULIMIT_BLOCK_BYTES).text,
                     asset_text("runner/workload/latencies.awk"), NULL);
     FOR_EACH (const char, word, argv)
@@ -234,5 +234,5 @@ char *pgbench_complaints(const Output *output)
 
     g_autoptr(GRegex) progress = g_regex_new("^" PROGRESS_LINE ".*\\n", flags, 0, NULL);
     g_autofree char *rest = g_regex_replace_literal(progress, output->err, -1, 0, "", 0, NULL);
-    return telling_lines(rest, NULL, QUOTED_LINES);
+    return relevant_lines(rest, NULL, QUOTED_LINES);
 }

@@ -15,7 +15,7 @@ void fuzz(GBytes *input)
     g_autofree char *path = fuzz_file("lock.json", bytes);
 
     g_autoptr(GError) error = NULL;
-    g_autoptr(json_t) lock = lock_load(path, recipe, &(Flavour){.name = "guest"}, &error);
+    g_autoptr(json_t) lock = lock_load(path, recipe, &(ImageKind){.name = "guest"}, &error);
     assert_result_or_refusal(lock != NULL, error);
     if (!lock)
         return;

@@ -11,10 +11,10 @@ void fuzz(GBytes *input)
     g_autoptr(Node) document = yaml_parse(HOST, (Position){"host.yaml", 1}, NULL);
     g_autoptr(HostSettings) host = host_settings_read(document, "host.yaml", NULL);
     g_autofree char *text = fuzz_string(input);
-    g_autoptr(Survey) survey = survey_parse(text);
-    g_assert_true(g_utf8_validate(survey->cmdline, -1, NULL));
-    g_assert_cmpint(survey->memory_bytes, >=, 0);
+    g_autoptr(HostFacts) facts = host_facts_parse(text);
+    g_assert_true(g_utf8_validate(facts->cmdline, -1, NULL));
+    g_assert_cmpint(facts->memory_bytes, >=, 0);
 
-    g_autoptr(GPtrArray) needs = host_check(host, survey);
-    g_assert_cmpuint(needs->len, >, 0);
+    g_autoptr(GPtrArray) requirements = host_check(host, facts);
+    g_assert_cmpuint(requirements->len, >, 0);
 }

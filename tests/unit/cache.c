@@ -10,7 +10,7 @@
 static CacheEntry *open_entry(const char *key, bool renew)
 {
     g_autoptr(GError) error = NULL;
-    CacheEntry *entry = cache_open(SHELF_DATA, key, renew, &error);
+    CacheEntry *entry = cache_open(CACHE_DATA, key, renew, &error);
     g_assert_no_error(error);
     return entry;
 }
@@ -41,7 +41,7 @@ TEST(cache, an_entry_appears_only_when_published)
     g_autoptr(CacheEntry) entry = open_entry("key", false);
     fill(entry, "abc");
     g_assert_false(cache_is_published(entry));
-    g_assert_false(cache_has(SHELF_DATA, "key"));
+    g_assert_false(cache_has(CACHE_DATA, "key"));
     g_assert_true(cache_publish(entry, NULL));
 
     g_autoptr(CacheEntry) second_user = open_entry("key", false);
@@ -72,7 +72,7 @@ TEST(cache, an_abandoned_renewal_keeps_the_old_entry)
 
     g_autofree char *text = file_read_tail(path);
     g_assert_cmpstr(text, ==, "old");
-    g_assert_true(cache_has(SHELF_DATA, "key"));
+    g_assert_true(cache_has(CACHE_DATA, "key"));
     g_assert_false(file_exists(staged));
 }
 
@@ -83,14 +83,14 @@ TEST(cache, a_changed_or_missing_file_is_noticed)
     g_assert_true(file_write(changed, "abd", NULL));
     set_old_time(changed);
     g_assert_no_errno(unlink(missing));
-    g_assert_false(cache_has(SHELF_DATA, "changed"));
-    g_assert_false(cache_has(SHELF_DATA, "missing"));
+    g_assert_false(cache_has(CACHE_DATA, "changed"));
+    g_assert_false(cache_has(CACHE_DATA, "missing"));
 
     g_autoptr(CacheEntry) entry = open_entry("changed", false);
     g_assert_false(cache_is_published(entry));
     fill(entry, "abc");
     g_assert_true(cache_publish(entry, NULL));
-    g_assert_true(cache_has(SHELF_DATA, "changed"));
+    g_assert_true(cache_has(CACHE_DATA, "changed"));
 }
 
 /* As a failing disk would: the file keeps its size and its time. */
@@ -111,13 +111,13 @@ TEST(cache, damage_that_keeps_size_and_time_is_found_before_use)
     g_autofree char *text = g_strnfill(200000, 'a');
     g_autofree char *path = publish("key", text);
     flip_a_bit(path, 150000);
-    CacheEntry *unread = cache_open_unread(SHELF_DATA, "key", false, NULL);
+    CacheEntry *unread = cache_open_unread(CACHE_DATA, "key", false, NULL);
     g_assert_true(cache_is_published(unread));
     cache_close(unread);
 
     g_autoptr(CacheEntry) entry = open_entry("key", false);
     g_assert_false(cache_is_published(entry));
-    g_assert_false(cache_has(SHELF_DATA, "key"));
+    g_assert_false(cache_has(CACHE_DATA, "key"));
 }
 
 TEST(cache, a_damaged_record_of_a_hash_is_not_handed_on)
@@ -146,7 +146,7 @@ TEST(cache, a_new_time_alone_is_no_damage)
 {
     g_autofree char *path = publish("key", "abc");
     set_old_time(path);
-    g_assert_true(cache_has(SHELF_DATA, "key"));
+    g_assert_true(cache_has(CACHE_DATA, "key"));
 }
 
 TEST(cache, pruning_spares_what_is_open_or_recent)
@@ -157,13 +157,13 @@ TEST(cache, pruning_spares_what_is_open_or_recent)
     g_autoptr(CacheEntry) builder = open_entry("filling", false);
     fill(builder, "abc");
 
-    g_assert_cmpint(cache_prune(SHELF_DATA, 86400), ==, 0);
+    g_assert_cmpint(cache_prune(CACHE_DATA, 86400), ==, 0);
     g_assert_true(file_exists(idle));
-    cache_prune(SHELF_DATA, 0);
+    cache_prune(CACHE_DATA, 0);
     g_assert_false(file_exists(idle));
     g_assert_true(cache_is_published(user) && file_exists(used));
     g_assert_true(cache_publish(builder, NULL));
-    g_assert_true(cache_has(SHELF_DATA, "filling"));
+    g_assert_true(cache_has(CACHE_DATA, "filling"));
 }
 
 TEST(cache, answers_are_remembered)
@@ -177,7 +177,7 @@ TEST(cache, answers_are_remembered)
 TEST(cache, a_damaged_answer_is_forgotten)
 {
     cache_remember("segment", "4096");
-    g_autofree char *folder = cache_shelf_folder(SHELF_FACTS);
+    g_autofree char *folder = cache_kind_folder(CACHE_FACTS);
     g_autofree char *path = path_join(folder, "segment");
     g_autofree char *text = file_read_tail(path);
     flip_a_bit(path, (off_t)strlen(text) - 1);

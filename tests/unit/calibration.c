@@ -53,12 +53,12 @@ static CampaignRecord *simulate_campaign(Design design, const World *world, gsl_
     campaign->margin_pct = 0; /* or "equivalent" would hide some false winners */
 
     g_autoptr(GArray) schedule = schedule_new(variants, design.rounds, seed);
-    FOR_EACH_VALUE (const Turn, turn, schedule) {
-        const char *name = turn->variant->name;
+    FOR_EACH_VALUE (const ScheduledTrial, scheduled, schedule) {
+        const char *name = scheduled->variant->name;
         const double noise = NOISE * (1 + (g_str_has_prefix(name, "2m") ? world->extra_noise : 0));
         const double level = true_log_gain(world, name) + world->drift * campaign->trials->len +
                              gsl_ran_gaussian(random, noise);
-        TrialRecord *trial = sample_trial(campaign, name, turn->round, 1000 * exp(level));
+        TrialRecord *trial = sample_trial(campaign, name, scheduled->round, 1000 * exp(level));
         if (gsl_rng_uniform(random) < world->failures)
             trial->status = TRIAL_FAILED;
     }

@@ -21,10 +21,10 @@ static void assert_lack(const char *keys, const char *findings, const char *patt
 {
     g_autoptr(HostSettings) host = host_of(keys);
     g_autofree char *output = g_strconcat(findings, "\n" SOUND_HOST, NULL);
-    g_autoptr(Survey) survey = survey_parse(output);
-    g_autoptr(GPtrArray) needs = host_check(host, survey);
+    g_autoptr(HostFacts) facts = host_facts_parse(output);
+    g_autoptr(GPtrArray) requirements = host_check(host, facts);
     g_autoptr(GError) error = NULL;
-    needs_are_met(needs, "h", &error);
+    requirements_are_met(requirements, "h", &error);
     if (pattern ? !error || !g_pattern_match_simple(pattern, error->message) : error != NULL)
         g_test_fail_printf("%s with %s: %s", keys, findings, error ? error->message : "no lack");
 }
@@ -74,7 +74,7 @@ TEST(host, cpu_lists)
 
 TEST(host, a_size_that_cannot_be_is_unknown)
 {
-    g_autoptr(Survey) survey = survey_parse("memory_kb=9000000000000000000\nfree_kb=-1\n");
-    g_assert_cmpint(survey->memory_bytes, ==, 0);
-    g_assert_cmpint(survey->free_bytes, ==, 0);
+    g_autoptr(HostFacts) facts = host_facts_parse("memory_kb=9000000000000000000\nfree_kb=-1\n");
+    g_assert_cmpint(facts->memory_bytes, ==, 0);
+    g_assert_cmpint(facts->free_bytes, ==, 0);
 }

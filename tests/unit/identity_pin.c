@@ -9,7 +9,7 @@ static const System *fixed_system(Target *target G_GNUC_UNUSED,
 {
     static const System system = {.id = "the image's hash",
                                   .kernel_release = "6.1.0-1-cloud-amd64",
-                                  .site = {.bindir = "/usr/lib/postgresql/15/bin"}};
+                                  .paths = {.bindir = "/usr/lib/postgresql/15/bin"}};
     return &system;
 }
 

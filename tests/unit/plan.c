@@ -22,10 +22,10 @@ static char *order_of(const Plan *plan, int rounds, int64_t seed)
 {
     g_autoptr(GArray) schedule = schedule_new(plan->variants, rounds, seed);
     GString *order = g_string_new(NULL);
-    FOR_EACH_VALUE (const Turn, turn, schedule) {
+    FOR_EACH_VALUE (const ScheduledTrial, scheduled, schedule) {
         unsigned index;
-        g_assert_true(g_ptr_array_find(plan->variants, turn->variant, &index));
-        g_assert_cmpint(turn->round, ==, order->len / plan->variants->len + 1);
+        g_assert_true(g_ptr_array_find(plan->variants, scheduled->variant, &index));
+        g_assert_cmpint(scheduled->round, ==, order->len / plan->variants->len + 1);
         g_string_append_printf(order, "%u", index);
     }
     return g_string_free(order, false);

@@ -15,7 +15,7 @@ static void await_closing(const int ends[2])
     g_assert_cmpint(read(ends[0], &byte, 1), ==, 0);
 }
 
-TEST(presence, of_campaigns_that_start_at_once_no_two_enter)
+TEST(controller_lock, of_campaigns_that_start_at_once_no_two_enter)
 {
     int start[2], tried[2];
     g_assert_no_errno(pipe(start));
@@ -27,7 +27,7 @@ TEST(presence, of_campaigns_that_start_at_once_no_two_enter)
             continue;
         g_random_set_seed(getpid());
         await_closing(start);
-        const bool entered = presence_enter(IF_BUSY_REFUSE, NULL) != NULL;
+        const bool entered = controller_lock_take(IF_BUSY_REFUSE, NULL) != NULL;
         await_closing(tried);
         _exit(entered);
     }

@@ -299,13 +299,13 @@ PROPERTY(in_two_rounds_every_variant_has_the_same_mean_place, 200)
     g_autofree int *last_round = g_new0(int, count);
     g_autofree int *place_sum = g_new0(int, count);
     for (int i = 0; i < (int)schedule->len; i++) {
-        const Turn turn = g_array_index(schedule, Turn, i);
-        const ptrdiff_t variant = turn.variant - all;
-        g_assert_cmpint(turn.round, ==, i / count + 1);
-        g_assert_cmpint(turn.round, ==, ++last_round[variant]);
+        const ScheduledTrial scheduled = g_array_index(schedule, ScheduledTrial, i);
+        const ptrdiff_t variant = scheduled.variant - all;
+        g_assert_cmpint(scheduled.round, ==, i / count + 1);
+        g_assert_cmpint(scheduled.round, ==, ++last_round[variant]);
         place_sum[variant] += i % count;
-        if (turn.round % 2 == 0)
-            g_assert_cmpint(place_sum[variant], ==, turn.round / 2 * (count - 1));
+        if (scheduled.round % 2 == 0)
+            g_assert_cmpint(place_sum[variant], ==, scheduled.round / 2 * (count - 1));
     }
 }
 

@@ -17,8 +17,8 @@ TEST(text, suggests_a_near_word_or_else_lists_all)
 TEST(text, telling_lines_prefer_marked_ones)
 {
     const char *log = "FATAL: one\nLOG: two\n\nLOG: three\n";
-    g_autofree char *marked = telling_lines(log, ARGV("FATAL"), 2);
-    g_autofree char *last = telling_lines(log, ARGV("PANIC"), 2);
+    g_autofree char *marked = relevant_lines(log, ARGV("FATAL"), 2);
+    g_autofree char *last = relevant_lines(log, ARGV("PANIC"), 2);
     g_assert_cmpstr(marked, ==, "FATAL: one");
     g_assert_cmpstr(last, ==, "LOG: two\nLOG: three");
 }

@@ -103,7 +103,7 @@ static DataFolders folders_in(const Local *local, const char *sets)
 
 static bool open_entry(Local *local, const char *key, GError **error)
 {
-    g_autoptr(CacheEntry) entry = cache_open(SHELF_DATA, key, false, error);
+    g_autoptr(CacheEntry) entry = cache_open(CACHE_DATA, key, false, error);
     if (!entry)
         return false;
     g_autofree char *note = cache_file(entry, "about");
@@ -157,7 +157,7 @@ static bool local_fresh_data(Target *target, const char *key, GError **error)
            data_folders_fresh(&folders, SET, error);
 }
 
-static void local_restore(Target *target)
+static void local_close(Target *target)
 {
     Local *local = (Local *)target;
     local_stop(target);
@@ -191,7 +191,7 @@ Target *local_target_new(Workspace *workspace)
         .blank_data = local_blank_data,
         .keep_data = local_keep_data,
         .fresh_data = local_fresh_data,
-        .restore = local_restore,
+        .close = local_close,
     };
     Local *local = g_new(Local, 1);
     *local = (Local){

@@ -25,8 +25,8 @@ static bool anyone_may_enter(const char *folder)
 /* On the cache's disk, unless that is under a home which only root may enter. */
 static char *parent_of_data(const Workspace *workspace)
 {
-    g_autofree char *shelf = g_path_get_dirname(workspace->scratch);
-    g_autofree char *real = realpath(shelf, NULL);
+    g_autofree char *kind = g_path_get_dirname(workspace->scratch);
+    g_autofree char *real = realpath(kind, NULL);
     return g_strdup(real && (geteuid() != 0 || anyone_may_enter(real)) ? real : "/var/tmp");
 }
 

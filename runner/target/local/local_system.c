@@ -118,8 +118,8 @@ static bool is_script(const char *path)
 static bool identify(LocalSystem *local, GError **error)
 {
     System *system = &local->system;
-    g_autofree char *server = path_join(system->site.bindir, "postgres");
-    g_autofree char *version = read_version(server, system->site.user, error);
+    g_autofree char *server = path_join(system->paths.bindir, "postgres");
+    g_autofree char *version = read_version(server, system->paths.user, error);
     const char *sha256 = version ? keep(local, file_sha256(server, error)) : NULL;
     if (!sha256)
         return false;
@@ -127,12 +127,12 @@ static bool identify(LocalSystem *local, GError **error)
     /* A data set belongs to its user. */
     g_autoptr(Digest) digest = digest_new();
     digest_add(digest, sha256);
-    digest_add(digest, system->site.user);
+    digest_add(digest, system->paths.user);
     system->id = keep(local, digest_sha256(digest));
     system->shared_id = sha256;
     system->name = keep(local, g_strconcat("postgresql-", version, NULL));
     /* On this machine, a `make install` or an upgrade can come in the middle of a campaign. */
-    system->site.server_sha256 = is_script(server) ? NULL : sha256;
+    system->paths.server_sha256 = is_script(server) ? NULL : sha256;
     if (system->build)
         json_object_set_new(system->build, "server_sha256", json_text(sha256));
     return true;
@@ -158,21 +158,21 @@ LocalSystem *local_system_new(const Variant *variant, const LocalHome *home, Sou
     struct utsname kernel;
     uname(&kernel);
     local->system.kernel_release = keep(local, g_strdup(kernel.release));
-    local->system.site = (Site){
+    local->system.paths = (PgPaths){
         .bindir = keep(local, bindir_for(local, variant, home, sources, scratch, error)),
         .datadir = keep(local, path_join(home->folder, LOCAL_LIVE, LIVE_CLUSTER)),
         .rundir = home->rundir,
         .user = home->user,
     };
-    return local->system.site.bindir && identify(local, error) ? g_steal_pointer(&local) : NULL;
+    return local->system.paths.bindir && identify(local, error) ? g_steal_pointer(&local) : NULL;
 }
 
 bool local_system_use_pgbench(LocalSystem *local, const LocalSystem *client, GError **error)
 {
-    const char *bindir = client->system.site.bindir;
-    if (!streq(local->system.site.bindir, bindir)) {
+    const char *bindir = client->system.paths.bindir;
+    if (!streq(local->system.paths.bindir, bindir)) {
         local->system.client = &client->system;
-        local->system.site.pgbench = keep(local, path_join(bindir, "pgbench"));
+        local->system.paths.pgbench = keep(local, path_join(bindir, "pgbench"));
     }
     return has_program(bindir, "pgbench") ||
            fail(error, ERROR_NOT_READY,
@@ -184,7 +184,7 @@ bool local_system_use_pgbench(LocalSystem *local, const LocalSystem *client, GEr
 bool local_system_list_software(LocalSystem *local, Shell *shell, const Variant *variant,
                                 const Matrix *matrix, GError **error)
 {
-    local->software = software_read(shell, &local->system.site, variant, matrix, error);
+    local->software = software_read(shell, &local->system.paths, variant, matrix, error);
     local->system.software = local->software;
     return local->software != NULL;
 }

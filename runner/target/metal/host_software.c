@@ -51,7 +51,7 @@ static bool build_system(HostSoftware *software, Variant *variant, const char *r
     return entry->build != NULL;
 }
 
-HostSoftware *host_software_build(const Plan *plan, const Survey *survey, const char *scratch,
+HostSoftware *host_software_build(const Plan *plan, const HostFacts *facts, const char *scratch,
                                   GError **error)
 {
     g_autoptr(HostSoftware) software = g_new(HostSoftware, 1);
@@ -67,7 +67,7 @@ HostSoftware *host_software_build(const Plan *plan, const Survey *survey, const 
     };
     if (!software->builds)
         return NULL;
-    g_autofree char *recipe_path = recipe_for_host(survey);
+    g_autofree char *recipe_path = recipe_for_host(facts);
     FOR_EACH (Variant, variant, plan->variants)
         if (!build_system(software, variant, recipe_path, error))
             return NULL;
@@ -84,79 +84,79 @@ bool host_software_select(const HostSystem *system, Shell *shell, GError **error
     if (!system->build)
         return true;
     g_autofree char *folder = folder_of(system->build);
-    const RemoteCommand link = {.argv = ARGV("ln", "-sfT", folder, BUILD_PREFIX)};
-    return shell_run(shell, "selecting the build", &link, COMMAND_SECONDS, error);
+    const RemoteCommand connection = {.argv = ARGV("ln", "-sfT", folder, BUILD_PREFIX)};
+    return shell_run(shell, "selecting the build", &connection, COMMAND_SECONDS, error);
 }
 
-static bool deliver_build(HostSoftware *software, Lease *lease, const Link *link,
+static bool deliver_build(HostSoftware *software, Lease *lease, const HostConnection *connection,
                           const HostSystem *entry, GError **error)
 {
     g_autofree char *folder = folder_of(entry->build);
     if (!strings_contain(software->delivered, folder)) {
-        progress("preparing: copying a build of PostgreSQL to %s", link->host->name);
+        progress("preparing: copying a build of PostgreSQL to %s", connection->host->name);
         if (!lease_record(lease, CHANGE_NEW_PATH, SOFTWARE_FOLDER, error) ||
             !upload_from_disk(lease, entry->build->disk, "/", folder, error))
             return false;
         strings_add_once(software->delivered, folder);
     }
-    return host_software_select(entry, link->shell, error);
+    return host_software_select(entry, connection->shell, error);
 }
 
-static bool deliver_kernel(HostSoftware *software, Lease *lease, const Link *link,
+static bool deliver_kernel(HostSoftware *software, Lease *lease, const HostConnection *connection,
                            const Image *image, HostSystem *entry, GError **error)
 {
     entry->kernel = g_hash_table_lookup(software->kernels, image);
     if (!entry->kernel)
-        entry->kernel = host_kernel_unpack(lease, link, image, error);
+        entry->kernel = host_kernel_unpack(lease, connection, image, error);
     if (entry->kernel && !g_hash_table_contains(software->kernels, image))
         g_hash_table_insert(software->kernels, (Image *)image, (HostKernel *)entry->kernel);
     return entry->kernel != NULL;
 }
 
 /* Also shows that the server finds its libraries on this host. */
-static char *identify(const HostSystem *entry, const Variant *variant, const Link *link,
-                      GError **error)
+static char *identify(const HostSystem *entry, const Variant *variant,
+                      const HostConnection *connection, GError **error)
 {
     const RemoteCommand command = {
-        .argv = SCRIPT("runner/target/identify-server.sh", entry->system.site.bindir)};
+        .argv = SCRIPT("runner/target/identify-server.sh", entry->system.paths.bindir)};
     g_autofree char *server =
-        shell_read(link->shell, "trying the server", &command, COMMAND_SECONDS, error);
+        shell_read(connection->shell, "trying the server", &command, COMMAND_SECONDS, error);
     if (!server) {
         g_prefix_error(error, "the PostgreSQL of %s does not run on %s: ", variant->name,
-                       link->host->name);
+                       connection->host->name);
         error_append(error, HINT "correct `bindir`, or install the libraries that it names");
         return NULL;
     }
     g_autoptr(Digest) digest = digest_new();
     digest_add(digest, server);
-    digest_add(digest, entry->system.site.user);
+    digest_add(digest, entry->system.paths.user);
     digest_add(digest, entry->kernel->release);
     digest_add(digest, entry->image ? entry->image->sha256 : NULL);
     digest_add(digest, entry->build ? entry->build->sha256 : NULL);
     return digest_sha256(digest);
 }
 
-static bool deliver_system(HostSoftware *software, Lease *lease, const Link *link,
-                           const Variant *variant, Site site, GError **error)
+static bool deliver_system(HostSoftware *software, Lease *lease, const HostConnection *connection,
+                           const Variant *variant, PgPaths paths, GError **error)
 {
     HostSystem *entry = find_system(software, variant);
     const bool has_test_kernel = variant->asked->kernel.kind != KERNEL_UNSET;
-    if (!deliver_kernel(software, lease, link, has_test_kernel ? entry->image : NULL, entry,
+    if (!deliver_kernel(software, lease, connection, has_test_kernel ? entry->image : NULL, entry,
                         error) ||
-        (entry->build && !deliver_build(software, lease, link, entry, error)))
+        (entry->build && !deliver_build(software, lease, connection, entry, error)))
         return false;
 
-    entry->system = (System){.name = link->host->name,
+    entry->system = (System){.name = connection->host->name,
                              .kernel_release = entry->kernel->release,
                              .lock = entry->image ? entry->image->lock : NULL,
-                             .site = site};
-    entry->system.site.bindir = variant->asked->bindir ?: site.bindir;
+                             .paths = paths};
+    entry->system.paths.bindir = variant->asked->bindir ?: paths.bindir;
     if (entry->build) {
         entry->system.build = entry->build->record;
-        entry->system.site.bindir = BUILD_PREFIX "/bin";
-        entry->system.site.server_sha256 = entry->build->server_sha256;
+        entry->system.paths.bindir = BUILD_PREFIX "/bin";
+        entry->system.paths.server_sha256 = entry->build->server_sha256;
     }
-    g_autofree char *id = identify(entry, variant, link, error);
+    g_autofree char *id = identify(entry, variant, connection, error);
     entry->system.id = id ? g_string_chunk_insert(software->strings, id) : NULL;
     /* A host's own kernel and PostgreSQL are part of the machine, as its CPU is. */
     g_autofree char *brought = g_strconcat(entry->image ? entry->image->sha256 : "", "/",
@@ -166,15 +166,16 @@ static bool deliver_system(HostSoftware *software, Lease *lease, const Link *lin
 }
 
 /* The baseline runs the carried copy too, so that it starts in the same way for all. */
-static bool share_pgbench(HostSoftware *software, Lease *lease, const Link *link, GError **error)
+static bool share_pgbench(HostSoftware *software, Lease *lease, const HostConnection *connection,
+                          GError **error)
 {
     const GPtrArray *variants = software->plan->variants;
     const HostSystem *baseline = find_system(software, variants->pdata[0]);
     bool all_alike = true;
     FOR_EACH (const Variant, variant, variants) {
         HostSystem *entry = find_system(software, variant);
-        if (!streq(entry->system.site.bindir, baseline->system.site.bindir) ||
-            !streq(entry->system.site.server_sha256, baseline->system.site.server_sha256)) {
+        if (!streq(entry->system.paths.bindir, baseline->system.paths.bindir) ||
+            !streq(entry->system.paths.server_sha256, baseline->system.paths.server_sha256)) {
             entry->system.client = &baseline->system;
             all_alike = false;
         }
@@ -183,15 +184,15 @@ static bool share_pgbench(HostSoftware *software, Lease *lease, const Link *link
         return true;
 
     FOR_EACH (const Variant, variant, variants)
-        find_system(software, variant)->system.site.pgbench = CLIENT_FOLDER "/pgbench";
-    g_autofree char *pgbench = path_join(baseline->system.site.bindir, "pgbench");
+        find_system(software, variant)->system.paths.pgbench = CLIENT_FOLDER "/pgbench";
+    g_autofree char *pgbench = path_join(baseline->system.paths.bindir, "pgbench");
     g_autoptr(GBytes) starter = asset_bytes(POSTGRES_ASSETS "/pgbench.sh");
     const RemoteCommand make_folder = {.argv = ARGV("mkdir", "-p", (CLIENT_FOLDER))};
     const RemoteCommand carry = {.argv = SCRIPT(CARRY_SCRIPT, pgbench, (CLIENT_FOLDER)),
                                  .input = starter};
     const char *what = "taking the baseline's pgbench";
     return lease_record(lease, CHANGE_NEW_PATH, SOFTWARE_FOLDER, error) &&
-           host_software_select(baseline, link->shell, error) &&
+           host_software_select(baseline, connection->shell, error) &&
            lease_run(lease, what, &make_folder, COMMAND_SECONDS, error) &&
            lease_run(lease, what, &carry, COMMAND_SECONDS, error);
 }
@@ -203,7 +204,7 @@ static bool list_software(HostSoftware *software, Shell *shell, GError **error)
         if (!host_software_select(entry, shell, error))
             return false;
         GPtrArray *list =
-            software_read(shell, &entry->system.site, variant, software->plan->matrix, error);
+            software_read(shell, &entry->system.paths, variant, software->plan->matrix, error);
         if (!list)
             return false;
         g_ptr_array_add(software->lists, list);
@@ -212,17 +213,17 @@ static bool list_software(HostSoftware *software, Shell *shell, GError **error)
     return true;
 }
 
-bool host_software_deliver(HostSoftware *software, Lease *lease, const Link *link,
-                           const Survey *survey, Site site, GError **error)
+bool host_software_deliver(HostSoftware *software, Lease *lease, const HostConnection *connection,
+                           const HostFacts *facts, PgPaths paths, GError **error)
 {
     g_hash_table_insert(software->kernels, NULL,
-                        host_kernel_new(survey->release, survey->kernel, survey->initramfs));
-    site.bindir = survey->bindir;
+                        host_kernel_new(facts->release, facts->kernel, facts->initramfs));
+    paths.bindir = facts->bindir;
     FOR_EACH (const Variant, variant, software->plan->variants)
-        if (!deliver_system(software, lease, link, variant, site, error))
+        if (!deliver_system(software, lease, connection, variant, paths, error))
             return false;
-    return share_pgbench(software, lease, link, error) &&
-           list_software(software, link->shell, error);
+    return share_pgbench(software, lease, connection, error) &&
+           list_software(software, connection->shell, error);
 }
 
 const HostSystem *host_software_of(const HostSoftware *software, const Variant *variant)

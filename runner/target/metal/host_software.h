@@ -16,11 +16,11 @@ typedef struct {
 typedef struct HostSoftware HostSoftware;
 
 /* Fetches kernels and compiles servers, here on the controller. Scratch files go to `scratch`. */
-HostSoftware *host_software_build(const Plan *plan, const Survey *survey, const char *scratch,
+HostSoftware *host_software_build(const Plan *plan, const HostFacts *facts, const char *scratch,
                                   GError **error);
-/* Brings them to the host, which has PostgreSQL by now. `site` lacks only its programs. */
-bool host_software_deliver(HostSoftware *software, Lease *lease, const Link *link,
-                           const Survey *survey, Site site, GError **error);
+/* Brings them to the host, which has PostgreSQL by now. `paths` lacks only its programs. */
+bool host_software_deliver(HostSoftware *software, Lease *lease, const HostConnection *connection,
+                           const HostFacts *facts, PgPaths paths, GError **error);
 const HostSystem *host_software_of(const HostSoftware *software, const Variant *variant);
 /* Builds are compiled for one place: puts this system's there. */
 bool host_software_select(const HostSystem *system, Shell *shell, GError **error);

@@ -23,11 +23,11 @@ typedef struct {
     Target target;
     const HostSettings *settings;
     const Workspace *workspace;
-    Link *link;
-    Survey *survey;        /* of its normal boot */
-    GPtrArray *needs;      /* as judged from the first survey */
-    bool switch_is_known;  /* to be this host's */
-    GPtrArray *controlled; /* the names of the kernel parameters that any variant sets */
+    HostConnection *connection;
+    HostFacts *facts;        /* of its normal boot */
+    GPtrArray *requirements; /* as judged from the first survey */
+    bool switch_is_known;    /* to be this host's */
+    GPtrArray *controlled;   /* the names of the kernel parameters that any variant sets */
     const BootMethod *method;
     Lease *lease; /* NULL until `prepare` */
     HostSoftware *software;
@@ -40,7 +40,7 @@ typedef struct {
 
 static char *cmdline_for(const Host *host, const char *variant, const char *token, GError **error)
 {
-    const BootParameters parameters = {host->survey->cmdline, host->controlled, variant, token};
+    const BootParameters parameters = {host->facts->cmdline, host->controlled, variant, token};
     return boot_cmdline(&parameters, error);
 }
 
@@ -48,19 +48,18 @@ static bool boot_once(Host *host, const HostKernel *kernel, const char *paramete
                       const char *token, GError **error)
 {
     g_autofree char *cmdline = cmdline_for(host, parameters, token, error);
-    const TestBoot boot = {host->method,
-                           {kernel->image, kernel->initramfs, cmdline, host->survey->grub_folder},
-                           token};
-    return cmdline && test_boot(host->link, host->lease, &boot, error);
+    const TestBoot boot = {
+        host->method, {kernel->image, kernel->initramfs, cmdline, host->facts->grub_folder}, token};
+    return cmdline && test_boot(host->connection, host->lease, &boot, error);
 }
 
 /* Shows that one boot spends the entry, while that still holds a kernel known to work. */
 static bool try_one_shot(Host *host, GError **error)
 {
-    const Survey *survey = host->survey;
+    const HostFacts *facts = host->facts;
     progress("preparing: trying a one-shot boot of %s, with its own kernel", host->settings->name);
-    const HostKernel own = {(char *)survey->release, (char *)survey->kernel,
-                            (char *)survey->initramfs};
+    const HostKernel own = {(char *)facts->release, (char *)facts->kernel,
+                            (char *)facts->initramfs};
     if (boot_once(host, &own, "", PREPARATION_TOKEN, error))
         return true;
     if (error_is(*error, ERROR_FAILED))
@@ -72,20 +71,20 @@ static bool install_what_lacks(Host *host, const Plan *plan, GError **error)
 {
     g_autoptr(GPtrArray) names = list_new(g_free);
     FOR_EACH (const Variant, variant, plan->variants)
-        if (!*host->survey->bindir && !variant->asked->bindir)
+        if (!*host->facts->bindir && !variant->asked->bindir)
             strings_add_once(names, "postgresql");
-    if (host->method == &kexec_method && !*host->survey->kexec)
+    if (host->method == &kexec_method && !*host->facts->kexec)
         strings_add_once(names, "kexec-tools");
     if (names->len == 0)
         return true;
 
-    if (!packages_install(host->lease, host->link, host->survey, names, error))
+    if (!packages_install(host->lease, host->connection, host->facts, names, error))
         return false;
-    Survey *again = survey_take(host->link, error);
+    HostFacts *again = host_facts_read(host->connection, error);
     if (!again)
         return false;
-    survey_free(host->survey);
-    host->survey = again;
+    host_facts_free(host->facts);
+    host->facts = again;
     return true;
 }
 
@@ -97,7 +96,7 @@ static bool record_changes(Host *host, GError **error)
            lease_record(lease, CHANGE_NEW_PATH, RUN_FOLDER, error) &&
            lease_record(lease, CHANGE_SERVER, host->cluster, error) &&
            (host->method == &grub_method
-                ? lease_record(lease, CHANGE_GRUB, host->survey->grub_folder, error)
+                ? lease_record(lease, CHANGE_GRUB, host->facts->grub_folder, error)
                 : lease_record(lease, CHANGE_KEXEC, "-", error));
 }
 
@@ -106,26 +105,28 @@ static bool host_prepare(Target *target, const Plan *plan, GError **error)
     Host *host = (Host *)target;
     const HostSettings *settings = host->settings;
     const bool has_switch = settings->power.kind != POWER_NONE;
-    if (has_switch && !host->switch_is_known && !bmc_confirm(settings, host->needs, error))
+    if (has_switch && !host->switch_is_known && !bmc_confirm(settings, host->requirements, error))
         return false;
 
     g_autofree char *purpose = g_strconcat("matrix ", plan->matrix->name, NULL);
-    host->lease = lease_take(host->link, purpose, error);
+    host->lease = lease_take(host->connection, purpose, error);
     if (!host->lease)
         return false;
-    host->link->may_power_cycle = has_switch;
+    host->connection->may_power_cycle = has_switch;
 
-    host->software = host_software_build(plan, host->survey, host->workspace->scratch, error);
-    if (!host->software || !link_reach(host->link, error) || !install_what_lacks(host, plan, error))
+    host->software = host_software_build(plan, host->facts, host->workspace->scratch, error);
+    if (!host->software || !host_reach(host->connection, error) ||
+        !install_what_lacks(host, plan, error))
         return false;
-    const Site site = {.datadir = host->cluster,
-                       .rundir = RUN_FOLDER,
-                       .user = host->survey->server_user,
-                       .server_cpus = settings->server_cpus,
-                       .client_cpus = settings->client_cpus};
-    return host_software_deliver(host->software, host->lease, host->link, host->survey, site,
+    const PgPaths paths = {.datadir = host->cluster,
+                           .rundir = RUN_FOLDER,
+                           .user = host->facts->server_user,
+                           .server_cpus = settings->server_cpus,
+                           .client_cpus = settings->client_cpus};
+    return host_software_deliver(host->software, host->lease, host->connection, host->facts, paths,
                                  error) &&
-           record_changes(host, error) && (!host->method->check_spent || try_one_shot(host, error));
+           record_changes(host, error) &&
+           (!host->method->check_disarmed || try_one_shot(host, error));
 }
 
 static const System *host_system_of(Target *target, const Variant *variant)
@@ -138,7 +139,7 @@ static bool host_check_fits(Target *target, const Variant *variant, GError **err
     const Host *host = (Host *)target;
     g_autofree char *token = g_uuid_string_random();
     g_autofree char *cmdline = cmdline_for(host, variant->applied.cmdline, token, error);
-    return cmdline && host_check_memory(host->settings, host->survey, variant, error);
+    return cmdline && host_check_memory(host->settings, host->facts, variant, error);
 }
 
 /* The boot itself lasts until the next one, or until the host is given back. */
@@ -162,11 +163,11 @@ static bool boot_for_trial(Host *host, const HostSystem *system, const BootReque
 {
     watch_console(host, request->console_log);
     if (!boot_once(host, system->kernel, request->cmdline, request->token, error) ||
-        !test_boot_settle(host->link, error))
+        !test_boot_settle(host->connection, error))
         return false;
     const RemoteCommand dmesg = {.argv = ARGV("dmesg"), .log = request->console_log};
-    return host->console ||
-           shell_run(host->link->shell, "reading the kernel's log", &dmesg, COMMAND_SECONDS, error);
+    return host->console || shell_run(host->connection->shell, "reading the kernel's log", &dmesg,
+                                      COMMAND_SECONDS, error);
 }
 
 static Shell *host_boot(Target *target, const BootRequest *request, GError **error)
@@ -174,13 +175,13 @@ static Shell *host_boot(Target *target, const BootRequest *request, GError **err
     Host *host = (Host *)target;
     host_stop(target);
     const HostSystem *system = host_software_of(host->software, request->variant);
-    if (!(streq(request->token, PREPARATION_TOKEN) ? link_reach(host->link, error)
+    if (!(streq(request->token, PREPARATION_TOKEN) ? host_reach(host->connection, error)
                                                    : boot_for_trial(host, system, request, error)))
         return NULL;
 
-    Shell *shell = host->link->shell;
-    const RemoteCommand make_rundir = {
-        .argv = SCRIPT("runner/target/metal/host-rundir.sh", RUN_FOLDER, system->system.site.user)};
+    Shell *shell = host->connection->shell;
+    const RemoteCommand make_rundir = {.argv = SCRIPT("runner/target/metal/host-rundir.sh",
+                                                      RUN_FOLDER, system->system.paths.user)};
     if (!shell_run(shell, "making the sockets' folder", &make_rundir, COMMAND_SECONDS, error) ||
         !host_software_select(system, shell, error))
         return NULL;
@@ -190,7 +191,7 @@ static Shell *host_boot(Target *target, const BootRequest *request, GError **err
 static DataFolders folders_of(const Target *target)
 {
     const Host *host = (const Host *)target;
-    return (DataFolders){host->link->shell, host->sets, host->live, host->survey->server_user};
+    return (DataFolders){host->connection->shell, host->sets, host->live, host->facts->server_user};
 }
 
 /* A server that died with no reboot since is known only by the data that is about to be replaced.
@@ -199,7 +200,7 @@ static bool vacate_cluster(const Target *target, GError **error)
 {
     const Host *host = (const Host *)target;
     const RemoteCommand undo = {.argv = SCRIPT(UNDO_CLUSTER_SCRIPT, host->cluster)};
-    return shell_run(host->link->shell, "removing what a server left", &undo, VACATE_SECONDS,
+    return shell_run(host->connection->shell, "removing what a server left", &undo, VACATE_SECONDS,
                      error);
 }
 
@@ -228,24 +229,24 @@ static bool host_fresh_data(Target *target, const char *key, GError **error)
     return vacate_cluster(target, error) && data_folders_fresh(&folders, key, error);
 }
 
-static bool host_give_back(Target *target, GError **error)
+static bool host_restore(Target *target, GError **error)
 {
     Host *host = (Host *)target;
     host_stop(target);
-    return !host->lease || lease_give_back(g_steal_pointer(&host->lease), error);
+    return !host->lease || lease_release(g_steal_pointer(&host->lease), error);
 }
 
-static void host_restore(Target *target)
+static void host_close(Target *target)
 {
     Host *host = (Host *)target;
     g_autoptr(GError) error = NULL;
-    if (!host_give_back(target, &error))
+    if (!host_restore(target, &error))
         say_error(error);
     g_clear_pointer(&host->software, host_software_free);
-    g_clear_pointer(&host->survey, survey_free);
-    g_clear_pointer(&host->needs, g_ptr_array_unref);
+    g_clear_pointer(&host->facts, host_facts_free);
+    g_clear_pointer(&host->requirements, g_ptr_array_unref);
     g_ptr_array_unref(host->controlled);
-    link_free(host->link);
+    host_connection_free(host->connection);
     g_free(host->machine_id);
     g_free(host->sets);
     g_free(host->live);
@@ -257,22 +258,22 @@ static bool preflight(Host *host, Plan *plan, GError **error)
 {
     const HostSettings *settings = host->settings;
     progress("checking %s", settings->name);
-    if (!link_connect(host->link, error))
+    if (!host_connect(host->connection, error))
         return false;
-    host->survey = survey_take(host->link, error);
-    if (!host->survey)
+    host->facts = host_facts_read(host->connection, error);
+    if (!host->facts)
         return false;
-    host->needs = host_check(settings, host->survey);
-    host->switch_is_known = bmc_check(settings, host->survey, host->needs);
-    if (!needs_are_met(host->needs, settings->name, error) ||
-        !host_check_disk(settings, host->survey, plan, error))
+    host->requirements = host_check(settings, host->facts);
+    host->switch_is_known = bmc_check(settings, host->facts, host->requirements);
+    if (!requirements_are_met(host->requirements, settings->name, error) ||
+        !host_check_disk(settings, host->facts, plan, error))
         return false;
 
     FOR_EACH (const Variant, variant, plan->variants)
         FOR_EACH (const KernelParameter, parameter, variant->asked->cmdline->parameters)
             strings_add_once(host->controlled, parameter->name);
     FOR_EACH (Variant, variant, plan->variants)
-        if (!variant_set_memory(variant, host->survey->memory_bytes, error) ||
+        if (!variant_set_memory(variant, host->facts->memory_bytes, error) ||
             !host_check_fits(&host->target, variant, error))
             return false;
     return true;
@@ -291,8 +292,8 @@ Target *host_target_open(const HostSettings *settings, const Workspace *workspac
         .blank_data = host_blank_data,
         .keep_data = host_keep_data,
         .fresh_data = host_fresh_data,
-        .give_back = host_give_back,
         .restore = host_restore,
+        .close = host_close,
     };
     Host *host = g_new(Host, 1);
     *host = (Host){
@@ -302,7 +303,7 @@ Target *host_target_open(const HostSettings *settings, const Workspace *workspac
                    .host_file = settings->file},
         .settings = settings,
         .workspace = workspace,
-        .link = link_new(settings, workspace->runtime),
+        .connection = host_connection_new(settings, workspace->runtime),
         .controlled = list_new(g_free),
         .sets = path_join(settings->datadir, SETS_FOLDER),
         .live = path_join(settings->datadir, LIVE_FOLDER),
@@ -312,26 +313,26 @@ Target *host_target_open(const HostSettings *settings, const Workspace *workspac
     if (!preflight(host, plan, error))
         return NULL;
 
-    FOR_EACH (const Need, need, host->needs)
-        if (need->status == NEED_LIMITED)
-            say("%s, %s: %s", settings->name, need->name, need->detail);
-    host->method = host_boot_method(settings, host->survey);
+    FOR_EACH (const Requirement, requirement, host->requirements)
+        if (requirement->status == REQUIREMENT_LIMITED)
+            say("%s, %s: %s", settings->name, requirement->name, requirement->detail);
+    host->method = host_boot_method(settings, host->facts);
     /* Hashed, since results get published. */
-    if (*host->survey->uuid)
-        host->machine_id = g_compute_checksum_for_string(G_CHECKSUM_SHA1, host->survey->uuid, -1);
+    if (*host->facts->uuid)
+        host->machine_id = g_compute_checksum_for_string(G_CHECKSUM_SHA1, host->facts->uuid, -1);
     target->machine_id = host->machine_id;
-    target->accelerator = survey_accelerator(host->survey);
-    target->cpus = (int)cpu_list_count(settings->client_cpus ?: host->survey->cpus);
+    target->accelerator = host_accelerator(host->facts);
+    target->cpus = (int)cpu_list_count(settings->client_cpus ?: host->facts->cpus);
     return g_steal_pointer(&target);
 }
 
 Shell *host_target_shell(const Target *target)
 {
-    return ((const Host *)target)->link->shell;
+    return ((const Host *)target)->connection->shell;
 }
 
 const char *host_target_bindir(const Target *target)
 {
-    const char *bindir = ((const Host *)target)->survey->bindir;
+    const char *bindir = ((const Host *)target)->facts->bindir;
     return *bindir ? bindir : NULL;
 }

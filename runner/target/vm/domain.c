@@ -76,7 +76,7 @@ static char *describe(const Domain *domain, const Hypervisor *hypervisor, const 
         "port", format_integer(domain->ssh_port).text));
     /* clang-format on */
     g_autofree char *shape =
-        shape_xml(&spec->size, hypervisor->accel == ACCEL_KVM ? "host-passthrough" : "maximum");
+        resources_xml(&spec->size, hypervisor->accel == ACCEL_KVM ? "host-passthrough" : "maximum");
     g_autofree char *elements = g_strconcat(shape, hypervisor->security_labels, NULL);
     GString *xml = g_string_new(filled);
     g_string_replace(xml, SHAPE_MARK, elements, 1);
@@ -144,7 +144,7 @@ static bool fail_as_stopped(const Domain *domain, GError **error)
     error_set(error, ERROR_FAILED, "QEMU ended");
     if (!strstr(log, QEMU_COMPLAINT))
         return error_append(error, HINT "it was killed, perhaps for want of memory; see dmesg");
-    g_autofree char *lines = telling_lines(log, ARGV(QEMU_COMPLAINT), 4);
+    g_autofree char *lines = relevant_lines(log, ARGV(QEMU_COMPLAINT), 4);
     return error_quote(error, lines);
 }
 
@@ -181,7 +181,7 @@ Domain *domain_boot(Hypervisor *hypervisor, const DomainSpec *spec, GError **err
 
     g_autofree char *pid = file_read_tail(domain->pid_file);
     domain->qemu = (QemuProcess){path_join("/proc", g_strstrip(pid)), spec->size};
-    return qemu_prove_shape(&domain->qemu, error) ? g_steal_pointer(&domain) : NULL;
+    return qemu_prove_resources(&domain->qemu, error) ? g_steal_pointer(&domain) : NULL;
 }
 
 void domain_explain_silence(const Domain *domain, GError **error)

@@ -66,7 +66,7 @@ static bool write_configuration(const char *root, GError **error)
 /* libvirt takes seconds to learn what QEMU can do, and knows when its notes are out of date. */
 static bool share_capabilities(const char *root, GError **error)
 {
-    g_autofree char *facts = cache_shelf_folder(SHELF_FACTS);
+    g_autofree char *facts = cache_kind_folder(CACHE_FACTS);
     g_autofree char *folder = path_join(root, "cache", "qemu");
     g_autofree char *link = path_join(folder, "capabilities");
     return folder_make(facts, error) && folder_make(folder, error) &&

@@ -14,11 +14,11 @@ CacheEntry *pgbench_disk_open(const System *system, GError **error)
 {
     g_autoptr(Digest) digest = digest_new();
     digest_add(digest, system->id);
-    digest_add(digest, system->site.bindir);
+    digest_add(digest, system->paths.bindir);
     digest_add(digest, asset_text(CARRY_SCRIPT));
     digest_add(digest, asset_text(START_SCRIPT));
     g_autofree char *key = digest_key(digest, "pgbench");
-    return cache_open(SHELF_BUILDS, key, false, error);
+    return cache_open(CACHE_BUILDS, key, false, error);
 }
 
 bool pgbench_disk_fill(CacheEntry *entry, const System *system, Guest *guest, const char *scratch,
@@ -29,7 +29,7 @@ bool pgbench_disk_fill(CacheEntry *entry, const System *system, Guest *guest, co
         !guest_mount_disk(guest, disk, "ext4", error))
         return false;
 
-    g_autofree char *pgbench = path_join(system->site.bindir, "pgbench");
+    g_autofree char *pgbench = path_join(system->paths.bindir, "pgbench");
     g_autoptr(GBytes) starter = asset_bytes(START_SCRIPT);
     const RemoteCommand carry = {.argv = SCRIPT(CARRY_SCRIPT, pgbench, GUEST_DATA_MOUNT),
                                  .input = starter};

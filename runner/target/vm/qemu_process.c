@@ -41,7 +41,7 @@ static char *find_pinning(const QemuProcess *qemu)
     return CPU_COUNT(&all) > 0 ? cpu_set_format(&all) : NULL;
 }
 
-bool qemu_prove_shape(const QemuProcess *qemu, GError **error)
+bool qemu_prove_resources(const QemuProcess *qemu, GError **error)
 {
     const VmSettings *asked = &qemu->asked;
     const char *backing = asked->backing_kb ? find_backing(qemu) : NULL;
@@ -51,7 +51,7 @@ bool qemu_prove_shape(const QemuProcess *qemu, GError **error)
     if (!asked->pin)
         return true;
 
-    const cpu_set_t cpus = shape_pin_cpus(asked);
+    const cpu_set_t cpus = vm_resources_pin_cpus(asked);
     g_autofree char *expected = cpu_set_format(&cpus);
     g_autofree char *observed = find_pinning(qemu);
     return streq(expected, observed) ||

@@ -9,7 +9,7 @@ typedef struct {
 } QemuProcess;
 
 /* Fails unless its backing and its pinning are those asked for. */
-bool qemu_prove_shape(const QemuProcess *qemu, GError **error);
+bool qemu_prove_resources(const QemuProcess *qemu, GError **error);
 /* Fails unless it has the data disk open with O_DIRECT just where the cache mode says so. */
 bool qemu_prove_disk_cache(const QemuProcess *qemu, const char *path, GError **error);
 /* Sets Pairs: its backing and its pinning. */

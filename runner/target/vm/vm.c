@@ -54,8 +54,8 @@ static bool add_build(Vm *vm, VmSystem *entry, const Variant *variant, const Rec
 
     entry->system.id = entry->system.shared_id = entry->id_with_build;
     entry->system.build = entry->build->record;
-    entry->system.site.bindir = BUILD_PREFIX "/bin";
-    entry->system.site.server_sha256 = entry->build->server_sha256;
+    entry->system.paths.bindir = BUILD_PREFIX "/bin";
+    entry->system.paths.server_sha256 = entry->build->server_sha256;
     return true;
 }
 
@@ -75,10 +75,10 @@ static bool prepare_system(Vm *vm, Variant *variant, GError **error)
                              .kernel_release = image->kernel_release,
                              .filesystem = asked->vm.filesystem,
                              .lock = image->lock,
-                             .site = {.bindir = asked->bindir ? asked->bindir : image->bindir,
-                                      .datadir = GUEST_DATA_MOUNT "/data",
-                                      .rundir = "/run/labrun",
-                                      .user = GUEST_USER}};
+                             .paths = {.bindir = asked->bindir ? asked->bindir : image->bindir,
+                                       .datadir = GUEST_DATA_MOUNT "/data",
+                                       .rundir = "/run/labrun",
+                                       .user = GUEST_USER}};
     g_hash_table_insert(vm->systems, variant, entry);
     return !asked->build || add_build(vm, entry, variant, recipe, error);
 }
@@ -140,7 +140,7 @@ static Shell *vm_boot(Target *target, const BootRequest *request, GError **error
     if (!vm->guest ||
         (entry->build && !guest_mount_software(vm->guest, entry->build->disk, BUILD_PREFIX, error)))
         return NULL;
-    if (entry->system.site.pgbench && !pgbench_disk_mount(vm->pgbench, vm->guest, error))
+    if (entry->system.paths.pgbench && !pgbench_disk_mount(vm->pgbench, vm->guest, error))
         return NULL;
     if (request->keeps_data && !guest_take_copy_back(vm->guest, kept, error))
         return NULL;
@@ -170,7 +170,7 @@ static bool take_pgbench(Vm *vm, const Variant *baseline, GError **error)
     const BootRequest request = {baseline, "", PREPARATION_TOKEN, console_log, false};
     if (!vm_boot(&vm->target, &request, error)) {
         g_autofree char *console = file_read_tail(console_log);
-        g_autofree char *lines = telling_lines(console, NULL, 6);
+        g_autofree char *lines = relevant_lines(console, NULL, 6);
         return error_quote(error, lines);
     }
     const bool taken = pgbench_disk_fill(vm->pgbench, system, vm->guest, scratch, error);
@@ -186,7 +186,7 @@ static bool share_pgbench(Vm *vm, const Plan *plan, GError **error)
     bool all_alike = true;
     FOR_EACH (const Variant, variant, plan->variants) {
         System *system = &find_system(vm, variant)->system;
-        if (!streq(system->id, client->id) || !streq(system->site.bindir, client->site.bindir)) {
+        if (!streq(system->id, client->id) || !streq(system->paths.bindir, client->paths.bindir)) {
             system->client = client;
             all_alike = false;
         }
@@ -196,14 +196,14 @@ static bool share_pgbench(Vm *vm, const Plan *plan, GError **error)
     if (!take_pgbench(vm, baseline, error))
         return false;
     FOR_EACH (const Variant, variant, plan->variants)
-        find_system(vm, variant)->system.site.pgbench = CARRIED_PGBENCH;
+        find_system(vm, variant)->system.paths.pgbench = CARRIED_PGBENCH;
     return true;
 }
 
 bool vm_check_controller(const Plan *plan, GError **error)
 {
     FOR_EACH (const Variant, variant, plan->variants)
-        if (!shape_check_controller(variant, error) ||
+        if (!vm_resources_check_controller(variant, error) ||
             !disk_check_tools(variant->asked->vm.filesystem, error))
             return false;
     return true;
@@ -236,7 +236,7 @@ static bool vm_claim_data(Target *target, const char *key, bool *exists, GError 
     Vm *vm = (Vm *)target;
     CacheEntry *entry = g_hash_table_lookup(vm->data_sets, key);
     if (!entry) {
-        entry = cache_open(SHELF_DATA, key, false, error);
+        entry = cache_open(CACHE_DATA, key, false, error);
         if (!entry)
             return false;
         g_hash_table_insert(vm->data_sets, g_strdup(key), entry);
@@ -290,7 +290,7 @@ static bool vm_evict_data(Target *target, int64_t *cached_bytes, GError **error)
            guest_evict_copy(vm->guest, cached_bytes, error);
 }
 
-static void vm_restore(Target *target)
+static void vm_close(Target *target)
 {
     Vm *vm = (Vm *)target;
     vm_stop(target);
@@ -319,7 +319,7 @@ Target *vm_target_new(Workspace *workspace, Accel accel, const char *libvirt_uri
         .keep_data = vm_keep_data,
         .fresh_data = vm_fresh_data,
         .evict_data = vm_evict_data,
-        .restore = vm_restore,
+        .close = vm_close,
     };
     Vm *vm = g_new(Vm, 1);
     *vm = (Vm){

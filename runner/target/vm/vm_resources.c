@@ -14,7 +14,7 @@ static cpu_set_t allowed_cpus(void)
 }
 
 /* Unless named, the last ones: CPU 0 takes most of a machine's interrupts. */
-cpu_set_t shape_pin_cpus(const VmSettings *vm)
+cpu_set_t vm_resources_pin_cpus(const VmSettings *vm)
 {
     if (CPU_COUNT(&vm->pin_cpus) > 0)
         return vm->pin_cpus;
@@ -28,7 +28,7 @@ static bool check_pin(const Variant *variant, GError **error)
 {
     const VmSettings *vm = &variant->asked->vm;
     const cpu_set_t allowed = allowed_cpus();
-    cpu_set_t usable = shape_pin_cpus(vm);
+    cpu_set_t usable = vm_resources_pin_cpus(vm);
     CPU_AND(&usable, &usable, &allowed);
     if (!vm->pin || CPU_COUNT(&usable) == vm->cpus)
         return true;
@@ -78,7 +78,7 @@ static bool check_backing(const Variant *variant, GError **error)
         pool_counter(pool, "nr_hugepages") + needed - spare, pool);
 }
 
-bool shape_check_controller(const Variant *variant, GError **error)
+bool vm_resources_check_controller(const Variant *variant, GError **error)
 {
     return check_pin(variant, error) && check_backing(variant, error);
 }
@@ -96,7 +96,7 @@ static void add_backing(GString *xml, const VmSettings *vm)
 
 static void add_pins(GString *xml, const VmSettings *vm)
 {
-    const cpu_set_t cpus = shape_pin_cpus(vm);
+    const cpu_set_t cpus = vm_resources_pin_cpus(vm);
     g_string_append(xml, "<cputune>");
     for (int cpu = 0, own = 0; cpu < CPU_SETSIZE; cpu++)
         if (CPU_ISSET(cpu, &cpus))
@@ -114,7 +114,7 @@ static void add_nodes(GString *xml, const VmSettings *vm)
     g_string_append(xml, "</numa>");
 }
 
-char *shape_xml(const VmSettings *vm, const char *cpu_mode)
+char *resources_xml(const VmSettings *vm, const char *cpu_mode)
 {
     GString *xml = g_string_new(NULL);
     g_string_append_printf(xml, "<memory unit='b'>%" PRId64 "</memory>\n<vcpu>%d</vcpu>\n",

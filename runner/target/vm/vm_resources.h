@@ -4,8 +4,8 @@
 #include "plan/variant.h"
 
 /* Refuses, as ERROR_NOT_READY, a `pin` or a `backing` that the controller cannot give now. */
-bool shape_check_controller(const Variant *variant, GError **error);
+bool vm_resources_check_controller(const Variant *variant, GError **error);
 /* The controller's CPUs for a pinned VM, one for each of its own, in ascending order. */
-cpu_set_t shape_pin_cpus(const VmSettings *vm);
+cpu_set_t vm_resources_pin_cpus(const VmSettings *vm);
 /* The elements of a libvirt domain, from <memory> to <cpu>. */
-char *shape_xml(const VmSettings *vm, const char *cpu_mode);
+char *resources_xml(const VmSettings *vm, const char *cpu_mode);
