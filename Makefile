@@ -8,13 +8,13 @@ JOBS := $(shell nproc)
 LIBRARIES := gio-2.0 libvirt libguestfs libpq yaml-0.1 jansson sqlite3 gsl libcurl libxxhash zlib
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings \
 	-Wformat=2 -Wvla
-# Asked of pkg-config only when needed, so that `make setup` works before it is installed.
+# pkg-config runs only when these flags are needed, so that `make setup` works without it.
 LIBRARY_CFLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES)))
 LIBRARY_LIBS = $(shell pkg-config --libs $(LIBRARIES)) -lm
 SANITIZED_CFLAGS := -Og -g -fno-omit-frame-pointer -fsanitize=address,undefined \
 	-fno-sanitize-recover=all
-# As shared libraries, the two disagree on where reports go. And gcc 12's ASan crashes at random
-# in a position-independent program, on kernels that randomise addresses widely.
+# As shared libraries, ASan and UBSan disagree on where reports go. gcc 12's ASan also crashes at
+# random in a position-independent program, on kernels that randomise addresses widely.
 SANITIZED_LDFLAGS := -static-libasan -static-libubsan -no-pie
 COMPILE_FLAGS = -std=gnu11 -D_GNU_SOURCE -Irunner $(WARNINGS) $(LIBRARY_CFLAGS) $(CPPFLAGS)
 
@@ -83,7 +83,7 @@ test-sanitized: setup-test ## the unit and command tests under ASan and UBSan
 	@$(MAKE) sanitized
 	@tests/run $(BUILD) sanitized/unit sanitized/cli
 
-# Every test of `make test`, once.
+# CI runs every test of `make test` once, under the sanitizers unless it boots or measures.
 test-ci: setup-test
 	@$(MAKE) -s -j$(JOBS) all
 	@$(MAKE) sanitized
@@ -116,13 +116,14 @@ $(BUILD)/%.o: %.c | $(BUILD)/tools.checked
 	@mkdir -p $(@D)
 	$(CC) $(COMPILE_FLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
-# It runs on the target, so it is linked against no particular C library, and takes no CFLAGS.
+# The preload library runs on the target, so it links against no C library and takes no CFLAGS.
 $(PRELOAD): $(PRELOAD_SOURCE) | $(BUILD)/tools.checked
 	@mkdir -p $(@D)
 	$(CC) -std=gnu11 -D_GNU_SOURCE $(WARNINGS) -O2 -s -fPIC -fno-stack-protector -shared \
 		-nostdlib -o $@ $<
 
-$(BUILD)/assets.o: $(ASSETS) $(PRELOAD)
+# The folders are listed too, since a file that is moved keeps its time.
+$(BUILD)/assets.o: $(ASSETS) $(sort $(dir $(ASSETS))) $(PRELOAD)
 	@{ echo '<gresources><gresource prefix="/labrun">'; \
 		printf '<file>%s</file>\n' $(ASSETS); \
 		echo '<file alias="preload/shm.so">$(PRELOAD)</file>'; \

@@ -1,4 +1,4 @@
-/* labrun clean */
+/* labrun clean: removes what killed runs left behind, and unused cache entries. */
 #include <stdio.h>
 
 #include "base/cache.h"
@@ -12,13 +12,13 @@
 
 static int64_t prune_cache(bool all)
 {
-    /* Not 0: a file server's clock may be ahead of ours. */
+    /* For --all, 0 would not do: a file server's clock may be ahead of this machine's. */
     const double idle_seconds = all ? -G_MAXDOUBLE : IDLE_SECONDS;
     if (all) {
         g_autofree char *facts = cache_kind_folder(CACHE_FACTS);
         tree_remove(facts, NULL);
     }
-    /* Images first: the pool keeps the packages of those that stay. */
+    /* Images go first, since the package cache keeps the packages of the images that remain. */
     const int64_t images = cache_prune(CACHE_IMAGES, idle_seconds);
     return images + cache_prune(CACHE_DATA, idle_seconds) +
            cache_prune(CACHE_BUILDS, idle_seconds) + package_cache_prune(idle_seconds);

@@ -100,12 +100,12 @@ ExitCode command_cmdline_check(char *const *arguments, GError **error)
     g_autofree char *memory = NULL;
     const GOptionEntry options[] = {
         {"memory", 0, 0, G_OPTION_ARG_STRING, &memory,
-         "Count only the 1 GB pages that fit in a VM of this size", "SIZE"},
+         "count only the 1 GB pages that fit in a VM of this size", "SIZE"},
         {0},
     };
     const Usage usage = {
         .synopsis = "cmdline check FILE|NAME|-",
-        .summary = "Say what the kernel will make of a cmdline, and what is wrong with it.",
+        .summary = "Says what the kernel will make of a cmdline, and what is wrong with it.",
         .options = options,
         .least_operands = 1,
         .most_operands = 1,

@@ -1,4 +1,4 @@
-/* labrun compare NAME=PATH NAME=PATH... */
+/* labrun compare: judges numbers that were measured elsewhere. */
 #include "cli/cli.h"
 
 #include "base/message.h"
@@ -97,15 +97,15 @@ ExitCode command_compare(char *const *arguments, GError **error)
     gboolean fail_if_slower = false;
     const GOptionEntry options[] = {
         {"metric", 0, 0, G_OPTION_ARG_STRING, &metric,
-         "Judge this metric, or this column of a table (default tps; latency_ms under a rate "
+         "judge this metric, or this column of a table (default tps; latency_ms under a rate "
          "limit)",
          "NAME"},
         {"better", 0, 0, G_OPTION_ARG_STRING, &better,
-         "Which numbers are better, where no heading tells", "higher|lower"},
+         "which numbers are better, where no heading tells", "higher|lower"},
         {"margin", 0, 0, G_OPTION_ARG_STRING, &margin,
-         "Smaller differences do not matter (default " DEFAULT_MARGIN ")", "PERCENT"},
+         "smaller differences do not matter (default " DEFAULT_MARGIN ")", "PERCENT"},
         {"fail-if-slower", 0, 0, G_OPTION_ARG_NONE, &fail_if_slower,
-         "Exit with 4 if something is slower, or with 5 if a slowdown beyond the margin cannot be "
+         "exit with 4 if something is slower, or with 5 if a slowdown beyond the margin cannot be "
          "ruled out",
          NULL},
         {0},
@@ -113,10 +113,10 @@ ExitCode command_compare(char *const *arguments, GError **error)
     const Usage usage = {
         .synopsis = "compare NAME=PATH NAME=PATH...",
         .summary =
-            "Judge numbers that you already have. The first name is the baseline.\n"
+            "Judges numbers that you already have. The first name is the baseline.\n"
             "A PATH holds pgbench's output, of any number of runs, or a table with a run in each "
-            "row; "
-            "or it is a results folder, or DIR:VARIANT. Repeat a name to join several paths.",
+            "row. It may also be a results folder, or DIR:VARIANT. Repeat a name to join several "
+            "paths.",
         .options = options,
         .least_operands = 2,
         .most_operands = G_MAXINT,

@@ -1,4 +1,4 @@
-/* labrun host add, check and restore */
+/* labrun host add, host check and host restore: the commands for one declared machine. */
 #include <stdio.h>
 
 #include "base/asset.h"
@@ -80,7 +80,7 @@ static Node *declaration(const char *destination, char *const *options)
     return document;
 }
 
-/* What was given, then the commented keys of the example. */
+/* The file holds the keys that the user gave, and then the example's other keys as comments. */
 static bool write_host_file(const char *file, const Node *document, GError **error)
 {
     g_autofree char *given = yaml_format(document);
@@ -98,13 +98,14 @@ ExitCode command_host_add(char *const *arguments, GError **error)
          "for ssh, as in --ssh-options='-p 2222'", "WORDS"},
         {0},
     };
-    const Usage usage = {"host add NAME USER@ADDRESS [OPTIONS]",
-                         "Logs in, says what would work, and writes " HOSTS_FOLDER
-                         "/NAME.yaml. Changes nothing on the host.",
-                         entries,
-                         2,
-                         2,
-                         false};
+    const Usage usage = {
+        .synopsis = "host add NAME USER@ADDRESS [OPTIONS]",
+        .summary = "Logs in, says what would work, and writes " HOSTS_FOLDER
+                   "/NAME.yaml. Changes nothing on the host.",
+        .options = entries,
+        .least_operands = 2,
+        .most_operands = 2,
+    };
     Format format;
     g_auto(GStrv) operands = cli_parse(&usage, arguments, &format, error);
     if (!operands)
@@ -130,13 +131,13 @@ ExitCode command_host_add(char *const *arguments, GError **error)
 
 ExitCode command_host_check(char *const *arguments, GError **error)
 {
-    const Usage usage = {"host check NAME [OPTIONS]",
-                         "Says what would work on a declared host, and changes nothing. Exits "
-                         "with 3 if it is not ready.",
-                         NULL,
-                         1,
-                         1,
-                         false};
+    const Usage usage = {
+        .synopsis = "host check NAME [OPTIONS]",
+        .summary = "Says what would work on a declared host, and changes nothing. Exits "
+                   "with 3 if it is not ready.",
+        .least_operands = 1,
+        .most_operands = 1,
+    };
     Format format;
     g_auto(GStrv) operands = cli_parse(&usage, arguments, &format, error);
     g_autoptr(HostSettings) host = operands ? host_settings_load(operands[0], error) : NULL;
@@ -153,13 +154,14 @@ ExitCode command_host_restore(char *const *arguments, GError **error)
          "also where another user or controller holds the host", NULL},
         {0},
     };
-    const Usage usage = {"host restore NAME [OPTIONS]",
-                         "Undoes what a killed campaign changed on a host, reboots it as it was, "
-                         "and unlocks it.",
-                         entries,
-                         1,
-                         1,
-                         false};
+    const Usage usage = {
+        .synopsis = "host restore NAME [OPTIONS]",
+        .summary = "Undoes what a killed campaign changed on a host, reboots it as it was, "
+                   "and unlocks it.",
+        .options = entries,
+        .least_operands = 1,
+        .most_operands = 1,
+    };
     Format format;
     g_auto(GStrv) operands = cli_parse(&usage, arguments, &format, error);
     g_autoptr(HostSettings) host = operands ? host_settings_load(operands[0], error) : NULL;

@@ -1,4 +1,4 @@
-/* labrun image list */
+/* labrun image list: lists the recipes, and the images in the cache. */
 #include <stdio.h>
 
 #include "base/file.h"

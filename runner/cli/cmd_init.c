@@ -1,4 +1,4 @@
-/* labrun init */
+/* labrun init: writes a commented matrix to start from. */
 #include <stdio.h>
 
 #include "base/asset.h"

@@ -1,5 +1,5 @@
-/* labrun merge DIR... --out DIR */
-#include "cli/campaign_options.h"
+/* labrun merge: joins the shards of a campaign, and prints its report. */
+#include "cli/cli.h"
 #include "results/merge_shards.h"
 
 ExitCode command_merge(char *const *arguments, GError **error)
@@ -11,7 +11,7 @@ ExitCode command_merge(char *const *arguments, GError **error)
     };
     const Usage usage = {
         .synopsis = "merge DIR... --out DIR",
-        .summary = "Join the shards of one schedule into a new results folder, and print its "
+        .summary = "Joins the shards of one campaign into a new results folder, and prints its "
                    "report. The shards are not changed.",
         .options = options,
         .least_operands = 1,

@@ -1,3 +1,4 @@
+/* The entry point: finds the command that was named, and turns its error into an exit code. */
 #include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -25,7 +26,7 @@ static const struct {
     {"image list", "list the recipes, and the images in the cache", command_image_list},
     {"host add", "declare a machine that labrun may reboot", command_host_add},
     {"host check", "say what would work on a host; change nothing", command_host_check},
-    {"host restore", "give back a host that a killed campaign left", command_host_restore},
+    {"host restore", "undo what a killed campaign changed on a host", command_host_restore},
     {"doctor", "say what this machine lacks, and how to fix it", command_doctor},
     {"clean", "remove leftovers and unused cache entries, never results", command_clean},
 };
@@ -35,7 +36,7 @@ static void print_help(void)
     puts("labrun compares PostgreSQL's speed across kernel and memory configurations.\n\n"
          "usage: labrun COMMAND [OPTIONS]\n"
          "       labrun --matrix NAME|FILE [OPTIONS]   the same as `labrun run ...`\n"
-         "       labrun --host NAME [OPTIONS]          likewise, on a declared host\n"
+         "       labrun --host NAME [OPTIONS]          the same, on a declared host\n"
          "       labrun --help | --version\n\n"
          "commands:");
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
@@ -100,7 +101,7 @@ static void check_stdout(void)
 
 int main(int argc, char **argv)
 {
-    setlocale(LC_CTYPE, ""); /* no more of the locale: numbers always have a decimal point */
+    setlocale(LC_CTYPE, ""); /* only characters: numbers must keep their decimal point */
     g_log_writer_default_set_use_stderr(true); /* G_MESSAGES_DEBUG must not spoil a result */
     interrupt_catch_signals();
     atexit(check_stdout);

@@ -5,7 +5,7 @@ description: Do larger buffers help?
 rounds: 6 # trials of each variant; fix the number before you look at any result
 margin: 2% # smaller differences do not matter to you
 
-# What stands at the top holds for every variant.
+# Settings at the top apply to every variant.
 # vm: {memory: 4GB, cpus: 2}
 postgres:
   max_wal_size: 2GB
@@ -14,7 +14,7 @@ postgres:
 workloads:
   read:
     script: select-only # or simple-update, tpcb-like, ./mine.sql, or [select-only@9, ./mine.sql@1]
-    scale: 20 # about 15 MB each; or `size: 300MB`
+    scale: 20 # a scale of 100 is about 1.5 GB; or give `size: 300MB`
     clients: [1, 4]
     cache: prewarmed # or warm, or cold
     warmup: 5s
@@ -27,7 +27,7 @@ factors:
   buffers:
     small: {postgres: {shared_buffers: 32MB}}
     large: {postgres: {shared_buffers: 512MB}}
-  # A second factor is crossed with the first. This one needs boots, so not --local.
+  # A second factor is crossed with the first. This one needs boots, so it cannot run under --local.
   # pages:
   #   4k: {cmdline: no-hugepages}
   #   2m: {cmdline: hugetlb-2m, postgres: {huge_pages: on}}

@@ -32,7 +32,7 @@ static int64_t field_bytes(const char *mapping, const char *field)
     return text && parse_size(text, &bytes) ? bytes : 0;
 }
 
-/* Not the emulator's buffer of translated code, which can be as large. */
+/* The size alone does not tell: the emulator's buffer of translated code can be as large. */
 static bool is_guest_memory(const char *mapping, int64_t node_bytes)
 {
     const int64_t excess = field_bytes(mapping, "Size:") - node_bytes;

@@ -14,16 +14,15 @@
 #include "base/wait.h"
 #include "target/vm/qemu_process.h"
 #include "target/vm/reaper.h"
-#include "target/vm/template.h"
 #include "target/vm/vm_resources.h"
 
 /* The kernel sets up every page, and reserves the pools, before sshd starts. */
 #define BOOT_SECONDS 120
 #define BOOT_SECONDS_PER_GB 5
-/* SSH learns of QEMU's end a moment before we do. */
+/* The SSH client learns of QEMU's end a moment before labrun does. */
 #define EXIT_SECONDS 3
 #define UNPLUG_SECONDS 120
-#define SHAPE_MARK "<!-- shape.c -->"
+#define RESOURCES_MARK "<!-- vm_resources.c -->"
 #define SSHD_READY "Server listening on"
 #define PANIC_THAT_STAYS "end Kernel panic"
 #define QEMU_COMPLAINT QEMU_PROGRAM ": "
@@ -35,10 +34,10 @@ struct Domain {
     char *name;
     char *uuid;
     char *own_pid_file; /* written by QEMU */
-    char *pid_file;     /* that; or the embedded driver's, which is there sooner */
+    char *pid_file;     /* own_pid_file, or the embedded driver's, which appears sooner */
     char *qemu_log;     /* NULL under a daemon */
     int ssh_port;
-    char *disk_xml; /* of the data disk, while one is plugged in */
+    char *disk_xml; /* the data disk's XML, while one is plugged in */
     char *disk_serial;
     int software_disks;
 };
@@ -75,15 +74,15 @@ static char *describe(const Domain *domain, const Hypervisor *hypervisor, const 
         "pid_file", domain->own_pid_file,
         "port", format_integer(domain->ssh_port).text));
     /* clang-format on */
-    g_autofree char *shape =
+    g_autofree char *resources =
         resources_xml(&spec->size, hypervisor->accel == ACCEL_KVM ? "host-passthrough" : "maximum");
-    g_autofree char *elements = g_strconcat(shape, hypervisor->security_labels, NULL);
+    g_autofree char *elements = g_strconcat(resources, hypervisor->security_labels, NULL);
     GString *xml = g_string_new(filled);
-    g_string_replace(xml, SHAPE_MARK, elements, 1);
+    g_string_replace(xml, RESOURCES_MARK, elements, 1);
     return g_string_free(xml, false);
 }
 
-/* libvirt has no words for "no transparent huge pages", but QEMU inherits that from us. */
+/* libvirt cannot turn transparent huge pages off, but QEMU inherits that from this process. */
 static virDomainPtr create(const Hypervisor *hypervisor, const char *xml, const VmSettings *size)
 {
     const bool disables_thp =
@@ -106,7 +105,7 @@ static bool start_qemu(Domain *domain, Hypervisor *hypervisor, const DomainSpec 
 
     g_autofree char *xml = describe(domain, hypervisor, spec);
     if (hypervisor->is_daemon) {
-        /* Transient, so it replaces no definition; and it ends with our connection. */
+        /* A transient domain replaces no definition, and ends with this connection. */
         domain->handle =
             virDomainCreateXML(hypervisor->connection, xml, VIR_DOMAIN_START_AUTODESTROY);
     } else {
@@ -223,7 +222,7 @@ bool domain_unplug_disk(Domain *domain, GError **error)
     if (virDomainDetachDevice(domain->handle, domain->disk_xml) != 0)
         return fail_libvirt(error, ERROR_FAILED, action);
 
-    /* That call succeeds even if the guest has not yet given the disk up. */
+    /* libvirt's call succeeds even if the guest has not yet given the disk up. */
     for (Wait wait = wait_for(UNPLUG_SECONDS);;) {
         g_autofree char *xml = virDomainGetXMLDesc(domain->handle, 0);
         if (!xml)
@@ -250,7 +249,7 @@ bool domain_plug_software(Domain *domain, const char *path, const char *serial, 
 
 void domain_destroy(Domain *domain)
 {
-    /* Nothing in the VM is worth a gentle end, so libvirt is left only the tidying up. */
+    /* Nothing in the VM is kept, so QEMU is killed directly and libvirt only tidies up. */
     g_autoptr(GError) error = NULL;
     if (!undo_process(domain->pid_file, domain->uuid, &error))
         say_warning("%s" HINT "`labrun clean` tries again", error->message);

@@ -1,4 +1,4 @@
-/* One running VM. */
+/* One running VM, which libvirt calls a domain. */
 #pragma once
 
 #include "config/settings.h"
@@ -6,7 +6,7 @@
 
 typedef struct Domain Domain;
 
-/* All paths are absolute. */
+/* What a VM boots. All paths are absolute. */
 typedef struct {
     VmSettings size;
     const char *kernel;
@@ -19,14 +19,14 @@ typedef struct {
 
 /* Returns when the guest's sshd listens. */
 Domain *domain_boot(Hypervisor *hypervisor, const DomainSpec *spec, GError **error);
-/* The port of 127.0.0.1 that leads to that sshd. */
+/* Returns the port of 127.0.0.1 that leads to the guest's sshd. */
 int domain_ssh_port(const Domain *domain);
-/* Sets `error` to why the connection to it was lost. */
+/* Sets `error` to the reason why the connection to the guest was lost. */
 void domain_explain_silence(const Domain *domain, GError **error);
-/* Sets Pairs: what QEMU really got from the controller. */
+/* Adds to the machine facts the backing and the pinning that QEMU really got. */
 void domain_describe(const Domain *domain, GPtrArray *machine);
 
-/* There is room for one data disk, a qcow2 file. The guest can tell it by `serial`. */
+/* Plugs in a qcow2 file as the only data disk. The guest finds the disk by `serial`. */
 bool domain_plug_disk(Domain *domain, const char *path, const char *serial, GError **error);
 /* Returns when QEMU has let go of the file. */
 bool domain_unplug_disk(Domain *domain, GError **error);
@@ -34,6 +34,6 @@ bool domain_unplug_disk(Domain *domain, GError **error);
 /* Plugs in a qcow2 file, read-only and for the rest of the boot. */
 bool domain_plug_software(Domain *domain, const char *path, const char *serial, GError **error);
 
-/* Pulls the plug. */
+/* Kills the VM without shutting its guest down. */
 void domain_destroy(Domain *domain);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Domain, domain_destroy)

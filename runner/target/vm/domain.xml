@@ -1,7 +1,7 @@
 <domain type="{{type}}" xmlns:qemu="http://libvirt.org/schemas/domain/qemu/1.0">
   <name>{{name}}</name>
   <uuid>{{uuid}}</uuid>
-  <!-- shape.c -->
+  <!-- vm_resources.c -->
   <os>
     <type arch="x86_64" machine="pc">hvm</type>
     <kernel>{{kernel}}</kernel>

@@ -7,15 +7,14 @@
 #include "base/file.h"
 #include "target/vm/disk.h"
 #include "target/vm/domain.h"
-#include "target/vm/page_cache.h"
 
 #define MOUNT_SECONDS 120
 /* Unmounting writes out all that the guest has cached. */
 #define UNMOUNT_SECONDS 3600
 
 /*
- * On a busy controller the kernel's test of its timer can fail, and panic. The last two skip work
- * that matters only during the boot, and is slow under emulation.
+ * On a busy controller the kernel's test of its timer can fail and panic, so the test is off. The
+ * last two parameters skip work that matters only during the boot and is slow under emulation.
  */
 #define BOOT_PARAMETERS                                                                            \
     "rw init=/usr/lib/labrun/init console=ttyS0 loglevel=5 panic=-1 "                              \
@@ -127,7 +126,7 @@ bool guest_release_disk(Guest *guest, GError **error)
     return tree_remove(guest->data_overlay, error);
 }
 
-/* Releasing removes the overlay's name, so it gets a second one first. */
+/* Releasing the disk unlinks its overlay, so the overlay is linked under `path` first. */
 bool guest_set_copy_aside(Guest *guest, const char *path, GError **error)
 {
     return tree_remove(path, error) &&

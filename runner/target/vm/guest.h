@@ -21,19 +21,19 @@ typedef struct {
 Guest *guest_boot(const GuestHome *home, const Image *image, const BootRequest *request,
                   GError **error);
 Shell *guest_shell(const Guest *guest);
-/* Sets Pairs: what the VM really got from the controller. */
+/* Adds to the machine facts the backing and the pinning that the VM really got. */
 void guest_describe(const Guest *guest, GPtrArray *machine);
-/* Sets `error` to why its shell was lost. */
+/* Sets `error` to the reason why the guest's shell was lost. */
 void guest_explain_silence(const Guest *guest, GError **error);
-/* The type that its data disks must have. */
+/* Returns the filesystem that the guest's data disks must have. */
 const char *guest_filesystem(const Guest *guest);
 void guest_stop(Guest *guest);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Guest, guest_stop)
 
-/* Mounts a qcow2 disk, or a throwaway copy of it, at GUEST_DATA_MOUNT. That must be free. */
+/* Mounts a qcow2 disk, or a throwaway copy of it, at GUEST_DATA_MOUNT, which must be free. */
 bool guest_mount_disk(Guest *guest, const char *path, const char *filesystem, GError **error);
 bool guest_mount_copy(Guest *guest, const char *path, GError **error);
-/* Afterwards the disk's file is complete and closed. Harmless when none is mounted. */
+/* Unmounts the data disk, if there is one. Its file is then complete and closed. */
 bool guest_release_disk(Guest *guest, GError **error);
 /* Releases the mounted copy, and keeps it as `path` for another guest to mount. */
 bool guest_set_copy_aside(Guest *guest, const char *path, GError **error);

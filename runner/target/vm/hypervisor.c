@@ -12,10 +12,30 @@
 #include "base/wait.h"
 #include "target/vm/daemon.h"
 #include "target/vm/reaper.h"
-#include "target/vm/template.h"
 
 #define KEEP_ALIVE_SECONDS 15
 #define KEEP_ALIVE_TRIES 8
+
+static const char *value_of(const char *name, const char *const *values)
+{
+    for (; *values; values += 2)
+        if (streq(values[0], name))
+            return values[1];
+    g_error("no value for {{%s}}", name);
+}
+
+char *template_fill(const char *template, const char *const *values)
+{
+    /* The pieces alternate: text, a name, text... */
+    g_auto(GStrv) pieces = g_regex_split_simple("{{(\\w+)}}", template, 0, 0);
+    GString *filled = g_string_new(NULL);
+    for (unsigned i = 0; pieces[i]; i++) {
+        g_autofree char *escaped =
+            i % 2 ? g_markup_escape_text(value_of(pieces[i], values), -1) : NULL;
+        g_string_append(filled, escaped ? escaped : pieces[i]);
+    }
+    return g_string_free(filled, false);
+}
 
 bool fail_libvirt(GError **error, ErrorKind kind, const char *action)
 {
@@ -33,8 +53,8 @@ static void keep_quiet(void *unused G_GNUC_UNUSED, virErrorPtr error G_GNUC_UNUS
 
 /*
  * libvirt's warnings, such as that our domains are "tainted", go to stderr unless the environment
- * says otherwise. It has read that already, as libguestfs initializes it before main, and the
- * function that reads it again is not public. Should that vanish, the warnings merely show.
+ * says otherwise. libguestfs makes libvirt read the environment before main, and the function
+ * that reads it again is not public. If that function is ever removed, the warnings merely show.
  */
 static void divert_log(const char *root)
 {
@@ -45,7 +65,7 @@ static void divert_log(const char *root)
         read_environment();
 }
 
-/* Lasts as long as the process, like the driver, which has no way to shut down. */
+/* This thread lasts as long as the process, since the driver has no way to shut down. */
 static void *run_event_loop(void *unused G_GNUC_UNUSED)
 {
     while (virEventRunDefaultImpl() == 0)
@@ -63,7 +83,7 @@ static bool write_configuration(const char *root, GError **error)
     return folder_make(folder, error) && file_write(path, text, error);
 }
 
-/* libvirt takes seconds to learn what QEMU can do, and knows when its notes are out of date. */
+/* libvirt takes seconds to learn what QEMU can do, so all campaigns share its cache of that. */
 static bool share_capabilities(const char *root, GError **error)
 {
     g_autofree char *facts = cache_kind_folder(CACHE_FACTS);

@@ -1,4 +1,4 @@
-/* libvirt's QEMU driver: a daemon's, or one embedded in this process, which needs no root. */
+/* The connection to libvirt's QEMU driver, in a daemon or embedded in this process. */
 #pragma once
 
 #include <libvirt/libvirt.h>
@@ -16,17 +16,23 @@ typedef struct {
 } Hypervisor;
 
 /*
- * With a NULL `uri`, embeds the driver, which libvirt allows once in the life of a process.
- * Failures are ERROR_NOT_READY.
+ * A NULL `uri` embeds the driver, which needs no root. libvirt allows that only once in the life of
+ * a process. Every failure is ERROR_NOT_READY.
  */
 Hypervisor *hypervisor_open(Workspace *workspace, Accel accel, const char *uri, GError **error);
-/* With libvirt's last error. A lost daemon would fail every trial, and so is ERROR_NOT_READY. */
+/* Fails with libvirt's last error. A lost daemon would fail every trial: it is ERROR_NOT_READY. */
 bool hypervisor_fail_to_start(const Hypervisor *hypervisor, GError **error);
 void hypervisor_close(Hypervisor *hypervisor);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Hypervisor, hypervisor_close)
 
-/* "kvm" or "qemu", as libvirt calls the accelerators. */
+/* Returns "kvm" or "qemu", as libvirt calls the accelerators. */
 const char *hypervisor_domain_type(const Hypervisor *hypervisor);
 
 /* Fails with "cannot ACTION", and what libvirt said of its last call. */
 bool fail_libvirt(GError **error, ErrorKind kind, const char *action);
+
+/*
+ * Fills in each {{name}} of one of libvirt's XML or configuration files. `values` alternates names
+ * and values, up to a NULL. Each value is escaped for XML.
+ */
+char *template_fill(const char *template, const char *const *values);

@@ -8,7 +8,7 @@ typedef struct {
     char *disk; /* a tar archive of what images/guest/sshd_config names */
 } Keys;
 
-/* The files last as long as `runtime`, a private folder. */
+/* Makes the keys in `runtime`, a private folder, and they last as long as it does. */
 Keys *keys_make(const char *runtime, GError **error);
 void keys_free(Keys *keys);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Keys, keys_free)

@@ -7,7 +7,7 @@
 #include "target/vm/backing.h"
 #include "target/vm/vm_resources.h"
 
-/* Empty if it cannot be read. */
+/* Returns an empty text if the file cannot be read. */
 static char *read_entry(const char *folder, const char *name, const char *file)
 {
     g_autofree char *path = path_join(folder, name, file);
@@ -21,7 +21,7 @@ static const char *find_backing(const QemuProcess *qemu)
     return backing_find(smaps, vm_node_bytes(&qemu->asked));
 }
 
-/* The CPUs of the threads that run the guest, which QEMU names "CPU 0/KVM" and so on. */
+/* Lists the CPUs of the threads that run the guest, which QEMU names "CPU 0/KVM" and so on. */
 static char *find_pinning(const QemuProcess *qemu)
 {
     g_autofree char *tasks = path_join(qemu->folder, "task");

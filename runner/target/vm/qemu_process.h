@@ -8,9 +8,9 @@ typedef struct {
     VmSettings asked;
 } QemuProcess;
 
-/* Fails unless its backing and its pinning are those asked for. */
+/* Fails unless QEMU's backing and pinning are what the variant asked for. */
 bool qemu_prove_resources(const QemuProcess *qemu, GError **error);
-/* Fails unless it has the data disk open with O_DIRECT just where the cache mode says so. */
+/* Fails unless QEMU opened the data disk with O_DIRECT exactly if the cache mode asks for it. */
 bool qemu_prove_disk_cache(const QemuProcess *qemu, const char *path, GError **error);
-/* Sets Pairs: its backing and its pinning. */
+/* Adds QEMU's backing and pinning to the machine facts. */
 void qemu_describe(const QemuProcess *qemu, GPtrArray *machine);

@@ -18,7 +18,7 @@ struct Reaper {
     atomic_bool done;
 };
 
-/* Any other child is waited for by the code that started it. */
+/* Only QEMUs are reaped here: any other child is waited for by the code that started it. */
 static bool is_qemu_daemon(pid_t pid)
 {
     g_autofree char *path = g_strdup_printf("/proc/%d/comm", pid);

@@ -12,13 +12,13 @@
 typedef struct Reaper Reaper;
 
 /*
- * Call these two just before and just after such a call. `pid_file` will name the QEMU that is
- * to outlast the call; NULL for none.
+ * Call reaper_new just before a libvirt call that may start a QEMU, and reaper_stop_adopting just
+ * after it. `pid_file` will name the QEMU that is to outlast the call, or is NULL if none is.
  */
 Reaper *reaper_new(const char *pid_file);
 void reaper_stop_adopting(Reaper *reaper);
 
-/* Whether that QEMU has ended. */
+/* Tells whether the QEMU of `pid_file` has ended. */
 bool reaper_is_done(const Reaper *reaper);
-/* Returns once it has: kill it first. */
+/* Waits until that QEMU has ended, so the caller must kill it first. */
 void reaper_free(Reaper *reaper);

@@ -13,7 +13,7 @@ static cpu_set_t allowed_cpus(void)
     return cpus;
 }
 
-/* Unless named, the last ones: CPU 0 takes most of a machine's interrupts. */
+/* `pin: true` takes the last CPUs, since CPU 0 handles most of a machine's interrupts. */
 cpu_set_t vm_resources_pin_cpus(const VmSettings *vm)
 {
     if (CPU_COUNT(&vm->pin_cpus) > 0)
@@ -42,7 +42,7 @@ static bool check_pin(const Variant *variant, GError **error)
                 list);
 }
 
-/* 0 where the kernel or the CPU lacks this page size. */
+/* Returns 0 where the kernel or the CPU lacks this page size. */
 static int64_t pool_counter(const char *pool, const char *counter)
 {
     g_autofree char *path = path_join(pool, counter);
@@ -83,7 +83,7 @@ bool vm_resources_check_controller(const Variant *variant, GError **error)
     return check_pin(variant, error) && check_backing(variant, error);
 }
 
-/* From a memfd, so that the controller needs no mount of hugetlbfs. */
+/* Huge pages come from a memfd, so that the controller needs no mount of hugetlbfs. */
 static void add_backing(GString *xml, const VmSettings *vm)
 {
     Pool pool;

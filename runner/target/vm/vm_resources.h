@@ -5,7 +5,7 @@
 
 /* Refuses, as ERROR_NOT_READY, a `pin` or a `backing` that the controller cannot give now. */
 bool vm_resources_check_controller(const Variant *variant, GError **error);
-/* The controller's CPUs for a pinned VM, one for each of its own, in ascending order. */
+/* Returns the controller's CPUs on which a pinned VM runs, one for each of the VM's CPUs. */
 cpu_set_t vm_resources_pin_cpus(const VmSettings *vm);
-/* The elements of a libvirt domain, from <memory> to <cpu>. */
+/* Returns the elements of a libvirt domain, from <memory> to <cpu>. */
 char *resources_xml(const VmSettings *vm, const char *cpu_mode);

@@ -1,69 +1,14 @@
-/* labrun image build */
-#include "image/image.h"
-
+/* labrun image build: builds an image from a recipe, unless the cache has it. */
 #include <stdio.h>
-#include <sys/stat.h>
 
 #include "base/file.h"
 #include "base/json_values.h"
 #include "base/message.h"
 #include "cli/cli.h"
 #include "image/bootable.h"
+#include "image/export.h"
 #include "image/image_lock.h"
 #include "yaml/lookup.h"
-
-/* Copies the file at `*path` to FOLDER/NAME.SUFFIX, and makes `*path` name the copy. */
-static bool export_file(char **path, const char *folder, const char *name, const char *suffix,
-                        GError **error)
-{
-    g_autofree char *file = g_strconcat(name, suffix, NULL);
-    g_autofree char *copy = path_join(folder, file);
-    g_autofree char *partial = g_strconcat(copy, ".partial", NULL);
-    if (!file_copy(*path, partial, error) ||
-        (rename(partial, copy) != 0 && !fail_errno(error, "write", copy))) {
-        tree_remove(partial, NULL);
-        return false;
-    }
-    g_free(*path);
-    *path = g_steal_pointer(&copy);
-    return true;
-}
-
-/* An image holds the files that its recipe names, so its copy is no more open than any of them. */
-static void keep_private(const Node *node, const char *folder)
-{
-    if (node->file)
-        umask_keep_private(node->file, folder);
-    FOR_EACH (const Node, child, node->children)
-        keep_private(child, folder);
-}
-
-static bool export_image(Image *image, const char *folder, GError **error)
-{
-    return export_file(&image->disk, folder, image->name, ".qcow2", error) &&
-           export_file(&image->kernel, folder, image->name, ".vmlinuz", error) &&
-           export_file(&image->initramfs, folder, image->name, ".initramfs", error) &&
-           export_file(&image->lock, folder, image->name, ".lock.json", error);
-}
-
-static bool export_bootable(Image *image, const char *folder, const char *keys, GError **error)
-{
-    g_autofree char *disk = g_strdup_printf("%s/%s.bootable.raw", folder, image->name);
-    g_autofree char *partial = g_strconcat(disk, ".partial", NULL);
-    if (!bootable_copy(image->disk, partial, keys, error) ||
-        (rename(partial, disk) != 0 && !fail_errno(error, "write", disk))) {
-        tree_remove(partial, NULL);
-        return false;
-    }
-    g_free(image->disk);
-    image->disk = g_steal_pointer(&disk);
-    if (keys) {
-        g_free(image->sha256);
-        image->sha256 = file_sha256(image->disk, error);
-    }
-    return image->sha256 &&
-           export_file(&image->lock, folder, image->name, ".bootable.lock.json", error);
-}
 
 static bool check_options_for_base(const Recipe *recipe, bool bootable, bool locked, GError **error)
 {
@@ -73,24 +18,6 @@ static bool check_options_for_base(const Recipe *recipe, bool bootable, bool loc
                 "%s is for images built from packages, and %s adopts a disk" HINT
                 "leave out the option, or the recipe's `base`",
                 bootable ? "--bootable" : "--locked", recipe->name);
-}
-
-/* What is exported replaces any file that starts with the image's name. */
-static bool check_base_is_spared(const Recipe *recipe, const char *out, GError **error)
-{
-    if (!recipe->base || !out)
-        return true;
-    g_autofree char *prefix = g_strconcat(recipe->name, ".", NULL);
-    g_autoptr(GPtrArray) names = folder_list(out);
-    FOR_EACH (const char, name, names) {
-        g_autofree char *path = path_join(out, name);
-        if (g_str_has_prefix(name, prefix) && file_is_same(path, recipe->base))
-            return fail(error, ERROR_INPUT,
-                        "the image could replace %s, the disk that it adopts" HINT
-                        "choose another --out",
-                        path);
-    }
-    return true;
 }
 
 static char *read_keys(const char *path, bool bootable, const char *out, GError **error)
@@ -158,7 +85,8 @@ ExitCode command_image_build(char *const *arguments, GError **error)
         {"kernel", 0, 0, G_OPTION_ARG_FILENAME, &kernel,
          "a package, .deb or built tree, in place of the recipe's kernel", "KERNEL"},
         {"rebuild", 0, 0, G_OPTION_ARG_NONE, &rebuild,
-         "build it even if it is cached, with the mirror's current packages unless --locked", NULL},
+         "build the image even if it is cached, with the mirror's current packages unless --locked",
+         NULL},
         {"bootable", 0, 0, G_OPTION_ARG_NONE, &bootable,
          "make a whole disk that boots a server under BIOS or UEFI", NULL},
         {"ssh-key", 0, 0, G_OPTION_ARG_FILENAME, &ssh_key,
@@ -190,7 +118,7 @@ ExitCode command_image_build(char *const *arguments, GError **error)
 
     g_autoptr(Recipe) recipe = load_recipe(operands[0], kernel, error);
     if (recipe && (!check_options_for_base(recipe, bootable, locked, error) ||
-                   !check_base_is_spared(recipe, out, error)))
+                   (out && !image_check_export(recipe, out, error))))
         return EXIT_BAD_INPUT;
     g_autoptr(json_t) lock =
         recipe && locked ? lock_load(locked, recipe, options.image_kind, error) : NULL;
@@ -199,13 +127,8 @@ ExitCode command_image_build(char *const *arguments, GError **error)
     options.locked = lock;
 
     g_autoptr(Image) image = image_get(recipe, &options, error);
-    if (out)
-        keep_private(recipe->document, out);
-    /* No list of secrets is whole, so an adopted disk is private whatever its original is. */
-    if (recipe->base)
-        umask(S_IRWXG | S_IRWXO);
-    if (!image || (out && !(bootable ? export_bootable(image, out, keys, error)
-                                     : export_image(image, out, error))))
+    const ExportRequest request = {out, bootable, keys};
+    if (!image || (out && !image_export(image, recipe, &request, error)))
         return EXIT_NOT_READY;
     if (bootable && !keys)
         say("nobody can log in to this disk yet: --ssh-key FILE with --out DIR adds a key to a "
