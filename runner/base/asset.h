@@ -1,12 +1,15 @@
-/* Scripts, SQL and guest files, embedded at build time and named by their path in the source. */
+/*
+ * Assets: the scripts, SQL and guest files that the build embeds in the program. An asset is named
+ * by its path in the source tree. Asking for one that was not embedded is a bug, and aborts labrun.
+ */
 #pragma once
 
 #include "base/lab.h"
 
 GBytes *asset_bytes(const char *path);
-/* Valid for the life of the program. */
+/* Returns the asset as a string that lasts as long as the program. */
 const char *asset_text(const char *path);
-/* The paths of the assets directly in a folder, sorted. */
+/* Returns the sorted paths of the assets that lie directly in `folder`. */
 GPtrArray *asset_list(const char *folder);
-/* Writes the assets of `folder` into `destination`, which it creates. */
+/* Creates the folder `destination`, and writes the assets of `folder` into it. */
 bool asset_unpack(const char *folder, const char *destination, GError **error);

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -94,7 +93,7 @@ bool cache_has(CacheKind kind, const char *key)
 
 static bool try_to_use(CacheEntry *entry)
 {
-    if (flock(entry->lock, LOCK_SH | LOCK_NB) != 0)
+    if (!file_try_lock(entry->lock, FILE_LOCK_SHARED))
         return false;
     entry->manifest = read_sound_manifest(entry->folder);
     return entry->manifest != NULL;
@@ -124,19 +123,17 @@ CacheEntry *cache_open_unread(CacheKind kind, const char *key, bool renew, GErro
     entry->folder = path_join(kind_folder, key);
     entry->stage = g_strconcat(entry->folder, STAGE_SUFFIX, NULL);
     g_autofree char *lock_path = g_strconcat(entry->folder, LOCK_SUFFIX, NULL);
-    entry->lock = open(lock_path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-    if (entry->lock < 0) {
-        fail_errno(error, "create", lock_path);
+    entry->lock = file_open_for_lock(lock_path, 0666, error);
+    if (entry->lock < 0)
         return NULL;
-    }
     futimens(entry->lock, NULL); /* the time of last use */
 
     bool announced = false;
     for (Wait wait = wait_for(LONGEST_BUILD_SECONDS); renew || !try_to_use(entry);) {
         /* Another labrun may have published the entry since the look above. */
-        if (flock(entry->lock, LOCK_EX | LOCK_NB) == 0 && (renew || !cache_has(kind, key)))
+        if (file_try_lock(entry->lock, FILE_LOCK_EXCLUSIVE) && (renew || !cache_has(kind, key)))
             return start_filling(entry, renew, error) ? g_steal_pointer(&entry) : NULL;
-        flock(entry->lock, LOCK_UN);
+        file_unlock(entry->lock);
         if (!announced)
             say("waiting for another labrun, which holds %s", entry->folder);
         announced = true;
@@ -222,7 +219,7 @@ bool cache_publish(CacheEntry *entry, GError **error)
 
     entry->manifest = g_steal_pointer(&entry->sealed);
     entry->filling = false;
-    flock(entry->lock, LOCK_SH);
+    file_try_lock(entry->lock, FILE_LOCK_SHARED);
     return true;
 }
 
@@ -262,7 +259,7 @@ int64_t cache_prune(CacheKind kind, double idle_seconds)
         g_autofree char *lock_path = path_join(kind_folder, name);
         g_auto(Fd) lock = open(lock_path, O_RDWR | O_CLOEXEC);
         struct stat status;
-        if (lock < 0 || flock(lock, LOCK_EX | LOCK_NB) != 0 || fstat(lock, &status) != 0)
+        if (lock < 0 || !file_try_lock(lock, FILE_LOCK_EXCLUSIVE) || fstat(lock, &status) != 0)
             continue;
 
         g_autofree char *folder = g_strndup(lock_path, strlen(lock_path) - strlen(LOCK_SUFFIX));

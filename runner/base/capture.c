@@ -160,7 +160,7 @@ Capture *capture_new(const CaptureLimits *limits, Fd log)
     return g_steal_pointer(&capture);
 }
 
-Fd capture_inlet(const Capture *capture)
+Fd capture_write_fd(const Capture *capture)
 {
     return capture->pipe[1];
 }

@@ -1,6 +1,6 @@
 /*
- * Abridges a stream of any length while it is written: keeps its start, its end, and chosen lines
- * in between. A thread reads it, so that its writer never waits for labrun.
+ * Capture of a stream of any length in bounded space: it keeps the stream's start, its end, and
+ * chosen lines in between. A thread reads the stream, so that the writer never waits for labrun.
  */
 #pragma once
 
@@ -8,21 +8,24 @@
 
 typedef struct {
     size_t start_bytes;
-    size_t end_bytes;       /* kept at least; while the stream lasts, up to twice as much */
-    const char *kept_lines; /* a regular expression, or NULL */
-    size_t kept_bytes;      /* of such lines, at most */
+    size_t end_bytes;       /* the least that is kept of the end; up to twice as much may be */
+    const char *kept_lines; /* a regular expression for the chosen lines, or NULL */
+    size_t kept_bytes;      /* the most that is kept of the chosen lines */
 } CaptureLimits;
 
 typedef struct Capture Capture;
 
-/* `log` is a file opened for appending, which always holds what is kept; or -1. NULL sets errno. */
+/*
+ * Starts a capture. `log` is -1, or a file opened for appending that is to mirror the kept text. On
+ * failure, returns NULL and sets errno.
+ */
 Capture *capture_new(const CaptureLimits *limits, Fd log);
-/* What the stream is to be written to. */
-Fd capture_inlet(const Capture *capture);
-/* Takes in all that has been written so far, and no more after that. */
+/* Returns the descriptor to which the stream is to be written. */
+Fd capture_write_fd(const Capture *capture);
+/* Reads all that has been written so far, and then stops reading. */
 void capture_stop(Capture *capture);
 char *capture_text(Capture *capture);
-/* The whole lines that are kept, and that this has not returned before. */
+/* Returns the complete lines that have been kept since the last call. */
 char *capture_new_lines(Capture *capture);
 void capture_free(Capture *capture);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Capture, capture_free)

@@ -19,6 +19,14 @@ bool error_append(GError **error, const char *format, ...)
     return false;
 }
 
+/* The kernel uses the same words when shared memory or semaphores have run out. */
+bool output_reports_full_disk(const char *output)
+{
+    return g_regex_match_simple(
+        "^(?!.*(shared memory segment|semaphores)).*(No space left on device|quota exceeded)",
+        output, G_REGEX_MULTILINE | G_REGEX_RAW, 0);
+}
+
 bool error_quote(GError **error, const char *lines)
 {
     if (!error || error_is(*error, ERROR_INTERRUPTED))
@@ -29,6 +37,8 @@ bool error_quote(GError **error, const char *lines)
     for (char **line = split; *line; line++)
         if (*g_strchomp(*line))
             error_append(error, "\n  | %s", *line);
+    if (error_is(*error, ERROR_FAILED) && output_reports_full_disk(lines))
+        error_reclassify(error, ERROR_DISK_FULL);
     return false;
 }
 
@@ -43,8 +53,11 @@ bool error_reclassify(GError **error, ErrorKind kind)
 
 bool error_is(const GError *error, ErrorKind kind)
 {
-    return g_error_matches(error, LAB_ERROR, (int)kind) ||
-           (kind == ERROR_FAILED && g_error_matches(error, LAB_ERROR, ERROR_TIMED_OUT));
+    if (!error || error->domain != LAB_ERROR)
+        return false;
+    const ErrorKind code = (ErrorKind)error->code;
+    return code == kind || (kind == ERROR_FAILED && code > ERROR_FAILED) ||
+           (kind == ERROR_SETTING_REFUSED && code == ERROR_SETTING_UNKNOWN);
 }
 
 bool fail_errno(GError **error, const char *action, const char *path)

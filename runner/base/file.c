@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/file.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
@@ -338,4 +339,30 @@ int64_t free_bytes(const char *path)
         return (int64_t)(status.f_bavail * status.f_frsize);
     g_autofree char *parent = g_path_get_dirname(path);
     return streq(parent, path) ? 0 : free_bytes(parent);
+}
+
+Fd file_open_for_lock(const char *path, int permissions, GError **error)
+{
+    const Fd fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, permissions);
+    if (fd < 0)
+        fail_errno(error, "create", path);
+    return fd;
+}
+
+bool file_try_lock(Fd fd, FileLockMode mode)
+{
+    return flock(fd, (mode == FILE_LOCK_SHARED ? LOCK_SH : LOCK_EX) | LOCK_NB) == 0;
+}
+
+bool file_lock(Fd fd, const char *what, double seconds, GError **error)
+{
+    for (Wait wait = wait_for(seconds); !file_try_lock(fd, FILE_LOCK_EXCLUSIVE);)
+        if (!wait_more(&wait, what, error))
+            return false;
+    return true;
+}
+
+void file_unlock(Fd fd)
+{
+    flock(fd, LOCK_UN);
 }

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <signal.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include "base/asset.h"
@@ -56,7 +55,7 @@ Journal *journal_open(GError **error)
     Journal *journal = g_new(Journal, 1);
     journal->path = g_strconcat(unlocked, JOURNAL_SUFFIX, NULL);
     journal->fd = open(unlocked, O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0600);
-    if (journal->fd < 0 || flock(journal->fd, LOCK_EX) != 0 ||
+    if (journal->fd < 0 || !file_try_lock(journal->fd, FILE_LOCK_EXCLUSIVE) ||
         rename(unlocked, journal->path) != 0) {
         fail_errno(error, "create", journal->path);
         journal_free(journal);
@@ -187,7 +186,7 @@ const char *journal_name(const Journal *journal)
 }
 
 /* `only` is NULL for all. */
-static void debug_shell_abandoned(const char *only, unsigned *replayed, unsigned *left)
+static void replay_abandoned(const char *only, unsigned *replayed, unsigned *left)
 {
     g_autofree char *folder = journal_folder();
     g_autoptr(GPtrArray) names = folder_list(folder);
@@ -196,7 +195,7 @@ static void debug_shell_abandoned(const char *only, unsigned *replayed, unsigned
         g_autofree char *path = path_join(folder, name);
         g_auto(Fd) fd =
             g_str_has_suffix(name, JOURNAL_SUFFIX) ? open(path, O_RDWR | O_CLOEXEC) : -1;
-        if (fd < 0 || flock(fd, LOCK_EX | LOCK_NB) != 0)
+        if (fd < 0 || !file_try_lock(fd, FILE_LOCK_EXCLUSIVE))
             continue;
         const bool is_wanted = !only || streq(name, only);
         if (is_wanted)
@@ -208,13 +207,13 @@ static void debug_shell_abandoned(const char *only, unsigned *replayed, unsigned
 unsigned journal_replay_abandoned(void)
 {
     unsigned replayed, left;
-    debug_shell_abandoned(NULL, &replayed, &left);
+    replay_abandoned(NULL, &replayed, &left);
     return replayed;
 }
 
 unsigned journal_replay_named(const char *name)
 {
     unsigned replayed, left;
-    debug_shell_abandoned(name, &replayed, &left);
+    replay_abandoned(name, &replayed, &left);
     return left;
 }

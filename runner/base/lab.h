@@ -22,7 +22,7 @@
     for (Type * (item) = (Type *)(void *)(array)->data;                                            \
          (item) && (item) < (Type *)(void *)(array)->data + (array)->len; (item)++)
 
-/* A GPtrArray that owns its elements. */
+/* Creates a GPtrArray that owns its elements. */
 #define list_new(free_element) g_ptr_array_new_with_free_func((GDestroyNotify)(free_element))
 
 static inline bool streq(const char *a, const char *b)

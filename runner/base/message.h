@@ -3,14 +3,14 @@
 
 #include "base/lab.h"
 
-/* Starts every line, for one of several processes that share stderr. `label` must last. */
+/* Starts every later line with `label`, for processes that share stderr. It is not copied. */
 void message_set_log_prefix(const char *label);
 
 void say(const char *format, ...) G_GNUC_PRINTF(1, 2);
 void say_warning(const char *format, ...) G_GNUC_PRINTF(1, 2);
 void say_error(const GError *error);
 
-/* What is happening now. On a terminal it replaces the line before it; piped, it is a new line. */
+/* Shows what is happening now. On a terminal, the line replaces the previous line of progress. */
 void progress(const char *format, ...) G_GNUC_PRINTF(1, 2);
 /* Removes the line of progress from a terminal. */
 void progress_clear(void);

@@ -45,13 +45,23 @@ void output_clear(Output *output)
     g_clear_pointer(&output->err, g_free);
 }
 
-bool output_check(const Output *output, const char *what, GError **error)
+bool output_check_as(const Output *output, const char *what, const ExitError *exit_errors,
+                     GError **error)
 {
     if (output->exit_code == 0)
         return true;
     error_set(error, ERROR_FAILED, "%s failed with exit code %d", what, output->exit_code);
     g_autofree char *lines = relevant_lines(*output->err ? output->err : output->out, NULL, 8);
-    return error_quote(error, lines);
+    error_quote(error, lines);
+    for (const ExitError *known = exit_errors; known && known->exit_code; known++)
+        if (known->exit_code == output->exit_code)
+            error_reclassify(error, known->kind);
+    return false;
+}
+
+bool output_check(const Output *output, const char *what, GError **error)
+{
+    return output_check_as(output, what, NULL, error);
 }
 
 char *program_find(const char *name)
@@ -94,9 +104,9 @@ static bool stream_open(Stream *stream, const char *log, const CaptureLimits *li
     return !limits || stream->capture;
 }
 
-static Fd stream_inlet(const Stream *stream)
+static Fd stream_write_fd(const Stream *stream)
 {
-    return stream->capture ? capture_inlet(stream->capture) : stream->file;
+    return stream->capture ? capture_write_fd(stream->capture) : stream->file;
 }
 
 static void stream_stop(Stream *stream)
@@ -162,8 +172,8 @@ Process *process_start(const Command *command, GError **error)
         return NULL;
     }
 
-    const Fd err = stream_inlet(&process->err);
-    const Fd out = command->log ? err : stream_inlet(&process->out);
+    const Fd err = stream_write_fd(&process->err);
+    const Fd out = command->log ? err : stream_write_fd(&process->out);
     if (!g_spawn_async_with_fds(NULL, argv, (char **)command->environment,
                                 G_SPAWN_DO_NOT_REAP_CHILD, detach_from_terminal, NULL,
                                 &process->pid, input, out, err, error)) {
@@ -237,7 +247,7 @@ char *process_read(const Command *command, double seconds, GError **error)
     g_autoptr(Process) process = process_start(command, error);
     g_auto(Output) output = {0};
     if (!process || !process_finish(process, command->argv[0], seconds, &output, error) ||
-        !output_check(&output, command->argv[0], error))
+        !output_check_as(&output, command->argv[0], command->exit_errors, error))
         return NULL;
     return g_steal_pointer(&output.out);
 }

@@ -11,20 +11,20 @@ bool strings_contain(const GPtrArray *strings, const char *text);
 char *strings_join(const GPtrArray *strings, const char *separator);
 void strings_sort(GPtrArray *strings);
 
-/* The candidate that `word` is probably a misspelling of, or NULL. */
+/* Returns the candidate of which `word` is probably a misspelling, or NULL. */
 const char *closest_word(const char *word, const GPtrArray *candidates);
-/* "did you mean ...?", or else the candidates introduced by "the WHAT are". */
+/* Returns the hint "did you mean ...?", or else "the WHAT are: " and all the candidates. */
 char *suggestion(const char *word, const GPtrArray *candidates, const char *what);
 
-/* `marks` ends with NULL, and may be NULL. */
+/* Tells whether `text` contains any of `marks`, which is NULL or an array that ends with NULL. */
 bool text_holds_any(const char *text, const char *const *marks);
-/* The last `count` lines that hold any of `marks`; with no such line, simply the last lines. */
+/* Returns the last `count` lines that contain any of `marks`, or the last lines if none does. */
 char *relevant_lines(const char *text, const char *const *marks, unsigned count);
 
-/* The rest of the first line that starts with `prefix`, without space around it; or NULL. */
+/* Returns the trimmed rest of the first line that starts with `prefix`, or NULL. */
 char *line_after(const char *text, const char *prefix);
 
-/* Names and values, in the order in which they were first set. */
+/* A name and its value. A list of pairs keeps the order in which the names were first set. */
 typedef struct {
     char *name;
     char *value;

@@ -1,4 +1,4 @@
-/* Sizes, durations and other quantities as people write them, whatever the locale. */
+/* Reading and writing sizes, durations and other quantities, whatever the locale. */
 #pragma once
 
 #include "base/lab.h"
@@ -7,19 +7,19 @@
 #define MIB (1024 * KIB)
 #define GIB (1024 * MIB)
 
-/* Each parser returns false for text that is not wholly such a value. */
+/* Each parser returns false unless the whole text is a value of its kind. */
 bool parse_integer(const char *text, int64_t *value);
 bool parse_number(const char *text, double *value);
-/* 1G, 1GB, 1 GiB, 1gb. As in PostgreSQL and Linux, all units are powers of 1024. */
+/* Reads "1G", "1GB", "1 GiB" or "1gb". As in PostgreSQL, all units are powers of 1024. */
 bool parse_size(const char *text, int64_t *bytes);
-/* 500ms, 30s, 30 min, 2h, 3d */
+/* Reads "500ms", "30s", "30 min", "2h" or "3d". */
 bool parse_duration(const char *text, double *seconds);
-/* 2%, 0.5 % */
+/* Reads "2%" or "0.5 %". */
 bool parse_percent(const char *text, double *percent);
-/* on, true, yes, 1 and their opposites, in any case */
+/* Reads "on", "true", "yes", "1" and their opposites, in upper or lower case. */
 bool parse_switch(const char *text, bool *value);
 
-/* Returned by value, so that `format_size(n).text` can stand in a printf call. */
+/* A string that is returned by value, so that `format_size(n).text` can be a printf argument. */
 typedef struct {
     char text[40];
 } ShortText;
@@ -27,5 +27,5 @@ typedef struct {
 ShortText format_size(int64_t bytes);
 ShortText format_duration(double seconds);
 ShortText format_integer(int64_t value);
-/* "1 round", "2 rounds" */
+/* Writes a count with its noun, as in "1 round" and "2 rounds". */
 ShortText format_count(int64_t count, const char *noun);

@@ -51,9 +51,9 @@ static void exit_on_signal(int number)
     _exit(128 + number);
 }
 
-void interrupt_exit_at_once(const char *last_words)
+void interrupt_exit_at_once(const char *message)
 {
-    exit_message = g_intern_string(last_words ?: "");
+    exit_message = g_intern_string(message ?: "");
     handle_signals(exit_on_signal);
     if (caught_signal)
         exit_on_signal(caught_signal);

@@ -5,21 +5,22 @@
 
 /* From now on SIGINT, SIGTERM and SIGHUP only set a flag, so that callers can clean up. */
 void interrupt_catch_signals(void);
-/* The signal that interrupted labrun, or 0. */
+/* Returns the signal that interrupted labrun, or 0. */
 int interrupt_signal(void);
-/* False, with ERROR_INTERRUPTED, once a signal has arrived. */
+/* Fails with ERROR_INTERRUPTED once a signal has arrived. */
 bool interrupt_check(GError **error);
 
-/* For a clean-up that must wait: from now on, only another signal ends a wait. */
+/* Lets a clean-up wait in spite of an interruption: only another signal will end its waits. */
 void interrupt_acknowledge(void);
 
 /*
- * For work that has nothing to clean up: until interrupt_catch_signals(), a signal ends labrun at
- * once, as does one that has already come. `last_words`, unless NULL, go to stderr as they are.
+ * Makes a signal end labrun at once, for work that has nothing to clean up. A signal that has
+ * already arrived counts too. `message`, unless it is NULL, is then written to stderr as it is.
+ * interrupt_catch_signals() ends this mode.
  */
-void interrupt_exit_at_once(const char *last_words);
+void interrupt_exit_at_once(const char *message);
 
-/* Seconds on a clock that never goes back. */
+/* Returns the seconds on a clock that never goes back. */
 double now(void);
 
 typedef struct {
@@ -32,7 +33,7 @@ typedef struct {
 Wait wait_for(double seconds);
 
 /*
- * Pauses before the caller's next look, a little longer each time. Past the deadline it fails
+ * Pauses before the caller checks again, a little longer each time. Past the deadline it fails
  * with "gave up on WHAT after ...":
  *
  *     for (Wait wait = wait_for(60); !is_ready();)
@@ -40,5 +41,5 @@ Wait wait_for(double seconds);
  *             return false;
  */
 bool wait_more(Wait *wait, const char *what, GError **error);
-/* The same for clean-up, which a signal must not cut short. False past the deadline. */
+/* Pauses like wait_more(), but ignores signals, for clean-up. Returns false past the deadline. */
 bool wait_more_regardless(Wait *wait);

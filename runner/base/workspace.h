@@ -5,8 +5,8 @@
 
 typedef struct {
     Journal *journal;
-    char *runtime; /* private, and short and plain enough for sockets: keys, libvirt's state */
-    char *scratch; /* private, on the cache's disk: overlays and other large files */
+    char *runtime; /* a private folder for keys and sockets, with a short and plain path */
+    char *scratch; /* a private folder on the cache's disk, for overlays and other large files */
 } Workspace;
 
 Workspace *workspace_open(GError **error);
@@ -14,5 +14,5 @@ Workspace *workspace_open(GError **error);
 void workspace_close(Workspace *workspace);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workspace, workspace_close)
 
-/* Random hexadecimal digits, at most 8. */
+/* Returns `digits` random hexadecimal digits, at most 8. */
 char *random_token(unsigned digits);

@@ -1,7 +1,7 @@
 #!/bin/sh
-# Runs LINE, and sends it SIGNAL when this script is killed, as it is when labrun lets go or dies.
+# Runs LINE, and sends it SIGNAL when this script is killed, as it is when labrun stops it or dies.
 #
-# usage: local.sh SIGNAL PID_FILE LINE
+# usage: local-shell.sh SIGNAL PID_FILE LINE
 #
 # The kernel's own signal for the death of a parent does not survive a change of user, so timeout,
 # with no time limit, stays in between to pass it on. Unlike KILL, QUIT lets a server remove its

@@ -1,5 +1,4 @@
-#include "shell/local_shell.h"
-
+/* The shell that runs commands on the controller itself. */
 #include "base/asset.h"
 #include "base/file.h"
 #include "base/text.h"
@@ -48,7 +47,7 @@ static char *local_forward_socket(Shell *shell G_GNUC_UNUSED, const char *remote
     return g_path_get_dirname(remote_path);
 }
 
-/* A server that was let go of is quitting by now; the next one needs its socket and its memory. */
+/* Waits for the servers to quit, since the next server needs their socket and their memory. */
 static void local_close(Shell *shell)
 {
     LocalShell *local = (LocalShell *)shell;

@@ -7,11 +7,11 @@
 #include "base/wait.h"
 #include "shell/shell_backend.h"
 
-/* How long a person may take. */
+/* An interactive session lasts as long as the user likes, but every wait needs a deadline. */
 #define SESSION_SECONDS (30 * 86400.0)
 #define HANG_UP_SECONDS 5
 
-/* The one place where words become a line of shell. */
+/* This function is the only place where words become a line of shell. */
 static char *quote_command(const char *const *argv)
 {
     GString *line = g_string_new("exec");
@@ -55,7 +55,7 @@ char *shell_read(Shell *shell, const char *what, const RemoteCommand *command, d
     g_autoptr(Process) process = shell_start(shell, command, error);
     g_auto(Output) output = {0};
     if (!process || !shell_finish(shell, process, what, seconds, &output, error) ||
-        !output_check(&output, what, error))
+        !output_check_as(&output, what, command->exit_errors, error))
         return NULL;
     return g_steal_pointer(&output.out);
 }
@@ -81,7 +81,7 @@ static void hang_up(pid_t pid)
             return;
 }
 
-/* Not a Process: those leave the terminal's process group, and this one must stay in it. */
+/* A Process leaves the terminal's process group, so this command, which must stay, is not one. */
 bool shell_interact(Shell *shell, const char *const *argv, GError **error)
 {
     g_autofree char *line = quote_command(argv);

@@ -1,35 +1,62 @@
-/* A POSIX shell on the target. What stands above this never knows what kind of target that is. */
+/*
+ * Running commands on a target through a POSIX shell, either over SSH or on the controller itself.
+ * The users of a Shell never know which of the two it is.
+ */
 #pragma once
 
 #include "base/process.h"
+#include "base/workspace.h"
 
 typedef struct Shell Shell;
 
-/* Where PostgreSQL lives behind a shell. */
+typedef struct {
+    const char *destination;    /* the login, as user@host */
+    const char *const *options; /* ssh's arguments for getting there, up to a NULL */
+    const char *runtime;        /* a private folder whose path is short enough for sockets */
+    bool may_need_sudo;         /* whether to become root through sudo, if the login is not root */
+} SshRequest;
+
+/*
+ * Logs in with the ssh program. All commands share that one connection. Where ssh says why a login
+ * failed, the error is ERROR_LOGIN_REFUSED, ERROR_HOST_KEY or ERROR_HOST_NAME. A user who cannot
+ * become root gets ERROR_SUDO_REFUSED.
+ */
+Shell *ssh_open(const SshRequest *request, GError **error);
+/*
+ * Opens a shell on the controller, whose commands never outlive labrun. A command with a log is
+ * taken for a server and goes into the undo journal. Its arguments must contain the name of the
+ * workspace's runtime folder, by which the journal recognises the process.
+ */
+Shell *local_shell_open(Workspace *workspace);
+
+/* Where PostgreSQL is on the machine behind a shell, and how it runs there. */
 typedef struct {
     const char *bindir;
-    const char *datadir; /* the cluster; its parent belongs to `user` while data is in place */
-    const char *rundir;  /* for sockets and scripts; its users create it */
-    const char *user;    /* runs the server; the shell itself is root's */
-    const char *pgbench; /* the baseline's, brought here; NULL for the one in bindir */
-    const char *server_sha256; /* of a server that labrun built; else NULL */
-    const char *server_cpus;   /* a list such as 0-3,8; NULL for any */
-    const char *client_cpus;   /* likewise, for pgbench */
+    const char
+        *datadir;       /* the cluster, whose parent belongs to `user` while the data is in place */
+    const char *rundir; /* a folder for sockets and scripts, which its users create */
+    const char *user;   /* the user who runs the server; the shell itself is root's */
+    const char *pgbench;       /* a copy of the baseline's pgbench, or NULL for the one in bindir */
+    const char *server_sha256; /* the hash of a server that labrun built, or NULL */
+    const char *server_cpus;   /* the server's CPUs, such as 0-3,8, or NULL for any */
+    const char *client_cpus;   /* pgbench's CPUs, or NULL for any */
 } PgPaths;
 
+/* A command for a shell. Its fields mean what those of Command do. */
 typedef struct {
-    const char *const *argv; /* quoted here, so each word arrives as it is */
-    GBytes *input;           /* NULL: none */
-    const char *log;         /* a file on the controller, as in Command */
-    bool abridged;           /* these two are as in Command */
+    const char *const *argv; /* the words of the command, each of which arrives as it is */
+    GBytes *input;
+    const char *log; /* a file on the controller */
+    bool abridged;
     const char *kept_lines;
+    const ExitError *exit_errors; /* the error codes of shell_read() and shell_run(), or NULL */
 } RemoteCommand;
 
-/* An argv that runs an embedded script with arguments. Needs base/asset.h. */
+/* Makes an argv that runs an embedded script with arguments. Its user includes base/asset.h. */
 #define SCRIPT(asset, ...) ARGV("sh", "-c", asset_text(asset), "sh", __VA_ARGS__)
 
 Process *shell_start(Shell *shell, const RemoteCommand *command, GError **error);
-/* Like process_finish, but a lost connection is an error rather than an exit code. */
+/* Works like process_finish(), but a lost connection is ERROR_CONNECTION_LOST, not an exit code. */
 bool shell_finish(Shell *shell, Process *process, const char *what, double seconds, Output *output,
                   GError **error);
 /* Runs a command that must exit with 0, and returns its output. `what` names it in errors. */
@@ -47,7 +74,7 @@ bool shell_interact(Shell *shell, const char *const *argv, GError **error);
  */
 char *shell_forward_socket(Shell *shell, const char *remote_path, GError **error);
 
-/* After a failure that a lost connection would explain: fails if it was lost. */
+/* Fails if the connection is lost. Call it after a failure that such a loss would explain. */
 bool shell_check_connected(Shell *shell, GError **error);
 
 void shell_close(Shell *shell);

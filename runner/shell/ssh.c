@@ -1,9 +1,7 @@
-#include "shell/ssh.h"
-
+/* The shell that runs commands through the ssh program, over one shared connection. */
 #include "base/file.h"
 #include "base/text.h"
 #include "base/wait.h"
-#include "base/workspace.h"
 #include "shell/shell_backend.h"
 
 #define CONNECT_SECONDS 120
@@ -13,7 +11,7 @@
 
 typedef struct {
     Shell shell;
-    Process *master; /* holds the connection */
+    Process *master; /* the ssh that keeps the connection open */
     char *destination;
     char *folder;
     char *control_socket;
@@ -42,9 +40,10 @@ static bool ssh_check_reached(Shell *shell, int exit_code, GError **error)
         if (!wait_more_regardless(&wait))
             return true;
 
-    error_set(error, ERROR_FAILED, "the SSH connection to the target was lost");
+    error_set(error, ERROR_CONNECTION_LOST, "the SSH connection to the target was lost");
     quote_master_log(ssh, error);
-    return error_append(error, HINT "it may have crashed or run out of memory; see its console");
+    return error_append(error,
+                        HINT "the target may have crashed or run out of memory; see its console");
 }
 
 static Process *ssh_start(Shell *shell, const char *line, const RemoteCommand *command,
@@ -119,12 +118,23 @@ static bool start_master(Ssh *ssh, const char *const *options, GError **error)
     return ssh->master != NULL;
 }
 
+/* ssh exits with 255 whatever went wrong, so only its messages can tell why a login failed. */
+static ErrorKind classify_failed_login(const Ssh *ssh)
+{
+    g_autofree char *log = file_read_tail(ssh->master_log);
+    if (strstr(log, "Host key verification failed"))
+        return ERROR_HOST_KEY;
+    if (text_holds_any(log, ARGV("Permission denied", "authentication failures")))
+        return ERROR_LOGIN_REFUSED;
+    return strstr(log, "Could not resolve hostname") ? ERROR_HOST_NAME : ERROR_FAILED;
+}
+
 /* The master makes its socket once it has logged in. */
 static bool await_login(Ssh *ssh, GError **error)
 {
     for (Wait wait = wait_for(CONNECT_SECONDS); !file_exists(ssh->control_socket);) {
         if (process_has_ended(ssh->master))
-            return fail(error, ERROR_FAILED, "cannot log in as %s", ssh->destination);
+            return fail(error, classify_failed_login(ssh), "cannot log in as %s", ssh->destination);
         if (!wait_more(&wait, "the SSH login", error))
             return false;
     }
@@ -139,7 +149,11 @@ static bool become_root(Ssh *ssh, GError **error)
         return false;
     /* A start-up file of the login shell may have printed something first. */
     ssh->through_sudo = !g_regex_match_simple("^0\n\\z", id, G_REGEX_MULTILINE | G_REGEX_RAW, 0);
-    return !ssh->through_sudo || shell_run(&ssh->shell, "sudo", &ask, CONNECT_SECONDS, error);
+    /* sudo exits with 1 when it refuses, and the login shell with 127 when there is no sudo. */
+    const RemoteCommand try_sudo = {
+        .argv = ask.argv,
+        .exit_errors = EXIT_ERRORS({1, ERROR_SUDO_REFUSED}, {127, ERROR_SUDO_REFUSED})};
+    return !ssh->through_sudo || shell_run(&ssh->shell, "sudo", &try_sudo, CONNECT_SECONDS, error);
 }
 
 Shell *ssh_open(const SshRequest *request, GError **error)
