@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "base/wait.h"
-#include "plan/capacity.h"
 #include "plan/estimate.h"
 
 #define MOST_RETRIES 10
@@ -75,7 +74,7 @@ bool run_and_report(const CampaignOptions *campaign_options, Experiment *experim
     if (!target)
         return false;
 
-    const double seconds = estimate_campaign_seconds(plan, experiment->accel);
+    const double seconds = estimate_campaign_seconds(plan, experiment->target.accel);
     if (!campaign->earlier && !campaign->group)
         say("%s: %s, %s, seed %s; %s, about %s once prepared", plan->matrix->name,
             format_count(plan->variants->len, "variant").text,

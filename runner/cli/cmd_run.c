@@ -5,11 +5,9 @@
 #include "cli/dry_run.h"
 #include "cli/many_hosts.h"
 #include "cli/slurm.h"
-#include "plan/capacity.h"
+#include "plan/estimate.h"
 #include "postgres/connection.h"
 #include "target/builds.h"
-#include "target/local/local_system.h"
-#include "target/vm/vm.h"
 
 typedef struct {
     Experiment experiment;
@@ -73,9 +71,7 @@ static bool check_targets(Experiment *experiment, Plan *plan, GError **error)
 {
     if (experiment_has_many_hosts(experiment))
         return many_hosts_check(experiment, plan, error);
-    if (experiment->host)
-        return experiment_check_host(experiment, plan, error);
-    return experiment->local ? local_check_bindirs(plan, error) : vm_check_controller(plan, error);
+    return experiment_check_host(experiment, plan, error);
 }
 
 static bool dry_run(RunOptions *options, Plan *plan, GError **error)
@@ -87,7 +83,7 @@ static bool dry_run(RunOptions *options, Plan *plan, GError **error)
                     : slurm_check(&options->slurm, plan, options->out, error)))
         return false;
     /* Also where it does not fit: the plan is what shows how large a machine to look for. */
-    print_dry_run(plan, accel_guess(options->experiment.accel), options->format);
+    print_dry_run(plan, accel_guess(options->experiment.target.accel), options->format);
     fflush(stdout);
     return !runs_here || controller_check_capacity(plan, error);
 }

@@ -2,7 +2,7 @@
 #include "campaign/debug_shell.h"
 #include "cli/cli.h"
 #include "cli/experiment.h"
-#include "plan/capacity.h"
+#include "plan/estimate.h"
 #include "postgres/connection.h"
 
 ExitCode command_shell(char *const *arguments, GError **error)

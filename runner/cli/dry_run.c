@@ -80,7 +80,7 @@ static void print_variant(const Variant *variant, bool is_baseline)
 
     printf("\n%s%s\n", variant->name, is_baseline ? " (baseline)" : "");
     print_system(variant);
-    if (!variant->on_running_kernel)
+    if (variant->target_kind->boots)
         print_row("  cmdline",
                   *variant->applied.cmdline ? variant->applied.cmdline : "(nothing added)");
     print_pairs("  after boot", variant->applied.kernel_files);
@@ -186,18 +186,19 @@ static void print_schedule(const Plan *plan)
 
 static void print_requirements(const Plan *plan, Accel accel)
 {
-    const bool in_vms = plan->matrix->target == TARGET_VM;
+    const TargetKind *kind = plan->target_kind;
     printf("\nEstimated needs\n");
     printf("%-*s %s for data%s\n", LABEL_WIDTH, "  disk",
-           format_size(estimate_disk_bytes(plan)).text, in_vms ? ", besides the image" : "");
+           format_size(estimate_disk_bytes(plan)).text,
+           kind->runs_image ? ", besides the image" : "");
     printf("%-*s %s, for one %s at a time\n", LABEL_WIDTH, "  memory",
-           format_size(estimate_memory_bytes(plan)).text, in_vms ? "VM" : "server");
+           format_size(estimate_memory_bytes(plan)).text, kind->memory_user);
     printf("%-*s %s", LABEL_WIDTH, "  time",
            format_duration(estimate_campaign_seconds(plan, accel)).text);
-    if (in_vms)
-        printf(" (%s), once the image is built and the data loaded\n", accel_name(accel));
-    else
-        printf(", once the data is loaded\n");
+    if (kind->starts_vms)
+        printf(" (%s)", accel_name(accel));
+    printf(", once %s\n",
+           kind->runs_image ? "the image is built and the data loaded" : "the data is loaded");
     printf("\nSegment sizes, and the counts for hugepages=auto, are estimates here. A real run\n"
            "asks each variant's own server. Nothing was booted.\n");
 }
@@ -309,7 +310,7 @@ static void print_json(const Plan *plan, Accel accel)
     g_autoptr(json_t) document = json_document();
     json_object_set_new(document, "matrix", json_text(plan->matrix->name));
     json_object_set_new(document, "accelerator",
-                        json_text(plan->matrix->target == TARGET_VM ? accel_name(accel) : NULL));
+                        json_text(plan->target_kind->starts_vms ? accel_name(accel) : NULL));
     json_object_set_new(document, "seed", json_integer(plan->seed));
     json_object_set_new(document, "variants", names);
     json_object_set_new(document, "rounds", json_integer(plan->matrix->rounds));

@@ -7,11 +7,7 @@
 #include "plan/sizes.h"
 #include "postgres/precheck.h"
 #include "store/store.h"
-#include "target/local/local.h"
-#include "target/local/local_system.h"
-#include "target/metal/metal.h"
-#include "target/vm/daemon.h"
-#include "target/vm/vm.h"
+#include "target/kinds.h"
 
 void experiment_clear(Experiment *experiment)
 {
@@ -67,7 +63,13 @@ static bool check_options(Experiment *experiment, GError **error)
         return fail(error, ERROR_INPUT,
                     "--shard needs --seed" HINT
                     "give every shard the same one, so that they share a schedule");
-    if (experiment->libvirt_uri && !daemon_check_uri(experiment->libvirt_uri, error))
+    const TargetKind *kind = target_kind_named(experiment->hosts   ? "host"
+                                               : experiment->local ? "local"
+                                                                   : "vm");
+    experiment->target = (TargetRequest){.kind = kind,
+                                         .libvirt_uri = experiment->libvirt_uri,
+                                         .is_submitted = experiment->is_submitted};
+    if (kind->check_request && !kind->check_request(&experiment->target, error))
         return false;
     if (experiment->hosts && !experiment->matrix)
         experiment->matrix = g_strdup("default");
@@ -77,9 +79,9 @@ static bool check_options(Experiment *experiment, GError **error)
     if (experiment->local && for_vms)
         return fail(error, ERROR_INPUT,
                     "%s is for VMs, and --local starts none" HINT "give only one of them", for_vms);
-    experiment->accel = ACCEL_AUTO;
+    experiment->target.accel = ACCEL_AUTO;
     return !experiment->accel_name ||
-           accel_parse(experiment->accel_name, &experiment->accel, error);
+           accel_parse(experiment->accel_name, &experiment->target.accel, error);
 }
 
 static bool choose_seed(const char *given, int64_t *seed, GError **error)
@@ -140,23 +142,13 @@ static bool load_hosts(Experiment *experiment, GError **error)
                 return fail(error, ERROR_INPUT,
                             "two of the hosts are named %s" HINT "name each host once", host->name);
     }
-    experiment->host = experiment->host_list->pdata[0];
+    experiment->target.host = experiment->host = experiment->host_list->pdata[0];
     return true;
 }
 
 bool experiment_has_many_hosts(const Experiment *experiment)
 {
     return experiment->host_list && experiment->host_list->len > 1;
-}
-
-/* A host's own programs are asked once it is reached. */
-static void precheck(const Experiment *experiment, const Plan *plan, Mistakes *mistakes)
-{
-    g_autofree char *bindir = experiment->hosts ? NULL : local_default_bindir(NULL);
-    if (plan->matrix->target == TARGET_VM)
-        precheck_packaged(plan, bindir, mistakes);
-    else if (experiment->local && !experiment->is_submitted)
-        precheck_installed(plan, NULL, bindir, mistakes);
 }
 
 Plan *experiment_plan(Experiment *experiment, GError **error)
@@ -172,22 +164,18 @@ Plan *experiment_plan(Experiment *experiment, GError **error)
         .duration = experiment->duration,
         .metric = experiment->metric,
         .sets = (const char *const *)experiment->sets,
-        .target = experiment->hosts   ? TARGET_HOST
-                  : experiment->local ? TARGET_LOCAL
-                                      : TARGET_VM,
     };
     g_autoptr(Mistakes) mistakes = mistakes_new();
     Matrix *matrix = experiment->matrix_folder
                          ? load_from_results(experiment->matrix_folder, &overrides, mistakes)
                          : load_matrix(experiment->matrix, &overrides, mistakes);
-    g_autoptr(Plan) plan =
-        matrix ? plan_new(matrix, (const char *const *)experiment->only, seed, mistakes) : NULL;
-    if (plan)
-        precheck(experiment, plan, mistakes);
+    g_autoptr(Plan) plan = matrix ? plan_new(matrix, experiment->target.kind,
+                                             (const char *const *)experiment->only, seed, mistakes)
+                                  : NULL;
+    if (plan && plan->target_kind->precheck)
+        plan->target_kind->precheck(&experiment->target, plan, mistakes);
     if (!mistakes_report(mistakes, error) || !plan ||
-        (experiment->shard &&
-         !shard_parse(experiment->shard, matrix->rounds, &plan->shard, error)) ||
-        (experiment->libvirt_uri && !daemon_check_plan(plan, error)))
+        (experiment->shard && !shard_parse(experiment->shard, matrix->rounds, &plan->shard, error)))
         return NULL;
     if ((experiment->shard || experiment_has_many_hosts(experiment)) &&
         !plan_check_sizes_travel(plan, error))
@@ -195,20 +183,6 @@ Plan *experiment_plan(Experiment *experiment, GError **error)
     FOR_EACH (const char, warning, plan->warnings)
         say_warning("%s", warning);
     return g_steal_pointer(&plan);
-}
-
-static Target *open_host(Experiment *experiment, Plan *plan, const Workspace *workspace,
-                         GError **error)
-{
-    g_autoptr(Target) target = host_target_open(experiment->host, workspace, plan, error);
-    if (!target)
-        return NULL;
-    /* Only to estimate its pace. */
-    experiment->accel = streq(target->accelerator, "emulated") ? ACCEL_EMULATED : ACCEL_KVM;
-
-    g_autoptr(Mistakes) mistakes = mistakes_new();
-    precheck_installed(plan, host_target_shell(target), host_target_bindir(target), mistakes);
-    return mistakes_report(mistakes, error) ? g_steal_pointer(&target) : NULL;
 }
 
 void clean_up_after_killed_runs(void)
@@ -220,30 +194,15 @@ void clean_up_after_killed_runs(void)
 
 Target *experiment_target(Experiment *experiment, Plan *plan, Workspace *workspace, GError **error)
 {
-    if (experiment->host)
-        return open_host(experiment, plan, workspace, error);
-    if (experiment->local)
-        return local_target_new(workspace);
-    if (!accel_choose(experiment->accel, &experiment->accel, error))
-        return NULL;
-    return vm_target_new(workspace, experiment->accel, experiment->libvirt_uri);
+    return plan->target_kind->open(&experiment->target, plan, workspace, error);
 }
 
 bool experiment_check_host(Experiment *experiment, Plan *plan, GError **error)
 {
-    g_autoptr(Workspace) workspace = workspace_open(error);
-    g_autoptr(Target) target = workspace ? open_host(experiment, plan, workspace, error) : NULL;
-    progress_clear();
-    return target != NULL;
+    return plan->target_kind->check_machine(&experiment->target, plan, error);
 }
 
 bool experiment_restore_host(const Experiment *experiment, GError **error)
 {
-    g_autoptr(Workspace) workspace = workspace_open(error);
-    if (!workspace)
-        return false;
-    g_autoptr(HostConnection) connection =
-        host_connection_new(experiment->host, workspace->runtime);
-    bool was_held;
-    return lease_restore(connection, false, &was_held, error);
+    return experiment->target.kind->recover(&experiment->target, error);
 }

@@ -28,7 +28,7 @@ typedef struct {
 
     GPtrArray *host_list;     /* HostSettings, for `hosts`, once there is a plan */
     const HostSettings *host; /* the one of those that this process drives, or NULL */
-    Accel accel; /* as asked, once there is a plan; as chosen, once there is a target */
+    TargetRequest target;
 } Experiment;
 
 void experiment_clear(Experiment *experiment);

@@ -48,7 +48,7 @@ static Dropouts on_each_host(Work *work, const Job *job)
 static const Job *take_host(unsigned index, const void *context)
 {
     const Job *job = context;
-    job->experiment->host = job->experiment->host_list->pdata[index];
+    job->experiment->target.host = job->experiment->host = job->experiment->host_list->pdata[index];
     return job;
 }
 

@@ -164,7 +164,6 @@ static Matrix *matrix_from(const Node *document, const Overrides *overrides, Mis
         .margin_pct = 2,
         .has_quick = node_get(document, "quick") != NULL,
         .quick = overrides->quick && node_get(document, "quick"),
-        .target = overrides->target,
         .workloads = list_new(workload_free),
         .document = node_copy(document),
         .flawed = g_ptr_array_new(),

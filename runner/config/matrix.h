@@ -13,7 +13,10 @@ typedef struct {
     bool has_quick;
     bool quick; /* that section was applied */
     bool reboots_each_measurement;
-    TargetKind target;
+    enum {
+        TARGET_VM,
+        TARGET_OTHER
+    } target;             /* superseded by Target.is_disposable */
     GPtrArray *workloads; /* Workload */
     Node *document;       /* with overrides applied; it owns the nodes below */
     Node *factors;        /* a map of factors, each a map of levels, each a map of settings */

@@ -3,19 +3,12 @@
 
 #include "yaml/node.h"
 
-typedef enum {
-    TARGET_VM,
-    TARGET_HOST,
-    TARGET_LOCAL,
-} TargetKind;
-
 typedef struct {
     bool quick;
     const char *rounds;      /* NULL where not given */
     const char *duration;    /* likewise; for every workload */
     const char *const *sets; /* KEY=VALUE, up to a NULL; or NULL */
-    TargetKind target;
-    const char *metric; /* for every workload; NULL where not given */
+    const char *metric;      /* for every workload; NULL where not given */
 } Overrides;
 
 /* Rewrites the matrix so that it alone says what is to be run. */

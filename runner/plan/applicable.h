@@ -6,4 +6,4 @@
 /* Drops those at the top that the plan's target can do without, with a note. Refuses the rest. */
 bool plan_drop_inapplicable(Plan *plan, GError **error);
 /* Refuses a variant whose levels need what the target cannot do. */
-bool levels_check_applicable(const Matrix *matrix, const GPtrArray *levels, GError **error);
+bool levels_check_applicable(const Plan *plan, const GPtrArray *levels, GError **error);

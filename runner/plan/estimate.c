@@ -1,5 +1,7 @@
 #include "plan/estimate.h"
 
+#include "base/cache.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "plan/steps.h"
@@ -8,23 +10,6 @@
 #define EMPTY_CLUSTER_BYTES (64 * MIB)
 #define BYTES_PER_SCALE (16 * MIB)
 #define MOST_WAL_BYTES GIB /* the default max_wal_size */
-
-/* Rough figures for a small machine. */
-typedef struct {
-    double trial_seconds; /* boot, start the server, prove, stop */
-    double gigabyte_page_seconds;
-    double restart_seconds;
-    double measurement_seconds; /* the checks around pgbench */
-    double read_tps;
-    double write_tps;
-} Pace;
-
-static const Pace emulated_pace = {12.5, 4, 4, 1.5, 1500, 200};
-static const Pace kvm_pace = {5, 0.5, 1, 0.2, 20000, 2000};
-/* A server's firmware may well take ten times as long. */
-static const Pace server_pace = {120, 0.5, 1, 0.2, 20000, 2000};
-static const Pace emulated_host_pace = {70, 4, 4, 1.5, 1500, 200};
-static const Pace local_pace = {1, 0, 1, 0.2, 20000, 2000};
 
 static double workload_seconds(const Workload *workload, const Pace *pace)
 {
@@ -49,18 +34,15 @@ static double overhead_seconds(const Plan *plan, const Variant *variant, const P
     return seconds;
 }
 
-static const Pace *pace_of(TargetKind target, Accel accel)
+static const Pace *pace_of(const TargetKind *kind, Accel accel)
 {
-    if (target == TARGET_LOCAL)
-        return &local_pace;
-    if (target == TARGET_HOST)
-        return accel == ACCEL_EMULATED ? &emulated_host_pace : &server_pace;
-    return accel == ACCEL_KVM ? &kvm_pace : &emulated_pace;
+    const bool is_slowed = accel == ACCEL_EMULATED && kind->emulated_pace.trial_seconds > 0;
+    return is_slowed ? &kind->emulated_pace : &kind->pace;
 }
 
 double estimate_trial_seconds(const Plan *plan, const Variant *variant, Accel accel)
 {
-    const Pace *pace = pace_of(plan->matrix->target, accel);
+    const Pace *pace = pace_of(plan->target_kind, accel);
     double seconds = overhead_seconds(plan, variant, pace);
     FOR_EACH (const Workload, workload, plan->matrix->workloads)
         seconds += workload_seconds(workload, pace);
@@ -79,8 +61,9 @@ int64_t estimate_memory_bytes(const Plan *plan)
 {
     int64_t largest = 0;
     FOR_EACH (const Variant, variant, plan->variants)
-        largest = MAX(largest, plan->matrix->target == TARGET_VM ? variant->asked->vm.memory_bytes
-                                                                 : variant_memory_bytes(variant));
+        largest =
+            MAX(largest, plan->target_kind->has_chosen_memory ? variant->asked->vm.memory_bytes
+                                                              : variant_memory_bytes(variant));
     return largest;
 }
 
@@ -115,10 +98,64 @@ int64_t estimate_disk_bytes(const Plan *plan)
             const char *setup = workload->setup ? workload->setup->sha256 : "";
             if (g_hash_table_add(seen, g_strdup_printf("%d %s", *scale, setup)))
                 data_sets += estimate_data_bytes(*scale);
-            /* Only a VM's copy is an overlay, which grows as it is written to. */
-            if (workload_may_write(workload) || plan->matrix->target != TARGET_VM)
+            if (workload_may_write(workload) || !plan->target_kind->overlays_data)
                 changes = MAX(changes, estimate_data_bytes(*scale));
         }
     }
     return data_sets * count_cluster_kinds(plan) + changes;
+}
+
+int64_t controller_meminfo_bytes(const char *field)
+{
+    g_autofree char *meminfo = NULL;
+    g_file_get_contents("/proc/meminfo", &meminfo, NULL, NULL);
+    g_autofree char *size = line_after(meminfo ?: "", field);
+    int64_t bytes;
+    return size && parse_size(size, &bytes) ? bytes : 0;
+}
+
+/* A campaign that made its controller swap, or meet the OOM killer, would measure that instead. */
+static void check_memory(const Plan *plan, GPtrArray *lacks, GPtrArray *fixes)
+{
+    const int64_t need = estimate_memory_bytes(plan);
+    const int64_t have = controller_meminfo_bytes("MemTotal:");
+    if (have == 0 || need <= have)
+        return;
+    strings_add(lacks, "the largest %s needs %s of memory, and this machine has %s",
+                plan->target_kind->memory_user, format_size(need).text, format_size(have).text);
+    strings_add(fixes, "lower the memory, as with --set %s=SIZE", plan->target_kind->memory_key);
+}
+
+/* The data sets in the cache count as room: either they are the ones needed, or they can go. */
+static void check_disk(const Plan *plan, GPtrArray *lacks, GPtrArray *fixes)
+{
+    g_autofree char *kind = cache_kind_folder(CACHE_DATA);
+    const int64_t need = estimate_disk_bytes(plan);
+    const int64_t unused = free_bytes(kind);
+    const int64_t have = need <= unused ? unused : unused + tree_bytes(kind);
+    if (need <= have)
+        return;
+    strings_add(lacks, "the data needs about %s of disk, and %s has room for %s",
+                format_size(need).text, kind, format_size(have).text);
+    strings_add(fixes, "point XDG_CACHE_HOME at a larger disk");
+}
+
+bool controller_check_capacity(const Plan *plan, GError **error)
+{
+    if (!plan->target_kind->runs_on_controller)
+        return true;
+    g_autoptr(GPtrArray) lacks = list_new(g_free);
+    g_autoptr(GPtrArray) fixes = list_new(g_free);
+    if (plan->matrix->has_quick && !plan->matrix->quick)
+        strings_add(fixes, "add --quick for a small version");
+    if (plan->target_kind->warn_of_capacity)
+        plan->target_kind->warn_of_capacity(plan);
+    check_memory(plan, lacks, fixes);
+    check_disk(plan, lacks, fixes);
+
+    g_autofree char *cause = strings_join(lacks, "\n  ");
+    g_autofree char *hint = strings_join(fixes, "; or ");
+    return lacks->len == 0 ||
+           fail(error, ERROR_NOT_READY, "this machine is too small for %s\n  %s" HINT "%s",
+                plan->matrix->name, cause, hint);
 }

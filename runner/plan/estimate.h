@@ -1,14 +1,22 @@
-/* What a campaign will need, guessed before any boot. */
+/* Estimates of what a campaign will need, made before any boot, and whether the controller has it.
+ */
 #pragma once
 
-#include "accel/accel.h"
 #include "plan/plan.h"
 
 double estimate_trial_seconds(const Plan *plan, const Variant *variant, Accel accel);
-/* All the trials; building images and loading data are not counted. */
+/* Returns the time for all trials. It leaves out building images and loading data. */
 double estimate_campaign_seconds(const Plan *plan, Accel accel);
-/* The largest VM; on other targets, the most that a variant's pools and segment take. */
+/* Returns the memory of the largest VM, or else the most that a variant's pools and segment take.
+ */
 int64_t estimate_memory_bytes(const Plan *plan);
-/* The data sets, and one trial's changes to the largest. */
+/* Returns the room for all data sets, and for one trial's changes to the largest of them. */
 int64_t estimate_disk_bytes(const Plan *plan);
+/* Returns the room for one data set of pgbench's `scale`, with its WAL. */
 int64_t estimate_data_bytes(int scale);
+
+/* Returns a size from the controller's /proc/meminfo, such as "MemTotal:", or 0 if it is missing.
+ */
+int64_t controller_meminfo_bytes(const char *field);
+/* Refuses a plan that runs on the controller and needs more memory or disk than it has. */
+bool controller_check_capacity(const Plan *plan, GError **error);

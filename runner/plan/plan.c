@@ -117,8 +117,8 @@ static bool has_packaged_server(const Recipe *recipe)
 static void check_recipe(Planner *planner, Variant *variant)
 {
     const Settings *asked = variant->asked;
-    const TargetKind target = planner->plan->matrix->target;
-    const Recipe *recipe = target == TARGET_LOCAL ? NULL : recipe_of(planner, asked);
+    const TargetKind *kind = variant->target_kind;
+    const Recipe *recipe = kind->boots ? recipe_of(planner, asked) : NULL;
     if (!recipe)
         return;
     if (recipe->base && asked->build)
@@ -127,7 +127,7 @@ static void check_recipe(Planner *planner, Variant *variant)
                      "use an image made from packages, or install the server in the disk and set "
                      "`bindir`",
                      variant->name);
-    if (target == TARGET_VM && !asked->build && !asked->bindir && has_packaged_server(recipe))
+    if (kind->runs_image && !asked->build && !asked->bindir && has_packaged_server(recipe))
         variant->packaged_version = recipe->postgres;
 }
 
@@ -189,29 +189,29 @@ static bool server_is_unknown(const Matrix *matrix, const Variant *variant)
 static void add_variant(Planner *planner, const GPtrArray *levels)
 {
     const Matrix *matrix = planner->plan->matrix;
+    const TargetKind *kind = planner->plan->target_kind;
     Mistakes *mistakes = planner->mistakes;
     FOR_EACH (const Node, level, levels)
         if (level->kind == NODE_TEXT || level->kind == NODE_LIST)
             return;
-    if (!levels_check_applicable(matrix, levels, mistakes_next(mistakes)))
+    if (!levels_check_applicable(planner->plan, levels, mistakes_next(mistakes)))
         return;
     const bool is_flawed = has_flawed_part(matrix, levels);
     g_autoptr(Variant) variant =
-        variant_new(matrix, levels, is_flawed ? NULL : mistakes_next(mistakes));
+        variant_new(matrix, kind, levels, is_flawed ? NULL : mistakes_next(mistakes));
     if (!variant || (is_flawed && server_is_unknown(matrix, variant)))
         return;
 
     check_recipe(planner, variant);
-    const bool has_sound_cmdline =
-        variant->on_running_kernel || variant_check_cmdline(variant, mistakes);
+    const bool has_sound_cmdline = !kind->boots || variant_check_cmdline(variant, mistakes);
     if (!is_flawed) {
         variant_check_build(variant, mistakes_next(mistakes));
         check_clients(matrix, variant, mistakes_next(mistakes));
         check_wal_level(variant, mistakes_next(mistakes));
     }
     if (!is_flawed && has_sound_cmdline && variant_resolve(variant, mistakes_next(mistakes)) &&
-        matrix->target == TARGET_VM)
-        variant_check_fits_vm(variant, mistakes_next(mistakes));
+        kind->check_variant)
+        kind->check_variant(variant, mistakes_next(mistakes));
     FOR_EACH (const char, warning, variant->warnings)
         strings_add_once(planner->plan->warnings, warning);
     g_ptr_array_add(planner->plan->variants, g_steal_pointer(&variant));
@@ -304,16 +304,19 @@ static void warn_of_twins(Plan *plan)
     }
 }
 
-Plan *plan_new(Matrix *matrix, const char *const *only, int64_t seed, Mistakes *mistakes)
+Plan *plan_new(Matrix *matrix, const TargetKind *target_kind, const char *const *only, int64_t seed,
+               Mistakes *mistakes)
 {
     Plan *plan = g_new(Plan, 1);
     *plan = (Plan){
         .matrix = matrix,
+        .target_kind = target_kind,
         .variants = list_new(variant_free),
         .seed = seed,
         .warnings = list_new(g_free),
         .conditions = pairs_new(),
     };
+    matrix->target = target_kind->starts_vms ? TARGET_VM : TARGET_OTHER;
     if (matrix->variants_unknown || mistakes_overflow(mistakes))
         return plan;
     plan_drop_inapplicable(plan, mistakes_next(mistakes));

@@ -65,7 +65,8 @@ bool plan_resolve_sizes(Plan *plan, GError **error)
 bool plan_check_sizes_travel(const Plan *plan, GError **error)
 {
     const Variant *baseline = plan->variants->pdata[0];
-    if (plan->matrix->target == TARGET_VM || !pairs_get(baseline->asked->shares, "shared_buffers"))
+    if (plan->target_kind->has_chosen_memory ||
+        !pairs_get(baseline->asked->shares, "shared_buffers"))
         return true;
     FOR_EACH (const Workload, workload, plan->matrix->workloads)
         FOR_EACH_VALUE (const DataSize, size, workload->sizes)

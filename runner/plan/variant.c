@@ -1,8 +1,9 @@
 #include "plan/variant.h"
 
+#include <math.h>
+
 #include "base/text.h"
 #include "plan/resolve.h"
-#include "plan/running_kernel.h"
 
 char *variant_name(const GPtrArray *levels)
 {
@@ -59,8 +60,8 @@ static void forget_resolution(Variant *variant)
 bool variant_resolve(Variant *variant, GError **error)
 {
     forget_resolution(variant);
-    if (variant->on_running_kernel)
-        resolve_running_kernel(variant);
+    if (!variant->target_kind->boots)
+        variant->target_kind->observe_kernel(variant);
     else if (!resolve_kernel(variant, error))
         return false;
     return resolve_segment(variant, error);
@@ -73,15 +74,17 @@ static void size_for_memory(Variant *variant, int64_t bytes)
     variant->segment_bytes = estimate_segment_bytes(variant->asked);
 }
 
-Variant *variant_new(const Matrix *matrix, const GPtrArray *levels, GError **error)
+Variant *variant_new(const Matrix *matrix, const TargetKind *target_kind, const GPtrArray *levels,
+                     GError **error)
 {
     g_autoptr(Variant) variant = g_new(Variant, 1);
     *variant = (Variant){
+        .target_kind = target_kind,
         .name = variant_name(levels),
         .levels = g_ptr_array_new(),
         .source = matrix_combine(matrix, levels, error),
         .segment_is_estimate = true,
-        .on_running_kernel = matrix->target == TARGET_LOCAL,
+        .on_running_kernel = !target_kind->boots,
         .warnings = list_new(g_free),
         .defaults = pairs_new(),
     };
@@ -93,8 +96,8 @@ Variant *variant_new(const Matrix *matrix, const GPtrArray *levels, GError **err
     Fields fields = fields_open(variant->source, "a variant");
     variant->asked = settings_read(&fields);
     fields_close(&fields, NULL);
-    const int64_t memory = variant->on_running_kernel ? running_kernel_memory_bytes()
-                                                      : variant->asked->vm.memory_bytes;
+    const int64_t memory =
+        target_kind->memory_bytes ? target_kind->memory_bytes() : variant->asked->vm.memory_bytes;
     size_for_memory(variant, memory);
     return g_steal_pointer(&variant);
 }
@@ -122,4 +125,18 @@ void variant_free(Variant *variant)
     g_ptr_array_unref(variant->warnings);
     g_ptr_array_unref(variant->defaults);
     g_free(variant);
+}
+
+int64_t variant_memory_bytes(const Variant *variant)
+{
+    /* In floating point, as a mistyped count of gigabytes can overflow an integer. */
+    const Expected *expected = &variant->expected;
+    const double segment = (double)variant->segment_bytes;
+    double total = expected->segment_page_kb == SMALL_PAGE_KB ? segment : 0;
+    for (Pool pool = 0; pool < POOL_COUNT; pool++) {
+        const double reserved = (double)MAX(expected->pages[pool], 0) * pool_page_kb(pool) * KIB;
+        const bool holds_segment = pool_page_kb(pool) == expected->segment_page_kb;
+        total += holds_segment ? fmax(reserved, segment) : reserved;
+    }
+    return (int64_t)fmin(total, 0x1p60);
 }

@@ -4,6 +4,7 @@
 #include "base/digest.h"
 #include "config/matrix.h"
 #include "kernel/cmdline_effect.h"
+#include "plan/target_kind.h"
 
 typedef enum {
     SEGMENT_MMAP,
@@ -41,7 +42,8 @@ typedef struct {
     int64_t bound_bytes; /* what the node of bind:N must hold in the segment's pages; else 0 */
 } Expected;
 
-typedef struct {
+struct Variant {
+    const TargetKind *target_kind;
     char *name;        /* "1g/mmap" */
     GPtrArray *levels; /* a node of the matrix for each factor; its key is the level's name */
     Node *source;      /* the merged settings, for the positions in error messages */
@@ -49,19 +51,20 @@ typedef struct {
     int packaged_version;  /* the major version of its server, if that is Debian's own; else 0 */
     int64_t segment_bytes; /* the whole shared segment, on 4 kB pages */
     bool segment_is_estimate;
-    bool on_running_kernel; /* the controller's, as it is: nothing boots */
+    bool on_running_kernel; /* superseded by target_kind->boots */
     Applied applied;
     Expected expected;
     GPtrArray *warnings; /* strings: what is doubtful, but no reason to refuse */
     /* Pair: its server's defaults, where the variants' servers differ. Preparation fills it. */
     GPtrArray *defaults;
-} Variant;
+};
 
 /* The name of the variant that these levels make. */
 char *variant_name(const GPtrArray *levels);
 
 /* Reads what the variant asks, less any value that the matrix has reported as a mistake. */
-Variant *variant_new(const Matrix *matrix, const GPtrArray *levels, GError **error);
+Variant *variant_new(const Matrix *matrix, const TargetKind *target_kind, const GPtrArray *levels,
+                     GError **error);
 /* Adds each mistake of its cmdline, and is true if there is none. */
 bool variant_check_cmdline(const Variant *variant, Mistakes *mistakes);
 /* Resolves it with an estimate of its segment. Refuses one that cannot work. */
@@ -75,7 +78,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Variant, variant_free)
 
 /* The memory that its pools and its segment take. */
 int64_t variant_memory_bytes(const Variant *variant);
-/* Refuses a variant whose VM cannot be built, or has no room for its pools and segment. */
-bool variant_check_fits_vm(const Variant *variant, GError **error);
 /* How many 1 GB pages a VM with this much memory can reserve. */
 int64_t vm_gigabyte_pages(int64_t memory_bytes);

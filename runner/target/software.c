@@ -6,6 +6,8 @@
 #include "base/file.h"
 #include "base/text.h"
 
+#define DEBIAN_VERSIONS "/usr/lib/postgresql"
+#define PG_CONFIG_SECONDS 60
 #define READ_SECONDS 600
 #define SHA256_DIGITS 64
 #define MOST_NAMES_SHOWN 5
@@ -183,4 +185,37 @@ char *software_changes(const GPtrArray *before, const GPtrArray *after)
     add_clause(clauses, gone, "is gone", "are gone");
     add_clause(clauses, added, "is new", "are new");
     return clauses->len > 0 ? strings_join(clauses, "; ") : NULL;
+}
+
+static bool has_server(const char *bindir)
+{
+    g_autofree char *path = path_join(bindir, "postgres");
+    return g_file_test(path, G_FILE_TEST_IS_EXECUTABLE);
+}
+
+static char *newest_of_debian(void)
+{
+    g_autoptr(GPtrArray) versions = folder_list(DEBIAN_VERSIONS);
+    const char *newest = NULL;
+    FOR_EACH (const char, version, versions) {
+        g_autofree char *bindir = path_join(DEBIAN_VERSIONS, version, "bin");
+        if (has_server(bindir) && (!newest || strverscmp(version, newest) > 0))
+            newest = version;
+    }
+    return newest ? path_join(DEBIAN_VERSIONS, newest, "bin") : NULL;
+}
+
+char *controller_bindir(GError **error)
+{
+    g_autofree char *bindir = newest_of_debian()
+                                  ?: process_read(&(Command){.argv = ARGV("pg_config", "--bindir")},
+                                                  PG_CONFIG_SECONDS, NULL);
+    if (bindir && has_server(g_strchomp(bindir)))
+        return g_steal_pointer(&bindir);
+    error_set(error, ERROR_NOT_READY,
+              "this machine has no PostgreSQL server, in " DEBIAN_VERSIONS
+              " or where pg_config says" HINT
+              "install one (on Debian, the package postgresql), or name its programs' folder with "
+              "--set bindir=DIR");
+    return NULL;
 }

@@ -7,6 +7,9 @@
 
 #include "target/target.h"
 
+/* Returns the folder of the controller's PostgreSQL, for variants that name no other. */
+char *controller_bindir(GError **error);
+
 GPtrArray *software_read(Shell *shell, const PgPaths *paths, const Variant *variant,
                          const Matrix *matrix, GError **error);
 /* Fails with ERROR_NOT_READY if it no longer is as `system` lists it. */

@@ -5,8 +5,6 @@
 #include "plan/plan.h"
 #include "shell/shell.h"
 
-typedef struct Target Target;
-
 typedef struct {
     const Variant *variant;  /* chooses the system and the machine's size */
     const char *cmdline;     /* the parameters under test; may be empty */

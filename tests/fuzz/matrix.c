@@ -2,6 +2,7 @@
 #include "harness.h"
 
 #include "plan/estimate.h"
+#include "target/kinds.h"
 
 static void check_plan(const Plan *plan)
 {
@@ -17,13 +18,14 @@ void fuzz(GBytes *input)
     g_autofree char *text = fuzz_string(input);
     const char *last_line = strrchr(text, '\n') ?: "";
     const char *const sets[] = {g_str_has_prefix(last_line, "\n#") ? last_line + 2 : NULL, NULL};
-    const Overrides overrides = {.sets = sets, .target = strlen(text) % (TARGET_LOCAL + 1)};
+    const Overrides overrides = {.sets = sets};
+    const TargetKind *kind = target_kinds[strlen(text) % 3];
 
     g_autofree char *path = fuzz_file("matrix.yaml", input);
     g_autoptr(GError) error = NULL;
     g_autoptr(Mistakes) mistakes = mistakes_new();
     Matrix *matrix = matrix_read(path, &overrides, mistakes);
-    g_autoptr(Plan) plan = matrix ? plan_new(matrix, NULL, 1, mistakes) : NULL;
+    g_autoptr(Plan) plan = matrix ? plan_new(matrix, kind, NULL, 1, mistakes) : NULL;
     const bool is_sound = mistakes_report(mistakes, &error);
     assert_result_or_refusal(is_sound, error);
     if (is_sound)

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "suite.h"
+#include "target/kinds.h"
 
 static char *save_matrix(const char *text)
 {
@@ -21,18 +22,24 @@ Matrix *matrix_of(const char *text, const Overrides *overrides, GError **error)
 Plan *plan_keeping(Matrix *matrix, const char *const *only, GError **error)
 {
     g_autoptr(Mistakes) mistakes = mistakes_new();
-    g_autoptr(Plan) plan = plan_new(matrix, only, 1, mistakes);
+    g_autoptr(Plan) plan = plan_new(matrix, target_kinds[0], only, 1, mistakes);
     return mistakes_report(mistakes, error) ? g_steal_pointer(&plan) : NULL;
 }
 
-Plan *try_plan(const char *text, const Overrides *overrides, GError **error)
+Plan *try_plan_on(const TargetKind *kind, const char *text, const Overrides *overrides,
+                  GError **error)
 {
     g_autofree char *path = save_matrix(text);
     g_autoptr(Mistakes) mistakes = mistakes_new();
     Matrix *matrix = matrix_read(path, overrides ?: &(Overrides){0}, mistakes);
     g_assert_true(tree_remove(path, NULL));
-    g_autoptr(Plan) plan = matrix ? plan_new(matrix, NULL, 1, mistakes) : NULL;
+    g_autoptr(Plan) plan = matrix ? plan_new(matrix, kind, NULL, 1, mistakes) : NULL;
     return mistakes_report(mistakes, error) ? g_steal_pointer(&plan) : NULL;
+}
+
+Plan *try_plan(const char *text, const Overrides *overrides, GError **error)
+{
+    return try_plan_on(target_kinds[0], text, overrides, error);
 }
 
 Plan *plan_of(const char *text, const Overrides *overrides)

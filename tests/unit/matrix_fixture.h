@@ -12,6 +12,9 @@ Matrix *matrix_of(const char *text, const Overrides *overrides, GError **error);
 Plan *plan_keeping(Matrix *matrix, const char *const *only, GError **error);
 /* Plans whatever could be read, as a command does. NULL where there are mistakes. */
 Plan *try_plan(const char *text, const Overrides *overrides, GError **error);
+/* Plans as try_plan does, but for `kind` in place of VMs. */
+Plan *try_plan_on(const TargetKind *kind, const char *text, const Overrides *overrides,
+                  GError **error);
 /* The matrix must be sound. */
 Plan *plan_of(const char *text, const Overrides *overrides);
 Variant *variant_at(const Plan *plan, unsigned index);

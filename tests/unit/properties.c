@@ -7,6 +7,7 @@
 #include "matrix_fixture.h"
 #include "shell/shell_backend.h"
 #include "suite.h"
+#include "target/kinds.h"
 #include "target/vm/template.h"
 #include "yaml/yaml_file.h"
 
@@ -141,10 +142,10 @@ PROPERTY(a_matrix_with_any_value_anywhere_is_planned_or_refused, 1500)
         replace_some_value(random, document);
 
     g_autofree char *text = yaml_format(document);
-    const Overrides overrides = {.duration = up_to(random, 1) ? "1s" : NULL,
-                                 .target = up_to(random, TARGET_LOCAL)};
+    const Overrides overrides = {.duration = up_to(random, 1) ? "1s" : NULL};
+    const TargetKind *kind = target_kind_named(one_of(random, ARGV("vm", "host", "local")));
     g_autoptr(GError) error = NULL;
-    g_autoptr(Plan) plan = try_plan(text, &overrides, &error);
+    g_autoptr(Plan) plan = try_plan_on(kind, text, &overrides, &error);
     if (plan)
         g_assert_no_error(error);
     else

@@ -7,7 +7,6 @@
 #include "base/cache.h"
 #include "base/file.h"
 #include "base/message.h"
-#include "plan/running_kernel.h"
 #include "shell/local_shell.h"
 #include "target/data_folders.h"
 #include "target/local/local_system.h"
@@ -33,7 +32,7 @@ static bool local_prepare(Target *target, const Plan *plan, GError **error)
     Local *local = (Local *)target;
     /* First what fails quickly. */
     FOR_EACH (const Variant, variant, plan->variants)
-        if (!running_kernel_check_pool(variant, error) ||
+        if (!local_check_pool(variant, error) ||
             (variant->asked->build && !sources_get(local->sources, variant->asked->build, error)))
             return false;
     if (!local_home_make(&local->home, local->workspace, error))
@@ -66,7 +65,7 @@ static const System *local_system_of(Target *target, const Variant *variant)
 
 static bool local_check_fits(Target *target G_GNUC_UNUSED, const Variant *variant, GError **error)
 {
-    return running_kernel_check_pool(variant, error);
+    return local_check_pool(variant, error);
 }
 
 static void local_stop(Target *target)

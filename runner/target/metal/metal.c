@@ -1,5 +1,4 @@
-#include "target/metal/metal.h"
-
+/* The target that reboots a host over SSH for each trial, and restores it afterwards. */
 #include "base/asset.h"
 #include "base/file.h"
 #include "base/message.h"
@@ -12,6 +11,7 @@
 #include "host/test_boot.h"
 #include "kernel/cpu_list.h"
 #include "kernel/host_parameters.h"
+#include "postgres/precheck.h"
 #include "power/serial_console.h"
 #include "target/data_folders.h"
 #include "target/metal/host_software.h"
@@ -279,8 +279,16 @@ static bool preflight(Host *host, Plan *plan, GError **error)
     return true;
 }
 
-Target *host_target_open(const HostSettings *settings, const Workspace *workspace, Plan *plan,
-                         GError **error)
+/* Asks the host's own PostgreSQL, if it has one yet, about the settings and scripts. */
+static bool precheck(const Host *host, const Plan *plan, GError **error)
+{
+    const char *bindir = host->facts->bindir;
+    g_autoptr(Mistakes) mistakes = mistakes_new();
+    precheck_installed(plan, host->connection->shell, *bindir ? bindir : NULL, mistakes);
+    return mistakes_report(mistakes, error);
+}
+
+static Target *host_open(TargetRequest *request, Plan *plan, Workspace *workspace, GError **error)
 {
     static const TargetOps ops = {
         .prepare = host_prepare,
@@ -295,6 +303,7 @@ Target *host_target_open(const HostSettings *settings, const Workspace *workspac
         .restore = host_restore,
         .close = host_close,
     };
+    const HostSettings *settings = request->host;
     Host *host = g_new(Host, 1);
     *host = (Host){
         .target = {.ops = &ops,
@@ -323,16 +332,49 @@ Target *host_target_open(const HostSettings *settings, const Workspace *workspac
     target->machine_id = host->machine_id;
     target->accelerator = host_accelerator(host->facts);
     target->cpus = (int)cpu_list_count(settings->client_cpus ?: host->facts->cpus);
-    return g_steal_pointer(&target);
+    request->accel = streq(target->accelerator, "emulated") ? ACCEL_EMULATED : ACCEL_KVM;
+    return precheck(host, plan, error) ? g_steal_pointer(&target) : NULL;
 }
 
-Shell *host_target_shell(const Target *target)
+static bool host_check_machine(TargetRequest *request, Plan *plan, GError **error)
 {
-    return ((const Host *)target)->connection->shell;
+    g_autoptr(Workspace) workspace = workspace_open(error);
+    g_autoptr(Target) target = workspace ? host_open(request, plan, workspace, error) : NULL;
+    progress_clear();
+    return target != NULL;
 }
 
-const char *host_target_bindir(const Target *target)
+static bool host_recover(const TargetRequest *request, GError **error)
 {
-    const char *bindir = ((const Host *)target)->facts->bindir;
-    return *bindir ? bindir : NULL;
+    g_autoptr(Workspace) workspace = workspace_open(error);
+    if (!workspace)
+        return false;
+    g_autoptr(HostConnection) connection = host_connection_new(request->host, workspace->runtime);
+    bool was_leased;
+    return lease_restore(connection, false, &was_leased, error);
 }
+
+static const char *const keys_of_vms[] = {"image", "vm", NULL};
+
+const TargetKind host_kind = {
+    .name = "host",
+    .words = {.description = "a host",
+              .emulated_subject = "The host was",
+              .rerun_options = " --host NAME",
+              .systems_differ = true},
+    .option = "host",
+    .option_help = "reboot this declared host in place of VMs; several share the rounds",
+    .takes_hosts = true,
+    .boots = true,
+    .inapplicable = {.ignored = keys_of_vms,
+                     .machine = "a host",
+                     .reason = "which a host cannot",
+                     .alternative = "run it in VMs; on a host, vary `kernel`, `bindir` or `build`"},
+    /* A server's firmware may well take ten times as long to boot. */
+    .pace = {120, 0.5, 1, 0.2, 20000, 2000},
+    .emulated_pace = {70, 4, 4, 1.5, 1500, 200},
+    .memory_user = "server",
+    .check_machine = host_check_machine,
+    .open = host_open,
+    .recover = host_recover,
+};

@@ -120,7 +120,7 @@ static const System *vm_system_of(Target *target, const Variant *variant)
 
 static bool vm_check_fits(Target *target G_GNUC_UNUSED, const Variant *variant, GError **error)
 {
-    return variant_check_fits_vm(variant, error);
+    return vm_check_variant(variant, error);
 }
 
 static void vm_stop(Target *target)

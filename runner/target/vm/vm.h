@@ -1,12 +1,15 @@
-/* The target that boots an image in QEMU, through libvirt's embedded driver. */
+/*
+ * The target that boots an image in QEMU, through libvirt. vm_kind.c has what planning needs, and
+ * vm.c runs the trials.
+ */
 #pragma once
 
-#include "accel/accel.h"
-#include "base/workspace.h"
 #include "target/target.h"
 
-/* `accel` is settled already. The workspace must outlive the target. */
+/* `accel` must not be ACCEL_AUTO. The workspace must outlive the target. */
 Target *vm_target_new(Workspace *workspace, Accel accel, const char *libvirt_uri);
 
 /* Refuses, with no boot, a `pin`, `backing` or `filesystem` that the controller cannot give. */
 bool vm_check_controller(const Plan *plan, GError **error);
+/* Refuses a variant whose VM cannot be built, or has no room for its pools and segment. */
+bool vm_check_variant(const Variant *variant, GError **error);

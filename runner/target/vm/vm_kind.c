@@ -1,7 +1,10 @@
-/* Whether a variant's VM can be built, and its pools and segment fit in it. */
-#include <math.h>
-
+/* VMs as a kind of target: whether a variant fits in its VM, and how that target is opened. */
+#include "base/message.h"
 #include "plan/resolve.h"
+#include "postgres/precheck.h"
+#include "target/software.h"
+#include "target/vm/daemon.h"
+#include "target/vm/vm.h"
 
 /* For the kernel, sshd, pgbench and the server's private memory. */
 #define GUEST_RESERVE_BYTES (384 * MIB)
@@ -17,32 +20,18 @@ int64_t vm_gigabyte_pages(int64_t memory_bytes)
     return MAX(1, memory_bytes / GIB - 3);
 }
 
-int64_t variant_memory_bytes(const Variant *variant)
+static Position position_of_memory_use(const Variant *variant)
 {
-    /* In floating point, as a mistyped count of gigabytes can overflow an integer. */
-    const Expected *expected = &variant->expected;
-    const double segment = (double)variant->segment_bytes;
-    double total = expected->segment_page_kb == SMALL_PAGE_KB ? segment : 0;
-    for (Pool pool = 0; pool < POOL_COUNT; pool++) {
-        const double reserved = (double)MAX(expected->pages[pool], 0) * pool_page_kb(pool) * KIB;
-        const bool holds_segment = pool_page_kb(pool) == expected->segment_page_kb;
-        total += holds_segment ? fmax(reserved, segment) : reserved;
-    }
-    return (int64_t)fmin(total, 0x1p60);
-}
-
-static Position position_to_blame(const Variant *variant)
-{
-    const Node *const suspects[] = {
+    const Node *const settings[] = {
         variant_setting(variant, NULL, "hugepages"),
         variant_setting(variant, "vm", "memory"),
         variant_setting(variant, NULL, "append"),
         variant_setting(variant, "postgres", "shared_buffers"),
         variant_setting(variant, NULL, "cmdline"),
     };
-    for (size_t i = 0; i < G_N_ELEMENTS(suspects); i++)
-        if (suspects[i])
-            return suspects[i]->at;
+    for (size_t i = 0; i < G_N_ELEMENTS(settings); i++)
+        if (settings[i])
+            return settings[i]->at;
     return variant_position(variant, NULL);
 }
 
@@ -58,13 +47,13 @@ static bool check_memory(const Variant *variant, GError **error)
         enough_gb = MAX(enough_gb, gigabyte_pages == 1 ? 3 : gigabyte_pages + 3);
 
     if (set_aside + GUEST_RESERVE_BYTES > memory)
-        error_set_at(error, position_to_blame(variant),
+        error_set_at(error, position_of_memory_use(variant),
                      "%s leaves the guest no memory: huge pages and the shared segment take %s "
                      "of its %s, and the rest needs %s",
                      variant->name, format_size(set_aside).text, format_size(memory).text,
                      format_size(GUEST_RESERVE_BYTES).text);
     else if (gigabyte_pages > vm_gigabyte_pages(memory))
-        error_set_at(error, position_to_blame(variant),
+        error_set_at(error, position_of_memory_use(variant),
                      "%s reserves %s of 1 GB, but a VM with %s of memory has room for %s",
                      variant->name, format_count(gigabyte_pages, "page").text,
                      format_size(memory).text, format_integer(vm_gigabyte_pages(memory)).text);
@@ -126,8 +115,69 @@ static bool check_bound_node(const Variant *variant, GError **error)
     return true;
 }
 
-bool variant_check_fits_vm(const Variant *variant, GError **error)
+bool vm_check_variant(const Variant *variant, GError **error)
 {
     return check_shape(variant, error) && check_memory(variant, error) &&
            check_bound_node(variant, error);
 }
+
+static void precheck(const TargetRequest *request, const Plan *plan, Mistakes *mistakes)
+{
+    g_autofree char *bindir = controller_bindir(NULL);
+    precheck_packaged(plan, bindir, mistakes);
+    if (request->libvirt_uri && mistakes_count(mistakes) == 0)
+        daemon_check_plan(plan, mistakes_next(mistakes));
+}
+
+static void warn_of_too_few_cpus(const Plan *plan)
+{
+    int cpus = 0;
+    FOR_EACH (const Variant, variant, plan->variants)
+        cpus = MAX(cpus, variant->asked->vm.cpus);
+    if (cpus > (int)g_get_num_processors())
+        say_warning("the largest VM has %d CPUs, and this machine only %u: they will take turns",
+                    cpus, g_get_num_processors());
+}
+
+static bool check_request(const TargetRequest *request, GError **error)
+{
+    return !request->libvirt_uri || daemon_check_uri(request->libvirt_uri, error);
+}
+
+static bool check_machine(TargetRequest *request G_GNUC_UNUSED, Plan *plan, GError **error)
+{
+    return vm_check_controller(plan, error);
+}
+
+static Target *open_vms(TargetRequest *request, Plan *plan G_GNUC_UNUSED, Workspace *workspace,
+                        GError **error)
+{
+    if (!accel_choose(request->accel, &request->accel, error))
+        return NULL;
+    return vm_target_new(workspace, request->accel, request->libvirt_uri);
+}
+
+const TargetKind vm_kind = {
+    .name = "vm",
+    .words = {.description = "a VM under KVM",
+              .emulated_description = "an emulated VM",
+              .says_virtual = true,
+              .emulated_subject = "The VMs were",
+              .rerun_options = ""},
+    .starts_vms = true,
+    .boots = true,
+    .runs_on_controller = true,
+    .runs_image = true,
+    .has_chosen_memory = true,
+    .overlays_data = true,
+    .check_variant = vm_check_variant,
+    .precheck = precheck,
+    .pace = {5, 0.5, 1, 0.2, 20000, 2000},
+    .emulated_pace = {12.5, 4, 4, 1.5, 1500, 200},
+    .memory_user = "VM",
+    .memory_key = "vm.memory",
+    .warn_of_capacity = warn_of_too_few_cpus,
+    .check_request = check_request,
+    .check_machine = check_machine,
+    .open = open_vms,
+};

@@ -1,0 +1,153 @@
+/* This machine as a kind of target. It takes the controller's running kernel as it is. */
+#include "base/file.h"
+#include "base/text.h"
+#include "plan/estimate.h"
+#include "plan/resolve.h"
+#include "postgres/precheck.h"
+#include "target/local/local.h"
+#include "target/local/local_system.h"
+#include "target/software.h"
+
+#define MM_FOLDER "/sys/kernel/mm"
+
+static int64_t memory_bytes(void)
+{
+    return controller_meminfo_bytes("MemTotal:");
+}
+
+/* Returns the mode in force, which the kernel puts in brackets: "always [never]". */
+static const char *shmem_thp_mode(void)
+{
+    g_autofree char *modes = NULL;
+    g_file_get_contents(MM_FOLDER "/transparent_hugepage/shmem_enabled", &modes, NULL, NULL);
+    g_auto(GStrv) parts = g_strsplit_set(modes ?: "", "[]", 3);
+    return g_strv_length(parts) == 3 ? g_intern_string(parts[1]) : NULL;
+}
+
+/* Applies nothing, and notes the kernel settings that decide the segment's pages. */
+static void observe_kernel(Variant *variant)
+{
+    variant->applied.cmdline = g_strdup("");
+    variant->applied.kernel_files = pairs_new();
+
+    Expected *expected = &variant->expected;
+    expected->kernel_files = pairs_new();
+    for (Pool pool = 0; pool < POOL_COUNT; pool++)
+        expected->pages[pool] = PAGES_UNKNOWN;
+    Pool default_pool;
+    const bool is_known = pool_of_size(controller_meminfo_bytes("Hugepagesize:"), &default_pool);
+    expected->default_page_kb = pool_page_kb(is_known ? default_pool : POOL_2M);
+    expected->shmem_thp = shmem_thp_mode();
+}
+
+static char *pool_file(Pool pool, const char *name)
+{
+    return g_strdup_printf(MM_FOLDER "/hugepages/hugepages-%skB/%s",
+                           format_integer(pool_page_kb(pool)).text, name);
+}
+
+static int64_t pool_counter(Pool pool, const char *name)
+{
+    g_autofree char *path = pool_file(pool, name);
+    g_autofree char *text = NULL;
+    return g_file_get_contents(path, &text, NULL, NULL) ? g_ascii_strtoll(text, NULL, 10) : 0;
+}
+
+bool local_check_pool(const Variant *variant, GError **error)
+{
+    Pool pool;
+    if (!pool_of_size(variant->expected.segment_page_kb * KIB, &pool))
+        return true;
+    const int64_t room_to_grow =
+        pool_counter(pool, "nr_overcommit_hugepages") - pool_counter(pool, "surplus_hugepages");
+    const int64_t have = pool_counter(pool, "free_hugepages") -
+                         pool_counter(pool, "resv_hugepages") + MAX(room_to_grow, 0);
+    const int64_t need = pages_to_hold(variant->segment_bytes, pool);
+    if (have >= pages_to_hold(least_segment_bytes(variant), pool))
+        return true;
+
+    g_autofree char *path = pool_file(pool, "nr_hugepages");
+    return fail(error, ERROR_NOT_READY,
+                "%s needs %s%s of %s, and this machine has %s free" HINT
+                "--local changes no kernel setting: raise %s yourself, or run in VMs",
+                variant->name, variant->segment_is_estimate ? "about " : "",
+                format_count(need, "page").text, page_size_text(pool).text,
+                format_integer(have).text, path);
+}
+
+/* On this machine `bindir` is relative to the file that sets it, as other paths are. */
+static void anchor_bindir(Node *settings)
+{
+    Node *bindir = node_get(settings, "bindir");
+    if (!bindir || bindir->kind != NODE_TEXT)
+        return;
+    g_autofree char *folder = position_folder(bindir->at);
+    g_autofree char *base = g_canonicalize_filename(folder, NULL);
+    g_autofree char *written = bindir->text;
+    bindir->text = g_canonicalize_filename(written, base);
+}
+
+static void adapt_plan(Plan *plan)
+{
+    const Matrix *matrix = plan->matrix;
+    if (matrix->reboots_each_measurement)
+        strings_add(plan->warnings,
+                    "Under --local, `reboot: measurement` restarts only the server.");
+    anchor_bindir(matrix->document);
+    anchor_bindir(matrix->top);
+    FOR_EACH (const Node, factor, matrix->factors->children)
+        FOR_EACH (Node, level, factor->children)
+            anchor_bindir(level);
+}
+
+/* The controller's PostgreSQL says nothing of the nodes to which a campaign is submitted. */
+static void precheck(const TargetRequest *request, const Plan *plan, Mistakes *mistakes)
+{
+    if (request->is_submitted)
+        return;
+    g_autofree char *bindir = controller_bindir(NULL);
+    precheck_installed(plan, NULL, bindir, mistakes);
+}
+
+static bool check_machine(TargetRequest *request G_GNUC_UNUSED, Plan *plan, GError **error)
+{
+    return local_check_bindirs(plan, error);
+}
+
+static Target *open_local(TargetRequest *request G_GNUC_UNUSED, Plan *plan G_GNUC_UNUSED,
+                          Workspace *workspace, GError **error G_GNUC_UNUSED)
+{
+    return local_target_new(workspace);
+}
+
+static const char *const keys_of_vms[] = {"image", "vm", NULL};
+static const char *const keys_of_kernels[] = {"cmdline", "append", "hugepages", "sysctl",
+                                              "sysfs",   "kernel", NULL};
+
+const TargetKind local_kind = {
+    .name = "local",
+    .words = {.description = "the controller itself (--local)",
+              .emulated_subject = "The machine was",
+              .caveat = "There were no reboots: every trial ran on the controller as it was, "
+                        "beside its other programs, and met the caches and memory that earlier "
+                        "ones left.",
+              .rerun_options = " --local"},
+    .option = "local",
+    .option_help = "on this machine, with no boots",
+    .runs_on_controller = true,
+    .inapplicable = {.ignored = keys_of_vms,
+                     .refused = keys_of_kernels,
+                     .machine = "this machine",
+                     .reason = "but --local boots nothing and changes no kernel setting",
+                     .alternative =
+                         "run it in VMs; on this machine, vary `postgres`, `bindir` or `build`"},
+    .adapt_plan = adapt_plan,
+    .memory_bytes = memory_bytes,
+    .observe_kernel = observe_kernel,
+    .precheck = precheck,
+    .pace = {1, 0, 1, 0.2, 20000, 2000},
+    .memory_user = "server",
+    .memory_key = "postgres.shared_buffers",
+    .check_machine = check_machine,
+    .open = open_local,
+};
