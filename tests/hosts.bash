@@ -51,7 +51,7 @@ fingerprint() {
 	END
 }
 
-assert_given_back() {
+assert_restored() {
 	fingerprint | diff before -
 }
 
@@ -64,7 +64,7 @@ assert_refused() {
 	assert_stderr_has "$2"
 	assert_equal "$(boot_id)" "$boot"
 	[ ! -e out ]
-	assert_given_back
+	assert_restored
 }
 
 # Its trials last until the test ends them.

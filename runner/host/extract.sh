@@ -1,5 +1,5 @@
 #!/bin/sh
-# Runs on the controller: copies a folder out of a qcow2 disk with one ext4, into SCRATCH/files.
+# Copies a folder out of a qcow2 disk with one ext4 into SCRATCH/files. It runs on the controller.
 #
 # usage: extract.sh DISK FOLDER SCRATCH
 set -eu

@@ -1,7 +1,7 @@
 #!/bin/sh
 # Describes this host in lines of NAME=VALUE, and changes nothing. What it lacks is left empty.
 #
-# usage: survey.sh BINDIR DATADIR SETS_NAME LEASE
+# usage: host-facts.sh BINDIR DATADIR SETS_NAME LEASE
 bindir=$1 datadir=$2 sets=$2/$3 lease=$4
 export PATH="$PATH:/usr/sbin:/sbin" LC_ALL=C
 exec 2>/dev/null
@@ -20,15 +20,15 @@ first_existing() {
 	done
 }
 
-# Why GRUB could not boot an entry of ours exactly once.
+# Prints why GRUB could not boot labrun's entry exactly once, if there is a reason.
 grub_obstacle() {
 	{ [ -n "$folder" ] && has "$grub-editenv" && has "$grub-probe"; } ||
 		{ echo "GRUB is not installed" && return; }
 	grep -q BOOT_IMAGE= /proc/cmdline || { echo "GRUB did not start this boot" && return; }
 	grep -q 'save_env next_entry' "$folder/grub.cfg" ||
-		{ echo "its grub.cfg knows no one-shot entry" && return; }
+		{ echo "the host's grub.cfg knows no one-shot entry" && return; }
 	grep -q custom.cfg "$folder/grub.cfg" ||
-		{ echo "its grub.cfg does not read custom.cfg" && return; }
+		{ echo "the host's grub.cfg does not read custom.cfg" && return; }
 
 	block=$(first_existing "$folder/grubenv" "$folder")
 	under=$({ "$grub-probe" --target=abstraction "$block" && "$grub-probe" --target=fs "$block"; } |
@@ -43,7 +43,7 @@ grub_obstacle() {
 
 kexec_obstacle() {
 	if [ ! -e /sys/kernel/kexec_loaded ]; then
-		echo "its kernel has no kexec"
+		echo "the host's kernel has no kexec"
 	elif [ "$(cat /proc/sys/kernel/kexec_load_disabled)" = 1 ]; then
 		echo "kexec is disabled until the next boot"
 	elif [ ! -d /run/systemd/system ]; then
@@ -55,7 +55,7 @@ kexec_obstacle() {
 	fi
 }
 
-# The host file's, if it is whole; with none given, the newest that is.
+# Prints the host file's bindir, or else the newest one, provided that it has all the programs.
 find_bindir() {
 	if [ -n "$bindir" ]; then
 		echo "$bindir"
@@ -67,7 +67,7 @@ find_bindir() {
 	done
 }
 
-# Why the server could not keep its data below NEAREST, the part of the datadir that exists.
+# Prints why the server could not keep its data below $1, the part of the datadir that exists.
 datadir_obstacle() {
 	if [ -e "$datadir/PG_VERSION" ]; then
 		echo "it is the folder of a PostgreSQL cluster"

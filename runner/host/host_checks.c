@@ -1,18 +1,27 @@
 #include "host/host_checks.h"
 
+#include <poll.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/message.h"
 #include "base/requirements.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "base/wait.h"
 #include "kernel/cpu_list.h"
 #include "kernel/host_parameters.h"
 #include "plan/estimate.h"
+#include "power/power.h"
 
-/* For the kernel, the host's own services, pgbench and the server's private memory. */
+/* The memory for the kernel, the host's services, pgbench and the server's private use. */
 #define HOST_RESERVE_BYTES (512 * MIB)
+#define ANSWER_SECONDS 600
+#define CONFIRM_HINT "correct `power` in the host file; if it is right, add `confirmed: true` to it"
 
 const BootMethod *host_boot_method(const HostSettings *host, const HostFacts *facts)
 {
-    /* kexec skips the firmware, and some drivers do not survive it: never without being asked. */
+    /* Some drivers do not survive kexec, so a host with GRUB uses it only when asked to. */
     const bool has_grub = *facts->grub_folder;
     if (host->boot == BOOT_KEXEC || (host->boot == BOOT_DETECT && !has_grub))
         return *facts->kexec_obstacle ? NULL : &kexec_method;
@@ -24,14 +33,14 @@ static void check_system(GPtrArray *requirements, const HostFacts *facts)
     const char *name = "system";
     if (!streq(facts->architecture, "x86_64"))
         requirements_add(requirements, REQUIREMENT_LACKING, name, "use an x86-64 machine",
-                         "it is %s", facts->architecture);
+                         "the architecture is %s", facts->architecture);
     else if (*facts->container)
         requirements_add(requirements, REQUIREMENT_LACKING, name,
                          "name the machine that runs the container",
-                         "it is a container, which cannot boot a kernel");
+                         "the host is a container, which cannot boot a kernel");
     else if (*facts->missing_tools)
         requirements_add(requirements, REQUIREMENT_LACKING, name,
-                         "install coreutils, util-linux, awk and tar", "it lacks %s",
+                         "install coreutils, util-linux, awk and tar", "the host lacks %s",
                          facts->missing_tools);
     else
         requirements_add(requirements, REQUIREMENT_MET, name, NULL, "%s, Linux %s, %s, %s",
@@ -63,19 +72,20 @@ static void check_free(GPtrArray *requirements, const HostSettings *host, const 
         return;
     }
     if (strstr(facts->cmdline, TOKEN_PARAMETER))
-        requirements_add(requirements, REQUIREMENT_LACKING, "lock", "reboot it",
-                         "free, but it still runs a test boot");
+        requirements_add(requirements, REQUIREMENT_LACKING, "lock", "reboot the host",
+                         "the host is free, but it still runs a test boot");
     else
-        requirements_add(requirements, REQUIREMENT_MET, "lock", NULL, "no campaign holds it");
+        requirements_add(requirements, REQUIREMENT_MET, "lock", NULL, "no campaign holds the host");
 
     if (*facts->other_postgres)
-        requirements_add(
-            requirements, host->allow_other_postgres ? REQUIREMENT_LIMITED : REQUIREMENT_LACKING,
-            "other PostgreSQL",
-            host->allow_other_postgres ? "stop it, or it takes memory and CPU time from every trial"
-                                       : "stop and disable it, or set `allow_other_postgres: true`",
-            "someone's server runs as process %s, and every reboot would stop it",
-            facts->other_postgres);
+        requirements_add(requirements,
+                         host->allow_other_postgres ? REQUIREMENT_LIMITED : REQUIREMENT_LACKING,
+                         "other PostgreSQL",
+                         host->allow_other_postgres
+                             ? "stop that server, or it takes memory and CPU time from every trial"
+                             : "stop and disable that server, or set `allow_other_postgres: true`",
+                         "someone's server runs as process %s, and every reboot would stop it",
+                         facts->other_postgres);
 }
 
 static void check_boot(GPtrArray *requirements, const HostSettings *host, const HostFacts *facts)
@@ -84,9 +94,10 @@ static void check_boot(GPtrArray *requirements, const HostSettings *host, const 
     const char *grub = facts->grub_obstacle;
     const char *kexec = facts->kexec_obstacle;
     if (!*facts->kernel || !*facts->initramfs)
-        requirements_add(
-            requirements, REQUIREMENT_LACKING, "boot", "reboot it into a kernel that is installed",
-            "/boot lacks the kernel or the initramfs of the running %s", facts->release);
+        requirements_add(requirements, REQUIREMENT_LACKING, "boot",
+                         "reboot the host into a kernel that is installed",
+                         "/boot lacks the kernel or the initramfs of the running %s",
+                         facts->release);
     else if (method == &grub_method)
         requirements_add(requirements, REQUIREMENT_MET, "boot", NULL,
                          "GRUB under %s, through a one-shot entry", facts->firmware);
@@ -102,8 +113,8 @@ static void check_boot(GPtrArray *requirements, const HostSettings *host, const 
         requirements_add(requirements, REQUIREMENT_LACKING, "boot",
                          "set `boot: grub` in the host file", "%s", kexec);
     else
-        requirements_add(requirements, REQUIREMENT_LACKING, "boot", "make either of them work",
-                         "%s, and %s", grub, kexec);
+        requirements_add(requirements, REQUIREMENT_LACKING, "boot",
+                         "make either GRUB or kexec work", "%s, and %s", grub, kexec);
 }
 
 static void check_postgres(GPtrArray *requirements, const HostSettings *host,
@@ -122,8 +133,8 @@ static void check_postgres(GPtrArray *requirements, const HostSettings *host,
                          "labrun will install it, with no cluster");
     else
         requirements_add(requirements, REQUIREMENT_LACKING, name,
-                         "install it, and set `bindir` in the host file",
-                         "none was found, and there is no apt");
+                         "install PostgreSQL, and set `bindir` in the host file",
+                         "no PostgreSQL was found, and there is no apt");
 
     if (*facts->datadir_obstacle)
         requirements_add(requirements, REQUIREMENT_LACKING, "data",
@@ -150,17 +161,18 @@ static void check_tuning(GPtrArray *requirements, const HostSettings *host, cons
 {
     g_auto(GStrv) governors = g_strsplit(facts->governors, " ", -1);
     if (host->governor)
-        requirements_add(
-            requirements,
-            g_strv_contains((const char *const *)governors, host->governor) ? REQUIREMENT_MET
-                                                                            : REQUIREMENT_LACKING,
-            "governor", "name one that it offers, or remove `governor`", "%s; the host offers %s",
-            host->governor, *facts->governors ? facts->governors : "none");
+        requirements_add(requirements,
+                         g_strv_contains((const char *const *)governors, host->governor)
+                             ? REQUIREMENT_MET
+                             : REQUIREMENT_LACKING,
+                         "governor", "name a governor that the host offers, or remove `governor`",
+                         "%s; the host offers %s", host->governor,
+                         *facts->governors ? facts->governors : "none");
     if (host->turbo != TURBO_AS_FOUND)
         requirements_add(requirements, *facts->turbo_switch ? REQUIREMENT_MET : REQUIREMENT_LACKING,
-                         "turbo", "set it in the firmware, and remove `turbo`", "%s",
+                         "turbo", "set turbo in the firmware, and remove `turbo`", "%s",
                          *facts->turbo_switch ? facts->turbo_switch
-                                              : "the kernel has no switch for it");
+                                              : "the kernel has no switch for turbo");
     check_cpus(requirements, "server_cpus", host->server_cpus, facts);
     check_cpus(requirements, "client_cpus", host->client_cpus, facts);
 }
@@ -179,13 +191,13 @@ GPtrArray *host_check(const HostSettings *host, const HostFacts *facts)
 bool host_check_disk(const HostSettings *host, const HostFacts *facts, const Plan *plan,
                      GError **error)
 {
-    /* The cached sets count as room: they may be the ones needed. Each copy checks again. */
-    const int64_t requirement = estimate_disk_bytes(plan);
-    return requirement <= facts->free_bytes + facts->cached_bytes ||
+    /* Cached data sets count as room, since they may be the ones needed. Each copy checks again. */
+    const int64_t needed = estimate_disk_bytes(plan);
+    return needed <= facts->free_bytes + facts->cached_bytes ||
            fail(error, ERROR_NOT_READY,
                 "the data needs about %s, and %s has %s free in %s" HINT
                 "set `datadir` to a larger disk, or lower the scale",
-                format_size(requirement).text, host->name, format_size(facts->free_bytes).text,
+                format_size(needed).text, host->name, format_size(facts->free_bytes).text,
                 host->datadir);
 }
 
@@ -197,10 +209,68 @@ bool host_check_memory(const HostSettings *host, const HostFacts *facts, const V
                     "%s needs 1 GB pages, which the CPU of %s lacks" HINT
                     "run the other variants with --only",
                     variant->name, host->name);
-    const int64_t requirement = variant_memory_bytes(variant) + HOST_RESERVE_BYTES;
-    return requirement <= facts->memory_bytes ||
-           fail(error, ERROR_NOT_READY,
-                "%s needs %s of memory, and %s has %s" HINT "shrink its pool or shared_buffers",
-                variant->name, format_size(requirement).text, host->name,
-                format_size(facts->memory_bytes).text);
+    const int64_t needed = variant_memory_bytes(variant) + HOST_RESERVE_BYTES;
+    return needed <= facts->memory_bytes || fail(error, ERROR_NOT_READY,
+                                                 "%s needs %s of memory, and %s has %s" HINT
+                                                 "shrink its pool of huge pages or shared_buffers",
+                                                 variant->name, format_size(needed).text,
+                                                 host->name, format_size(facts->memory_bytes).text);
+}
+
+bool bmc_check(const HostSettings *host, const HostFacts *facts, GPtrArray *requirements)
+{
+    const PowerSettings *power = &host->power;
+    if (power->kind == POWER_NONE) {
+        requirements_add(
+            requirements, REQUIREMENT_LIMITED, "power", "add `power` to the host file",
+            "no power control: a hang stops the campaign until someone resets the host");
+        return false;
+    }
+
+    g_autofree char *control = power_describe(power);
+    g_autofree char *uuid = NULL;
+    g_autoptr(GError) error = NULL;
+    if (!power_identify(power, &uuid, &error)) {
+        g_auto(GStrv) parts = g_strsplit(error->message, HINT, 2);
+        requirements_add(requirements, REQUIREMENT_LACKING, "power",
+                         parts[1] ?: "check `power` in the host file", "%s", parts[0]);
+        return false;
+    }
+
+    const bool matches = uuid && *facts->uuid && power_uuid_matches(uuid, facts->uuid);
+    if (matches || power->confirmed) {
+        requirements_add(requirements, REQUIREMENT_MET, "power", NULL, "%s, %s", control,
+                         matches ? "which has this host's UUID" : "which the host file confirms");
+        return true;
+    }
+    requirements_add(requirements, REQUIREMENT_LIMITED, "power", CONFIRM_HINT,
+                     "%s may be another machine's: its UUID is %s, and the host's is %s", control,
+                     uuid ?: "unknown", *facts->uuid ? facts->uuid : "unknown");
+    return false;
+}
+
+static bool user_agrees(void)
+{
+    struct pollfd input = {.fd = STDIN_FILENO, .events = POLLIN};
+    for (Wait wait = wait_for(ANSWER_SECONDS); poll(&input, 1, 0) <= 0;)
+        if (!wait_more(&wait, "an answer", NULL))
+            return false;
+    char answer[16];
+    return fgets(answer, sizeof answer, stdin) &&
+           g_regex_match_simple("^\\s*y(es)?\\s*$", answer, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
+bool bmc_confirm(const HostSettings *host, const GPtrArray *requirements, GError **error)
+{
+    const char *detail = NULL;
+    FOR_EACH (const Requirement, requirement, requirements)
+        if (streq(requirement->name, "power"))
+            detail = requirement->detail;
+
+    if (isatty(STDIN_FILENO) && isatty(STDERR_FILENO)) {
+        say("%s.\nMay labrun cut the power there when %s hangs? [y/N]", detail, host->name);
+        if (user_agrees())
+            return true;
+    }
+    return interrupt_check(error) && fail(error, ERROR_NOT_READY, "%s" HINT CONFIRM_HINT, detail);
 }

@@ -1,18 +1,26 @@
-/* What a survey says of a host's fitness. Pure judging: nothing here contacts it. */
+/* Judges from a host's facts whether a campaign can run on it. Nothing here changes the host. */
 #pragma once
 
-#include "host/boot_method.h"
 #include "host/host_facts.h"
+#include "host/test_boot.h"
 #include "plan/plan.h"
 
-/* A list of Requirement, from base/requirements.h. */
+/* Returns a list of Requirement, from base/requirements.h. */
 GPtrArray *host_check(const HostSettings *host, const HostFacts *facts);
 
-/* The method that the host file asks for, or else the best; NULL if that cannot work. */
+/* Returns the method that the host file asks for, or else the best. NULL if that cannot work. */
 const BootMethod *host_boot_method(const HostSettings *host, const HostFacts *facts);
 
-/* These refuse, with need and have, what the host is too small for. */
+/* These two refuse what the host is too small for, and say how much it needs and has. */
 bool host_check_disk(const HostSettings *host, const HostFacts *facts, const Plan *plan,
                      GError **error);
 bool host_check_memory(const HostSettings *host, const HostFacts *facts, const Variant *variant,
                        GError **error);
+
+/*
+ * Asks the host file's BMC for its UUID, and adds a Requirement. Returns whether the BMC is known
+ * to be this host's: the wrong one would cut the power of somebody else's server.
+ */
+bool bmc_check(const HostSettings *host, const HostFacts *facts, GPtrArray *requirements);
+/* Asks the user to confirm a BMC that bmc_check could not match. Fails without a terminal. */
+bool bmc_confirm(const HostSettings *host, const GPtrArray *requirements, GError **error);

@@ -8,11 +8,10 @@
 #include "base/wait.h"
 #include "kernel/host_parameters.h"
 #include "power/power.h"
-#include "shell/ssh.h"
 
 #define COMMAND_SECONDS 60
-#define KNOCK_EVERY_SECONDS 1.0
-/* If it hung on its way down, the first one starts the test boot, which may hang too. */
+#define RETRY_SECONDS 1.0
+/* If the host hung while shutting down, the first cycle starts the test boot, which may hang. */
 #define MOST_POWER_CYCLES 2
 
 HostConnection *host_connection_new(const HostSettings *host, const char *runtime)
@@ -36,7 +35,7 @@ void host_connection_free(HostConnection *connection)
     g_free(connection);
 }
 
-/* A boot id is the kernel's, so this sees through aliases, tunnels and containers. */
+/* A boot id belongs to the kernel, so this check sees through aliases, tunnels and containers. */
 static bool check_is_not_controller(const HostConnection *connection, GError **error)
 {
     g_autofree char *own = g_strstrip(file_read_tail("/proc/sys/kernel/random/boot_id"));
@@ -64,11 +63,12 @@ static bool ask_to_end(HostConnection *connection, GError **error)
     return output_check(&output, "rebooting", error) || error_reclassify(error, ERROR_NOT_READY);
 }
 
-static bool greet(HostConnection *connection, GError **error)
+/* Reads which boot answers. Fails if that boot is ending, or is the controller's own. */
+static bool identify_boot(HostConnection *connection, GError **error)
 {
-    const RemoteCommand hello = {.argv = SCRIPT("runner/host/hello.sh", "")};
+    const RemoteCommand ask = {.argv = SCRIPT("runner/host/boot-state.sh", "")};
     g_autofree char *answer =
-        shell_read(connection->shell, "greeting", &hello, COMMAND_SECONDS, error);
+        shell_read(connection->shell, "identifying the boot", &ask, COMMAND_SECONDS, error);
     if (!answer)
         return false;
     g_free(connection->boot_id);
@@ -82,9 +82,9 @@ static bool greet(HostConnection *connection, GError **error)
     const bool is_stopping = streq(state, "stopping");
     if (!is_stopping && !streq(connection->boot_id, connection->ending_boot_id))
         return true;
-    /* The request may have been lost with a connection. */
+    /* The request to reboot is repeated, since it may have been lost with a connection. */
     return (is_stopping || ask_to_end(connection, error)) &&
-           fail(error, ERROR_FAILED, "it has not finished shutting down");
+           fail(error, ERROR_FAILED, "the host has not finished shutting down");
 }
 
 static bool log_in(HostConnection *connection, GError **error)
@@ -93,27 +93,26 @@ static bool log_in(HostConnection *connection, GError **error)
     g_autoptr(GPtrArray) options = list_new(g_free);
     FOR_EACH (const char, option, connection->host->ssh_options)
         strings_add_all(options, option, NULL);
-    /* For ssh the first value wins, so the user's can replace these. */
+    /* For ssh the first value wins, so the user's options can replace these. */
     strings_add_all(options, "-oConnectTimeout=20", "-oForwardAgent=no", NULL);
     const SshRequest request = {connection->host->ssh, argv_of(options), connection->runtime, true};
     connection->shell = ssh_open(&request, error);
-    if (connection->shell && greet(connection, error))
+    if (connection->shell && identify_boot(connection, error))
         return true;
     disconnect(connection);
     return false;
 }
 
-/* The fix, where the failure shows that the host is up but does not let us in; else NULL. */
+/* Returns the fix for a failed login that no power cycle could cure, and NULL for any other. */
 static const char *fix_for_refusal(const GError *failure)
 {
-    if (g_str_has_prefix(failure->message, "sudo failed") &&
-        !strstr(failure->message, "connection"))
+    if (error_is(failure, ERROR_SUDO_REFUSED))
         return "log in as root, or as a user with passwordless sudo";
-    if (strstr(failure->message, "Host key verification failed"))
+    if (error_is(failure, ERROR_HOST_KEY))
         return "log in once with ssh, and check the host's key";
-    if (text_holds_any(failure->message, ARGV("Permission denied", "authentication failures")))
+    if (error_is(failure, ERROR_LOGIN_REFUSED))
         return "ssh must get in without asking anything: use a key, or an agent";
-    if (strstr(failure->message, "Could not resolve hostname"))
+    if (error_is(failure, ERROR_HOST_NAME))
         return "check `ssh` in the host file, and this machine's resolver";
     return NULL;
 }
@@ -133,19 +132,19 @@ bool host_connect(HostConnection *connection, GError **error)
 {
     g_autoptr(GError) failure = NULL;
     return log_in(connection, &failure) ||
-           fail_to_reach(connection, failure, "check that it is up, and `ssh` in its host file",
-                         error);
+           fail_to_reach(connection, failure,
+                         "check that the host is up, and check `ssh` in its host file", error);
 }
 
 /* Past the deadline, `error` is that of the last attempt. */
-static bool knock_until_deadline(HostConnection *connection, GError **error)
+static bool log_in_until_deadline(HostConnection *connection, GError **error)
 {
     const double deadline = now() + connection->host->boot_seconds;
     while (!log_in(connection, error)) {
         if (!error_is(*error, ERROR_FAILED) || now() > deadline)
             return false;
         g_clear_error(error);
-        for (Wait pause = wait_for(KNOCK_EVERY_SECONDS); wait_more_regardless(&pause);)
+        for (Wait pause = wait_for(RETRY_SECONDS); wait_more_regardless(&pause);)
             if (!interrupt_check(error))
                 return false;
     }
@@ -154,26 +153,28 @@ static bool knock_until_deadline(HostConnection *connection, GError **error)
 
 bool host_reach(HostConnection *connection, GError **error)
 {
-    if (connection->shell && greet(connection, NULL))
+    if (connection->shell && identify_boot(connection, NULL))
         return true;
 
     const HostSettings *host = connection->host;
     for (int cycles = 0;; cycles++) {
         g_autoptr(GError) failure = NULL;
-        if (knock_until_deadline(connection, &failure))
+        if (log_in_until_deadline(connection, &failure))
             return true;
         if (!connection->may_power_cycle)
-            return fail_to_reach(connection, failure,
-                                 "see its console, and reset it by hand if it hangs; with `power` "
-                                 "in the host file, a campaign does that itself",
-                                 error);
+            return fail_to_reach(
+                connection, failure,
+                "look at the host's console, and reset it by hand if it hangs; with `power` "
+                "in the host file, a campaign does that itself",
+                error);
         if (cycles == MOST_POWER_CYCLES || !error_is(failure, ERROR_FAILED) ||
             fix_for_refusal(failure))
-            return fail_to_reach(connection, failure, "see its console, and the network", error);
+            return fail_to_reach(connection, failure,
+                                 "look at the host's console, and check the network", error);
 
-        g_autofree char *means = power_describe(&host->power);
+        g_autofree char *control = power_describe(&host->power);
         say("%s has not answered for %s: power-cycling it through %s", host->name,
-            format_duration(host->boot_seconds).text, means);
+            format_duration(host->boot_seconds).text, control);
         connection->power_cycles++;
         if (!power_cycle(&host->power, error))
             return false;

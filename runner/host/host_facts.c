@@ -3,7 +3,7 @@
 #include "base/asset.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "host/places.h"
+#include "host/lease.h"
 
 #define FACTS_SECONDS 300
 
@@ -13,7 +13,7 @@ HostFacts *host_facts_read(const HostConnection *connection, GError **error)
     const RemoteCommand command = {.argv = SCRIPT("runner/host/host-facts.sh", host->bindir ?: "",
                                                   host->datadir, SETS_FOLDER, LEASE_FOLDER)};
     g_autofree char *output =
-        shell_read(connection->shell, "surveying the host", &command, FACTS_SECONDS, error);
+        shell_read(connection->shell, "reading the host's facts", &command, FACTS_SECONDS, error);
     return output ? host_facts_parse(output) : NULL;
 }
 

@@ -1,9 +1,9 @@
-/* What a host is like, read in one command that changes nothing. Judging it is elsewhere. */
+/* Reads facts about a host, in one command that changes nothing. host_checks.h judges them. */
 #pragma once
 
 #include "host/host_connection.h"
 
-/* Strings are never NULL; what the host lacks is empty. survey.sh says what each one means. */
+/* No string is NULL: what the host lacks is empty. host-facts.sh shows where each comes from. */
 typedef struct {
     const char *system;
     const char *suite;
@@ -32,8 +32,8 @@ typedef struct {
     const char *turbo_switch;
     const char *gigabyte_pages;
     int64_t memory_bytes;
-    int64_t free_bytes;   /* where the data goes */
-    int64_t cached_bytes; /* of data sets */
+    int64_t free_bytes;   /* the free space where the data goes */
+    int64_t cached_bytes; /* the size of the cached data sets */
     GStringChunk *strings;
 } HostFacts;
 
@@ -42,5 +42,5 @@ HostFacts *host_facts_parse(const char *output);
 void host_facts_free(HostFacts *facts);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(HostFacts, host_facts_free)
 
-/* "emulated", "kvm", or NULL for hardware and all else. */
+/* Returns "emulated" or "kvm" for such a virtual machine, and NULL for any other host. */
 const char *host_accelerator(const HostFacts *facts);

@@ -1,9 +1,10 @@
 #!/bin/sh
 # Installs packages, but no PostgreSQL cluster, and nothing that changes how this host boots.
 #
-# usage: install.sh NO_CLUSTER_FILE DEBS_FOLDER 'PACKAGE...'
+# usage: install-packages.sh NO_CLUSTER_FILE DEBS_FOLDER 'PACKAGE...'
 #
-# With an empty DEBS_FOLDER, they come from this host's own sources.
+# With an empty DEBS_FOLDER, the packages come from this host's own sources. Exit code 69 says that
+# those sources could not supply them.
 set -eu
 no_cluster=$1 debs=$2 packages=$3
 export PATH="$PATH:/usr/sbin:/sbin" LC_ALL=C DEBIAN_FRONTEND=noninteractive NEEDRESTART_SUSPEND=1
@@ -21,11 +22,11 @@ else
 	# shellcheck disable=SC2086 # a list of names
 	set -- install $packages
 	apt_get update || echo "apt-get update failed; trying with the lists at hand"
-	apt_get --download-only "$@" || { echo "its own apt cannot fetch them" && exit 1; }
+	apt_get --download-only "$@" || { echo "the host's apt cannot fetch the packages" && exit 69; }
 fi
 
 if apt_get --simulate "$@" | grep -E '^Inst (linux-image|grub|shim|initramfs-tools|dracut)'; then
-	echo "that would change how this host boots"
+	echo "installing the packages would change how this host boots"
 	exit 1
 fi
 
@@ -37,7 +38,7 @@ fi
 mkdir -p "${no_cluster%/*}"
 echo 'create_main_cluster = false' >"$no_cluster"
 case $packages in
-# By default, that package turns every reboot into a kexec.
+# By default, kexec-tools turns every reboot into a kexec.
 *kexec-tools*) echo 'kexec-tools kexec-tools/load_kexec boolean false' | debconf-set-selections ;;
 esac
 

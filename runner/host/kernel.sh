@@ -1,6 +1,7 @@
 #!/bin/sh
-# Describes the kernel of this release that the host has, if any. Or places the one on standard
-# input, whose modules are there already, and makes its initramfs. No hook of /etc/kernel runs.
+# `find` describes the host's kernel of this release, if it has one. `place` stores the kernel from
+# standard input, whose modules are there already, and makes its initramfs. No hook of /etc/kernel
+# runs.
 #
 # usage: kernel.sh find RELEASE
 #        kernel.sh place RELEASE KERNEL INITRAMFS
@@ -26,10 +27,10 @@ depmod "$release"
 if command -v mkinitramfs >/dev/null; then
 	settings=$(mktemp -d)
 	trap 'rm -r "$settings" "/boot/config-$release"' EXIT
-	# It refuses to work without this.
+	# mkinitramfs refuses to work without this line in the kernel's configuration.
 	echo CONFIG_RD_GZIP=y >"/boot/config-$release"
 	cp -RL /etc/initramfs-tools/. "$settings"
-	# Only this machine's drivers, as /boot may be small; and a compression that all kernels read.
+	# /boot may be small, so only this machine's drivers go in. Every kernel can read gzip.
 	printf 'MODULES=dep\nCOMPRESS=gzip\nCOMPRESSLEVEL=1\n' >"$settings/conf.d/zz-labrun"
 	mkinitramfs -d "$settings" -o "$initramfs" "$release"
 elif command -v dracut >/dev/null; then

@@ -1,7 +1,9 @@
 #!/bin/sh
+# Loads a kernel, which `systemctl kexec` then starts.
+#
 # usage: kexec.sh KERNEL INITRAMFS CMDLINE
 set -eu
 export PATH="$PATH:/usr/sbin:/sbin"
 
-# Never --reuse-cmdline: it puts the old parameters first, where the old pool sizes would win.
+# --reuse-cmdline would put the old parameters first, where the old sizes of huge page pools win.
 exec kexec --kexec-syscall-auto --load "$1" --initrd="$2" --command-line="$3"

@@ -3,30 +3,95 @@
 #include <unistd.h>
 
 #include "base/asset.h"
+#include "base/digest.h"
+#include "base/file.h"
 #include "base/journal.h"
 #include "base/message.h"
 #include "base/text.h"
 #include "base/wait.h"
-#include "host/lease_token.h"
-#include "host/places.h"
+#include "power/power.h"
 
 #define COMMAND_SECONDS 120
-/* It may wait for an installation to end, and then remove a large data set. */
+/* An undo may wait for an installation to end, and then remove a large data set. */
 #define UNDO_SECONDS 3600
 #define RESTORE_ATTEMPTS 3
-
 #define LEASE_SCRIPT(...) SCRIPT("runner/host/lease.sh", LEASE_FOLDER, __VA_ARGS__)
+
+/* The controller's half of a lease: a file with the token, locked while the campaign lives. */
+typedef struct {
+    char *path;
+    Fd fd;
+    char *token; /* NULL unless a campaign of this controller holds the host, or died holding it */
+} LeaseToken;
+
+static void lease_token_close(LeaseToken *token_file)
+{
+    fd_close(&token_file->fd);
+    g_free(token_file->path);
+    g_free(token_file->token);
+    g_free(token_file);
+}
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LeaseToken, lease_token_close)
+
+/* A host file that was edited to name another machine or BMC counts as another host. */
+static char *lease_token_name(const HostSettings *host)
+{
+    g_autofree char *power = host->power.kind == POWER_NONE ? NULL : power_describe(&host->power);
+    g_autoptr(Digest) digest = digest_new();
+    digest_add(digest, host->ssh);
+    digest_add_strings(digest, host->ssh_options);
+    digest_add(digest, power);
+    return digest_key(digest, "host");
+}
+
+/* Fails while a campaign that still runs has the file open. */
+static LeaseToken *lease_token_open(const HostSettings *host, GError **error)
+{
+    g_autofree char *folder =
+        path_join(g_get_user_state_dir(), "labrun", "hosts", g_get_host_name());
+    if (!folder_make(folder, error))
+        return NULL;
+
+    g_autofree char *name = lease_token_name(host);
+    g_autoptr(LeaseToken) token_file = g_new0(LeaseToken, 1);
+    token_file->path = path_join(folder, name);
+    token_file->fd = file_open_for_lock(token_file->path, 0600, error);
+    if (token_file->fd < 0)
+        return NULL;
+    if (!file_try_lock(token_file->fd, FILE_LOCK_EXCLUSIVE)) {
+        error_set(error, ERROR_NOT_READY,
+                  "a campaign that still runs on this machine holds %s" HINT
+                  "wait for that campaign, or interrupt it, which restores the host",
+                  host->name);
+        return NULL;
+    }
+    file_sync(folder, NULL);
+    g_autofree char *token = g_strstrip(file_read_tail(token_file->path));
+    token_file->token = *token ? g_steal_pointer(&token) : NULL;
+    return g_steal_pointer(&token_file);
+}
+
+/* Writes the token to the disk. A NULL token says that the host is free. */
+static bool lease_token_set(LeaseToken *token_file, const char *token, GError **error)
+{
+    g_free(token_file->token);
+    token_file->token = g_strdup(token);
+    const ssize_t length = token ? (ssize_t)strlen(token) : 0;
+    return (pwrite(token_file->fd, token ?: "", length, 0) == length &&
+            ftruncate(token_file->fd, length) == 0 && fsync(token_file->fd) == 0) ||
+           fail_errno(error, "write", token_file->path);
+}
 
 struct Lease {
     HostConnection *connection;
     LeaseToken *token_file;
 };
 
-/* What the host says of its lease. All are NULL where there is none. */
+/* The lease as the host records it. All fields are NULL if the host is free. */
 typedef struct {
     char *token;
     char *owner;
-    char *cmdline; /* of the normal boot in which it was taken */
+    char *cmdline; /* the cmdline of the normal boot in which the lease was taken */
 } Holder;
 
 static void holder_clear(Holder *holder)
@@ -70,7 +135,7 @@ Lease *lease_take(HostConnection *connection, const char *purpose, GError **erro
     const RemoteCommand take = {.argv = LEASE_SCRIPT("take", token, owner)};
     if (shell_run(connection->shell, "locking the host", &take, COMMAND_SECONDS, error))
         return lease;
-    /* It may have been taken just as the signal came. */
+    /* The lock may have been taken just before a signal came. */
     lease_release(lease, NULL);
     return NULL;
 }
@@ -114,30 +179,32 @@ bool lease_run(Lease *lease, const char *what, const RemoteCommand *command, dou
         strings_add_all(argv, *word, NULL);
     for (const char *const *word = command->argv; *word; word++)
         strings_add_all(argv, *word, NULL);
-    const RemoteCommand held = {.argv = argv_of(argv), .input = command->input};
-    return shell_run(lease->connection->shell, what, &held, seconds, error);
+    RemoteCommand locked = *command;
+    locked.argv = argv_of(argv);
+    return shell_run(lease->connection->shell, what, &locked, seconds, error);
 }
 
 static bool return_to_normal_boot(HostConnection *connection, const Holder *holder, GError **error)
 {
     const char *name = connection->host->name;
     if (host_is_in_test_boot(connection, NULL)) {
-        progress("giving %s back: rebooting it as it was", name);
+        progress("restoring %s: rebooting it into its normal boot", name);
         if (!host_reboot(connection, "reboot", error))
             return false;
     }
     if (host_is_in_test_boot(connection, NULL))
         return fail(error, ERROR_FAILED, "%s came back in a test boot", name);
     if (!streq(connection->cmdline, holder->cmdline))
-        say_warning("the normal boot of %s has changed since it was taken\n  then: %s\n  now:  %s",
-                    name, holder->cmdline, connection->cmdline);
+        say_warning(
+            "the normal boot of %s has changed since the campaign began\n  then: %s\n  now:  %s",
+            name, holder->cmdline, connection->cmdline);
     return true;
 }
 
 static bool undo_and_unlock(Lease *lease, GError **error)
 {
     HostConnection *connection = lease->connection;
-    progress("giving %s back: undoing the changes", connection->host->name);
+    progress("restoring %s: undoing the changes", connection->host->name);
     g_auto(Holder) holder = {0};
     if (!host_reach(connection, error) || !read_holder(connection, &holder, error))
         return false;
@@ -151,7 +218,7 @@ static bool undo_and_unlock(Lease *lease, GError **error)
         !return_to_normal_boot(connection, &holder, error) ||
         !shell_run(connection->shell, "unlocking the host", &release, COMMAND_SECONDS, error))
         return false;
-    say("%s is given back, in its normal boot", connection->host->name);
+    say("%s is restored, and runs its normal boot", connection->host->name);
     return true;
 }
 
@@ -159,8 +226,7 @@ bool lease_release(Lease *lease, GError **error)
 {
     const char *name = lease->connection->host->name;
     if (interrupt_signal())
-        say("giving %s back; interrupt again to leave that to `labrun host restore %s`", name,
-            name);
+        say("restoring %s; interrupt again to leave that to `labrun host restore %s`", name, name);
     interrupt_acknowledge();
 
     /* Each step can be repeated, so a connection that drops costs only an attempt. */
@@ -175,8 +241,8 @@ bool lease_release(Lease *lease, GError **error)
     lease_token_close(lease->token_file);
     g_free(lease);
     return !failure || fail(error, ERROR_NOT_READY,
-                            "%s has NOT been given back: %s" HINT
-                            "once it answers, run `labrun host restore %s`",
+                            "%s has NOT been restored: %s" HINT
+                            "once the host answers, run `labrun host restore %s`",
                             name, failure->message, name);
 }
 
@@ -186,7 +252,7 @@ bool lease_restore(HostConnection *connection, bool force, bool *was_held, GErro
     if (!token_file)
         return false;
 
-    /* The campaign that left the claim had made sure of the switch, and may have hung the host. */
+    /* The campaign that left the token had verified the BMC, and may have hung the host. */
     connection->may_power_cycle = token_file->token && connection->host->power.kind != POWER_NONE;
     progress("reaching %s", connection->host->name);
     g_auto(Holder) holder = {0};
@@ -202,9 +268,10 @@ bool lease_restore(HostConnection *connection, bool force, bool *was_held, GErro
         if (!force)
             return fail(error, ERROR_NOT_READY,
                         "%s is held by %s, which may still be running" HINT
-                        "restore it from there; if that campaign is surely dead, add --force",
+                        "restore the host from that controller; if that campaign is surely dead, "
+                        "add --force",
                         connection->host->name, holder.owner);
-        /* Not written: a later restore must not take it as leave to use the switch. */
+        /* The token is not saved, or a later restore would take the BMC as verified. */
         g_free(token_file->token);
         token_file->token = g_strdup(holder.token);
     }

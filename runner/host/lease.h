@@ -1,33 +1,45 @@
 /*
- * A campaign's hold on a host: a lock that names its owner, and the record of what to undo.
+ * A lease is a campaign's exclusive use of a host: a lock that names its owner, and a record of the
+ * changes to undo.
  *
- * Both are on the host's disk, so they survive reboots and the controller. The controller keeps a
- * claim too, locked while the campaign lives: by that, a killed campaign is told from a live one.
+ * Both are on the host's disk, so they survive reboots and the controller. The controller keeps the
+ * lease's token in a file that is locked while the campaign lives. That lock tells a campaign that
+ * was killed from one that still runs.
  */
 #pragma once
 
 #include "host/host_connection.h"
 
+/* These are all the folders that labrun uses on a host. Only SETS_FOLDER outlasts a lease. */
+#define LEASE_FOLDER "/var/lib/labrun-lease"
+#define RUN_FOLDER "/run/labrun"
+#define SOFTWARE_FOLDER "/opt/labrun"
+/* GRUB can read test kernels below /boot, and update-grub does not list those in a subfolder. */
+#define KERNELS_FOLDER "/boot/labrun"
+/* These two are in the host file's `datadir`, which may hold other things too. */
+#define SETS_FOLDER "labrun-sets"
+#define LIVE_FOLDER "labrun-live"
+
 typedef enum {
     CHANGE_NEW_PATH,    /* a file or folder that does not exist yet */
-    CHANGE_KERNEL_PART, /* likewise: /lib/modules/RELEASE or /boot/config-RELEASE */
-    CHANGE_SERVER,      /* a server may run in this data directory */
-    CHANGE_GRUB,        /* the entry in this folder of GRUB's, and its one-shot variable */
-    CHANGE_KEXEC,       /* a kernel may be loaded; the path does not count */
+    CHANGE_KERNEL_PART, /* a new /lib/modules/RELEASE or /boot/config-RELEASE */
+    CHANGE_SERVER,      /* a data directory in which a server may run */
+    CHANGE_GRUB,        /* the entry and the one-shot variable in this folder of GRUB's */
+    CHANGE_KEXEC,       /* a kernel that may be loaded for kexec; the path is ignored */
 } Change;
 
 typedef struct Lease Lease;
 
-/* The link must be connected, in the host's normal boot, and must outlive the lease. */
+/* The connection must be open, to the host's normal boot, and must outlive the lease. */
 Lease *lease_take(HostConnection *connection, const char *purpose, GError **error);
 
-/* Comes before the change. Fails if a path that should be new is not. */
+/* Records a change before it is made. Fails if a path that should be new exists already. */
 bool lease_record(Lease *lease, Change change, const char *path, GError **error);
 
 /* Fails with ERROR_NOT_READY if the host has been taken from this campaign. */
 bool lease_check(Lease *lease, GError **error);
 
-/* Runs a long change, which an undoing waits for even if the connection has been lost. */
+/* Runs a command that changes the host. An undo waits for it, even if the connection was lost. */
 bool lease_run(Lease *lease, const char *what, const RemoteCommand *command, double seconds,
                GError **error);
 
@@ -35,7 +47,7 @@ bool lease_run(Lease *lease, const char *what, const RemoteCommand *command, dou
 bool lease_release(Lease *lease, GError **error);
 
 /*
- * The same for a campaign that was killed. Another controller's takes `force`, since it may be
- * alive. Sets `was_held`.
+ * Releases the lease of a campaign that was killed, and sets `was_held` if there was one. A lease
+ * of another controller needs `force`, since that campaign may still run.
  */
 bool lease_restore(HostConnection *connection, bool force, bool *was_held, GError **error);

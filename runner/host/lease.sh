@@ -1,5 +1,5 @@
 #!/bin/sh
-# The lock on this host, and the record of what its holder has changed, for undo.sh.
+# Keeps the lock on this host, and the record of its holder's changes, which undo.sh reads.
 #
 # usage: lease.sh FOLDER show ''
 #        lease.sh FOLDER take TOKEN OWNER
@@ -24,7 +24,7 @@ show)
 	exit
 	;;
 take)
-	# A rename fails where the folder exists, so one of two rivals wins, with all its files.
+	# A rename fails where the folder exists, so one of two campaigns wins, with all its files.
 	draft=$lease.$token
 	trap 'rm -rf "$draft"' EXIT
 	mkdir "$draft"
@@ -62,7 +62,7 @@ record)
 	sync "$lease/changes" "$lease"
 	;;
 run)
-	# Into a file: a lost connection must not end apt halfway through with SIGPIPE.
+	# Output goes to a file, so that a lost connection cannot end apt halfway with SIGPIPE.
 	log=$(mktemp "$lease/log.XXXXXX")
 	status=0
 	flock --close "$lease/token" "$@" >"$log" 2>&1 || status=$?

@@ -5,7 +5,7 @@
 set -eu
 cpu=$1 governor=$2 turbo=$3
 
-# In ticks, of which a CPU has 100 in a second. Waiting for a disk counts as work.
+# Sets $work to the busy ticks so far: a CPU has 100 each second. Waiting for a disk counts as busy.
 work_so_far() {
 	read -r _ user nice system _ iowait irq softirq _ </proc/stat
 	work=$((user + nice + system + iowait + irq + softirq))
@@ -30,10 +30,10 @@ while [ $quiet -lt 2 ]; do
 	[ $((seconds += 1)) -lt 120 ] || { echo "busy=$((work - before))" && break; }
 done
 
-# Last, so that no service of the host's sets them again.
+# The governor and turbo are set last, so that no service of the host overrides them.
 if [ -n "$governor" ]; then
 	for policy in "$cpu"/cpufreq/policy*; do
-		# That of a CPU which is offline cannot be set.
+		# The governor of a CPU that is offline cannot be set.
 		[ -e "$policy" ] && [ -z "$(cat "$policy/affected_cpus")" ] && continue
 		set_and_check "$policy/scaling_governor" "$governor"
 	done

@@ -1,5 +1,6 @@
 #!/bin/sh
-# Undoes the changes that a lease records: last first, past failures, and harmlessly twice.
+# Undoes the changes that a lease records, the last one first. It goes on after a failure, and is
+# harmless to run twice.
 #
 # usage: undo.sh LEASE UNDO_CLUSTER    (the text of base/undo-cluster.sh)
 lease=$1 undo_cluster=$2
@@ -14,7 +15,7 @@ put_back() {
 	if [ ! -e "$saved" ]; then
 		rm "$1"
 	elif ! cmp -s "$saved" "$1"; then
-		# By a rename, or a full disk would leave it cut short.
+		# The file is replaced by a rename, or a full disk would leave it cut short.
 		real=$(realpath "$1")
 		cp "$real" "$real.labrun" && cat "$saved" >"$real.labrun" && sync "$real.labrun" &&
 			mv "$real.labrun" "$real" && return

@@ -19,11 +19,12 @@ bool appliance_fail(guestfs_h *guestfs, const char *action, GError **error)
 
 static bool launch(guestfs_h *guestfs, const Appliance *appliance, GError **error)
 {
-    g_autofree char *pool = cache_kind_folder(CACHE_PACKAGES);
-    g_autofree char *cache = path_join(pool, "appliance");
+    g_autofree char *packages = cache_kind_folder(CACHE_PACKAGES);
+    g_autofree char *cache = path_join(packages, "appliance");
     if (!folder_make(cache, error))
         return false;
-    utime(cache, NULL); /* the time of last use */
+    /* `labrun clean` takes the folder's time for that of its last use. */
+    utime(cache, NULL);
 
     guestfs_set_error_handler(guestfs, NULL, NULL);
     if (guestfs_set_backend(guestfs, "direct") != 0 ||

@@ -1,4 +1,4 @@
-/* libguestfs's own small VM, through which labrun reads and writes disks without mounting them. */
+/* Runs libguestfs's appliance: a small VM that reads and writes a disk, so labrun mounts none. */
 #pragma once
 
 #include <guestfs.h>
@@ -7,21 +7,21 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(guestfs_h, guestfs_close)
 
-/* What the appliance calls its one disk. */
+/* The device name of the appliance's one disk. */
 #define APPLIANCE_DISK "/dev/sda"
 
 typedef struct {
     const char *disk;
     const char *format; /* "qcow2" or "raw" */
     bool writable;
-    const char *scratch; /* for libguestfs's temporary files */
+    const char *scratch; /* the folder for libguestfs's temporary files */
     Accel accel;
-    bool discards; /* blocks that a filesystem gives up leave the file */
+    bool discards; /* whether blocks that a filesystem frees are removed from the file */
 } Appliance;
 
-/* The caller holds the pool's lock. */
+/* Starts the appliance. The caller has locked the package cache, which holds its files. */
 guestfs_h *appliance_launch(const Appliance *appliance, GError **error);
-/* Unmounts all and stops; only then is what was written known to be in the file. */
+/* Unmounts and stops the appliance. Only then are all writes known to be in the disk's file. */
 bool appliance_finish(guestfs_h *guestfs, GError **error);
 /* Fails with "libguestfs cannot ACTION" and the cause of its last failure. */
 bool appliance_fail(guestfs_h *guestfs, const char *action, GError **error);

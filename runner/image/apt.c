@@ -2,7 +2,7 @@
 
 #include "base/process.h"
 
-/* Empty on a controller without apt. */
+/* The answer is empty on a controller without apt. */
 static char *ask_apt(const char *const *argv)
 {
     char *answer = process_read(&(Command){.argv = argv}, 60, NULL);
@@ -11,7 +11,7 @@ static char *ask_apt(const char *const *argv)
 
 char *apt_mirror_among(const char *targets)
 {
-    /* mmdebstrap takes only a URL for a mirror, so not apt's mirror+file: lists. */
+    /* mmdebstrap takes only a URL for a mirror, so apt's mirror+file: lists are skipped. */
     g_autoptr(GRegex) debian =
         g_regex_new("^Debian\\|Debian\\|(\\S+://\\S+)$", G_REGEX_MULTILINE, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;

@@ -1,13 +1,14 @@
-/* What a build takes from the controller's own apt: where packages come from, and how. */
+/* Reads the controller's own apt configuration, so that a build fetches packages as apt would. */
 #pragma once
 
 #include "base/lab.h"
 
-/* LABRUN_MIRROR, else the machine's Debian mirror; NULL leaves the choice to mmdebstrap. */
+/* Returns LABRUN_MIRROR, or else this machine's Debian mirror. NULL lets mmdebstrap choose. */
 char *apt_mirror(void);
-/* The text of an apt.conf with the machine's proxies and its checks of dates. */
-char *apt_settings(void);
-
-/* The same two from apt's output: lines of "ORIGIN|LABEL|URI", and `apt-config dump`. */
+/* Finds the Debian mirror among lines of "ORIGIN|LABEL|URI" from `apt-get indextargets`. */
 char *apt_mirror_among(const char *targets);
+
+/* Returns the text of an apt.conf with this machine's proxies and its checks of dates. */
+char *apt_settings(void);
+/* Picks those settings from the output of `apt-config dump`. */
 char *apt_settings_among(const char *dump);

@@ -15,7 +15,7 @@
 #define COPY_SECONDS 1800
 #define DISK_GUID "6C616272-756E-4000-8000-000000000000"
 
-/* Places in GRUB's boot.img, which shares the first sector with the partition table. */
+/* Offsets in GRUB's boot.img, which shares the first sector with the partition table. */
 #define BOOT_CODE_BYTES 440
 #define BOOT_CORE_SECTOR_AT 0x5c
 #define BOOT_DRIVE_CHECK_AT 0x66
@@ -85,7 +85,7 @@ static bool write_at(guestfs_h *guestfs, int64_t sector, const char *bytes, size
            (int)count;
 }
 
-/* What grub-bios-setup does, without its probing of devices. */
+/* Does the work of grub-bios-setup, without its probing of devices. */
 static bool place_boot_code(guestfs_h *guestfs, GError **error)
 {
     if (guestfs_mount_ro(guestfs, APPLIANCE_DISK "3", "/") != 0)
@@ -190,7 +190,7 @@ char *bootable_read_keys(const char *path, GError **error)
     g_autofree char *text = file_read_text(path, error);
     if (!text)
         return NULL;
-    /* ssh-keygen -l would accept it. */
+    /* `ssh-keygen -l`, below, would accept a private key. */
     if (strstr(text, "PRIVATE KEY")) {
         error_set(error, ERROR_INPUT,
                   "%s is a private key, which must never go into a disk" HINT
@@ -199,7 +199,7 @@ char *bootable_read_keys(const char *path, GError **error)
         return NULL;
     }
     g_autofree char *keys = g_strconcat(g_strstrip(text), "\n", NULL);
-    /* So it would a line of known_hosts, with which nobody could log in. */
+    /* ssh-keygen would also accept a line of known_hosts, with which nobody could log in. */
     if (g_regex_match_simple("^(?!#|$|(ssh|ecdsa|sk)-\\S+ AAAA)", keys, G_REGEX_MULTILINE, 0)) {
         error_set(error, ERROR_INPUT,
                   "%s holds no SSH public key on one of its lines" HINT
@@ -232,7 +232,7 @@ static bool add_keys(const char *disk, const char *keys, GError **error)
 
 bool bootable_copy(const char *disk, const char *copy, const char *keys, GError **error)
 {
-    /* Unlike file_copy, this keeps the holes, which are most of the disk. */
+    /* Unlike file_copy, qemu-img keeps the holes, which are most of the disk. */
     g_autofree char *path = g_canonicalize_filename(copy, NULL);
     const Command convert = {.argv =
                                  ARGV("qemu-img", "convert", "-f", "raw", "-O", "raw", disk, path)};

@@ -9,8 +9,8 @@
 #include "base/text.h"
 #include "image/apt.h"
 
-/* Scripts are hashed; raise this when a change to the C code changes an image's bytes. */
-#define CONTEXT_REVISION 1
+/* Only scripts are hashed, so raise this when a change to the C code alters an image's bytes. */
+#define IMAGE_REVISION 1
 
 GPtrArray *build_context_packages(const Recipe *recipe, const ImageKind *image_kind)
 {
@@ -30,10 +30,10 @@ GPtrArray *build_context_packages(const Recipe *recipe, const ImageKind *image_k
     return packages;
 }
 
-char *context_sha256(const ImageKind *image_kind)
+char *build_context_sha256(const ImageKind *image_kind)
 {
     g_autoptr(Digest) digest = digest_new();
-    digest_add_integer(digest, CONTEXT_REVISION);
+    digest_add_integer(digest, IMAGE_REVISION);
     digest_add(digest, image_kind->name);
     digest_add_assets(digest, SCRIPT_ASSETS);
     digest_add_assets(digest, image_kind->assets);

@@ -1,3 +1,4 @@
+/* The image of a VM's guest. Its files are in images/guest/. */
 #include "base/file.h"
 #include "base/message.h"
 #include "base/process.h"

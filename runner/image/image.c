@@ -4,7 +4,6 @@
 #include "base/message.h"
 #include "base/units.h"
 #include "base/wait.h"
-#include "image/adopt.h"
 #include "image/build_context.h"
 #include "image/image_lock.h"
 #include "image/package_cache.h"
@@ -18,7 +17,7 @@ static const ImageKind *image_kind_of(const Recipe *recipe, const ImageOptions *
 static char *image_key(const Recipe *recipe, const ImageKind *image_kind)
 {
     g_autofree char *recipe_hash = recipe_sha256(recipe);
-    g_autofree char *build_context_hash = context_sha256(image_kind);
+    g_autofree char *build_context_hash = build_context_sha256(image_kind);
     g_autoptr(GPtrArray) packages = build_context_packages(recipe, image_kind);
     g_autoptr(Digest) digest = digest_new();
     digest_add(digest, recipe_hash);
@@ -35,13 +34,13 @@ static char *bindir_of(const Recipe *recipe)
     return g_strdup_printf("/usr/lib/postgresql/%d/bin", recipe->postgres);
 }
 
-static bool make_disk(const TreeOrder *order, const FinishRequest *request, MadeDisk *made,
+static bool make_disk(const TreeRequest *tree, const FinishRequest *request, MadeDisk *made,
                       GError **error)
 {
-    if (order->recipe->base)
+    if (tree->recipe->base)
         return adopt_disk(request, made, error);
-    made->resolved = tree_build(order, error);
-    made->kernel_release = made->resolved ? order->image_kind->finish(request, error) : NULL;
+    made->resolved = tree_build(tree, error);
+    made->kernel_release = made->resolved ? tree->image_kind->finish(request, error) : NULL;
     return made->kernel_release != NULL;
 }
 
@@ -58,18 +57,18 @@ static bool check_kernel_unchanged(const Recipe *recipe, GError **error)
 static bool fill_entry(const Recipe *recipe, const ImageOptions *options, Accel accel,
                        CacheEntry *entry, GError **error)
 {
-    g_auto(Fd) pool = package_cache_lock(error);
-    g_autoptr(Workspace) workspace = pool >= 0 ? workspace_open(error) : NULL;
+    g_auto(Fd) cache_lock = package_cache_lock(error);
+    g_autoptr(Workspace) workspace = cache_lock >= 0 ? workspace_open(error) : NULL;
     if (!workspace)
         return false;
 
     const ImageKind *image_kind = image_kind_of(recipe, options);
     g_autofree char *packed = path_join(workspace->scratch, "disk.raw");
-    const TreeOrder order = {recipe, image_kind, options->locked, workspace, packed};
+    const TreeRequest tree = {recipe, image_kind, options->locked, workspace, packed};
     g_autofree char *bindir = bindir_of(recipe);
     const FinishRequest request = {recipe, workspace, packed, bindir, entry, accel};
     g_auto(MadeDisk) made = {0};
-    if (!make_disk(&order, &request, &made, error) || !check_kernel_unchanged(recipe, error))
+    if (!make_disk(&tree, &request, &made, error) || !check_kernel_unchanged(recipe, error))
         return false;
 
     progress("image %s: recording its contents", recipe->name);
@@ -130,7 +129,7 @@ Image *image_get(const Recipe *recipe, const ImageOptions *options, GError **err
     const char *release = json_get_text(lock, "kernel_release");
     if (!release) {
         error_set(error, ERROR_NOT_READY,
-                  "cannot read %s" HINT "`labrun image build %s --rebuild` writes it again",
+                  "cannot read %s" HINT "`labrun image build %s --rebuild` writes that file again",
                   lock_path, recipe->name);
         return NULL;
     }
@@ -180,4 +179,27 @@ void image_free(Image *image)
     g_free(image->bindir);
     g_clear_pointer(&image->entry, cache_close);
     g_free(image);
+}
+
+static void cached_image_free(CachedImage *image)
+{
+    g_free(image->folder);
+    json_decref(image->lock);
+    g_free(image);
+}
+
+GPtrArray *cached_images(void)
+{
+    GPtrArray *images = list_new(cached_image_free);
+    g_autofree char *kind = cache_kind_folder(CACHE_IMAGES);
+    g_autoptr(GPtrArray) keys = folder_list(kind);
+    FOR_EACH (const char, key, keys) {
+        if (g_str_has_suffix(key, ".partial") || !cache_has(CACHE_IMAGES, key))
+            continue;
+        g_autofree char *lock_path = path_join(kind, key, LOCK_FILE);
+        CachedImage *image = g_new(CachedImage, 1);
+        *image = (CachedImage){path_join(kind, key), json_load_file(lock_path, 0, NULL)};
+        g_ptr_array_add(images, image);
+    }
+    return images;
 }

@@ -1,4 +1,4 @@
-/* From a recipe to a cached disk, with the kernel and initramfs that boot it. */
+/* Turns a recipe into an image: a cached disk, with the kernel and initramfs that boot it. */
 #pragma once
 
 #include "base/json_values.h"
@@ -6,29 +6,37 @@
 
 typedef struct {
     char *name;
-    char *disk; /* qcow2, but raw if bootable */
+    char *disk; /* a qcow2 file, or a raw one for a bootable image */
     char *sha256;
     char *kernel;
     char *initramfs;
     char *lock;
-    char *kernel_release;  /* as uname -r will give it */
-    char *root_parameters; /* what the kernel needs to know of this disk */
-    char *bindir;          /* of its PostgreSQL */
+    char *kernel_release;  /* the release that `uname -r` will print */
+    char *root_parameters; /* the kernel parameters with which this disk boots */
+    char *bindir;          /* the folder of its PostgreSQL's programs */
     CacheEntry *entry;
 } Image;
 
 typedef struct {
-    Accel accel; /* for libguestfs; ACCEL_AUTO is settled only if there is something to build */
+    Accel accel; /* libguestfs's accelerator; ACCEL_AUTO is resolved only for a build */
     bool rebuild;
-    bool is_unused; /* nothing boots or copies it now, so a cached one is not read for damage */
-    const ImageKind *image_kind; /* NULL: guest_image_kind */
-    const json_t *locked;        /* from lock_load; NULL takes the mirror's packages */
+    bool is_unused; /* whether nothing will read the disk, which spares the check for damage */
+    const ImageKind *image_kind; /* NULL for guest_image_kind */
+    const json_t *locked;        /* a lock from lock_load, or NULL for the mirror's packages */
 } ImageOptions;
 
 /* Returns the cached image, building it first if need be. */
 Image *image_get(const Recipe *recipe, const ImageOptions *options, GError **error);
-/* Names the packages that both hold in different versions, kernels aside; or NULL. */
+/* Names the packages, other than kernels, that two images have in different versions; or NULL. */
 char *image_version_gaps(const Image *a, const Image *b);
 bool image_is_cached(const Recipe *recipe);
 void image_free(Image *image);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Image, image_free)
+
+typedef struct {
+    char *folder;
+    json_t *lock;
+} CachedImage;
+
+/* Lists the cache's whole and undamaged images, as CachedImage. It locks and changes nothing. */
+GPtrArray *cached_images(void);

@@ -1,4 +1,7 @@
-/* A kind of image. Every kind shares the resolving, the locks, the installing and the cache. */
+/*
+ * The kinds of image: a VM's guest, a bootable disk, and an adopted disk. All kinds share the code
+ * that resolves, locks and caches packages. An ImageKind holds what differs.
+ */
 #pragma once
 
 #include "accel/accel.h"
@@ -8,7 +11,7 @@
 
 /* The files of an image's cache entry. */
 #define DISK_FILE "disk.qcow2"
-#define RAW_DISK_FILE "disk.raw" /* in its place, if bootable */
+#define RAW_DISK_FILE "disk.raw" /* a bootable image's DISK_FILE */
 #define KERNEL_FILE "vmlinuz"
 #define INITRAMFS_FILE "initramfs"
 #define LOCK_FILE "lock.json"
@@ -16,16 +19,16 @@
 typedef struct {
     const Recipe *recipe;
     const Workspace *workspace;
-    const char *packed; /* what the flavour's `pack` wrote */
-    const char *bindir; /* where the disk must have PostgreSQL */
+    const char *packed; /* the file that the kind's `pack` wrote */
+    const char *bindir; /* the folder in which the disk must have PostgreSQL */
     const CacheEntry *entry;
     Accel accel;
 } FinishRequest;
 
 typedef struct {
     char *kernel_release;
-    char *resolved;        /* the packages that labrun installed, as tree_build gives them */
-    char *root_parameters; /* only of an adopted disk */
+    char *resolved;        /* the packages that labrun installed, as tree_build lists them */
+    char *root_parameters; /* NULL unless the disk was adopted */
 } MadeDisk;
 
 static inline void made_disk_clear(MadeDisk *made)
@@ -38,15 +41,20 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(MadeDisk, made_disk_clear)
 
 typedef struct {
     const char *name;
-    const char *const *packages; /* besides the essential ones, the kernel and PostgreSQL */
-    bool for_hardware;           /* it takes the generic kernel in place of a cloud one */
-    const char *disk_file;       /* in the entry */
-    const char *assets;          /* an embedded folder, which the scripts find as $KIT/guest */
-    const char *customize;       /* a script of this folder: SCRIPT TREE, with packages installed */
-    const char *pack;            /* another: SCRIPT TREE PACKED, with the tree scrubbed */
+    const char *const *packages; /* packages besides the essential ones, kernel and PostgreSQL */
+    bool for_hardware;           /* whether the generic kernel replaces a cloud kernel */
+    const char *disk_file;       /* the disk's name in the cache entry */
+    const char *assets;          /* the embedded folder that becomes the context's guest/ */
+    const char *customize;       /* the script that runs on the tree once packages are installed */
+    const char *pack;            /* the script that packs the finished tree into a disk */
     /* Puts the disk into the entry, with whatever boots it. Returns the kernel's release. */
     char *(*finish)(const FinishRequest *request, GError **error);
 } ImageKind;
 
-/* One filesystem, whose kernel a VM boots directly, into an init that starts only sshd. */
+/* A single filesystem. A VM boots its kernel directly, into an init that starts only sshd. */
 extern const ImageKind guest_image_kind;
+
+/* A copy of the user's own disk. It has no `customize`, `pack` or `finish`: adopt_disk does all. */
+extern const ImageKind adopted_image_kind;
+/* Puts the disk, kernel and initramfs into the entry. The caller has locked the package cache. */
+bool adopt_disk(const FinishRequest *request, MadeDisk *made, GError **error);

@@ -9,7 +9,7 @@
 
 #define WHERE_LOCKS_ARE "take one from a results folder, or from `labrun image build --out`"
 
-/* The words of a package's line, in order. Scripts use them in paths and URLs. */
+/* The words of a package's line, in order. They are checked, since scripts put them in paths. */
 static const struct {
     const char *key;
     const char *pattern;
@@ -19,7 +19,7 @@ static const struct {
     {"path", "^[[:graph:]]+\\z"},
 };
 
-/* The first dotted number that a tool prints, on either output; or null. */
+/* Returns the first dotted number that a tool prints on either output, or JSON's null. */
 static json_t *tool_version(const char *const *argv)
 {
     g_autoptr(Process) process = process_start(&(Command){.argv = argv}, NULL);
@@ -37,7 +37,7 @@ static json_t *tool_version(const char *const *argv)
 
 static json_t *tool_versions(const ImageKind *image_kind)
 {
-    g_autofree char *scripts = context_sha256(image_kind);
+    g_autofree char *scripts = build_context_sha256(image_kind);
     g_autofree char *libguestfs = inspect_library_version();
     json_t *tools = json_object();
     json_object_set_new(tools, "labrun", json_text(LABRUN_VERSION));
@@ -84,7 +84,7 @@ json_t *lock_new(const LockFacts *facts)
     return lock;
 }
 
-/* The first key that is missing or malformed, or NULL. */
+/* Returns the first key that is missing or malformed, or NULL. */
 static const char *flawed_key(const json_t *lock)
 {
     if (json_integer_value(json_object_get(lock, "schema")) != 1)

@@ -30,7 +30,7 @@ static char *find_release(guestfs_h *guestfs, GError **error)
     }
     if (g_strv_length(kernels) != 1) {
         error_set(error, ERROR_INPUT,
-                  "the finished disk has %u kernels, and needs exactly one" HINT
+                  "the finished disk has %u kernels, but labrun needs exactly one" HINT
                   "name a linux-image package in the recipe's `kernel`, and none in `packages`",
                   g_strv_length(kernels));
         return NULL;

@@ -1,4 +1,4 @@
-/* Looks into a finished disk through libguestfs, so that the controller never mounts it. */
+/* Checks that a finished disk has PostgreSQL and one kernel, and copies that kernel out. */
 #pragma once
 
 #include "image/appliance.h"
@@ -7,23 +7,24 @@
 #define INITRAMFS_PREFIX "/boot/initrd.img-"
 
 typedef struct {
-    const char *disk;   /* qcow2 */
-    const char *root;   /* its device; searching for it takes an emulator ten seconds */
-    const char *bindir; /* where it must have PostgreSQL */
-    const char *kernel; /* where to put its kernel */
+    const char *disk;   /* a qcow2 file */
+    const char *root;   /* the root's device, which an emulator takes ten seconds to find */
+    const char *bindir; /* the folder in which the disk must have PostgreSQL */
+    const char *kernel; /* the file to which the kernel is copied */
     const char *initramfs;
-    const char *scratch; /* for libguestfs's temporary files */
+    const char *scratch; /* the folder for libguestfs's temporary files */
     Accel accel;
 } Inspection;
 
-/* Returns the kernel's release. The caller holds the pool's lock. */
+/* Returns the kernel's release. The caller has locked the package cache. */
 char *inspect_disk(const Inspection *inspection, GError **error);
-/* The same in an appliance that has the disk already, with nothing mounted. */
+/* Does what inspect_disk does, in an appliance that runs already and has nothing mounted. */
 char *inspect_attached(guestfs_h *guestfs, const Inspection *inspection, GError **error);
 
-/* Two of its steps, for a disk that is mounted. */
+/* These are two steps of inspect_disk, for a caller that has mounted the disk. */
 bool inspect_postgres(guestfs_h *guestfs, const char *bindir, GError **error);
 bool inspect_take_kernel(guestfs_h *guestfs, const char *release, const Inspection *inspection,
                          GError **error);
 
+/* Returns the version of libguestfs, or NULL. */
 char *inspect_library_version(void);

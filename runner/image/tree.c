@@ -10,14 +10,15 @@
 #include "image/apt.h"
 #include "image/build_context.h"
 #include "image/image_lock.h"
+#include "image/package_cache.h"
 
 #define STEP_SECONDS 3600
 
 typedef struct {
-    const TreeOrder *order;
+    const TreeRequest *tree;
     const char *name;
     const char *context; /* the scripts, their inputs and their outputs */
-    const char *pool;
+    const char *cache;
     const char *log;
 } Build;
 
@@ -32,7 +33,7 @@ GPtrArray *tree_sandbox(void)
     return command;
 }
 
-/* Nothing of the user's reaches the image; proxies only decide how packages arrive. */
+/* None of the user's variables reach a build, except proxies, which cannot change the image. */
 static GPtrArray *clean_environment(void)
 {
     GPtrArray *environment = list_new(g_free);
@@ -86,21 +87,21 @@ static bool run_with_apt(const Build *build, const char *script, GError **error)
 
     g_autoptr(GPtrArray) argv = tree_sandbox();
     g_autofree char *runner = path_join(build->context, "with-apt.sh");
-    /* With no mirror, the list ends one early. */
-    strings_add_all(argv, "sh", runner, build->context, build->pool, script,
-                    build->order->recipe->suite, mirror, NULL);
+    /* A NULL mirror ends the list, and is thereby left out. */
+    strings_add_all(argv, "sh", runner, build->context, build->cache, script,
+                    build->tree->recipe->suite, mirror, NULL);
     return run_step(build, "fetching packages", argv,
                     "check the recipe's suite, packages, sources and keys, the mirror "
                     "(LABRUN_MIRROR names another), and `labrun doctor`",
                     error);
 }
 
-char *tree_fetch(const TreeOrder *order, const char *context, const char *script, GError **error)
+char *tree_fetch(const TreeRequest *tree, const char *context, const char *script, GError **error)
 {
-    g_autofree char *pool = cache_kind_folder(CACHE_PACKAGES);
-    g_autofree char *log = g_strdup_printf("%s/%s.log", pool, order->recipe->name);
+    g_autofree char *cache = cache_kind_folder(CACHE_PACKAGES);
+    g_autofree char *log = package_cache_log(tree->recipe->name);
     g_autofree char *resolved = path_join(context, "resolved");
-    const Build build = {order, order->recipe->name, context, pool, log};
+    const Build build = {tree, tree->recipe->name, context, cache, log};
     if (!tree_remove(log, error) || !run_with_apt(&build, script, error))
         return NULL;
     return file_read_text(resolved, error);
@@ -109,7 +110,7 @@ char *tree_fetch(const TreeOrder *order, const char *context, const char *script
 static bool fetch_locked(const Build *build, GError **error)
 {
     g_autofree char *resolved_path = path_join(build->context, "resolved");
-    g_autofree char *resolved = lock_package_lines(build->order->locked);
+    g_autofree char *resolved = lock_package_lines(build->tree->locked);
     if (!file_write(resolved_path, resolved, error) ||
         !run_with_apt(build, "fetch-locked.sh", error))
         return false;
@@ -125,38 +126,37 @@ static bool fetch_locked(const Build *build, GError **error)
                         "\nthe whole log is %s" HINT
                         "set LABRUN_MIRROR to the URL of a snapshot of their archive from %s, and "
                         "build again; what is found is kept, so try one archive after another",
-                        build->log, json_get_text(build->order->locked, "resolved_on"));
+                        build->log, json_get_text(build->tree->locked, "resolved_on"));
 }
 
 static bool install(const Build *build, GError **error)
 {
-    const TreeOrder *order = build->order;
+    const TreeRequest *tree = build->tree;
     g_autoptr(GPtrArray) argv = tree_sandbox();
     g_autofree char *script = path_join(build->context, "install.sh");
-    strings_add_all(argv, "--net", "sh", script, build->context, build->pool,
-                    order->image_kind->customize, order->image_kind->pack, order->packed, NULL);
+    strings_add_all(argv, "--net", "sh", script, build->context, build->cache,
+                    tree->image_kind->customize, tree->image_kind->pack, tree->packed, NULL);
     return run_step(build, "installing packages", argv,
                     "packages are installed, and a recipe's script runs, in memory and with no "
                     "network; `labrun doctor` checks this machine",
                     error);
 }
 
-char *tree_build(const TreeOrder *order, GError **error)
+char *tree_build(const TreeRequest *tree, GError **error)
 {
-    const char *name = order->recipe->name;
-    g_autofree char *context = path_join(order->workspace->runtime, "kit");
-    g_autofree char *pool = cache_kind_folder(CACHE_PACKAGES);
-    /* In the pool, the log of a failed build outlives both the workspace and the entry. */
-    g_autofree char *log = g_strdup_printf("%s/%s.log", pool, name);
+    const char *name = tree->recipe->name;
+    g_autofree char *context = path_join(tree->workspace->runtime, "context");
+    g_autofree char *cache = cache_kind_folder(CACHE_PACKAGES);
+    g_autofree char *log = package_cache_log(name);
     const Build build = {
-        .order = order, .name = name, .context = context, .pool = pool, .log = log};
+        .tree = tree, .name = name, .context = context, .cache = cache, .log = log};
     if (!tree_remove(log, error) ||
-        !build_context_write(context, order->recipe, order->image_kind, error))
+        !build_context_write(context, tree->recipe, tree->image_kind, error))
         return NULL;
 
-    const bool fetched = order->locked ? fetch_locked(&build, error)
-                                       : run_with_apt(&build, "fetch-packages.sh", error);
-    if (!fetched || (order->packed && !install(&build, error)))
+    const bool fetched = tree->locked ? fetch_locked(&build, error)
+                                      : run_with_apt(&build, "fetch-packages.sh", error);
+    if (!fetched || (tree->packed && !install(&build, error)))
         return NULL;
     g_autofree char *resolved = path_join(context, "resolved");
     return file_read_text(resolved, error);

@@ -1,4 +1,4 @@
-/* From a recipe to a packed tree, through the scripts in this folder. */
+/* Fetches a recipe's packages and installs them into a root tree, through this folder's scripts. */
 #pragma once
 
 #include "base/json_values.h"
@@ -9,16 +9,16 @@ typedef struct {
     const ImageKind *image_kind;
     const json_t *locked; /* the lock whose packages to install; NULL takes the mirror's */
     const Workspace *workspace;
-    const char *packed; /* where the flavour's `pack` writes; NULL only fills the pool */
-} TreeOrder;
+    const char *packed; /* the file that the kind's `pack` writes; NULL to only fetch */
+} TreeRequest;
 
-/* The start of a command that runs as root of private namespaces, whoever the user is. */
+/* Returns the start of a command that runs as root of private namespaces, whoever the user is. */
 GPtrArray *tree_sandbox(void);
 
 /*
  * Returns a line for each package in the tree: "name version architecture sha256 path", where the
- * path is within its repository. The caller holds the pool's lock.
+ * path is within its repository. The caller has locked the package cache.
  */
-char *tree_build(const TreeOrder *order, GError **error);
-/* The same lines from a script of a written kit, which only fills the pool. */
-char *tree_fetch(const TreeOrder *order, const char *context, const char *script, GError **error);
+char *tree_build(const TreeRequest *tree, GError **error);
+/* Fetches packages with a script of a context that is written already, as tree_build does. */
+char *tree_fetch(const TreeRequest *tree, const char *context, const char *script, GError **error);

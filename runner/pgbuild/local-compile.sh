@@ -1,18 +1,23 @@
 #!/bin/sh
-# Compiles SOURCE in the new folder WORK, and packs an installation that runs from any folder.
+# Runs compile.sh with this machine's compiler, and packs an installation that runs from any folder.
+# It is the counterpart of images/postgres/enter.sh, which does the same in a toolchain.
 #
-# usage: local-compile.sh SOURCE WORK ARCHIVE CONFIGURE_ARGUMENT...    (standard input is compile.sh)
+# usage: local-compile.sh CONTEXT SOURCE CONFIGURE_ARGUMENT...
+#
+# CONTEXT is the folder that holds compile.sh. This script leaves CONTEXT/postgres.tar, and
+# CONTEXT/files with the checksum of each file. Exit code 65 says that the source did not compile.
 set -eu
-source=$1 work=$2 archive=$3
-shift 3
+context=$1 source=$2
+shift 2
 umask 022
 
-mkdir "$work"
-cat >"$work/compile.sh"
-cp -R --preserve=timestamps "$source" "$work/source"
-# shellcheck disable=SC2016 # the dynamic linker expands it
+cp -R --preserve=timestamps "$source" "$context/source"
+# shellcheck disable=SC2016 # the dynamic linker expands $ORIGIN
 export LD_RUN_PATH='$ORIGIN/../lib'
+sh "$context/compile.sh" "$context/source" "$context/installed" \
+	--prefix=/postgres --disable-rpath --without-readline "$@" || exit 65
 
-sh "$work/compile.sh" "$work/source" "$work/installed" \
-	--prefix=/postgres --disable-rpath --without-readline "$@"
-tar --create --file="$archive" --directory="$work/installed/postgres" --exclude=./include .
+cd "$context/installed/postgres"
+rm -rf include
+find -L . -type f -print0 | sort -z | xargs -0 sha256sum >"$context/files"
+tar --create --file="$context/postgres.tar" .

@@ -17,13 +17,13 @@
 /* A source before its patches. */
 typedef struct {
     char *archive;
-    char *id;     /* a hash of its contents */
-    char *commit; /* NULL unless it came from git */
+    char *id;     /* a hash of the archive's contents */
+    char *commit; /* NULL unless the source came from git */
 } Snapshot;
 
 typedef struct {
     char *name;
-    char *copy; /* the user may edit the original while labrun runs */
+    char *copy; /* a copy, since the user may edit the original while labrun runs */
     char *sha256;
 } Patch;
 
@@ -40,7 +40,7 @@ struct Sources {
     char *scratch;
     unsigned file_count;
     GHashTable *snapshots; /* a repository and ref, or a path -> Snapshot */
-    GHashTable *sources;   /* the same with the paths of patches -> Source */
+    GHashTable *sources;   /* such a key and the patches' paths -> Source */
 };
 
 static void snapshot_free(Snapshot *snapshot)
@@ -119,8 +119,8 @@ static bool snapshot_git(Snapshot *snapshot, const BuildSettings *build, GError 
 {
     const char *ref = build->commit ?: build->ref;
     const char *hint = build->commit
-                           ? "the results record that commit; to take the ref as it is now, give "
-                             "it again with --set"
+                           ? "the results record that commit; to take the ref as it is now, name "
+                             "the ref again with --set"
                            : "check `git` and `ref`; from a URL, a commit needs its whole hash";
     g_autofree char *cause = g_strdup_printf("cannot get %s from %s", ref, build->git);
     g_autofree char *printed =
@@ -142,7 +142,7 @@ static bool snapshot_path(Snapshot *snapshot, const BuildSettings *build, GError
         g_autofree char *cause = g_strdup_printf("cannot read the folder %s", build->source);
         g_autofree char *printed = run_step(
             build, SHELL_SCRIPT("/snapshot.sh", snapshot->archive, "folder", build->source), cause,
-            "all of it must be readable", error);
+            "make every file in that folder readable", error);
         if (!printed)
             return false;
     } else if (!g_file_test(build->source, G_FILE_TEST_IS_REGULAR)) {
@@ -212,7 +212,7 @@ static char *hash_contents(const Source *source)
     return digest_sha256(digest);
 }
 
-/* Unpacking is the only way to know, so a good answer is remembered. */
+/* Only unpacking shows whether a source is usable. That is slow, so a success is cached. */
 static bool check_usable(Source *source, GError **error)
 {
     g_autofree char *key = g_strconcat("source-", source->sha256, NULL);
@@ -285,22 +285,22 @@ bool source_keep(const Source *source, const char *folder, json_t *object, GErro
     g_autofree char *path = g_canonicalize_filename(relative, NULL);
     source_describe(source, object);
     json_object_set_new(object, "snapshot", json_text(path));
-    /* Any file in it may be private. */
+    /* The folder is private, since any file of the source may be. */
     return file_exists(path) ||
            (folder_make(folder, error) &&
             (chmod(folder, S_IRWXU) == 0 || fail_errno(error, "close", folder)) &&
             file_copy(archive, path, error) && file_sync(path, error));
 }
 
-/* With no fuzz: a hunk that lands in the wrong place would be measured as if it were right. */
+/* No fuzz is allowed: a hunk in the wrong place would be measured as if it were right. */
 static bool apply_patch(const Source *source, const Patch *patch, GError **error)
 {
     g_autofree char *cause = g_strdup_printf("the patch %s does not apply", patch->name);
-    g_autofree char *printed =
-        run_step(source->build,
-                 ARGV("env", "LC_ALL=C", "patch", "--directory", source->folder, "--input",
-                      patch->copy, "--strip=1", "--fuzz=0", "--batch", "--forward"),
-                 cause, "make it against this source, as `git diff` would at its top", error);
+    g_autofree char *printed = run_step(
+        source->build,
+        ARGV("env", "LC_ALL=C", "patch", "--directory", source->folder, "--input", patch->copy,
+             "--strip=1", "--fuzz=0", "--batch", "--forward"),
+        cause, "make the patch against this source, with `git diff` at the top of its tree", error);
     return printed != NULL;
 }
 

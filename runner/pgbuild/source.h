@@ -1,18 +1,19 @@
-/* PostgreSQL's source, as it was when a campaign first asked for it, with its patches. */
+/*
+ * Reads PostgreSQL's source from git, a folder or a tarball, and applies its patches. A campaign
+ * uses the source as it was when first read, whatever happens to the original afterwards.
+ */
 #pragma once
 
 #include "base/json_values.h"
 #include "config/build_settings.h"
 
 #define POSTGRES_ASSETS "images/postgres"
-/* Decides what is compiled and installed, for every target. */
-#define COMPILE_SCRIPT POSTGRES_ASSETS "/compile.sh"
 
 typedef struct Source Source;
 /* The sources of one campaign. A ref or a folder is read once, however many variants name it. */
 typedef struct Sources Sources;
 
-/* Their files go into `scratch`, which the caller removes. */
+/* The sources' files go into `scratch`, which the caller removes. */
 Sources *sources_new(const char *scratch);
 void sources_free(Sources *sources);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sources, sources_free)
@@ -20,11 +21,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sources, sources_free)
 /* Fails with ERROR_INPUT unless the source can be had and each patch applies to it. */
 Source *sources_get(Sources *sources, const BuildSettings *build, GError **error);
 
-/* A hash of the contents of the source and of the patches; their names do not count. */
+/* Returns a hash of the contents of the source and its patches. Their names do not count. */
 const char *source_sha256(const Source *source);
-/* Adds where it came from to a JSON object. */
+/* Adds the source's origin and patches to a JSON object. */
 void source_describe(const Source *source, json_t *object);
-/* Copies it, without its patches, into `folder`. Describes it, with that copy as its "snapshot". */
+/* Copies the unpatched source into `folder`, and describes it with that copy as "snapshot". */
 bool source_keep(const Source *source, const char *folder, json_t *object, GError **error);
-/* The patched tree, unpacked when first asked for. */
+/* Returns the patched tree, which the first call unpacks. */
 const char *source_folder(Source *source, GError **error);

@@ -15,7 +15,7 @@
 #define PACKAGES_FILE "packages.json"
 #define UNPACK_SECONDS 3600
 
-/* The headers are those of libraries that the image's own PostgreSQL brings along. */
+/* The -dev packages belong to libraries that the image's own PostgreSQL depends on. */
 static const char *const tools[] = {
     "gcc",         "libc6-dev",  "make",       "bison",
     "flex",        "perl",       "pkgconf",    "libreadline-dev",
@@ -23,8 +23,8 @@ static const char *const tools[] = {
     "libzstd-dev", NULL,
 };
 
-/* Without these, images that differ only in their kernel share their builds. */
-static bool is_of_no_use(const char *name)
+/* A toolchain leaves these out, so images that differ only in their kernel share builds. */
+static bool is_left_out(const char *name)
 {
     return g_str_has_prefix(name, "linux-image-") || g_str_has_prefix(name, "postgresql-");
 }
@@ -37,20 +37,20 @@ static bool lists_package(const json_t *packages, const char *name)
     return false;
 }
 
-/* `known` may be NULL. */
+/* Returns the packages that a toolchain needs, except those in `known`, which may be NULL. */
 static json_t *useful_packages(const json_t *packages, const json_t *known)
 {
     json_t *useful = json_array();
     for (size_t i = 0; i < json_array_size(packages); i++) {
         json_t *package = json_array_get(packages, i);
         const char *name = json_get_text(package, "name");
-        if (name && !is_of_no_use(name) && !lists_package(known, name))
+        if (name && !is_left_out(name) && !lists_package(known, name))
             json_array_append(useful, package);
     }
     return useful;
 }
 
-/* The image's lock, less the packages of no use. */
+/* Returns the image's lock, without the packages that a toolchain leaves out. */
 static json_t *read_lock(const Image *image, GError **error)
 {
     g_autoptr(json_t) lock = json_load_file(image->lock, 0, NULL);
@@ -77,15 +77,15 @@ static char *toolchain_key(const json_t *lock)
     return digest_key(digest, "toolchain");
 }
 
-/* Brings packages into the pool: those of `locked`, or else the mirror's for the recipe. */
+/* Fetches the locked packages into the cache, or with no lock, the mirror's current ones. */
 static json_t *fetch(const Recipe *recipe, const json_t *locked, GError **error)
 {
     g_autoptr(Workspace) workspace = workspace_open(error);
-    const TreeOrder order = {.recipe = recipe,
-                             .image_kind = &guest_image_kind,
-                             .locked = locked,
-                             .workspace = workspace};
-    g_autofree char *resolved = workspace ? tree_build(&order, error) : NULL;
+    const TreeRequest request = {.recipe = recipe,
+                                 .image_kind = &guest_image_kind,
+                                 .locked = locked,
+                                 .workspace = workspace};
+    g_autofree char *resolved = workspace ? tree_build(&request, error) : NULL;
     return resolved ? lock_packages_in(resolved) : NULL;
 }
 
@@ -94,12 +94,12 @@ static bool unpack(const json_t *packages, const char *archive, GError **error)
     g_autoptr(Workspace) workspace = workspace_open(error);
     if (!workspace)
         return false;
-    g_autofree char *pool = cache_kind_folder(CACHE_PACKAGES);
     g_autoptr(GPtrArray) argv = tree_sandbox();
     strings_add_all(argv, "sh", "-c", asset_text(TOOLCHAIN_SCRIPT), "sh", workspace->runtime,
                     archive, NULL);
     for (size_t i = 0; i < json_array_size(packages); i++)
-        strings_add(argv, "%s/%s.deb", pool, json_get_text(json_array_get(packages, i), "sha256"));
+        g_ptr_array_add(argv,
+                        package_cache_file(json_get_text(json_array_get(packages, i), "sha256")));
 
     const Command command = {.argv = argv_of(argv), .environment = TOOLCHAIN_ENVIRONMENT};
     if (process_run(&command, UNPACK_SECONDS, error))
@@ -117,8 +117,8 @@ static bool fill_entry(const Recipe *recipe, const json_t *lock, CacheEntry *ent
     for (const char *const *tool = tools; *tool; tool++)
         strings_add_once(with_tools->packages, *tool);
 
-    g_auto(Fd) pool = package_cache_lock(error);
-    g_autoptr(json_t) own = pool >= 0 ? fetch(with_tools, lock, error) : NULL;
+    g_auto(Fd) cache_lock = package_cache_lock(error);
+    g_autoptr(json_t) own = cache_lock >= 0 ? fetch(with_tools, lock, error) : NULL;
     g_autoptr(json_t) offered = own ? fetch(with_tools, NULL, error) : NULL;
     if (!offered)
         return false;

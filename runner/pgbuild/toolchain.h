@@ -1,17 +1,21 @@
-/* A cached tree to compile in: an image's own locked packages, and a compiler. */
+/*
+ * A toolchain is a cached root filesystem in which PostgreSQL is compiled for an image. It holds
+ * the image's own locked packages and a compiler, so the build links against the image's libraries.
+ */
 #pragma once
 
 #include "base/json_values.h"
+#include "base/process.h"
 #include "image/image.h"
 
-/* Nothing of the user's reaches a build. Needs base/process.h. */
+/* The whole environment of a compiler, so that none of the user's variables reach a build. */
 #define TOOLCHAIN_ENVIRONMENT                                                                      \
     ARGV("PATH=/usr/sbin:/usr/bin:/sbin:/bin", "LC_ALL=C", "TZ=UTC", "SOURCE_DATE_EPOCH=1700000000")
 
 typedef struct {
     char *archive;
-    char *sha256;           /* of the list of its packages */
-    json_t *added_packages; /* those that the image lacks, as in a lock */
+    char *sha256;           /* the hash of the list of its packages */
+    json_t *added_packages; /* the packages that the image lacks, in the format of a lock */
     CacheEntry *entry;
 } Toolchain;
 

@@ -1,4 +1,5 @@
-#include "power/bmc.h"
+/* The power cycle and the password, which work alike for IPMI and for Redfish. */
+#include "power/power_backend.h"
 
 #include "base/file.h"
 #include "base/wait.h"

@@ -1,13 +1,12 @@
-#include "power/ipmi.h"
+/* Switches a host over IPMI, through ipmitool. */
+#include "power/power_backend.h"
 
 #include "base/process.h"
 #include "base/text.h"
-#include "power/bmc.h"
-#include "power/power_backend.h"
 #include "power/uuid.h"
 
 #define REQUEST_SECONDS 60
-/* Raw, since `mc guid` guesses at the order of the bytes, and differently in each version. */
+/* The request is raw, since `mc guid` guesses the byte order, differently in each version. */
 #define GET_SYSTEM_GUID ARGV("raw", "0x06", "0x37")
 
 GPtrArray *ipmi_arguments(const PowerSettings *power)
@@ -27,7 +26,7 @@ char **ipmi_environment(const PowerSettings *power, GError **error)
     return password ? g_environ_setenv(g_get_environ(), "IPMITOOL_PASSWORD", password, true) : NULL;
 }
 
-/* True also where ipmitool ran and failed. */
+/* Succeeds whatever ipmitool's exit code, which is left in `output`. */
 static bool run(const PowerSettings *power, const char *const *request, Output *output,
                 GError **error)
 {
@@ -85,7 +84,7 @@ static bool identify(const PowerSettings *power, char **uuid, GError **error)
     g_auto(Output) output = {0};
     if (!read_state(power, &state, error) || !run(power, GET_SYSTEM_GUID, &output, error))
         return false;
-    /* A completion code is the BMC's own answer, and the command is optional. */
+    /* A completion code means that the BMC answered, but lacks this optional command. */
     if (strstr(output.err, "rsp=0x"))
         return true;
     if (!check(&output, error))

@@ -2,9 +2,30 @@
 
 #include <signal.h>
 
-#include "base/wait.h"
+#include "base/process.h"
 #include "power/power_backend.h"
 #include "power/uuid.h"
+
+#define COMMAND_SECONDS 300
+
+static char *command_describe(const PowerSettings *power G_GNUC_UNUSED)
+{
+    return g_strdup("the power command");
+}
+
+static bool command_cycle(const PowerSettings *power, GError **error)
+{
+    const Command command = {.argv = SHELL_LINE_ARGV(&power->command)};
+    g_autoptr(Process) process = process_start(&command, error);
+    g_auto(Output) output = {0};
+    if (!process || !process_finish(process, "it", COMMAND_SECONDS, &output, error))
+        return false;
+    return output_check(&output, "it", error) ||
+           error_append(error, HINT "try it by hand, in %s", power->command.folder);
+}
+
+/* A user's command cannot be asked anything without switching the host. */
+static const PowerBackend command_backend = {.describe = command_describe, .cycle = command_cycle};
 
 static const PowerBackend *const backends[] = {
     [POWER_NONE] = NULL,
@@ -31,7 +52,7 @@ bool power_identify(const PowerSettings *power, char **uuid, GError **error)
     const PowerBackend *backend = backends[power->kind];
     g_autofree char *reported = NULL;
     *uuid = NULL;
-    if (backend && !backend->identify(power, &reported, error))
+    if (backend && backend->identify && !backend->identify(power, &reported, error))
         return fail_naming(power, error);
     Uuid parsed;
     if (uuid_read(reported, &parsed))
@@ -58,7 +79,7 @@ bool power_cycle(const PowerSettings *power, GError **error)
     if (backend->cycle(power, &failure))
         return true;
     if (error_is(failure, ERROR_INTERRUPTED)) {
-        /* Half a cycle leaves the host off. Make a whole one, and then hand the signal on. */
+        /* Half a cycle leaves the host off. So the cycle is redone, and the signal raised again. */
         interrupt_acknowledge();
         g_clear_error(&failure);
         const bool cycled = backend->cycle(power, &failure);

@@ -66,7 +66,7 @@ static void read_ipmi(Fields *fields, PowerSettings *power)
         !consists_of(node->text, LETTERS G_CSET_DIGITS ".-_"))
         error_set_at(fields_error(fields), node->at,
                      "ipmi is not a host's name or address" HINT
-                     "write that alone; `port` and `user` are keys of their own");
+                     "write the name or address alone; `port` and `user` are keys of their own");
     power->port = IPMI_PORT;
     field_count(fields, "port", (Range){1, 65535}, &power->port);
     field_count(fields, "cipher_suite", (Range){1, 17}, &power->cipher_suite);

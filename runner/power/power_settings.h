@@ -1,4 +1,4 @@
-/* The keys `power` and `console` of a host file: how to reach a host that does not answer. */
+/* Reads a host file's `power` and `console`, which reach a host that does not answer over SSH. */
 #pragma once
 
 #include "yaml/fields.h"
@@ -13,24 +13,24 @@ typedef enum {
 /* A command of the user's. It may hold a secret, so no message quotes it. */
 typedef struct {
     char *text;
-    char *folder; /* the host file's, in which it runs */
+    char *folder; /* the host file's folder, in which the command runs */
 } ShellLine;
 
-/* The password itself is read only when it is needed, and never kept here. */
+/* The key `power`. The password itself is read only when it is needed, and never kept here. */
 typedef struct {
     PowerKind kind;
-    bool confirmed; /* the user vouches that this BMC is the host's */
-    char *address;  /* IPMI: a name or address; Redfish: scheme://host[:port] */
+    bool confirmed; /* whether the user has confirmed that this BMC is the host's */
+    char *address;  /* a name or address for IPMI; scheme://host[:port] for Redfish */
     char *user;
-    char *password_file; /* a BMC has this or the next */
+    char *password_file; /* NULL if `password_env` is set */
     char *password_env;
 
-    int port;         /* IPMI */
-    int cipher_suite; /* IPMI; 0: ipmitool chooses */
+    int port;         /* the port for IPMI */
+    int cipher_suite; /* IPMI's cipher suite; 0 lets ipmitool choose */
 
-    char *system; /* Redfish; NULL: the only one */
+    char *system; /* the Redfish system; NULL if the BMC has only one */
     bool verify_tls;
-    char *ca_file; /* NULL: the controller's own authorities */
+    char *ca_file; /* NULL for the controller's own certificate authorities */
 
     ShellLine command;
 } PowerSettings;
@@ -46,6 +46,6 @@ typedef struct {
     ShellLine command;
 } ConsoleSettings;
 
-/* Any error is left in `host`. */
+/* Reads both keys from the host file's fields, and leaves any error in `host`. */
 void power_settings_read(Fields *host, PowerSettings *power, ConsoleSettings *console);
 void power_settings_clear(PowerSettings *power, ConsoleSettings *console);

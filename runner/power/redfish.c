@@ -1,8 +1,9 @@
-/* Redfish (DMTF DSP0266). Only the service root's path is fixed; the rest is found by its links. */
+/*
+ * Switches a host over Redfish (DMTF DSP0266). Only the path of the service root is fixed. All
+ * other resources are found by following its links.
+ */
 #include "base/text.h"
-#include "power/bmc.h"
 #include "power/power_backend.h"
-#include "power/redfish_http.h"
 
 #define SERVICE_ROOT "/redfish/v1/"
 #define MOST_PAGES 100
@@ -11,7 +12,7 @@
 typedef struct {
     const PowerSettings *power;
     const char *link;
-} System;
+} RedfishSystem;
 
 static GPtrArray *list_systems(const PowerSettings *power, GError **error)
 {
@@ -53,14 +54,14 @@ static char *find_system(const PowerSettings *power, GError **error)
 
     g_autofree char *choices = strings_join(ids, ", ");
     if (ids->len == 0)
-        error_set(error, ERROR_NOT_READY, "it lists no system" USE_ANOTHER);
+        error_set(error, ERROR_NOT_READY, "the BMC lists no system" USE_ANOTHER);
     else if (power->system)
         error_set(error, ERROR_NOT_READY,
-                  "it has no system \"%s\"" HINT "set `system` to one of: %s", power->system,
+                  "the BMC has no system \"%s\"" HINT "set `system` to one of: %s", power->system,
                   choices);
     else
         error_set(error, ERROR_NOT_READY,
-                  "it has several systems" HINT "set `system` to one of: %s", choices);
+                  "the BMC has several systems" HINT "set `system` to one of: %s", choices);
     return NULL;
 }
 
@@ -68,7 +69,7 @@ static bool state_of(const json_t *resource, ChassisState *state, GError **error
 {
     const char *word = json_get_text(resource, "PowerState");
     *state = streq(word, "Off") ? CHASSIS_OFF : streq(word, "On") ? CHASSIS_ON : CHASSIS_CHANGING;
-    return word || fail(error, ERROR_NOT_READY, "its system has no PowerState" USE_ANOTHER);
+    return word || fail(error, ERROR_NOT_READY, "the BMC's system has no PowerState" USE_ANOTHER);
 }
 
 static const json_t *reset_action(const json_t *resource)
@@ -76,7 +77,7 @@ static const json_t *reset_action(const json_t *resource)
     return json_object_get(json_object_get(resource, "Actions"), "#ComputerSystem.Reset");
 }
 
-/* Empty where the service does not say, which it need not. */
+/* Lists the allowed kinds of reset. The list is empty if the service does not tell them. */
 static GPtrArray *allowed_resets(const PowerSettings *power, const json_t *action, GError **error)
 {
     const json_t *values = json_object_get(action, "ResetType@Redfish.AllowableValues");
@@ -96,12 +97,12 @@ static GPtrArray *allowed_resets(const PowerSettings *power, const json_t *actio
     return allowed;
 }
 
-/* Asked anew for each step, since a service may list only what the present state allows. */
+/* Each step chooses anew, since a service may list only what the present state allows. */
 static const char *choose_reset(const PowerSettings *power, const json_t *action,
                                 ChassisState wanted, GError **error)
 {
     if (!json_get_text(action, "target")) {
-        error_set(error, ERROR_NOT_READY, "its system has no reset action" USE_ANOTHER);
+        error_set(error, ERROR_NOT_READY, "the BMC's system has no reset action" USE_ANOTHER);
         return NULL;
     }
     g_autoptr(GPtrArray) allowed = allowed_resets(power, action, error);
@@ -113,21 +114,21 @@ static const char *choose_reset(const PowerSettings *power, const json_t *action
     if (wanted == CHASSIS_ON && strings_contain(allowed, "ForceOn"))
         return "ForceOn";
     g_autofree char *others = strings_join(allowed, ", ");
-    error_set(error, ERROR_NOT_READY, "its system does not allow %s, only %s" USE_ANOTHER, usual,
-              others);
+    error_set(error, ERROR_NOT_READY, "the BMC's system does not allow %s, only %s" USE_ANOTHER,
+              usual, others);
     return NULL;
 }
 
 static bool read_state(const void *bmc, ChassisState *state, GError **error)
 {
-    const System *system = bmc;
+    const RedfishSystem *system = bmc;
     g_autoptr(json_t) resource = redfish_get(system->power, system->link, error);
     return resource && state_of(resource, state, error);
 }
 
 static bool request_state(const void *bmc, ChassisState state, GError **error)
 {
-    const System *system = bmc;
+    const RedfishSystem *system = bmc;
     g_autoptr(json_t) resource = redfish_get(system->power, system->link, error);
     const json_t *action = reset_action(resource);
     const char *type = resource ? choose_reset(system->power, action, state, error) : NULL;
@@ -142,7 +143,7 @@ static char *describe(const PowerSettings *power)
     return g_strdup_printf("Redfish at %s", power->address);
 }
 
-/* Also finds out now, and not when the host hangs, whether its switch can be worked. */
+/* This also checks that a reset is allowed, so that a refusal shows before the host hangs. */
 static bool identify(const PowerSettings *power, char **uuid, GError **error)
 {
     g_autofree char *link = find_system(power, error);
@@ -159,7 +160,8 @@ static bool identify(const PowerSettings *power, char **uuid, GError **error)
 static bool cycle(const PowerSettings *power, GError **error)
 {
     g_autofree char *link = find_system(power, error);
-    return link && bmc_cycle(&(Chassis){read_state, request_state, &(System){power, link}}, error);
+    return link &&
+           bmc_cycle(&(Chassis){read_state, request_state, &(RedfishSystem){power, link}}, error);
 }
 
 const PowerBackend redfish_backend = {describe, identify, cycle};

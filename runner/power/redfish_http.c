@@ -1,9 +1,9 @@
-#include "power/redfish_http.h"
+/* The HTTP requests of redfish.c, through libcurl. */
+#include "power/power_backend.h"
 
 #include <curl/curl.h>
 
 #include "base/wait.h"
-#include "power/bmc.h"
 
 #define CONNECT_SECONDS 15L
 #define REQUEST_SECONDS 60L
@@ -26,7 +26,7 @@ static bool have_same(CURLU *a, CURLU *b, CURLUPart part)
     return same;
 }
 
-/* By libcurl's own parser, so that what is checked is what it connects to. */
+/* libcurl's own parser resolves the link, so the URL that is checked is the one that it uses. */
 static CURLU *resolve(const PowerSettings *power, const char *link, GError **error)
 {
     g_autoptr(CURLU) origin = curl_url();
@@ -37,7 +37,7 @@ static CURLU *resolve(const PowerSettings *power, const char *link, GError **err
         have_same(origin, url, CURLUPART_PORT))
         return g_steal_pointer(&url);
     error_set(error, ERROR_NOT_READY,
-              "it points to %s, and the password goes to no other address" HINT
+              "the BMC points to %s, and the password goes to no other address" HINT
               "if that is the same BMC, write its address in `redfish`",
               link);
     return NULL;
@@ -119,7 +119,7 @@ static bool fail_status(long status, const char *link, const GString *body, cons
 {
     if (status == 401 || status == 403)
         return fail(error, ERROR_NOT_READY,
-                    "it refused the login (HTTP %ld)" HINT
+                    "the BMC refused the login (HTTP %ld)" HINT
                     "check the user and the password, and that the user may control power",
                     status);
 
@@ -127,13 +127,13 @@ static bool fail_status(long status, const char *link, const GString *body, cons
     const json_t *problem = json_object_get(document, "error");
     const json_t *detail = json_array_get(json_object_get(problem, "@Message.ExtendedInfo"), 0);
     const char *message = json_get_text(detail, "Message") ?: json_get_text(problem, "message");
-    error_set(error, ERROR_NOT_READY, "it answered %s with HTTP %ld", link, status);
+    error_set(error, ERROR_NOT_READY, "the BMC answered %s with HTTP %ld", link, status);
     if (message && !strstr(message, password))
         error_quote(error, message);
     return error_append(error, HINT "check that Redfish is enabled, and look at the BMC's log");
 }
 
-/* A POST if there is a `payload`. */
+/* Sends a POST if there is a `payload`, and otherwise a GET. */
 static bool request(const PowerSettings *power, const char *link, const char *payload,
                     GString *body, GError **error)
 {
@@ -158,7 +158,7 @@ static bool request(const PowerSettings *power, const char *link, const char *pa
             return false;
         curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
         curl_easy_getinfo(curl, CURLINFO_REDIRECT_URL, &next);
-        /* "See Other": the action was taken, and must not be sent again. */
+        /* 303 (See Other) means that the action was taken, and must not be sent again. */
         if (status / 100 == 2 || (payload && status == 303))
             return true;
     }

@@ -8,7 +8,6 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "base/wait.h"
-#include "power/ipmi.h"
 #include "power/power_backend.h"
 
 #define LOGOUT_SECONDS 3
@@ -20,7 +19,7 @@ struct Console {
     char **environment;
     char *log;
     GThread *thread;
-    int closing; /* atomic */
+    int closing; /* an atomic flag, which the thread reads */
 };
 
 static bool is_open(Console *console)
@@ -48,7 +47,7 @@ static void run_session(Console *console)
     if (pipe2(ends, O_CLOEXEC) != 0)
         return;
     g_auto(Fd) input = ends[0];
-    g_auto(Fd) lifeline = ends[1];
+    g_auto(Fd) write_end = ends[1];
     g_autoptr(Process) process = start_session(console, input, NULL);
     if (!process)
         return;
@@ -56,13 +55,13 @@ static void run_session(Console *console)
         g_usleep(G_USEC_PER_SEC / 10);
 
     /* A BMC has one console, and keeps it for a while for a client that did not log out. */
-    fd_close(&lifeline);
+    fd_close(&write_end);
     for (Wait wait = wait_for(LOGOUT_SECONDS); !process_has_ended(process);)
         if (!wait_more_regardless(&wait))
             break;
 }
 
-/* Sessions drop when a host resets, which is just when its console matters. */
+/* Reconnects until closed: sessions drop when a host resets, just when its console matters. */
 static void *follow(void *data)
 {
     Console *console = data;

@@ -1,4 +1,4 @@
-/* A host's serial console, appended to a file for as long as this lives. */
+/* Appends a host's serial console to a log, which shows why a test boot panicked or hung. */
 #pragma once
 
 #include "power/power_settings.h"
@@ -6,8 +6,8 @@
 typedef struct Console Console;
 
 /*
- * For any kind but CONSOLE_NONE. It connects in the background, and again whenever the connection
- * ends; what goes wrong with that is written to the log.
+ * Follows the console in the background until console_close, and reconnects whenever it drops.
+ * Failures to connect go into the log. The kind must not be CONSOLE_NONE.
  */
 Console *console_open(const ConsoleSettings *settings, const PowerSettings *power, const char *log,
                       GError **error);

@@ -1,6 +1,6 @@
 #include "power/uuid.h"
 
-/* What AMI's firmware holds until a board's maker sets another. */
+/* AMI's firmware has this UUID until a board's maker sets another. */
 static const Uuid unset_by_maker = {{3, 0, 2, 0, 4, 0, 5, 0, 0, 6, 0, 7, 0, 8, 0, 9}};
 
 static bool is_placeholder(Uuid uuid)
@@ -43,7 +43,7 @@ Uuid uuid_swap_fields(Uuid uuid)
     return swapped;
 }
 
-/* The order that the IPMI specification asks for, and few BMCs use. */
+/* The IPMI specification asks for this order, though few BMCs use it. */
 static Uuid reverse(Uuid uuid)
 {
     Uuid reversed;

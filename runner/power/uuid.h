@@ -1,4 +1,4 @@
-/* A system's UUID, which firmware and BMCs write in several orders. */
+/* Reads and compares a machine's UUID, which firmware and BMCs write in several byte orders. */
 #pragma once
 
 #include "base/lab.h"
@@ -10,13 +10,13 @@ typedef struct {
 } Uuid;
 
 /*
- * Reads 32 hexadecimal digits, whatever dashes, braces or spaces part them. False for NULL, and for
+ * Reads 32 hexadecimal digits, whatever dashes, braces or spaces part them. Fails for NULL, and for
  * the placeholders that many boards share.
  */
 bool uuid_read(const char *text, Uuid *uuid);
 char *uuid_text(Uuid uuid);
 
-/* To or from the order of SMBIOS, in which the first three fields have their lowest byte first. */
+/* Converts to or from the order of SMBIOS, whose first three fields are little-endian. */
 Uuid uuid_swap_fields(Uuid uuid);
-/* In any of the orders in use. */
+/* Compares two UUIDs in each of the byte orders that are in use. */
 bool uuid_same(Uuid a, Uuid b);

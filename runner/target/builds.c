@@ -6,17 +6,35 @@
 
 struct Builds {
     Sources *sources;
-    GPtrArray *made; /* PostgresBuild */
+    GHashTable *images; /* a recipe's hash -> Image */
+    GPtrArray *made;    /* PostgresBuild */
 };
 
 Builds *builds_open(const Plan *plan, const char *scratch, GError **error)
 {
     g_autoptr(Builds) builds = g_new(Builds, 1);
-    *builds = (Builds){sources_new(scratch), list_new(postgres_build_free)};
+    *builds = (Builds){
+        .sources = sources_new(scratch),
+        .images =
+            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)image_free),
+        .made = list_new(postgres_build_free),
+    };
     FOR_EACH (const Variant, variant, plan->variants)
         if (variant->asked->build && !sources_get(builds->sources, variant->asked->build, error))
             return NULL;
     return g_steal_pointer(&builds);
+}
+
+const Image *builds_image(Builds *builds, const Recipe *recipe, Accel accel, GError **error)
+{
+    g_autofree char *sha256 = recipe_sha256(recipe);
+    Image *image = g_hash_table_lookup(builds->images, sha256);
+    if (image)
+        return image;
+    image = image_get(recipe, &(ImageOptions){.accel = accel}, error);
+    if (image)
+        g_hash_table_insert(builds->images, g_steal_pointer(&sha256), image);
+    return image;
 }
 
 const PostgresBuild *builds_get(Builds *builds, const Variant *variant, const Recipe *recipe,
@@ -24,9 +42,11 @@ const PostgresBuild *builds_get(Builds *builds, const Variant *variant, const Re
 {
     const BuildSettings *settings = variant->asked->build;
     Source *source = sources_get(builds->sources, settings, error);
-    g_autoptr(Toolchain) toolchain = source ? toolchain_get(recipe, image, error) : NULL;
+    g_autoptr(Toolchain) toolchain = source && image ? toolchain_get(recipe, image, error) : NULL;
+    if (!source || (image && !toolchain))
+        return NULL;
     const BuildRequest request = {variant->name, settings, source, toolchain};
-    PostgresBuild *build = toolchain ? postgres_build_get(&request, error) : NULL;
+    PostgresBuild *build = postgres_build_get(&request, error);
     if (build)
         g_ptr_array_add(builds->made, build);
     return build;
@@ -35,6 +55,7 @@ const PostgresBuild *builds_get(Builds *builds, const Variant *variant, const Re
 void builds_close(Builds *builds)
 {
     g_ptr_array_unref(builds->made);
+    g_hash_table_unref(builds->images);
     sources_free(builds->sources);
     g_free(builds);
 }

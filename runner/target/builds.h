@@ -1,4 +1,4 @@
-/* The builds of PostgreSQL that one campaign runs. */
+/* The images and the builds of PostgreSQL that one campaign runs, which every target gets here. */
 #pragma once
 
 #include "pgbuild/pgbuild.h"
@@ -7,18 +7,26 @@
 typedef struct Builds Builds;
 
 /*
- * Reads every variant's source and tries its patches, so that no mistake waits for a compiler.
- * Files go into `scratch`, which the caller removes.
+ * Reads every variant's source and tries its patches, so that a mistake shows before any compiler
+ * runs. Files go into `scratch`, which the caller removes.
  */
 Builds *builds_open(const Plan *plan, const char *scratch, GError **error);
-/* For a variant that has `build`. The result lives until builds_close. */
+/* Returns a recipe's image, and builds it first if need be. It lives until builds_close. */
+const Image *builds_image(Builds *builds, const Recipe *recipe, Accel accel, GError **error);
+/*
+ * Returns the PostgreSQL of a variant that has `build`, compiled for the recipe's image. With no
+ * recipe and no image, it is compiled for this machine. It lives until builds_close.
+ */
 const PostgresBuild *builds_get(Builds *builds, const Variant *variant, const Recipe *recipe,
                                 const Image *image, GError **error);
 void builds_close(Builds *builds);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Builds, builds_close)
 
-/* What builds_open checks, for a run that builds nothing. */
+/* Makes the checks of builds_open for a dry run, which builds nothing. */
 bool builds_check_sources(const Plan *plan, GError **error);
 
-/* For a prepared target: warns of two names of one commit, or of a patch that misses the server. */
+/*
+ * Warns where variants differ in `build` but run the same server, as with two names of one commit
+ * or a patch that misses the server. The target must have been prepared.
+ */
 void builds_warn_if_identical(Target *target, const Plan *plan);

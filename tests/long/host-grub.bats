@@ -18,7 +18,7 @@ teardown_file() {
 	stop_rig
 }
 
-@test "1 GB pages are proven on pinned CPUs, and the host is given back as it was" {
+@test "1 GB pages are proven on pinned CPUs, and the host is restored as it was" {
 	set_host_key server_cpus 0
 	set_host_key client_cpus 1
 	tiny_matrix m.yaml <<-'END'
@@ -37,7 +37,7 @@ teardown_file() {
 	grep -q '^\$ taskset .*1 /usr/lib/postgresql' out/trials/*/pgbench-1.log
 	grep -aq 'labrun: one test boot' out/trials/*/console.log
 	run ! grep -rqF -f "$RIG/bmc-password" out
-	assert_given_back
+	assert_restored
 }
 
 @test "a panic falls back to the normal boot, and a variant that keeps panicking is given up" {
@@ -48,7 +48,7 @@ teardown_file() {
 	assert_json '.trials[0:2] | all(.reason | test("its normal boot") and test("Kernel panic"))'
 	assert_json '.trials[2].reason | startswith("given up")'
 	[[ $stderr != *power-cycling* ]]
-	assert_given_back
+	assert_restored
 }
 
 @test "a hang is ended over IPMI, and the next trial is good" {
@@ -60,17 +60,17 @@ teardown_file() {
 	assert_stderr_has 'power-cycling it through IPMI'
 	assert_json '.trials | map(.variant) == ["hangs", "good"] and .[1].status == "ok"
 		and (.[0].reason | startswith("the test boot hung"))'
-	assert_given_back
+	assert_restored
 }
 
-@test "a dropped connection costs one attempt, and Ctrl-C gives the host back" {
+@test "a dropped connection costs one attempt, and Ctrl-C restores the host" {
 	start_endless_campaign
 	kill "$(pgrep --parent "$campaign" --full '^[^ ]*ssh -M')"
 	await 900 awk '/: measuring/ { count++ } END { exit count < 2 }' log
 	kill -INT "$campaign"
 	await_campaign
 	assert_status 130
-	assert_given_back
+	assert_restored
 	run labrun report out --format json
 	assert_json '.trials | map(.status) == ["failed", "interrupted"] and (.[0].reason | test("lost"))'
 
@@ -79,10 +79,10 @@ teardown_file() {
 	run labrun resume out
 	assert_status 2
 	assert_output_has 'is now another machine'
-	assert_given_back
+	assert_restored
 }
 
-@test "the lock names its owner, and after kill -9, restore gives the host back" {
+@test "the lock names its owner, and after kill -9, the host can be restored" {
 	start_endless_campaign
 	run labrun host restore rig
 	assert_status 3
@@ -103,5 +103,5 @@ teardown_file() {
 	run labrun host restore rig
 	assert_status 0
 	assert_output_has 'rig is restored'
-	assert_given_back
+	assert_restored
 }

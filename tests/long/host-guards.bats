@@ -32,7 +32,7 @@ teardown() {
 	run --separate-stderr labrun --host rig --dry-run --format json
 	assert_status 0
 	assert_json '.matrix == "default" and .trials == 24 and (.warnings[0] | test("`vm` are ignored"))'
-	assert_given_back
+	assert_restored
 }
 
 @test "add logs in, and writes a file that works; it overwrites none" {

@@ -46,7 +46,7 @@ teardown() {
 	# Only the boot that gave it back went through the firmware.
 	assert_equal "$(grep -ac 'BdsDxe: starting' "$RIG/console.log")" $((firmware_starts + 1))
 	assert_equal "$(on_rig pg_lsclusters --no-header)" ''
-	assert_given_back
+	assert_restored
 }
 
 @test "a test kernel is booted once through GRUB under UEFI, and never installed" {
@@ -58,7 +58,7 @@ teardown() {
 	assert_json '.trials | map({(.variant): .observed.kernel}) | add
 		| (.own | startswith("6.1.")) and (.backport | startswith("6.12."))'
 	[[ $(on_rig uname -r) == 6.1.* ]]
-	assert_given_back
+	assert_restored
 }
 
 @test "a build is compiled before the first trial, and proven in it" {
@@ -72,7 +72,7 @@ teardown() {
 	assert_equal "$(sqlite3 out/*.sqlite "SELECT observed FROM checks WHERE subject = 'server sha256'")" \
 		"$(jq --raw-output .builds.built.server_sha256 out/builds.json)"
 	assert_equal "$(grep -l '^\$ /opt/labrun/client/pgbench ' out/trials/*/pgbench-1.log | wc -l)" 2
-	assert_given_back
+	assert_restored
 }
 
 @test "after kill -9, restore switches a dead host on over Redfish" {
@@ -93,5 +93,5 @@ teardown() {
 	run labrun host restore rig
 	assert_status 0
 	assert_output_has 'power-cycling it through Redfish'
-	assert_given_back
+	assert_restored
 }

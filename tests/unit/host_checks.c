@@ -45,7 +45,7 @@ TEST(host, what_cannot_be_rebooted_is_refused)
     assert_lack("", "holder=dba@lab since noon", "*held by dba@lab since noon*host restore h*");
     assert_lack("", "cmdline=ro labrun.trial=1", "*still runs a test boot*");
     assert_lack("", "container=lxc", "*is a container*");
-    assert_lack("", "architecture=aarch64", "*it is aarch64*");
+    assert_lack("", "architecture=aarch64", "*architecture is aarch64*");
     assert_lack("", "initramfs=", "*lacks the kernel or the initramfs*");
 }
 
@@ -60,7 +60,7 @@ TEST(host, tuning_must_be_on_offer)
 {
     assert_lack("governor: performance\nserver_cpus: [0-3, 6]", "", NULL);
     assert_lack("governor: ondemand", "", "*offers performance powersave*");
-    assert_lack("turbo: off", "", "*no switch for it*");
+    assert_lack("turbo: off", "", "*no switch for turbo*");
     assert_lack("client_cpus: 6-8", "", "*6-8, of 0-7*");
 }
 

@@ -6,7 +6,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "base/wait.h"
-#include "power/ipmi.h"
+#include "power/power_backend.h"
 #include "power/serial_console.h"
 #include "power_fixture.h"
 

@@ -20,8 +20,8 @@ typedef struct {
     LocalHome home;
     char *live;
     char *cluster; /* in `live` */
-    Sources *sources;
-    GHashTable *systems;   /* Variant -> LocalSystem */
+    Builds *builds;
+    GHashTable *systems;   /* Variant -> System */
     GHashTable *data_sets; /* a key -> CacheEntry */
     Shell *chores;         /* for the data, which needs no boot */
     Shell *shell;          /* NULL between trials */
@@ -32,35 +32,25 @@ static bool local_prepare(Target *target, const Plan *plan, GError **error)
     Local *local = (Local *)target;
     /* First what fails quickly. */
     FOR_EACH (const Variant, variant, plan->variants)
-        if (!local_check_pool(variant, error) ||
-            (variant->asked->build && !sources_get(local->sources, variant->asked->build, error)))
+        if (!local_check_pool(variant, error))
             return false;
-    if (!local_home_make(&local->home, local->workspace, error))
+    local->builds = builds_open(plan, local->workspace->scratch, error);
+    if (!local->builds || !local_home_make(&local->home, local->workspace, error))
         return false;
     local->live = path_join(local->home.folder, LOCAL_LIVE);
     local->cluster = path_join(local->live, LIVE_CLUSTER);
     if (!journal_record(local->workspace->journal, UNDO_CLUSTER, local->cluster, NULL, error))
         return false;
 
-    FOR_EACH (Variant, variant, plan->variants) {
-        LocalSystem *system = local_system_new(variant, &local->home, local->sources,
-                                               local->workspace->scratch, error);
-        if (!system)
-            return false;
-        g_hash_table_insert(local->systems, variant, system);
-        const LocalSystem *baseline = g_hash_table_lookup(local->systems, plan->variants->pdata[0]);
-        if (!local_system_use_pgbench(system, baseline, error) ||
-            !local_system_list_software(system, local->chores, variant, plan->matrix, error))
-            return false;
-    }
-    return true;
+    local->systems = local_systems_new(plan, &local->home, local->builds, local->chores, error);
+    return local->systems != NULL;
 }
 
 static const System *local_system_of(Target *target, const Variant *variant)
 {
-    const LocalSystem *entry = g_hash_table_lookup(((Local *)target)->systems, variant);
-    g_assert(entry);
-    return &entry->system;
+    const System *system = g_hash_table_lookup(((Local *)target)->systems, variant);
+    g_assert(system);
+    return system;
 }
 
 static bool local_check_fits(Target *target G_GNUC_UNUSED, const Variant *variant, GError **error)
@@ -162,8 +152,8 @@ static void local_close(Target *target)
     local_stop(target);
     shell_close(local->chores);
     g_hash_table_unref(local->data_sets);
-    g_hash_table_unref(local->systems);
-    sources_free(local->sources);
+    g_clear_pointer(&local->systems, g_hash_table_unref);
+    g_clear_pointer(&local->builds, builds_close);
     local_home_clear(&local->home);
     g_free(local->live);
     g_free(local->cluster);
@@ -199,8 +189,6 @@ Target *local_target_new(Workspace *workspace)
                    .machine = controller_name(),
                    .cpus = usable_cpus()},
         .workspace = workspace,
-        .sources = sources_new(workspace->scratch),
-        .systems = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)local_system_free),
         .data_sets =
             g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)cache_close),
         .chores = local_shell_open(workspace),

@@ -5,14 +5,28 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "pgbuild/local_build.h"
 #include "target/data_folders.h"
+#include "target/shared_pgbench.h"
 #include "target/software.h"
 
-#define DEBIAN_VERSIONS "/usr/lib/postgresql"
 #define ASK_SECONDS 60
 #define OLDEST_VERSION 12
 
+typedef struct {
+    System system;
+    GPtrArray *strings; /* the strings that `system` points at */
+    GPtrArray *software;
+} LocalSystem;
+
+static void local_system_free(LocalSystem *local)
+{
+    g_clear_pointer(&local->software, g_ptr_array_unref);
+    g_ptr_array_unref(local->strings);
+    g_free(local);
+}
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LocalSystem, local_system_free)
+
+/* Takes a string, which then lives as long as the system does. */
 static const char *keep(LocalSystem *local, char *text)
 {
     if (text)
@@ -24,33 +38,6 @@ static bool has_program(const char *bindir, const char *name)
 {
     g_autofree char *path = path_join(bindir, name);
     return g_file_test(path, G_FILE_TEST_IS_EXECUTABLE);
-}
-
-static char *newest_of_debian(void)
-{
-    g_autoptr(GPtrArray) versions = folder_list(DEBIAN_VERSIONS);
-    const char *newest = NULL;
-    FOR_EACH (const char, version, versions) {
-        g_autofree char *bindir = path_join(DEBIAN_VERSIONS, version, "bin");
-        if (has_program(bindir, "postgres") && (!newest || strverscmp(version, newest) > 0))
-            newest = version;
-    }
-    return newest ? path_join(DEBIAN_VERSIONS, newest, "bin") : NULL;
-}
-
-char *local_default_bindir(GError **error)
-{
-    g_autofree char *bindir =
-        newest_of_debian()
-            ?: process_read(&(Command){.argv = ARGV("pg_config", "--bindir")}, ASK_SECONDS, NULL);
-    if (bindir && has_program(g_strchomp(bindir), "postgres"))
-        return g_steal_pointer(&bindir);
-    error_set(error, ERROR_NOT_READY,
-              "this machine has no PostgreSQL server, in " DEBIAN_VERSIONS
-              " or where pg_config says" HINT
-              "install one (on Debian, the package postgresql), or name its programs' folder with "
-              "--set bindir=DIR");
-    return NULL;
 }
 
 static bool check_bindir(const Variant *variant, GError **error)
@@ -66,25 +53,23 @@ static bool check_bindir(const Variant *variant, GError **error)
 static char *installed_bindir(const Variant *variant, GError **error)
 {
     if (!variant->asked->bindir)
-        return local_default_bindir(error);
+        return controller_bindir(error);
     return check_bindir(variant, error) ? g_strdup(variant->asked->bindir) : NULL;
 }
 
 static char *bindir_for(LocalSystem *local, const Variant *variant, const LocalHome *home,
-                        Sources *sources, const char *scratch, GError **error)
+                        Builds *builds, GError **error)
 {
-    const Settings *asked = variant->asked;
-    if (!asked->build)
+    if (!variant->asked->build)
         return installed_bindir(variant, error);
-
-    local->system.build = json_object();
-    const LocalBuildRequest request = {variant->name, asked->build,
-                                       sources_get(sources, asked->build, error), scratch};
-    return request.source ? local_build_install(&request, home->folder, local->system.build, error)
-                          : NULL;
+    const PostgresBuild *build = builds_get(builds, variant, NULL, NULL, error);
+    if (!build)
+        return NULL;
+    local->system.build = build->record;
+    return postgres_build_install(build, home->folder, error);
 }
 
-/* Asked as the server's user, who may be shut out of a folder that root can read. */
+/* Runs the server as its own user, who may be shut out of a folder that root can read. */
 static char *read_version(const char *server, const char *user, GError **error)
 {
     g_autofree char *reuid = g_strconcat("--reuid=", user, NULL);
@@ -108,7 +93,7 @@ static char *read_version(const char *server, const char *user, GError **error)
     return NULL;
 }
 
-/* What a wrapper script starts has another checksum than the script. */
+/* A wrapper script's checksum is not that of the server which it starts. */
 static bool is_script(const char *path)
 {
     g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
@@ -124,7 +109,7 @@ static bool identify(LocalSystem *local, GError **error)
     if (!sha256)
         return false;
 
-    /* A data set belongs to its user. */
+    /* The id covers the user, since a data set's files belong to the user who loaded it. */
     g_autoptr(Digest) digest = digest_new();
     digest_add(digest, sha256);
     digest_add(digest, system->paths.user);
@@ -133,8 +118,6 @@ static bool identify(LocalSystem *local, GError **error)
     system->name = keep(local, g_strconcat("postgresql-", version, NULL));
     /* On this machine, a `make install` or an upgrade can come in the middle of a campaign. */
     system->paths.server_sha256 = is_script(server) ? NULL : sha256;
-    if (system->build)
-        json_object_set_new(system->build, "server_sha256", json_text(sha256));
     return true;
 }
 
@@ -150,8 +133,8 @@ bool local_check_bindirs(const Plan *plan, GError **error)
     return true;
 }
 
-LocalSystem *local_system_new(const Variant *variant, const LocalHome *home, Sources *sources,
-                              const char *scratch, GError **error)
+static LocalSystem *local_system_new(const Variant *variant, const LocalHome *home, Builds *builds,
+                                     GError **error)
 {
     g_autoptr(LocalSystem) local = g_new0(LocalSystem, 1);
     local->strings = list_new(g_free);
@@ -159,7 +142,7 @@ LocalSystem *local_system_new(const Variant *variant, const LocalHome *home, Sou
     uname(&kernel);
     local->system.kernel_release = keep(local, g_strdup(kernel.release));
     local->system.paths = (PgPaths){
-        .bindir = keep(local, bindir_for(local, variant, home, sources, scratch, error)),
+        .bindir = keep(local, bindir_for(local, variant, home, builds, error)),
         .datadir = keep(local, path_join(home->folder, LOCAL_LIVE, LIVE_CLUSTER)),
         .rundir = home->rundir,
         .user = home->user,
@@ -167,32 +150,38 @@ LocalSystem *local_system_new(const Variant *variant, const LocalHome *home, Sou
     return local->system.paths.bindir && identify(local, error) ? g_steal_pointer(&local) : NULL;
 }
 
-bool local_system_use_pgbench(LocalSystem *local, const LocalSystem *client, GError **error)
+static bool share_pgbench(const Plan *plan, GHashTable *systems, GError **error)
 {
-    const char *bindir = client->system.paths.bindir;
-    if (!streq(local->system.paths.bindir, bindir)) {
-        local->system.client = &client->system;
-        local->system.paths.pgbench = keep(local, path_join(bindir, "pgbench"));
-    }
+    LocalSystem *baseline = g_hash_table_lookup(systems, plan->variants->pdata[0]);
+    const char *bindir = baseline->system.paths.bindir;
+    if (pgbench_assign_clients(plan, systems, ROOT_IS_COMMON))
+        pgbench_share(plan, systems, keep(baseline, path_join(bindir, "pgbench")));
     return has_program(bindir, "pgbench") ||
            fail(error, ERROR_NOT_READY,
-                "%s holds no pgbench" HINT "install it there; some systems have it in a package "
-                "named contrib",
+                "%s holds no pgbench" HINT "install pgbench there; some systems have it in a "
+                "package named contrib",
                 bindir);
 }
 
-bool local_system_list_software(LocalSystem *local, Shell *shell, const Variant *variant,
-                                const Matrix *matrix, GError **error)
+GHashTable *local_systems_new(const Plan *plan, const LocalHome *home, Builds *builds, Shell *shell,
+                              GError **error)
 {
-    local->software = software_read(shell, &local->system.paths, variant, matrix, error);
-    local->system.software = local->software;
-    return local->software != NULL;
-}
-
-void local_system_free(LocalSystem *local)
-{
-    g_clear_pointer(&local->software, g_ptr_array_unref);
-    json_decref(local->system.build);
-    g_ptr_array_unref(local->strings);
-    g_free(local);
+    g_autoptr(GHashTable) systems =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)local_system_free);
+    FOR_EACH (Variant, variant, plan->variants) {
+        LocalSystem *local = local_system_new(variant, home, builds, error);
+        if (!local)
+            return NULL;
+        g_hash_table_insert(systems, variant, local);
+    }
+    if (!share_pgbench(plan, systems, error))
+        return NULL;
+    FOR_EACH (const Variant, variant, plan->variants) {
+        LocalSystem *local = g_hash_table_lookup(systems, variant);
+        local->software = software_read(shell, &local->system.paths, variant, plan->matrix, error);
+        local->system.software = local->software;
+        if (!local->software)
+            return NULL;
+    }
+    return g_steal_pointer(&systems);
 }

@@ -5,25 +5,19 @@
 #include "base/file.h"
 #include "base/message.h"
 #include "base/text.h"
-#include "host/packages.h"
-#include "host/places.h"
-#include "host/upload.h"
-#include "target/images.h"
+#include "target/shared_pgbench.h"
 #include "target/software.h"
 
 #define COMMAND_SECONDS 300
-#define CARRY_SCRIPT POSTGRES_ASSETS "/carry-pgbench.sh"
-#define CLIENT_FOLDER SOFTWARE_FOLDER "/client"
 
 struct HostSoftware {
     const Plan *plan;
     Builds *builds;
-    GHashTable *images;    /* a recipe's hash -> Image */
     GHashTable *kernels;   /* Image -> HostKernel; NULL -> the host's own */
     GHashTable *systems;   /* Variant -> HostSystem */
-    GPtrArray *delivered;  /* the folders of builds */
-    GPtrArray *lists;      /* of each system's software */
-    GStringChunk *strings; /* those of the systems */
+    GPtrArray *delivered;  /* the folders of the builds that the host has */
+    GPtrArray *lists;      /* each system's list of software */
+    GStringChunk *strings; /* the strings that the systems point at */
 };
 
 static HostSystem *find_system(const HostSoftware *software, const Variant *variant)
@@ -33,7 +27,7 @@ static HostSystem *find_system(const HostSoftware *software, const Variant *vari
     return entry;
 }
 
-/* An image is where a kernel gets unpacked, and what a server is compiled against. */
+/* A host boots no image, but a test kernel comes out of one, and a build is compiled for one. */
 static bool build_system(HostSoftware *software, Variant *variant, const char *recipe_path,
                          GError **error)
 {
@@ -44,7 +38,7 @@ static bool build_system(HostSoftware *software, Variant *variant, const char *r
         return true;
 
     g_autoptr(Recipe) recipe = recipe_load_with(recipe_path, &asked->kernel, error);
-    entry->image = recipe ? images_get(software->images, recipe, ACCEL_AUTO, error) : NULL;
+    entry->image = recipe ? builds_image(software->builds, recipe, ACCEL_AUTO, error) : NULL;
     if (!entry->image || !asked->build)
         return entry->image != NULL;
     entry->build = builds_get(software->builds, variant, recipe, entry->image, error);
@@ -58,7 +52,6 @@ HostSoftware *host_software_build(const Plan *plan, const HostFacts *facts, cons
     *software = (HostSoftware){
         .plan = plan,
         .builds = builds_open(plan, scratch, error),
-        .images = images_new(),
         .kernels = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)host_kernel_free),
         .systems = g_hash_table_new_full(NULL, NULL, NULL, g_free),
         .delivered = list_new(g_free),
@@ -84,8 +77,8 @@ bool host_software_select(const HostSystem *system, Shell *shell, GError **error
     if (!system->build)
         return true;
     g_autofree char *folder = folder_of(system->build);
-    const RemoteCommand connection = {.argv = ARGV("ln", "-sfT", folder, BUILD_PREFIX)};
-    return shell_run(shell, "selecting the build", &connection, COMMAND_SECONDS, error);
+    const RemoteCommand link = {.argv = ARGV("ln", "-sfT", folder, BUILD_PREFIX)};
+    return shell_run(shell, "selecting the build", &link, COMMAND_SECONDS, error);
 }
 
 static bool deliver_build(HostSoftware *software, Lease *lease, const HostConnection *connection,
@@ -95,7 +88,7 @@ static bool deliver_build(HostSoftware *software, Lease *lease, const HostConnec
     if (!strings_contain(software->delivered, folder)) {
         progress("preparing: copying a build of PostgreSQL to %s", connection->host->name);
         if (!lease_record(lease, CHANGE_NEW_PATH, SOFTWARE_FOLDER, error) ||
-            !upload_from_disk(lease, entry->build->disk, "/", folder, error))
+            !upload_from_disk(lease, entry->build->package, "/", folder, error))
             return false;
         strings_add_once(software->delivered, folder);
     }
@@ -113,7 +106,7 @@ static bool deliver_kernel(HostSoftware *software, Lease *lease, const HostConne
     return entry->kernel != NULL;
 }
 
-/* Also shows that the server finds its libraries on this host. */
+/* Returns the system's id. This runs the server, and so shows that it finds its libraries. */
 static char *identify(const HostSystem *entry, const Variant *variant,
                       const HostConnection *connection, GError **error)
 {
@@ -124,7 +117,8 @@ static char *identify(const HostSystem *entry, const Variant *variant,
     if (!server) {
         g_prefix_error(error, "the PostgreSQL of %s does not run on %s: ", variant->name,
                        connection->host->name);
-        error_append(error, HINT "correct `bindir`, or install the libraries that it names");
+        error_append(error,
+                     HINT "correct `bindir`, or install the libraries that the server lacks");
         return NULL;
     }
     g_autoptr(Digest) digest = digest_new();
@@ -165,36 +159,24 @@ static bool deliver_system(HostSoftware *software, Lease *lease, const HostConne
     return id != NULL;
 }
 
-/* The baseline runs the carried copy too, so that it starts in the same way for all. */
-static bool share_pgbench(HostSoftware *software, Lease *lease, const HostConnection *connection,
-                          GError **error)
+static bool share_pgbench(HostSoftware *software, Lease *lease, Shell *shell, GError **error)
 {
-    const GPtrArray *variants = software->plan->variants;
-    const HostSystem *baseline = find_system(software, variants->pdata[0]);
-    bool all_alike = true;
-    FOR_EACH (const Variant, variant, variants) {
-        HostSystem *entry = find_system(software, variant);
-        if (!streq(entry->system.paths.bindir, baseline->system.paths.bindir) ||
-            !streq(entry->system.paths.server_sha256, baseline->system.paths.server_sha256)) {
-            entry->system.client = &baseline->system;
-            all_alike = false;
-        }
-    }
-    if (all_alike)
+    if (!pgbench_assign_clients(software->plan, software->systems, ROOT_IS_COMMON))
         return true;
+    pgbench_share(software->plan, software->systems, PGBENCH_COPY);
 
-    FOR_EACH (const Variant, variant, variants)
-        find_system(software, variant)->system.paths.pgbench = CLIENT_FOLDER "/pgbench";
+    const HostSystem *baseline = find_system(software, software->plan->variants->pdata[0]);
     g_autofree char *pgbench = path_join(baseline->system.paths.bindir, "pgbench");
-    g_autoptr(GBytes) starter = asset_bytes(POSTGRES_ASSETS "/pgbench.sh");
-    const RemoteCommand make_folder = {.argv = ARGV("mkdir", "-p", (CLIENT_FOLDER))};
-    const RemoteCommand carry = {.argv = SCRIPT(CARRY_SCRIPT, pgbench, (CLIENT_FOLDER)),
-                                 .input = starter};
-    const char *what = "taking the baseline's pgbench";
+    g_autoptr(GBytes) starter = asset_bytes(START_PGBENCH_SCRIPT);
+    const RemoteCommand make_folder = {.argv = ARGV("mkdir", "-p", PGBENCH_COPY_FOLDER)};
+    const RemoteCommand copy = {.argv = SCRIPT(COPY_PGBENCH_SCRIPT, pgbench, PGBENCH_COPY_FOLDER),
+                                .input = starter};
+    const char *what = "copying the baseline's pgbench";
+    /* SOFTWARE_FOLDER holds the copy, so undoing that one path removes it. */
     return lease_record(lease, CHANGE_NEW_PATH, SOFTWARE_FOLDER, error) &&
-           host_software_select(baseline, connection->shell, error) &&
+           host_software_select(baseline, shell, error) &&
            lease_run(lease, what, &make_folder, COMMAND_SECONDS, error) &&
-           lease_run(lease, what, &carry, COMMAND_SECONDS, error);
+           lease_run(lease, what, &copy, COMMAND_SECONDS, error);
 }
 
 static bool list_software(HostSoftware *software, Shell *shell, GError **error)
@@ -222,7 +204,7 @@ bool host_software_deliver(HostSoftware *software, Lease *lease, const HostConne
     FOR_EACH (const Variant, variant, software->plan->variants)
         if (!deliver_system(software, lease, connection, variant, paths, error))
             return false;
-    return share_pgbench(software, lease, connection, error) &&
+    return share_pgbench(software, lease, connection->shell, error) &&
            list_software(software, connection->shell, error);
 }
 
@@ -239,6 +221,5 @@ void host_software_free(HostSoftware *software)
     g_hash_table_unref(software->systems);
     g_hash_table_unref(software->kernels);
     g_clear_pointer(&software->builds, builds_close);
-    g_hash_table_unref(software->images);
     g_free(software);
 }

@@ -5,7 +5,6 @@
 #include "base/message.h"
 #include "base/text.h"
 #include "target/builds.h"
-#include "target/images.h"
 #include "target/vm/disk.h"
 #include "target/vm/guest.h"
 #include "target/vm/page_cache.h"
@@ -26,7 +25,6 @@ typedef struct {
     Workspace *workspace;
     Accel accel;
     GuestHome home;
-    GHashTable *images;    /* a recipe's hash -> Image */
     GHashTable *systems;   /* Variant -> VmSystem */
     GHashTable *data_sets; /* a key -> CacheEntry */
     Builds *builds;
@@ -63,7 +61,7 @@ static bool prepare_system(Vm *vm, Variant *variant, GError **error)
 {
     const Settings *asked = variant->asked;
     g_autoptr(Recipe) recipe = recipe_load_with(asked->recipe, &asked->kernel, error);
-    const Image *image = recipe ? images_get(vm->images, recipe, vm->accel, error) : NULL;
+    const Image *image = recipe ? builds_image(vm->builds, recipe, vm->accel, error) : NULL;
     if (!image)
         return false;
 
@@ -137,8 +135,8 @@ static Shell *vm_boot(Target *target, const BootRequest *request, GError **error
     vm_stop(target);
     const VmSystem *entry = find_system(vm, request->variant);
     vm->guest = guest_boot(&vm->home, entry->image, request, error);
-    if (!vm->guest ||
-        (entry->build && !guest_mount_software(vm->guest, entry->build->disk, BUILD_PREFIX, error)))
+    if (!vm->guest || (entry->build && !guest_mount_software(vm->guest, entry->build->package,
+                                                             BUILD_PREFIX, error)))
         return NULL;
     if (entry->system.paths.pgbench && !pgbench_disk_mount(vm->pgbench, vm->guest, error))
         return NULL;
@@ -178,25 +176,13 @@ static bool take_pgbench(Vm *vm, const Variant *baseline, GError **error)
     return taken;
 }
 
-/* The baseline runs the carried copy too, so that it starts in the same way for all. */
 static bool share_pgbench(Vm *vm, const Plan *plan, GError **error)
 {
-    const Variant *baseline = plan->variants->pdata[0];
-    const System *client = &find_system(vm, baseline)->system;
-    bool all_alike = true;
-    FOR_EACH (const Variant, variant, plan->variants) {
-        System *system = &find_system(vm, variant)->system;
-        if (!streq(system->id, client->id) || !streq(system->paths.bindir, client->paths.bindir)) {
-            system->client = client;
-            all_alike = false;
-        }
-    }
-    if (all_alike)
+    if (!pgbench_assign_clients(plan, vm->systems, ROOT_IS_PER_SYSTEM))
         return true;
-    if (!take_pgbench(vm, baseline, error))
+    if (!take_pgbench(vm, plan->variants->pdata[0], error))
         return false;
-    FOR_EACH (const Variant, variant, plan->variants)
-        find_system(vm, variant)->system.paths.pgbench = CARRIED_PGBENCH;
+    pgbench_share(plan, vm->systems, PGBENCH_COPY);
     return true;
 }
 
@@ -300,7 +286,6 @@ static void vm_close(Target *target)
     g_hash_table_unref(vm->systems);
     g_clear_pointer(&vm->pgbench, cache_close);
     g_clear_pointer(&vm->builds, builds_close);
-    g_hash_table_unref(vm->images);
     g_free(vm);
 }
 
@@ -332,7 +317,6 @@ Target *vm_target_new(Workspace *workspace, Accel accel, const char *libvirt_uri
         .workspace = workspace,
         .accel = accel,
         .home = {.scratch = workspace->scratch},
-        .images = images_new(),
         .systems = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)vm_system_free),
         .data_sets =
             g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)cache_close),
