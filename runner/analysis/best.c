@@ -1,8 +1,7 @@
-#include "analysis/best.h"
+/* Finds the best variant of each workload, and whether it is shown to beat the others. */
+#include "analysis/steps.h"
 
 #include <math.h>
-
-#include "analysis/faults.h"
 
 /* Without a difference, the highest mean is only the luckiest. */
 static bool shows_difference(const Results *results, const char *workload)
@@ -15,7 +14,7 @@ static bool shows_difference(const Results *results, const char *workload)
     return false;
 }
 
-/* The p that the headline's correction asks of one more difference. */
+/* Returns the p that Holm's correction of the headline would ask of one more difference. */
 static double next_holm_level(const Results *results)
 {
     int unrejected = 0;
@@ -24,7 +23,7 @@ static double next_holm_level(const Results *results)
     return SIGNIFICANCE / MAX(unrejected, 1);
 }
 
-/* Higher is better. NAN for a variant that lacks a figure, or that fails more than the baseline. */
+/* A higher score is better. It is NAN if the variant lacks a figure, or has a fault. */
 static double score_of(const Results *results, const VariantResult *variant, const char *workload)
 {
     double score = 0;
@@ -34,7 +33,7 @@ static double score_of(const Results *results, const VariantResult *variant, con
         const Comparison *comparison = variant_comparison(variant, cell);
         if (comparison && comparison->fault.hurts_subject)
             return NAN;
-        const Summary *summary = &g_array_index(variant->summaries, Summary, cell->place);
+        const Summary *summary = variant_summary(variant, cell, cell->metric);
         score += as_gain(cell->metric, log(summary->geometric_mean));
     }
     return isfinite(score) ? score : NAN;
@@ -63,7 +62,7 @@ static bool fails_more(const Results *results, const GArray *pairings)
 static void add_best(Results *results, const Rounds *rounds, const char *workload)
 {
     g_autofree double *scores = g_new(double, results->variants->len);
-    Best best = {.workload = workload};
+    Best best = {.workload = workload, .cells_diverge = workload_diverges(results, workload)};
     FOR_EACH (const VariantResult, variant, results->variants) {
         const double score = scores[variant->place] = score_of(results, variant, workload);
         if (!isnan(score) && (!best.variant || score > scores[best.variant->place]))

@@ -1,7 +1,6 @@
-#include "analysis/condition_warnings.h"
+/* Warns that a measurement may have measured something other than the variant. */
+#include "analysis/steps.h"
 
-#include "analysis/warnings.h"
-#include "base/text.h"
 #include "base/units.h"
 #include "kernel/cpu_set.h"
 
@@ -17,7 +16,7 @@ static double figure(const MeasurementRecord *measurement, const char *metric)
 
 static bool contends_for_branches(const MeasurementRecord *measurement)
 {
-    /* simple-update exists to leave the branches alone. */
+    /* pgbench's simple-update script does not update pgbench_branches. */
     return measurement->writes && measurement->scale > 0 &&
            measurement->scale < measurement->clients &&
            !streq(measurement->script, "simple-update");
@@ -84,10 +83,10 @@ static const Condition conditions[] = {
      "checkpoint_timeout or max_wal_size."},
 };
 
-/* Nothing where `names` are all that there are, since that narrows nothing down. */
+/* Appends nothing if the names are all that exist, since the list would narrow nothing down. */
 static void append_names(GString *text, const char *lead, const GPtrArray *names, unsigned all)
 {
-    g_autofree char *list = brief_list(names, ", ");
+    g_autofree char *list = join_at_most(names, ", ", MOST_LISTED);
     if (names->len < all)
         g_string_append_printf(text, ", %s %s", lead, list);
 }

@@ -1,25 +1,24 @@
-#include "analysis/divergence.h"
+/* Finds the cells for which a factor effect, being an average, cannot speak. */
+#include "analysis/steps.h"
 
 #include <math.h>
 
-#include "analysis/levels.h"
-
-/* With fewer, noise alone too often puts every round beyond the margin. */
+/* With fewer rounds, noise alone too often puts every round beyond the margin. */
 #define LEAST_ROUNDS_FOR_A_STREAK 4
 
 /* What is known of one variant's comparison with the baseline in one cell. */
 typedef struct {
-    int averages;         /* the factor effects against the baseline that take it in */
-    int passing_averages; /* those that rule out a slowdown */
-    bool gains_elsewhere; /* one of them shows a gain, or the variant's other cells do */
-    Estimate contrast;    /* its effect against that in the workload's other cells */
-    bool stands_apart;    /* that contrast is shown */
+    int averages;         /* the factor effects against the baseline that include the comparison */
+    int passing_averages; /* how many of those effects rule out a slowdown */
+    bool gains_elsewhere; /* such an effect shows a gain, or the variant's other cells do */
+    Estimate contrast;    /* the effect in this cell against that in the workload's other cells */
+    bool stands_apart;    /* the contrast is shown to be a difference */
 } Evidence;
 
 typedef struct {
     Results *results;
     const Rounds *rounds;
-    Evidence *evidence; /* by variant, then by cell */
+    Evidence *evidence; /* indexed by variant, then by cell */
 } Search;
 
 static Evidence *evidence_of(const Search *search, const VariantResult *variant, const Cell *cell)
@@ -66,7 +65,7 @@ static void contrast_cell(const Search *search, const VariantResult *variant, co
         evidence->contrast.p = NAN;
 }
 
-/* The contrasts are a family of their own. */
+/* The contrasts are a family of their own for Holm's correction. */
 static void judge_contrasts(const Search *search)
 {
     const Results *results = search->results;
@@ -79,17 +78,16 @@ static void judge_contrasts(const Search *search)
         }
     }
     const size_t count = (size_t)results->variants->len * results->cells->len;
-    g_autofree double *p = g_new(double, count);
+    g_autofree FamilyTest *tests = g_new0(FamilyTest, count);
     for (size_t i = 0; i < count; i++)
-        p[i] = search->evidence[i].contrast.p;
-    stats_holm(p, count);
+        tests[i].estimate = search->evidence[i].contrast;
+    stats_judge(tests, count, results->campaign->margin_pct);
     for (size_t i = 0; i < count; i++)
-        search->evidence[i].stands_apart = verdict_is_difference(
-            stats_verdict(&search->evidence[i].contrast, p[i], results->campaign->margin_pct));
+        search->evidence[i].stands_apart = verdict_is_difference(tests[i].verdict);
 }
 
-/* -1 for an estimate that is a loss beyond the margin, 1 for such a gain, and else 0. */
-static int leaning(const Results *results, const Comparison *comparison)
+/* Returns -1 if the estimate is a loss beyond the margin, 1 if it is such a gain, and else 0. */
+static int direction(const Results *results, const Comparison *comparison)
 {
     const double gain = comparison_gain_pct(comparison);
     return (gain > results->campaign->margin_pct) - (gain < -results->campaign->margin_pct);
@@ -103,7 +101,7 @@ static bool shows_loss(const Search *search, const Comparison *comparison, const
 {
     if (comparison->verdict == VERDICT_SLOWER)
         return true;
-    if (leaning(search->results, comparison) >= 0)
+    if (direction(search->results, comparison) >= 0)
         return false;
     const double margin_pct = search->results->campaign->margin_pct;
     const MetricKind *metric = comparison->metric;
@@ -148,7 +146,7 @@ static void judge_variant(const Search *search, const VariantResult *variant, co
     if (found.worst) {
         cells_differ |=
             found.worst->verdict == VERDICT_SLOWER && found.best->verdict == VERDICT_FASTER;
-        if (cells_differ && leaning(results, found.worst) != leaning(results, found.best))
+        if (cells_differ && direction(results, found.worst) != direction(results, found.best))
             g_array_append_val(results->divergences, found);
     }
     FOR_EACH (const Cell, cell, results->cells) {
@@ -168,6 +166,20 @@ static bool has_interaction(const Results *results, const char *workload)
     return false;
 }
 
+bool workload_diverges(const Results *results, const char *workload)
+{
+    FOR_EACH_VALUE (const Divergence, divergence, results->divergences)
+        if (streq(divergence->worst->workload, workload))
+            return true;
+    return false;
+}
+
+static void mark_diverging(const GPtrArray *family, const char *workload)
+{
+    FOR_EACH (Comparison, comparison, family)
+        comparison->cells_diverge |= streq(comparison->workload, workload);
+}
+
 void find_divergences(Results *results, const Rounds *rounds)
 {
     if (results->comparisons->len == 0)
@@ -184,5 +196,9 @@ void find_divergences(Results *results, const Rounds *rounds)
         FOR_EACH (const VariantResult, variant, results->variants)
             if (variant->record != results->baseline)
                 judge_variant(&search, variant, workload, factors_interact);
+        if (workload_diverges(results, workload)) {
+            mark_diverging(results->factor_effects, workload);
+            mark_diverging(results->comparisons, workload);
+        }
     }
 }

@@ -1,17 +1,18 @@
-#include "analysis/faults.h"
+/* Finds where the sides of a comparison did not do the same work, which no ratio shows. */
+#include "analysis/steps.h"
 
 #include <math.h>
-
-#include "base/text.h"
 
 static bool is_crash(const TrialRecord *trial)
 {
     return trial->cause == CAUSE_SERVER_CRASH || trial->cause == CAUSE_TARGET_LOST;
 }
 
-/* A round moves when its machine is dead or sick, so only the server's own crash is held against
- * the variant. A variant that kills its machine does so on the next one too. */
-static bool is_variants_own(const TrialResult *trial)
+/*
+ * A round moves to another machine when its own machine fails, so of a superseded attempt only a
+ * crash of the server counts. A variant that kills its machine will do so on the next one too.
+ */
+static bool counts_for_variant(const TrialResult *trial)
 {
     return trial->record->status != TRIAL_INTERRUPTED &&
            (!trial->is_superseded || trial->record->cause == CAUSE_SERVER_CRASH);
@@ -21,7 +22,7 @@ AttemptCounts count_attempts(const VariantResult *variant)
 {
     AttemptCounts counts = {0};
     FOR_EACH (const TrialResult, trial, variant->trials) {
-        if (!is_variants_own(trial))
+        if (!counts_for_variant(trial))
             continue;
         const bool failed = trial->record->status == TRIAL_FAILED;
         counts.all++;
@@ -59,10 +60,10 @@ TransactionCounts count_transactions(const VariantResult *variant, const Cell *c
     return counts;
 }
 
-/* A fault as it is found. Each side is put in words once, by the gravest thing that hurts it. */
+/* The checks run from the gravest fault down, and only the first that hurts a side is described. */
 typedef struct {
     FaultKind kind;
-    bool hurts[2]; /* by Side */
+    bool hurts[2]; /* indexed by Side */
     GPtrArray *clauses;
 } FaultSearch;
 
@@ -125,13 +126,8 @@ static void check_attempts(FaultSearch *found, const Comparison *comparison, con
         check_runs(found, FAULT_FAILED_ATTEMPTS, comparison, failures);
 }
 
-static const TransactionCounts *transactions_of(const VariantResult *variant, const Cell *cell)
-{
-    return &g_array_index(variant->transactions, TransactionCounts, cell->place);
-}
-
-/* " on read, scale 10, 4 clients", unless that goes without saying. */
-static char *place_of(const Results *results, const Comparison *comparison, const Cell *cell)
+/* Returns " on read, scale 10, 4 clients", or nothing if the comparison has only one cell. */
+static char *cell_suffix(const Results *results, const Comparison *comparison, const Cell *cell)
 {
     if (comparison->cell || results->cells->len == 1)
         return g_strdup("");
@@ -143,12 +139,12 @@ static void check_transactions(FaultSearch *found, const Results *results,
                                const Comparison *comparison, const Pairing *pairing)
 {
     const VariantResult *const sides[] = {pairing->variant, pairing->baseline};
-    const FailureCount counts[] = {transactions_of(sides[SUBJECT], pairing->cell)->failures,
-                                   transactions_of(sides[BASELINE], pairing->cell)->failures};
+    const FailureCount counts[] = {variant_transactions(sides[SUBJECT], pairing->cell)->failures,
+                                   variant_transactions(sides[BASELINE], pairing->cell)->failures};
     if (!failure_rates_differ(counts[SUBJECT], counts[BASELINE]))
         return;
     const Side hurt = worse_side(counts);
-    g_autofree char *place = place_of(results, comparison, pairing->cell);
+    g_autofree char *place = cell_suffix(results, comparison, pairing->cell);
     note(found, FAULT_FAILED_TRANSACTIONS, hurt,
          "%s failed %.3g%% of its transactions%s, and %s %.3g%%", sides[hurt]->record->name,
          100 * failure_share(counts[hurt]), place, sides[!hurt]->record->name,
@@ -160,10 +156,10 @@ static void check_rate(FaultSearch *found, const Results *results, const Compari
 {
     const VariantResult *const sides[] = {pairing->variant, pairing->baseline};
     for (Side side = SUBJECT; side <= BASELINE; side++) {
-        const TransactionCounts *counts = transactions_of(sides[side], pairing->cell);
+        const TransactionCounts *counts = variant_transactions(sides[side], pairing->cell);
         if (!counts->misses_rate)
             continue;
-        g_autofree char *place = place_of(results, comparison, pairing->cell);
+        g_autofree char *place = cell_suffix(results, comparison, pairing->cell);
         note(found, FAULT_RATE_MISSED, side,
              "%s could not hold the rate of %.10g tps%s, and gave %.1f", sides[side]->record->name,
              pairing->cell->rate, place, counts->pace.transactions / counts->pace.seconds);

@@ -1,4 +1,4 @@
-/* What --fail-if-slower decides. "Slower" is worse in the judged metric. */
+/* The decision of --fail-if-slower, where "slower" means worse in the judged metric. */
 #pragma once
 
 #include "analysis/results.h"
@@ -11,8 +11,8 @@ typedef enum {
 
 typedef struct {
     GateOutcome outcome;
-    const Comparison *culprit; /* NULL if it passed, or if nothing was compared */
+    const Comparison *culprit; /* the comparison that fails the gate, or NULL */
 } Gate;
 
-/* Judges the comparisons with the baseline and its levels; not, say, 1g against 2m. */
+/* Only the comparisons with the baseline and its levels count, not those of two other levels. */
 Gate results_gate(const Results *results);

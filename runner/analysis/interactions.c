@@ -1,11 +1,10 @@
-#include "analysis/interactions.h"
+/* Finds where one factor's effect depends on the level of another factor. */
+#include "analysis/steps.h"
 
-#include "analysis/levels.h"
-
-/* Of a pair of factors. With more, each is compared only with the baseline's level. */
+/* If two factors would need more tests, each is compared only with the baseline's level. */
 #define MOST_CANDIDATES 5000
 
-/* An effect's pairings at the other factor's two levels, as far as both levels have them. */
+/* The pairings of an effect that exist at both of two levels of another factor. */
 typedef struct {
     GArray *first;
     GArray *second;
@@ -63,7 +62,7 @@ static double pairs_of_levels(const Results *results, const Pair *factor)
     return levels->len * (levels->len - 1.0) / 2;
 }
 
-/* Only the factors after the effect's own: A depends on B exactly as B depends on A. */
+/* An effect is tested only against later factors, since A depends on B just as B does on A. */
 static GArray *candidates_of(const Results *results, const Rounds *rounds)
 {
     const GPtrArray *factors = results->baseline->levels;
@@ -89,17 +88,16 @@ static GArray *candidates_of(const Results *results, const Rounds *rounds)
 void find_interactions(Results *results, const Rounds *rounds)
 {
     g_autoptr(GArray) candidates = candidates_of(results, rounds);
-    g_autofree double *p = g_new(double, candidates->len);
+    g_autofree FamilyTest *tests = g_new0(FamilyTest, candidates->len);
     for (unsigned i = 0; i < candidates->len; i++)
-        p[i] = g_array_index(candidates, Interaction, i).difference.p;
-    stats_holm(p, candidates->len);
+        tests[i].estimate = g_array_index(candidates, Interaction, i).difference;
+    stats_judge(tests, candidates->len, results->campaign->margin_pct);
 
     for (unsigned i = 0; i < candidates->len; i++) {
-        Interaction *interaction = &g_array_index(candidates, Interaction, i);
-        interaction->p_adjusted = p[i];
-        if (!verdict_is_difference(
-                stats_verdict(&interaction->difference, p[i], results->campaign->margin_pct)))
+        if (!verdict_is_difference(tests[i].verdict))
             continue;
+        Interaction *interaction = &g_array_index(candidates, Interaction, i);
+        interaction->p_adjusted = tests[i].p_adjusted;
         g_auto(Split) split = split_pairings(results, interaction);
         interaction->effects_pct[0] = rounds_sample(rounds, split.first, NULL).estimate.effect_pct;
         interaction->effects_pct[1] = rounds_sample(rounds, split.second, NULL).estimate.effect_pct;

@@ -1,12 +1,10 @@
-#include "analysis/machines.h"
+/* Describes the machines that shared a campaign, and warns where they disagree. */
+#include "analysis/steps.h"
 
 #include <math.h>
 
-#include "analysis/levels.h"
-#include "analysis/warnings.h"
 #include "base/units.h"
 #include "probe/machine_facts.h"
-#include "stats/groups.h"
 
 static MachineResult *machine_named(Results *results, const char *name)
 {
@@ -19,13 +17,6 @@ static MachineResult *machine_named(Results *results, const char *name)
                                .effects = g_array_new(false, false, sizeof(Estimate))};
     g_ptr_array_add(results->machines, machine);
     return machine;
-}
-
-void machine_result_free(MachineResult *machine)
-{
-    g_array_unref(machine->rounds);
-    g_array_unref(machine->effects);
-    g_free(machine);
 }
 
 static void note_trial(MachineResult *machine, const TrialResult *trial)
@@ -44,32 +35,7 @@ static int by_name(const void *a, const void *b)
     return strcmp((*(MachineResult *const *)a)->name, (*(MachineResult *const *)b)->name);
 }
 
-void fleet_describe(Results *results, const Rounds *rounds)
-{
-    FOR_EACH (const TrialResult, trial, results->trials) {
-        MachineResult *machine =
-            trial->record->machine ? machine_named(results, trial->record->machine) : NULL;
-        if (machine && trial_counts(trial))
-            note_trial(machine, trial);
-    }
-    g_ptr_array_sort(results->machines, by_name);
-
-    double first_level = NAN;
-    FOR_EACH (MachineResult, machine, results->machines) {
-        machine->level = rounds_level_on(rounds, machine->name, results);
-        first_level = isnan(first_level) ? machine->level.mean : first_level;
-        machine->speed_pct = 100 * expm1(machine->level.mean - first_level);
-    }
-    FOR_EACH (const Comparison, comparison, results_headline(results)) {
-        g_autoptr(GArray) pairings = pairings_of(results, comparison);
-        FOR_EACH (MachineResult, machine, results->machines) {
-            const Estimate estimate = rounds_estimate_on(rounds, machine->name, pairings);
-            g_array_append_val(machine->effects, estimate);
-        }
-    }
-}
-
-char *machine_rounds_text(const MachineResult *machine)
+static char *list_rounds(const MachineResult *machine)
 {
     g_autoptr(GPtrArray) spans = list_new(g_free);
     const int *rounds = (const int *)(void *)machine->rounds->data;
@@ -84,20 +50,47 @@ char *machine_rounds_text(const MachineResult *machine)
     return strings_join(spans, ", ");
 }
 
-/* How far the machines are apart in one figure, which is a logarithm. */
+void describe_machines(Results *results, const Rounds *rounds)
+{
+    FOR_EACH (const TrialResult, trial, results->trials) {
+        MachineResult *machine =
+            trial->record->machine ? machine_named(results, trial->record->machine) : NULL;
+        if (machine && trial_counts(trial))
+            note_trial(machine, trial);
+    }
+    g_ptr_array_sort(results->machines, by_name);
+
+    double first_level = NAN;
+    FOR_EACH (MachineResult, machine, results->machines) {
+        const BootRecord *boot = machine->first_good_trial ? machine->first_good_trial->boot : NULL;
+        machine->cpu = boot ? pairs_get(boot->machine, MACHINE_CPU) : NULL;
+        machine->rounds_text = list_rounds(machine);
+        machine->level = rounds_level_on(rounds, machine->name, results);
+        first_level = isnan(first_level) ? machine->level.mean : first_level;
+        machine->speed_pct = 100 * expm1(machine->level.mean - first_level);
+    }
+    FOR_EACH (const Comparison, comparison, results_headline(results)) {
+        g_autoptr(GArray) pairings = pairings_of(results, comparison);
+        FOR_EACH (MachineResult, machine, results->machines) {
+            const Estimate estimate = rounds_estimate_on(rounds, machine->name, pairings);
+            g_array_append_val(machine->effects, estimate);
+        }
+    }
+}
+
+/* The machines with the lowest and the highest value of one figure, which is a logarithm. */
 typedef struct {
     const MachineResult *lowest;
     const MachineResult *highest;
     double low;
     double high;
-    double p;
+    Estimate gap; /* the highest against the lowest, with the p that all machines are equal */
 } Spread;
 
-/* `figures` has one for each machine. */
+/* `figures` has an entry for each machine. */
 static Spread spread_of(const Results *results, const Moments *figures)
 {
-    Spread spread = {
-        .low = INFINITY, .high = -INFINITY, .p = groups_differ_p(figures, results->machines->len)};
+    Spread spread = {.low = INFINITY, .high = -INFINITY};
     for (unsigned i = 0; i < results->machines->len; i++) {
         if (figures[i].mean < spread.low) {
             spread.lowest = results->machines->pdata[i];
@@ -108,36 +101,39 @@ static Spread spread_of(const Results *results, const Moments *figures)
             spread.high = figures[i].mean;
         }
     }
+    /* The gap has no interval, so its own size decides whether it is within the margin. */
+    spread.gap.effect_pct = 100 * expm1(spread.high - spread.low);
+    spread.gap.low_pct = spread.gap.high_pct = spread.gap.effect_pct;
+    spread.gap.p = groups_differ_p(figures, results->machines->len);
     return spread;
 }
 
-static bool is_sure_and_large(const Results *results, const Spread *spread, double p)
+static bool shows_gap(const FamilyTest *test, const Spread *spread)
 {
-    return p < SIGNIFICANCE && spread->lowest && spread->highest &&
-           100 * expm1(spread->high - spread->low) > results->campaign->margin_pct;
+    return verdict_is_difference(test->verdict) && spread->lowest && spread->highest;
 }
 
-/* Also notes in each such effect how it came out on the machine where it was worst. */
+/* Warns of each effect on which the machines disagree, and fills its `on_worst_machine`. */
 static void judge_effects(Results *results)
 {
     const GPtrArray *headline = results_headline(results);
     g_autofree Spread *spreads = g_new(Spread, headline->len);
-    g_autofree double *p = g_new(double, headline->len);
+    g_autofree FamilyTest *tests = g_new0(FamilyTest, headline->len);
     g_autofree Moments *figures = g_new0(Moments, results->machines->len);
     for (unsigned i = 0; i < headline->len; i++) {
         unsigned count = 0;
         FOR_EACH (const MachineResult, machine, results->machines)
             figures[count++] = g_array_index(machine->effects, Estimate, i).log_ratios;
         spreads[i] = spread_of(results, figures);
-        p[i] = spreads[i].p;
+        tests[i].estimate = spreads[i].gap;
     }
-    stats_holm(p, headline->len);
+    stats_judge(tests, headline->len, results->campaign->margin_pct);
 
     int disagreements = 0;
     for (unsigned i = 0; i < headline->len; i++) {
         Comparison *effect = headline->pdata[i];
         const Spread *spread = &spreads[i];
-        if (!is_sure_and_large(results, spread, p[i]))
+        if (!shows_gap(&tests[i], spread))
             continue;
         const MachineResult *worst =
             effect->metric->better == BETTER_LOWER ? spread->highest : spread->lowest;
@@ -161,12 +157,13 @@ static void warn_of_speeds(Results *results)
     FOR_EACH (const MachineResult, machine, results->machines)
         levels[count++] = machine->level;
     const Spread spread = spread_of(results, levels);
-    if (is_sure_and_large(results, &spread, spread.p))
+    FamilyTest test = {.estimate = spread.gap};
+    stats_judge(&test, 1, results->campaign->margin_pct);
+    if (shows_gap(&test, &spread))
         strings_add(results->warnings,
                     "The machines differ in speed: %s was %.0f%% faster than %s. Means and "
                     "spreads mix them; effects do not, since each round ran on one.",
-                    spread.highest->name, 100 * expm1(spread.high - spread.low),
-                    spread.lowest->name);
+                    spread.highest->name, spread.gap.effect_pct, spread.lowest->name);
 }
 
 static void note_difference(GPtrArray *names, const char *name, const char *a, const char *b)
@@ -207,7 +204,7 @@ static void warn_of_unlike_machines(Results *results)
                     list);
 }
 
-static void warn_of_handovers(Results *results)
+static void warn_of_moved_rounds(Results *results)
 {
     g_autoptr(GPtrArray) rounds = list_new(g_free);
     FOR_EACH (const TrialResult, trial, results->trials) {
@@ -224,12 +221,12 @@ static void warn_of_handovers(Results *results)
                     list);
 }
 
-void warn_of_fleet(Results *results)
+void warn_of_machine_differences(Results *results)
 {
     if (results->machines->len < 2)
         return;
     judge_effects(results);
     warn_of_speeds(results);
     warn_of_unlike_machines(results);
-    warn_of_handovers(results);
+    warn_of_moved_rounds(results);
 }

@@ -2,15 +2,8 @@
 
 #include <math.h>
 
-#include "analysis/faults.h"
-#include "analysis/levels.h"
-#include "analysis/machines.h"
-#include "analysis/pairing.h"
-#include "analysis/reason.h"
-#include "analysis/sizing.h"
+#include "analysis/steps.h"
 #include "analysis/tested.h"
-#include "analysis/warnings.h"
-#include "base/text.h"
 #include "base/units.h"
 
 char *cell_name(const Cell *cell)
@@ -29,7 +22,18 @@ const MetricKind *cell_speed_metric(const Cell *cell)
 {
     if (streq(cell->metric->unit, "ms"))
         return cell->metric;
-    return metric_kind(cell->rate > 0 ? METRIC_LATENCY : METRIC_TPS);
+    return metric_default(cell->rate > 0);
+}
+
+const MetricKind *cell_progress_speed_metric(const Cell *cell)
+{
+    const MetricKind *metric = cell_speed_metric(cell);
+    return metric->is_throughput ? metric : metric_kind(METRIC_LATENCY);
+}
+
+double progress_figure(const ProgressPoint *point, const MetricKind *metric)
+{
+    return metric->is_throughput ? point->tps : point->latency_ms;
 }
 
 double as_gain(const MetricKind *metric, double change)
@@ -47,45 +51,6 @@ double least_gain_pct(const MetricKind *metric, const Estimate *estimate)
     return fmin(as_gain(metric, estimate->low_pct), as_gain(metric, estimate->high_pct));
 }
 
-double measurement_figure(const TrialResult *trial, const MeasurementRecord *measurement,
-                          const char *metric)
-{
-    return trial_counts(trial) ? metrics_get(measurement->metrics, metric) : NAN;
-}
-
-static double mean_of_repeats(const TrialResult *trial, const Cell *cell, const char *metric)
-{
-    double sum = 0;
-    int repeats = 0;
-    FOR_EACH (const MeasurementRecord, measurement, trial->measurements) {
-        if (cell_holds(cell, measurement)) {
-            sum += measurement_figure(trial, measurement, metric);
-            repeats++;
-        }
-    }
-    return repeats > 0 ? sum / repeats : NAN;
-}
-
-static size_t figure_place(const Cell *cell, const MetricKind *kind)
-{
-    return cell->place * metric_kind_count + (size_t)(kind - metric_kinds);
-}
-
-/* A report goes over the trials a few hundred times, and the records outgrow a CPU's caches. */
-static void tabulate_figures(TrialResult *trial, const GPtrArray *cells)
-{
-    trial->figures = g_new(double, (cells->len * metric_kind_count));
-    FOR_EACH (const Cell, cell, cells)
-        for (const MetricKind *kind = metric_kinds; kind->name; kind++)
-            trial->figures[figure_place(cell, kind)] = mean_of_repeats(trial, cell, kind->name);
-}
-
-double trial_figure(const TrialResult *trial, const Cell *cell, const char *metric)
-{
-    const MetricKind *kind = metric_kind(metric);
-    return kind ? trial->figures[figure_place(cell, kind)] : NAN;
-}
-
 static void note_cell(Results *results, const MeasurementRecord *measurement)
 {
     if (!measurement->workload)
@@ -101,26 +66,6 @@ static void note_cell(Results *results, const MeasurementRecord *measurement)
     g_ptr_array_add(results->cells, g_memdup2(&cell, sizeof cell));
     if (!strings_contain(results->workloads, cell.workload))
         g_ptr_array_add(results->workloads, measurement->workload);
-}
-
-static void group_failures(Results *results)
-{
-    g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    FOR_EACH (TrialRecord, trial, results->campaign->trials) {
-        if (trial->status == TRIAL_OK)
-            continue;
-        g_autofree char *reason = reason_for_report(trial);
-        g_autofree char *key =
-            g_strdup_printf("%d %s\n%s", trial->status, trial->variant, reason ?: "");
-        Failure *failure = g_hash_table_lookup(known, key);
-        if (!failure) {
-            failure = g_new(Failure, 1);
-            *failure = (Failure){trial, g_ptr_array_new()};
-            g_ptr_array_add(results->failures, failure);
-            g_hash_table_insert(known, g_steal_pointer(&key), failure);
-        }
-        g_ptr_array_add(failure->trials, trial);
-    }
 }
 
 static void add_trial(Results *results, TrialRecord *record)
@@ -167,37 +112,6 @@ static void mark_superseded(Results *results)
             GPOINTER_TO_INT(g_hash_table_lookup(latest, GINT_TO_POINTER(trial->record->round)));
 }
 
-Summary results_summarize(const Results *results, const VariantRecord *variant, const Cell *cell,
-                          const char *metric)
-{
-    GArray *points = g_array_new(false, false, sizeof(Point));
-    const GPtrArray *trials = results_variant(results, variant->name)->trials;
-    g_autofree double *values = g_new(double, trials->len);
-    double log_sum = 0;
-    FOR_EACH (const TrialResult, trial, trials) {
-        const Point point = {trial, trial_figure(trial, cell, metric)};
-        if (isfinite(point.value)) {
-            values[points->len] = point.value;
-            log_sum += log(point.value);
-            g_array_append_val(points, point);
-        }
-    }
-    const Moments moments = stats_moments(values, points->len);
-    return (Summary){
-        .cell = cell,
-        .n = moments.n,
-        .mean = moments.mean,
-        .geometric_mean = isfinite(log_sum) ? exp(log_sum / moments.n) : moments.mean,
-        .spread_pct = 100 * moments.deviation / moments.mean,
-        .points = points,
-    };
-}
-
-void summary_clear(Summary *summary)
-{
-    g_clear_pointer(&summary->points, g_array_unref);
-}
-
 VariantResult *results_variant(const Results *results, const char *name)
 {
     return name ? g_hash_table_lookup(results->variants_by_name, name) : NULL;
@@ -211,30 +125,14 @@ const MetricKind *results_metric(const Results *results, const char *workload)
     g_assert_not_reached();
 }
 
+const TransactionCounts *variant_transactions(const VariantResult *variant, const Cell *cell)
+{
+    return &g_array_index(variant->transactions, TransactionCounts, cell->place);
+}
+
 Comparison *variant_comparison(const VariantResult *variant, const Cell *cell)
 {
     return variant->comparisons->len > 0 ? variant->comparisons->pdata[cell->place] : NULL;
-}
-
-double variant_mean(const VariantResult *variant, const Cell *cell)
-{
-    const Comparison *comparison = variant_comparison(variant, cell);
-    return comparison && isfinite(comparison->subject_mean)
-               ? comparison->subject_mean
-               : g_array_index(variant->summaries, Summary, cell->place).geometric_mean;
-}
-
-bool cell_has_unpaired_baseline(const Results *results, const Cell *cell)
-{
-    const VariantResult *baseline = results_variant(results, results->baseline->name);
-    const int trials = g_array_index(baseline->summaries, Summary, cell->place).n;
-    FOR_EACH (const VariantResult, variant, results->variants) {
-        const Comparison *comparison = variant_comparison(variant, cell);
-        const int pairs = comparison ? comparison->estimate.log_ratios.n : 0;
-        if (pairs > 0 && pairs < trials)
-            return true;
-    }
-    return false;
 }
 
 const GPtrArray *results_headline(const Results *results)
@@ -249,6 +147,7 @@ static void add_variant(Results *results, const VariantRecord *record)
         .record = record,
         .place = results->variants->len,
         .trials = g_ptr_array_new(),
+        .good_trials = g_ptr_array_new(),
         .summaries = g_array_new(false, false, sizeof(Summary)),
         .transactions = g_array_new(false, false, sizeof(TransactionCounts)),
         .comparisons = g_ptr_array_new(),
@@ -256,35 +155,6 @@ static void add_variant(Results *results, const VariantRecord *record)
     g_array_set_clear_func(variant->summaries, (GDestroyNotify)summary_clear);
     g_ptr_array_add(results->variants, variant);
     g_hash_table_insert(results->variants_by_name, record->name, variant);
-}
-
-static void summarize_variant(Results *results, VariantResult *variant)
-{
-    g_autoptr(GHashTable) tried_rounds = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) good_rounds = g_hash_table_new(NULL, NULL);
-    FOR_EACH (const TrialResult, trial, variant->trials) {
-        if (!trial->is_superseded && trial->record->status != TRIAL_INTERRUPTED)
-            g_hash_table_add(tried_rounds, GINT_TO_POINTER(trial->record->round));
-        if (trial_counts(trial)) {
-            g_hash_table_add(good_rounds, GINT_TO_POINTER(trial->record->round));
-            variant->first_good_trial = variant->first_good_trial ?: trial;
-        }
-    }
-    variant->good_rounds = (int)g_hash_table_size(good_rounds);
-    variant->failed_rounds = (int)g_hash_table_size(tried_rounds) - variant->good_rounds;
-    variant->attempts = count_attempts(variant);
-    FOR_EACH (const Cell, cell, results->cells) {
-        const Summary summary =
-            results_summarize(results, variant->record, cell, cell->metric->name);
-        results->has_metric = results->has_metric || summary.n > 0;
-        g_array_append_val(variant->summaries, summary);
-        const TransactionCounts transactions = count_transactions(variant, cell);
-        g_array_append_val(variant->transactions, transactions);
-    }
-
-    results->planned_trials += results->planned_rounds;
-    results->good_trials += variant->good_rounds;
-    results->missing_trials += results->planned_rounds - (int)g_hash_table_size(tried_rounds);
 }
 
 static const VariantRecord *find_baseline(const CampaignRecord *campaign, const char *name,
@@ -314,30 +184,24 @@ static const MetricKind *find_metric(const char *name, GError **error)
     return NULL;
 }
 
-static const WorkloadRecord *find_workload(const CampaignRecord *campaign, const char *name)
-{
-    FOR_EACH (const WorkloadRecord, workload, campaign->workloads)
-        if (streq(workload->name, name))
-            return workload;
-    return NULL;
-}
-
 /* `workload` is NULL where the results do not describe it. */
 static const MetricKind *own_metric(const WorkloadRecord *workload)
 {
     const MetricKind *named = workload ? metric_kind(workload->metric) : NULL;
-    return named ?: metric_kind(workload && workload->rate > 0 ? METRIC_LATENCY : METRIC_TPS);
+    return named ?: metric_default(workload && workload->rate > 0);
 }
 
-/* `asked`, unless NULL, outranks each workload's own. */
+/* The metric that the user asked for, unless it is NULL, replaces each workload's own. */
 static void choose_metrics(Results *results, const MetricKind *asked)
 {
     const GPtrArray *workloads = results->campaign->workloads;
     results->metric = asked ?: own_metric(workloads->len > 0 ? workloads->pdata[0] : NULL);
     FOR_EACH (Cell, cell, results->cells) {
-        const WorkloadRecord *workload = find_workload(results->campaign, cell->workload);
+        const WorkloadRecord *workload = campaign_workload(results->campaign, cell->workload);
         cell->metric = asked ?: own_metric(workload);
         cell->rate = workload ? workload->rate : 0;
+        cell->progress_metric =
+            cell->metric->is_throughput ? cell->metric : cell_progress_speed_metric(cell);
         results->metric = cell->place == 0 || cell->metric == results->metric ? cell->metric : NULL;
     }
 }
@@ -347,12 +211,16 @@ static void trial_result_free(TrialResult *trial)
     g_ptr_array_unref(trial->measurements);
     g_ptr_array_unref(trial->checks);
     g_free(trial->figures);
+    g_free(trial->reason);
     g_free(trial);
 }
 
 static void variant_result_free(VariantResult *variant)
 {
     g_ptr_array_unref(variant->trials);
+    g_ptr_array_unref(variant->good_trials);
+    g_free(variant->placement);
+    g_free(variant->metric_summaries);
     g_array_unref(variant->summaries);
     g_array_unref(variant->transactions);
     g_ptr_array_unref(variant->comparisons);
@@ -361,13 +229,24 @@ static void variant_result_free(VariantResult *variant)
 
 static void comparison_free(Comparison *comparison)
 {
+    g_clear_pointer(&comparison->averaged_over, g_array_unref);
     g_free(comparison->fault.text);
     g_free(comparison);
+}
+
+static void machine_result_free(MachineResult *machine)
+{
+    g_array_unref(machine->rounds);
+    g_free(machine->rounds_text);
+    g_array_unref(machine->effects);
+    g_free(machine);
 }
 
 static void failure_free(Failure *failure)
 {
     g_ptr_array_unref(failure->trials);
+    g_free(failure->rounds);
+    g_free(failure->logs);
     g_free(failure);
 }
 
@@ -381,6 +260,29 @@ static char *rerun_command(const CampaignRecord *campaign)
         shard.count ? g_strdup_printf(" --shard %d/%d", shard.number, shard.count) : NULL;
     return g_strdup_printf("labrun --matrix matrix.yaml%s --seed %s%s", where,
                            format_integer(campaign->seed).text, share ?: "");
+}
+
+static void analyze(Results *results, const MetricKind *asked)
+{
+    FOR_EACH (const VariantRecord, variant, results->campaign->variants)
+        add_variant(results, variant);
+    FOR_EACH (TrialRecord, trial, results->campaign->trials)
+        add_trial(results, trial);
+    results->levels = level_index_new(results->variants);
+    choose_metrics(results, asked);
+    mark_superseded(results);
+
+    g_autoptr(Rounds) rounds = rounds_new(results);
+    group_failures(results);
+    summarize_trials(results);
+    compare_variants(results, rounds);
+    find_interactions(results, rounds);
+    find_divergences(results, rounds);
+    find_best_variants(results, rounds);
+    describe_machines(results, rounds);
+    conclude(results);
+    add_warnings(results);
+    results->tested = tested_new(results);
 }
 
 Results *results_new(const CampaignRecord *campaign, const char *baseline, GError **error)
@@ -417,22 +319,7 @@ Results *results_of_metric(const CampaignRecord *campaign, const char *baseline,
         .warnings = list_new(g_free),
         .rerun = rerun_command(campaign),
     };
-    FOR_EACH (const VariantRecord, variant, campaign->variants)
-        add_variant(results, variant);
-    FOR_EACH (TrialRecord, trial, campaign->trials)
-        add_trial(results, trial);
-    results->levels = level_index_new(results->variants);
-    choose_metrics(results, asked);
-    group_failures(results);
-    mark_superseded(results);
-    FOR_EACH (TrialResult, trial, results->trials)
-        tabulate_figures(trial, results->cells);
-    FOR_EACH (VariantResult, variant, results->variants)
-        summarize_variant(results, variant);
-    results_compare(results);
-    results_size_study(results);
-    results_warn(results);
-    results->tested = tested_new(results);
+    analyze(results, asked);
     return results;
 }
 
@@ -450,7 +337,9 @@ void results_free(Results *results)
     g_ptr_array_unref(results->interactions);
     g_array_unref(results->divergences);
     g_array_unref(results->best);
+    g_array_unref(results->overview.large_factors);
     g_ptr_array_unref(results->sizing.open);
+    g_ptr_array_unref(results->sizing.blocked);
     level_index_free(results->levels);
     g_ptr_array_unref(results->machines);
     g_ptr_array_unref(results->failures);

@@ -1,68 +1,67 @@
-/* What a campaign found: the one model that every format prints. It borrows from the records. */
+/*
+ * What a campaign found: the finished result that every report format prints. All figures,
+ * verdicts and rankings are computed here, once, so that the formats cannot disagree. The results
+ * borrow from the campaign's records. NAN means that a figure is not available.
+ */
 #pragma once
 
 #include "base/metrics.h"
-#include "stats/failures.h"
-#include "stats/rate.h"
+#include "stats/failure_rates.h"
+#include "stats/verdict.h"
 #include "store/record.h"
 
-/* What is measured in every trial. */
+/* A cell is one workload at one scale and number of clients. Every trial measures every cell. */
 typedef struct {
     const char *workload;
     int scale;
     int clients;
-    unsigned place;           /* among the results' cells */
-    const MetricKind *metric; /* the one by which its workload is judged */
-    double rate;              /* its workload's limit on tps; 0 for none */
+    unsigned place;                    /* the cell's index in Results.cells */
+    const MetricKind *metric;          /* the metric by which the workload is judged */
+    const MetricKind *progress_metric; /* the metric to plot from pgbench's progress lines */
+    double rate;                       /* the workload's rate limit, or 0 for none */
+    bool has_unpaired_baseline;        /* some comparison leaves out a good trial of the baseline */
 } Cell;
 
 typedef struct VariantResult VariantResult;
-typedef struct Comparison Comparison;
-typedef struct LevelIndex LevelIndex;
 
+/* One attempt at a trial, whether it succeeded or not. */
 typedef struct {
     const TrialRecord *record;
-    const VariantResult *variant; /* NULL if the campaign has none of its name */
-    const BootRecord *boot;       /* its first, or NULL */
-    const StartRecord *start;     /* likewise */
-    GPtrArray *measurements; /* MeasurementRecord, of all its starts, with their series of tps */
-    GPtrArray *checks;       /* Check: its whole proof, in the order in which it was made */
-    double *figures;         /* by cell, then by metric: see trial_figure() */
-    bool is_superseded;      /* its round was started afresh, on another machine */
+    const VariantResult *variant; /* NULL if the campaign has no variant of that name */
+    const BootRecord *boot;       /* the first boot, or NULL */
+    const StartRecord *start;     /* the first start of the server, or NULL */
+    GPtrArray *measurements;      /* MeasurementRecord, from all starts of the server */
+    GPtrArray *checks;            /* Check: the whole proof, in the order in which it was made */
+    double *figures;              /* the table behind trial_figure() */
+    char *reason;       /* the record's reason, without output that may hold data; or NULL */
+    bool is_superseded; /* the trial's round was started afresh on another machine */
 } TrialResult;
 
-/* Whether it gives figures. */
+/* A trial that counts is called good. Only good trials give figures. */
 static inline bool trial_counts(const TrialResult *trial)
 {
     return trial->record->status == TRIAL_OK && !trial->is_superseded;
 }
 
-/* One good trial's figure in one cell. */
+/* One metric in one cell, over a variant's good trials. */
 typedef struct {
-    const TrialResult *trial;
-    double value;
-} Point;
-
-typedef struct {
-    const Cell *cell;
-    int n;
-    double mean;           /* NAN where no trial has the metric */
-    double geometric_mean; /* which effects compare; the plain mean where a figure is 0 */
+    int n;           /* the trials that have the metric */
+    bool is_partial; /* some of the trials that measured the cell have the metric, but not all */
+    double mean;
+    double geometric_mean; /* the mean that effects compare; the plain mean if a figure is 0 */
     double spread_pct;     /* the standard deviation between trials, as a share of the mean */
-    GArray *points;        /* Point, in the order in which they ran */
+    const Cell *cell;
+    GArray *points;
 } Summary;
 
-void summary_clear(Summary *summary);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Summary, summary_clear)
-
-/* Of the attempts that tell of the variant, and not of a machine that dropped out. */
+/* A variant's attempts, without those that were lost only because their machine dropped out. */
 typedef struct {
     int all;
-    int failed;  /* for any cause, whether or not a retry made it good */
-    int crashed; /* those in which the server or its machine died */
+    int failed;  /* the attempts that failed for any cause, even if a retry then succeeded */
+    int crashed; /* the failed attempts in which the server or its machine died */
 } AttemptCounts;
 
-/* Of one variant's good trials in one cell. */
+/* The transactions of a variant's good trials in one cell. */
 typedef struct {
     FailureCount failures;
     RateSample pace;
@@ -71,18 +70,25 @@ typedef struct {
 
 struct VariantResult {
     const VariantRecord *record;
-    unsigned place;    /* among the results' variants */
-    GPtrArray *trials; /* TrialResult: all its attempts, in the order in which they ran */
+    unsigned place;         /* the variant's index in Results.variants */
+    GPtrArray *trials;      /* TrialResult: all attempts, in the order in which they ran */
+    GPtrArray *good_trials; /* TrialResult: the attempts that count, in the same order */
     int good_rounds;
-    int failed_rounds; /* tried, with no good attempt */
+    int failed_rounds; /* the rounds that were tried, but have no good attempt */
     AttemptCounts attempts;
-    const TrialResult *first_good_trial; /* its first good trial, for what was observed; or NULL */
-    GArray *summaries;                   /* Summary of the judged metric, one for each cell */
-    GArray *transactions;                /* TransactionCounts, likewise */
-    GPtrArray *comparisons; /* Comparison with the baseline, likewise; empty for the baseline */
+    const TrialResult *first_good_trial; /* the source of observed facts, or NULL */
+    const TrialResult *proof_trial;      /* that trial, or else the last with a check, or NULL */
+    bool segment_is_on_thp; /* true even though the kernel then reports a page size of 4 kB */
+    char *placement;        /* the segment's mean share on each NUMA node, in words; or NULL */
+
+    /* The tables behind variant_summary(), variant_transactions() and variant_comparison(). */
+    Summary *metric_summaries;
+    GArray *transactions;
+    GPtrArray *comparisons;
+    GArray *summaries;
 };
 
-/* From the lightest to the gravest. */
+/* The kinds of fault, from the lightest to the gravest. */
 typedef enum {
     FAULT_NONE,
     FAULT_RATE_MISSED,
@@ -91,57 +97,88 @@ typedef enum {
     FAULT_CRASHES,
 } FaultKind;
 
-/* One side of a comparison failed more than the other, or either fell behind the rate. */
+/* One side of a comparison failed more than the other, or a side fell behind the rate limit. */
 typedef struct {
-    FaultKind kind; /* the gravest that was found */
+    FaultKind kind; /* the gravest kind that was found */
     bool hurts_subject;
     bool hurts_baseline;
-    char *text; /* a clause, with no full stop; NULL for none */
+    char *text; /* a clause without a full stop, or NULL for FAULT_NONE */
 } Fault;
 
 /* Whether the factor effects, which are averages, speak for a comparison in one cell. */
 typedef enum {
-    COVERAGE_NONE, /* it is judged by itself, as a factor effect is */
-    COVERAGE_WHOLE,
-    COVERAGE_HIDES_LOSS, /* they rule out a slowdown, and yet it shows one */
+    COVERAGE_NONE,       /* the comparison must be judged by itself */
+    COVERAGE_WHOLE,      /* the factor effects speak for the comparison */
+    COVERAGE_HIDES_LOSS, /* the factor effects rule out a slowdown, yet the comparison shows one */
 } Coverage;
 
-/* Two levels of a factor over a whole workload, or two variants in one cell. */
-struct Comparison {
-    const char *factor; /* NULL for two variants */
+/* Why more rounds would not settle an inconclusive comparison. */
+typedef enum {
+    OBSTACLE_NONE,
+    OBSTACLE_RATE,     /* a side cannot hold the rate */
+    OBSTACLE_FAILURES, /* the sides differ in failures */
+    OBSTACLE_ZERO,     /* the metric was 0 in some trial */
+    OBSTACLE_MARGIN,   /* the margin is too narrow for a campaign of any practical size */
+} Obstacle;
+
+typedef struct {
+    const char *factor;
+    unsigned levels;
+} FactorSize;
+
+/*
+ * A factor effect compares two levels of a factor over a whole workload. A cell comparison compares
+ * two variants in one cell. Each of the two kinds is a family of its own for Holm's correction.
+ */
+typedef struct {
+    const char *factor; /* NULL in a cell comparison */
     const char *subject;
     const char *baseline;
     const char *workload;
-    const Cell *cell; /* NULL for two levels */
+    const Cell *cell; /* NULL in a factor effect */
     const MetricKind *metric;
+    GArray *averaged_over; /* FactorSize: the other factors that vary within a factor effect */
+    bool cells_diverge;    /* the workload has a Divergence, which an average hides */
+
     Estimate estimate;
-    /* Geometric, and over the pairs alone, so their ratio is the effect. NAN without one. */
+    /* The geometric means of the paired trials alone, so that their ratio is the effect. */
     double subject_mean;
     double baseline_mean;
+    bool has_zero;                    /* a figure was 0, so there is no ratio and no estimate */
+    int rounds_left_out;              /* the planned rounds without any pair */
+    int pairs_left_out;               /* the pairs that are missing from the other rounds */
+    const Estimate *on_worst_machine; /* NULL unless the machines are shown to disagree */
+
     double p_adjusted;
+    Verdict verdict;
     Fault fault;
+    const char *reason;      /* why the verdict is withheld, and so inconclusive; or NULL */
+    bool lost_to_correction; /* the verdict is inconclusive, though the interval excludes zero */
     Coverage coverage;
-    const Estimate *on_worst_machine; /* NULL unless the machines are shown to disagree on it */
-    const char *reason; /* why the verdict is withheld, and so inconclusive; else NULL */
-    Verdict verdict; /* "faster" is better in the metric; or higher, where neither way is better */
-    bool has_zero;   /* a figure was 0, so there is no ratio and no estimate */
-    bool lost_to_correction; /* inconclusive, though its own interval excludes zero */
-    int rounds_needed;       /* 0 for none */
-    int rounds_left_out;     /* planned rounds without any pair */
-    int pairs_left_out;      /* pairs missing from the rounds that count */
-};
+    int rounds_needed;     /* the size of a campaign that would reach a verdict, or 0 */
+    double seconds_needed; /* the duration of that campaign */
+    Obstacle obstacle;
+
+    /*
+     * Two orders of the family, from 0, for reports that cannot show all of it. `rank` puts faults
+     * first, then differences, then open questions, each from the largest effect down.
+     * `extreme_rank` alternates between withheld verdicts, the lowest effects and the highest.
+     */
+    unsigned rank;
+    unsigned extreme_rank;
+} Comparison;
 
 /* A factor effect that is shown to differ between two levels of another factor. */
 typedef struct {
     const Comparison *effect;
     const char *factor;
     const char *levels[2];
-    double effects_pct[2]; /* at each of those */
+    double effects_pct[2]; /* the effect at each of the two levels */
     Estimate difference;   /* the second effect against the first */
     double p_adjusted;
 } Interaction;
 
-/* One variant's effect is shown to depend on scale or clients, and to differ in kind. */
+/* Two cells of a workload in which one variant's effects are shown to differ in kind. */
 typedef struct {
     const Comparison *worst;
     const Comparison *best;
@@ -151,61 +188,89 @@ typedef struct {
 typedef struct {
     const char *workload;
     const VariantResult *variant;
-    const VariantResult *rival; /* the best of those that it is not shown to beat; or NULL */
+    const VariantResult *rival; /* the best variant that it is not shown to beat, or NULL */
+    bool cells_diverge;         /* the workload has a Divergence */
 } Best;
 
 /* One of the machines that shared a campaign. */
 typedef struct {
     const char *name;
-    const TrialResult
-        *first_good_trial; /* its first trial that counts, for what was observed; or NULL */
-    GArray *rounds;        /* int, rising: those in which it has such a trial */
-    Moments level;         /* of ln(speed), over its whole rounds */
-    double speed_pct;      /* against the first machine that has a level */
-    GArray *effects;       /* Estimate: each comparison of the headline, on it alone */
+    const char *cpu;                     /* NULL where it was not observed */
+    const TrialResult *first_good_trial; /* the source of observed facts, or NULL */
+    GArray *rounds;                      /* int: the rounds with a good trial, in rising order */
+    char *rounds_text;                   /* the same rounds, as in "1-2, 5" */
+    Moments level;                       /* the mean of ln(speed) in each complete round */
+    double speed_pct;                    /* the speed against the first machine that has a level */
+    GArray *effects; /* Estimate: each comparison of the headline, on this machine alone */
 } MachineResult;
 
-/* Trials of one variant that ended badly for one reason. */
+/* The attempts of one variant that failed, or were interrupted, for the same reason. */
 typedef struct {
-    const TrialRecord *first; /* its reason quotes the telling lines of the console or server */
-    GPtrArray *trials;        /* TrialRecord */
+    const TrialRecord *first;
+    GPtrArray *trials;  /* TrialRecord */
+    const char *reason; /* as in TrialResult */
+    char *rounds;       /* as in "round 2" or "rounds 1, 3, 4" */
+    char *logs;         /* the first few trials' folders, or NULL */
 } Failure;
 
+/* What the first paragraph of a report rests on. Each pointer is NULL where there is no such case.
+ */
+typedef struct {
+    /* The number of comparisons in the headline, and how many of them are of each kind. */
+    unsigned all;
+    unsigned differences;
+    unsigned open; /* inconclusive, but not withheld */
+    unsigned withheld;
+    unsigned with_interval;
+    unsigned with_zero;
+    unsigned lost_to_correction;
+
+    const Comparison *largest;       /* the headline's largest difference */
+    const Comparison *gravest_fault; /* the comparison of either family with the gravest fault */
+    const Comparison *hidden_loss;   /* the most notable cell with COVERAGE_HIDES_LOSS */
+    const Divergence *widest_divergence; /* the divergence with the greatest loss */
+    int crashes;
+    double failed_transactions;
+    GArray *large_factors; /* FactorSize: the factors compared only with the baseline's level */
+} Overview;
+
+/* The pilot campaign that a report suggests. */
 #define STUDY_ROUNDS 6
 #define STUDY_MEASUREMENT_SECONDS 60
 
-/* What a new campaign would take. Times are NAN without a good trial to go by. */
+/* What a new campaign would take. The times are NAN if there is no good trial to go by. */
 typedef struct {
     double round_seconds;
-    GPtrArray *open; /* Comparison: those that more rounds could settle, the easiest first */
-    bool rounds_are_estimated; /* enough for all of those; else `rounds` is a rule of thumb */
+    GPtrArray *open;    /* Comparison: the ones that more rounds could settle, the easiest first */
+    GPtrArray *blocked; /* Comparison: the ones in the headline that have an obstacle */
+    bool rounds_are_estimated; /* `rounds` would settle all of `open`, and is no rule of thumb */
     int rounds;
     double seconds;
-    /* With measurements of STUDY_MEASUREMENT_SECONDS; NAN if they are that long already. */
+    /* The pilot's round and whole duration; NAN if the measurements are that long already. */
     double long_round_seconds;
-    double long_pilot_seconds; /* STUDY_ROUNDS of those */
+    double long_pilot_seconds;
 } Sizing;
 
 typedef struct {
     const CampaignRecord *campaign;
     const VariantRecord *baseline;
-    const MetricKind *metric; /* the judged one; NULL where the workloads differ in it */
-    bool has_metric;          /* some good trial has its cell's judged metric */
+    const MetricKind *metric; /* the judged metric; NULL if the workloads have different ones */
+    bool has_metric;          /* some good trial has the judged metric of its cell */
     bool emulated;
-    int planned_rounds; /* all, or a shard's */
+    int planned_rounds; /* all rounds of the campaign, or of its shard */
     int planned_trials;
-    int good_trials;     /* planned trials with a good attempt */
-    int failed_attempts; /* of any trial, also where a retry made it good */
-    int missing_trials;  /* planned trials with no attempt that finished */
+    int good_trials;     /* the planned trials with a good attempt */
+    int failed_attempts; /* all failed attempts, even if a retry then succeeded */
+    int missing_trials;  /* the planned trials with no finished attempt */
     double seconds;
     GPtrArray *workloads; /* names */
     GPtrArray *cells;     /* Cell */
     GPtrArray *trials;    /* TrialResult, in the order in which they ran */
     GPtrArray *variants;  /* VariantResult */
     GHashTable *variants_by_name;
-    LevelIndex *levels;
-    GPtrArray *factor_effects; /* Comparison: the headline */
-    GPtrArray *comparisons;    /* Comparison: the detail, cell by cell */
+    struct LevelIndex *levels; /* private to analysis/pairing.c */
+    GPtrArray *factor_effects; /* Comparison */
+    GPtrArray *comparisons;    /* Comparison: each variant against the baseline, cell by cell */
     GPtrArray *interactions;   /* Interaction */
     GArray *divergences;       /* Divergence */
     GArray *best;              /* Best, for each workload that shows a difference */
@@ -213,45 +278,55 @@ typedef struct {
     GPtrArray *failures;       /* Failure */
     GPtrArray *warnings;       /* strings */
     char *rerun;               /* the command that repeats the campaign, from inside its folder */
+    Overview overview;
     Sizing sizing;
     struct Tested *tested; /* see analysis/tested.h */
 } Results;
 
 /* `baseline` names a variant, or is NULL for the first. The campaign must outlive the results. */
 Results *results_new(const CampaignRecord *campaign, const char *baseline, GError **error);
-/* Likewise, judging every workload by a metric of base/metrics.h; NULL leaves each its own. */
+/* Like results_new(), but judges every workload by `metric`, unless that is NULL. */
 Results *results_of_metric(const CampaignRecord *campaign, const char *baseline, const char *metric,
                            GError **error);
 void results_free(Results *results);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Results, results_free)
 
-/* "read, scale 10, 4 clients" */
+/* The functions below only look up what the results hold. */
+
+/* The headline is the factor effects or, if the matrix gives none, the cell comparisons. */
+const GPtrArray *results_headline(const Results *results);
+/* Returns NULL if there is no variant of that name. */
+VariantResult *results_variant(const Results *results, const char *name);
+/* Returns the metric by which the workload is judged. The workload must have a cell. */
+const MetricKind *results_metric(const Results *results, const char *workload);
+
+/* Returns a name such as "read, scale 10, 4 clients". */
 char *cell_name(const Cell *cell);
 bool cell_holds(const Cell *cell, const MeasurementRecord *measurement);
-/* What tells how fast the cell ran: the judged metric if that does, else tps or latency. */
-const MetricKind *cell_speed_metric(const Cell *cell);
-/* NAN unless the trial counts. */
+
+const Summary *variant_summary(const VariantResult *variant, const Cell *cell,
+                               const MetricKind *metric);
+const TransactionCounts *variant_transactions(const VariantResult *variant, const Cell *cell);
+/* Returns the variant's comparison with the baseline, or NULL for the baseline itself. */
+Comparison *variant_comparison(const VariantResult *variant, const Cell *cell);
+/* Returns the mean to print beside that comparison: over the paired trials, if there are any. */
+double variant_mean(const VariantResult *variant, const Cell *cell);
+
+/* Returns the mean of the trial's repeats in the cell, or NAN unless the trial is good. */
+double trial_figure(const TrialResult *trial, const Cell *cell, const MetricKind *metric);
+/* Returns NAN unless the trial is good. */
 double measurement_figure(const TrialResult *trial, const MeasurementRecord *measurement,
                           const char *metric);
-/* The mean of the trial's repeats in that cell; NAN if it has none that count. */
-double trial_figure(const TrialResult *trial, const Cell *cell, const char *metric);
-/* Any metric, such as "tps" or a percentile of latency, over a variant's good trials. */
+/* `metric` is the progress_metric of a cell. */
+double progress_figure(const ProgressPoint *point, const MetricKind *metric);
+
+typedef struct {
+    const TrialResult *trial;
+    double value;
+} Point;
+void summary_clear(Summary *summary);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Summary, summary_clear)
 Summary results_summarize(const Results *results, const VariantRecord *variant, const Cell *cell,
                           const char *metric);
-/* NULL if there is none of that name. */
-VariantResult *results_variant(const Results *results, const char *name);
-/* The metric by which one of `workloads` is judged. */
-const MetricKind *results_metric(const Results *results, const char *workload);
-/* A variant's comparison with the baseline; NULL for the baseline. */
-Comparison *variant_comparison(const VariantResult *variant, const Cell *cell);
-/* The mean to print beside that comparison's effect. */
-double variant_mean(const VariantResult *variant, const Cell *cell);
-/* Whether some effect in the cell leaves out a trial of the baseline, whose mean then differs. */
 bool cell_has_unpaired_baseline(const Results *results, const Cell *cell);
-/* A change in the metric, with its sign turned if need be so that more is better. */
-double as_gain(const MetricKind *metric, double change);
 double comparison_gain_pct(const Comparison *comparison);
-/* The worse end of the interval, as a gain; NAN without an interval. */
-double least_gain_pct(const MetricKind *metric, const Estimate *estimate);
-/* The factor effects; but where no two variants differ in one factor alone, the cells. */
-const GPtrArray *results_headline(const Results *results);

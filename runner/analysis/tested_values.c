@@ -1,6 +1,6 @@
 #include "analysis/tested_values.h"
 
-#include "base/text.h"
+#include "analysis/steps.h"
 
 #define MOST_VALUES 8
 #define MOST_VALUES_OF_ONE_VARIANT 4
@@ -146,15 +146,4 @@ GPtrArray *values_describe(const VariantValues *values, const char *absent)
     if (distinct->len > MOST_VALUES)
         strings_add(lines, "and %u more, which --format json has", distinct->len - MOST_VALUES);
     return lines;
-}
-
-char *join_at_most(const GPtrArray *strings, const char *separator, unsigned most)
-{
-    GString *text = g_string_new(NULL);
-    for (unsigned index = 0; index < MIN(strings->len, most); index++)
-        g_string_append_printf(text, "%s%s", index ? separator : "",
-                               (const char *)strings->pdata[index]);
-    if (strings->len > most)
-        g_string_append_printf(text, " and %u more", strings->len - most);
-    return g_string_free(text, false);
 }

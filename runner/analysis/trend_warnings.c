@@ -1,16 +1,13 @@
-#include "analysis/trend_warnings.h"
+/* Warns that the speed did not hold steady in a measurement, a trial or the campaign. */
+#include "analysis/steps.h"
 
 #include <math.h>
 
-#include "analysis/warnings.h"
-#include "base/text.h"
-#include "stats/trend.h"
-
-/* A trend must be both large and sure, or readers would learn to skip the warnings. */
+/* A trend must be both large and significant, or readers would learn to skip the warnings. */
 #define LEAST_CHANGE_PCT 5
 #define LEAST_CHANGE_IN_RUN_PCT 10
 #define TREND_SIGNIFICANCE 0.01
-/* Stricter, because neighbouring seconds are not independent. */
+/* The level within a measurement is stricter, because neighbouring seconds are not independent. */
 #define IN_RUN_SIGNIFICANCE 0.001
 
 /* Adds a good trial's points in one cell. x runs from 0 to 1, so the slope is the whole change. */
@@ -22,16 +19,9 @@ typedef struct {
     double least_change_pct;
     double significance;
     const char *span;
-    const char *if_improving; /* NULL where that is no cause for a warning */
+    const char *if_improving; /* the advice for each direction, or NULL to give no warning */
     const char *if_worsening;
 } TrendCheck;
-
-/* A progress line has only tps and the mean latency. */
-static const MetricKind *progress_metric(const Cell *cell)
-{
-    const MetricKind *metric = cell_speed_metric(cell);
-    return streq(metric->name, METRIC_TPS) ? metric : metric_kind(METRIC_LATENCY);
-}
 
 static void add_progress(Trend *trend, const MeasurementRecord *measurement,
                          const MetricKind *metric)
@@ -46,8 +36,8 @@ static void add_progress(Trend *trend, const MeasurementRecord *measurement,
     for (unsigned i = 0; i < lines; i++) {
         const ProgressPoint *point = measurement->progress->pdata[i];
         x[count] = (double)i / (lines - 1);
-        /* Not a logarithm: a stalled second has 0 tps. */
-        y[count] = (streq(metric->name, METRIC_TPS) ? point->tps : point->latency_ms) / mean;
+        /* The figure is not taken as a logarithm, because it is 0 in a stalled second. */
+        y[count] = progress_figure(point, metric) / mean;
         count += isfinite(y[count]) ? 1 : 0;
     }
     trend_add_group(trend, x, y, count);
@@ -57,12 +47,12 @@ static void add_runs(Trend *trend, const TrialResult *trial, const Cell *cell)
 {
     FOR_EACH (const MeasurementRecord, measurement, trial->measurements)
         if (cell_holds(cell, measurement))
-            add_progress(trend, measurement, progress_metric(cell));
+            add_progress(trend, measurement, cell_progress_speed_metric(cell));
 }
 
 static void add_repeats(Trend *trend, const TrialResult *trial, const Cell *cell)
 {
-    const char *metric = cell_speed_metric(cell)->name;
+    const MetricKind *metric = cell_speed_metric(cell);
     const double mean = trial_figure(trial, cell, metric);
     if (!(mean > 0))
         return;
@@ -71,13 +61,13 @@ static void add_repeats(Trend *trend, const TrialResult *trial, const Cell *cell
     unsigned count = 0;
     FOR_EACH (const MeasurementRecord, measurement, trial->measurements)
         if (cell_holds(cell, measurement))
-            y[count++] = metrics_get(measurement->metrics, metric) / mean;
+            y[count++] = metrics_get(measurement->metrics, metric->name) / mean;
     for (unsigned i = 0; i < count; i++)
         x[i] = (double)i / MAX(count - 1, 1);
     trend_add_group(trend, x, y, count);
 }
 
-/* 0 unless it is both large and sure. */
+/* Returns the change over the span, or 0 unless it is both large and significant. */
 static double change_pct_of(const GPtrArray *trials, const TrendCheck *check, const Cell *cell)
 {
     Trend trend = {0};
@@ -91,7 +81,7 @@ static double change_pct_of(const GPtrArray *trials, const TrendCheck *check, co
                : 0;
 }
 
-/* Where a metric moved one way, and by how much. */
+/* The cells and variants in which a metric moved one way, and the range of the changes. */
 typedef struct {
     int sign;
     GPtrArray *places;
@@ -117,7 +107,7 @@ static void check_cell(const Results *results, const TrendCheck *check, const Ce
             g_ptr_array_add(variants, variant->record->name);
 
     g_autofree char *name = cell_name(cell);
-    g_autofree char *list = brief_list(variants, ", ");
+    g_autofree char *list = join_at_most(variants, ", ", MOST_LISTED);
     if (variants->len == results->variants->len ||
         note_change(movement, change_pct_of(results->trials, check, cell)))
         strings_add(movement->places, "%s", name);
@@ -140,7 +130,7 @@ static void check_direction(Results *results, const TrendCheck *check, const Met
     if (places->len == 0)
         return;
 
-    g_autofree char *list = brief_list(places, "; ");
+    g_autofree char *list = join_at_most(places, "; ", MOST_LISTED);
     g_autofree char *size =
         movement.least_pct < movement.most_pct
             ? g_strdup_printf("%.0f%% to %.0f%%", movement.least_pct, movement.most_pct)
@@ -158,7 +148,7 @@ static void check_cells(Results *results, const TrendCheck *check)
     }
 }
 
-/* The mean logarithm over the metric's cells, which share a trial's luck; NAN if it lacks one. */
+/* A trial's cells are not independent, so drift is judged by their mean logarithm. */
 static double trial_level(const Results *results, const TrialResult *trial,
                           const MetricKind *metric)
 {
@@ -166,7 +156,7 @@ static double trial_level(const Results *results, const TrialResult *trial,
     int cells = 0;
     FOR_EACH (const Cell, cell, results->cells) {
         if (cell_speed_metric(cell) == metric) {
-            sum += log(trial_figure(trial, cell, metric->name));
+            sum += log(trial_figure(trial, cell, metric));
             cells++;
         }
     }
@@ -230,7 +220,7 @@ void warn_of_trends(Results *results)
 {
     const TrendCheck in_run = {
         .add_points = add_runs,
-        .metric_of = progress_metric,
+        .metric_of = cell_progress_speed_metric,
         .least_change_pct = LEAST_CHANGE_IN_RUN_PCT,
         .significance = IN_RUN_SIGNIFICANCE,
         .span = "through the measurement",

@@ -1,19 +1,16 @@
-#include "analysis/warnings.h"
+/* Gathers what a reader must know before trusting the figures of a campaign. */
+#include "analysis/steps.h"
 
-#include "analysis/condition_warnings.h"
-#include "analysis/machine_warnings.h"
-#include "analysis/machines.h"
-#include "analysis/trend_warnings.h"
-#include "base/text.h"
 #include "base/units.h"
 
-char *brief_list(const GPtrArray *items, const char *separator)
+char *join_at_most(const GPtrArray *strings, const char *separator, unsigned most)
 {
     GString *text = g_string_new(NULL);
-    for (unsigned i = 0; i < MIN(items->len, MOST_LISTED); i++)
-        g_string_append_printf(text, "%s%s", i > 0 ? separator : "", (const char *)items->pdata[i]);
-    if (items->len > MOST_LISTED)
-        g_string_append_printf(text, " and %u more", items->len - MOST_LISTED);
+    for (unsigned index = 0; index < MIN(strings->len, most); index++)
+        g_string_append_printf(text, "%s%s", index ? separator : "",
+                               (const char *)strings->pdata[index]);
+    if (strings->len > most)
+        g_string_append_printf(text, " and %u more", strings->len - most);
     return g_string_free(text, false);
 }
 
@@ -26,7 +23,7 @@ static void warn_of_preloading(Results *results)
     if (names->len == 0)
         return;
 
-    g_autofree char *list = brief_list(names, ", ");
+    g_autofree char *list = join_at_most(names, ", ", MOST_LISTED);
     strings_add(results->warnings,
                 "sysv_hugetlb is not stock PostgreSQL, which cannot put System V memory on huge "
                 "pages. In %s, a preloaded library added SHM_HUGETLB, with the server's own "
@@ -70,7 +67,7 @@ static void warn_of_retries(Results *results)
             strings_add(counts, "%s of %s", format_count(count, "trial").text,
                         variant->record->name);
     }
-    g_autofree char *list = brief_list(counts, ", ");
+    g_autofree char *list = join_at_most(counts, ", ", MOST_LISTED);
     if (counts->len > 0)
         strings_add(results->warnings,
                     "%s succeeded only when tried again. The numbers leave out the failed "
@@ -100,9 +97,9 @@ static void warn_of_rate(Results *results, const Cell *cell)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     FOR_EACH (const VariantResult, variant, results->variants)
-        if (g_array_index(variant->transactions, TransactionCounts, cell->place).misses_rate)
+        if (variant_transactions(variant, cell)->misses_rate)
             g_ptr_array_add(names, variant->record->name);
-    g_autofree char *list = brief_list(names, ", ");
+    g_autofree char *list = join_at_most(names, ", ", MOST_LISTED);
     g_autofree char *place = cell_name(cell);
     if (names->len > 0)
         strings_add(
@@ -110,14 +107,14 @@ static void warn_of_rate(Results *results, const Cell *cell)
             "%s could not hold the rate of %.10g tps on %s. Latency is then mostly the wait "
             "in a backlog, which grows with the duration. Lower the rate, or add clients.",
             list, cell->rate, place);
-    if (cell->rate > 0 && streq(cell->metric->name, METRIC_TPS))
+    if (cell->rate > 0 && cell->metric->is_throughput)
         strings_add_once(
             results->warnings,
             "A workload with a rate is judged by tps, as was asked. Every variant that "
             "holds the rate has the same tps, however slow: judge " METRIC_LATENCY " instead.");
 }
 
-void results_warn(Results *results)
+void add_warnings(Results *results)
 {
     if (results->emulated)
         strings_add(results->warnings,
@@ -144,8 +141,8 @@ void results_warn(Results *results)
     }
     FOR_EACH (const Cell, cell, results->cells)
         warn_of_rate(results, cell);
-    warn_of_fleet(results);
-    warn_of_machine(results);
+    warn_of_machine_differences(results);
+    warn_of_environment(results);
     warn_of_conditions(results);
     warn_of_trends(results);
     FOR_EACH (const char, warning, results->campaign->warnings)

@@ -1,33 +1,36 @@
 #include "base/metrics.h"
 
-const MetricKind metric_kinds[] = {
-    {METRIC_TPS, "throughput", "tps", BETTER_HIGHER, true},
-    {METRIC_LATENCY, "mean latency", "ms", BETTER_LOWER, true},
-    {METRIC_LATENCY_P50, "median latency", "ms", BETTER_LOWER, true},
-    {METRIC_LATENCY_P95, "p95 latency", "ms", BETTER_LOWER, true},
-    {METRIC_LATENCY_P99, "p99 latency", "ms", BETTER_LOWER, true},
-    {METRIC_LATENCY_P999, "p99.9 latency", "ms", BETTER_LOWER, true},
-    {METRIC_CPU_PER_TX, "CPU time per transaction", "us", BETTER_LOWER, true},
-    {METRIC_FAULTS_PER_TX, "page faults per transaction", "", BETTER_LOWER, true},
-    {METRIC_SWITCHES_PER_TX, "context switches per transaction", "", BETTER_LOWER, true},
-    {METRIC_TLB_MISSES_PER_TX, "TLB misses per transaction", "", BETTER_LOWER, true},
-    {METRIC_PAGE_TABLES, "page-table memory", "kB", BETTER_LOWER, true},
-    {METRIC_HUGE_PAGES, "huge pages used", "", BETTER_NEITHER, false},
-    {METRIC_ROUNDING, "memory lost to rounding", "kB", BETTER_LOWER, true},
-    {METRIC_BUFFER_HITS, "buffer hits", "%", BETTER_HIGHER, true},
-    {METRIC_WAL_PER_TX, "WAL per transaction", "bytes", BETTER_LOWER, true},
+#define COMPARABLE .comparable = true, .explains = true
+#define BRIEF COMPARABLE, .brief = true
 
-    {METRIC_TRANSACTIONS, "transactions", "", BETTER_NEITHER, false},
-    {METRIC_FAILED, "failed transactions", "", BETTER_LOWER, false},
-    {METRIC_LATENCY_SAMPLES, "latencies sampled", "", BETTER_NEITHER, false},
-    {METRIC_WAL, "WAL written", "bytes", BETTER_NEITHER, false},
-    {METRIC_ROWS_WRITTEN, "rows written", "", BETTER_NEITHER, false},
-    {METRIC_CHECKPOINTS, "checkpoints", "", BETTER_NEITHER, false},
-    {METRIC_SWAPPED_IN, "pages swapped in", "", BETTER_LOWER, false},
-    {METRIC_SWAPPED_OUT, "pages swapped out", "", BETTER_LOWER, false},
-    {METRIC_CPU_BUSY, "CPU busy", "%", BETTER_NEITHER, false},
-    {METRIC_CPU_STEAL, "CPU steal", "%", BETTER_LOWER, false},
-    {METRIC_CPU_PGBENCH, "CPU used by pgbench", "%", BETTER_NEITHER, false},
+const MetricKind metric_kinds[] = {
+    {METRIC_TPS, "throughput", "tps", BETTER_HIGHER, COMPARABLE, .is_throughput = true},
+    {METRIC_LATENCY, "mean latency", "ms", BETTER_LOWER, COMPARABLE},
+    {METRIC_LATENCY_P50, "median latency", "ms", BETTER_LOWER, COMPARABLE},
+    {METRIC_LATENCY_P95, "p95 latency", "ms", BETTER_LOWER, COMPARABLE},
+    {METRIC_LATENCY_P99, "p99 latency", "ms", BETTER_LOWER, BRIEF},
+    {METRIC_LATENCY_P999, "p99.9 latency", "ms", BETTER_LOWER, COMPARABLE},
+    {METRIC_CPU_PER_TX, "CPU time per transaction", "us", BETTER_LOWER, BRIEF},
+    {METRIC_FAULTS_PER_TX, "page faults per transaction", "", BETTER_LOWER, BRIEF},
+    {METRIC_SWITCHES_PER_TX, "context switches per transaction", "", BETTER_LOWER, COMPARABLE},
+    {METRIC_TLB_MISSES_PER_TX, "TLB misses per transaction", "", BETTER_LOWER, BRIEF},
+    {METRIC_PAGE_TABLES, "page-table memory", "kB", BETTER_LOWER, BRIEF},
+    {METRIC_HUGE_PAGES, "huge pages used", "", BETTER_NEITHER, .explains = true},
+    {METRIC_ROUNDING, "memory lost to rounding", "kB", BETTER_LOWER, COMPARABLE},
+    {METRIC_BUFFER_HITS, "buffer hits", "%", BETTER_HIGHER, BRIEF},
+    {METRIC_WAL_PER_TX, "WAL per transaction", "bytes", BETTER_LOWER, COMPARABLE},
+
+    {METRIC_TRANSACTIONS, "transactions", "", BETTER_NEITHER, .explains = false},
+    {METRIC_FAILED, "failed transactions", "", BETTER_LOWER, .explains = false},
+    {METRIC_LATENCY_SAMPLES, "latencies sampled", "", BETTER_NEITHER, .explains = false},
+    {METRIC_WAL, "WAL written", "bytes", BETTER_NEITHER, .explains = false},
+    {METRIC_ROWS_WRITTEN, "rows written", "", BETTER_NEITHER, .explains = false},
+    {METRIC_CHECKPOINTS, "checkpoints", "", BETTER_NEITHER, .explains = true},
+    {METRIC_SWAPPED_IN, "pages swapped in", "", BETTER_LOWER, .explains = false},
+    {METRIC_SWAPPED_OUT, "pages swapped out", "", BETTER_LOWER, .explains = false},
+    {METRIC_CPU_BUSY, "CPU busy", "%", BETTER_NEITHER, .explains = false},
+    {METRIC_CPU_STEAL, "CPU steal", "%", BETTER_LOWER, .explains = false},
+    {METRIC_CPU_PGBENCH, "CPU used by pgbench", "%", BETTER_NEITHER, .explains = false},
     {0},
 };
 
@@ -39,4 +42,9 @@ const MetricKind *metric_kind(const char *name)
         if (streq(kind->name, name))
             return kind;
     return NULL;
+}
+
+const MetricKind *metric_default(bool has_rate_limit)
+{
+    return metric_kind(has_rate_limit ? METRIC_LATENCY : METRIC_TPS);
 }

@@ -1,4 +1,7 @@
-/* Every figure that a measurement can have. One that could not be observed is absent, never 0. */
+/*
+ * The metrics: every figure that a measurement can have. A figure that could not be observed is
+ * absent, never 0. The analysis and the reports take all that they know of a metric from here.
+ */
 #pragma once
 
 #include "base/lab.h"
@@ -40,15 +43,20 @@ typedef enum {
 
 typedef struct {
     const char *name;
-    const char *label; /* fits in mid-sentence */
+    const char *label; /* the name for readers, which fits in the middle of a sentence */
     const char *unit;  /* "" for a count */
     Better better;
-    bool comparable; /* a ratio between variants means something; a value may still be 0 */
+    bool comparable;    /* a ratio between variants means something, though a value may be 0 */
+    bool explains;      /* reports show the metric's means, to help explain an effect */
+    bool brief;         /* even the short text report shows those means */
+    bool is_throughput; /* a gain is called "faster", and a rate limit caps the metric */
 } MetricKind;
 
-/* In the order in which to show them, up to one with no name. */
+/* The metrics in the order in which reports show them. An entry without a name ends the list. */
 extern const MetricKind metric_kinds[];
 extern const size_t metric_kind_count;
 
-/* NULL for an unknown name. */
+/* Returns NULL for an unknown name. */
 const MetricKind *metric_kind(const char *name);
+/* Returns the metric that judges a workload which names none. A rate limit fixes the throughput. */
+const MetricKind *metric_default(bool has_rate_limit);

@@ -49,7 +49,8 @@ bool input_metric(Input *input, const char *path, const char *name, Better impli
     const Better asked = input->request.better;
     const MetricKind *known = metric_kind(name);
     const char *kept = g_string_chunk_insert_const(input->words, name);
-    MetricKind kind = known ? *known : (MetricKind){kept, kept, "", BETTER_NEITHER, true};
+    MetricKind kind =
+        known ? *known : (MetricKind){kept, kept, "", BETTER_NEITHER, .comparable = true};
     if (kind.better == BETTER_NEITHER)
         kind.better = asked == BETTER_NEITHER ? implied : asked;
     if (kind.better == BETTER_NEITHER)

@@ -3,7 +3,7 @@
 
 #include "base/metrics.h"
 #include "compare/run_conditions.h"
-#include "stats/failures.h"
+#include "stats/failure_rates.h"
 
 #define MOST_RUNS 10000 /* in one file */
 

@@ -76,12 +76,14 @@ static GPtrArray *conditions_of(const CampaignRecord *campaign, const TrialResul
 
 static Run run_of(const TrialResult *trial, const Cell *cell, const char *metric, bool has_rate)
 {
-    const double succeeded = trial_figure(trial, cell, METRIC_TRANSACTIONS);
-    Run run = {.value = trial_figure(trial, cell, metric),
-               .failed = fmax(trial_figure(trial, cell, METRIC_FAILED), 0)};
+    const double succeeded = trial_figure(trial, cell, metric_kind(METRIC_TRANSACTIONS));
+    Run run = {.value = metric_kind(metric) ? trial_figure(trial, cell, metric_kind(metric)) : NAN,
+               .failed = fmax(trial_figure(trial, cell, metric_kind(METRIC_FAILED)), 0)};
     if (succeeded > 0) {
         run.tried = succeeded + run.failed;
-        run.rate = has_rate ? trial_figure(trial, cell, METRIC_TPS) * run.tried / succeeded : 0;
+        run.rate = has_rate
+                       ? trial_figure(trial, cell, metric_kind(METRIC_TPS)) * run.tried / succeeded
+                       : 0;
     }
     return run;
 }

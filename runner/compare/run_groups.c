@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "compare/fairness.h"
-#include "stats/welch.h"
 
 #define FEWEST_TRUSTED_RUNS 5
 /* Past this ratio, a number is nearer to another if its point marks thousands. */
@@ -160,7 +159,9 @@ static bool add_contrast(Findings *findings, Side own, Side other, GError **erro
         .fault = imbalance.reason,
         .estimate =
             welch_estimate(values, subject->runs->len, baseline_values, baseline->runs->len),
-        .is_withheld = imbalance.baseline_did_less,
+        .allowed = imbalance.baseline_did_less ? ALLOW_NO_VERDICT
+                   : imbalance.reason          ? ALLOW_ONLY_SLOWER
+                                               : ALLOW_ANY_VERDICT,
     };
     contrast.description = conditions_describe(contrast.shared, varying);
     conditions_add_differences(contrast.differences, subject->conditions, baseline->conditions);
@@ -227,36 +228,25 @@ static bool match_input(Findings *findings, const Input *input, const Input *bas
     return true;
 }
 
-static Verdict verdict_of(const Contrast *contrast, double margin_pct)
-{
-    const Verdict verdict = stats_verdict(&contrast->estimate, contrast->p_adjusted, margin_pct);
-    if (contrast->metric->better == BETTER_HIGHER ||
-        (verdict != VERDICT_FASTER && verdict != VERDICT_SLOWER))
-        return verdict;
-    return verdict == VERDICT_FASTER ? VERDICT_SLOWER : VERDICT_FASTER;
-}
-
 static void judge(Findings *findings)
 {
-    const GPtrArray *family = findings->contrasts;
-    g_autofree double *p = g_new(double, family->len);
-    for (unsigned i = 0; i < family->len; i++)
-        p[i] = ((const Contrast *)family->pdata[i])->estimate.p;
-    const size_t tests = stats_holm(p, family->len);
-
-    for (unsigned i = 0; i < family->len; i++) {
-        Contrast *contrast = family->pdata[i];
-        contrast->p_adjusted = p[i];
-        contrast->verdict = verdict_of(contrast, findings->margin_pct);
-        /* Only this stands in spite of a fault: the subject did less, and was slower at it. */
-        contrast->is_withheld |= contrast->fault && contrast->verdict != VERDICT_SLOWER;
-        if (contrast->is_withheld) {
-            contrast->verdict = VERDICT_INCONCLUSIVE;
-        } else if (contrast->verdict == VERDICT_INCONCLUSIVE) {
-            contrast->lost_to_correction = contrast->estimate.p < SIGNIFICANCE;
-            contrast->runs_needed =
-                stats_rounds_needed(&contrast->estimate, findings->margin_pct, tests);
-        }
+    const GPtrArray *contrasts = findings->contrasts;
+    g_autofree FamilyTest *tests = g_new(FamilyTest, contrasts->len);
+    for (unsigned i = 0; i < contrasts->len; i++) {
+        const Contrast *contrast = contrasts->pdata[i];
+        tests[i] = (FamilyTest){.estimate = contrast->estimate,
+                                .lower_is_better = contrast->metric->better == BETTER_LOWER,
+                                .allowed = contrast->allowed,
+                                .wants_rounds_needed = true};
+    }
+    stats_judge(tests, contrasts->len, findings->margin_pct);
+    for (unsigned i = 0; i < contrasts->len; i++) {
+        Contrast *contrast = contrasts->pdata[i];
+        contrast->p_adjusted = tests[i].p_adjusted;
+        contrast->verdict = tests[i].verdict;
+        contrast->is_withheld = tests[i].is_withheld;
+        contrast->lost_to_correction = tests[i].lost_to_correction;
+        contrast->runs_needed = tests[i].rounds_needed;
     }
 }
 

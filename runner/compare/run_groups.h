@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compare/input.h"
-#include "stats/stats.h"
+#include "stats/verdict.h"
 
 typedef struct {
     const RunGroup *subject;
@@ -12,6 +12,7 @@ typedef struct {
     char *description;      /* of those; may be empty */
     GPtrArray *differences; /* strings: the other conditions, as "threads 16 against 1" */
     char *fault;            /* how they differ in failures or in the rate that they held; or NULL */
+    AllowedVerdicts allowed;
     Estimate estimate;
     double p_adjusted;
     Verdict verdict;         /* "faster" is better in the metric */

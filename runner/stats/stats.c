@@ -1,14 +1,10 @@
 #include "stats/stats.h"
 
 #include <gsl/gsl_cdf.h>
-#include <gsl/gsl_sort.h>
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
 #include "base/lab.h"
-
-#define WANTED_CHANCE 0.8
-#define MOST_ROUNDS 10000000
 
 Moments stats_moments(const double *values, size_t count)
 {
@@ -19,125 +15,109 @@ Moments stats_moments(const double *values, size_t count)
     };
 }
 
-static double percent_of(double log_ratio)
+/* Makes a t test of the mean log ratio. */
+static Estimate t_test(Moments log_ratios, double standard_error, double freedom)
 {
-    return 100 * expm1(log_ratio);
-}
+    const double mean = log_ratios.mean;
+    Estimate estimate = {log_ratios, 100 * expm1(mean), NAN, NAN, NAN};
+    if (log_ratios.n < 2)
+        return estimate;
 
-/* How many standard errors from the truth a mean of n values strays with probability `alpha`. */
-static double critical_t(double alpha, int n)
-{
-    return gsl_cdf_tdist_Qinv(alpha / 2, n - 1);
+    double half_width = 0;
+    estimate.p = mean == 0 ? 1 : 0;
+    if (standard_error > 0) {
+        half_width = gsl_cdf_tdist_Qinv(SIGNIFICANCE / 2, freedom) * standard_error;
+        estimate.p = 2 * gsl_cdf_tdist_Q(fabs(mean) / standard_error, freedom);
+    }
+    estimate.low_pct = 100 * expm1(mean - half_width);
+    estimate.high_pct = 100 * expm1(mean + half_width);
+    return estimate;
 }
 
 Estimate stats_estimate(const double *log_ratios, size_t count)
 {
     const Moments moments = stats_moments(log_ratios, count);
-    Estimate estimate = {moments, percent_of(moments.mean), NAN, NAN, NAN};
+    return t_test(moments, moments.deviation / sqrt(moments.n), moments.n - 1);
+}
+
+static Moments moments_of_logs(const double *values, size_t count)
+{
+    g_autofree double *logs = g_new(double, count);
+    for (size_t i = 0; i < count; i++)
+        logs[i] = log(values[i]);
+    return stats_moments(logs, count);
+}
+
+static double square(double x)
+{
+    return x * x;
+}
+
+Estimate welch_estimate(const double *values, size_t count, const double *baseline,
+                        size_t baseline_count)
+{
+    const Moments a = moments_of_logs(values, count);
+    const Moments b = moments_of_logs(baseline, baseline_count);
+    const Moments log_ratios = {MIN(a.n, b.n), a.mean - b.mean, hypot(a.deviation, b.deviation)};
+    const double variance_a = square(a.deviation) / a.n;
+    const double variance_b = square(b.deviation) / b.n;
+    const double freedom = square(variance_a + variance_b) /
+                           (square(variance_a) / (a.n - 1) + square(variance_b) / (b.n - 1));
+    return t_test(log_ratios, sqrt(variance_a + variance_b), freedom);
+}
+
+double groups_differ_p(const Moments *groups, size_t count)
+{
+    int filled = 0;
+    int values = 0;
+    double sum = 0;
+    for (const Moments *group = groups; group < groups + count; group++) {
+        filled += group->n > 0;
+        values += group->n;
+        sum += group->n > 0 ? group->n * group->mean : 0;
+    }
+    if (filled < 2 || values == filled)
+        return NAN;
+
+    double between = 0;
+    double within = 0;
+    for (const Moments *group = groups; group < groups + count; group++) {
+        between += group->n > 0 ? group->n * pow(group->mean - sum / values, 2) : 0;
+        within += group->n > 1 ? (group->n - 1) * pow(group->deviation, 2) : 0;
+    }
+    if (within == 0)
+        return between > 0 ? 0 : 1;
+    const double f = (between / (filled - 1)) / (within / (values - filled));
+    return gsl_cdf_fdist_Q(f, filled - 1, values - filled);
+}
+
+void trend_add_group(Trend *trend, const double *x, const double *y, size_t count)
+{
     if (count < 2)
-        return estimate;
-
-    const double standard_error = moments.deviation / sqrt(moments.n);
-    const double half_width = critical_t(SIGNIFICANCE, moments.n) * standard_error;
-    estimate.low_pct = percent_of(moments.mean - half_width);
-    estimate.high_pct = percent_of(moments.mean + half_width);
-    if (standard_error > 0)
-        estimate.p = 2 * gsl_cdf_tdist_Q(fabs(moments.mean) / standard_error, moments.n - 1);
-    else
-        estimate.p = moments.mean == 0 ? 1 : 0;
-    return estimate;
-}
-
-size_t stats_holm(double *p, size_t count)
-{
-    g_autofree double *keys = g_new(double, count);
-    size_t tests = 0;
+        return;
+    const double mean_x = stats_moments(x, count).mean;
+    const double mean_y = stats_moments(y, count).mean;
     for (size_t i = 0; i < count; i++) {
-        keys[i] = isnan(p[i]) ? INFINITY : p[i];
-        tests += !isnan(p[i]);
+        trend->xx += (x[i] - mean_x) * (x[i] - mean_x);
+        trend->xy += (x[i] - mean_x) * (y[i] - mean_y);
+        trend->yy += (y[i] - mean_y) * (y[i] - mean_y);
     }
-    g_autofree size_t *order = g_new(size_t, count);
-    gsl_sort_index(order, keys, 1, count);
-
-    double highest = 0;
-    for (size_t rank = 0; rank < tests; rank++) {
-        highest = fmax(highest, (double)(tests - rank) * p[order[rank]]);
-        p[order[rank]] = fmin(highest, 1);
-    }
-    return tests;
+    trend->freedom += (int)count - 1;
 }
 
-const char *verdict_name(Verdict verdict)
+double trend_slope(const Trend *trend)
 {
-    static const char *const names[] = {
-        [VERDICT_INCONCLUSIVE] = "inconclusive",
-        [VERDICT_EQUIVALENT] = "equivalent",
-        [VERDICT_FASTER] = "faster",
-        [VERDICT_SLOWER] = "slower",
-    };
-    return names[verdict];
+    return trend->xx > 0 ? trend->xy / trend->xx : NAN;
 }
 
-Verdict stats_verdict(const Estimate *estimate, double p_adjusted, double margin_pct)
+double trend_p(const Trend *trend)
 {
-    if (estimate->low_pct >= -margin_pct && estimate->high_pct <= margin_pct)
-        return VERDICT_EQUIVALENT;
-    if (p_adjusted < SIGNIFICANCE)
-        return estimate->effect_pct > 0 ? VERDICT_FASTER : VERDICT_SLOWER;
-    return VERDICT_INCONCLUSIVE;
-}
-
-/* The chance that the mean of a new campaign falls in [from, to]. */
-static double chance_between(const Moments *truth, int rounds, double from, double to)
-{
-    if (from >= to)
-        return 0;
-    const double standard_error = truth->deviation / sqrt(rounds);
-    return gsl_cdf_tdist_P((to - truth->mean) / standard_error, rounds - 1) -
-           gsl_cdf_tdist_P((from - truth->mean) / standard_error, rounds - 1);
-}
-
-static double chance_of_verdict(const Moments *truth, int rounds, double margin_pct, size_t tests)
-{
-    const double standard_error = truth->deviation / sqrt(rounds);
-    const double half_width = critical_t(SIGNIFICANCE, rounds) * standard_error;
-    /* Holm's strictest step, since the other tests' results are not known in advance. */
-    const double significant = critical_t(SIGNIFICANCE / (double)tests, rounds) * standard_error;
-    const double least_equivalent = log1p(-fmin(margin_pct / 100, 1)) + half_width;
-    const double most_equivalent = log1p(margin_pct / 100) - half_width;
-
-    const double different = 1 - chance_between(truth, rounds, -significant, significant);
-    const double only_equivalent = chance_between(
-        truth, rounds, fmax(least_equivalent, -significant), fmin(most_equivalent, significant));
-    return different + only_equivalent;
-}
-
-static bool pairs_suffice(const Moments *truth, int pairs, double margin_pct, size_t tests)
-{
-    return truth->deviation == 0 ||
-           chance_of_verdict(truth, 2 * pairs, margin_pct, MAX(tests, 1)) >= WANTED_CHANCE;
-}
-
-int stats_rounds_needed(const Estimate *estimate, double margin_pct, size_t tests)
-{
-    const Moments *truth = &estimate->log_ratios;
-    if (truth->n < 2)
-        return 0;
-
-    /* In pairs of rounds, so that drift cancels. Double until enough, then halve the gap. */
-    int too_few = truth->n / 2;
-    int enough = too_few + 1;
-    for (; !pairs_suffice(truth, enough, margin_pct, tests); enough *= 2) {
-        if (2 * enough > MOST_ROUNDS)
-            return 0;
-        too_few = enough;
-    }
-    while (enough - too_few > MAX(enough / 25, 1)) { /* to 4%, since the figure is rough anyway */
-        const int middle = (too_few + enough) / 2;
-        if (pairs_suffice(truth, middle, margin_pct, tests))
-            enough = middle;
-        else
-            too_few = middle;
-    }
-    return 2 * enough;
+    const double slope = trend_slope(trend);
+    const int freedom = trend->freedom - 1;
+    if (isnan(slope) || freedom < 1)
+        return NAN;
+    const double unexplained = trend->yy - slope * trend->xy;
+    if (unexplained <= 0)
+        return slope == 0 ? 1 : 0;
+    return 2 * gsl_cdf_tdist_Q(fabs(slope) / sqrt(unexplained / freedom / trend->xx), freedom);
 }

@@ -1,4 +1,7 @@
-/* The arithmetic of a comparison; docs/method.md has the reasons. NAN means "no such figure". */
+/*
+ * Estimates from samples: means, effects with their intervals, differences between groups, and
+ * trends. docs/method.md gives the reasons for each test. NAN means that a figure does not exist.
+ */
 #pragma once
 
 #include <stdbool.h>
@@ -9,43 +12,47 @@
 typedef struct {
     int n;
     double mean;      /* NAN for no values */
-    double deviation; /* the sample's standard deviation; NAN for fewer than two */
+    double deviation; /* the sample's standard deviation; NAN for fewer than two values */
 } Moments;
 
 Moments stats_moments(const double *values, size_t count);
 
+/* The ratio of a subject to a baseline. The interval and p need at least two values. */
 typedef struct {
     Moments log_ratios;
     double effect_pct;
-    double low_pct; /* the 95% interval, which needs two rounds, as does p */
+    double low_pct; /* the ends of the 95% interval */
     double high_pct;
     double p; /* two-sided, against no effect */
 } Estimate;
 
-/* From ln(variant / baseline), one for each round. */
+/* Makes a paired t test from ln(subject / baseline), of which each round gives one. */
 Estimate stats_estimate(const double *log_ratios, size_t count);
 
-/* Holm's correction, in place. A NAN is no test, and stays. Returns the number of tests. */
-size_t stats_holm(double *p, size_t count);
-
-typedef enum {
-    VERDICT_INCONCLUSIVE,
-    VERDICT_EQUIVALENT,
-    VERDICT_FASTER,
-    VERDICT_SLOWER,
-} Verdict;
-
-static inline bool verdict_is_difference(Verdict verdict)
-{
-    return verdict == VERDICT_FASTER || verdict == VERDICT_SLOWER;
-}
-
-const char *verdict_name(Verdict verdict);
-Verdict stats_verdict(const Estimate *estimate, double p_adjusted, double margin_pct);
+/*
+ * Makes Welch's t test on the logarithms of two unpaired groups of values above zero. The effect is
+ * the ratio of their geometric means. `log_ratios` describes the ratio of one value from each
+ * group, and its n is the smaller count.
+ */
+Estimate welch_estimate(const double *values, size_t count, const double *baseline,
+                        size_t baseline_count);
 
 /*
- * The rounds that give a new campaign an 80% chance of a verdict, if the effect and the noise are
- * as estimated and `tests` comparisons are made. Even, and above n. 0 where the noise is unknown,
- * or no campaign would do.
+ * Tests whether several groups share one mean, by a one-way analysis of variance. Empty groups are
+ * left out. Returns NAN for fewer than two groups, or if no group has two values.
  */
-int stats_rounds_needed(const Estimate *estimate, double margin_pct, size_t tests);
+double groups_differ_p(const Moments *groups, size_t count);
+
+/* One slope through several groups of points, each at a level of its own. It starts as {0}. */
+typedef struct {
+    double xx; /* sums of products, each about its own group's mean */
+    double xy;
+    double yy;
+    int freedom; /* the number of points less the number of groups */
+} Trend;
+
+void trend_add_group(Trend *trend, const double *x, const double *y, size_t count);
+/* Returns the least-squares slope, or NAN if x never varies. */
+double trend_slope(const Trend *trend);
+/* Returns the two-sided p against a slope of zero, or NAN for too few points. */
+double trend_p(const Trend *trend);

@@ -1,7 +1,6 @@
 #include "suite.h"
 
-#include "stats/failures.h"
-#include "stats/rate.h"
+#include "stats/failure_rates.h"
 
 typedef struct {
     double a[2]; /* failed, tried */

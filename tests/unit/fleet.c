@@ -8,7 +8,7 @@
 #include "probe/machine_facts.h"
 #include "report/report.h"
 #include "sample_campaign.h"
-#include "stats/groups.h"
+#include "stats/stats.h"
 
 static TrialRecord *trial_on(CampaignRecord *campaign, const char *machine, const char *variant,
                              int round, double tps)

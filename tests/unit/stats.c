@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "stats/stats.h"
-#include "stats/trend.h"
+#include "stats/verdict.h"
 
 #define ESTIMATE(...)                                                                              \
     estimate_of((const double[]){__VA_ARGS__}, G_N_ELEMENTS(((const double[]){__VA_ARGS__})))

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "stats/welch.h"
+#include "stats/verdict.h"
 
 TEST(welch, agrees_with_scipy)
 {

@@ -1,16 +1,17 @@
-#include "analysis/machine_warnings.h"
+/* Warns that the machine, or the segment's place in its memory, may be behind a difference. */
+#include "analysis/steps.h"
 
 #include <math.h>
 
-#include "base/text.h"
+#include "base/units.h"
 #include "probe/machine_facts.h"
 #include "target/vm/backing.h"
 
 /* Less than this share of the segment on other nodes is too little to pass for an effect. */
 #define MOST_PLACEMENT_GAP_PCT 20
 
-/* The first good boot of the same variant on the same machine; at the latest, the trial's own. */
-static const BootRecord *first_like(const VariantResult *variant, const TrialRecord *trial)
+/* Returns the variant's first good boot on the trial's machine, which may be the trial's own. */
+static const BootRecord *reference_boot(const VariantResult *variant, const TrialRecord *trial)
 {
     FOR_EACH (const TrialResult, other, variant->trials) {
         if (other->record->status != TRIAL_OK || !streq(other->record->machine, trial->machine))
@@ -53,7 +54,7 @@ static void note_changes(const TrialRecord *trial, const BootRecord *first, cons
 
 /*
  * Each variant is compared with itself, since what differs only between variants is the
- * experiment. Variants take turns, so a lasting change shows within one of them.
+ * experiment. The variants alternate, so a lasting change shows within one of them.
  */
 static void warn_of_changes(Results *results)
 {
@@ -63,7 +64,7 @@ static void warn_of_changes(Results *results)
         FOR_EACH (const BootRecord, boot, trial->boots) {
             if (trial->status != TRIAL_OK || !result->variant || boot->machine->len == 0)
                 continue;
-            const BootRecord *first = first_like(result->variant, trial);
+            const BootRecord *first = reference_boot(result->variant, trial);
             note_changes(trial, first, boot, changes);
         }
     }
@@ -91,15 +92,14 @@ static void warn_of_other_campaign(Results *results)
 
 typedef struct {
     int measurements;
-    int nodes; /* up to the last that has a share */
+    int nodes; /* the number of nodes up to the last that has a share */
     double share_pct[MOST_NUMA_NODES];
 } MeanPlacement;
 
-static MeanPlacement mean_placement(const Results *results, const VariantRecord *variant)
+static MeanPlacement mean_placement(const VariantResult *variant)
 {
     MeanPlacement mean = {0};
-    const GPtrArray *trials = results_variant(results, variant->name)->trials;
-    FOR_EACH (const TrialResult, trial, trials) {
+    FOR_EACH (const TrialResult, trial, variant->trials) {
         if (trial->record->status != TRIAL_OK)
             continue;
         FOR_EACH (const MeasurementRecord, measurement, trial->measurements) {
@@ -117,9 +117,9 @@ static MeanPlacement mean_placement(const Results *results, const VariantRecord 
     return mean;
 }
 
-char *placement_text(const Results *results, const VariantRecord *variant)
+char *describe_placement(const VariantResult *variant)
 {
-    const MeanPlacement mean = mean_placement(results, variant);
+    const MeanPlacement mean = mean_placement(variant);
     g_autoptr(GPtrArray) shares = list_new(g_free);
     for (int node = 0; node < MOST_NUMA_NODES; node++)
         if (mean.share_pct[node] > 0.5)
@@ -127,7 +127,7 @@ char *placement_text(const Results *results, const VariantRecord *variant)
     return shares->len > 0 ? strings_join(shares, ", ") : NULL;
 }
 
-/* The share of one segment that would have to move for it to lie like the other. */
+/* Returns the share of one segment that would have to move to be placed like the other. */
 static double placement_gap_pct(const MeanPlacement *a, const MeanPlacement *b)
 {
     double gap = 0;
@@ -136,19 +136,19 @@ static double placement_gap_pct(const MeanPlacement *a, const MeanPlacement *b)
     return a->measurements && b->measurements ? gap : 0;
 }
 
-static const char *witnessed(const VariantResult *variant, const char *fact)
+static const char *observed_fact(const VariantResult *variant, const char *fact)
 {
     const BootRecord *boot = variant->first_good_trial ? variant->first_good_trial->boot : NULL;
     return boot ? pairs_get(boot->machine, fact) : NULL;
 }
 
-static bool should_lie_alike(const VariantResult *a, const VariantResult *b)
+static bool expects_same_placement(const VariantResult *a, const VariantResult *b)
 {
     return streq(a->record->numa, b->record->numa) &&
-           streq(witnessed(a, MACHINE_NUMA_NODES), witnessed(b, MACHINE_NUMA_NODES));
+           streq(observed_fact(a, MACHINE_NUMA_NODES), observed_fact(b, MACHINE_NUMA_NODES));
 }
 
-/* Of the pair that differs most. */
+/* Warns only of the two variants whose placements differ most. */
 static void warn_of_placement(Results *results)
 {
     const GPtrArray *variants = results->variants;
@@ -157,10 +157,10 @@ static void warn_of_placement(Results *results)
     double widest = MOST_PLACEMENT_GAP_PCT;
     for (unsigned i = 0; i < variants->len; i++) {
         const VariantResult *variant = variants->pdata[i];
-        means[i] = mean_placement(results, variant->record);
+        means[i] = mean_placement(variant);
         for (unsigned j = 0; j < i; j++) {
             const double gap = placement_gap_pct(&means[i], &means[j]);
-            if (gap > widest && should_lie_alike(variant, variants->pdata[j])) {
+            if (gap > widest && expects_same_placement(variant, variants->pdata[j])) {
                 widest = gap;
                 pair[0] = variants->pdata[j];
                 pair[1] = variant;
@@ -170,32 +170,22 @@ static void warn_of_placement(Results *results)
     if (!pair[0])
         return;
 
-    g_autofree char *first = placement_text(results, pair[0]->record);
-    g_autofree char *second = placement_text(results, pair[1]->record);
     strings_add(results->warnings,
                 "The segment lay on different NUMA nodes in %s (%s) and %s (%s). That can pass "
                 "for an effect of what they vary. %s",
-                pair[0]->record->name, first ?: "", pair[1]->record->name, second ?: "",
+                pair[0]->record->name, pair[0]->placement ?: "", pair[1]->record->name,
+                pair[1]->placement ?: "",
                 streq(pair[0]->record->numa, "interleave")
                     ? "Few huge pages cannot be spread evenly: set `numa: bind:N`."
                     : "Set `numa: interleave` or `numa: bind:N`.");
 }
 
-bool segment_is_on_thp(const VariantResult *variant)
-{
-    if (variant->first_good_trial && variant->first_good_trial->start)
-        FOR_EACH (const Check, check, variant->first_good_trial->start->proof)
-            if (streq(check->subject, CHECK_SEGMENT_ON_THP) && streq(check->observed, "yes"))
-                return true;
-    return false;
-}
-
-/* As the TLB would see the segment on hardware. */
+/* Returns the segment's page size as the TLB would see it on hardware. */
 static int64_t segment_page_kb(const VariantResult *variant)
 {
     if (!variant->first_good_trial || !variant->first_good_trial->start)
         return 0;
-    return segment_is_on_thp(variant) ? pool_page_kb(POOL_2M)
+    return variant->segment_is_on_thp ? pool_page_kb(POOL_2M)
                                       : variant->first_good_trial->start->page_size_kb;
 }
 
@@ -243,7 +233,7 @@ static void warn_of_backing(Results *results)
                     backing->name, backing->value);
 }
 
-void warn_of_machine(Results *results)
+void warn_of_environment(Results *results)
 {
     warn_of_changes(results);
     warn_of_other_campaign(results);

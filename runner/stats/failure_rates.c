@@ -1,23 +1,23 @@
-#include "stats/failures.h"
+#include "stats/failure_rates.h"
 
 #include <gsl/gsl_cdf.h>
 #include <math.h>
 
-#include "stats/groups.h"
-
-/* Stricter than a verdict's, since every cell of a campaign is another try for chance. */
+/* This level is stricter than a verdict's, because a campaign makes the test many times. */
 #define FAILURE_SIGNIFICANCE 0.005
 #define FAR_APART_RATIO 1.5
 #define LEAST_GAP 0.01
 /* GSL's series does not converge for very large counts. */
 #define MOST_FOR_EXACT_TEST 1000
+#define LEAST_SHORTFALL 0.02
+#define LEAST_DEVIATIONS 3
 
 double failure_share(FailureCount count)
 {
     return count.tried > 0 ? count.failed / count.tried : 0;
 }
 
-/* Whether so many of the failures would hardly fall on one side, if both had the same rate. */
+/* Returns whether equal rates would hardly put so many of the failures on the worse side. */
 static bool is_beyond_chance(FailureCount worse, FailureCount better)
 {
     const double share = worse.tried / (worse.tried + better.tried);
@@ -57,4 +57,29 @@ bool failed_runs_differ(FailureCount a, FailureCount b)
     put_worse_first(&a, &b);
     return a.failed > 0 && b.tried > 0 &&
            (failure_share(a) >= FAR_APART_RATIO * failure_share(b) || is_beyond_chance(a, b));
+}
+
+void rate_add_run(RateSample *sample, double tps, double completed, double failed,
+                  double latency_ms)
+{
+    const double seconds = completed / tps;
+    if (!(seconds > 0 && isfinite(seconds)))
+        return;
+    sample->transactions += completed + (isnan(failed) ? 0 : failed);
+    sample->seconds += seconds;
+    sample->lateness += latency_ms / 1000 / seconds;
+    sample->runs++;
+}
+
+/*
+ * pgbench draws its schedule at random, so a count strays from the expected one by its square root.
+ * A run by count also ends with its slowest thread, which lowers tps though nothing is late. So the
+ * backlog must show as well: a steady shortfall makes the mean latency half that share of the run.
+ */
+bool rate_is_missed(const RateSample *sample, double rate)
+{
+    const double expected = rate * sample->seconds;
+    const double shortfall = 1 - sample->transactions / expected;
+    return shortfall > LEAST_SHORTFALL && shortfall > LEAST_DEVIATIONS / sqrt(expected) &&
+           !(sample->lateness / sample->runs < shortfall / 4);
 }

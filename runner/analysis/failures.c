@@ -1,15 +1,18 @@
+/*
+ * Says why and when trials failed, in words that can be sent to others. A stored reason quotes what
+ * the server, pgbench and the workload's commands printed, which can hold rows, statements and
+ * passwords. Of those lines, a report keeps only the messages that are known to hold none.
+ */
+#include "analysis/steps.h"
+
 #include "analysis/reason.h"
-
-#include "analysis/tested_values.h"
 #include "base/asset.h"
-#include "base/text.h"
 
-/* As error_quote writes it. */
+/* error_quote() starts each quoted line with this mark. */
 #define QUOTE_MARK "  | "
-#define MOST_ROUNDS_NAMED 12
 #define SEVERITY "(?:(?:ERROR|FATAL|PANIC|LOG):  )?"
 
-/* Compiled once and kept, since a campaign can have thousands of failures. */
+/* The pattern is compiled only once, since a campaign can have thousands of failures. */
 static const GRegex *known_messages(void)
 {
     static GRegex *regex;
@@ -26,7 +29,7 @@ static const GRegex *known_messages(void)
     return regex;
 }
 
-/* The known messages in a line, and nothing else of it. */
+/* Returns the known messages in a line, and nothing else of it. */
 static char *known_part(const char *line)
 {
     g_autoptr(GPtrArray) parts = list_new(g_free);
@@ -71,13 +74,48 @@ char *reason_for_report(const TrialRecord *trial)
     return strings_join(kept, "\n");
 }
 
-char *failure_rounds(const Failure *failure)
+static char *list_rounds(const Failure *failure)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) rounds = list_new(g_free);
     FOR_EACH (const TrialRecord, trial, failure->trials)
         if (g_hash_table_add(seen, GINT_TO_POINTER(trial->round)))
             strings_add(rounds, "%d", trial->round);
-    g_autofree char *list = join_at_most(rounds, ", ", MOST_ROUNDS_NAMED);
+    g_autofree char *list = join_at_most(rounds, ", ", MOST_LISTED);
     return g_strconcat(rounds->len == 1 ? "round " : "rounds ", list, NULL);
+}
+
+static char *list_logs(const Failure *failure)
+{
+    g_autoptr(GPtrArray) folders = g_ptr_array_new();
+    FOR_EACH (const TrialRecord, trial, failure->trials)
+        if (trial->folder)
+            g_ptr_array_add(folders, trial->folder);
+    return folders->len > 0 ? join_at_most(folders, ", ", MOST_LISTED) : NULL;
+}
+
+void group_failures(Results *results)
+{
+    g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    FOR_EACH (TrialResult, trial, results->trials) {
+        const TrialRecord *record = trial->record;
+        trial->reason = reason_for_report(record);
+        if (record->status == TRIAL_OK)
+            continue;
+        g_autofree char *key =
+            g_strdup_printf("%d %s\n%s", record->status, record->variant, trial->reason ?: "");
+        Failure *failure = g_hash_table_lookup(known, key);
+        if (!failure) {
+            failure = g_new(Failure, 1);
+            *failure =
+                (Failure){.first = record, .trials = g_ptr_array_new(), .reason = trial->reason};
+            g_ptr_array_add(results->failures, failure);
+            g_hash_table_insert(known, g_steal_pointer(&key), failure);
+        }
+        g_ptr_array_add(failure->trials, (void *)record);
+    }
+    FOR_EACH (Failure, failure, results->failures) {
+        failure->rounds = list_rounds(failure);
+        failure->logs = list_logs(failure);
+    }
 }

@@ -1,0 +1,209 @@
+/* Draws the conclusions: which comparisons matter most, and what would settle the open ones. */
+#include "analysis/steps.h"
+
+#include <math.h>
+
+/* This weight exceeds any log ratio, so a difference outranks every effect that may be noise. */
+#define VERDICT_WEIGHT 1e4
+
+static int importance(const Comparison *comparison)
+{
+    if (comparison->fault.kind != FAULT_NONE)
+        return 2 + (int)comparison->fault.kind;
+    if (verdict_is_difference(comparison->verdict))
+        return 2;
+    return comparison->verdict == VERDICT_INCONCLUSIVE;
+}
+
+/* Returns 0 for a comparison without an estimate. */
+static double effect_size(const Comparison *comparison)
+{
+    return fmax(fabs(comparison->estimate.log_ratios.mean), 0);
+}
+
+static int by_importance(const void *a, const void *b)
+{
+    const Comparison *first = *(Comparison *const *)a;
+    const Comparison *second = *(Comparison *const *)b;
+    if (importance(first) != importance(second))
+        return importance(second) - importance(first);
+    return (effect_size(second) > effect_size(first)) - (effect_size(second) < effect_size(first));
+}
+
+static double signed_weight(const Comparison *comparison)
+{
+    const double change = comparison->estimate.log_ratios.mean;
+    const double weight = verdict_is_difference(comparison->verdict) ? VERDICT_WEIGHT : 0;
+    return isfinite(change) ? change + copysign(weight, change) : 0;
+}
+
+static int by_signed_weight(const void *a, const void *b)
+{
+    const double first = signed_weight(*(Comparison *const *)a);
+    const double second = signed_weight(*(Comparison *const *)b);
+    return (first > second) - (first < second);
+}
+
+static Comparison *comparison_at(const GPtrArray *list, unsigned index)
+{
+    return list->pdata[index];
+}
+
+static void rank_family(const GPtrArray *family)
+{
+    g_autoptr(GPtrArray) sorted = g_ptr_array_new();
+    g_autoptr(GPtrArray) withheld = g_ptr_array_new();
+    g_autoptr(GPtrArray) rising = g_ptr_array_new();
+    FOR_EACH (Comparison, comparison, family) {
+        g_ptr_array_add(sorted, comparison);
+        g_ptr_array_add(comparison->reason ? withheld : rising, comparison);
+    }
+    g_ptr_array_sort(sorted, by_importance);
+    for (unsigned rank = 0; rank < sorted->len; rank++)
+        comparison_at(sorted, rank)->rank = rank;
+
+    g_ptr_array_sort(rising, by_signed_weight);
+    for (unsigned rank = 0, i = 0; rank < family->len; i++) {
+        if (i < withheld->len)
+            comparison_at(withheld, i)->extreme_rank = rank++;
+        if (2 * i < rising->len)
+            comparison_at(rising, i)->extreme_rank = rank++;
+        if (2 * i + 1 < rising->len)
+            comparison_at(rising, rising->len - 1 - i)->extreme_rank = rank++;
+    }
+}
+
+static void count_verdicts(Overview *overview, const GPtrArray *headline)
+{
+    overview->all = headline->len;
+    FOR_EACH (const Comparison, effect, headline) {
+        overview->open += effect->verdict == VERDICT_INCONCLUSIVE && !effect->reason;
+        overview->withheld += effect->reason != NULL;
+        overview->with_interval += effect->estimate.log_ratios.n > 1;
+        overview->with_zero += effect->has_zero;
+        overview->lost_to_correction += effect->lost_to_correction;
+        if (!verdict_is_difference(effect->verdict))
+            continue;
+        overview->differences++;
+        if (!overview->largest || effect_size(effect) > effect_size(overview->largest))
+            overview->largest = effect;
+    }
+}
+
+static void find_gravest_fault(Overview *overview, const GPtrArray *family)
+{
+    FOR_EACH (const Comparison, comparison, family) {
+        const Comparison *gravest = overview->gravest_fault;
+        if (comparison->fault.kind > (gravest ? gravest->fault.kind : FAULT_NONE))
+            overview->gravest_fault = comparison;
+    }
+}
+
+static void find_losses_in_cells(Overview *overview, const Results *results)
+{
+    FOR_EACH_VALUE (const Divergence, divergence, results->divergences) {
+        const Divergence *widest = overview->widest_divergence;
+        if (!widest || comparison_gain_pct(divergence->worst) < comparison_gain_pct(widest->worst))
+            overview->widest_divergence = divergence;
+    }
+    FOR_EACH (const Comparison, comparison, results->comparisons)
+        if (comparison->coverage == COVERAGE_HIDES_LOSS &&
+            (!overview->hidden_loss || comparison->rank < overview->hidden_loss->rank))
+            overview->hidden_loss = comparison;
+}
+
+static void fill_overview(Overview *overview, const Results *results)
+{
+    count_verdicts(overview, results_headline(results));
+    find_gravest_fault(overview, results->factor_effects);
+    find_gravest_fault(overview, results->comparisons);
+    find_losses_in_cells(overview, results);
+    FOR_EACH (const VariantResult, variant, results->variants) {
+        overview->crashes += variant->attempts.crashed;
+        FOR_EACH (const Cell, cell, results->cells)
+            overview->failed_transactions += variant_transactions(variant, cell)->failures.failed;
+    }
+    overview->large_factors = g_array_new(false, false, sizeof(FactorSize));
+    FOR_EACH (const Pair, factor, results->baseline->levels) {
+        g_autoptr(GPtrArray) levels = levels_from(results, factor);
+        const FactorSize size = {factor->name, levels->len};
+        if (size.levels > MOST_LEVELS_IN_ALL_PAIRS)
+            g_array_append_val(overview->large_factors, size);
+    }
+}
+
+static Obstacle obstacle_of(const Comparison *comparison)
+{
+    if (comparison->verdict != VERDICT_INCONCLUSIVE || comparison->rounds_needed > 0)
+        return OBSTACLE_NONE;
+    if (comparison->reason)
+        return comparison->fault.kind == FAULT_RATE_MISSED ? OBSTACLE_RATE : OBSTACLE_FAILURES;
+    if (comparison->has_zero)
+        return OBSTACLE_ZERO;
+    return comparison->estimate.log_ratios.n > 1 ? OBSTACLE_MARGIN : OBSTACLE_NONE;
+}
+
+static void note_needs(const GPtrArray *family, double round_seconds)
+{
+    FOR_EACH (Comparison, comparison, family) {
+        comparison->seconds_needed = comparison->rounds_needed * round_seconds;
+        comparison->obstacle = obstacle_of(comparison);
+    }
+}
+
+static void time_rounds(const Results *results, Sizing *sizing)
+{
+    double seconds = 0;
+    double lengthening = 0;
+    int trials = 0;
+    FOR_EACH (const TrialResult, trial, results->trials) {
+        if (trial->record->status != TRIAL_OK)
+            continue;
+        trials++;
+        seconds += trial->record->seconds;
+        lengthening +=
+            trial->measurements->len * STUDY_MEASUREMENT_SECONDS - trial->record->pgbench_seconds;
+    }
+    const double share = trials > 0 ? (double)results->variants->len / trials : NAN;
+    sizing->round_seconds = seconds * share;
+    sizing->long_round_seconds = lengthening > 0 ? (seconds + lengthening) * share : NAN;
+    sizing->long_pilot_seconds = STUDY_ROUNDS * sizing->long_round_seconds;
+}
+
+static int by_rounds_needed(const void *a, const void *b)
+{
+    return (*(Comparison *const *)a)->rounds_needed - (*(Comparison *const *)b)->rounds_needed;
+}
+
+static void size_study(Sizing *sizing, const Results *results)
+{
+    time_rounds(results, sizing);
+    note_needs(results->factor_effects, sizing->round_seconds);
+    note_needs(results->comparisons, sizing->round_seconds);
+    sizing->open = g_ptr_array_new();
+    sizing->blocked = g_ptr_array_new();
+    FOR_EACH (Comparison, effect, results_headline(results)) {
+        if (effect->rounds_needed > 0)
+            g_ptr_array_add(sizing->open, effect);
+        if (effect->obstacle != OBSTACLE_NONE)
+            g_ptr_array_add(sizing->blocked, effect);
+    }
+    FOR_EACH (Comparison, cell, results->comparisons)
+        if (cell->rounds_needed > 0 && cell->coverage == COVERAGE_HIDES_LOSS)
+            g_ptr_array_add(sizing->open, cell);
+    g_ptr_array_sort(sizing->open, by_rounds_needed);
+    FOR_EACH (const Comparison, open, sizing->open)
+        sizing->rounds = open->rounds_needed;
+    sizing->rounds_are_estimated = sizing->rounds > 0;
+    if (!sizing->rounds_are_estimated)
+        sizing->rounds = MAX(STUDY_ROUNDS, results->campaign->rounds);
+    sizing->seconds = sizing->rounds * sizing->round_seconds;
+}
+
+void conclude(Results *results)
+{
+    rank_family(results->factor_effects);
+    rank_family(results->comparisons);
+    fill_overview(&results->overview, results);
+    size_study(&results->sizing, results);
+}

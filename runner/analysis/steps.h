@@ -1,0 +1,66 @@
+/*
+ * The steps from a campaign's records to its Results, and what they share. This header is private
+ * to analysis/. results.c runs the steps in the order in which they stand here, and each may use
+ * what the earlier ones filled in.
+ */
+#pragma once
+
+#include "analysis/pairing.h"
+
+/* failures.c: fills each trial's `reason`, and `failures`. */
+void group_failures(Results *results);
+
+/* summaries.c: fills the trials' figures, and the variants' counts and summaries. */
+void summarize_trials(Results *results);
+
+/* comparisons.c: estimates and judges `factor_effects` and `comparisons`. */
+void compare_variants(Results *results, const Rounds *rounds);
+
+/* interactions.c: fills `interactions`. */
+void find_interactions(Results *results, const Rounds *rounds);
+
+/* divergence.c: fills `divergences`, and each comparison's `coverage` and `cells_diverge`. */
+void find_divergences(Results *results, const Rounds *rounds);
+
+/* best.c: fills `best`. */
+void find_best_variants(Results *results, const Rounds *rounds);
+
+/* machines.c: fills `machines`. */
+void describe_machines(Results *results, const Rounds *rounds);
+
+/* overview.c: fills `overview`, `sizing`, and each comparison's ranks and needs. */
+void conclude(Results *results);
+
+/* warnings.c: fills `warnings`, with the help of the four functions after this one. */
+void add_warnings(Results *results);
+void warn_of_machine_differences(Results *results); /* machines.c; also fills `on_worst_machine` */
+void warn_of_environment(Results *results);         /* environment_warnings.c */
+void warn_of_conditions(Results *results);          /* condition_warnings.c */
+void warn_of_trends(Results *results);              /* trend_warnings.c */
+
+/* faults.c: counts failures, and finds where two sides did not do the same work. */
+AttemptCounts count_attempts(const VariantResult *variant);
+TransactionCounts count_transactions(const VariantResult *variant, const Cell *cell);
+/* `pairings` are those of the comparison. The caller frees the fault's text. */
+Fault find_fault(const Results *results, const Comparison *comparison, const GArray *pairings);
+
+/* environment_warnings.c: returns "node 0: 48%, node 1: 52%", or NULL if that is unknown. */
+char *describe_placement(const VariantResult *variant);
+
+/* Returns the judged metric if that is a latency, and else the default for such a workload. */
+const MetricKind *cell_speed_metric(const Cell *cell);
+/* Returns the metric of pgbench's progress lines that is nearest to the cell's speed metric. */
+const MetricKind *cell_progress_speed_metric(const Cell *cell);
+bool workload_diverges(const Results *results, const char *workload);
+
+/* Turns the sign of a change in the metric, if need be, so that more is better. */
+double as_gain(const MetricKind *metric, double change);
+double comparison_gain_pct(const Comparison *comparison);
+/* Returns the worse end of the interval as a gain, or NAN if there is no interval. */
+double least_gain_pct(const MetricKind *metric, const Estimate *estimate);
+
+/* A warning names no more variants or cells than this. */
+#define MOST_LISTED 12
+
+/* Joins the first `most` strings and counts the rest, as in "a, b, c and 20 more". */
+char *join_at_most(const GPtrArray *strings, const char *separator, unsigned most);

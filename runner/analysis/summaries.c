@@ -1,0 +1,148 @@
+/* Tabulates every metric: each trial's figure in each cell, and each variant's means. */
+#include "analysis/steps.h"
+
+#include <math.h>
+
+double measurement_figure(const TrialResult *trial, const MeasurementRecord *measurement,
+                          const char *metric)
+{
+    return trial_counts(trial) ? metrics_get(measurement->metrics, metric) : NAN;
+}
+
+static size_t table_index(const Cell *cell, const MetricKind *metric)
+{
+    return cell->place * metric_kind_count + (size_t)(metric - metric_kinds);
+}
+
+double trial_figure(const TrialResult *trial, const Cell *cell, const MetricKind *metric)
+{
+    return trial->figures[table_index(cell, metric)];
+}
+
+const Summary *variant_summary(const VariantResult *variant, const Cell *cell,
+                               const MetricKind *metric)
+{
+    return &variant->metric_summaries[table_index(cell, metric)];
+}
+
+double variant_mean(const VariantResult *variant, const Cell *cell)
+{
+    const Comparison *comparison = variant_comparison(variant, cell);
+    return comparison && isfinite(comparison->subject_mean)
+               ? comparison->subject_mean
+               : variant_summary(variant, cell, cell->metric)->geometric_mean;
+}
+
+static double mean_of_repeats(const TrialResult *trial, const Cell *cell, const char *metric)
+{
+    double sum = 0;
+    int repeats = 0;
+    FOR_EACH (const MeasurementRecord, measurement, trial->measurements) {
+        if (cell_holds(cell, measurement)) {
+            sum += measurement_figure(trial, measurement, metric);
+            repeats++;
+        }
+    }
+    return repeats > 0 ? sum / repeats : NAN;
+}
+
+/* The analysis reads each figure many times, and the records are too large for a CPU's caches. */
+static void tabulate_figures(TrialResult *trial, const GPtrArray *cells)
+{
+    trial->figures = g_new(double, (cells->len * metric_kind_count));
+    FOR_EACH (const Cell, cell, cells)
+        for (const MetricKind *kind = metric_kinds; kind->name; kind++)
+            trial->figures[table_index(cell, kind)] = mean_of_repeats(trial, cell, kind->name);
+}
+
+static Summary summarize(const VariantResult *variant, const Cell *cell, const MetricKind *metric)
+{
+    g_autofree double *values = g_new(double, variant->good_trials->len);
+    size_t count = 0;
+    double log_sum = 0;
+    FOR_EACH (const TrialResult, trial, variant->good_trials) {
+        const double value = trial_figure(trial, cell, metric);
+        if (isfinite(value)) {
+            values[count++] = value;
+            log_sum += log(value);
+        }
+    }
+    const Moments moments = stats_moments(values, count);
+    return (Summary){
+        .n = moments.n,
+        .mean = moments.mean,
+        .geometric_mean = isfinite(log_sum) ? exp(log_sum / moments.n) : moments.mean,
+        .spread_pct = 100 * moments.deviation / moments.mean,
+    };
+}
+
+static void summarize_cell(VariantResult *variant, const Cell *cell)
+{
+    Summary *summaries = &variant->metric_summaries[table_index(cell, metric_kinds)];
+    int measured = 0;
+    for (size_t i = 0; i < metric_kind_count; i++) {
+        summaries[i] = summarize(variant, cell, &metric_kinds[i]);
+        measured = MAX(measured, summaries[i].n);
+    }
+    for (size_t i = 0; i < metric_kind_count; i++)
+        summaries[i].is_partial = summaries[i].n > 0 && summaries[i].n < measured;
+
+    const TransactionCounts transactions = count_transactions(variant, cell);
+    g_array_append_val(variant->transactions, transactions);
+}
+
+static void count_rounds(Results *results, VariantResult *variant)
+{
+    g_autoptr(GHashTable) tried_rounds = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) good_rounds = g_hash_table_new(NULL, NULL);
+    FOR_EACH (TrialResult, trial, variant->trials) {
+        if (!trial->is_superseded && trial->record->status != TRIAL_INTERRUPTED)
+            g_hash_table_add(tried_rounds, GINT_TO_POINTER(trial->record->round));
+        if (trial_counts(trial)) {
+            g_hash_table_add(good_rounds, GINT_TO_POINTER(trial->record->round));
+            g_ptr_array_add(variant->good_trials, trial);
+        }
+    }
+    variant->good_rounds = (int)g_hash_table_size(good_rounds);
+    variant->failed_rounds = (int)g_hash_table_size(tried_rounds) - variant->good_rounds;
+    variant->attempts = count_attempts(variant);
+
+    results->planned_trials += results->planned_rounds;
+    results->good_trials += variant->good_rounds;
+    results->missing_trials += results->planned_rounds - (int)g_hash_table_size(tried_rounds);
+}
+
+static void note_observations(VariantResult *variant)
+{
+    variant->placement = describe_placement(variant);
+    if (variant->good_trials->len == 0) {
+        FOR_EACH (const TrialResult, trial, variant->trials)
+            if (trial->checks->len > 0)
+                variant->proof_trial = trial;
+        return;
+    }
+    const TrialResult *first = variant->good_trials->pdata[0];
+    variant->first_good_trial = variant->proof_trial = first;
+    if (first->start)
+        FOR_EACH (const Check, check, first->start->proof)
+            variant->segment_is_on_thp |=
+                streq(check->subject, CHECK_SEGMENT_ON_THP) && streq(check->observed, "yes");
+}
+
+void summarize_trials(Results *results)
+{
+    FOR_EACH (TrialResult, trial, results->trials)
+        tabulate_figures(trial, results->cells);
+    FOR_EACH (VariantResult, variant, results->variants) {
+        count_rounds(results, variant);
+        note_observations(variant);
+        variant->metric_summaries = g_new(Summary, (results->cells->len * metric_kind_count));
+        FOR_EACH (const Cell, cell, results->cells) {
+            summarize_cell(variant, cell);
+            results->has_metric |= variant_summary(variant, cell, cell->metric)->n > 0;
+            const Summary old =
+                results_summarize(results, variant->record, cell, cell->metric->name);
+            g_array_append_val(variant->summaries, old);
+        }
+    }
+}
