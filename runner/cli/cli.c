@@ -41,7 +41,7 @@ static void print_help(const Usage *usage, const GArray *options)
     }
 }
 
-/* The first of `words` that looks like an option and is none, less any "=VALUE"; or NULL. */
+/* Returns the first word that looks like an option but is none, without its "=VALUE"; or NULL. */
 static char *unknown_option(char *const *words, const GPtrArray *names)
 {
     for (; *words; words++) {
@@ -52,8 +52,8 @@ static char *unknown_option(char *const *words, const GPtrArray *names)
     return NULL;
 }
 
-static bool explain(const GError *failure, char *const *arguments, const GArray *options,
-                    GError **error)
+static bool explain_bad_option(const GError *failure, char *const *arguments, const GArray *options,
+                               GError **error)
 {
     g_autoptr(GPtrArray) names = list_new(g_free);
     FOR_EACH_VALUE (const GOptionEntry, option, options)
@@ -74,7 +74,7 @@ static GStrv take_options(const GArray *options, char *const *arguments, GError 
     g_auto(GStrv) words = g_strdupv((char **)arguments);
     g_autoptr(GError) failure = NULL;
     if (!g_option_context_parse_strv(context, &words, &failure)) {
-        explain(failure, arguments, options, error);
+        explain_bad_option(failure, arguments, options, error);
         return NULL;
     }
 
@@ -98,32 +98,35 @@ static bool check_operands(const Usage *usage, GStrv operands, GError **error)
     return true;
 }
 
-static const char *format_choices(const Usage *usage)
+/* Returns the names of the formats that the command offers, in the order of Format. */
+static GPtrArray *format_choices(const Usage *usage)
 {
-    return usage->prints_report ? "text|json|md|html|csv" : "text|json";
+    GPtrArray *names = list_new(g_free);
+    for (Format format = 0; format_name(format); format++)
+        if (usage->prints_report || format <= FORMAT_JSON)
+            strings_add(names, "%s", format_name(format));
+    return names;
 }
 
-static bool parse_format(const Usage *usage, const char *text, Format *format, GError **error)
+static bool parse_format(GPtrArray *choices, const char *text, Format *format, GError **error)
 {
-    /* The choices are in the order of Format. */
-    g_auto(GStrv) names = g_strsplit(format_choices(usage), "|", -1);
-    for (int i = 0; names[i]; i++) {
-        if (streq(text ?: "text", names[i])) {
-            *format = (Format)i;
-            return true;
-        }
-    }
-    return fail(error, ERROR_INPUT, "--format cannot be \"%s\"" HINT "give %s", text,
-                usage->prints_report ? "text, json, md, html or csv" : "text or json");
+    *format = FORMAT_TEXT;
+    if (!text || g_ptr_array_find_with_equal_func(choices, text, g_str_equal, format))
+        return true;
+    g_autofree char *last = g_ptr_array_steal_index(choices, choices->len - 1);
+    g_autofree char *others = strings_join(choices, ", ");
+    return fail(error, ERROR_INPUT, "--format cannot be \"%s\"" HINT "give %s or %s", text, others,
+                last);
 }
 
 GStrv cli_parse(const Usage *usage, char *const *arguments, Format *format, GError **error)
 {
-    g_autofree char *format_name = NULL;
+    g_autoptr(GPtrArray) formats = format_choices(usage);
+    g_autofree char *formats_help = strings_join(formats, "|");
+    g_autofree char *chosen = NULL;
     gboolean help = false;
     const GOptionEntry common[] = {
-        {"format", 0, 0, G_OPTION_ARG_STRING, &format_name, "how to print the result",
-         format_choices(usage)},
+        {"format", 0, 0, G_OPTION_ARG_STRING, &chosen, "how to print the result", formats_help},
         {"help", 'h', 0, G_OPTION_ARG_NONE, &help, "print this help", NULL},
     };
     g_autoptr(GArray) options = g_array_new(true, true, sizeof(GOptionEntry));
@@ -138,7 +141,7 @@ GStrv cli_parse(const Usage *usage, char *const *arguments, Format *format, GErr
         print_help(usage, options);
         exit(EXIT_DONE); /* nothing has been started that needs cleaning up */
     }
-    if (!check_operands(usage, operands, error) || !parse_format(usage, format_name, format, error))
+    if (!check_operands(usage, operands, error) || !parse_format(formats, chosen, format, error))
         return NULL;
     return g_steal_pointer(&operands);
 }

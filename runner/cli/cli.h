@@ -1,4 +1,4 @@
-/* What the commands share. Each has a file of its own. */
+/* What the commands share: exit codes, formats and option parsing. Each command has a file. */
 #pragma once
 
 #include "base/lab.h"
@@ -8,25 +8,29 @@ typedef enum {
     EXIT_INCOMPLETE = 1, /* a trial failed, or a check found a mistake */
     EXIT_BAD_INPUT = 2,
     EXIT_NOT_READY = 3,
-    EXIT_SLOWER = 4, /* this and the next: only under --fail-if-slower */
-    EXIT_MAYBE_SLOWER = 5,
+    EXIT_SLOWER = 4,       /* --fail-if-slower found a slowdown */
+    EXIT_MAYBE_SLOWER = 5, /* --fail-if-slower could not rule a slowdown out */
 } ExitCode;
 
-typedef enum {
+/* A row of the table of formats in cmd_report.c. */
+typedef unsigned Format;
+
+/* Every command prints these formats. The table's later rows are only for reports. */
+enum {
     FORMAT_TEXT,
     FORMAT_JSON,
-    FORMAT_MARKDOWN, /* this and the rest: only for a command that `prints_report` */
-    FORMAT_HTML,
-    FORMAT_CSV,
-} Format;
+};
+
+/* Returns the name that --format takes, or NULL past the table's last row. */
+const char *format_name(Format format);
 
 typedef struct {
-    const char *synopsis; /* after "labrun": "report DIR" */
+    const char *synopsis; /* the words after "labrun", such as "report DIR" */
     const char *summary;
-    const GOptionEntry *options; /* besides --format and --help; may be NULL */
+    const GOptionEntry *options; /* the options besides --format and --help, or NULL */
     int least_operands;
     int most_operands;
-    bool prints_report;
+    bool prints_report; /* whether --format offers every format of a report */
 } Usage;
 
 /* Parses `arguments`, whose first is the command's name, and returns the operands. */
@@ -50,7 +54,7 @@ ExitCode command_doctor(char *const *arguments, GError **error);
 ExitCode command_clean(char *const *arguments, GError **error);
 
 /*
- * Saves a finished campaign's report in its folder, and prints it. EXIT_INCOMPLETE if a planned
- * trial has no good attempt.
+ * Saves a finished campaign's report in its folder, and prints it. Returns EXIT_INCOMPLETE if a
+ * planned trial has no good attempt.
  */
 ExitCode conclude_campaign(const char *folder, Format format, GError **error);

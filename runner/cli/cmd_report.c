@@ -1,4 +1,4 @@
-/* labrun report DIR */
+/* `labrun report DIR`, the table of report formats, and the report that ends a campaign. */
 #include "cli/cli.h"
 
 #include "analysis/gate.h"
@@ -21,26 +21,26 @@ typedef struct {
     bool fail_if_slower;
 } ReportOptions;
 
-static char *render(const Results *results, const char *folder, Format format)
+/* A format has one of the two functions: the second if it also reads the results folder. */
+static const struct {
+    const char *name;
+    char *(*render)(const Results *results);
+    char *(*render_with_folder)(const Results *results, const char *folder);
+} formats[] = {
+    [FORMAT_TEXT] = {"text", .render = report_text},
+    [FORMAT_JSON] = {"json", .render = report_json_text},
+    {"md", .render = report_markdown},
+    {"html", .render_with_folder = report_html},
+    {"csv", .render = report_csv},
+};
+
+const char *format_name(Format format)
 {
-    switch (format) {
-    case FORMAT_TEXT:
-        return report_text(results);
-    case FORMAT_MARKDOWN:
-        return report_markdown(results);
-    case FORMAT_HTML:
-        return report_html(results, folder);
-    case FORMAT_CSV:
-        return report_csv(results);
-    case FORMAT_JSON:
-        break;
-    }
-    g_autoptr(json_t) document = report_json(results);
-    return json_format(document);
+    return format < G_N_ELEMENTS(formats) ? formats[format].name : NULL;
 }
 
-static ExitCode refuse(ExitCode code, const char *verdict, const Results *results,
-                       const Comparison *culprit)
+static ExitCode fail_gate(ExitCode code, const char *verdict, const Results *results,
+                          const Comparison *culprit)
 {
     g_autofree char *finding = culprit ? finding_sentence(results, culprit) : NULL;
     g_autofree char *reason = page_printable(finding ?: "Nothing was compared.");
@@ -53,21 +53,21 @@ static ExitCode apply_gate(const Results *results, ExitCode completeness)
 {
     const Gate gate = results_gate(results);
     if (gate.outcome == GATE_SLOWER)
-        return refuse(EXIT_SLOWER, "there is a slowdown", results, gate.culprit);
+        return fail_gate(EXIT_SLOWER, "there is a slowdown", results, gate.culprit);
     if (completeness != EXIT_DONE) {
         say("--fail-if-slower: only %d of %d planned trials are good", results->good_trials,
             results->planned_trials);
         return completeness;
     }
     if (gate.culprit && gate.culprit->fault.kind != FAULT_NONE)
-        return refuse(EXIT_MAYBE_SLOWER, "the sides did not do the same work", results,
-                      gate.culprit);
+        return fail_gate(EXIT_MAYBE_SLOWER, "the variants did not do the same work", results,
+                         gate.culprit);
     if (gate.culprit && gate.culprit->on_worst_machine)
-        return refuse(EXIT_MAYBE_SLOWER, "a slowdown is not ruled out on every machine", results,
-                      gate.culprit);
+        return fail_gate(EXIT_MAYBE_SLOWER, "a slowdown is not ruled out on every machine", results,
+                         gate.culprit);
     if (gate.outcome == GATE_NOT_RULED_OUT)
-        return refuse(EXIT_MAYBE_SLOWER, "a slowdown beyond the margin is not ruled out", results,
-                      gate.culprit);
+        return fail_gate(EXIT_MAYBE_SLOWER, "a slowdown beyond the margin is not ruled out",
+                         results, gate.culprit);
     return EXIT_DONE;
 }
 
@@ -82,12 +82,14 @@ static bool check_gate_can_judge(const Results *results, GError **error)
     return true;
 }
 
-/* EXIT_INCOMPLETE if a planned trial has no good attempt. */
+/* Returns EXIT_INCOMPLETE if a planned trial has no good attempt. */
 static ExitCode print_report(const Results *results, const char *folder, Format format)
 {
-    g_autofree char *text = render(results, folder, format);
+    g_autofree char *text = formats[format].render
+                                ? formats[format].render(results)
+                                : formats[format].render_with_folder(results, folder);
     fputs(text, stdout);
-    fflush(stdout); /* so that in a log, the gate's reason comes last */
+    fflush(stdout); /* The gate's reason must come after the report in a log. */
     return results->good_trials < results->planned_trials ? EXIT_INCOMPLETE : EXIT_DONE;
 }
 
@@ -97,8 +99,9 @@ static ExitCode report(const char *folder, const ReportOptions *options, GError 
     if (slurm_awaits_merge(folder)) {
         error_set(error, ERROR_INPUT,
                   "the Slurm jobs of %s have not been merged yet" HINT
-                  "squeue lists those that are left, and each of shards/* has a report so far; if "
-                  "none is left, see report.txt",
+                  "squeue lists the jobs that are left, and each folder in shards/ can be reported "
+                  "on meanwhile; if "
+                  "no job is left, see report.txt",
                   folder);
         return EXIT_BAD_INPUT;
     }
@@ -142,9 +145,9 @@ static void save_report(const Results *results, const char *html, const char *fo
 ExitCode conclude_campaign(const char *folder, Format format, GError **error)
 {
     progress_clear();
-    g_autofree char *last_words = g_strdup_printf(
+    g_autofree char *interrupt_message = g_strdup_printf(
         "labrun: interrupted, but the results are whole: labrun report %s\n", folder);
-    interrupt_exit_at_once(last_words);
+    interrupt_exit_at_once(interrupt_message);
     g_autoptr(CampaignRecord) campaign = store_read(folder, error);
     g_autoptr(Results) results = campaign ? results_new(campaign, NULL, error) : NULL;
     g_autofree char *html = results ? report_html(results, folder) : NULL;
@@ -154,7 +157,7 @@ ExitCode conclude_campaign(const char *folder, Format format, GError **error)
     if (!results)
         return EXIT_BAD_INPUT;
     save_report(results, html, folder);
-    interrupt_exit_at_once(last_words);
+    interrupt_exit_at_once(interrupt_message);
     const ExitCode completeness = print_report(results, folder, format);
     interrupt_catch_signals();
     return completeness;
@@ -167,9 +170,9 @@ ExitCode command_report(char *const *arguments, GError **error)
     gboolean fail_if_slower = false;
     const GOptionEntry options[] = {
         {"baseline", 0, 0, G_OPTION_ARG_FILENAME, &baseline,
-         "compare with this variant, not the first", "VARIANT"},
+         "compare with this variant instead of the first", "VARIANT"},
         {"metric", 0, 0, G_OPTION_ARG_FILENAME, &metric,
-         "compare this, such as " METRIC_LATENCY_P99 ", in every workload", "NAME"},
+         "judge every workload by this metric, such as " METRIC_LATENCY_P99, "NAME"},
         {"fail-if-slower", 0, 0, G_OPTION_ARG_NONE, &fail_if_slower,
          "exit with 4 if something is slower than the baseline, and with 5 if a slowdown beyond "
          "the margin is not ruled out",

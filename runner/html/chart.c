@@ -1,13 +1,11 @@
 #include "html/chart.h"
 
-#include "html/html_markup.h"
-
-/* Beside the baseline. */
+/* A figure has the baseline, and up to this many other series. */
 #define SERIES_PER_FIGURE (SVG_STYLES - 1)
-/* These three are shares of the chart. */
+/* These three lengths are shares of the chart's width or height. */
 #define WIDEST_BAR 0.08
 #define BAR_MARKER_HEIGHT 0.04
-#define DOTS_ASIDE 0.008 /* from their marker, which would hide them */
+#define DOTS_ASIDE 0.008 /* the distance of dots from the marker that would hide them */
 
 typedef struct {
     const Chart *chart;
@@ -125,7 +123,7 @@ static void draw_joined(GString *page, const Frame *frame, const Series *series,
         svg_marker(page, series->style, *spot);
 }
 
-/* With no line: that of a series further left would seem higher wherever lines rise. */
+/* Bars are not joined by lines: where lines rise, a series further left would seem higher. */
 static void draw_bars(GString *page, const Frame *frame, const Series *series, double shift,
                       double width)
 {

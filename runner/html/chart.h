@@ -2,12 +2,12 @@
 #pragma once
 
 #include "html/chart_axis.h"
-#include "html/svg.h"
+#include "html/markup.h"
 
 typedef struct {
     const char *name;
     int style;
-    bool is_withheld;  /* its figures are not to be taken for a gain or a loss */
+    bool is_withheld;  /* whether its verdict is withheld, so that it shows no gain or loss */
     GArray *line;      /* Spot, from left to right, each with a marker */
     GArray *dots;      /* Spot */
     GPtrArray *traces; /* GArrays of Spot: thin lines without markers */
@@ -15,14 +15,14 @@ typedef struct {
 
 typedef struct {
     char *title;
-    char *subtitle; /* what y is; may be NULL */
+    char *subtitle; /* what the y axis shows, or NULL */
     const char *x_label;
     const char *y_label;
-    GPtrArray *categories; /* strings. With any, x is an index into them */
-    bool bars;             /* side by side in each category, instead of lines */
-    bool logarithmic;      /* of y, which otherwise starts at zero */
-    bool zoomed;           /* y spans only the values */
-    bool panels;           /* each series has a small figure to itself */
+    GPtrArray *categories; /* strings; if there are any, x is an index into them */
+    bool bars;             /* whether to draw bars side by side, instead of lines */
+    bool logarithmic;      /* whether the y axis is logarithmic */
+    bool zoomed;           /* whether the y axis spans only the values, and not zero */
+    bool panels;           /* whether each series has a small figure to itself */
     GPtrArray *series;     /* Series; the first is the baseline */
 } Chart;
 
@@ -31,13 +31,13 @@ Chart *chart_new(const char *title, const char *x_label, const char *y_label);
 void chart_free(Chart *chart);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Chart, chart_free)
 
-/* The style of the series at this place in a chart. */
+/* Returns the style of the series at this place in a chart. */
 int chart_style(unsigned place);
 Series *chart_add_series(Chart *chart, const char *name);
 
-/* Deals a list whose first is the baseline into lists that start with it and repeat no style. */
+/* Splits items into groups that repeat no style. Each starts with the first item, the baseline. */
 GPtrArray *chart_groups(const GPtrArray *items);
 
 bool chart_is_empty(const Chart *chart);
-/* A figure for each group of series, all with the same axes; none for an empty chart. */
+/* Draws a figure for each group of series, all on the same axes. An empty chart draws nothing. */
 void chart_draw(GString *page, const Chart *chart);

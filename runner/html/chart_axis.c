@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-/* As many labels as fit side by side on a phone. */
+/* An axis has no more labels than fit side by side on a phone. */
 #define MOST_STEPS 5
 #define MOST_CATEGORY_LABELS 7
 
@@ -17,7 +17,7 @@ bool extent_is_empty(Extent extent)
     return extent.low > extent.high;
 }
 
-/* The nth of the round values ..., 0.5, 1, 2, 5, 10, ...; the 0th is 1. */
+/* Returns the nth of the round values ..., 0.5, 1, 2, 5, 10, ...; the 0th is 1. */
 static double round_value(int n)
 {
     const int decade = (int)floor(n / 3.0);

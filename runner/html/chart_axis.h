@@ -1,11 +1,11 @@
-/* Where a value lies along a chart, and which round values to label. */
+/* A chart's axis: where a value lies along it, and which round values it labels. */
 #pragma once
 
 #include "base/units.h"
 
 #define AXIS_MOST_TICKS 12
 
-/* The values to be shown. It starts as EXTENT_EMPTY. */
+/* The range of the values to be shown, which starts as EXTENT_EMPTY. */
 typedef struct {
     double low;
     double high;
@@ -30,14 +30,14 @@ typedef struct {
     Tick ticks[AXIS_MOST_TICKS];
 } Axis;
 
-/* Ends on round values. Any extent will do, also an empty one or a single value. */
+/* A linear axis ends on round values. The extent may be empty, or a single value. */
 Axis axis_linear(Extent extent);
-/* For positive values. */
+/* A logarithmic axis needs positive values, and is linear without them. */
 Axis axis_logarithmic(Extent extent);
-/* As `axis_linear`, with labels such as "+5%". */
+/* A percent axis is linear, with labels such as "+5%". */
 Axis axis_percent(Extent extent);
-/* Places 0, 1, 2... evenly, labelled by strings; where they are many, only some are labelled. */
+/* A category axis spaces the labels evenly at 0, 1, 2 and so on. Of many, it prints only some. */
 Axis axis_categories(const GPtrArray *labels);
 
-/* From 0 at the low end to 1 at the high end. Values beyond an end stay at that end. */
+/* Returns a value's position, from 0 to 1. A value beyond an end of the axis stays at that end. */
 double axis_share(const Axis *axis, double value);

@@ -2,22 +2,22 @@
 
 #include "base/asset.h"
 #include "base/text.h"
-#include "html/html_markup.h"
 #include "html/html_parts.h"
-#include "report/answer.h"
+#include "html/markup.h"
 
-/* With 20 levels there are 190 findings; those with a verdict come first. */
-#define MOST_UNFOLDED_ITEMS 10
-#define MOST_ITEMS 100
-/* The first Selection to try. Its variants times cells take about 6 kB each, after few rounds. */
+/* The room of the first Selection to try. Each variant in each cell takes about 6 kB. */
 #define LARGEST_ROOM 320
-/* Of the sections that a Selection bounds. With the others, the page stays under 2 MB. */
-#define MOST_FIGURES_BYTES 1700000
+/* The sections may take this much, so that the whole page stays under 2 MB and can be mailed. */
+#define MOST_SECTIONS_BYTES 1700000
 
 static void add_head(GString *page, const char *title)
 {
     markup(page, "<!DOCTYPE html>\n<html lang='en'>\n<head>\n");
-    g_string_append(page, asset_text("runner/html/html_head.html"));
+    markup(page, "<meta charset=\"utf-8\">\n"
+                 "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
+                 "style-src 'unsafe-inline'\">\n"
+                 "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+                 "<meta name=\"color-scheme\" content=\"light dark\">\n");
     markup(page, "<title>%s</title>\n<style>\n", title);
     g_string_append(page, asset_text("runner/html/html.css"));
     markup(page, "</style>\n</head>\n<body>\n");
@@ -26,42 +26,19 @@ static void add_head(GString *page, const char *title)
 static void add_title(GString *page, const Results *results, const char *title)
 {
     const CampaignRecord *campaign = results->campaign;
-    markup(page, "<header>\n<h1>%s</h1>\n<p class='facts'>", title);
+    markup(page, "<header>\n");
+    html_style.title(page, title);
+    markup(page, "<p class='facts'>");
     if (campaign->matrix && campaign->description)
         markup(page, "<span>%s</span> ", campaign->matrix);
-    markup(page, "<span>%s%s %s</span> ", format_rounds(campaign->shard, campaign->rounds).text,
-           campaign->shard.count ? "," : " of",
-           format_count(results->variants->len, "variant").text);
+    g_autofree char *schedule = schedule_text(results);
+    markup(page, "<span>%s</span> ", schedule);
     if (campaign->target)
         markup(page, "<span>%s%s%s</span> ", campaign->target, campaign->accelerator ? ", " : "",
                campaign->accelerator ?: "");
     if (campaign->started_at)
         markup(page, "<span>%.10s</span> ", campaign->started_at);
     markup(page, "<span>labrun %s</span></p>\n</header>\n", campaign->labrun_version ?: "");
-}
-
-static void add_list(GString *page, const GPtrArray *items, unsigned from, unsigned to)
-{
-    if (from >= to)
-        return;
-    markup(page, "<ul>\n");
-    for (unsigned index = from; index < to; index++)
-        markup(page, "<li>%s</li>\n", (const char *)items->pdata[index]);
-    markup(page, "</ul>\n");
-}
-
-static void add_folded_list(GString *page, const GPtrArray *items)
-{
-    const unsigned unfolded =
-        items->len <= MOST_UNFOLDED_ITEMS ? items->len : MOST_UNFOLDED_ITEMS - 2;
-    add_list(page, items, 0, unfolded);
-    if (unfolded == items->len)
-        return;
-    markup(page, "<details><summary>%u more</summary>\n", items->len - unfolded);
-    add_list(page, items, unfolded, MIN(items->len, MOST_ITEMS));
-    if (items->len > MOST_ITEMS)
-        markup_note(page, "The text report has the other %u.", items->len - MOST_ITEMS);
-    markup(page, "</details>\n");
 }
 
 static void count_shown(GPtrArray *counts, const GPtrArray *shown, const GPtrArray *all,
@@ -71,104 +48,90 @@ static void count_shown(GPtrArray *counts, const GPtrArray *shown, const GPtrArr
         strings_add(counts, "%u of the %u %s", shown->len, all->len, what);
 }
 
-static void add_left_out(GString *page, const Results *results, const Selection *shown)
+static void add_left_out(Document *document, const Selection *shown)
 {
+    const Results *results = document->results;
     g_autoptr(GPtrArray) counts = list_new(g_free);
     count_shown(counts, shown->variants, results->variants, "variants");
     count_shown(counts, shown->cells, results->cells,
-                "cells (a workload at one scale and client count)");
+                "combinations of workload, scale and clients");
     count_shown(counts, shown->effects, results_headline(results), "effects");
     g_autofree char *list = strings_join(counts, " and ");
     if (counts->len > 0)
-        markup_note(page,
-                    "To stay small, this page draws only %s. They were picked for the largest "
-                    "gains and losses and for withheld verdicts, so they are not typical. labrun "
-                    "report --format json has them all, and --format csv every measurement.",
-                    list);
+        document_paragraph(
+            document,
+            "To stay small, this page draws only %s. They were picked for the largest "
+            "gains and losses and for withheld verdicts, so they are not typical. labrun "
+            "report --format json has them all, and --format csv has every measurement.",
+            list);
 }
 
-static void add_answer(GString *page, const Results *results, const Answer *answer,
-                       const Selection *shown)
+static void add_answer(Document *document, const Answer *answer, const Selection *shown)
 {
-    markup(page, "<section id='answer'>\n<h2>%s</h2>\n", answer->summary);
-    add_folded_list(page, answer->findings);
-    FOR_EACH (const char, note, answer->notes)
-        markup_note(page, "%s", note);
-    add_left_out(page, results, shown);
-    if (results->warnings->len > 0)
-        markup(page,
+    const GPtrArray *warnings = document->results->warnings;
+    markup(document->page, "<section id='answer'>\n");
+    document_answer(document, answer);
+    add_left_out(document, shown);
+    if (warnings->len > 0)
+        markup(document->page,
                "<p class='note'><a href='#warnings'>Read the %s</a> before quoting this.</p>\n",
-               format_count(results->warnings->len, "warning").text);
-    markup(page, "</section>\n");
+               format_count(warnings->len, "warning").text);
 }
 
-static void add_warnings(GString *page, const Results *results)
+static void add_sections(Document *document, const Answer *answer, const Selection *shown)
 {
-    if (results->warnings->len == 0)
-        return;
-    markup(page, "<section id='warnings'>\n<h2>Warnings</h2>\n");
-    add_folded_list(page, results->warnings);
-    markup(page, "</section>\n");
+    add_answer(document, answer, shown);
+    html_effects(document, shown->effects);
+    document_warnings(document);
+    document_tested(document);
+    html_machine_facts(document);
+    document_machines(document);
+    html_trials(document);
+    html_scaling(document);
+    html_progress(document);
+    html_rounds(document);
+    html_latency(document);
+    document_metrics(document);
+    document_variants(document);
+    html_checks(document);
+    document_failures(document);
+    document_sizing(document, answer);
+    document_rerun(document);
 }
 
-static void add_sizing(Html *html, const Answer *answer)
+/* A chart's size depends on its data, so this function draws fewer charts until they fit. */
+static void add_sections_that_fit(Html *html, const char *folder)
 {
-    if (answer->sizing->len == 0)
-        return;
-    html_section(html, "sizing", "Sizing a study");
-    add_list(html->page, answer->sizing, 0, answer->sizing->len);
-    html_section_end(html);
-}
-
-static void add_figures(Html *html)
-{
-    html_effects(html);
-    add_warnings(html->page, html->results);
-    html_tested(html);
-    html_machines(html);
-    html_cells(html);
-    html_scaling(html);
-    html_progress(html);
-    html_rounds(html);
-    html_latency(html);
-    html_metrics(html);
-    html_proof(html);
-    html_failures(html);
-}
-
-/* A chart's size depends on its data, so this draws fewer until they fit. Returns which it drew. */
-static Selection *add_figures_that_fit(Html *html)
-{
+    Document *document = &html->document;
+    g_autoptr(Answer) answer = answer_new(document->results);
     for (unsigned room = LARGEST_ROOM;; room /= 2) {
-        g_autoptr(Selection) shown = selection_new(html->results, room);
-        html->shown = shown;
-        add_figures(html);
-        if (html->page->len <= MOST_FIGURES_BYTES || room == 1)
-            return g_steal_pointer(&shown);
-        g_string_truncate(html->page, 0);
+        g_autoptr(Selection) shown = selection_new(document->results, room);
+        document->cells = shown->cells;
+        document->variants = shown->variants;
+        add_sections(document, answer, shown);
+        if (document->page->len <= MOST_SECTIONS_BYTES || room == 1) {
+            html_input_files(document, folder);
+            return;
+        }
+        g_string_truncate(document->page, 0);
         g_string_truncate(html->contents, 0);
     }
 }
 
 char *report_html(const Results *results, const char *folder)
 {
-    g_autoptr(Answer) answer = answer_new(results);
     g_autoptr(GString) sections = g_string_new(NULL);
     g_autoptr(GString) contents = g_string_new(NULL);
-    Html html = {.page = sections, .contents = contents, .results = results};
-    g_autoptr(Selection) shown = add_figures_that_fit(&html);
-    add_sizing(&html, answer);
-    html_rerun(&html, folder);
+    Html html = {.document = {.page = sections, .style = &html_style, .results = results},
+                 .contents = contents};
+    add_sections_that_fit(&html, folder);
 
     const char *title = results->campaign->description ?: results->campaign->matrix ?: "labrun";
     GString *page = g_string_new(NULL);
     add_head(page, title);
     add_title(page, results, title);
-    markup(page, "<nav>\n");
-    g_string_append(page, contents->str);
-    markup(page, "</nav>\n<main>\n");
-    add_answer(page, results, answer, shown);
-    g_string_append(page, sections->str);
-    markup(page, "</main>\n</body>\n</html>\n");
+    g_string_append_printf(page,
+                           "<nav>\n%s</nav>\n<main>\n%s</section>\n</main>\n</body>\n</html>\n",
+                           contents->str, sections->str);
     return g_string_free(page, false);
 }

@@ -1,4 +1,9 @@
-/* The report as one page that needs no other file, no network and no script. */
+/*
+ * The report as one HTML page that needs no other file, no network and no script.
+ *
+ * The sections of words and tables come from report/document.h. This folder adds what only a page
+ * can have: charts, parts that fold, and links to the sections.
+ */
 #pragma once
 
 #include "analysis/results.h"

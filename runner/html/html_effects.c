@@ -1,22 +1,112 @@
-/* The comparisons: tables in which each row has a small chart. */
+/* The sections of comparisons: tables in which each row has a small chart, on a shared axis. */
 #include "html/html_parts.h"
 
 #include <math.h>
 
-#include "html/chart_row.h"
-#include "html/html_markup.h"
+#include "html/chart_axis.h"
+#include "html/markup.h"
 #include "report/figures.h"
 #include "report/finding.h"
 
 /* An interval from two rounds can be so wide that it would flatten all the others. */
 #define WIDEST_INTERVAL_PCT 100
+/* Dots are spread over a few heights, so that close ones do not hide each other. */
+#define DOT_HEIGHTS 5
+
+static void draw_upright(GString *page, const char *class, const Axis *axis, double value,
+                         double inset)
+{
+    const double x = axis_share(axis, value);
+    if (isfinite(value))
+        svg_line(page, class, (Spot){x, inset}, (Spot){x, 1 - inset});
+}
+
+/* Starts a table cell with a drawing. Screen readers skip it, since the row has the figures. */
+static void begin_plot(GString *page, const Axis *axis)
+{
+    markup(page, "<td class='plot'>");
+    svg_begin(page, "row", NULL);
+    for (const Tick *tick = axis->ticks; tick < axis->ticks + axis->tick_count; tick++)
+        draw_upright(page, "grid", axis, tick->value, 0);
+}
+
+static void end_plot(GString *page)
+{
+    svg_end(page);
+    markup(page, "</td>");
+}
+
+static void draw_interval(GString *page, const Axis *axis, const Estimate *estimate)
+{
+    const Spot low = {axis_share(axis, estimate->low_pct), 0.5};
+    const Spot high = {axis_share(axis, estimate->high_pct), 0.5};
+    svg_line(page, "interval", low, high);
+    if (estimate->low_pct < axis->low)
+        svg_text(page, "beyond", low, "‹");
+    else
+        draw_upright(page, "interval", axis, estimate->low_pct, 0.38);
+    if (estimate->high_pct > axis->high)
+        svg_text(page, "beyond", high, "›");
+    else
+        draw_upright(page, "interval", axis, estimate->high_pct, 0.38);
+}
+
+/* Draws an effect and its interval, over the band of differences that do not matter. */
+static void plot_effect(GString *page, const Axis *axis, const Estimate *estimate,
+                        double margin_pct, bool has_verdict)
+{
+    begin_plot(page, axis);
+    svg_box(page, "margin", axis_share(axis, -margin_pct), axis_share(axis, margin_pct), 1);
+    draw_upright(page, "axis", axis, 0, 0);
+    if (!isnan(estimate->low_pct) && !isnan(estimate->high_pct))
+        draw_interval(page, axis, estimate);
+    if (isfinite(estimate->effect_pct))
+        markup(page, "<circle class='%s' cx='%.1f%%' cy='50%%' r='4.5'/>",
+               has_verdict ? "effect" : "effect open",
+               100 * axis_share(axis, estimate->effect_pct));
+    end_plot(page);
+}
+
+/* Draws a dot for each double in `values`. `reference` is a line that runs through all rows. */
+static void plot_trials(GString *page, const Axis *axis, const GArray *values, double mean,
+                        double reference, int style)
+{
+    begin_plot(page, axis);
+    draw_upright(page, "reference", axis, reference, 0);
+    g_autoptr(GArray) dots = spots_new();
+    const unsigned heights = MIN(values->len, DOT_HEIGHTS);
+    for (unsigned index = 0; index < values->len; index++) {
+        const unsigned height = index * heights / values->len;
+        spots_add(dots, axis_share(axis, g_array_index(values, double, index)),
+                  0.5 + 0.11 * ((heights - 1) / 2.0 - height));
+    }
+    svg_style(page, style);
+    svg_dots(page, dots);
+    svg_style_end(page);
+    draw_upright(page, "mean", axis, mean, 0.16);
+    end_plot(page);
+}
+
+static void plot_axis(GString *page, const Axis *axis)
+{
+    markup(page, "<td class='plot'>");
+    svg_begin(page, "ticks", NULL);
+    for (const Tick *tick = axis->ticks; tick < axis->ticks + axis->tick_count; tick++)
+        svg_text(page, "x", (Spot){axis_share(axis, tick->value), 1}, tick->label.text);
+    end_plot(page);
+}
+
+/* A phone shows no column headings, so there `label` stands before the figure. */
+static void add_figure(GString *page, const char *label, const char *figure)
+{
+    markup(page, "<td class='figure' data-label='%s'>%s</td>", label, figure);
+}
 
 static void add_verdict(GString *page, const Comparison *comparison)
 {
-    markup(page, "<td class='verdict'><span class='%s'>%s%s</span></td>",
+    markup(page, "<td class='verdict'><span class='%s'>%s</span></td>",
            comparison->reason ? "withheld" : verdict_name(comparison->verdict),
-           comparison->reason ? "withheld" : comparison_verdict(comparison),
-           comparison->lost_to_correction ? "*" : "");
+           verdict_label(comparison).text);
 }
 
 /* A withheld verdict's reason has a row of its own below. `comparison` may be NULL. */
@@ -39,32 +129,18 @@ static void add_estimate(GString *page, const Comparison *comparison)
            format_interval(estimate->low_pct, estimate->high_pct).text);
 }
 
-static void add_axis(GString *page, const Axis *axis, int columns_after)
+static void add_axis(GString *page, const Axis *axis)
 {
     markup(page, "</tbody><tfoot><tr><td></td>");
-    chart_row_axis(page, axis);
-    markup(page, "<td colspan='%d'></td></tr></tfoot></table>\n", columns_after);
-}
-
-static void explain_stars(GString *page, const GPtrArray *family)
-{
-    FOR_EACH (const Comparison, comparison, family) {
-        if (comparison->lost_to_correction) {
-            markup_note(page,
-                        "* Its interval excludes zero, but among %u comparisons chance alone does "
-                        "that too often to call it a result.",
-                        family->len);
-            return;
-        }
-    }
+    plot_axis(page, axis);
+    markup(page, "<td colspan='5'></td></tr></tfoot></table>\n");
 }
 
 /* Workloads that are judged by one metric share an axis. */
-static Axis effects_axis(const Html *html, const MetricKind *metric)
+static Axis effects_axis(const Results *results, const GPtrArray *shown, const MetricKind *metric)
 {
-    const Results *results = html->results;
     Extent extent = {-results->campaign->margin_pct, results->campaign->margin_pct};
-    FOR_EACH (const Comparison, effect, html->shown->effects) {
+    FOR_EACH (const Comparison, effect, shown) {
         if (effect->metric != metric)
             continue;
         const Estimate *estimate = &effect->estimate;
@@ -77,9 +153,9 @@ static Axis effects_axis(const Html *html, const MetricKind *metric)
     return axis_percent(extent);
 }
 
-static void add_effect(Html *html, const Axis *axis, const Comparison *effect)
+static void add_effect(Document *document, const Axis *axis, const Comparison *effect)
 {
-    GString *page = html->page;
+    GString *page = document->page;
     g_autofree char *topic = effect->cell ? cell_name(effect->cell) : g_strdup(effect->factor);
     markup(page, "<tr><th scope='row'><small>%s</small> %s <small>vs</small> %s", topic,
            effect->subject, effect->baseline);
@@ -90,93 +166,85 @@ static void add_effect(Html *html, const Axis *axis, const Comparison *effect)
         markup(page, "<small class='aside'>%s left out</small>",
                format_count(effect->pairs_left_out, "pair").text);
     markup(page, "</th>");
-    chart_row_effect(page, axis, &effect->estimate, html->results->campaign->margin_pct,
-                     effect->verdict != VERDICT_INCONCLUSIVE);
+    plot_effect(page, axis, &effect->estimate, document->results->campaign->margin_pct,
+                effect->verdict != VERDICT_INCONCLUSIVE);
     add_estimate(page, effect);
-    markup_figure(page, "n", format_integer(effect->estimate.log_ratios.n).text);
-    markup_figure(page, "adj. p", format_p(effect->p_adjusted).text);
+    add_figure(page, "n", format_integer(effect->estimate.log_ratios.n).text);
+    add_figure(page, "adj. p", format_p(effect->p_adjusted).text);
     add_verdict(page, effect);
     end_row(page, effect);
 }
 
-static void add_workload_effects(Html *html, const char *workload)
+static void add_workload_effects(Document *document, const GPtrArray *shown, const char *workload)
 {
     g_autoptr(GPtrArray) effects = g_ptr_array_new();
-    FOR_EACH (Comparison, effect, html->shown->effects)
+    FOR_EACH (Comparison, effect, shown)
         if (streq(effect->workload, workload))
             g_ptr_array_add(effects, effect);
     if (effects->len == 0)
         return;
 
-    const MetricKind *metric = results_metric(html->results, workload);
-    const Axis axis = effects_axis(html, metric);
-    markup(html->page,
+    const MetricKind *metric = results_metric(document->results, workload);
+    const Axis axis = effects_axis(document->results, shown, metric);
+    markup(document->page,
            "<table class='rows'><thead><tr><th>workload %s</th><th class='plot'>change in %s%s</th>"
            "<th>effect</th><th>95%% interval</th><th>n</th><th>adj. p</th>"
            "<th class='verdict'>verdict</th></tr></thead><tbody>\n",
            workload, metric->label, html_better(metric));
     FOR_EACH (const Comparison, effect, effects)
-        add_effect(html, &axis, effect);
-    add_axis(html->page, &axis, 5);
+        add_effect(document, &axis, effect);
+    add_axis(document->page, &axis);
 }
 
-void html_effects(Html *html)
+void html_effects(Document *document, const GPtrArray *shown)
 {
-    const Results *results = html->results;
+    const Results *results = document->results;
     const GPtrArray *headline = results_headline(results);
     if (headline->len == 0 || results->good_trials == 0)
         return;
 
-    html_section(html, "effects", "Effects");
+    document->style->section(document, "effects", "Effects");
     FOR_EACH (const char, workload, results->workloads)
-        add_workload_effects(html, workload);
-    explain_stars(html->page, headline);
-    markup_note(html->page,
-                "Each effect is paired within n rounds%s. A hollow point has no verdict. "
-                "Differences inside the shaded band of ±%g%% do not matter. Intervals are not "
-                "adjusted for the number of comparisons; p is (Holm).",
-                headline == results->factor_effects
-                    ? ", and averaged over the other factors, scales and client counts"
-                    : "",
-                results->campaign->margin_pct);
-    html_section_end(html);
+        add_workload_effects(document, shown, workload);
+    document_star_note(document, headline);
+    document_effects_note(document);
+    document_paragraph(
+        document,
+        "A hollow point has no verdict. Differences inside the shaded band do not matter.");
 }
 
-static const Summary *summary_in(const ShownVariant *variant, const Cell *cell)
+/* Where rounds are missing, each effect has its own baseline mean, from the rounds it pairs. */
+static void add_mean(GString *page, const VariantResult *variant, const Cell *cell)
 {
-    return &g_array_index(variant->result->summaries, Summary, cell->place);
-}
-
-/* Where rounds are missing, each effect has a baseline mean of its own, from the rounds it pairs.
- */
-static void add_mean(GString *page, const ShownVariant *variant, const Cell *cell, bool is_unpaired)
-{
-    const Comparison *comparison = variant_comparison(variant->result, cell);
+    const Comparison *comparison = variant_comparison(variant, cell);
     markup(page, "<td class='figure' data-label='mean'>%s",
-           format_mean(cell->metric, variant_mean(variant->result, cell)).text);
-    if (is_unpaired && comparison && isfinite(comparison->baseline_mean))
+           format_mean(cell->metric, variant_mean(variant, cell)).text);
+    if (cell->has_unpaired_baseline && comparison && isfinite(comparison->baseline_mean))
         markup(page, "<small class='aside'>against %s</small>",
                format_mean(cell->metric, comparison->baseline_mean).text);
     markup(page, "</td>");
 }
 
-static void add_variant(Html *html, const Axis *axis, const ShownVariant *variant, const Cell *cell,
-                        bool is_unpaired)
+static void add_variant(Document *document, const Axis *axis, const VariantResult *variant,
+                        const Cell *cell)
 {
-    GString *page = html->page;
-    const ShownVariant *baseline = html->shown->variants->pdata[0];
-    const Summary *summary = summary_in(variant, cell);
+    GString *page = document->page;
+    const VariantResult *baseline = document->variants->pdata[0];
+    const Summary *summary = variant_summary(variant, cell, cell->metric);
     g_autoptr(GArray) values = g_array_new(false, false, sizeof(double));
-    FOR_EACH_VALUE (const Point, point, summary->points)
-        g_array_append_val(values, point->value);
+    FOR_EACH (const TrialResult, trial, variant->good_trials) {
+        const double value = trial_figure(trial, cell, cell->metric);
+        if (isfinite(value))
+            g_array_append_val(values, value);
+    }
 
     markup(page, "<tr>");
-    html_variant_heading(html, variant, "row");
-    chart_row_trials(page, axis, values, variant_mean(variant->result, cell),
-                     variant_mean(baseline->result, cell), variant->style);
-    add_mean(page, variant, cell, is_unpaired);
-    markup_figure(page, "sd", format_percent(summary->spread_pct).text);
-    const Comparison *comparison = variant_comparison(variant->result, cell);
+    html_variant_heading(document, variant, "row");
+    plot_trials(page, axis, values, variant_mean(variant, cell), variant_mean(baseline, cell),
+                html_variant_style(document, variant));
+    add_mean(page, variant, cell);
+    add_figure(page, "sd", format_percent(summary->spread_pct).text);
+    const Comparison *comparison = variant_comparison(variant, cell);
     if (comparison) {
         add_estimate(page, comparison);
         add_verdict(page, comparison);
@@ -186,42 +254,42 @@ static void add_variant(Html *html, const Axis *axis, const ShownVariant *varian
     end_row(page, comparison);
 }
 
-static void add_cell(Html *html, const Cell *cell)
+static void add_cell(Document *document, const Cell *cell)
 {
     Extent extent = EXTENT_EMPTY;
-    FOR_EACH (const ShownVariant, variant, html->shown->variants)
-        FOR_EACH_VALUE (const Point, point, summary_in(variant, cell)->points)
-            extent_add(&extent, point->value);
+    FOR_EACH (const VariantResult, variant, document->variants)
+        FOR_EACH (const TrialResult, trial, variant->good_trials)
+            extent_add(&extent, trial_figure(trial, cell, cell->metric));
     const Axis axis = axis_linear(extent);
 
     g_autofree char *title = html_metric_title(cell->metric);
-    const bool is_unpaired = cell_has_unpaired_baseline(html->results, cell);
-    html_fold_cell(html, cell);
-    markup(html->page,
+    g_autofree char *name = cell_name(cell);
+    document->style->part(document, name);
+    markup(document->page,
            "<table class='rows'><thead><tr><th>variant</th><th class='plot'>%s</th><th>mean</th>"
            "<th>sd</th><th>effect</th><th>95%% interval</th><th class='verdict'>verdict</th>"
            "</tr></thead><tbody>\n",
            title);
-    FOR_EACH (const ShownVariant, variant, html->shown->variants)
-        add_variant(html, &axis, variant, cell, is_unpaired);
-    add_axis(html->page, &axis, 5);
-    html_fold_end(html);
+    FOR_EACH (const VariantResult, variant, document->variants)
+        add_variant(document, &axis, variant, cell);
+    add_axis(document->page, &axis);
+    document_end_part(document);
 }
 
-void html_cells(Html *html)
+void html_trials(Document *document)
 {
-    const Results *results = html->results;
+    const Results *results = document->results;
     if (results->good_trials == 0 || results->cells->len == 0)
         return;
-    html_section(html, "trials", "Every trial");
-    markup_note(
-        html->page,
-        "A dot is a good trial. A bar is the geometric mean over the rounds that the effect "
-        "pairs, and the dashed line is the mean of %s, the baseline. The axes need not "
-        "start at zero.",
-        results->baseline->name);
-    FOR_EACH (const Cell, cell, html->shown->cells)
-        add_cell(html, cell);
-    explain_stars(html->page, results->comparisons);
-    html_section_end(html);
+    document->style->section(document, "trials", "Every trial");
+    document_paragraph(document,
+                       "A dot is a good trial. A bar is the geometric mean over the rounds in "
+                       "which the baseline has a good trial too, "
+                       "and the dashed line is the mean of %s, the baseline. \"sd\" is the "
+                       "standard deviation between trials. The axes need not "
+                       "start at zero.",
+                       results->baseline->name);
+    FOR_EACH (const Cell, cell, document->cells)
+        add_cell(document, cell);
+    document_star_note(document, results->comparisons);
 }

@@ -1,40 +1,53 @@
-/* The sections of the HTML report. One with nothing to show writes nothing. */
+/* The private interface of the HTML report: the page being written, and the parts that add to it.
+ */
 #pragma once
 
-#include "base/units.h"
-#include "html/html_selection.h"
+#include "report/document.h"
 
+/* What the page shows of a campaign that is too large for one page. Lists keep the results' order.
+ */
 typedef struct {
-    GString *page;
+    GPtrArray *variants; /* VariantResult, except that the baseline comes first */
+    GPtrArray *cells;    /* Cell */
+    GPtrArray *effects;  /* Comparison, from the headline */
+} Selection;
+
+/*
+ * `room` bounds the variants times the cells, and the effects. The largest gains, the largest
+ * losses and the withheld verdicts are kept first.
+ */
+Selection *selection_new(const Results *results, unsigned room);
+void selection_free(Selection *selection);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Selection, selection_free)
+
+/* A Document in `html_style`. The Style's operations cast their Document back to this type. */
+typedef struct {
+    Document document;
     GString *contents; /* a link to each section so far */
-    const Results *results;
-    const Selection *shown;
+    unsigned parts;    /* the number of parts in the current section so far */
 } Html;
 
-void html_section(Html *html, const char *id, const char *title);
-void html_section_end(Html *html);
-/* A part that the reader can fold away, up to `html_fold_end`. */
-void html_fold(Html *html, const char *title, bool open);
-void html_fold_end(Html *html);
-/* Whether all parts of a section can start open. Otherwise only its first does. */
-bool html_is_small(const Html *html);
-void html_fold_cell(Html *html, const Cell *cell);
-/* A table's heading for a variant. `scope` is "row" or "col". */
-void html_variant_heading(Html *html, const ShownVariant *variant, const char *scope);
-/* " (higher is better)", or nothing where neither way is. */
+/* A section closes the one before it, so the caller opens the first and closes the last. */
+extern const Style html_style;
+
+/* Returns the colour and marker that the variant has in every chart. */
+int html_variant_style(const Document *document, const VariantResult *variant);
+/* Prints a table's heading for a variant, with the key to its colour. `scope` is "row" or "col". */
+void html_variant_heading(Document *document, const VariantResult *variant, const char *scope);
+/* Returns " (higher is better)", say, or "" where neither direction is better. */
 const char *html_better(const MetricKind *metric);
 /* "throughput, tps (higher is better)" */
 char *html_metric_title(const MetricKind *metric);
 
-void html_effects(Html *html);
-void html_machines(Html *html);
-void html_cells(Html *html);
-void html_scaling(Html *html);
-void html_progress(Html *html);
-void html_rounds(Html *html);
-void html_latency(Html *html);
-void html_metrics(Html *html);
-void html_proof(Html *html);
-void html_failures(Html *html);
-void html_tested(Html *html);
-void html_rerun(Html *html, const char *folder);
+/* The sections with charts. A section with nothing to show prints nothing. */
+void html_effects(Document *document, const GPtrArray *effects);
+void html_trials(Document *document);
+void html_scaling(Document *document);
+void html_progress(Document *document);
+void html_rounds(Document *document);
+void html_latency(Document *document);
+
+/* The details that the page adds to a shared section, for which a mail has no room. */
+void html_machine_facts(Document *document);
+void html_checks(Document *document);
+void html_input_files(Document *document, const char *folder);

@@ -1,53 +1,24 @@
-#include "html/html_selection.h"
+/* Chooses the variants, cells and effects to draw, where a campaign has too many for one page. */
+#include "html/html_parts.h"
 
-#include <math.h>
+#include "html/markup.h"
 
-#include "html/chart.h"
-
-/* The baseline and seven figures' worth of others. More would only make the page long. */
+/* This many variants fill seven charts. More would only make the page long. */
 #define MOST_VARIANTS 36
-/* One figure's worth, which cells give way to. */
+/* Cells are dropped before the variants become fewer than fill one chart. */
 #define VARIANTS_BEFORE_CELLS SVG_STYLES
 #define MOST_EFFECTS 200
-/* More than any log ratio, so that a difference with a verdict outranks all that may be noise. */
-#define VERDICT_WEIGHT 1e4
 
-static double signed_weight(const Comparison *comparison)
+static GPtrArray *most_extreme_first(const GPtrArray *family)
 {
-    const double change = comparison->estimate.log_ratios.mean;
-    const bool differs =
-        comparison->verdict == VERDICT_FASTER || comparison->verdict == VERDICT_SLOWER;
-    return isfinite(change) ? change + copysign(differs ? VERDICT_WEIGHT : 0, change) : 0;
-}
-
-static int by_signed_weight(const void *a, const void *b)
-{
-    const double left = signed_weight(*(const Comparison *const *)a);
-    const double right = signed_weight(*(const Comparison *const *)b);
-    return (left > right) - (left < right);
-}
-
-static GPtrArray *most_notable_first(const GPtrArray *family)
-{
-    g_autoptr(GPtrArray) withheld = g_ptr_array_new();
-    g_autoptr(GPtrArray) rising = g_ptr_array_new();
-    FOR_EACH (Comparison, comparison, family)
-        g_ptr_array_add(comparison->reason ? withheld : rising, comparison);
-    g_ptr_array_sort(rising, by_signed_weight);
-
     GPtrArray *ranked = g_ptr_array_new();
-    for (unsigned scheduled = 0; ranked->len < family->len; scheduled++) {
-        if (scheduled < withheld->len)
-            g_ptr_array_add(ranked, withheld->pdata[scheduled]);
-        if (2 * scheduled < rising->len)
-            g_ptr_array_add(ranked, rising->pdata[scheduled]);
-        if (2 * scheduled + 1 < rising->len)
-            g_ptr_array_add(ranked, rising->pdata[rising->len - 1 - scheduled]);
-    }
+    g_ptr_array_set_size(ranked, (int)family->len);
+    FOR_EACH (Comparison, comparison, family)
+        ranked->pdata[comparison->extreme_rank] = comparison;
     return ranked;
 }
 
-/* The first `most` different items of `wanted`, and then of `all`, in the order of `all`. */
+/* Chooses `most` items, first from `wanted` and then from `all`. They keep the order of `all`. */
 static GPtrArray *choose(const GPtrArray *all, const GPtrArray *wanted, unsigned most)
 {
     g_autoptr(GHashTable) chosen = g_hash_table_new(NULL, NULL);
@@ -64,12 +35,6 @@ static GPtrArray *choose(const GPtrArray *all, const GPtrArray *wanted, unsigned
     return items;
 }
 
-static void show_variant(GPtrArray *shown, const VariantResult *result)
-{
-    const ShownVariant variant = {result, result->record->name, chart_style(shown->len)};
-    g_ptr_array_add(shown, g_memdup2(&variant, sizeof variant));
-}
-
 static GPtrArray *choose_variants(const Results *results, const GPtrArray *ranked, unsigned most)
 {
     VariantResult *baseline = results_variant(results, results->baseline->name);
@@ -77,13 +42,9 @@ static GPtrArray *choose_variants(const Results *results, const GPtrArray *ranke
     g_ptr_array_add(wanted, baseline);
     FOR_EACH (const Comparison, comparison, ranked)
         g_ptr_array_add(wanted, results_variant(results, comparison->subject));
-    g_autoptr(GPtrArray) chosen = choose(results->variants, wanted, most);
-
-    GPtrArray *shown = list_new(g_free);
-    show_variant(shown, baseline);
-    FOR_EACH (const VariantResult, variant, chosen)
-        if (variant != baseline)
-            show_variant(shown, variant);
+    GPtrArray *shown = choose(results->variants, wanted, most);
+    g_ptr_array_remove(shown, baseline);
+    g_ptr_array_insert(shown, 0, baseline);
     return shown;
 }
 
@@ -97,8 +58,8 @@ static GPtrArray *choose_cells(const Results *results, const GPtrArray *ranked, 
 
 Selection *selection_new(const Results *results, unsigned room)
 {
-    g_autoptr(GPtrArray) ranked = most_notable_first(results->comparisons);
-    g_autoptr(GPtrArray) effects = most_notable_first(results_headline(results));
+    g_autoptr(GPtrArray) ranked = most_extreme_first(results->comparisons);
+    g_autoptr(GPtrArray) effects = most_extreme_first(results_headline(results));
     const unsigned variants =
         CLAMP(room / MAX(results->cells->len, 1), VARIANTS_BEFORE_CELLS, MOST_VARIANTS);
 

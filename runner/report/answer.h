@@ -1,15 +1,19 @@
-/* What the results say, in plain sentences that every format shares. None is escaped. */
+/* What the results say, in plain sentences that every format shares. No sentence is escaped. */
 #pragma once
 
 #include "analysis/results.h"
 
 typedef struct {
-    char *summary;       /* the line to read if one reads no other */
+    char *summary;       /* the opening paragraph */
     GPtrArray *findings; /* strings: what was found, how much and how surely; verdicts first */
-    GPtrArray *notes;    /* strings: how to read those, such as where factors interact */
-    GPtrArray *sizing;   /* strings: the rounds and hours of a real study; may be empty */
+    GPtrArray *notes;    /* strings: how to read the findings, such as where factors interact */
+    GPtrArray *sizing;   /* strings: what each inconclusive comparison needs for a verdict */
+    GPtrArray *advice;   /* strings: how to plan the next campaign; empty without a good trial */
 } Answer;
 
 Answer *answer_new(const Results *results);
 void answer_free(Answer *answer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Answer, answer_free)
+
+/* The answer's opening paragraph alone, for a reader who reads no other. */
+char *headline_text(const Results *results);

@@ -1,4 +1,4 @@
-/* RFC 4180 with Unix line ends: a row for each measurement, and a column for each metric. */
+/* The report as CSV (RFC 4180, with Unix line ends): a row for each measurement. */
 #include "report/report.h"
 
 #include <math.h>
@@ -15,7 +15,8 @@ static void add_text(GString *csv, const char *text)
 {
     g_autoptr(GString) field = g_string_new(NULL);
     g_autofree char *valid = g_utf8_make_valid(text ?: "", -1);
-    /* A spreadsheet would run such a field as a formula, even in quotes. */
+    /* A spreadsheet would run a field that starts with one of these signs as a formula, even in
+     * quotes. */
     const char first = valid[strspn(valid, " \t\r\n")];
     if (first && strchr("=+-@", first))
         g_string_append_c(field, '\'');

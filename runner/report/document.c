@@ -2,18 +2,13 @@
 
 #include <inttypes.h>
 
-#include "analysis/machine_warnings.h"
-#include "analysis/reason.h"
 #include "analysis/tested.h"
-#include "analysis/tested_values.h"
 #include "base/text.h"
-#include "report/answer.h"
 #include "report/figures.h"
-#include "report/machine_tables.h"
+#include "report/selection.h"
 
-#define MOST_VARIANTS 50
+/* Reasons that quote a console are seldom equal, so a bad campaign has a failure for each trial. */
 #define MOST_FAILURES 40
-#define MOST_LOGS_NAMED 12
 
 void document_paragraph(Document *document, const char *format, ...)
 {
@@ -24,83 +19,81 @@ void document_paragraph(Document *document, const char *format, ...)
     document->style->paragraph(document->page, text);
 }
 
-void document_list(Document *document, const char *heading, const GPtrArray *items)
+void document_list(Document *document, const GPtrArray *items)
 {
-    if (items->len == 0)
-        return;
-    if (heading)
-        document->style->heading(document->page, heading);
-    else
-        page_gap(document->page);
-    FOR_EACH (const char, item, items)
-        document->style->bullet(document->page, item);
+    if (items->len > 0)
+        document->style->list(document->page, items);
 }
 
-static void add_variants(Document *document, const Results *results)
+void document_end_part(Document *document)
 {
-    document->style->heading(document->page, "Variants, as observed");
-    g_autoptr(TextTable) table = text_table_new("lrlrlr");
-    text_table_row(table, "variant", "page size", "memory", "segment", "THP", "good trials", NULL);
-    for (unsigned index = 0; index < MIN(results->variants->len, MOST_VARIANTS); index++) {
-        const VariantResult *variant = results->variants->pdata[index];
-        const BootRecord *boot = variant->first_good_trial ? variant->first_good_trial->boot : NULL;
-        const StartRecord *start =
-            variant->first_good_trial ? variant->first_good_trial->start : NULL;
-        g_autofree char *good =
-            g_strdup_printf("%d of %d", variant->good_rounds, results->planned_rounds);
-        const ShortText page = format_bytes(start ? start->page_size_kb * KIB : 0);
-        text_table_row(table, variant->record->name,
-                       segment_is_on_thp(variant) ? "on THP" : page.text,
-                       start && start->shm_type ? start->shm_type : NO_FIGURE,
-                       format_bytes(start ? start->segment_bytes : 0).text,
-                       boot && boot->thp ? boot->thp : NO_FIGURE, good, NULL);
-    }
-    document->style->table(document->page, table);
-    if (results->variants->len > MOST_VARIANTS)
-        document_paragraph(document, "--format json has the other %u variants.",
-                           results->variants->len - MOST_VARIANTS);
+    if (document->style->end_part)
+        document->style->end_part(document);
 }
 
-static void add_machines(Document *document, const Results *results)
+static void fact_free(Fact *fact)
 {
-    if (results->machines->len < 2)
+    g_free(fact->label);
+    g_ptr_array_unref(fact->lines);
+    g_free(fact);
+}
+
+GPtrArray *facts_new(void)
+{
+    return list_new(fact_free);
+}
+
+static void facts_add_lines(GPtrArray *facts, const char *label, GPtrArray *lines)
+{
+    if (lines->len == 0)
         return;
-    document->style->heading(document->page, "Machines");
-    document_paragraph(document, FLEET_NOTE);
-    g_autoptr(TextTable) machines = fleet_table(results);
-    page_gap(document->page);
-    document->style->table(document->page, machines);
-    g_autoptr(TextTable) effects = fleet_effects_table(results);
-    if (!effects)
+    const Fact fact = {g_strdup(label), g_ptr_array_ref(lines)};
+    g_ptr_array_add(facts, g_memdup2(&fact, sizeof fact));
+}
+
+void facts_add(GPtrArray *facts, const char *label, const char *value)
+{
+    g_autoptr(GPtrArray) lines = list_new(g_free);
+    if (value && *value)
+        strings_add(lines, "%s", value);
+    facts_add_lines(facts, label, lines);
+}
+
+void document_answer(Document *document, const Answer *answer)
+{
+    document->style->summary(document->page, answer->summary);
+    document_list(document, answer->findings);
+    FOR_EACH (const char, note, answer->notes)
+        document_paragraph(document, "%s", note);
+}
+
+void document_warnings(Document *document)
+{
+    if (document->results->warnings->len == 0)
         return;
-    document_paragraph(document, FLEET_EFFECTS_NOTE);
-    page_gap(document->page);
-    document->style->wide_table(document->page, effects);
+    document->style->section(document, "warnings", "Warnings");
+    document_list(document, document->results->warnings);
 }
 
 static void add_failure(Document *document, const Failure *failure)
 {
-    g_autoptr(GPtrArray) folders = g_ptr_array_new();
-    FOR_EACH (const TrialRecord, trial, failure->trials)
-        if (trial->folder)
-            g_ptr_array_add(folders, trial->folder);
-    g_autofree char *logs = join_at_most(folders, ", ", MOST_LOGS_NAMED);
-    g_autofree char *rounds = failure_rounds(failure);
-
     const TrialRecord *first = failure->first;
-    g_autofree char *reason = reason_for_report(first);
-    document_paragraph(document, "%s %s in %s:", first->variant,
-                       first->status == TRIAL_FAILED ? "failed" : "was interrupted", rounds);
-    document->style->block(document->page, reason ?: "no reason was recorded");
-    if (folders->len > 0)
-        document->style->fact(document->page, "logs", logs);
+    g_autofree char *title = g_strdup_printf(
+        "%s %s in %s", first->variant, first->status == TRIAL_FAILED ? "failed" : "was interrupted",
+        failure->rounds);
+    document->style->part(document, title);
+    document->style->block(document->page, failure->reason ?: "No reason was recorded.");
+    g_autoptr(GPtrArray) facts = facts_new();
+    facts_add(facts, "logs", failure->logs);
+    document->style->facts(document->page, facts);
+    document_end_part(document);
 }
 
-static void add_failures(Document *document, const Results *results)
+void document_failures(Document *document)
 {
-    const GPtrArray *failures = results->failures;
+    const GPtrArray *failures = document->results->failures;
     if (failures->len > 0)
-        document->style->heading(document->page, "Failures");
+        document->style->section(document, "failures", "Failures");
     for (unsigned index = 0; index < MIN(failures->len, MOST_FAILURES); index++)
         add_failure(document, failures->pdata[index]);
     if (failures->len > MOST_FAILURES)
@@ -108,49 +101,166 @@ static void add_failures(Document *document, const Results *results)
                            failures->len - MOST_FAILURES);
 }
 
-static void add_tested(Document *document, const Results *results)
+char *schedule_text(const Results *results)
 {
-    document->style->heading(document->page, "What was tested");
-    for (TestedTopicId id = 0; id < TESTED_TOPIC_COUNT; id++) {
-        const TestedTopic *topic = &results->tested->topics[id];
-        if (topic->lines->len > 0)
-            document->style->facts(document->page, topic->label, topic->lines);
-    }
+    const CampaignRecord *campaign = results->campaign;
+    return g_strdup_printf("%s%s %s", format_rounds(campaign->shard, campaign->rounds).text,
+                           campaign->shard.count ? "," : " of",
+                           format_count(results->variants->len, "variant").text);
+}
+
+void document_tested(Document *document)
+{
+    const Results *results = document->results;
+    g_autoptr(GPtrArray) facts = facts_new();
+    for (TestedTopicId id = 0; id < TESTED_TOPIC_COUNT; id++)
+        facts_add_lines(facts, results->tested->topics[id].label,
+                        results->tested->topics[id].lines);
 
     const CampaignRecord *campaign = results->campaign;
-    g_autofree char *schedule = g_strdup_printf(
-        "%s%s %s, seed %" PRId64, format_rounds(campaign->shard, campaign->rounds).text,
-        campaign->shard.count ? "," : " of", format_count(results->variants->len, "variant").text,
-        campaign->seed);
+    g_autofree char *rounds = schedule_text(results);
+    g_autofree char *schedule = g_strdup_printf("%s, seed %" PRId64, rounds, campaign->seed);
     g_autofree char *run = g_strdup_printf(
-        "%s, for %s, by labrun %s", campaign->started_at ?: NO_FIGURE,
+        "started %s, took %s, with labrun %s", campaign->started_at ?: NO_FIGURE,
         format_duration(results->seconds).text, campaign->labrun_version ?: NO_FIGURE);
-    g_autofree char *rerun = g_strconcat("in the results folder, ", results->rerun, NULL);
-    document->style->fact(document->page, "schedule", schedule);
-    document->style->fact(document->page, "run", run);
-    document->style->fact(document->page, "to repeat", rerun);
+    facts_add(facts, "schedule", schedule);
+    facts_add(facts, "run", run);
+    document->style->section(document, "tested", "What was tested");
+    document->style->facts(document->page, facts);
+}
+
+static void add_machine_speeds(Document *document)
+{
+    g_autoptr(TextTable) table = text_table_new("llrl");
+    text_table_row(table, "machine", "rounds", "speed", "CPU", NULL);
+    FOR_EACH (const MachineResult, machine, document->results->machines)
+        text_table_row(table, machine->name,
+                       *machine->rounds_text ? machine->rounds_text : NO_FIGURE,
+                       format_effect(machine->speed_pct).text, machine->cpu ?: NO_FIGURE, NULL);
+    document_paragraph(
+        document,
+        "Each round ran whole on one machine, so no difference between machines can "
+        "pass for an effect. \"speed\" compares a machine with the first one, and includes noise.");
+    page_gap(document->page);
+    document->style->table(document->page, table);
+}
+
+static char *effect_label(const Results *results, const Comparison *effect)
+{
+    g_autofree char *cell = effect->cell ? cell_name(effect->cell) : NULL;
+    if (!cell && results->workloads->len == 1)
+        return g_strdup_printf("%s vs %s", effect->subject, effect->baseline);
+    return g_strdup_printf("%s vs %s (%s)", effect->subject, effect->baseline,
+                           cell ?: effect->workload);
+}
+
+static void add_effects_by_machine(Document *document, const GPtrArray *headline)
+{
+    const Results *results = document->results;
+    g_autoptr(GPtrArray) header = list_new(g_free);
+    strings_add(header, "effect");
+    FOR_EACH (const MachineResult, machine, results->machines)
+        strings_add_all(header, machine->name, NULL);
+    g_autoptr(TextTable) table = text_table_of_figures(header);
+
+    g_autoptr(GPtrArray) shown = most_notable(headline, MOST_TABLE_ROWS);
+    for (unsigned i = 0; i < headline->len; i++) {
+        if (!g_ptr_array_find(shown, headline->pdata[i], NULL))
+            continue;
+        g_autoptr(GPtrArray) row = list_new(g_free);
+        g_ptr_array_add(row, effect_label(results, headline->pdata[i]));
+        FOR_EACH (const MachineResult, machine, results->machines)
+            strings_add(
+                row, "%s",
+                format_effect(g_array_index(machine->effects, Estimate, i).effect_pct).text);
+        text_table_add(table, row);
+    }
+    document_paragraph(document,
+                       "The next table gives each effect on each machine. One machine has "
+                       "too few rounds for a verdict.");
+    page_gap(document->page);
+    document->style->wide_table(document->page, table);
+}
+
+void document_machines(Document *document)
+{
+    const Results *results = document->results;
+    if (results->machines->len < 2)
+        return;
+    document->style->section(document, "machines", "Machines");
+    add_machine_speeds(document);
+    if (results_headline(results)->len > 0 && results->has_metric)
+        add_effects_by_machine(document, results_headline(results));
+}
+
+static void add_variant(TextTable *table, const Results *results, const VariantResult *variant)
+{
+    const TrialResult *trial = variant->first_good_trial;
+    const BootRecord *boot = trial && trial->boot ? trial->boot : &(BootRecord){0};
+    const StartRecord *start = trial && trial->start ? trial->start : &(StartRecord){0};
+    g_autofree char *good =
+        g_strdup_printf("%d of %d", variant->good_rounds, results->planned_rounds);
+    const ShortText page = format_bytes(start->page_size_kb * KIB);
+    text_table_row(table, variant->record->name, variant->segment_is_on_thp ? "on THP" : page.text,
+                   start->shm_type ?: NO_FIGURE, format_bytes(start->segment_bytes).text,
+                   boot->thp ?: NO_FIGURE, good, NULL);
+}
+
+void document_variants(Document *document)
+{
+    const Results *results = document->results;
+    const GPtrArray *variants = document->variants ?: results->variants;
+    const unsigned shown = MIN(variants->len, MOST_TABLE_ROWS);
+    g_autoptr(TextTable) table = text_table_new("lrlrlr");
+    text_table_row(table, "variant", "page size", "memory", "segment", "THP", "good trials", NULL);
+    for (unsigned index = 0; index < shown; index++)
+        add_variant(table, results, variants->pdata[index]);
+
+    document->style->section(document, "proof", "Variants, as observed");
+    document->style->table(document->page, table);
+    if (shown < results->variants->len)
+        document_paragraph(document, "--format json has the other %u variants.",
+                           results->variants->len - shown);
+    document_paragraph(
+        document, "The segment is PostgreSQL's main block of shared memory; the table gives "
+                  "its page size, its kind of memory and its size. THP is the kernel's mode of "
+                  "transparent huge pages. A good trial finished and proved its configuration.");
+}
+
+void document_sizing(Document *document, const Answer *answer)
+{
+    if (answer->advice->len == 0)
+        return;
+    document->style->section(document, "sizing", "Planning the next campaign");
+    document_list(document, answer->sizing);
+    document_list(document, answer->advice);
+}
+
+void document_rerun(Document *document)
+{
+    document->style->section(document, "rerun", "Repeating this campaign");
+    document_paragraph(document, "Run this command in the results folder:");
+    document->style->block(document->page, document->results->rerun);
 }
 
 char *document_write(const Style *style, const Results *results)
 {
-    Document *document = &(Document){g_string_new(NULL), style};
+    Document *document = &(Document){g_string_new(NULL), style, results, results->cells, NULL};
     g_autofree char *title = g_strjoin(": ", results->campaign->matrix ?: "labrun",
                                        results->campaign->description, NULL);
     style->title(document->page, title);
 
     g_autoptr(Answer) answer = answer_new(results);
-    document_paragraph(document, "%s", answer->summary);
-    document_list(document, NULL, answer->findings);
-    FOR_EACH (const char, note, answer->notes)
-        document_paragraph(document, "%s", note);
-    document_list(document, "Warnings", results->warnings);
-    add_failures(document, results);
-    document_factor_effects(document, results);
-    add_tested(document, results);
-    add_machines(document, results);
-    add_variants(document, results);
-    document_cells(document, results);
-    document_why(document, results);
-    document_list(document, "Sizing a real study", answer->sizing);
+    document_answer(document, answer);
+    document_warnings(document);
+    document_failures(document);
+    document_factor_effects(document);
+    document_tested(document);
+    document_machines(document);
+    document_variants(document);
+    document_cells(document);
+    document_metrics(document);
+    document_sizing(document, answer);
+    document_rerun(document);
     return g_string_free(document->page, false);
 }

@@ -50,11 +50,6 @@ ShortText format_p(double p)
     return p < 0.001 ? (ShortText){"<0.001"} : figure(isfinite(p), "%.3f", p);
 }
 
-ShortText format_tps(double tps)
-{
-    return figure(isfinite(tps), "%.1f", tps);
-}
-
 static ShortText to_digits(double value, int digits)
 {
     const int decimals =

@@ -1,21 +1,34 @@
 #include "report/finding.h"
 
-#include "analysis/levels.h"
 #include "report/figures.h"
-
-static bool is_of_tps(const Comparison *comparison)
-{
-    return streq(comparison->metric->name, METRIC_TPS);
-}
 
 const char *comparison_verdict(const Comparison *comparison)
 {
     const Verdict verdict = comparison->verdict;
-    if (is_of_tps(comparison) || !verdict_is_difference(verdict))
+    if (comparison->metric->is_throughput || !verdict_is_difference(verdict))
         return verdict_name(verdict);
     if (comparison->metric->better == BETTER_NEITHER)
         return verdict == VERDICT_FASTER ? "higher" : "lower";
     return verdict == VERDICT_FASTER ? "better" : "worse";
+}
+
+ShortText verdict_label(const Comparison *comparison)
+{
+    ShortText label;
+    g_snprintf(label.text, sizeof label.text, "%s%s",
+               comparison->reason ? "withheld" : comparison_verdict(comparison),
+               comparison->lost_to_correction ? "*" : "");
+    return label;
+}
+
+char *star_note(const GPtrArray *comparisons)
+{
+    FOR_EACH (const Comparison, comparison, comparisons)
+        if (comparison->lost_to_correction)
+            return g_strdup_printf("* This interval excludes zero, but among %u comparisons that "
+                                   "happens by chance too often to count as a result.",
+                                   comparisons->len);
+    return NULL;
 }
 
 const char *judged_label(const Results *results)
@@ -23,19 +36,11 @@ const char *judged_label(const Results *results)
     return results->metric ? results->metric->label : "each workload's metric";
 }
 
-bool cells_pull_apart(const Results *results, const char *workload)
-{
-    FOR_EACH_VALUE (const Divergence, divergence, results->divergences)
-        if (streq(divergence->worst->workload, workload))
-            return true;
-    return false;
-}
-
-/* " in mean latency"; nothing for tps. */
+/* Returns " in mean latency", say. Throughput needs no name: "faster" implies it. */
 static ShortText in_metric(const Comparison *comparison)
 {
     ShortText words = {""};
-    if (!is_of_tps(comparison))
+    if (!comparison->metric->is_throughput)
         g_snprintf(words.text, sizeof words.text, " in %s", comparison->metric->label);
     return words;
 }
@@ -43,7 +48,7 @@ static ShortText in_metric(const Comparison *comparison)
 static const char *direction(const Comparison *comparison)
 {
     const bool up = comparison->estimate.effect_pct > 0;
-    if (is_of_tps(comparison))
+    if (comparison->metric->is_throughput)
         return up ? "faster" : "slower";
     return up ? "higher" : "lower";
 }
@@ -82,7 +87,7 @@ static char *open_finding(const Comparison *comparison, const char *range)
                                baseline);
     if (estimate->log_ratios.n == 0)
         return g_strdup_printf("no round has good trials of both %s and %s%s", subject, baseline,
-                               is_of_tps(comparison) ? "" : " with this metric");
+                               comparison->metric->is_throughput ? "" : " with this metric");
     if (estimate->log_ratios.n == 1)
         return g_strdup_printf(
             "%s against %s came out at %s%s, but one round cannot tell that from "
@@ -96,8 +101,8 @@ static char *open_finding(const Comparison *comparison, const char *range)
             "%s against %s came out at %s%s, but its %d rounds differ too much to "
             "bound the effect",
             subject, baseline, effect.text, in_metric(comparison).text, estimate->log_ratios.n);
-    return g_strdup_printf("%s against %s is still open, anywhere from %s%s", subject, baseline,
-                           range, in_metric(comparison).text);
+    return g_strdup_printf("%s against %s is inconclusive, and could be anywhere from %s%s",
+                           subject, baseline, range, in_metric(comparison).text);
 }
 
 static char *finding(const Results *results, const Comparison *comparison)
@@ -117,23 +122,18 @@ static char *finding(const Results *results, const Comparison *comparison)
     return g_strdup_printf("%s (%s)", claim, range);
 }
 
-/* ", over both levels of shm", for each other factor that the effect averages. */
-static void append_scope(GString *text, const Results *results, const Comparison *effect)
+/* Appends what a factor effect averages, such as ", averaged over both levels of shm". */
+static void append_scope(GString *text, const Comparison *effect)
 {
-    g_autoptr(GArray) pairings = pairings_of(results, effect);
-    const char *lead = ", over";
-    FOR_EACH (const Pair, other, results->baseline->levels) {
-        g_autoptr(GHashTable) levels = g_hash_table_new(g_str_hash, g_str_equal);
-        FOR_EACH_VALUE (const Pairing, pairing, pairings)
-            g_hash_table_add(
-                levels, (char *)(pairs_get(pairing->variant->record->levels, other->name) ?: ""));
-        const unsigned count = g_hash_table_size(levels);
-        if (count < 2)
-            continue;
+    const char *lead = ", averaged over";
+    FOR_EACH_VALUE (const FactorSize, other, effect->averaged_over) {
         g_string_append_printf(text, "%s %s levels of %s", lead,
-                               count == 2 ? "both" : format_integer(count).text, other->name);
+                               other->levels == 2 ? "both" : format_integer(other->levels).text,
+                               other->factor);
         lead = " and";
     }
+    if (effect->cells_diverge)
+        g_string_append_printf(text, "%s the scales and client counts", lead);
 }
 
 char *comparison_topic(const Results *results, const Comparison *comparison)
@@ -150,9 +150,7 @@ char *finding_sentence(const Results *results, const Comparison *comparison)
     g_autofree char *topic = comparison_topic(results, comparison);
     GString *text = g_string_new(topic);
     if (!comparison->cell)
-        append_scope(text, results, comparison);
-    if (!comparison->cell && cells_pull_apart(results, comparison->workload))
-        g_string_append(text, ", on average");
+        append_scope(text, comparison);
     g_autofree char *found = finding(results, comparison);
     g_string_append_printf(text, ": %s", found);
     if (comparison->fault.text && !comparison->reason)
@@ -164,8 +162,9 @@ char *divergence_sentence(const Divergence *divergence)
 {
     g_autofree char *worst = finding_in_cell(divergence->worst);
     g_autofree char *place = cell_name(divergence->best->cell);
-    return g_strdup_printf("The cells pull apart: %s, but the effect is %s on %s.", worst,
-                           format_effect(divergence->best->estimate.effect_pct).text, place);
+    return g_strdup_printf(
+        "The effect depends on the scale or client count: %s, but the effect is %s on %s.", worst,
+        format_effect(divergence->best->estimate.effect_pct).text, place);
 }
 
 char *interaction_sentence(const Results *results, const Interaction *interaction)
@@ -174,7 +173,7 @@ char *interaction_sentence(const Results *results, const Interaction *interactio
     const bool name_workload = results->workloads->len > 1;
     return g_strdup_printf(
         "The factors %s and %s interact%s%s: %s against %s is %s with %s, but %s with %s. An "
-        "average hides that, so read the cells.",
+        "average hides that, so read the table of each variant's results.",
         effect->factor, interaction->factor, name_workload ? " on " : "",
         name_workload ? effect->workload : "", effect->subject, effect->baseline,
         format_effect(interaction->effects_pct[0]).text, interaction->levels[0],

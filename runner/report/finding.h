@@ -1,17 +1,21 @@
-/* One comparison in words. */
+/* Puts one comparison into words. A "cell" is one workload at one scale and client count. */
 #pragma once
 
 #include "analysis/results.h"
+#include "base/units.h"
 
-/* "faster" and "slower" for tps; else "better" and "worse", or "higher" and "lower". */
+/* "faster" or "slower" for throughput; for other metrics "better", "worse", "higher" or "lower". */
 const char *comparison_verdict(const Comparison *comparison);
-/* "throughput"; words for several, where the workloads differ in their metric. */
+/* The verdict as a table shows it: "withheld", or with a star that `star_note` explains. */
+ShortText verdict_label(const Comparison *comparison);
+/* The footnote for a table of these comparisons, or NULL if no verdict has a star. */
+char *star_note(const GPtrArray *comparisons);
+/* The judged metric's label, such as "throughput", or words that cover several metrics. */
 const char *judged_label(const Results *results);
-bool cells_pull_apart(const Results *results, const char *workload);
 
-/* Its cell; or its factor, with the workload where there are several. */
+/* The comparison's cell, or else its factor, with the workload where there are several. */
 char *comparison_topic(const Results *results, const Comparison *comparison);
-/* For a verdict of faster or slower: "2m is 4.5% faster than 4k". */
+/* A clause for a verdict of faster or slower: "2m is 4.5% faster than 4k". */
 char *finding_claim(const Comparison *comparison);
 /* A clause on a comparison in one cell, which claims no more than its verdict does. */
 char *finding_in_cell(const Comparison *comparison);

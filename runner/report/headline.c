@@ -1,83 +1,37 @@
-#include "report/headline.h"
+/* The opening paragraph of a report: the gravest fault, the conclusion, and what is left open. */
+#include "report/answer.h"
 
 #include <math.h>
 
 #include "base/text.h"
 #include "report/figures.h"
 #include "report/finding.h"
-#include "report/selection.h"
-
-/* How the headline's comparisons came out. */
-typedef struct {
-    unsigned all;
-    unsigned open;
-    unsigned withheld;
-    unsigned with_interval;
-    unsigned with_zero;
-    unsigned differences;
-    const Comparison *largest; /* of the differences, or NULL */
-} Tally;
-
-static Tally tally_of(const GPtrArray *headline)
-{
-    Tally tally = {.all = headline->len};
-    FOR_EACH (const Comparison, effect, headline) {
-        tally.open += effect->verdict == VERDICT_INCONCLUSIVE && !effect->reason;
-        tally.withheld += effect->reason != NULL;
-        tally.with_interval += effect->estimate.log_ratios.n > 1;
-        tally.with_zero += effect->has_zero;
-        if (!verdict_is_difference(effect->verdict))
-            continue;
-        tally.differences++;
-        if (!tally.largest ||
-            fabs(effect->estimate.log_ratios.mean) > fabs(tally.largest->estimate.log_ratios.mean))
-            tally.largest = effect;
-    }
-    return tally;
-}
-
-static const Comparison *gravest_fault(const Results *results)
-{
-    const Comparison *gravest = NULL;
-    const GPtrArray *const families[] = {results->factor_effects, results->comparisons};
-    for (size_t i = 0; i < G_N_ELEMENTS(families); i++)
-        FOR_EACH (const Comparison, comparison, families[i])
-            if (comparison->fault.kind > (gravest ? gravest->fault.kind : FAULT_NONE))
-                gravest = comparison;
-    return gravest;
-}
 
 static void add_fault(GPtrArray *sentences, const Results *results)
 {
-    const Comparison *gravest = gravest_fault(results);
+    const Comparison *gravest = results->overview.gravest_fault;
     if (!gravest)
         return;
     const Fault *fault = &gravest->fault;
     g_autofree char *cell = gravest->cell ? cell_name(gravest->cell) : NULL;
-    const char *lead = fault->kind == FAULT_RATE_MISSED ? "The rate was not held"
-                       : fault->kind == FAULT_CRASHES   ? "The sides differ in crashes"
-                                                        : "The sides differ in failures";
+    const char *lead = fault->kind == FAULT_RATE_MISSED ? "The requested rate was not held"
+                       : fault->kind == FAULT_CRASHES   ? "The variants differ in crashes"
+                                                        : "The variants differ in failures";
     strings_add(sentences, "%s (%s): %s.", lead, cell ?: gravest->factor, fault->text);
     if (fault->hurts_baseline && (fault->hurts_subject || fault->kind != FAULT_RATE_MISSED))
-        strings_add(sentences, "No verdict can favour either.");
+        strings_add(sentences, "No verdict can favour either variant.");
     else
         strings_add(sentences, "No verdict can favour %s.",
                     fault->hurts_subject ? gravest->subject : gravest->baseline);
 }
 
-static void add_divergence(GPtrArray *sentences, const Results *results)
+static void add_divergence(GPtrArray *sentences, const Overview *overview)
 {
-    const Divergence *widest = NULL;
-    FOR_EACH_VALUE (const Divergence, divergence, results->divergences)
-        if (!widest || comparison_gain_pct(divergence->worst) < comparison_gain_pct(widest->worst))
-            widest = divergence;
+    const Divergence *widest = overview->widest_divergence;
     if (widest)
         g_ptr_array_add(sentences, divergence_sentence(widest));
 
-    const Comparison *hidden = NULL;
-    FOR_EACH (const Comparison, cell, results->comparisons)
-        if (cell->coverage == COVERAGE_HIDES_LOSS && (!hidden || is_more_notable(cell, hidden)))
-            hidden = cell;
+    const Comparison *hidden = overview->hidden_loss;
     if (!hidden || (widest && widest->worst->coverage == COVERAGE_HIDES_LOSS))
         return;
     g_autofree char *found = finding_in_cell(hidden);
@@ -85,77 +39,76 @@ static void add_divergence(GPtrArray *sentences, const Results *results)
                 hidden->verdict == VERDICT_SLOWER ? "hide" : "may hide", found);
 }
 
-/* NULL where there are figures to judge. */
-static char *lack_of_figures(const Results *results, const Tally *tally)
+/* Says why nothing can be judged. Returns NULL where there are figures to judge. */
+static char *lack_of_figures(const Results *results, const Overview *overview)
 {
     const char *metric = judged_label(results);
     if (results->good_trials == 0)
-        return g_strdup("No answer: there is no good trial.");
+        return g_strdup("No answer: there is no good trial, which is one that finishes and proves "
+                        "its configuration.");
     if (!results->has_metric)
         return g_strdup_printf("No answer: the figure for %s is not available in these results.",
                                metric);
-    if (tally->all == 0)
+    if (overview->all == 0)
         return g_strdup_printf("There is nothing to compare %s with.", results->baseline->name);
-    if (tally->with_zero > 0 && !tally->largest)
+    if (overview->with_zero > 0 && !overview->largest)
         return g_strdup_printf(
-            "No full answer: the figure for %s is 0 in some trials, which gives no "
-            "ratio. The tables have its means.",
+            "No full answer: the figure for %s is 0 in some trials, so no ratio can be "
+            "taken. The tables below have its means.",
             metric);
-    if (tally->with_interval > 0)
+    if (overview->with_interval > 0)
         return NULL;
     if (results_variant(results, results->baseline->name)->good_rounds == 0)
         return g_strdup_printf("No answer: the baseline, %s, has no good trial.",
                                results->baseline->name);
-    return g_strdup("No answer yet: a comparison needs at least two good rounds.");
+    return g_strdup("No answer yet: a comparison needs at least two good rounds, in which both "
+                    "variants were measured.");
 }
 
-static void add_largest(GPtrArray *sentences, const Results *results, const Tally *tally)
+static void add_largest(GPtrArray *sentences, const Results *results, const Overview *overview)
 {
-    const Comparison *largest = tally->largest;
+    const Comparison *largest = overview->largest;
     g_autofree char *claim = finding_claim(largest);
     g_autofree char *place = largest->cell ? cell_name(largest->cell) : g_strdup(largest->workload);
     const bool say_where = largest->cell || results->workloads->len > 1;
     g_autofree char *lead =
-        !largest->factor ? g_strdup(tally->differences > 1 ? "The largest difference: " : "")
-        : tally->differences > 1
+        !largest->factor ? g_strdup(overview->differences > 1 ? "The largest difference: " : "")
+        : overview->differences > 1
             ? g_strdup_printf("The largest difference is in %s: ", largest->factor)
             : g_strdup_printf("The factor %s matters: ", largest->factor);
     strings_add(sentences, "%s%s%s%s.", lead, claim, say_where ? " on " : "",
                 say_where ? place : "");
     if (results->interactions->len > 0)
-        strings_add(sentences, "That is an average, and the factors interact.");
-    else if (largest->factor && cells_pull_apart(results, largest->workload))
-        strings_add(sentences, "That is an average over the cells.");
+        strings_add(sentences, "That figure is an average, and the factors interact.");
+    else if (largest->factor && largest->cells_diverge)
+        strings_add(sentences, "That figure is an average over the scales and client counts.");
 }
 
-static void add_conclusion(GPtrArray *sentences, const Results *results, const Tally *tally)
+static void add_conclusion(GPtrArray *sentences, const Results *results, const Overview *overview)
 {
     const char *metric = judged_label(results);
     const double margin_pct = results->campaign->margin_pct;
-    bool cell_differs = results->divergences->len > 0;
-    FOR_EACH (const Comparison, cell, results->comparisons)
-        cell_differs |= cell->coverage == COVERAGE_HIDES_LOSS;
 
-    if (tally->largest)
-        add_largest(sentences, results, tally);
-    else if (tally->withheld > 0 && tally->withheld + tally->open == tally->all)
+    if (overview->largest)
+        add_largest(sentences, results, overview);
+    else if (overview->withheld > 0 && overview->withheld + overview->open == overview->all)
         return;
     else if (results->interactions->len > 0)
         strings_add(
             sentences,
             "No level wins on average, but there are differences in %s: the factors interact.",
             metric);
-    else if (cell_differs)
+    else if (overview->widest_divergence || overview->hidden_loss)
         strings_add(sentences, "No level wins on average.");
-    else if (tally->open == tally->all)
+    else if (overview->open == overview->all)
         strings_add(
             sentences,
             "No answer yet: this campaign can neither show a difference in %s nor rule one out.",
             metric);
-    else if (tally->open + tally->withheld > 0)
+    else if (overview->open + overview->withheld > 0)
         strings_add(sentences,
-                    "A partial answer: the effects on %s that are settled lie within %g%%.", metric,
-                    margin_pct);
+                    "A partial answer: every effect on %s that has a verdict is within %g%%.",
+                    metric, margin_pct);
     else
         strings_add(sentences, "No difference in %s that matters: every effect is within %g%%.",
                     metric, margin_pct);
@@ -166,7 +119,7 @@ static void add_best(GPtrArray *sentences, const Results *results, const Best *b
     g_autofree char *lead = results->workloads->len > 1
                                 ? g_strdup_printf("On %s, the", best->workload)
                                 : g_strdup("The");
-    const char *scope = cells_pull_apart(results, best->workload) ? " on average" : "";
+    const char *scope = best->cells_diverge ? " on average" : "";
     const char *name = best->variant->record->name;
     if (best->rival)
         strings_add(sentences, "%s best variant%s seems to be %s, but it is not shown to beat %s.",
@@ -179,60 +132,59 @@ static void add_caveats(GPtrArray *sentences, const Results *results)
 {
     FOR_EACH (const Comparison, effect, results_headline(results)) {
         if (effect->on_worst_machine) {
-            strings_add(sentences, "The machines disagree on %s against %s, which is %s on one.",
+            strings_add(sentences,
+                        "The machines disagree on %s against %s, which is %s on one of them.",
                         effect->subject, effect->baseline,
                         format_effect(effect->on_worst_machine->effect_pct).text);
             break;
         }
     }
-    int crashes = 0;
-    FOR_EACH (const VariantResult, variant, results->variants)
-        crashes += variant->attempts.crashed;
-    if (crashes > 0 && !gravest_fault(results))
+    const int crashes = results->overview.crashes;
+    if (crashes > 0 && !results->overview.gravest_fault)
         strings_add(sentences, "%s crashed, about as often with each variant.",
                     format_count(crashes, "attempt").text);
 }
 
-static void add_outlook(GPtrArray *sentences, const Results *results, const Tally *tally)
+static void add_outlook(GPtrArray *sentences, const Results *results, const Overview *overview)
 {
-    if (tally->withheld > 0 && tally->withheld < tally->all)
-        strings_add(sentences, "%u of %u verdicts %s withheld.", tally->withheld, tally->all,
-                    tally->withheld == 1 ? "is" : "are");
-    if (tally->open > 0 && tally->open < tally->all)
-        strings_add(sentences, "%u of %u comparisons %s still open.", tally->open, tally->all,
-                    tally->open == 1 ? "is" : "are");
+    if (overview->withheld > 0 && overview->withheld < overview->all)
+        strings_add(sentences, "%u of %u verdicts %s withheld.", overview->withheld, overview->all,
+                    overview->withheld == 1 ? "is" : "are");
+    if (overview->open > 0 && overview->open < overview->all)
+        strings_add(sentences, "%u of %u comparisons %s inconclusive.", overview->open,
+                    overview->all, overview->open == 1 ? "is" : "are");
 
     const Sizing *sizing = &results->sizing;
     if (!sizing->rounds_are_estimated || !isfinite(sizing->seconds))
         return;
     const Comparison *easiest = sizing->open->pdata[0];
     if (easiest->rounds_needed == sizing->rounds)
-        strings_add(sentences, "To know would take about %d rounds (%s).", sizing->rounds,
+        strings_add(sentences, "A verdict would take about %d rounds (%s).", sizing->rounds,
                     format_hours(sizing->seconds).text);
     else
         strings_add(sentences,
-                    "To settle the easiest would take about %d rounds (%s), and the hardest about "
-                    "%d (%s).",
-                    easiest->rounds_needed,
-                    format_hours(easiest->rounds_needed * sizing->round_seconds).text,
+                    "To settle the easiest comparison would take about %d rounds (%s), and the "
+                    "hardest about "
+                    "%d rounds (%s).",
+                    easiest->rounds_needed, format_hours(easiest->seconds_needed).text,
                     sizing->rounds, format_hours(sizing->seconds).text);
 }
 
 char *headline_text(const Results *results)
 {
-    const Tally tally = tally_of(results_headline(results));
+    const Overview *overview = &results->overview;
     g_autoptr(GPtrArray) sentences = list_new(g_free);
     add_fault(sentences, results);
-    char *lack = lack_of_figures(results, &tally);
+    char *lack = lack_of_figures(results, overview);
     if (lack) {
         g_ptr_array_add(sentences, lack);
         return strings_join(sentences, " ");
     }
-    add_divergence(sentences, results);
-    add_conclusion(sentences, results, &tally);
+    add_divergence(sentences, overview);
+    add_conclusion(sentences, results, overview);
     FOR_EACH_VALUE (const Best, best, results->best)
         add_best(sentences, results, best);
     add_caveats(sentences, results);
-    add_outlook(sentences, results, &tally);
+    add_outlook(sentences, results, overview);
     return strings_join(sentences, " ");
 }

@@ -1,6 +1,6 @@
+/* The report as JSON. Its keys are released: add keys, but never change what one means. */
 #include "report/report.h"
 
-#include "analysis/reason.h"
 #include "analysis/tested.h"
 #include "base/text.h"
 #include "report/answer.h"
@@ -89,7 +89,7 @@ static json_t *measurements_json(const TrialResult *trial)
                 json_figure(measurement_figure(trial, measurement, metric->name)));
 
         json_t *object = cell_json(measurement->workload, measurement->scale, measurement->clients);
-        set(object, "tps", json_figure(measurement_figure(trial, measurement, "tps")));
+        set(object, "tps", json_figure(measurement_figure(trial, measurement, METRIC_TPS)));
         set(object, "metrics", metrics);
         set(object, "segment_pct_by_node", placement_json(measurement->placement));
         set(object, "log", json_text(measurement->log));
@@ -115,7 +115,6 @@ static json_t *checks_json(const TrialResult *trial)
 static json_t *trial_json(const TrialResult *trial)
 {
     const TrialRecord *record = trial->record;
-    g_autofree char *reason = reason_for_report(record);
     json_t *phases = json_object();
     FOR_EACH (const Metric, phase, record->phases)
         set(phases, phase->name, json_figure(phase->value));
@@ -125,7 +124,7 @@ static json_t *trial_json(const TrialResult *trial)
     set(object, "round", json_integer(record->round));
     set(object, "attempt", json_integer(record->attempt));
     set(object, "status", json_text(trial_status_name(record->status)));
-    set(object, "reason", json_text(reason));
+    set(object, "reason", json_text(trial->reason));
     set(object, "cause",
         json_text(record->cause == CAUSE_NONE ? NULL : failure_cause_name(record->cause)));
     set(object, "boot_id", json_text(trial->boot ? trial->boot->boot_id : NULL));
@@ -145,45 +144,36 @@ static json_t *trial_json(const TrialResult *trial)
     return object;
 }
 
-static json_t *means_json(const Results *results, const VariantRecord *variant, const Cell *cell)
+static json_t *variant_cell_json(const VariantResult *variant, const Cell *cell)
 {
-    json_t *object = json_object();
-    for (const MetricKind *kind = metric_kinds; kind->name; kind++) {
-        g_auto(Summary) summary = results_summarize(results, variant, cell, kind->name);
-        set(object, kind->name, json_figure(summary.mean));
-    }
+    json_t *means = json_object();
+    for (const MetricKind *kind = metric_kinds; kind->name; kind++)
+        set(means, kind->name, json_figure(variant_summary(variant, cell, kind)->mean));
+
+    const Summary *summary = variant_summary(variant, cell, cell->metric);
+    const TransactionCounts *counts = variant_transactions(variant, cell);
+    json_t *object = cell_json(cell->workload, cell->scale, cell->clients);
+    set(object, "n", json_integer(summary->n));
+    set(object, "metric", json_text(cell->metric->name));
+    set(object, "mean", json_figure(summary->mean));
+    set(object, "geometric_mean", json_figure(summary->geometric_mean));
+    json_object_set(object, "mean_tps", json_object_get(means, METRIC_TPS));
+    set(object, "metrics", means);
+    set(object, "spread_pct", json_figure(summary->spread_pct));
+    set(object, "held_rate",
+        cell->rate > 0 && counts->pace.runs > 0 ? json_boolean(!counts->misses_rate) : json_null());
     return object;
 }
 
 static json_t *variant_json(const Results *results, const VariantResult *variant)
 {
-    json_t *levels = json_object();
-    FOR_EACH (const Pair, level, variant->record->levels)
-        set(levels, level->name, json_text(level->value));
-
     json_t *cells = json_array();
-    FOR_EACH_VALUE (const Summary, summary, variant->summaries) {
-        const Cell *cell = summary->cell;
-        json_t *item = cell_json(cell->workload, cell->scale, cell->clients);
-        set(item, "n", json_integer(summary->n));
-        g_auto(Summary) tps = results_summarize(results, variant->record, cell, METRIC_TPS);
-        set(item, "metric", json_text(cell->metric->name));
-        set(item, "mean", json_figure(summary->mean));
-        set(item, "geometric_mean", json_figure(summary->geometric_mean));
-        set(item, "mean_tps", json_figure(tps.mean));
-        set(item, "metrics", means_json(results, variant->record, cell));
-        set(item, "spread_pct", json_figure(summary->spread_pct));
-        const TransactionCounts *counts =
-            &g_array_index(variant->transactions, TransactionCounts, cell->place);
-        set(item, "held_rate",
-            cell->rate > 0 && counts->pace.runs > 0 ? json_boolean(!counts->misses_rate)
-                                                    : json_null());
-        json_array_append_new(cells, item);
-    }
+    FOR_EACH (const Cell, cell, results->cells)
+        json_array_append_new(cells, variant_cell_json(variant, cell));
 
     json_t *object = json_object();
     set(object, "name", json_text(variant->record->name));
-    set(object, "levels", levels);
+    set(object, "levels", pairs_json(variant->record->levels));
     set(object, "cmdline", json_text(variant->record->cmdline));
     set(object, "image", json_text(variant->record->system));
     set(object, "image_sha256", json_text(variant->record->system_sha256));
@@ -281,7 +271,7 @@ static json_t *best_json(const Results *results)
     return array;
 }
 
-static json_t *fleet_member_json(const MachineResult *machine)
+static json_t *machine_result_json(const MachineResult *machine)
 {
     json_t *rounds = json_array();
     FOR_EACH_VALUE (const int, round, machine->rounds)
@@ -306,7 +296,7 @@ static json_t *shard_json(Shard shard)
 
 json_t *report_json(const Results *results)
 {
-    g_autoptr(Answer) answer = answer_new(results);
+    g_autofree char *answer = headline_text(results);
     json_t *interactions = json_array();
     FOR_EACH (const Interaction, interaction, results->interactions)
         json_array_append_new(interactions, interaction_json(interaction));
@@ -315,7 +305,7 @@ json_t *report_json(const Results *results)
         json_array_append_new(variants, variant_json(results, variant));
     json_t *machines = json_array();
     FOR_EACH (const MachineResult, machine, results->machines)
-        json_array_append_new(machines, fleet_member_json(machine));
+        json_array_append_new(machines, machine_result_json(machine));
     json_t *trials = json_array();
     FOR_EACH (const TrialResult, trial, results->trials)
         json_array_append_new(trials, trial_json(trial));
@@ -339,7 +329,7 @@ json_t *report_json(const Results *results)
     set(document, "good_trials", json_integer(results->good_trials));
     set(document, "round_seconds", json_figure(results->sizing.round_seconds));
     set(document, "metric", json_text(results->metric ? results->metric->name : NULL));
-    set(document, "answer", json_text(answer->summary));
+    set(document, "answer", json_text(answer));
     set(document, "warnings", json_texts(results->warnings));
     set(document, "tested", tested_json(results->tested));
     set(document, "workloads", workloads_json(campaign));
@@ -353,4 +343,10 @@ json_t *report_json(const Results *results)
     set(document, "machines", machines);
     set(document, "trials", trials);
     return document;
+}
+
+char *report_json_text(const Results *results)
+{
+    g_autoptr(json_t) document = report_json(results);
+    return json_format(document);
 }

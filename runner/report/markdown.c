@@ -1,4 +1,4 @@
-/* GitHub's flavour of Markdown, for its tables. */
+/* The report as Markdown, in GitHub's dialect because that has tables. */
 #include "report/report.h"
 
 #include "report/document.h"
@@ -10,7 +10,7 @@ static bool is_markup(const char *text, const char *at)
     return strchr("\\`*[]|~#$", *at);
 }
 
-/* Would it start a list, a rule or an underline, at the start of a line? */
+/* Whether the character would start a list, a rule or an underline at the start of a line. */
 static bool starts_block(const char *text, const char *at)
 {
     if (at == text)
@@ -51,9 +51,14 @@ static void add_title(GString *page, const char *text)
     add_apart(page, "# ", text);
 }
 
-static void add_heading(GString *page, const char *text)
+static void add_section(Document *document, G_GNUC_UNUSED const char *id, const char *title)
 {
-    add_apart(page, "## ", text);
+    add_apart(document->page, "## ", title);
+}
+
+static void add_part(Document *document, const char *title)
+{
+    document_paragraph(document, "%s:", title);
 }
 
 static void add_paragraph(GString *page, const char *text)
@@ -61,26 +66,27 @@ static void add_paragraph(GString *page, const char *text)
     add_apart(page, "", text);
 }
 
-static void add_bullet(GString *page, const char *text)
+static void add_list(GString *page, const GPtrArray *items)
 {
-    add_line(page, "- ", text);
+    page_gap(page);
+    FOR_EACH (const char, item, items)
+        add_line(page, "- ", item);
 }
 
-static void add_fact(GString *page, const char *label, const char *value)
+static void add_facts(GString *page, const GPtrArray *facts)
 {
-    g_autofree char *text = g_strconcat(label, ": ", value, NULL);
-    add_bullet(page, text);
+    FOR_EACH (const Fact, fact, facts) {
+        const GPtrArray *lines = fact->lines;
+        g_autofree char *text =
+            g_strconcat(fact->label, ": ", lines->len == 1 ? lines->pdata[0] : "", NULL);
+        add_line(page, "- ", text);
+        if (lines->len > 1)
+            FOR_EACH (const char, line, lines)
+                add_line(page, "  - ", line);
+    }
 }
 
-static void add_facts(GString *page, const char *label, const GPtrArray *lines)
-{
-    add_fact(page, label, lines->len == 1 ? lines->pdata[0] : "");
-    if (lines->len > 1)
-        FOR_EACH (const char, line, lines)
-            add_line(page, "  - ", line);
-}
-
-/* Indented rather than fenced: no line can end it early. */
+/* A block is indented rather than fenced, so that no line in it can end it early. */
 static void add_block(GString *page, const char *lines)
 {
     g_auto(GStrv) split = g_strsplit(lines, "\n", -1);
@@ -114,10 +120,11 @@ char *report_markdown(const Results *results)
 {
     static const Style style = {
         .title = add_title,
-        .heading = add_heading,
+        .section = add_section,
+        .part = add_part,
+        .summary = add_paragraph,
         .paragraph = add_paragraph,
-        .bullet = add_bullet,
-        .fact = add_fact,
+        .list = add_list,
         .facts = add_facts,
         .block = add_block,
         .table = add_table,

@@ -26,7 +26,7 @@ char *page_printable(const char *text)
     return g_strchomp(valid);
 }
 
-/* Where to end a line that has `room` columns: after a word, or else in one that is too long. */
+/* Finds the end of a line of `room` columns: after a word, or inside a word that is too long. */
 static const char *line_end(const char *text, int room)
 {
     const char *word_end = NULL;
@@ -102,7 +102,16 @@ TextTable *text_table_new(const char *alignments)
 {
     TextTable *table = g_new(TextTable, 1);
     const size_t columns = strlen(alignments);
-    *table = (TextTable){alignments, columns, g_new0(int, columns), list_new(g_strfreev)};
+    *table = (TextTable){g_strdup(alignments), columns, g_new0(int, columns), list_new(g_strfreev)};
+    return table;
+}
+
+TextTable *text_table_of_figures(const GPtrArray *header)
+{
+    g_autofree char *alignments = g_strnfill(header->len, 'r');
+    alignments[0] = 'l';
+    TextTable *table = text_table_new(alignments);
+    text_table_add(table, header);
     return table;
 }
 
@@ -129,6 +138,7 @@ void text_table_row(TextTable *table, ...)
 
 void text_table_free(TextTable *table)
 {
+    g_free(table->alignments);
     g_free(table->widths);
     g_ptr_array_unref(table->rows);
     g_free(table);
@@ -161,12 +171,12 @@ void page_table(GString *page, const TextTable *table)
     }
 }
 
-/* The first column, then those from `from` up to `to`. */
-static void add_columns(GString *page, const TextTable *table, size_t from, size_t to)
+/* Copies the first column, and the columns from `from` up to `to`. */
+static TextTable *copy_columns(const TextTable *table, size_t from, size_t to)
 {
     g_autofree char *alignments =
         g_strdup_printf("%c%.*s", table->alignments[0], (int)(to - from), table->alignments + from);
-    g_autoptr(TextTable) part = text_table_new(alignments);
+    TextTable *part = text_table_new(alignments);
     for (unsigned index = 0; index < table->rows->len; index++) {
         char *const *row = table->rows->pdata[index];
         g_autoptr(GPtrArray) cells = g_ptr_array_new();
@@ -175,7 +185,18 @@ static void add_columns(GString *page, const TextTable *table, size_t from, size
             g_ptr_array_add(cells, row[column]);
         text_table_add(part, cells);
     }
-    page_table(page, part);
+    return part;
+}
+
+GPtrArray *text_table_split(const TextTable *table, size_t most)
+{
+    const size_t columns = table->columns - 1;
+    const size_t count = (columns + most - 1) / most;
+    GPtrArray *parts = list_new(text_table_free);
+    for (size_t part = 0; part < count; part++)
+        g_ptr_array_add(parts, copy_columns(table, 1 + part * columns / count,
+                                            1 + (part + 1) * columns / count));
+    return parts;
 }
 
 void page_wide_table(GString *page, const TextTable *table)
@@ -184,12 +205,10 @@ void page_wide_table(GString *page, const TextTable *table)
     for (size_t column = 1; column < table->columns; column++)
         widest = MAX(widest, table->widths[column]);
     const int room = PAGE_WIDTH - (int)strlen(TABLE_INDENT) - table->widths[0];
-    const size_t fitting = MAX(room / (COLUMN_GAP + widest), 1);
-    const size_t count = table->columns - 1;
-    const size_t parts = (count + fitting - 1) / fitting;
-    for (size_t part = 0; part < parts; part++) {
-        if (part > 0)
+    g_autoptr(GPtrArray) parts = text_table_split(table, MAX(room / (COLUMN_GAP + widest), 1));
+    FOR_EACH (const TextTable, part, parts) {
+        if (part != parts->pdata[0])
             page_gap(page);
-        add_columns(page, table, 1 + part * count / parts, 1 + (part + 1) * count / parts);
+        page_table(page, part);
     }
 }

@@ -1,35 +1,48 @@
+/* The report as plain text, for a terminal or a mailing list. */
 #include "report/report.h"
 
 #include "report/document.h"
 
-/* The text under a heading starts right below its rule. */
-static void add_paragraph(GString *page, const char *text)
+/* Leaves an empty line, except right below a heading's rule. */
+static void add_gap(GString *page)
 {
     if (!g_str_has_suffix(page->str, "---\n"))
         page_gap(page);
+}
+
+static void add_paragraph(GString *page, const char *text)
+{
+    add_gap(page);
     page_line(page, "", "%s", text);
 }
 
-static void add_bullet(GString *page, const char *text)
+static void add_section(Document *document, G_GNUC_UNUSED const char *id, const char *title)
 {
-    page_line(page, "  * ", "%s", text);
+    page_heading(document->page, title);
 }
 
-static void add_fact(GString *page, const char *label, const char *value)
+static void add_part(Document *document, const char *title)
 {
-    g_autofree char *lead = g_strdup_printf("  %-10s  ", label);
-    page_line(page, lead, "%s", value);
+    document_paragraph(document, "%s:", title);
 }
 
-static void add_facts(GString *page, const char *label, const GPtrArray *lines)
+static void add_list(GString *page, const GPtrArray *items)
 {
-    if (lines->len == 1) {
-        add_fact(page, label, lines->pdata[0]);
-        return;
-    }
-    for (unsigned index = 0; index < lines->len; index++) {
-        g_autofree char *lead = g_strdup_printf("  %-10s  * ", index == 0 ? label : "");
-        page_line(page, lead, "%s", (const char *)lines->pdata[index]);
+    add_gap(page);
+    FOR_EACH (const char, item, items)
+        page_line(page, "  * ", "%s", item);
+}
+
+static void add_facts(GString *page, const GPtrArray *facts)
+{
+    FOR_EACH (const Fact, fact, facts) {
+        const char *label = fact->label;
+        FOR_EACH (const char, line, fact->lines) {
+            g_autofree char *lead =
+                g_strdup_printf("  %-10s  %s", label, fact->lines->len > 1 ? "* " : "");
+            page_line(page, lead, "%s", line);
+            label = "";
+        }
     }
 }
 
@@ -42,10 +55,11 @@ char *report_text(const Results *results)
 {
     static const Style style = {
         .title = add_paragraph,
-        .heading = page_heading,
+        .section = add_section,
+        .part = add_part,
+        .summary = add_paragraph,
         .paragraph = add_paragraph,
-        .bullet = add_bullet,
-        .fact = add_fact,
+        .list = add_list,
         .facts = add_facts,
         .block = add_block,
         .table = page_table,

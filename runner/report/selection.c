@@ -1,31 +1,10 @@
 #include "report/selection.h"
 
-#include <math.h>
-
-static int rank_of(const Comparison *comparison)
-{
-    if (comparison->fault.kind != FAULT_NONE)
-        return 2 + (int)comparison->fault.kind;
-    if (verdict_is_difference(comparison->verdict))
-        return 2;
-    return comparison->verdict == VERDICT_INCONCLUSIVE;
-}
-
-static double size_of(const Comparison *comparison)
-{
-    return fmax(fabs(comparison->estimate.log_ratios.mean), 0);
-}
-
-bool is_more_notable(const Comparison *a, const Comparison *b)
-{
-    return rank_of(a) != rank_of(b) ? rank_of(a) > rank_of(b) : size_of(a) > size_of(b);
-}
-
 static int by_notability(const void *a, const void *b)
 {
     const Comparison *first = *(Comparison *const *)a;
     const Comparison *second = *(Comparison *const *)b;
-    return is_more_notable(second, first) - is_more_notable(first, second);
+    return (first->rank > second->rank) - (first->rank < second->rank);
 }
 
 static GHashTable *choose(const GPtrArray *comparisons, unsigned limit)

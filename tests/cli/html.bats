@@ -123,7 +123,7 @@ assert_self_contained() {
 		WHERE workload = 'write' AND measurements.start <= 12"
 	write_report
 	[ "$(stat --format %s report.html)" -lt 2000000 ]
-	grep -q 'draws only 26 of the 64 cells' report.html
+	grep -q 'draws only 26 of the 64 combinations of workload, scale and clients' report.html
 }
 
 @test "the HTML report has no NaN after one round, equal values, zeros or no good trial" {

@@ -172,7 +172,7 @@ TEST(judging, failing_transactions_win_nothing)
 {
     g_autoptr(CampaignRecord) campaign = campaign_of((Side){100, 10, 0}, (Side){300, 2, 0.25});
     g_auto(Outcome) outcome = outcome_of(campaign, NULL);
-    g_assert_true(g_str_has_prefix(outcome.answer->summary, "The sides differ in failures"));
+    g_assert_true(g_str_has_prefix(outcome.answer->summary, "The variants differ in failures"));
     assert_lacks(outcome.answer->summary, "faster");
     assert_lacks(outcome.answer->summary, "best");
     g_assert_cmpint(outcome.effect->verdict, ==, VERDICT_INCONCLUSIVE);
@@ -191,7 +191,7 @@ TEST(judging, only_slower_stands_against_a_failing_variant)
 {
     g_autoptr(CampaignRecord) campaign = campaign_of((Side){100, 10, 0}, (Side){50, 10, 0.25});
     g_auto(Outcome) outcome = outcome_of(campaign, NULL);
-    g_assert_true(g_str_has_prefix(outcome.answer->summary, "The sides differ in failures"));
+    g_assert_true(g_str_has_prefix(outcome.answer->summary, "The variants differ in failures"));
     g_assert_null(outcome.effect->reason);
     g_assert_cmpint(outcome.gate, ==, GATE_SLOWER);
     g_auto(Outcome) reversed = outcome_of(campaign, NEW);
@@ -234,7 +234,8 @@ TEST(judging, a_retry_does_not_undo_a_crash)
         g_assert_cmpint(outcome.gate, ==, cases[i].gate);
         g_assert_cmpint(outcome.effect->verdict, ==,
                         passes ? VERDICT_EQUIVALENT : VERDICT_INCONCLUSIVE);
-        g_assert_cmpint(g_str_has_prefix(outcome.answer->summary, "The sides differ"), ==, !passes);
+        g_assert_cmpint(g_str_has_prefix(outcome.answer->summary, "The variants differ"), ==,
+                        !passes);
     }
 }
 
@@ -280,7 +281,8 @@ TEST(judging, a_gain_does_not_pay_for_a_loss)
         campaign_with_odd_cell(1, 2.5, (const double[]){0.99, 0.7, 0.97, 0.68});
     g_auto(Outcome) outcome = outcome_of(campaign, NULL);
     g_assert_cmpint(outcome.effect->verdict, ==, VERDICT_FASTER);
-    g_assert_true(g_str_has_prefix(outcome.answer->summary, "The cells pull apart"));
+    g_assert_true(g_str_has_prefix(outcome.answer->summary,
+                                   "The effect depends on the scale or client count"));
     g_assert_cmpint(outcome.gate, ==, GATE_NOT_RULED_OUT);
     g_autofree char *advice = strings_join(outcome.answer->sizing, "\n");
     assert_has(advice, "read, scale 10, 64 clients: " NEW " against " OLD " needs about");

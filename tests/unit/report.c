@@ -107,7 +107,7 @@ TEST(report, fits_80_columns_whatever_the_names)
     }
 }
 
-TEST(report, why_has_every_variant_and_says_what_is_missing)
+TEST(report, other_metrics_have_every_variant_and_say_what_is_missing)
 {
     g_autoptr(CampaignRecord) campaign = sample_campaign(1, NULL);
     for (int i = 0; i < 20; i++) {
@@ -118,13 +118,13 @@ TEST(report, why_has_every_variant_and_says_what_is_missing)
             metrics_add(sample_first_measurement(trial)->metrics, METRIC_PAGE_TABLES, 7000 + i);
     }
     g_autofree char *text = text_of(campaign);
-    const char *why = strstr(text, "\nWhy\n");
+    const char *why = strstr(text, "\nOther metrics\n");
     for (int i = 0; i < 20; i++)
         assert_has(why, i == 7 ? "  -  " : format_integer(7000 + i).text);
-    g_assert_true(g_regex_match_simple("not available .*TLB\\s+misses", why, G_REGEX_DOTALL, 0));
+    g_assert_true(g_regex_match_simple("Not available: .*TLB\\s+misses", why, G_REGEX_DOTALL, 0));
 }
 
-TEST(report, why_marks_a_mean_that_some_trials_lack)
+TEST(report, other_metrics_mark_a_mean_that_some_trials_lack)
 {
     g_autoptr(CampaignRecord) campaign = sample_campaign(2, "4k/mmap", NULL);
     sample_trial(campaign, "4k/mmap", 1, 100);
@@ -191,7 +191,7 @@ TEST(report, the_answer_does_not_average_a_gain_and_a_loss_away)
     assert_has(winning, "faster than 4k. ");
     assert_has(winning, "slower than 4k/mmap on read, scale 10, 4 clients");
     g_autofree char *plain = summary_with_shares(1.2, 1.1);
-    g_assert_null(strstr(plain, "cells"));
+    g_assert_null(strstr(plain, "client count"));
 }
 
 TEST(report, figures_read_well)

@@ -94,7 +94,7 @@ TEST(verdicts, say_where_factors_interact)
     const double *gain = RATIOS(1.1, 1.102, 1.098, 1.1);
     g_autofree char *alike = answer_of(crossed_campaign(gain, RATIOS(1.1, 1.1, 1.1, 1.1)), NULL);
     g_assert_true(g_str_has_prefix(alike, "The factor pages matters: 2m is 10.0% faster than 4k."));
-    assert_has(alike, "pages, over both levels of shm: ");
+    assert_has(alike, "pages, averaged over both levels of shm: ");
     g_assert_null(strstr(alike, "interact"));
 
     const double *loss = RATIOS(0.91, 0.908, 0.909, 0.91);

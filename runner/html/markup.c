@@ -1,8 +1,6 @@
-#include "html/svg.h"
+#include "html/markup.h"
 
 #include <math.h>
-
-#include "html/html_markup.h"
 
 /* Paths cannot be given in percent, so they lie on a grid that is stretched over the box. */
 #define GRID 500
@@ -19,6 +17,17 @@ static const char *const MARKERS[SVG_STYLES] = {
     "M0 5.2l5-9h-10z",                   /* triangle on its tip */
     "M-2-5h4v3h3v4h-3v3h-4v-3h-3v-4h3z", /* cross */
 };
+
+void markup(GString *page, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    g_autofree char *escaped = g_markup_vprintf_escaped(format, values);
+    va_end(values);
+    /* Consoles and file names can hold any bytes. */
+    g_autofree char *valid = g_utf8_make_valid(escaped, -1);
+    g_string_append(page, valid);
+}
 
 GArray *spots_new(void)
 {

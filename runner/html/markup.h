@@ -1,10 +1,20 @@
 /*
- * Shapes in a box that stretches with the page, while text, strokes and markers keep their size.
- * Positions are shares of the box, from (0, 0) at its lower left to (1, 1). Classes are html.css's.
+ * Writes HTML and SVG. All text reaches the page through `markup`, which escapes it.
+ *
+ * An SVG drawing is a box that stretches with the page, while text, strokes and markers keep their
+ * size. Positions are shares of the box, from (0, 0) at its lower left to (1, 1). The classes are
+ * defined in html.css.
  */
 #pragma once
 
 #include "base/lab.h"
+
+/*
+ * Appends markup. `format` is trusted, and the values that it converts are escaped, so they are
+ * safe in an element or a quoted attribute. GLib, which does the work, garbles a precision given as
+ * `.*`.
+ */
+void markup(GString *page, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Each style has its own colour and its own marker. The first is the baseline's. */
 #define SVG_STYLES 6
@@ -26,14 +36,14 @@ void svg_style(GString *page, int style);
 void svg_style_end(GString *page);
 
 void svg_line(GString *page, const char *class, Spot from, Spot to);
-/* It stands on the lower edge. */
+/* Draws a box that stands on the lower edge. */
 void svg_box(GString *page, const char *class, double left, double right, double top);
 void svg_text(GString *page, const char *class, Spot at, const char *text);
 void svg_marker(GString *page, int style, Spot at);
-/* A marker on its own, to stand in a line of text. */
+/* Draws a marker on its own, as the key beside a name in a line of text. */
 void svg_key(GString *page, int style);
 
-/* These two leave out what no eye could tell apart, so their size is bounded. */
+/* Dots and curves leave out spots that no eye could tell apart, which bounds their size. */
 void svg_dots(GString *page, const GArray *spots);
-/* The spots go from left to right. */
+/* A curve's spots must go from left to right. */
 void svg_curve(GString *page, const char *class, const GArray *spots);
