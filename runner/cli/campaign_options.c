@@ -1,92 +1,109 @@
 #include "cli/campaign_options.h"
 
-#include "base/message.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "base/wait.h"
-#include "plan/estimate.h"
+#include "target/kinds.h"
 
 #define MOST_RETRIES 10
 
-bool campaign_options_read(CampaignOptions *campaign_options, GError **error)
+/* What the user gave for the option that selects one kind of target. */
+typedef struct {
+    const TargetKind *kind;
+    gboolean is_given; /* the value of an option that takes no hosts */
+    GStrv hosts;
+} KindOption;
+
+static void kind_option_free(KindOption *option)
+{
+    g_strfreev(option->hosts);
+    g_free(option);
+}
+
+static void add_kind_entry(GArray *entries, GPtrArray *kind_options, const TargetKind *kind)
+{
+    KindOption *option = g_new(KindOption, 1);
+    *option = (KindOption){.kind = kind};
+    g_ptr_array_add(kind_options, option);
+
+    GOptionEntry entry = {.long_name = kind->option, .description = kind->option_help};
+    if (kind->takes_hosts) {
+        entry.arg = G_OPTION_ARG_FILENAME_ARRAY;
+        entry.arg_data = &option->hosts;
+        entry.arg_description = "NAME";
+    } else {
+        entry.arg = G_OPTION_ARG_NONE;
+        entry.arg_data = &option->is_given;
+    }
+    g_array_append_val(entries, entry);
+}
+
+GOptionEntry *experiment_options_entries(ExperimentOptions *options, bool offers_hosts,
+                                         const GOptionEntry *own)
+{
+    /* Text is declared as a file name, which GLib passes on unchanged in every locale. */
+    const GOptionArg text = G_OPTION_ARG_FILENAME;
+    const GOptionArg texts = G_OPTION_ARG_FILENAME_ARRAY;
+    const GOptionArg flag = G_OPTION_ARG_NONE;
+    Experiment *experiment = &options->experiment;
+    const GOptionEntry shared[] = {
+        {"matrix", 0, 0, text, &experiment->matrix, "the experiment, or a results folder to rerun",
+         "NAME|FILE|DIR"},
+        {"quick", 0, 0, flag, &experiment->quick, "apply the matrix's `quick` section", NULL},
+        {"set", 0, 0, texts, &experiment->sets, "override a key; may be repeated", "KEY=VALUE"},
+        {"accel", 0, 0, text, &experiment->accel_name, "how to run VMs (auto)",
+         "auto|kvm|emulated"},
+        {"connect", 0, 0, text, &experiment->libvirt_uri, "run the VMs under this libvirt daemon",
+         "URI"},
+    };
+    GArray *entries = g_array_new(true, true, sizeof(GOptionEntry));
+    g_array_append_vals(entries, shared, G_N_ELEMENTS(shared));
+    options->kind_options = list_new(kind_option_free);
+    for (const TargetKind *const *kind = target_kinds; *kind; kind++)
+        if ((*kind)->option && (offers_hosts || !(*kind)->takes_hosts))
+            add_kind_entry(entries, options->kind_options, *kind);
+    for (; own && own->long_name; own++)
+        g_array_append_vals(entries, own, 1);
+    return (GOptionEntry *)(void *)g_array_free(entries, false);
+}
+
+bool experiment_options_read(ExperimentOptions *options, GError **error)
+{
+    const KindOption *chosen = NULL;
+    FOR_EACH (const KindOption, option, options->kind_options) {
+        if (!option->is_given && !option->hosts)
+            continue;
+        if (chosen)
+            return fail(error, ERROR_INPUT,
+                        "--%s does not go with --%s" HINT
+                        "a campaign runs on one kind of target, so give only one of them",
+                        option->kind->option, chosen->kind->option);
+        chosen = option;
+    }
+    options->experiment.target.kind = chosen ? chosen->kind : target_kinds[0];
+    options->experiment.hosts = chosen ? g_strdupv(chosen->hosts) : NULL;
+    return true;
+}
+
+void experiment_options_clear(ExperimentOptions *options)
+{
+    experiment_clear(&options->experiment);
+    g_clear_pointer(&options->kind_options, g_ptr_array_unref);
+}
+
+bool campaign_options_read(CampaignOptions *options, GError **error)
 {
     int64_t retries;
-    const char *text = campaign_options->retries_text ?: "1";
+    const char *text = options->retries_text ?: "1";
     if (!parse_integer(text, &retries) || retries < 0 || retries > MOST_RETRIES)
         return fail(error, ERROR_INPUT,
                     "--retries %s is not valid" HINT "give a whole number from 0 to %d", text,
                     MOST_RETRIES);
-    campaign_options->retries = (int)retries;
-    return if_busy_parse(campaign_options->if_busy_text ?: "wait", &campaign_options->if_busy,
-                         error);
+    options->retries = (int)retries;
+    return if_busy_parse(options->if_busy_text ?: "wait", &options->if_busy, error);
 }
 
-void campaign_options_clear(CampaignOptions *campaign_options)
+void campaign_options_clear(CampaignOptions *options)
 {
-    g_free(campaign_options->retries_text);
-    g_free(campaign_options->if_busy_text);
-}
-
-/*
- * Some inputs are read before the wait and some after it, and all are saved after it. One that
- * changed meanwhile would leave results whose saved inputs are not what ran.
- */
-static ControllerLock *await_controller(const Matrix *matrix, IfBusy if_busy, GError **error)
-{
-    if (if_busy != IF_BUSY_WAIT)
-        return controller_lock_take(if_busy, error);
-    g_autoptr(ControllerLock) controller_lock = controller_lock_take(IF_BUSY_REFUSE, NULL);
-    if (controller_lock)
-        return g_steal_pointer(&controller_lock);
-
-    g_autoptr(GPtrArray) before = matrix_input_checksums(matrix);
-    controller_lock = controller_lock_take(IF_BUSY_WAIT, error);
-    g_autoptr(GPtrArray) after = controller_lock ? matrix_input_checksums(matrix) : NULL;
-    if (!after || !interrupt_check(error))
-        return NULL;
-    FOR_EACH (const Pair, input, before) {
-        if (!streq(input->value, pairs_get(after, input->name))) {
-            error_set(error, ERROR_INPUT,
-                      "%s has changed while this campaign waited" HINT
-                      "start again; give each waiting campaign files of its own",
-                      input->name);
-            return NULL;
-        }
-    }
-    return g_steal_pointer(&controller_lock);
-}
-
-bool run_and_report(const CampaignOptions *campaign_options, Experiment *experiment, Plan *plan,
-                    Campaign *campaign, GError **error)
-{
-    if (!controller_check_capacity(plan, error))
-        return false;
-    /* A host has a lock of its own, and the controller's load does not reach it. */
-    g_autoptr(ControllerLock) controller_lock =
-        experiment->host ? NULL : await_controller(plan->matrix, campaign_options->if_busy, error);
-    if (!experiment->host && !controller_lock)
-        return false;
-    if (!campaign->earlier && !campaign->group)
-        clean_up_after_killed_runs();
-    g_autoptr(Workspace) workspace = workspace_open(error);
-    g_autoptr(Target) target =
-        workspace ? experiment_target(experiment, plan, workspace, error) : NULL;
-    if (!target)
-        return false;
-
-    const double seconds = estimate_campaign_seconds(plan, experiment->target.accel);
-    if (!campaign->earlier && !campaign->group)
-        say("%s: %s, %s, seed %s; %s, about %s once prepared", plan->matrix->name,
-            format_count(plan->variants->len, "variant").text,
-            format_rounds(plan->shard, plan->matrix->rounds).text, format_integer(plan->seed).text,
-            experiment->host ? target->machine : target->accelerator ?: target->kind,
-            format_duration(seconds).text);
-    campaign->retries = campaign_options->retries;
-    campaign->estimated_trial_seconds = seconds / plan_trial_count(plan);
-    campaign->workspace = workspace;
-    campaign->controller_lock = controller_lock;
-    if (!campaign_run(campaign, plan, target, error))
-        return false;
-    return !target->ops->restore || target->ops->restore(target, error) ||
-           error_append(error, "\nthe results are whole: labrun report %s", campaign->results);
+    g_free(options->retries_text);
+    g_free(options->if_busy_text);
 }

@@ -1,34 +1,36 @@
-/* What `run` and `resume` do once they have a plan. */
+/* The options that `run`, `resume` and `shell` share. */
 #pragma once
 
-#include "campaign/campaign.h"
+#include "campaign/experiment.h"
 #include "cli/cli.h"
-#include "cli/experiment.h"
 
-/* The options that both take. None of them is part of the experiment. */
+/* The options with which `run` and `shell` choose a matrix and a target. */
 typedef struct {
-    char *retries_text;
-    char *if_busy_text;
-    int retries;
-    IfBusy if_busy;
-} CampaignOptions;
+    Experiment experiment;
+    GPtrArray *kind_options; /* the state of each option that selects a kind of target */
+} ExperimentOptions;
 
+/*
+ * Returns the entries of the shared options, followed by a command's `own`, which may be NULL.
+ * Options that name hosts are left out unless the command `offers_hosts`.
+ */
+GOptionEntry *experiment_options_entries(ExperimentOptions *options, bool offers_hosts,
+                                         const GOptionEntry *own);
+/* Sets the experiment's kind of target and its hosts, once the arguments have been parsed. */
+bool experiment_options_read(ExperimentOptions *options, GError **error);
+void experiment_options_clear(ExperimentOptions *options);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ExperimentOptions, experiment_options_clear)
+
+/* The entries for the CampaignOptions of `run` and `resume`. */
 /* clang-format off */
-#define CAMPAIGN_OPTIONS(campaign_options)                                                                   \
-    {"retries", 0, 0, G_OPTION_ARG_FILENAME, &(campaign_options)->retries_text,                             \
+#define CAMPAIGN_OPTIONS(options)                                                                  \
+    {"retries", 0, 0, G_OPTION_ARG_FILENAME, &(options)->retries_text,                             \
      "of a trial that crashes, hangs or does not boot (1)", "N"},                                  \
-    {"if-busy", 0, 0, G_OPTION_ARG_FILENAME, &(campaign_options)->if_busy_text,                             \
+    {"if-busy", 0, 0, G_OPTION_ARG_FILENAME, &(options)->if_busy_text,                             \
      "while another campaign measures here (wait)", "wait|refuse|share"}
 /* clang-format on */
 
-/* Turns the texts into values. */
-bool campaign_options_read(CampaignOptions *campaign_options, GError **error);
-void campaign_options_clear(CampaignOptions *campaign_options);
+/* Turns the options' texts into values, once the arguments have been parsed. */
+bool campaign_options_read(CampaignOptions *options, GError **error);
+void campaign_options_clear(CampaignOptions *options);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CampaignOptions, campaign_options_clear)
-
-/*
- * Opens the target, runs the trials, and gives it back. Of `campaign`, the caller sets `results`,
- * and what it takes to resume.
- */
-bool run_and_report(const CampaignOptions *campaign_options, Experiment *experiment, Plan *plan,
-                    Campaign *campaign, GError **error);

@@ -14,7 +14,7 @@
 #define LABEL_WIDTH 13
 #define MOST_ROUNDS_SHOWN 10
 
-/* A label, then text that wraps beside it. */
+/* Prints a label, and beside it a text that wraps. */
 static void print_row(const char *label, const char *text)
 {
     g_auto(GStrv) words = g_strsplit(text, " ", -1);
@@ -39,7 +39,7 @@ static void print_pairs(const char *label, const GPtrArray *pairs)
         print_row(label, text);
 }
 
-/* Settings as they were written, with those of a map as `map.key`. */
+/* Adds settings as they were written. A map's settings are named `map.key`. */
 static void add_written(GPtrArray *pairs, const char *name, Node *node)
 {
     if (node->kind == NODE_MAP) {
@@ -238,7 +238,7 @@ static json_t *counts_as_json(const GArray *counts)
     return array;
 }
 
-/* For a count in which 0 means that it is not set. */
+/* A count of 0 means that the count is not set. */
 static json_t *count_or_null(int count)
 {
     return count ? json_integer(count) : json_null();
@@ -332,4 +332,19 @@ void print_dry_run(const Plan *plan, Accel accel, Format format)
         print_json(plan, accel);
     else
         print_text(plan, accel);
+}
+
+void print_submission(const Submission *submission, Format format)
+{
+    if (format == FORMAT_JSON) {
+        g_autoptr(json_t) document = submission_json(submission);
+        json_object_set_new(document, "results", json_text(submission->folder));
+        json_print(document);
+        return;
+    }
+    if (submission->array_job)
+        printf("Job array %s runs the shards, in %s/" SHARDS_FOLDER ".\n", submission->array_job,
+               submission->folder);
+    printf("Job %s then merges them, and writes %s/report.txt.\n", submission->merge_job,
+           submission->folder);
 }

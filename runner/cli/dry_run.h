@@ -1,9 +1,16 @@
-/* What --dry-run prints: the variants, their schedule, and what the campaign will need. */
+/*
+ * What `run` and `resume` print in place of a report when they run no trial themselves: the plan
+ * of a dry run, or the jobs that they have submitted to Slurm.
+ */
 #pragma once
 
-#include "accel/accel.h"
 #include "cli/cli.h"
+#include "fleet/slurm_submission.h"
 #include "plan/plan.h"
 
-/* The text leaves the plan's warnings to the caller, who says them before a real run too. */
+/*
+ * Prints the variants, the workloads, the schedule and what the campaign will need. The text leaves
+ * out the plan's warnings, which experiment_plan has printed.
+ */
 void print_dry_run(const Plan *plan, Accel accel, Format format);
+void print_submission(const Submission *submission, Format format);

@@ -105,7 +105,7 @@ static void read_workloads(Fields *fields, Matrix *matrix)
     }
 }
 
-/* Whether an unknown key may be meant as a setting. The first of the `known` keys are those. */
+/* Tells whether an unknown key may be meant as a setting. `known` lists the settings first. */
 static bool has_stray_setting(const Node *document, const GPtrArray *known, unsigned setting_count)
 {
     g_autoptr(GPtrArray) others = g_ptr_array_new();
@@ -144,7 +144,7 @@ static void read_matrix(Matrix *matrix, Mistakes *mistakes)
     fields_close_all(&fields, mistakes);
 }
 
-/* Written into the document, where --set and --duration can address it. */
+/* The default workload is written into the document, where --set and --duration can address it. */
 static void add_default_workload(Node *document)
 {
     const Node *given = node_get(document, "workloads");
@@ -187,7 +187,7 @@ Matrix *matrix_read(const char *path, const Overrides *overrides, Mistakes *mist
     }
 
     Matrix *matrix = matrix_from(document, overrides, mistakes);
-    /* A mistake in `quick` should not wait for the day that it is used. */
+    /* The `quick` section is checked on every run, so that its mistakes show at once. */
     if (matrix && !matrix->variants_unknown && !overrides->quick && node_get(document, "quick")) {
         Overrides with_quick = *overrides;
         with_quick.quick = true;

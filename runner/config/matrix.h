@@ -1,4 +1,4 @@
-/* A matrix: the description of one experiment. */
+/* A matrix is the file that describes one experiment: its factors, its workloads and its rounds. */
 #pragma once
 
 #include "config/override.h"
@@ -7,47 +7,54 @@
 
 typedef struct {
     char *name;
-    char *description; /* may be NULL */
+    char *description; /* the description, or NULL */
     int rounds;
     double margin_pct;
     bool has_quick;
-    bool quick; /* that section was applied */
+    bool quick; /* whether the `quick` section was applied */
     bool reboots_each_measurement;
     enum {
         TARGET_VM,
         TARGET_OTHER
     } target;             /* superseded by Target.is_disposable */
-    GPtrArray *workloads; /* Workload */
-    Node *document;       /* with overrides applied; it owns the nodes below */
+    GPtrArray *workloads; /* the Workloads */
+    Node *document;       /* the file with its overrides, which owns `factors` and `exclude` */
     Node *factors;        /* a map of factors, each a map of levels, each a map of settings */
-    Node *exclude;        /* may be NULL */
-    Node *top;            /* the settings that stand at the top (a copy) */
+    Node *exclude;        /* the rules that leave out variants, or NULL */
+    Node *top;            /* a copy of the settings that stand at the top */
 
-    /* What its mistakes leave in doubt, so that no others are derived from them. */
-    GPtrArray *flawed;     /* levels, and `top` (borrowed) */
-    bool variants_unknown; /* `factors` or `exclude` could not be read */
+    /* Planning reports no further mistakes that could follow from the ones noted here. */
+    GPtrArray *flawed;     /* the borrowed Nodes of the levels, or of `top`, that have mistakes */
+    bool variants_unknown; /* whether `factors` or `exclude` could not be read */
 } Matrix;
 
-/* Fails with all its mistakes. */
+/* Reads a matrix, or fails with all its mistakes. */
 Matrix *matrix_load(const char *path, const Overrides *overrides, GError **error);
-/* Reads all that it can, so that planning can find more mistakes. NULL if that is nothing. */
+/* Reads as much as it can, so that planning can find more mistakes. Returns NULL if it can read
+ * none. */
 Matrix *matrix_read(const char *path, const Overrides *overrides, Mistakes *mistakes);
 void matrix_free(Matrix *matrix);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Matrix, matrix_free)
 
-/* `levels` has a level's node for each factor, in order. */
+/* In the next three functions, `levels` is a variant: a level's Node for each factor, in order. */
 bool matrix_excludes(const Matrix *matrix, const GPtrArray *levels);
-/* Adds that one variant to `exclude`, so that the saved matrix leaves it out too. */
+/* Adds the variant to `exclude`, so that the saved matrix leaves it out too. */
 void matrix_exclude(Matrix *matrix, const GPtrArray *levels);
-/* The top's settings with those of the levels over them. Fails where two levels disagree. */
+/* Returns the top's settings, overlaid with the levels'. Fails where two levels disagree. */
 Node *matrix_combine(const Matrix *matrix, const GPtrArray *levels, GError **error);
-/* The names of the server settings that a factor sets, unless it does so alike in all levels. */
+/* Returns the names of the server settings that differ between the levels of some factor. */
 GPtrArray *matrix_varied_settings(const Matrix *matrix);
 
 #define SAVED_MATRIX_FILE "matrix.yaml"
 #define SAVED_INPUTS_FOLDER "inputs"
 
-/* Writes matrix.yaml as it was run, with a copy of each file that it names in inputs/. */
+/* Writes the matrix as it was run to matrix.yaml, and copies each file that it names to inputs/. */
 bool matrix_save(const Matrix *matrix, const char *folder, GError **error);
-/* Pairs of each file that it names and its SHA-256, which is empty if it cannot be read. */
+/* Returns Pairs of each file that the matrix names and its SHA-256, or "" if it is unreadable. */
 GPtrArray *matrix_input_checksums(const Matrix *matrix);
+
+/*
+ * Logs, reports and the database may quote the matrix or any file that it names. After this call,
+ * whatever labrun makes in `folder` is as private as the most private of those files.
+ */
+void matrix_keep_private(const Matrix *matrix, const char *folder);

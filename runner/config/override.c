@@ -5,7 +5,7 @@
 #include "config/settings.h"
 #include "yaml/yaml_file.h"
 
-/* Every level of every factor. The nodes are borrowed. */
+/* Returns every level of every factor. The nodes are borrowed. */
 static GPtrArray *all_levels(const Node *matrix)
 {
     GPtrArray *levels = g_ptr_array_new();
@@ -103,7 +103,7 @@ static bool apply_quick(Node *matrix, bool wanted, GError **error)
     return !wanted || !quick || apply_change(matrix, quick, error);
 }
 
-/* Names may hold dots too: 6.12 as a level, or vm.swappiness under sysctl. */
+/* A key may itself hold dots, as the level 6.12 and the sysctl vm.swappiness do. */
 static size_t first_key_length(const char *path, const Node *map, const char *map_key)
 {
     static const char *const maps_of_names[] = {"postgres", "sysctl", "sysfs", NULL};
@@ -122,7 +122,7 @@ static size_t first_key_length(const char *path, const Node *map, const char *ma
                                                                               : length;
 }
 
-/* A map that holds just `value`, at the end of a dotted path through `existing`. */
+/* Returns a map that holds just `value`, at the end of a dotted path through `existing`. */
 static Node *nest(const char *path, Node *value, const Node *existing, const char *existing_key)
 {
     const size_t length = first_key_length(path, existing, existing_key);

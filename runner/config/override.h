@@ -1,14 +1,15 @@
-/* Changes to a matrix that come after its levels: its `quick` section, then the command line. */
+/* Overrides change a matrix after its levels: first its `quick` section, then the command line. */
 #pragma once
 
 #include "yaml/node.h"
 
+/* Each text is NULL unless the user gave its option. */
 typedef struct {
     bool quick;
-    const char *rounds;      /* NULL where not given */
-    const char *duration;    /* likewise; for every workload */
-    const char *const *sets; /* KEY=VALUE, up to a NULL; or NULL */
-    const char *metric;      /* for every workload; NULL where not given */
+    const char *rounds;
+    const char *duration;    /* the duration of every workload */
+    const char *metric;      /* the metric of every workload */
+    const char *const *sets; /* the KEY=VALUE arguments of --set, up to a NULL */
 } Overrides;
 
 /* Rewrites the matrix so that it alone says what is to be run. */

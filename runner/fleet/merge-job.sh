@@ -1,7 +1,7 @@
 #!/bin/bash
 #SBATCH --job-name=labrun-merge
-# Follows the array: joins its shards, if all have finished. Runs in the results folder.
-# shellcheck disable=SC2154 # the settings
+# Merges the shards, if all have finished. Slurm runs it in the results folder, after the array.
+# shellcheck disable=SC2154 # slurm/settings sets the variables
 set -eu
 # shellcheck source=/dev/null
 . slurm/settings
@@ -21,7 +21,7 @@ LABRUN_NODE_DIR=$(mktemp -d)
 export LABRUN_NODE_DIR
 trap 'rm -rf "$LABRUN_NODE_DIR"
 	[ -s report.txt ] || echo "The merge failed; see slurm/merge.log." >report.txt' EXIT
-# A requeued merge may have got that far.
+# A merge that Slurm has requeued may have written the database already.
 if [ -e results.sqlite ]; then
 	"$labrun" report .
 else

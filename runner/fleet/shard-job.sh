@@ -1,7 +1,7 @@
 #!/bin/bash
 #SBATCH --job-name=labrun
-# A task of the array: begins its shard or, after a requeue, resumes it. Runs in the results folder.
-# shellcheck disable=SC2154 # the settings
+# Begins one shard or, after a requeue, resumes it. Slurm runs it in the results folder.
+# shellcheck disable=SC2154 # slurm/settings sets the variables
 set -eu
 # shellcheck source=/dev/null
 . slurm/settings
@@ -10,7 +10,7 @@ export LABRUN_MACHINE=$SLURMD_NODENAME
 export LABRUN_NODE_DIR=${LABRUN_NODE_DIR:-${SLURM_TMPDIR:-/var/tmp}/labrun-node-$UID}
 (umask 077 && mkdir -p "$LABRUN_NODE_DIR")
 if [ ! -O "$LABRUN_NODE_DIR" ] || [ -L "$LABRUN_NODE_DIR" ]; then
-	echo "$LABRUN_NODE_DIR is a link, or someone else's" >&2
+	echo "$LABRUN_NODE_DIR is a link, or someone else's folder" >&2
 	echo "hint: set LABRUN_NODE_DIR to a folder of yours on the nodes' own disks" >&2
 	exit 3
 fi

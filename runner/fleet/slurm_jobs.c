@@ -1,4 +1,5 @@
-#include "fleet/slurm_jobs.h"
+/* Slurm's commands, and the scripts that its jobs run. */
+#include "fleet/slurm_submission.h"
 
 #include "base/asset.h"
 #include "base/file.h"
@@ -45,9 +46,9 @@ bool jobs_write_scripts(const Submission *submission, GError **error)
     add_list(settings, "always", submission->always);
     return write_in(submission, SETTINGS_FILE, settings->str, error) &&
            write_in(submission, JOBS_FOLDER "/" TASK_SCRIPT,
-                    asset_text("runner/slurm/" TASK_SCRIPT), error) &&
+                    asset_text("runner/fleet/shard-job.sh"), error) &&
            write_in(submission, JOBS_FOLDER "/" MERGE_SCRIPT,
-                    asset_text("runner/slurm/" MERGE_SCRIPT), error);
+                    asset_text("runner/fleet/merge-job.sh"), error);
 }
 
 static char *ask_slurm(const char *const *argv, GError **error)
@@ -60,7 +61,7 @@ static char *ask_slurm(const char *const *argv, GError **error)
 
 bool jobs_check_ended(const Submission *submission, GError **error)
 {
-    /* Asked for an id that it has forgotten, squeue fails. %F is the id of a task's array. */
+    /* squeue fails for an id that it has forgotten, so it lists all jobs. %F is an array's id. */
     g_autofree char *answer =
         ask_slurm(ARGV("squeue", "--all", "--noheader", "--format=%F"), error);
     if (!answer)
@@ -100,7 +101,7 @@ static char *sbatch(const Submission *submission, const char *script, const char
     return NULL;
 }
 
-/* "1,3", or NULL for none. A campaign writes its HTML report when it has finished. */
+/* Returns a list such as "1,3", or NULL. A shard has finished once it has its HTML report. */
 static char *unfinished_shards(const Submission *submission)
 {
     g_autoptr(GPtrArray) numbers = list_new(g_free);
@@ -127,7 +128,7 @@ static bool submit_array(Submission *submission, GError **error)
 
 static bool submit_merge(Submission *submission, GError **error)
 {
-    /* Not afterok: a task exits with 1 where a trial failed, and the report must show that. */
+    /* afterok would skip the merge after a failed trial, which the report must show. */
     g_autofree char *dependency =
         submission->array_job ? g_strconcat("--dependency=afterany:", submission->array_job, NULL)
                               : NULL;

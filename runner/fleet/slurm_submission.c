@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/text.h"
 
-/* Slurm's own limit on an array's size. */
+/* Slurm allows no larger job array. */
 #define MOST_SHARDS 4000000
 
 Submission *submission_new(const char *folder)
@@ -71,7 +71,8 @@ Submission *submission_read(const char *folder, GError **error)
     if (read_fields(document, submission))
         return g_steal_pointer(&submission);
     error_set(error, ERROR_INPUT,
-              "%s is damaged" HINT "it is JSON, with a count `shards` and a list of texts `sbatch`",
+              "%s is damaged" HINT
+              "the file must be JSON, with a count `shards` and a list of texts `sbatch`",
               path);
     return NULL;
 }

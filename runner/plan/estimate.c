@@ -21,7 +21,7 @@ static double workload_seconds(const Workload *workload, const Pace *pace)
     return seconds * workload->scales->len * workload->repeats;
 }
 
-/* Around the measurements, from the boot to the last stop. */
+/* Returns the time that a trial spends outside its measurements. */
 static double overhead_seconds(const Plan *plan, const Variant *variant, const Pace *pace)
 {
     const double boot_seconds =

@@ -3,18 +3,12 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "config/recipe.h"
-#include "plan/applicable.h"
-#include "plan/build_checks.h"
-#include "plan/resolve.h"
-#include "plan/script_checks.h"
-#include "plan/sizes.h"
-#include "yaml/yaml_file.h"
+#include "plan/plan_checks.h"
 
 #define MOST_VARIANTS 1000
 #define MOST_TRIALS 100000
-#define MOST_MEASUREMENTS 10000 /* in one trial */
-#define MOST_SETTINGS 100000    /* of all variants together */
-#define DEFAULT_MAX_CONNECTIONS 100
+#define MOST_MEASUREMENTS 10000 /* the limit for one trial */
+#define MOST_SETTINGS 100000    /* the limit for all variants together */
 
 static GPtrArray *combination(const Node *factors, unsigned number)
 {
@@ -27,7 +21,7 @@ static GPtrArray *combination(const Node *factors, unsigned number)
     return levels;
 }
 
-/* Every choice of one level from each factor. The last factor changes fastest. */
+/* Returns every choice of one level from each factor. The last factor changes fastest. */
 static GPtrArray *all_combinations(const Node *factors, GError **error)
 {
     unsigned count = 1;
@@ -70,7 +64,7 @@ static bool check_only(const Matrix *matrix, const GPtrArray *combinations, cons
     return true;
 }
 
-/* Each variant gets a copy of the top's settings and of its levels'. */
+/* The limit bounds memory, since each variant copies the top's settings and those of its levels. */
 static bool check_setting_count(const Matrix *matrix, unsigned variant_count, GError **error)
 {
     int64_t count = variant_count * node_weight(matrix->top);
@@ -83,11 +77,11 @@ static bool check_setting_count(const Matrix *matrix, unsigned variant_count, GE
                    variant_count, MOST_SETTINGS);
 }
 
-/* What planning needs beside the plan. */
+/* The state of planning while it adds the variants. */
 typedef struct {
     Plan *plan;
     Mistakes *mistakes;
-    GHashTable *recipes; /* each that was loaded, by its path and kernel; NULL for a flawed one */
+    GHashTable *recipes; /* the loaded recipes, by path and kernel; NULL for one with a mistake */
 } Planner;
 
 static void recipe_free_if_any(Recipe *recipe)
@@ -105,7 +99,7 @@ static const Recipe *recipe_of(Planner *planner, const Settings *asked)
     return g_hash_table_lookup(planner->recipes, key);
 }
 
-/* A recipe can bring a patched server in several ways. */
+/* Tells whether an image runs Debian's own server, which a recipe can replace in several ways. */
 static bool has_packaged_server(const Recipe *recipe)
 {
     FOR_EACH (const RecipeFile, file, recipe->files)
@@ -131,39 +125,6 @@ static void check_recipe(Planner *planner, Variant *variant)
         variant->packaged_version = recipe->postgres;
 }
 
-static bool check_clients(const Matrix *matrix, const Variant *variant, GError **error)
-{
-    int clients = 0;
-    FOR_EACH (const Workload, workload, matrix->workloads)
-        FOR_EACH_VALUE (const int, count, workload->clients)
-            clients = MAX(clients, *count);
-
-    const Node *setting = variant_setting(variant, "postgres", "max_connections");
-    int64_t allowed = DEFAULT_MAX_CONNECTIONS;
-    if ((!setting || parse_integer(setting->text, &allowed)) && clients > allowed)
-        return fail_at(error, (setting ?: node_get(matrix->document, "workloads"))->at,
-                       "a workload has %d clients, but the server of %s admits %d" HINT
-                       "set `postgres: {max_connections: %d}`",
-                       clients, variant->name, (int)allowed, clients);
-    return true;
-}
-
-/* The server finds this only once it has a cluster, since each value is valid alone. */
-static bool check_wal_level(const Variant *variant, GError **error)
-{
-    const Node *postgres = node_get(variant->source, "postgres");
-    const Node *level = node_get(postgres, "wal_level");
-    const bool has_usual_senders = !node_get(postgres, "max_wal_senders") &&
-                                   !node_misspells(postgres, "max_wal_senders") &&
-                                   !variant->asked->build && variant->asked->initdb->len == 0;
-    if (level && g_ascii_strcasecmp(level->text, "minimal") == 0 && has_usual_senders)
-        return fail_at(error, level->at,
-                       "with wal_level minimal, the server of %s does not start while it allows "
-                       "WAL senders" HINT "add `max_wal_senders: 0`",
-                       variant->name);
-    return true;
-}
-
 static bool has_flawed_part(const Matrix *matrix, const GPtrArray *levels)
 {
     FOR_EACH (const Node, level, levels)
@@ -172,7 +133,7 @@ static bool has_flawed_part(const Matrix *matrix, const GPtrArray *levels)
     return g_ptr_array_find(matrix->flawed, matrix->top, NULL);
 }
 
-/* Whether a mistake lies in the keys that choose the variant's server. */
+/* Tells whether a mistake lies in the keys that choose the variant's server. */
 static bool server_is_unknown(const Matrix *matrix, const Variant *variant)
 {
     for (const char *const *key = ARGV("image", "bindir", "build"); *key; key++)
@@ -185,7 +146,7 @@ static bool server_is_unknown(const Matrix *matrix, const Variant *variant)
            (build && build->kind != NODE_MAP && build->kind != NODE_EMPTY);
 }
 
-/* A variant with a flawed part is checked only for what cannot follow from that flaw. */
+/* If the top or a level has a mistake, only the checks that cannot follow from it are made. */
 static void add_variant(Planner *planner, const GPtrArray *levels)
 {
     const Matrix *matrix = planner->plan->matrix;
@@ -204,11 +165,8 @@ static void add_variant(Planner *planner, const GPtrArray *levels)
 
     check_recipe(planner, variant);
     const bool has_sound_cmdline = !kind->boots || variant_check_cmdline(variant, mistakes);
-    if (!is_flawed) {
-        variant_check_build(variant, mistakes_next(mistakes));
-        check_clients(matrix, variant, mistakes_next(mistakes));
-        check_wal_level(variant, mistakes_next(mistakes));
-    }
+    if (!is_flawed)
+        variant_check_server(matrix, variant, mistakes);
     if (!is_flawed && has_sound_cmdline && variant_resolve(variant, mistakes_next(mistakes)) &&
         kind->check_variant)
         kind->check_variant(variant, mistakes_next(mistakes));
@@ -272,38 +230,6 @@ static bool check_measurement_count(const Matrix *matrix, GError **error)
                    MOST_MEASUREMENTS);
 }
 
-/* Equal for variants that differ only in settings that change nothing. */
-static char *configuration_of(const Variant *variant)
-{
-    g_autoptr(Node) rest = node_copy(variant->source);
-    for (const char *const *key = ARGV("cmdline", "append", "hugepages", "sysctl", "sysfs",
-                                       "postgres", "sysv_hugetlb", "sysv_lock");
-         *key; key++)
-        node_remove(rest, *key);
-    g_autofree char *rest_text = yaml_format(rest);
-
-    g_autoptr(Digest) digest = digest_new();
-    digest_add(digest, rest_text);
-    digest_add_applied(digest, &variant->applied);
-    return digest_sha256(digest);
-}
-
-/* Meant in an A/A test; but an override, too, can erase what a factor varies. */
-static void warn_of_twins(Plan *plan)
-{
-    g_autoptr(GPtrArray) names = pairs_new();
-    FOR_EACH (const Variant, variant, plan->variants) {
-        g_autofree char *configuration = configuration_of(variant);
-        const char *twin = pairs_get(names, configuration);
-        if (twin)
-            strings_add(plan->warnings,
-                        "%s has the same configuration as %s: any difference between them is noise",
-                        variant->name, twin);
-        else
-            pairs_set(names, configuration, variant->name);
-    }
-}
-
 Plan *plan_new(Matrix *matrix, const TargetKind *target_kind, const char *const *only, int64_t seed,
                Mistakes *mistakes)
 {
@@ -326,8 +252,7 @@ Plan *plan_new(Matrix *matrix, const TargetKind *target_kind, const char *const 
     if (mistakes_count(mistakes) > 0 || !plan_resolve_sizes(plan, mistakes_next(mistakes)) ||
         !check_measurement_count(matrix, mistakes_next(mistakes)))
         return plan;
-    plan_warn_of_builds(plan);
-    warn_of_twins(plan);
+    plan_warn_of_variants(plan);
     plan->schedule = schedule_new(plan->variants, matrix->rounds, seed);
     return plan;
 }

@@ -1,4 +1,4 @@
-/* A campaign's variants and the order of their trials. */
+/* A plan holds the variants that a matrix makes for one kind of target, and their trials' order. */
 #pragma once
 
 #include "plan/schedule.h"
@@ -8,24 +8,35 @@
 struct Plan {
     Matrix *matrix;
     const TargetKind *target_kind;
-    GPtrArray *variants; /* Variant; the first is the baseline */
+    GPtrArray *variants; /* the Variants, of which the first is the baseline */
     int64_t seed;
-    GArray *schedule; /* Turn: of all rounds, also for a shard */
+    GArray *schedule; /* the ScheduledTrials of all rounds, even for a shard */
     Shard shard;
-    GPtrArray *warnings; /* strings: what is doubtful, but no reason to refuse */
-    /* Pair: what labrun chose or held equal for all variants, in words. Preparation fills it. */
+    GPtrArray *warnings; /* sentences about what is doubtful, but no reason to refuse */
+    /* Pairs that describe what labrun chose or kept equal for all variants. Preparation adds most.
+     */
     GPtrArray *conditions;
 };
 
 /*
- * Takes the matrix. `only` names the variants to keep, up to a NULL; NULL keeps all. Where there
- * are mistakes, from here or from reading the matrix, the plan is only good for finding more: some
- * variants may be missing, and of the others only `source` and `asked` hold.
+ * Takes ownership of the matrix. `only` names the variants to keep, up to a NULL; NULL keeps all.
+ *
+ * If planning or reading the matrix has found mistakes, the plan serves only to find more of them.
+ * Some variants may then be missing, and only `source` and `asked` are valid in the others.
  */
 Plan *plan_new(Matrix *matrix, const TargetKind *target_kind, const char *const *only, int64_t seed,
                Mistakes *mistakes);
-/* Those that are to be run here: all, or a shard's. */
-RoundRange plan_rounds(const Plan *plan);
-int plan_trial_count(const Plan *plan);
 void plan_free(Plan *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
+
+/* Returns the rounds that this campaign runs: all of them, or those of its shard. */
+RoundRange plan_rounds(const Plan *plan);
+int plan_trial_count(const Plan *plan);
+
+/*
+ * Turns each workload's `size` into scales. A relative size follows the baseline's shared_buffers,
+ * so call this again when that setting has changed.
+ */
+bool plan_resolve_sizes(Plan *plan, GError **error);
+/* Refuses a size that would come out differently on machines with more or less memory. */
+bool plan_check_sizes_are_portable(const Plan *plan, GError **error);

@@ -1,4 +1,7 @@
-/* The steps from what a variant asks to what is applied and expected. For plan/ alone. */
+/*
+ * The steps that resolve a variant, from what it asks for to what is applied and expected. Only
+ * plan/ and the planning of each kind of target include this header.
+ */
 #pragma once
 
 #include "base/units.h"
@@ -6,22 +9,22 @@
 
 #define SMALL_PAGE_KB 4
 
-/* The cmdline, the kernel's files, and the pools and THP modes that they lead to. */
+/* Resolves the cmdline, the kernel's files, and the pools and THP modes that they lead to. */
 bool resolve_kernel(Variant *variant, GError **error);
-/* The server's settings and the segment. The kernel must be resolved first. */
+/* Resolves the server's settings and the segment. The kernel must be resolved first. */
 bool resolve_segment(Variant *variant, GError **error);
 
-/* Whether the kernel may grow the pool on demand. */
+/* Tells whether the kernel may grow the pool on demand. */
 bool pool_may_grow(const Variant *variant, Pool pool);
-/* The pages of `pool` that it takes to hold `bytes`. */
+/* Returns how many pages of `pool` it takes to hold `bytes`. */
 int64_t pages_to_hold(int64_t bytes, Pool pool);
 ShortText page_size_text(Pool pool);
 int64_t shared_buffers_bytes(const Settings *asked);
 int64_t estimate_segment_bytes(const Settings *asked);
-/* Its segment's size, or where that is an estimate, which may be too high, a sure floor. */
+/* Returns the segment's size if it is known, or else a size that it is sure to reach. */
 int64_t least_segment_bytes(const Variant *variant);
 
-/* A setting as the variant's matrix gave it, or NULL. `map` is NULL for one outside any map. */
+/* Returns a setting as the matrix gave it, or NULL. `map` is NULL for a setting outside any map. */
 const Node *variant_setting(const Variant *variant, const char *map, const char *key);
-/* Where `setting` was written; for NULL, where the variant's last level was. */
+/* Returns where `setting` was written or, if it is NULL, where the variant's last level was. */
 Position variant_position(const Variant *variant, const Node *setting);

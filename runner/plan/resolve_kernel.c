@@ -1,8 +1,8 @@
-/* What a variant's cmdline, sysctl and sysfs settings will make of the kernel. */
+/* Works out the kernel state that a variant's cmdline, sysctl and sysfs settings lead to. */
 #include "base/text.h"
 #include "plan/resolve.h"
 
-#define BYTES_FOR_BOOTING 256 /* the root, the console and the trial's token */
+#define BYTES_FOR_BOOTING 256 /* room for the root, the console and the trial's token */
 #define SYSCTL_ROOT "/proc/sys/"
 #define SYSFS_ROOT "/sys/"
 #define THP_FOLDER SYSFS_ROOT "kernel/mm/transparent_hugepage/"
@@ -18,7 +18,7 @@ ShortText page_size_text(Pool pool)
     return format_size(pool_page_kb(pool) * KIB);
 }
 
-/* Whether `path` is that file of the pool: in sysfs, or as a sysctl of the default pool. */
+/* Tells whether `path` is the pool's `file`, in sysfs or as a sysctl of the default pool. */
 static bool is_pool_file(const Variant *variant, const char *path, Pool pool, const char *file)
 {
     g_autofree char *in_sysfs = g_strdup_printf("/hugepages/hugepages-%skB/%s",
@@ -69,7 +69,8 @@ static bool expect_file(Variant *variant, const Pair *file, GError **error)
     return true;
 }
 
-/* sysctl.vm.swappiness=1 and its like. The pools have a proof of their own. */
+/* Returns the files set by parameters such as sysctl.vm.swappiness=1. Pools have their own proof.
+ */
 static GPtrArray *sysctls_of(const Cmdline *cmdline)
 {
     GPtrArray *files = pairs_new();
@@ -127,7 +128,7 @@ static void warn_of_ignored_settings(Variant *variant, const CmdlineEffect *effe
                     place);
     }
 
-    /* PostgreSQL's own default is `try`, so this is an easy slip. */
+    /* PostgreSQL's own default for huge_pages is `try`, so users easily forget to set it. */
     if (!pairs_get(asked->postgres, "huge_pages") &&
         (has_auto || pairs_get(asked->postgres, "huge_page_size"))) {
         g_autofree char *place = position_text(position_of_cmdline(variant));

@@ -1,10 +1,11 @@
-/* The server's settings for a variant, and the shared segment that they must produce. */
+/* Works out a variant's server settings, and the shared segment that they must produce. */
 #include "base/process.h"
 #include "base/text.h"
 #include "plan/resolve.h"
 
 #define DEFAULT_SHARED_BUFFERS (128 * MIB)
-#define LARGEST_SETTING (8192 * GIB) /* no server takes more, and sums stay in range */
+#define LARGEST_SETTING (8192 * GIB) /* a cap that no server reaches, so that sums stay in range   \
+                                      */
 
 const char *segment_kind_name(SegmentKind kind)
 {
@@ -23,14 +24,14 @@ int64_t shared_buffers_bytes(const Settings *asked)
     return size_setting(asked, "shared_buffers", 8 * KIB) ?: DEFAULT_SHARED_BUFFERS;
 }
 
-/* Unless they are set, a 32nd of the buffers, up to one WAL segment. */
+/* The default wal_buffers is a 32nd of shared_buffers, up to one WAL segment. */
 static int64_t wal_buffers_bytes(const Settings *asked, int64_t wal_segment_bytes)
 {
     return size_setting(asked, "wal_buffers", 8 * KIB)
                ?: MIN(shared_buffers_bytes(asked) / 32, wal_segment_bytes);
 }
 
-/* The buffers with their descriptors, the WAL buffers, and the rest at its default sizes. */
+/* The segment holds the buffers and their descriptors, the WAL buffers, and about 10 MB more. */
 int64_t estimate_segment_bytes(const Settings *asked)
 {
     const int64_t buffers = shared_buffers_bytes(asked);
@@ -51,7 +52,7 @@ int64_t least_segment_bytes(const Variant *variant)
            wal_buffers_bytes(asked, asked->initdb->len > 0 ? MIB : 16 * MIB);
 }
 
-/* "on", "off" or "try", however it was spelt. */
+/* Returns "on", "off" or "try", however the setting was spelt. */
 static const char *huge_pages_asked(const Settings *asked)
 {
     bool on;

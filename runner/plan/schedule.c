@@ -1,6 +1,6 @@
 #include "plan/schedule.h"
 
-/* SplitMix64. A library's generator could change, and with it the order that a seed stands for. */
+/* This is SplitMix64. A library's generator could change, and so change the order of a seed. */
 static uint64_t next_random(uint64_t *state)
 {
     uint64_t bits = *state += 0x9e3779b97f4a7c15;

@@ -1,15 +1,15 @@
-/* The order of a campaign's trials. */
+/* The schedule is the order of a campaign's trials. Each round has one trial of every variant. */
 #pragma once
 
 #include "plan/variant.h"
 
 typedef struct {
-    int round; /* from 1 */
+    int round; /* the round's number, from 1 */
     const Variant *variant;
 } ScheduledTrial;
 
 /*
- * A GArray of ScheduledTrial. Odd rounds are shuffled, from the seed and the round's number alone.
- * Each even round reverses the one before it, which cancels steady drift.
+ * Returns a GArray of ScheduledTrial. Odd rounds are shuffled, from the seed and the round's number
+ * alone. Each even round reverses the one before it, which cancels steady drift.
  */
 GArray *schedule_new(const GPtrArray *variants, int rounds, int64_t seed);

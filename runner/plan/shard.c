@@ -22,7 +22,7 @@ int count_round_pairs(RoundRange whole)
     return (range_length(whole) + 1) / 2;
 }
 
-/* How many rounds the first `shards` of `count` take together. */
+/* Returns how many rounds the first `shards` of `count` take together. */
 static int rounds_taken(int shards, int count, RoundRange whole)
 {
     const int rounds = range_length(whole);

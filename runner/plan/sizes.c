@@ -1,11 +1,12 @@
-#include "plan/sizes.h"
+/* Turns each workload's `size` into pgbench's scales. */
+#include "plan/plan.h"
 
 #include <math.h>
 
 #include "base/text.h"
 #include "plan/resolve.h"
 
-/* pgbench's tables and indexes, as loaded. */
+/* Each unit of scale adds this much to pgbench's tables and indexes. */
 #define BYTES_PER_SCALE (15 * MIB)
 
 /* Only equal data can be compared, so a relative size cannot follow each variant's own buffers. */
@@ -62,7 +63,7 @@ bool plan_resolve_sizes(Plan *plan, GError **error)
     return true;
 }
 
-bool plan_check_sizes_travel(const Plan *plan, GError **error)
+bool plan_check_sizes_are_portable(const Plan *plan, GError **error)
 {
     const Variant *baseline = plan->variants->pdata[0];
     if (plan->target_kind->has_chosen_memory ||

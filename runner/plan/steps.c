@@ -1,6 +1,6 @@
 #include "plan/steps.h"
 
-/* A hook, like a script of the user's, is free to write. */
+/* Any hook may write to the database, as may a script of the user's. */
 static bool may_change_data(const Workload *workload)
 {
     for (Hook hook = 0; hook < HOOK_COUNT; hook++)
@@ -17,7 +17,7 @@ static bool can_keep_data(const Step *last, const Step *step, bool boots)
         return false;
     if (before == workload && workload->shares_data)
         return true;
-    /* Untouched data will do, unless it is another set, or would bring another cache along. */
+    /* Unchanged data is kept, unless the step needs another data set or another cache state. */
     return !boots && !may_change_data(before) &&
            (before == workload ||
             (!before->setup && !workload->setup && before->cache == workload->cache));

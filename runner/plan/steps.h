@@ -1,4 +1,7 @@
-/* The measurements of a trial in order, and what is renewed before each. Alike for all variants. */
+/*
+ * The steps of a trial are its measurements in order, each with what is renewed before it. They are
+ * the same for all variants.
+ */
 #pragma once
 
 #include "config/matrix.h"
@@ -8,9 +11,9 @@ typedef struct {
     int scale;
     int clients;
     bool boots;
-    bool starts_server; /* always after a boot, and on new data */
-    bool renews_data;   /* else it follows on from the step before */
+    bool starts_server; /* always true after a boot, and on new data */
+    bool renews_data;   /* false if the step keeps the data of the step before */
 } Step;
 
-/* A GArray of Step: by workload, then scale, then client count, then repeat. */
+/* Returns a GArray of Step, ordered by workload, then scale, then client count, then repeat. */
 GArray *steps_of(const Matrix *matrix);

@@ -129,7 +129,7 @@ void variant_free(Variant *variant)
 
 int64_t variant_memory_bytes(const Variant *variant)
 {
-    /* In floating point, as a mistyped count of gigabytes can overflow an integer. */
+    /* The sum is in floating point, since a mistyped count of gigabytes can overflow an integer. */
     const Expected *expected = &variant->expected;
     const double segment = (double)variant->segment_bytes;
     double total = expected->segment_page_kb == SMALL_PAGE_KB ? segment : 0;

@@ -1,4 +1,7 @@
-/* A variant: what was asked, what is applied to get it, and what must then be seen. */
+/*
+ * A variant is one combination of a matrix's levels. It is resolved from what the user asked for
+ * into what labrun applies to the target, and what the proof must then find there.
+ */
 #pragma once
 
 #include "base/digest.h"
@@ -13,11 +16,12 @@ typedef enum {
 
 const char *segment_kind_name(SegmentKind kind);
 
+/* The settings that labrun gives the kernel and the server. */
 typedef struct {
     char *cmdline;           /* the variant's own parameters, with hugepages=auto filled in */
-    GPtrArray *kernel_files; /* Pair: a path under /proc/sys or /sys, and its value */
-    GPtrArray *postgres;     /* Pair; always has huge_pages */
-    int sysv_page_shift;     /* for the preload library: log2 of the huge page size, or 0 */
+    GPtrArray *kernel_files; /* Pairs of a path under /proc/sys or /sys and its value */
+    GPtrArray *postgres;     /* Pairs of server settings, always with huge_pages */
+    int sysv_page_shift;     /* log2 of the huge page size for the preload library, or 0 */
     bool sysv_lock;
     Numa numa;
 } Applied;
@@ -25,58 +29,60 @@ typedef struct {
 void digest_add_applied(Digest *digest, const Applied *applied);
 void digest_add_vm(Digest *digest, const VmSettings *vm);
 
-/* In place of a pool's size: set node by node, where reading each value back is the proof. */
+/* This value stands for the size of a pool that labrun does not set, or sets node by node. */
 #define PAGES_UNKNOWN (-2)
 
+/* The state that the proof must find on the target. */
 typedef struct {
     int64_t pages[POOL_COUNT];
     int64_t default_page_kb;
-    const char *thp;         /* NULL where the variant does not say */
-    const char *shmem_thp;   /* likewise */
-    GPtrArray *kernel_files; /* Pair: those applied, and those that the cmdline sets */
+    const char *thp;         /* the THP mode, or NULL if the variant sets none */
+    const char *shmem_thp;   /* the THP mode for shared memory, or NULL */
+    GPtrArray *kernel_files; /* Pairs of the applied files and those that the cmdline sets */
     SegmentKind segment_kind;
     int64_t segment_page_kb;
     bool segment_on_thp;
     bool segment_locked;
     Numa numa;
-    int64_t bound_bytes; /* what the node of bind:N must hold in the segment's pages; else 0 */
+    int64_t bound_bytes; /* the part of the segment that the node of bind:N must hold, or 0 */
 } Expected;
 
 struct Variant {
     const TargetKind *target_kind;
-    char *name;        /* "1g/mmap" */
-    GPtrArray *levels; /* a node of the matrix for each factor; its key is the level's name */
+    char *name;        /* the names of its levels, such as "1g/mmap" */
+    GPtrArray *levels; /* the matrix's Node of one level for each factor */
     Node *source;      /* the merged settings, for the positions in error messages */
     Settings *asked;
-    int packaged_version;  /* the major version of its server, if that is Debian's own; else 0 */
-    int64_t segment_bytes; /* the whole shared segment, on 4 kB pages */
+    int packaged_version;  /* the major version of its server if that is Debian's own, or 0 */
+    int64_t segment_bytes; /* the size of the whole shared segment, on 4 kB pages */
     bool segment_is_estimate;
     bool on_running_kernel; /* superseded by target_kind->boots */
     Applied applied;
     Expected expected;
-    GPtrArray *warnings; /* strings: what is doubtful, but no reason to refuse */
-    /* Pair: its server's defaults, where the variants' servers differ. Preparation fills it. */
+    GPtrArray *warnings; /* sentences about what is doubtful, but no reason to refuse */
+    /* Pairs of its server's defaults, which preparation adds if the variants' servers differ. */
     GPtrArray *defaults;
 };
 
-/* The name of the variant that these levels make. */
+/* Returns the name of the variant that these levels make. */
 char *variant_name(const GPtrArray *levels);
 
-/* Reads what the variant asks, less any value that the matrix has reported as a mistake. */
+/* Reads what the variant asks for, leaving out any value that the matrix has reported as a mistake.
+ */
 Variant *variant_new(const Matrix *matrix, const TargetKind *target_kind, const GPtrArray *levels,
                      GError **error);
-/* Adds each mistake of its cmdline, and is true if there is none. */
+/* Adds each mistake in the variant's cmdline, and returns true if there is none. */
 bool variant_check_cmdline(const Variant *variant, Mistakes *mistakes);
-/* Resolves it with an estimate of its segment. Refuses one that cannot work. */
+/* Resolves the variant with an estimate of its segment's size. Refuses one that cannot work. */
 bool variant_resolve(Variant *variant, GError **error);
-/* Resolves it again for a target that is no VM, so that sizes such as 25% are of its memory. */
+/* Resolves the variant again, so that sizes such as 25% are shares of a machine's real memory. */
 bool variant_set_memory(Variant *variant, int64_t bytes, GError **error);
-/* Resolves it again, with the size that its own server gave. */
+/* Resolves the variant again, with the segment's size that its own server has reported. */
 bool variant_set_segment(Variant *variant, int64_t bytes, GError **error);
 void variant_free(Variant *variant);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Variant, variant_free)
 
-/* The memory that its pools and its segment take. */
+/* Returns the memory that the variant's pools and segment take. */
 int64_t variant_memory_bytes(const Variant *variant);
 /* How many 1 GB pages a VM with this much memory can reserve. */
 int64_t vm_gigabyte_pages(int64_t memory_bytes);

@@ -1,8 +1,11 @@
 #!/bin/sh
+# Keeps data sets as folders, and copies them for each trial.
+#
 # usage: data-folders.sh claim|blank|keep|fresh SETS KEY LIVE USER KB
 #
-# A set is a folder that holds the cluster, `data`, its `stamp` and its `checksum`. `claim` says
-# "found", or "damaged" of one that it has removed. KB is the size that `blank` must find room for.
+# A set is a folder that holds the cluster, `data`, its `stamp` and its `checksum`. `claim` prints
+# "found", or "damaged" after removing a damaged set. KB is the size that `blank` needs room for.
+# The exit status is 3 for a damaged set, and 4 if the disk has too little room.
 set -eu
 action=$1 sets=$2 key=$3 live=$4 user=$5 kb=$6
 kept=$sets/$key
@@ -16,21 +19,21 @@ empty_live() {
 	[ "$(id -u)" -ne 0 ] || install -d -m 710 -g "$(id -g "$user")" "$live"
 }
 
-# A full disk would trouble all else that runs here.
+# A full disk would harm everything else that runs on this machine.
 require_room() {
 	free=$(df -Pk "$live" | awk 'NR == 2 { print $4 }')
 	[ "$1" -gt "$free" ] || return 0
-	echo "it needs $(($1 / 1024)) MB, and $((free / 1024)) MB are free; delete old sets in $sets" >&2
-	exit 1
+	echo "the data needs $(($1 / 1024)) MB, and $((free / 1024)) MB are free; delete old sets in $sets" >&2
+	exit 4
 }
 
-# Changes when any file is written to, and reads none.
+# The stamp changes when any file is written to, and takes no reading.
 print_stamp() {
 	find "$kept/data" -printf '%y %U %m %P' -type f -printf ' %s %T@\n' -o -printf '\n' |
 		LC_ALL=C sort | sha256sum
 }
 
-# Changes with any byte, and reads them all. Of the checksums that every host has, CRC is fastest.
+# The checksum reads every byte. CRC is the fastest checksum that every host has.
 print_checksum() {
 	(cd "$kept/data" && find . -type f -exec cksum {} +) | LC_ALL=C sort | sha256sum
 }
@@ -42,7 +45,7 @@ is_whole() {
 require_whole() {
 	is_whole && return
 	echo "the data set is damaged: $kept has changed since it was loaded" >&2
-	exit 1
+	exit 3
 }
 
 case $action in

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Names the files that a server and its pgbench consist of, one on each line. After an empty line
-# come their checksums; or their stamps, which change with any write and take no reading.
+# come their checksums, or their stamps. A stamp changes with any write, and takes no reading.
 #
 # usage: list-software.sh checksums|stamps BINDIR PGBENCH MODULE_FOLDERS [FILE...]
 #
@@ -16,13 +16,13 @@ print_file() {
 	[ ! -f "$2" ] || [ ! -r "$2" ] || printf '%s\t%s\n' "$1" "$2"
 }
 
-# print_libraries USER PROGRAM: a wrapper script has none.
+# print_libraries LABEL PROGRAM prints nothing for a wrapper script.
 print_libraries() {
 	ldd "$2" 2>/dev/null | sed -n 's,^\t\([^ ]*\) => \(/.*\) (0x.*,\1 \2,p' |
 		while read -r name path; do print_file "$name ($1)" "$path"; done
 }
 
-# print_folder PREFIX FOLDER: all files of an extension share a name.
+# print_folder PREFIX FOLDER gives all files of one extension the same name.
 print_folder() {
 	for path in "$2"/*.so; do print_file "$1${path##*/}" "$path"; done
 	for path in "$2"/extension/*.control "$2"/extension/*.sql; do
@@ -31,7 +31,7 @@ print_folder() {
 	done
 }
 
-# folder_with FILE FOLDER...: the first that holds the file.
+# folder_with FILE FOLDER... prints the first folder that holds the file.
 folder_with() {
 	file=$1
 	shift
@@ -41,7 +41,7 @@ folder_with() {
 	echo /nonexistent
 }
 
-# An installation need not have pg_config, so the usual layouts follow its answer.
+# An installation need not have pg_config, so the usual layouts are tried as well.
 real=$(dirname "$(readlink -f "$bindir/postgres")")
 prefix=${real%/*}
 modules=$(folder_with plpgsql.so "$("$real/pg_config" --pkglibdir 2>/dev/null)" \

@@ -12,7 +12,7 @@
 #define SHA256_DIGITS 64
 #define MOST_NAMES_SHOWN 5
 
-/* What comes before the path of a program or a script that a command, or pgbench's script, runs. */
+/* These patterns match the text before the path of a file that a command or a script runs. */
 #define COMMAND_START "(?:(?<!\\\\\\n)^|[;&|(`])\\s*(?:\\.\\s)?"
 #define RUNNER                                                                                     \
     "(?<![\\w.-])(?:exec|sudo|then|else|do|source|(?:ba|da|z)?sh|python[\\d.]*|perl)\\s+(?:-\\w+"  \
@@ -62,7 +62,8 @@ static void add_preloaded(GPtrArray *files, const GPtrArray *settings)
     }
 }
 
-static char *ask(Shell *shell, const char *what, const GPtrArray *arguments, GError **error)
+static char *list_software(Shell *shell, const char *what, const GPtrArray *arguments,
+                           GError **error)
 {
     g_autoptr(GPtrArray) argv = list_new(g_free);
     strings_add_all(argv, "sh", "-c", asset_text("runner/target/list-software.sh"), "sh", what,
@@ -73,7 +74,7 @@ static char *ask(Shell *shell, const char *what, const GPtrArray *arguments, GEr
     return shell_read(shell, "identifying the software", &command, READ_SECONDS, error);
 }
 
-/* Files that share a name get one checksum, of theirs together. */
+/* Files that share a name get one joint checksum. */
 static GPtrArray *parse_checksums(const char *answer)
 {
     GPtrArray *software = pairs_new();
@@ -108,8 +109,9 @@ GPtrArray *software_read(Shell *shell, const PgPaths *paths, const Variant *vari
     FOR_EACH (const Workload, workload, matrix->workloads)
         add_workload_files(arguments, workload);
 
-    /* Files that have not been written to are not read again, so this can follow every trial. */
-    g_autofree char *stamps = ask(shell, "stamps", arguments, error);
+    /* Unchanged files are not read again, so the list is cheap enough to check after every trial.
+     */
+    g_autofree char *stamps = list_software(shell, "stamps", arguments, error);
     if (!stamps)
         return NULL;
     g_autoptr(Digest) digest = digest_new();
@@ -117,7 +119,7 @@ GPtrArray *software_read(Shell *shell, const PgPaths *paths, const Variant *vari
     g_autofree char *key = digest_key(digest, "software");
     g_autofree char *checksums = cache_recall(key);
     if (!checksums) {
-        checksums = ask(shell, "checksums", arguments, error);
+        checksums = list_software(shell, "checksums", arguments, error);
         if (!checksums)
             return NULL;
         cache_remember(key, checksums);
@@ -137,7 +139,7 @@ bool software_check_unchanged(Shell *shell, const System *system, const Variant 
     return !changes ||
            fail(error, ERROR_NOT_READY,
                 "the software of the variant %s is not what the campaign began with: %s" HINT
-                "trials of two experiments must not be mixed. Put back what it had, "
+                "trials of two experiments must not be mixed. Restore that software, "
                 "or start anew",
                 variant->name, changes);
 }
@@ -171,7 +173,7 @@ char *software_changes(const GPtrArray *before, const GPtrArray *after)
     g_autoptr(GPtrArray) added = g_ptr_array_new();
     FOR_EACH (const Pair, file, before) {
         const char *sha256 = pairs_get(after, file->name);
-        /* After an upgrade, most of the list differs, and these two tell the most. */
+        /* The two programs come first, since most of the list differs after an upgrade. */
         const bool is_program = streq(file->name, "postgres") || streq(file->name, "pgbench");
         if (!streq(sha256, file->value))
             g_ptr_array_insert(sha256 ? changed : gone, is_program ? 0 : -1, file->name);

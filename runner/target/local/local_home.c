@@ -22,7 +22,7 @@ static bool anyone_may_enter(const char *folder)
            (streq(parent, folder) || anyone_may_enter(parent));
 }
 
-/* On the cache's disk, unless that is under a home which only root may enter. */
+/* The data goes on the cache's disk, unless the cache is under a home that only root may enter. */
 static char *parent_of_data(const Workspace *workspace)
 {
     g_autofree char *kind = g_path_get_dirname(workspace->scratch);
@@ -30,7 +30,7 @@ static char *parent_of_data(const Workspace *workspace)
     return g_strdup(real && (geteuid() != 0 || anyone_may_enter(real)) ? real : "/var/tmp");
 }
 
-/* Its name starts with the workspace's, as local_shell_open asks of a server's arguments. */
+/* The folder's name starts with the workspace's, by which the local shell recognises a server. */
 static char *make_folder(Workspace *workspace, const char *parent, mode_t mode, GError **error)
 {
     g_autofree char *name = g_path_get_basename(workspace->runtime);
@@ -44,7 +44,7 @@ static char *make_folder(Workspace *workspace, const char *parent, mode_t mode, 
     return NULL;
 }
 
-/* Root writes there, so the server's user must not be able to plant a link. */
+/* Root writes in the folder, so the server's user must not be able to plant a link. */
 static bool let_pass(gid_t group, const char *folder, GError **error)
 {
     return (chown(folder, (uid_t)-1, group) == 0 && chmod(folder, 0710) == 0) ||

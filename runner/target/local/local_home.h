@@ -1,12 +1,13 @@
-/* Who runs a server on this machine, and the temporary folders that this user can reach. */
+/* Chooses the user who runs a server on this machine, and makes folders that this user can reach.
+ */
 #pragma once
 
 #include "base/workspace.h"
 
 typedef struct {
     char *user;
-    char *folder; /* for software and the live data */
-    char *rundir; /* labrun's own; the user may only pass through */
+    char *folder; /* the folder for software and the live data */
+    char *rundir; /* labrun's own folder, through which the user may only pass */
 } LocalHome;
 
 /* The folders last as long as the workspace. */

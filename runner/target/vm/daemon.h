@@ -1,14 +1,15 @@
-/* What it takes to run VMs under a libvirt daemon, in place of the embedded driver. */
+/* Runs VMs under a libvirt daemon, in place of the embedded driver. */
 #pragma once
 
 #include "plan/plan.h"
 
-/* Only a QEMU driver on this machine will do: disks, logs and the way in are all here. */
+/* Accepts only a QEMU driver on this machine, where the VM's disks, logs and SSH port are. */
 bool daemon_check_uri(const char *uri, GError **error);
+/* Refuses a variant that only the embedded driver can run. */
 bool daemon_check_plan(const Plan *plan, GError **error);
 
 /*
- * The <seclabel>s, for a daemon with these capabilities, that run QEMU as the embedded driver
- * does: as labrun's own user, changing the owner or label of no file.
+ * Returns the <seclabel>s that make a daemon with these capabilities run QEMU as the embedded
+ * driver does: as labrun's own user, changing the owner or label of no file.
  */
 char *daemon_security_labels(const char *capabilities);

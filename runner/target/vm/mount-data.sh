@@ -1,5 +1,5 @@
 #!/bin/sh
-# Waits for a disk that was just plugged in, and mounts it for its owner; with none, read-only.
+# Waits for a disk that was just plugged in, and mounts it for OWNER, or else read-only.
 # CACHE is what the disk must say of itself: "write back" or "write through".
 #
 # usage: mount-data.sh SERIAL FOLDER [OWNER FILESYSTEM CACHE]
@@ -11,7 +11,7 @@ find_device() {
 	for disk in /sys/block/vd*; do
 		device=/dev/${disk##*/}
 		found=
-		read -r found <"$disk/serial" || true # it has no newline
+		read -r found <"$disk/serial" || true # the file has no newline
 		[ "$found" = "$serial" ] && true <"$device" && return
 	done 2>/dev/null
 }

@@ -6,11 +6,11 @@
 #include "target/vm/daemon.h"
 #include "target/vm/vm.h"
 
-/* For the kernel, sshd, pgbench and the server's private memory. */
+/* A guest needs this much for its kernel, sshd, pgbench and the server's private memory. */
 #define GUEST_RESERVE_BYTES (384 * MIB)
 
 /*
- * Each page needs a whole, aligned gigabyte. The firmware, the kernel and the hole for devices
+ * Each 1 GB page needs a whole, aligned gigabyte. The firmware, the kernel and the hole for devices
  * below 4 GB each spoil one.
  */
 int64_t vm_gigabyte_pages(int64_t memory_bytes)
@@ -41,7 +41,7 @@ static bool check_memory(const Variant *variant, GError **error)
     const int64_t gigabyte_pages = variant->expected.pages[POOL_1G];
     const int64_t set_aside = variant_memory_bytes(variant);
 
-    /* One figure for the hint, which satisfies both rules. */
+    /* The hint gives one size that satisfies both of the rules below. */
     int64_t enough_gb = pages_to_hold(set_aside + GUEST_RESERVE_BYTES, POOL_1G);
     if (gigabyte_pages > 0)
         enough_gb = MAX(enough_gb, gigabyte_pages == 1 ? 3 : gigabyte_pages + 3);
@@ -69,8 +69,8 @@ static Position position_in_vm(const Variant *variant, const char *key)
     return variant_position(variant, variant_setting(variant, "vm", key));
 }
 
-/* Here and not where they are read, since the keys of `vm` may come from different levels. */
-static bool check_shape(const Variant *variant, GError **error)
+/* The keys of `vm` are checked together here, since they may come from different levels. */
+static bool check_resources(const Variant *variant, GError **error)
 {
     const VmSettings *vm = &variant->asked->vm;
     const int pinned = CPU_COUNT(&vm->pin_cpus);
@@ -117,7 +117,7 @@ static bool check_bound_node(const Variant *variant, GError **error)
 
 bool vm_check_variant(const Variant *variant, GError **error)
 {
-    return check_shape(variant, error) && check_memory(variant, error) &&
+    return check_resources(variant, error) && check_memory(variant, error) &&
            check_bound_node(variant, error);
 }
 
@@ -135,7 +135,7 @@ static void warn_of_too_few_cpus(const Plan *plan)
     FOR_EACH (const Variant, variant, plan->variants)
         cpus = MAX(cpus, variant->asked->vm.cpus);
     if (cpus > (int)g_get_num_processors())
-        say_warning("the largest VM has %d CPUs, and this machine only %u: they will take turns",
+        say_warning("the largest VM has %d CPUs, and this machine only %u: they will have to share",
                     cpus, g_get_num_processors());
 }
 

@@ -1,0 +1,23 @@
+/*
+ * Checks, runs and resumes an experiment on all its machines. With one machine, the work is done in
+ * this process. With several hosts, each gets a process of its own, and they share the rounds.
+ */
+#pragma once
+
+#include "campaign/experiment.h"
+
+/* Refuses a machine that is not fit for the plan, and changes nothing on any. */
+bool fleet_check(Experiment *experiment, Plan *plan, GError **error);
+
+/*
+ * Runs a new campaign. `*results` names its folder, or is NULL for the default folder, whose name
+ * is then stored there. A host that drops out is no error if the others finish its rounds.
+ */
+bool fleet_run(Experiment *experiment, Plan *plan, const CampaignOptions *options, char **results,
+               GError **error);
+
+/*
+ * Runs the trials that the campaign in `folder` still lacks. `other_hosts` replaces the hosts that
+ * it had, and may be NULL.
+ */
+bool fleet_resume(char *folder, GStrv other_hosts, const CampaignOptions *options, GError **error);

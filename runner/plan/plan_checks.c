@@ -1,0 +1,242 @@
+#include "plan/plan_checks.h"
+
+#include "base/process.h"
+#include "base/text.h"
+#include "config/script_text.h"
+#include "plan/resolve.h"
+#include "yaml/yaml_file.h"
+
+#define DEFAULT_MAX_CONNECTIONS 100
+
+/* Returns the first of `keys` that is set. An empty map, as an override may leave, is not set. */
+static const Node *first_of(const Node *settings, const char *const *keys)
+{
+    for (; keys && *keys; keys++) {
+        const Node *node = node_get(settings, *keys);
+        if (node && (node->kind == NODE_TEXT || node->children->len > 0))
+            return node;
+    }
+    return NULL;
+}
+
+bool levels_check_applicable(const Plan *plan, const GPtrArray *levels, GError **error)
+{
+    const InapplicableKeys *keys = &plan->target_kind->inapplicable;
+    for (unsigned i = 0; i < levels->len; i++) {
+        const Node *factor = plan->matrix->factors->children->pdata[i];
+        const Node *level = levels->pdata[i];
+        const Node *node = first_of(level, keys->ignored) ?: first_of(level, keys->refused);
+        if (node)
+            return fail_at(error, node->at, "the factor %s varies `%s`, %s" HINT "%s", factor->key,
+                           node->key, keys->reason, keys->alternative);
+    }
+    return true;
+}
+
+bool plan_drop_inapplicable(Plan *plan, GError **error)
+{
+    const InapplicableKeys *keys = &plan->target_kind->inapplicable;
+    Node *top = plan->matrix->top;
+    g_autoptr(GPtrArray) dropped = list_new(g_free);
+    for (const char *const *key = keys->ignored; key && *key; key++) {
+        if (node_get(top, *key))
+            strings_add(dropped, "`%s`", *key);
+        node_remove(top, *key);
+    }
+    g_autofree char *list = strings_join(dropped, " and ");
+    if (dropped->len > 0)
+        strings_add(plan->warnings, "The matrix's %s %s ignored: %s is measured as it is.", list,
+                    dropped->len > 1 ? "are" : "is", keys->machine);
+    if (plan->target_kind->adapt_plan)
+        plan->target_kind->adapt_plan(plan);
+
+    const Node *node = first_of(top, keys->refused);
+    return !node ||
+           fail_at(error, node->at, "the matrix sets `%s`, %s" HINT "remove it, or run in VMs",
+                   node->key, keys->reason);
+}
+
+static bool check_clients(const Matrix *matrix, const Variant *variant, GError **error)
+{
+    int clients = 0;
+    FOR_EACH (const Workload, workload, matrix->workloads)
+        FOR_EACH_VALUE (const int, count, workload->clients)
+            clients = MAX(clients, *count);
+
+    const Node *setting = variant_setting(variant, "postgres", "max_connections");
+    int64_t allowed = DEFAULT_MAX_CONNECTIONS;
+    if ((!setting || parse_integer(setting->text, &allowed)) && clients > allowed)
+        return fail_at(error, (setting ?: node_get(matrix->document, "workloads"))->at,
+                       "a workload has %d clients, but the server of %s admits %d" HINT
+                       "set `postgres: {max_connections: %d}`",
+                       clients, variant->name, (int)allowed, clients);
+    return true;
+}
+
+/* Each of these two settings is valid alone, so only a server that starts would refuse them. */
+static bool check_wal_level(const Variant *variant, GError **error)
+{
+    const Node *postgres = node_get(variant->source, "postgres");
+    const Node *level = node_get(postgres, "wal_level");
+    const bool has_usual_senders = !node_get(postgres, "max_wal_senders") &&
+                                   !node_misspells(postgres, "max_wal_senders") &&
+                                   !variant->asked->build && variant->asked->initdb->len == 0;
+    if (level && g_ascii_strcasecmp(level->text, "minimal") == 0 && has_usual_senders)
+        return fail_at(error, level->at,
+                       "with wal_level minimal, the server of %s does not start while it allows "
+                       "WAL senders" HINT "add `max_wal_senders: 0`",
+                       variant->name);
+    return true;
+}
+
+static bool check_build(const Variant *variant, GError **error)
+{
+    const BuildSettings *build = variant->asked->build;
+    if (build && variant->asked->bindir)
+        return fail_at(error, build->at,
+                       "%s has both `build` and `bindir`" HINT
+                       "each of them names the server to run, so keep only one",
+                       variant->name);
+    return !build || build_settings_check(build, error);
+}
+
+void variant_check_server(const Matrix *matrix, const Variant *variant, Mistakes *mistakes)
+{
+    check_build(variant, mistakes_next(mistakes));
+    check_clients(matrix, variant, mistakes_next(mistakes));
+    check_wal_level(variant, mistakes_next(mistakes));
+}
+
+/* Maps each server setting that some variant sets to the first Node that sets it. */
+static GHashTable *settings_of_matrix(const Plan *plan)
+{
+    GHashTable *settings = g_hash_table_new(g_str_hash, g_str_equal);
+    FOR_EACH (const Variant, variant, plan->variants)
+        FOR_EACH (const Pair, pair, variant->asked->postgres)
+            if (!g_hash_table_contains(settings, pair->name))
+                g_hash_table_insert(settings, pair->name,
+                                    node_get(node_get(variant->source, "postgres"), pair->name));
+    return settings;
+}
+
+static void note_override(Plan *plan, const Workload *workload, const char *setting)
+{
+    g_autofree char *name = g_strdup_printf("setting %s in %s", setting, workload->name);
+    pairs_set(plan->conditions, name, "overridden by the workload's script");
+}
+
+static void check_script(Plan *plan, const Workload *workload, const Script *script,
+                         Mistakes *mistakes)
+{
+    g_autoptr(GHashTable) settings = settings_of_matrix(plan);
+    g_autoptr(GPtrArray) varied = matrix_varied_settings(plan->matrix);
+    g_autoptr(GPtrArray) changes = script_changed_settings(script->text);
+    FOR_EACH (const ScriptName, change, changes) {
+        const Node *setting = g_hash_table_lookup(settings, change->name);
+        if (!setting)
+            continue;
+        if (!strings_contain(varied, change->name)) {
+            note_override(plan, workload, change->name);
+            continue;
+        }
+        g_autofree char *place = position_text(setting->at);
+        error_set_at(mistakes_next(mistakes), (Position){script->path, change->line},
+                     "this script overrides %s, so it would not run with the value from %s" HINT
+                     "set it either in the script or in the matrix",
+                     change->name, place);
+    }
+}
+
+void plan_check_scripts(Plan *plan, Mistakes *mistakes)
+{
+    FOR_EACH (const Workload, workload, plan->matrix->workloads)
+        FOR_EACH (const Script, script, workload->scripts)
+            if (script->text)
+                check_script(plan, workload, script, mistakes);
+}
+
+static bool has_assertions(const BuildSettings *build)
+{
+    bool enabled = false;
+    FOR_EACH (const char, argument, build->configure)
+        if (g_regex_match_simple("^--(en|dis)able-cassert(=|$)", argument, 0, 0))
+            enabled = g_str_has_prefix(argument, "--enable") && !g_str_has_suffix(argument, "=no");
+    g_autofree char *flags = build_settings_flags(build);
+    return enabled || strstr(flags, "-DUSE_ASSERT_CHECKING");
+}
+
+static void warn_of_assertions(Plan *plan)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    FOR_EACH (const Variant, variant, plan->variants)
+        if (variant->asked->build && has_assertions(variant->asked->build))
+            g_ptr_array_add(names, variant->name);
+    g_autofree char *list = strings_join(names, ", ");
+    if (names->len)
+        strings_add(plan->warnings,
+                    "PostgreSQL is built with assertions in %s: they slow the server unevenly, so "
+                    "its figures say little about a build without them.",
+                    list);
+}
+
+static char *flags_of(const Variant *variant)
+{
+    const BuildSettings *build = variant->asked->build;
+    return build ? build_settings_flags(build) : g_strdup("its packager's flags");
+}
+
+static void warn_of_differing_flags(Plan *plan)
+{
+    const Variant *baseline = plan->variants->pdata[0];
+    g_autoptr(GPtrArray) seen = list_new(g_free);
+    g_ptr_array_add(seen, flags_of(baseline));
+    FOR_EACH (const Variant, variant, plan->variants) {
+        g_autofree char *flags = flags_of(variant);
+        if (strings_contain(seen, flags))
+            continue;
+        strings_add_once(seen, flags);
+        strings_add(plan->warnings,
+                    "The builds' flags differ: %s has %s, and %s has %s. A difference between "
+                    "them may come from the flags, not from the source.",
+                    baseline->name, (const char *)seen->pdata[0], variant->name, flags);
+    }
+}
+
+/* Returns a hash that is equal for variants that differ only in settings that change nothing. */
+static char *configuration_of(const Variant *variant)
+{
+    g_autoptr(Node) rest = node_copy(variant->source);
+    for (const char *const *key = ARGV("cmdline", "append", "hugepages", "sysctl", "sysfs",
+                                       "postgres", "sysv_hugetlb", "sysv_lock");
+         *key; key++)
+        node_remove(rest, *key);
+    g_autofree char *rest_text = yaml_format(rest);
+
+    g_autoptr(Digest) digest = digest_new();
+    digest_add(digest, rest_text);
+    digest_add_applied(digest, &variant->applied);
+    return digest_sha256(digest);
+}
+
+/* Equal variants are intended in an A/A test, but an override can also make them by accident. */
+static void warn_of_duplicates(Plan *plan)
+{
+    g_autoptr(GPtrArray) names = pairs_new();
+    FOR_EACH (const Variant, variant, plan->variants) {
+        g_autofree char *configuration = configuration_of(variant);
+        const char *earlier = pairs_get(names, configuration);
+        if (earlier)
+            strings_add(plan->warnings,
+                        "%s has the same configuration as %s: any difference between them is noise",
+                        variant->name, earlier);
+        else
+            pairs_set(names, configuration, variant->name);
+    }
+}
+
+void plan_warn_of_variants(Plan *plan)
+{
+    warn_of_assertions(plan);
+    warn_of_differing_flags(plan);
+    warn_of_duplicates(plan);
+}
