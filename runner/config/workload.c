@@ -137,6 +137,7 @@ Workload *workload_read(Node *node, const MetricKind *metric, Fields *parent)
     Workload *workload = g_new(Workload, 1);
     *workload = (Workload){
         .name = g_strdup(node->key),
+        .kind = DEFAULT_WORKLOAD_KIND,
         .scripts = scripts_read(&fields),
         .variables = pairs_new(),
         .sizes = g_array_new(false, false, sizeof(DataSize)),

@@ -1,4 +1,4 @@
-/* A workload of a matrix: what pgbench runs, on how much data, with how many clients. */
+/* A workload of a matrix: what load runs, on how much data, and with how many clients. */
 #pragma once
 
 #include "base/digest.h"
@@ -6,21 +6,30 @@
 #include "config/workload_scripts.h"
 #include "config/workload_setup.h"
 
-/* A data set's size, where it is not given as a scale. One of the two is 0. */
+/* Each kind of workload has a driver in workload/driver.c. */
+typedef enum {
+    WORKLOAD_PGBENCH,
+    WORKLOAD_KIND_COUNT,
+} WorkloadKind;
+
+#define DEFAULT_WORKLOAD_KIND WORKLOAD_PGBENCH
+
+/* A data set's size, where it is not given as a scale. One of the two fields is 0. */
 typedef struct {
     int64_t bytes;
     double percent_of_buffers;
 } DataSize;
 
-/* In the order of their words. */
+/* The state of the caches before a measurement, in the order of the words for the key `cache`. */
 typedef enum {
-    CACHE_WARM,      /* by the warm-up alone */
+    CACHE_WARM,      /* only the warm-up fills the caches */
     CACHE_PREWARMED, /* every table and index is read into the buffers first */
     CACHE_COLD,      /* a new server, and none of the data in the kernel's cache */
 } CacheState;
 
 const char *cache_state_name(CacheState state);
 
+/* A hook is a shell command of the user's that runs around each measurement. */
 typedef enum {
     HOOK_BEFORE,
     HOOK_DURING,
@@ -32,16 +41,17 @@ const char *hook_name(Hook hook);
 
 typedef struct {
     char *name;
-    GPtrArray *scripts;   /* Script; at least one */
-    GPtrArray *variables; /* Pair */
-    Setup *setup;         /* NULL for pgbench's tables alone */
-    GArray *sizes;        /* DataSize; if there are any, the plan works `scales` out from them */
+    WorkloadKind kind;
+    GPtrArray *scripts;   /* Script: at least one */
+    GPtrArray *variables; /* Pair: the variables of the scripts and the setup */
+    Setup *setup;         /* the user's own data; NULL for the driver's tables alone */
+    GArray *sizes;        /* DataSize: the sizes, if any, from which the plan derives `scales` */
     GArray *scales;
     GArray *clients;
-    int threads; /* 0: one for each client, up to the number of CPUs */
+    int threads; /* the driver's threads; 0 for one per client, up to the number of CPUs */
     int warmup_seconds;
-    int duration_seconds; /* 0 where `transactions` is set */
-    int transactions;     /* for each client */
+    int duration_seconds; /* a measurement's length; 0 where `transactions` is set */
+    int transactions;     /* the count that each client runs */
     const char *protocol;
     int rate; /* transactions a second, of all clients together; 0 for no limit */
     bool reconnect;
@@ -49,7 +59,7 @@ typedef struct {
     int repeats;
     bool shares_data;         /* `reset: trial`: the runs at one scale follow on from each other */
     char *hooks[HOOK_COUNT];  /* shell commands, or NULL */
-    const MetricKind *metric; /* the one by which its variants are judged */
+    const MetricKind *metric; /* the metric by which the variants are judged */
 } Workload;
 
 #define LARGEST_SCALE 1000000
@@ -64,7 +74,7 @@ const MetricKind *field_metric(Fields *fields);
 Workload *workload_read(Node *node, const MetricKind *metric, Fields *parent);
 void workload_free(Workload *workload);
 
-/* A script of the user's is taken to write: nothing proves that it does not. */
+/* A user's own script is taken to write, since nothing proves that it does not. */
 bool workload_may_write(const Workload *workload);
-/* All that decides what it measures. */
+/* Hashes everything that decides what the workload measures. */
 void digest_add_workload(Digest *digest, const Workload *workload);

@@ -5,10 +5,9 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "plan/estimate.h"
-#include "postgres/environment.h"
 #include "postgres/transfer.h"
 #include "target/software.h"
-#include "workload/pgbench.h"
+#include "workload/driver.h"
 
 #define SETTLE_SQL "runner/dataset/settle.sql"
 #define COMMAND_SECONDS 120
@@ -18,15 +17,19 @@
 
 DataSet dataset_for(Target *target, const Variant *variant, const Workload *workload, int scale)
 {
-    return (DataSet){target->ops->system_of(target, variant),
-                     variant->asked->initdb,
-                     scale,
-                     workload ? workload->setup : NULL,
-                     workload ? workload->variables : NULL,
-                     variant->applied.postgres};
+    return (DataSet){
+        .system = target->ops->system_of(target, variant),
+        .initdb = variant->asked->initdb,
+        .initdb_source = node_get(variant->source, "initdb"),
+        .kind = workload ? workload->kind : DEFAULT_WORKLOAD_KIND,
+        .scale = scale,
+        .setup = workload ? workload->setup : NULL,
+        .variables = workload ? workload->variables : NULL,
+        .settings = variant->applied.postgres,
+    };
 }
 
-/* Those of a variant's settings that act as data is stored or analysed, and not in a trial. */
+/* Picks the variant's settings that act while data is stored or analysed, before any trial. */
 static GPtrArray *settings_for_loading(const DataSet *set)
 {
     GPtrArray *settings = pairs_new();
@@ -38,7 +41,7 @@ static GPtrArray *settings_for_loading(const DataSet *set)
     return settings;
 }
 
-/* A build is the same wherever it is installed. */
+/* A build is the same wherever it is installed, so its bindir is not hashed. */
 static void digest_add_system(Digest *digest, const System *system)
 {
     digest_add(digest, system->id);
@@ -47,7 +50,7 @@ static void digest_add_system(Digest *digest, const System *system)
     digest_add(digest, json_get_text(system->build, "cache_key"));
 }
 
-/* Not the libraries that only a variant preloads, since the data is loaded without them. */
+/* Libraries that only a variant preloads are left out, since the data is loaded without them. */
 static void digest_add_software(Digest *digest, const DataSet *set)
 {
     FOR_EACH (const Pair, file, set->system->software) {
@@ -74,6 +77,8 @@ char *dataset_key(const DataSet *set)
     digest_add_pairs(digest, settings);
     digest_add(digest, asset_text(SETTLE_SQL));
     digest_add(digest, set->system->filesystem);
+    if (set->kind != DEFAULT_WORKLOAD_KIND)
+        digest_add(digest, driver_for(set->kind)->name);
     if (set->setup) {
         digest_add(digest, asset_text(SETUP_SCRIPT));
         digest_add(digest, set->setup->sha256);
@@ -152,10 +157,22 @@ static bool run_setup(const Server *server, const DataSet *set, GError **error)
     return output.exit_code == 0 || fail_setup(set->setup, copies, output.err, error);
 }
 
+static bool create_cluster(const DataSet *set, Shell *shell, GError **error)
+{
+    if (cluster_create(shell, &set->system->paths, set->initdb, error))
+        return true;
+    if (!set->initdb_source || !error || !error_is(*error, ERROR_INITDB_FAILED))
+        return false;
+    g_autofree char *place = position_text(set->initdb_source->at);
+    g_prefix_error(error, "%s: these options do not work: ", place);
+    error_append(error, HINT "see initdb --help");
+    return error_reclassify(error, ERROR_INPUT);
+}
+
 static bool fill_cluster(const Server *server, const DataSet *set, GError **error)
 {
     if ((!set->setup || set->setup->needs_pgbench_tables) &&
-        !pgbench_initialize(server, set->scale, error))
+        !driver_for(set->kind)->load_tables(server, set->scale, error))
         return server_quote_errors(server, error);
     if (set->setup && !run_setup(server, set, error))
         return false;
@@ -197,7 +214,7 @@ bool dataset_load(const DataSet *set, Target *target, Shell *shell, const char *
     const PgPaths *paths = &set->system->paths;
     g_autofree char *key = dataset_key(set);
     if (!target->ops->blank_data(target, key, estimate_data_bytes(set->scale), error) ||
-        !cluster_create(shell, paths, set->initdb, error))
+        !create_cluster(set, shell, error))
         return false;
 
     g_autoptr(GPtrArray) settings = settings_for_loading(set);

@@ -5,20 +5,25 @@
 
 typedef struct {
     const System *system;
-    const GPtrArray *initdb;
+    const GPtrArray *initdb;   /* the options for initdb */
+    const Node *initdb_source; /* the place in the matrix that gives them; NULL for none */
+    WorkloadKind kind;         /* the kind of workload whose driver loads its own tables */
     int scale;
-    const Setup *setup;         /* NULL for pgbench's tables alone */
-    const GPtrArray *variables; /* Pair; for the setup */
-    const GPtrArray *settings;  /* Pair; the variant's, of which few concern the data */
+    const Setup *setup;         /* the user's own data; NULL for the driver's tables alone */
+    const GPtrArray *variables; /* Pair: the variables that the setup may use */
+    const GPtrArray *settings;  /* Pair: the variant's settings, of which few concern the data */
 } DataSet;
 
-/* `workload` may be NULL, for pgbench's tables alone. */
+/* A NULL `workload` gives the tables of the default kind of workload alone. */
 DataSet dataset_for(Target *target, const Variant *variant, const Workload *workload, int scale);
-/* Changes with anything that would change the cluster's contents. */
+/* Returns a cache key that changes with anything that would change the cluster's contents. */
 char *dataset_key(const DataSet *set);
 
-/* Loads a set that the target has claimed and lacks. `log` gets the server's log. */
+/*
+ * Loads a set that the target has claimed and lacks. `log` gets the server's log. Fails with
+ * ERROR_INPUT if the user's initdb options or setup are at fault.
+ */
 bool dataset_load(const DataSet *set, Target *target, Shell *shell, const char *log,
                   GError **error);
-/* Puts a pristine copy in place. */
+/* Puts a pristine copy of the set at the target's datadir. */
 bool dataset_renew(const DataSet *set, Target *target, GError **error);

@@ -2,6 +2,7 @@
 
 #include <poll.h>
 
+#include "base/asset.h"
 #include "base/process.h"
 #include "base/wait.h"
 
@@ -83,6 +84,11 @@ static PGresult *await_result(PGconn *connection, bool connected, double seconds
 PGresult *connection_query(PGconn *connection, const char *sql, double seconds, GError **error)
 {
     return await_result(connection, PQsendQuery(connection, sql), seconds, error);
+}
+
+PGresult *connection_query_asset(PGconn *connection, const char *asset, GError **error)
+{
+    return connection_query(connection, asset_text(asset), QUERY_SECONDS, error);
 }
 
 PGresult *connection_query_with(PGconn *connection, const char *sql, const char *const *values,

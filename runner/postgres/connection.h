@@ -1,4 +1,4 @@
-/* libpq, with a deadline on every call. */
+/* Connections and queries through libpq, with a deadline on every call. */
 #pragma once
 
 #include <libpq-fe.h>
@@ -10,14 +10,19 @@
 #define SERVER_ROLE "postgres"
 #define SERVER_DATABASE "postgres"
 
+/* A query that only reads the catalog or the statistics gets this long. */
+#define QUERY_SECONDS 120
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PGconn, PQfinish)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PGresult, PQclear)
 
-/* Unsets PGOPTIONS, PGHOSTADDR and their like, which libpq would obey. Call before any thread. */
+/* Unsets every PG* variable, which libpq would obey. Call this before any thread starts. */
 void connection_ignore_environment(void);
 
 PGconn *connection_open(const char *socket_folder, double seconds, GError **error);
 PGresult *connection_query(PGconn *connection, const char *sql, double seconds, GError **error);
-/* One statement, with `values`, up to a NULL, for its $1, $2 and so on. */
+/* Runs an embedded SQL file that should answer within QUERY_SECONDS. */
+PGresult *connection_query_asset(PGconn *connection, const char *asset, GError **error);
+/* Runs one statement. `values`, which ends with NULL, gives its $1, $2 and so on. */
 PGresult *connection_query_with(PGconn *connection, const char *sql, const char *const *values,
                                 double seconds, GError **error);

@@ -3,14 +3,14 @@
 #
 # usage: serve.sh USER RUNDIR CPUS PAGE_SHIFT LOCK NUMA POSTGRES [ARGUMENT...]
 #
-# CPUS is a list, or empty for any. Unless the next three are "0 0 default", standard input is the
-# preload library.
+# CPUS is a list, or empty for any CPU. Standard input holds the preload library, unless PAGE_SHIFT,
+# LOCK and NUMA are "0 0 default".
 set -eu
 user=$1 rundir=$2 cpus=$3 page_shift=$4 lock=$5 numa=$6
 shift 6
 
-# The server trusts whoever reaches its socket, so only its user and root may. That user owns
-# nothing else here, or could turn what root writes into a link to any file.
+# The server trusts whoever reaches its socket, so only its user and root may. That user must own
+# nothing else here, since it could then turn what root writes into a link to any file.
 group=$(id -g "$user")
 [ -d "$rundir" ] || install -d -m 710 -g "$group" "$rundir"
 [ -d "$rundir/socket" ] || install -d -m 700 -o "$user" "$rundir/socket"
@@ -21,7 +21,7 @@ if [ "$page_shift $lock $numa" != '0 0 default' ]; then
 	set -- env LD_PRELOAD="$rundir/shm.so" LABRUN_SHM_PAGE_SHIFT="$page_shift" \
 		LABRUN_SHM_LOCK="$lock" LABRUN_SHM_NUMA="$numa" "$@"
 fi
-# One fixed layout would favour one build by chance, and in every trial alike.
+# One fixed address layout would favour one build by chance, and in every trial alike.
 [ -z "${LABRUN_FIXED_ADDRESSES-}" ] || set -- setarch linux64 "$@"
 [ -z "$cpus" ] || set -- taskset --cpu-list "$cpus" "$@"
 

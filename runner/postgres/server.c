@@ -5,22 +5,43 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "base/wait.h"
-#include "postgres/environment.h"
 
 #define COMMAND_SECONDS 120
 #define INITDB_SECONDS 600
-/* Starting takes longer the larger the segment, and stopping the more of it is dirty. */
+/* A larger segment takes longer to start, and more dirty buffers take longer to stop. */
 #define START_SECONDS 300
 #define START_SECONDS_PER_GB 10
 #define CHECKPOINT_SECONDS 3600
 #define CHECKPOINT_SECONDS_PER_GB 100
-/* Its clients learn of a crash a moment before the postmaster has ended. */
+/* A server's clients learn of a crash a moment before the postmaster has ended. */
 #define CRASH_SECONDS 1
+#define START_FAILURE_LINES 6
 #define READY_MESSAGE "ready to accept connections"
-#define KNOCK_EVERY_SECONDS 3.0
-/* The cause may be a mere LOG line before the FATAL one, and a long hint may follow. */
+#define CONNECT_EVERY_SECONDS 3.0
+/* A failed start's cause may be a LOG line before the FATAL one, and a long hint may follow. */
 #define START_FAILURE_MARKS                                                                        \
     ARGV("FATAL:", "PANIC:", "DETAIL:", "HINT:", "invalid", "unrecognized", "could not", "signal")
+
+char *socket_folder_at(const PgPaths *paths)
+{
+    return path_join(paths->rundir, "socket");
+}
+
+GPtrArray *environment_argv(const PgPaths *paths)
+{
+    g_autofree char *sockets = socket_folder_at(paths);
+    GPtrArray *argv = list_new(g_free);
+    strings_add_all(argv, "sh", "-c", asset_text("runner/postgres/in-environment.sh"), "sh",
+                    paths->bindir, paths->datadir, sockets, SERVER_PORT, SERVER_ROLE,
+                    SERVER_DATABASE, NULL);
+    return argv;
+}
+
+char *path_beside_data(const PgPaths *paths, const char *name)
+{
+    g_autofree char *parent = g_path_get_dirname(paths->datadir);
+    return path_join(parent, name);
+}
 
 bool cluster_create(Shell *shell, const PgPaths *paths, const GPtrArray *options, GError **error)
 {
@@ -29,8 +50,15 @@ bool cluster_create(Shell *shell, const PgPaths *paths, const GPtrArray *options
                     paths->bindir, paths->datadir, NULL);
     FOR_EACH (const char, option, options)
         strings_add(argv, "%s", option);
-    return shell_run(shell, "initdb", &(RemoteCommand){.argv = argv_of(argv)}, INITDB_SECONDS,
-                     error);
+    g_autoptr(Process) process = shell_start(shell, &(RemoteCommand){.argv = argv_of(argv)}, error);
+    g_auto(Output) output = {0};
+    if (!process || !shell_finish(shell, process, "initdb", INITDB_SECONDS, &output, error))
+        return false;
+    if (output_check(&output, "initdb", error))
+        return true;
+    if (!output_reports_full_disk(output.err))
+        error_reclassify(error, ERROR_INITDB_FAILED);
+    return false;
 }
 
 static Process *launch(const Server *server, const Applied *applied, GError **error)
@@ -45,7 +73,7 @@ static Process *launch(const Server *server, const Applied *applied, GError **er
     strings_add(argv, "%s/postgres", paths->bindir);
     strings_add_all(argv, "-D", paths->datadir, "-k", sockets, "-p", SERVER_PORT,
                     "--listen_addresses=", "--restart_after_crash=off", NULL);
-    /* As arguments, settings outrank every file and need no quoting of the server's. */
+    /* As arguments, settings outrank every file and need none of postgresql.conf's quoting. */
     FOR_EACH (const Pair, setting, applied->postgres)
         strings_add(argv, "--%s=%s", setting->name, setting->value);
 
@@ -88,18 +116,18 @@ static double start_seconds(const Server *server)
 }
 
 /*
- * Knocking early would fill the log with refusals, so the log says when. The rare knock without
- * it is for settings that silence the log.
+ * Connecting early would fill the log with refusals, so this waits for the log to say "ready". It
+ * also tries every few seconds, since some settings silence the log.
  */
 static bool await_connection(Server *server, GError **error)
 {
-    double next_knock = now() + KNOCK_EVERY_SECONDS;
+    double next_attempt = now() + CONNECT_EVERY_SECONDS;
     Wait wait = wait_for(start_seconds(server));
     while (wait_more(&wait, "the server's start", error)) {
         const bool ended = process_has_ended(server->process);
         g_autofree char *log = file_read_tail(server->log);
         if (ended) {
-            g_autofree char *lines = relevant_lines(log, START_FAILURE_MARKS, 6);
+            g_autofree char *lines = relevant_lines(log, START_FAILURE_MARKS, START_FAILURE_LINES);
             error_set(error, ERROR_FAILED, "PostgreSQL did not start");
             return error_quote(error, lines);
         }
@@ -107,11 +135,11 @@ static bool await_connection(Server *server, GError **error)
             server->connection = server_connect(server, error);
             return server->connection != NULL;
         }
-        if (now() >= next_knock) {
+        if (now() >= next_attempt) {
             server->connection = server_connect(server, NULL);
             if (server->connection)
                 return true;
-            next_knock = now() + KNOCK_EVERY_SECONDS;
+            next_attempt = now() + CONNECT_EVERY_SECONDS;
         }
     }
     return false;
@@ -137,6 +165,17 @@ Server *server_start(Shell *shell, const PgPaths *paths, const Applied *applied,
     if (!server->process || !await_connection(server, error))
         return NULL;
     return g_steal_pointer(&server);
+}
+
+SettingRefusal server_find_refusal(const char *log, const char *setting)
+{
+    g_autofree char *tail = file_read_tail(log);
+    g_autofree char *lines = relevant_lines(tail, START_FAILURE_MARKS, START_FAILURE_LINES);
+    g_autofree char *named = g_strdup_printf("parameter \"%s\"", setting);
+    g_autofree char *unknown = g_strconcat("unrecognized configuration ", named, NULL);
+    if (strcasestr(lines, unknown))
+        return REFUSAL_UNKNOWN_NAME;
+    return strcasestr(lines, named) ? REFUSAL_BAD_VALUE : REFUSAL_NONE;
 }
 
 bool server_stop(Server *server, StopMode mode, GError **error)

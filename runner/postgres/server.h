@@ -1,4 +1,4 @@
-/* A private PostgreSQL server on the target, and a connection to it. */
+/* A private PostgreSQL server on the target: its cluster, its start and stop, and its log. */
 #pragma once
 
 #include "plan/variant.h"
@@ -8,35 +8,51 @@
 typedef struct {
     Shell *shell;
     const PgPaths *paths;
-    char *log;
-    char *socket_folder; /* on the controller */
+    char *log;           /* the server's log, a file on the controller */
+    char *socket_folder; /* the folder of the forwarded socket, on the controller */
     Process *process;
     PGconn *connection;
-    double buffer_gigabytes; /* for deadlines */
+    double buffer_gigabytes; /* the size of shared_buffers, with which deadlines grow */
     bool was_asked_to_stop;
 } Server;
 
-/* Runs initdb in the site's datadir. */
+/* Runs initdb in the datadir. Fails with ERROR_INITDB_FAILED if initdb itself refuses. */
 bool cluster_create(Shell *shell, const PgPaths *paths, const GPtrArray *options, GError **error);
 
-/* Uses the server's settings of `applied`, and its preload settings. `log` is on the controller. */
+/* Starts a server with the server and preload settings of `applied`, and connects to it. */
 Server *server_start(Shell *shell, const PgPaths *paths, const Applied *applied, const char *log,
                      GError **error);
 
-/* Another connection, which the caller closes. */
+typedef enum {
+    REFUSAL_NONE,
+    REFUSAL_UNKNOWN_NAME,
+    REFUSAL_BAD_VALUE,
+} SettingRefusal;
+
+/* After server_start has failed, tells from the file `log` whether the server refused a setting. */
+SettingRefusal server_find_refusal(const char *log, const char *setting);
+
+/* Opens another connection, which the caller closes. */
 PGconn *server_connect(const Server *server, GError **error);
 
 typedef enum {
     STOP_KEEPING_DATA,
-    STOP_DISCARDING_DATA, /* with no checkpoint */
+    STOP_DISCARDING_DATA, /* an immediate stop, with no checkpoint */
 } StopMode;
 
 bool server_stop(Server *server, StopMode mode, GError **error);
-/* Lets go of the server. One that was not stopped ends with its target's boot, or its data. */
+/* Frees the server's handle. A server that was not stopped ends with its target's boot or data. */
 void server_free(Server *server);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Server, server_free)
 
-/* After a failure that a crash would explain. */
+/* Tells whether the server has crashed. This takes a moment, so call it only after a failure. */
 bool server_has_crashed(Server *server);
 /* Adds the errors in the server's log, if there are any, to `error`. Returns false. */
 bool server_quote_errors(const Server *server, GError **error);
+
+/* Returns the start of an argv. A command added to it runs with PATH, PGHOST and the rest set. */
+GPtrArray *environment_argv(const PgPaths *paths);
+/* Returns the socket's folder on the target, the one part of the rundir that the server owns. */
+char *socket_folder_at(const PgPaths *paths);
+/* Returns a path for temporary files of any size, which last until the data is replaced. */
+char *path_beside_data(const PgPaths *paths, const char *name);

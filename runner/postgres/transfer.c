@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/units.h"
 
-/* A command's input is held in memory. */
+/* A command's input is held in memory, so a large file goes in pieces. */
 #define PIECE_BYTES ((size_t)(64 * MIB))
 #define PIECE_SECONDS 1800
 #define FOLDER_SECONDS 3600
@@ -26,7 +26,7 @@ bool transfer_put(Shell *shell, GBytes *contents, const char *remote_path, GErro
 bool transfer_take_folder(Shell *shell, const char *remote_folder, const char *folder,
                           GError **error)
 {
-    /* Only a log can take binary output; tar's messages would end up in it too. */
+    /* Only a command's log can take binary output, so tar's messages must stay out of it. */
     const char *script = "exec 2>/dev/null; tar -c -f - -C \"$1\" . && rm -rf \"$1\"";
     g_autofree char *archive = g_strconcat(folder, ".tar", NULL);
     const RemoteCommand pack = {.argv = ARGV("sh", "-c", script, "sh", remote_folder),

@@ -3,14 +3,13 @@
 #include <math.h>
 
 #include "base/asset.h"
-#include "base/process.h"
 #include "base/text.h"
 
 #define SETTINGS_ASSET "runner/postgres/versions.txt"
 
-/* A line of versions.txt. */
+/* One line of versions.txt. */
 typedef struct {
-    char *first; /* versions; empty for an open end */
+    char *first; /* the first and the last version; each is empty for an open end */
     char *last;
     char *kind;
     char *values;
@@ -75,7 +74,7 @@ static char *flaw_in_word(const char *choices, const char *value)
     for (char **word = words; *word; word++)
         if (g_ascii_strcasecmp(*word, value) == 0)
             return NULL;
-    /* The server takes the start of a switch's word too. */
+    /* For a Boolean, the server also takes other words and their prefixes. */
     if (g_strv_contains((const char *const *)words, "on") &&
         g_regex_match_simple("^(t|tr|tru|true|f|fa|fal|fals|false|y|ye|yes|n|no|of|1|0)$", value,
                              G_REGEX_CASELESS, 0))
@@ -84,7 +83,7 @@ static char *flaw_in_word(const char *choices, const char *value)
     return g_strconcat("write one of: ", all, NULL);
 }
 
-/* In bytes or in microseconds; 0 for a word that is no such unit. */
+/* Returns the unit's size in bytes or microseconds, or 0 for a word that is no such unit. */
 static double unit_size(const char *unit, bool of_time)
 {
     static const struct {
@@ -102,7 +101,7 @@ static double unit_size(const char *unit, bool of_time)
     return 0;
 }
 
-/* As the server reads it: in the setting's own unit, with 0600 as octal. NAN if it is no number. */
+/* Reads a number as the server does: in the setting's unit, with 0600 as octal; or NAN. */
 static double read_number(const char *value, bool is_integer, const char *own_unit)
 {
     char *end;
@@ -147,14 +146,4 @@ char *setting_value_flaw(const char *name, const char *value)
                         "options or its state decide");
     return streq(setting->kind, "enum") ? flaw_in_word(setting->values, value)
                                         : flaw_in_number(setting, value);
-}
-
-bool version_has_meta_command(int version, const char *name)
-{
-    return g_strv_contains(
-               ARGV("set", "setshell", "shell", "sleep", "if", "elif", "else", "endif", "gset"),
-               name) ||
-           (version >= 13 && streq(name, "aset")) ||
-           (version >= 14 && g_strv_contains(ARGV("startpipeline", "endpipeline"), name)) ||
-           (version >= 17 && streq(name, "syncpipeline"));
 }

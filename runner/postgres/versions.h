@@ -1,17 +1,17 @@
-/* What the releases of PostgreSQL have, for where no server can be asked. */
+/* The settings of each PostgreSQL release, for checks that have no server to ask. */
 #pragma once
 
 #include "base/lab.h"
 
 #define NEWEST_KNOWN_VERSION 18
 
-/* Such as "from PostgreSQL 14 on". NULL for a setting that all versions from 12 have, or none. */
+/*
+ * Says which versions have the setting, as in "from PostgreSQL 14 on". Returns NULL if all versions
+ * from 12 have it, or if none does.
+ */
 char *versions_with_setting(const char *name);
 bool version_has_setting(int version, const char *name);
-/* The setting of any version that `name` is, or is probably a misspelling of; or NULL. */
+/* Returns the setting, of any version, that `name` is or probably misspells; or NULL. */
 char *closest_setting(const char *name);
-/* What to write instead, where no version takes this value for this setting; else NULL. */
+/* Says what to write instead if no version takes this value. Otherwise returns NULL. */
 char *setting_value_flaw(const char *name, const char *value);
-
-/* `name` is in lower case, without its backslash. */
-bool version_has_meta_command(int version, const char *name);

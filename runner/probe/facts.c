@@ -5,6 +5,7 @@
 #include "base/units.h"
 
 #define READ_SECONDS 120
+#define HASH_SECONDS 300
 /* Filling a large pool of huge pages can take the kernel minutes. */
 #define WRITE_SECONDS 900
 
@@ -46,12 +47,21 @@ Facts *facts_read(Shell *shell, const char *datadir, const GPtrArray *kernel_fil
     return asked ? facts_await(shell, asked, error) : NULL;
 }
 
+char *facts_read_server_sha256(Shell *shell, const char *datadir, GError **error)
+{
+    const RemoteCommand command = {.argv = SCRIPT("runner/probe/hash-server.sh", datadir)};
+    char *line = shell_read(shell, "reading the server's checksum", &command, HASH_SECONDS, error);
+    if (line)
+        line[strcspn(line, " ")] = '\0';
+    return line;
+}
+
 Facts *facts_parse(const char *output)
 {
     Facts *facts = g_new(Facts, 1);
     facts->files = pairs_new();
 
-    /* The pieces are: what precedes the first heading, then a name and its contents in turn. */
+    /* The first piece precedes the first heading. After it, names and contents alternate. */
     g_auto(GStrv) pieces =
         g_regex_split_simple("^==> (.*) <==$", output, G_REGEX_MULTILINE | G_REGEX_RAW, 0);
     const unsigned count = g_strv_length(pieces);
@@ -79,11 +89,16 @@ int64_t facts_pages(const Facts *facts, const char *path)
                : 0;
 }
 
+int64_t meminfo_field_bytes(const char *text, const char *field)
+{
+    g_autofree char *size = line_after(text ?: "", field);
+    int64_t bytes;
+    return size && parse_size(size, &bytes) ? bytes : 0;
+}
+
 int64_t facts_memory_bytes(const Facts *facts, const char *field)
 {
-    g_autofree char *text = line_after(facts_text(facts, FACT_MEMINFO) ?: "", field);
-    int64_t bytes;
-    return text && parse_size(text, &bytes) ? bytes : 0;
+    return meminfo_field_bytes(facts_text(facts, FACT_MEMINFO), field);
 }
 
 char *facts_value(const Facts *facts, const char *path)

@@ -12,7 +12,7 @@ static char *padded_without_quotes(const char *words)
     return g_string_free(padded, false);
 }
 
-static bool holds_words(const char *text, const char *words)
+static bool contains_words(const char *text, const char *words)
 {
     g_autofree char *haystack = padded_without_quotes(text);
     g_autofree char *needle = padded_without_quotes(words);
@@ -27,17 +27,17 @@ void prove_fresh_boot(const Facts *facts, const BootIdentity *identity, GPtrArra
 
     const char *cmdline = facts_text(facts, FACT_CMDLINE);
     g_autofree char *token = g_strconcat("labrun.trial=", identity->token, NULL);
-    const bool has_token = holds_words(cmdline, token);
+    const bool has_token = contains_words(cmdline, token);
     proof_add(proof, "trial token", token, has_token ? token : cmdline, has_token);
 
     g_autofree char *parameters = g_strstrip(cmdline_compose("", identity->cmdline, token));
-    const bool has_parameters = holds_words(cmdline, parameters);
+    const bool has_parameters = contains_words(cmdline, parameters);
     proof_add(proof, "cmdline", parameters, has_parameters ? parameters : cmdline, has_parameters);
 
     proof_compare(proof, "kernel", identity->kernel_release, facts_text(facts, FACT_RELEASE));
 }
 
-/* The kernel reads these before it parses the rest, and some versions then call them unknown. */
+/* The kernel reads these parameters before the rest, and some versions then call them unknown. */
 static const char *const read_early[] = {
     "nokaslr",
     "pti",
@@ -58,7 +58,7 @@ static const char *const read_early[] = {
     NULL,
 };
 
-/* A kernel that does not know such a parameter has the mode anyway, which is proven apart. */
+/* A kernel that lacks these parameters has THP off anyway, and another check proves the mode. */
 static bool turns_thp_off(const KernelParameter *parameter)
 {
     return g_strv_contains(ARGV("transparent_hugepage", "transparent_hugepage_shmem"),
@@ -91,14 +91,14 @@ static bool parse_kernel_switch(const char *text, bool *value)
     return *value || g_ascii_strcasecmp(text, "N") == 0 || parse_switch(text, value);
 }
 
-/* Only switches compare: a module may adjust a number, or respell a word, and still obey it. */
+/* Only switches are compared: a module may adjust a number or respell a word, and still obey. */
 static bool contradicts(const char *asked, const char *observed)
 {
     bool on;
     return parse_kernel_switch(asked, &on) && streq(observed, on ? "N" : "Y");
 }
 
-/* Of several that have one name, the last counts. */
+/* If several parameters have the same name, the last one counts. */
 static const char *final_value(const Cmdline *cmdline, const char *name)
 {
     const char *value = NULL;
@@ -110,7 +110,7 @@ static const char *final_value(const Cmdline *cmdline, const char *name)
 
 /*
  * The kernel passes over any MODULE.NAME that it does not know. Not every parameter has a file in
- * sysfs, so a missing one is a mistake only if the module says so, or has a name much like it.
+ * sysfs, so a missing file is a mistake only if the module says so, or has a similar name.
  */
 static char *find_module_mistake(const Facts *facts, const Cmdline *cmdline,
                                  const KernelParameter *parameter)
@@ -152,7 +152,7 @@ void prove_parameters_known(const Facts *facts, const Cmdline *cmdline, GPtrArra
     }
 }
 
-/* 0 where the kernel or the CPU lacks this page size. */
+/* Returns 0 if the kernel or the CPU lacks this page size. */
 static int64_t pool_counter(const Facts *facts, Pool pool, const char *counter)
 {
     g_autofree char *path = g_strdup_printf("/sys/kernel/mm/hugepages/hugepages-%skB/%s",

@@ -1,4 +1,4 @@
-/* Is this the boot that we asked for, and is its kernel in the state that the variant expects? */
+/* Proves that a boot is the one that labrun asked for, and that its kernel is as expected. */
 #pragma once
 
 #include "plan/variant.h"
@@ -12,9 +12,12 @@ typedef struct {
     const GPtrArray *earlier_boot_ids;
 } BootIdentity;
 
+/* Proves that the boot is new, and has the token, the parameters and the kernel of `identity`. */
 void prove_fresh_boot(const Facts *facts, const BootIdentity *identity, GPtrArray *proof);
-/* Fails for each parameter that the kernel's log calls unknown or malformed, or that its module
- * lacks or shows with another value. */
+/*
+ * Adds a check for each parameter. The check fails if the kernel's log calls the parameter unknown
+ * or malformed, or if the parameter's module lacks it or shows another value.
+ */
 void prove_parameters_known(const Facts *facts, const Cmdline *cmdline, GPtrArray *proof);
-/* Pools, THP modes, and each sysctl and sysfs value. */
+/* Proves the pools of huge pages, the THP modes, and each sysctl and sysfs value. */
 void prove_kernel_state(const Facts *facts, const Expected *expected, GPtrArray *proof);

@@ -9,7 +9,7 @@ BEGIN
         BEGIN
             EXECUTE format('LOAD %L', library);
         EXCEPTION WHEN OTHERS THEN
-            NULL; -- It can only be preloaded, and the proof of its settings will say so.
+            NULL; -- This library can only be preloaded, and the proof of its settings will say so.
         END;
     END LOOP;
 END

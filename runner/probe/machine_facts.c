@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "kernel/cpu_set.h"
-#include "probe/nodes.h"
+#include "probe/placement.h"
 
 #define VULNERABILITIES_FOLDER CPU_FOLDER "vulnerabilities/"
 
@@ -13,7 +13,7 @@ static void set_list(GPtrArray *machine, const char *name, const GPtrArray *valu
     pairs_set(machine, name, text);
 }
 
-/* Processors can differ: in a machine with two kinds, or after an update that reached only some. */
+/* Processors can differ in a machine with two kinds, or after an update that reached only some. */
 static void describe_processors(const Facts *facts, const char *field, const char *name,
                                 GPtrArray *machine)
 {
@@ -53,7 +53,7 @@ static const char *switch_state(const Facts *facts, const char *path, const char
     return streq(text, on) ? "on" : "off";
 }
 
-/* Rounded, since the kernel counts it a little differently at each boot. */
+/* The size is rounded, since the kernel counts memory a little differently at each boot. */
 static void describe_memory(const Facts *facts, GPtrArray *machine)
 {
     const double gigabytes = (double)facts_memory_bytes(facts, "MemTotal:") / GIB;
@@ -63,7 +63,7 @@ static void describe_memory(const Facts *facts, GPtrArray *machine)
     pairs_set(machine, MACHINE_MEMORY, text);
 }
 
-/* Only x86 has such a flag. */
+/* Only x86 has a CPU flag for a hypervisor. */
 static void describe_hypervisor(const Facts *facts, GPtrArray *machine)
 {
     g_autofree char *flags = line_after(facts_text(facts, FACT_PROCESSORS) ?: "", "flags");
@@ -81,7 +81,7 @@ static void describe_swap(const Facts *facts, GPtrArray *machine)
         pairs_set(machine, "swap", NULL);
 }
 
-/* Without each node's memory, which the kernel counts a little differently at each boot. */
+/* The layout omits each node's memory, which the kernel counts differently at each boot. */
 static void describe_nodes(const Facts *facts, GPtrArray *machine)
 {
     g_autoptr(GPtrArray) layout = list_new(g_free);

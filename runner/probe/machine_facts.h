@@ -1,18 +1,18 @@
-/* The machine that a boot runs on: what could change the figures, though no variant asks for it. */
+/* Describes the machine under a boot: what could change the figures, though no variant sets it. */
 #pragma once
 
 #include "probe/facts.h"
 
 #define MACHINE_ID "machine_id"
 #define MACHINE_CPU "cpu_model"
-/* Set only where another campaign ran on the controller during a measurement. */
+/* This fact is set only if another campaign ran on the controller during a measurement. */
 #define MACHINE_OTHER_CAMPAIGN "shared_with"
 #define MACHINE_MEMORY "memory"
 #define MACHINE_VIRTUAL "virtual"
-/* Under the server's data, and so known only once a server runs. */
+/* This fact names the filesystem under the data, and so is known only once a server runs. */
 #define MACHINE_FILESYSTEM "filesystem"
 #define MACHINE_NUMA_NODES "numa_nodes"
 #define MACHINE_MITIGATION_PREFIX "mitigation_"
 
-/* Sets Pairs, from facts read before any server. A value is NULL where the kernel does not tell. */
+/* Sets Pairs from facts read before any server. A value is NULL if the kernel does not show it. */
 void machine_describe(const Facts *facts, GPtrArray *machine);

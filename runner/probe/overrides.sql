@@ -1,5 +1,5 @@
--- What gives the workload's sessions values of its own for the settings $1, which stand between
--- commas: a row of the setting's name and the place. $2 is the text of the workload's scripts.
+-- Finds what overrides settings in the workload's sessions. $1 lists the settings between commas,
+-- and $2 is the text of the workload's scripts. Each row has a setting's name and what overrides it.
 WITH RECURSIVE
 asked(name) AS (SELECT unnest(string_to_array($1, ','))),
 routines AS (
@@ -16,7 +16,7 @@ quoted AS (
     SELECT name FROM asked
     WHERE EXISTS (SELECT FROM (SELECT source FROM routines UNION ALL SELECT $2) AS texts
                   WHERE strpos(lower(source), '''' || name || '''') > 0)),
--- A SET that starts a statement, unlike that of an UPDATE.
+-- Only a SET that starts a statement counts, which leaves out that of an UPDATE.
 setters AS (
     SELECT name, oid, proname
     FROM asked, routines, replace(name, '.', '"?[.]"?') AS pattern

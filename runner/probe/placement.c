@@ -8,6 +8,40 @@
 /* Dynamic segments and small files in tmpfs count as shared memory too. */
 #define MOST_GROWTH_IN_SEGMENTS 1.25
 
+const char *node_fact(const Facts *facts, int node, const char *file)
+{
+    g_autofree char *path = g_strdup_printf(NODE_FOLDER "node%d/%s", node, file);
+    return facts_text(facts, path);
+}
+
+static int64_t meminfo_bytes(const Facts *facts, int node, const char *field)
+{
+    g_autofree char *prefix = g_strdup_printf("Node %d %s:", node, field);
+    return meminfo_field_bytes(node_fact(facts, node, "meminfo"), prefix);
+}
+
+static int64_t pool_counter(const Facts *facts, int node, Pool pool, const char *counter)
+{
+    g_autofree char *path = g_strdup_printf(NODE_FOLDER "node%d/hugepages/hugepages-%skB/%s", node,
+                                            format_integer(pool_page_kb(pool)).text, counter);
+    return facts_pages(facts, path);
+}
+
+Nodes nodes_find(const Facts *facts)
+{
+    Nodes nodes = {0};
+    for (int node = 0; node < MOST_NUMA_NODES; node++) {
+        NodeMemory *memory = &nodes.at[node];
+        memory->bytes = meminfo_bytes(facts, node, "MemTotal");
+        memory->shared_bytes = meminfo_bytes(facts, node, "Shmem");
+        for (Pool pool = 0; pool < POOL_COUNT; pool++) {
+            memory->pool_pages[pool] = pool_counter(facts, node, pool, "nr_hugepages");
+            memory->free_pool_pages[pool] = pool_counter(facts, node, pool, "free_hugepages");
+        }
+    }
+    return nodes;
+}
+
 static void prove_room(const NodeMemory *memory, const Expected *expected, GPtrArray *proof)
 {
     const int64_t page_bytes = expected->segment_page_kb * KIB;
@@ -102,8 +136,8 @@ static int64_t bytes_in_use(const NodeMemory *memory, const Segment *segment)
 }
 
 /*
- * Not from numa_maps: that counts only what the postmaster has touched, while the buffers were
- * touched by backends that are gone by now. The nodes' own counters remember those.
+ * numa_maps would not do: it counts only what the postmaster has touched, while the buffers were
+ * touched by backends that are gone by now. The nodes' own counters still include those buffers.
  */
 void placement_find(const Facts *facts, const Nodes *idle, GPtrArray *shares)
 {

@@ -1,4 +1,4 @@
-/* A proof: what was expected beside what was observed, check by check. */
+/* A proof is a list of checks, each of which sets what was expected beside what was observed. */
 #pragma once
 
 #include "base/lab.h"
@@ -10,13 +10,13 @@ typedef struct {
     bool passed;
 } Check;
 
-/* A list of Check. */
+/* Returns an empty list of Check. */
 GPtrArray *proof_new(void);
 void proof_add(GPtrArray *proof, const char *subject, const char *expected, const char *observed,
                bool passed);
-/* Passes if the two are equal. `observed` is NULL where nothing was found. */
+/* Adds a check that passes if the two texts are equal. `observed` is NULL if nothing was found. */
 void proof_compare(GPtrArray *proof, const char *subject, const char *expected,
                    const char *observed);
 unsigned proof_count_failures(const GPtrArray *proof);
-/* Fails with `cause` and a table of the checks that did not pass. */
+/* Succeeds if every check passed. Otherwise fails with `cause` and a table of the failed checks. */
 bool proof_holds(const GPtrArray *proof, const char *cause, GError **error);

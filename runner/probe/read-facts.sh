@@ -1,7 +1,7 @@
 #!/bin/sh
-# Prints the kernel's state, each FILE, and how the server in DATADIR runs; or, where that is
-# empty, the machine and what the kernel said of its cmdline. Each has a heading "==> NAME <==".
-# What cannot be read is left out.
+# Prints the kernel's state, each FILE, and how the server in DATADIR runs. With an empty DATADIR,
+# it describes the machine and the kernel's complaints about its cmdline in place of a server.
+# Each fact has a heading "==> NAME <==". What cannot be read is left out.
 #
 # usage: read-facts.sh DATADIR [FILE...]
 datadir=$1
@@ -11,7 +11,7 @@ mm=/sys/kernel/mm cpu=/sys/devices/system/cpu node=/sys/devices/system/node
 [ -n "$datadir" ] || set -- "$@" "$cpu/online" "$cpu/smt/active" "$cpu"/vulnerabilities/* \
 	"$cpu"/cpufreq/policy*/scaling_governor "$cpu/cpufreq/boost" "$cpu/intel_pstate/no_turbo" \
 	"$node"/node*/cpulist
-# The parameters of each module that the cmdline names, as in zswap.enabled=1.
+# This adds the parameters of each module that the cmdline names, as in zswap.enabled=1.
 [ -n "$datadir" ] || for module in $(tr ' -' '\n_' </proc/cmdline | sed -n 's/^\(\w*\)\..*/\1/p'); do
 	set -- "$@" /sys/module/"$module"/parameters/*
 done

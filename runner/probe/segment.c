@@ -10,13 +10,6 @@
 /* The ends of a segment are on small pages in any case. */
 #define LEAST_THP_SHARE 0.8
 
-static int64_t field_bytes(const char *mapping, const char *field)
-{
-    g_autofree char *text = line_after(mapping, field);
-    int64_t bytes;
-    return text && parse_size(text, &bytes) ? bytes : 0;
-}
-
 static GStrv columns_of(const char *text)
 {
     g_autofree char *line = g_strstrip(g_strndup(text, strcspn(text, "\n")));
@@ -50,13 +43,13 @@ static int64_t bytes_in_use(const Facts *facts, const Segment *segment, int64_t 
     return MIN(facts_memory_bytes(facts, "Shmem:") - idle_shared_bytes, segment->bytes);
 }
 
-/* smaps knows only what the postmaster has touched; meminfo knows what its backends have, too. */
+/* smaps shows only what the postmaster has touched, while meminfo covers its backends too. */
 static double thp_share(const Facts *facts, const char *mapping, int64_t in_use)
 {
-    const int64_t resident = field_bytes(mapping, "Rss:");
+    const int64_t resident = meminfo_field_bytes(mapping, "Rss:");
     if (resident == 0)
         return 0;
-    return MIN((double)field_bytes(mapping, "ShmemPmdMapped:") / (double)resident,
+    return MIN((double)meminfo_field_bytes(mapping, "ShmemPmdMapped:") / (double)resident,
                (double)facts_memory_bytes(facts, "ShmemHugePages:") /
                    (double)MAX(in_use, resident));
 }
@@ -69,9 +62,9 @@ static Segment describe(const Facts *facts, const char *mapping, int64_t idle_sh
         return (Segment){0};
 
     Segment segment = {
-        .bytes = field_bytes(mapping, "Size:"),
+        .bytes = meminfo_field_bytes(mapping, "Size:"),
         .address = g_ascii_strtoull(columns[0], NULL, 16),
-        .page_kb = field_bytes(mapping, "KernelPageSize:") / KIB,
+        .page_kb = meminfo_field_bytes(mapping, "KernelPageSize:") / KIB,
     };
     segment.thp_share = thp_share(facts, mapping, bytes_in_use(facts, &segment, idle_shared_bytes));
     const char *inode = columns[4];

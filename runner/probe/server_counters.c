@@ -3,10 +3,10 @@
 #include <math.h>
 
 #include "base/asset.h"
+#include "base/process.h"
 #include "base/units.h"
 #include "base/wait.h"
 
-#define QUERY_SECONDS 120
 #define SHARED_STATISTICS_VERSION 150000
 #define CHECKPOINTER_VIEW_VERSION 170000
 /* Before statistics were in shared memory, a reader got a file up to half a second old. */
@@ -18,22 +18,18 @@ static double number_in(const PGresult *result, int column)
     return parse_number(PQgetvalue(result, 0, column), &number) ? number : NAN;
 }
 
-static PGresult *query(PGconn *connection, const char *asset, GError **error)
-{
-    return connection_query(connection, asset_text(asset), QUERY_SECONDS, error);
-}
-
-/* A session hands in its last counts as it exits, which is some time after pgbench has. */
-static bool await_counts(PGconn *connection, GError **error)
+/* A session hands in its last counts as it exits, which is some time after its client has. */
+static bool await_counts(PGconn *connection, const char *application, GError **error)
 {
     for (Wait wait = wait_for(QUERY_SECONDS);;) {
         g_autoptr(PGresult) sessions =
-            query(connection, "runner/probe/pgbench-sessions.sql", error);
+            connection_query_with(connection, asset_text("runner/probe/sessions.sql"),
+                                  ARGV(application), QUERY_SECONDS, error);
         if (!sessions)
             return false;
         if (number_in(sessions, 0) == 0)
             break;
-        if (!wait_more(&wait, "the end of pgbench's sessions", error))
+        if (!wait_more(&wait, "the end of the workload's sessions", error))
             return false;
     }
     if (PQserverVersion(connection) < SHARED_STATISTICS_VERSION)
@@ -41,15 +37,18 @@ static bool await_counts(PGconn *connection, GError **error)
     return true;
 }
 
-bool server_counters_read(PGconn *connection, ServerCounters *counters, GError **error)
+bool server_counters_read(PGconn *connection, const char *application, ServerCounters *counters,
+                          GError **error)
 {
-    if (!await_counts(connection, error))
+    if (!await_counts(connection, application, error))
         return false;
     const char *checkpoints_sql = PQserverVersion(connection) < CHECKPOINTER_VIEW_VERSION
                                       ? "runner/probe/checkpoints-until-16.sql"
                                       : "runner/probe/checkpoints.sql";
-    g_autoptr(PGresult) row = query(connection, "runner/probe/counters.sql", error);
-    g_autoptr(PGresult) checkpoints = row ? query(connection, checkpoints_sql, error) : NULL;
+    g_autoptr(PGresult) row =
+        connection_query_asset(connection, "runner/probe/counters.sql", error);
+    g_autoptr(PGresult) checkpoints =
+        row ? connection_query_asset(connection, checkpoints_sql, error) : NULL;
     if (!checkpoints)
         return false;
     *counters = (ServerCounters){
@@ -69,7 +68,7 @@ static double growth(double before, double after)
     return after >= before ? after - before : NAN;
 }
 
-/* The server's own count misses one that began earlier, and may lag behind a busy checkpointer. */
+/* The server's count misses a checkpoint that began earlier, and lags behind a busy one. */
 static double checkpoints_between(const ServerCounters *before, const ServerCounters *after)
 {
     if (after->checkpoints < before->checkpoints)

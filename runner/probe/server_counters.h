@@ -1,20 +1,21 @@
-/* The server's cumulative statistics, read alike from PostgreSQL 12 to 18. */
+/* Reads the server's cumulative statistics, alike from PostgreSQL 12 to 18. */
 #pragma once
 
 #include "postgres/connection.h"
 
-/* NAN for what the server does not track. */
+/* A counter that the server does not track is NAN. A growth leaves out the last two fields. */
 typedef struct {
     double blocks_fetched;
     double blocks_hit;
     double rows_written;
     double wal_bytes;
-    double checkpoints;         /* those begun or skipped; in a growth, those that ran meanwhile */
-    double last_checkpoint_lsn; /* of the latest that has ended; not in a growth */
-    bool is_checkpointing;      /* likewise */
+    double checkpoints;         /* checkpoints begun or skipped; in a growth, all that overlap it */
+    double last_checkpoint_lsn; /* the position of the latest finished checkpoint */
+    bool is_checkpointing;
 } ServerCounters;
 
-/* Waits until the sessions of a pgbench that has ended have handed in their counts. */
-bool server_counters_read(PGconn *connection, ServerCounters *counters, GError **error);
-/* NAN for a counter that went back, as when a script drops a table or resets the statistics. */
+/* Reads the counters, once the sessions of `application` have ended and handed in their counts. */
+bool server_counters_read(PGconn *connection, const char *application, ServerCounters *counters,
+                          GError **error);
+/* A counter that went back, as when a script drops a table or resets statistics, grows by NAN. */
 ServerCounters server_counters_growth(const ServerCounters *before, const ServerCounters *after);

@@ -1,12 +1,9 @@
 #include "probe/server_profile.h"
 
-#include "base/asset.h"
 #include "base/cache.h"
 #include "base/json_values.h"
 #include "base/text.h"
 #include "probe/setting_limits.h"
-
-#define QUERY_SECONDS 120
 
 static ServerProfile *profile_new(int64_t segment_bytes, const char *locale)
 {
@@ -36,7 +33,7 @@ ServerProfile *server_profile_read(PGconn *connection, const ServerSettings *set
                                    const SettingsRequest *request, GError **error)
 {
     g_autoptr(PGresult) locale =
-        connection_query(connection, asset_text("runner/probe/locale.sql"), QUERY_SECONDS, error);
+        connection_query_asset(connection, "runner/probe/locale.sql", error);
     if (!locale)
         return NULL;
     ServerProfile *profile = profile_new(0, PQgetvalue(locale, 0, 0));

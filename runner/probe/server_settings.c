@@ -7,8 +7,6 @@
 #include "base/text.h"
 #include "base/units.h"
 
-#define QUERY_SECONDS 120
-
 GPtrArray *settings_request_names(const SettingsRequest *request)
 {
     GPtrArray *names = list_new(g_free);
@@ -39,11 +37,6 @@ void server_settings_free(ServerSettings *settings)
     g_free(settings);
 }
 
-static PGresult *query(PGconn *connection, const char *asset, GError **error)
-{
-    return connection_query(connection, asset_text(asset), QUERY_SECONDS, error);
-}
-
 static bool applies_any(const SettingsRequest *request, const char *pattern)
 {
     FOR_EACH (const Pair, pair, request->applied)
@@ -56,14 +49,15 @@ static bool load_libraries(PGconn *connection, const SettingsRequest *request, G
 {
     if (!applies_any(request, "*.*"))
         return true;
-    g_autoptr(PGresult) loaded = query(connection, "runner/probe/load-libraries.sql", error);
+    g_autoptr(PGresult) loaded =
+        connection_query_asset(connection, "runner/probe/load-libraries.sql", error);
     return loaded != NULL;
 }
 
 static bool read_rows(PGconn *connection, ServerSettings *settings, GError **error)
 {
     const PGresult *result = settings->result =
-        query(connection, "runner/probe/settings.sql", error);
+        connection_query_asset(connection, "runner/probe/settings.sql", error);
     for (int row = 0; row < PQntuples(result); row++) {
         const ServerSetting setting = {
             PQgetvalue(result, row, 0), PQgetvalue(result, row, 1), PQgetvalue(result, row, 2),
@@ -90,7 +84,8 @@ static bool read_placeholders(PGconn *connection, const SettingsRequest *request
     }
     if (settings->placeholders->len == 0)
         return true;
-    g_autoptr(PGresult) libraries = query(connection, "runner/probe/libraries.sql", error);
+    g_autoptr(PGresult) libraries =
+        connection_query_asset(connection, "runner/probe/libraries.sql", error);
     for (int row = 0; row < PQntuples(libraries); row++)
         strings_add(settings->libraries, "%s", PQgetvalue(libraries, row, 0));
     return libraries != NULL;
@@ -123,8 +118,7 @@ static bool read_overrides(PGconn *connection, const SettingsRequest *request,
     return found != NULL;
 }
 
-/* Asking loads LLVM, which is slow, and would warm the cache in an experiment that never named it.
- */
+/* Asking loads LLVM, which is slow and warms the cache, so only experiments on JIT ask. */
 static bool read_jit(PGconn *connection, const SettingsRequest *request, ServerSettings *settings,
                      GError **error)
 {
@@ -166,7 +160,7 @@ char *server_settings_version(const ServerSettings *settings)
     return version ? g_strndup(version->setting, strcspn(version->setting, " ")) : NULL;
 }
 
-/* In bytes or seconds. */
+/* Returns a size in bytes or a duration in seconds, or NAN for any other text. */
 static double quantity_of(const char *text)
 {
     int64_t bytes;

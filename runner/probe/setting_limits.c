@@ -9,7 +9,7 @@
 typedef struct {
     const char *setting;
     const char *limit;
-    double share; /* of the limit, that the setting can reach */
+    double share; /* the share of the limit that the setting can reach */
 } Cap;
 
 static const Cap caps[] = {
@@ -31,13 +31,13 @@ static const Cap caps[] = {
     {"min_wal_size", "max_wal_size", 1},
 };
 
-/* Each is a pattern for NAME=VALUE, with the value as in pg_settings. */
+/* Each field is a pattern for NAME=VALUE, with the value as in pg_settings. */
 typedef struct {
     const char *setting;
     const char *disabled_by;
 } Dependency;
 
-/* These ask for a feature. Where it cannot work, they act as another value. */
+/* These settings ask for a feature, and act as another value where the feature cannot work. */
 static const struct {
     Dependency dependency;
     const char *effect;
@@ -48,7 +48,7 @@ static const struct {
     {{"synchronous_commit=remote_*", "synchronous_standby_names="}, "on"},
 };
 
-/* These tune a feature, and do nothing where that is off. */
+/* These settings tune a feature, and do nothing where the feature is off. */
 static const Dependency tunings[] = {
     {"jit_*", "jit=off"},
     {"autovacuum_vacuum_*_factor=*", "autovacuum=off"},
@@ -75,7 +75,7 @@ static const Dependency tunings[] = {
     {"parallel_*_cost=*", "max_parallel_workers_per_gather=0"},
 };
 
-/* Takes both strings. */
+/* The limit takes ownership of both strings. */
 static SettingLimit *limit_new(char *cause, char *effect, bool belies_level)
 {
     SettingLimit *limit = g_new(SettingLimit, 1);
@@ -120,7 +120,7 @@ static bool matches(const char *pattern, const ServerSetting *setting)
     return g_pattern_match_simple(pattern, assignment);
 }
 
-/* The other setting of the dependency, if it disables this one. */
+/* Returns the dependency's other setting if that disables `setting`, and otherwise NULL. */
 static const ServerSetting *find_disabler(const ServerSettings *settings,
                                           const ServerSetting *setting,
                                           const Dependency *dependency)

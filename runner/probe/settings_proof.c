@@ -16,7 +16,7 @@ static bool same_number(const ServerSetting *setting, const char *applied)
     const double asked = setting_number(setting, applied);
     const double actual = setting_number(setting, setting->setting);
     if (streq(setting->type, "real"))
-        return fabs(asked - actual) <= 1e-5 * fabs(asked); /* it is shown with six digits */
+        return fabs(asked - actual) <= 1e-5 * fabs(asked); /* The server shows six digits. */
     /* Rounding to whole units is expected; rounding to 0, which often means "off", is not. */
     return rint(asked) == actual && (actual != 0 || asked == 0);
 }
@@ -51,11 +51,11 @@ bool setting_took_effect(const ServerSetting *setting, const char *applied)
     /* An enum's `on` may stand for another of its choices: for wal_compression, pglz. */
     if (streq(setting->type, "enum") && parse_switch(applied, &asked) && asked)
         return streq(setting->source, "command line");
-    /* The server respells some strings and aliases; the value must still have come from us. */
+    /* The server respells some strings and aliases; the value must still come from labrun. */
     return !is_listed(setting->choices, applied) && streq(setting->source, "command line");
 }
 
-/* A server may lack these libraries of PostgreSQL's own. The others' names start with "pg_". */
+/* These are PostgreSQL's own optional libraries whose names do not start with "pg_". */
 static const char *const contrib_libraries[] = {
     "auth_delay", "auto_explain", "basebackup_to_shell", "basic_archive", "passwordcheck",
     "plperl",     "pltcl",        "postgres_fdw",        "sepgsql",       NULL,
@@ -74,7 +74,8 @@ static char *find_unloaded_library(const ServerSettings *settings, const char *p
 
 /*
  * The server takes any name with a dot, and keeps its value for SQL to read. That is all that a
- * setting such as app.tenant needs, but not one that was meant for a library. NULL for the former.
+ * setting such as app.tenant needs, so for it this returns NULL. For a setting that was meant for a
+ * library, it says what is wrong.
  */
 static char *explain_undefined(const ServerSettings *settings, const char *name)
 {
@@ -99,7 +100,9 @@ static char *explain_undefined(const ServerSettings *settings, const char *name)
     return NULL;
 }
 
-/* Text under a name with a dot is taken for that setting's value, and hidden as a possible secret.
+/*
+ * proof_add hides text under a subject with a dot, as a value that may be secret. The word
+ * "setting" before the subject keeps the explanation visible.
  */
 static void add_explained(GPtrArray *proof, const char *name, const char *expected, const char *why,
                           bool passed)
@@ -124,13 +127,13 @@ static void prove_value(const ServerSettings *settings, const SettingsRequest *r
     }
     g_autoptr(SettingLimit) limit = setting_find_limit(settings, setting);
     const bool reads_back = setting_took_effect(setting, applied->value);
-    const bool belies =
+    const bool misleads =
         limit && limit->belies_level && strings_contain(request->varied, applied->name);
     proof_add(proof, applied->name, applied->value,
-              limit && reads_back ? limit->cause : setting->shown, reads_back && !belies);
+              limit && reads_back ? limit->cause : setting->shown, reads_back && !misleads);
 }
 
-/* Preparation has refused the levels that only such defaults would tell apart. */
+/* A limited default passes: preparation has refused any levels that only it would tell apart. */
 static void note_limited_default(const ServerSettings *settings, const char *name, GPtrArray *proof)
 {
     const ServerSetting *setting = server_setting(settings, name);
@@ -139,7 +142,8 @@ static void note_limited_default(const ServerSettings *settings, const char *nam
         add_explained(proof, name, "the default", limit->cause, true);
 }
 
-/* A setting that all variants share may give way in a function or a table, but not in a session. */
+/* A setting that all variants share may be overridden in a function or a table, but not in a
+ * session. */
 static void prove_override(const ServerSettings *settings, const SettingsRequest *request,
                            const Pair *override, GPtrArray *proof)
 {

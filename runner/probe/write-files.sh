@@ -1,4 +1,6 @@
 #!/bin/sh
+# Writes each VALUE to its FILE in /proc/sys or /sys, and stops at the first that fails.
+#
 # usage: write-files.sh [FILE VALUE]...
 thp=/sys/kernel/mm/transparent_hugepage
 while [ $# -gt 0 ]; do

@@ -1,4 +1,4 @@
-#include "trial/cache_state.h"
+#include "trial/trial_phases.h"
 
 #include "base/asset.h"
 #include "base/units.h"
@@ -22,27 +22,34 @@ static bool evict_on_controller(Target *target, GPtrArray *proof, GError **error
     return true;
 }
 
-bool cache_state_evict(Target *target, Shell *shell, const PgPaths *paths, GPtrArray *proof,
-                       GError **error)
+bool cache_state_evict(Trial *trial, GError **error)
 {
-    const RemoteCommand evict = {.argv = SCRIPT("runner/trial/evict.sh", paths->datadir)};
+    GPtrArray *proof = trial->start->proof;
+    const RemoteCommand evict = {.argv =
+                                     SCRIPT("runner/trial/evict.sh", trial->system->paths.datadir)};
     g_autofree char *source =
-        shell_read(shell, "evicting the data from the cache", &evict, EVICT_SECONDS, error);
+        shell_read(trial->shell, "evicting the data from the cache", &evict, EVICT_SECONDS, error);
     if (!source)
         return false;
     proof_compare(proof, "cold data comes from", "the disk", g_strchomp(source));
-    /* Second, since the target's own eviction reads and writes through the controller's cache. */
-    if (!evict_on_controller(target, proof, error))
+    /* The controller comes second, since the target's eviction goes through the controller's cache.
+     */
+    if (!evict_on_controller(trial->context->target, proof, error))
         return false;
-    return proof_holds(proof, "the cache is not cold", error) ||
-           error_append(error,
+    if (proof_holds(proof, "the cache is not cold", error))
+        return true;
+    /* The filesystem keeps the data in memory, unless another campaign has just read it. */
+    trial->will_repeat = !has_other_campaign(trial);
+    return error_append(error,
                         HINT "tmpfs and ZFS keep files in memory regardless; put the data "
                              "on another filesystem, with XDG_CACHE_HOME or a host's `datadir`");
 }
 
-bool cache_state_prewarm(const Server *server, int scale, GPtrArray *proof, GError **error)
+bool cache_state_prewarm(Trial *trial, int scale, GError **error)
 {
-    g_autoptr(PGconn) connection = server_connect(server, error);
+    enter_phase(trial, "prewarming");
+    GPtrArray *proof = trial->start->proof;
+    g_autoptr(PGconn) connection = server_connect(trial->server, error);
     g_autoptr(PGresult) row =
         connection ? connection_query(connection, asset_text("runner/trial/prewarm.sql"),
                                       PREWARM_SECONDS + PREWARM_SECONDS_PER_SCALE * scale, error)

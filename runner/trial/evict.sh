@@ -1,6 +1,6 @@
 #!/bin/sh
 # Has the kernel forget the tables and indexes of a stopped cluster, and nothing else that it has
-# cached. Then prints where a block of the largest came from: "the disk" or "memory".
+# cached. Then prints where a block of the largest file came from: "the disk" or "memory".
 #
 # usage: evict.sh DATADIR
 set -eu
@@ -11,14 +11,14 @@ evict() {
 	dd if="$1" iflag=nocache count=0 status=none
 }
 
-# The reads of a child count once it has ended.
+# A child's reads count towards this shell's once the child has ended.
 bytes_from_disk() {
 	sed -n 's/^read_bytes: //p' "/proc/$$/io"
 }
 
 # Only what is written out can be evicted.
 sync -f .
-# The catalogs have shorter numbers for names; they are small, and a new server reads them anyway.
+# The pattern skips the catalogs, whose names are shorter: a new server reads them anyway.
 files=$(find . -type f -size +0 -name '[0-9][0-9][0-9][0-9][0-9]*' -printf '%s %p\n' |
 	sort -n | cut -d ' ' -f 2)
 for file in $files; do

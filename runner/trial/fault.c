@@ -6,11 +6,11 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "base/wait.h"
-#include "trial/console.h"
 
-/* With less, a log or an overlay may have lost a write; with this much, a trial can be stored. */
+/* This much free space can store a trial. With less, a log or an overlay may have lost a write. */
 #define LEAST_FREE_BYTES (8 * MIB)
 #define SIGN_OF_LIFE_SECONDS 60
+#define OUT_OF_MEMORY "Out of memory"
 
 static bool check_free_space(const char *folder, GError **error)
 {
@@ -34,8 +34,8 @@ static void replace(GError **failure, GError *cause)
     *failure = cause;
 }
 
-/* libpq takes a lost forward for a server that died. */
-static bool blame_lost_target(const Trial *trial, GError **failure)
+/* This check comes first, since libpq reports a lost SSH connection as a server that died. */
+static bool explain_lost_target(const Trial *trial, GError **failure)
 {
     /* A step's deadline can come just before SSH gives up on a silent target. */
     if (error_is(*failure, ERROR_TIMED_OUT))
@@ -54,13 +54,26 @@ static bool blame_lost_target(const Trial *trial, GError **failure)
     return true;
 }
 
-static bool blame_crash(const Trial *trial, GError **failure)
+static bool explain_crash(const Trial *trial, GError **failure)
 {
     if (!trial->server || !server_has_crashed(trial->server))
         return false;
     replace(failure,
             g_error_new(LAB_ERROR, ERROR_FAILED, "while %s: PostgreSQL crashed", trial->phase));
     return true;
+}
+
+bool console_explain(const char *console_log, bool booted, GError **error)
+{
+    const char *const *marks =
+        ARGV("Kernel panic", OUT_OF_MEMORY, "BUG:", "Oops", "I/O error", "HugeTLB:");
+    g_autofree char *console = file_read_tail(console_log);
+    if (booted && !text_holds_any(console, marks))
+        return false;
+    if (strstr(console, OUT_OF_MEMORY))
+        g_prefix_error(error, "the target ran out of memory; ");
+    g_autofree char *lines = relevant_lines(console, marks, 5);
+    return error_quote(error, lines);
 }
 
 static void add_evidence(const Trial *trial, GError **failure)
@@ -73,26 +86,17 @@ static void add_evidence(const Trial *trial, GError **failure)
     }
 }
 
-/* The kernel has the same words for shared memory or semaphores that have run out. */
-static bool tells_of_full_disk(const char *message)
-{
-    return g_regex_match_simple(
-        "^(?!.*(shared memory segment|semaphores)).*(No space left on device|quota exceeded)",
-        message, G_REGEX_MULTILINE | G_REGEX_RAW, 0);
-}
-
-/* A VM's data disk is made anew for each trial. Any other would fail all the trials to come. */
+/* A disposable target gets a new disk for each trial. On any other, all later trials would fail. */
 static void stop_if_target_is_full(const Trial *trial, GError **failure)
 {
-    if (trial->context->plan->matrix->target == TARGET_VM ||
-        !tells_of_full_disk((*failure)->message))
+    if (trial->context->target->is_disposable || !error_is(*failure, ERROR_DISK_FULL))
         return;
     g_prefix_error(failure, "a disk of %s is full: ", trial->context->target->machine);
     error_reclassify(failure, ERROR_NOT_READY);
 }
 
 /* A shutdown signals the server or the VM along with labrun, and they may be the first to end. */
-static bool blame_signal(GError **failure)
+static bool explain_signal(GError **failure)
 {
     GError *interruption = NULL;
     if (interrupt_check(&interruption))
@@ -105,9 +109,9 @@ static FailureCause find_cause(const Trial *trial, GError **failure)
 {
     if (!trial->shell)
         return CAUSE_NO_BOOT;
-    if (blame_lost_target(trial, failure))
+    if (explain_lost_target(trial, failure))
         return CAUSE_TARGET_LOST;
-    if (blame_crash(trial, failure))
+    if (explain_crash(trial, failure))
         return CAUSE_SERVER_CRASH;
     if (!error_is(*failure, ERROR_TIMED_OUT))
         return CAUSE_OTHER;
@@ -117,7 +121,7 @@ static FailureCause find_cause(const Trial *trial, GError **failure)
 
 FailureCause fault_explain(const Trial *trial, GError **failure)
 {
-    if (!error_is(*failure, ERROR_FAILED) || blame_signal(failure))
+    if (!error_is(*failure, ERROR_FAILED) || explain_signal(failure))
         return CAUSE_NONE;
     GError *no_room = NULL;
     if (!fault_check_room(trial->context, &no_room)) {
@@ -127,7 +131,7 @@ FailureCause fault_explain(const Trial *trial, GError **failure)
 
     const FailureCause cause = find_cause(trial, failure);
     /* Finding the cause takes a moment, in which labrun's own signal may come. */
-    if (blame_signal(failure))
+    if (explain_signal(failure))
         return CAUSE_NONE;
     add_evidence(trial, failure);
     stop_if_target_is_full(trial, failure);

@@ -1,10 +1,20 @@
-/* Why a trial failed: from the step that noticed to the cause, with the lines that show it. */
+/* Explains a failure: finds the cause behind the step that noticed it, and the lines that show it.
+ */
 #pragma once
 
-#include "trial/trial_state.h"
+#include "trial/trial.h"
 
-/* Fails with ERROR_NOT_READY where a disk of the controller is full, or the results unwritable. */
+/* Fails with ERROR_NOT_READY if a disk of the controller is full, or the results are unwritable. */
 bool fault_check_room(const TrialContext *context, GError **error);
 
-/* Rewrites the failure. CAUSE_NONE where it is, or has become, one that stops the campaign. */
+/*
+ * Rewrites a trial's failure to name its cause. Returns CAUSE_NONE if the failure stops the whole
+ * campaign, as a signal or a full disk does.
+ */
 FailureCause fault_explain(const Trial *trial, GError **failure);
+
+/*
+ * Adds the kernel's complaints from a console log to `error`. After a failed boot without any, it
+ * adds the console's last lines. Returns false.
+ */
+bool console_explain(const char *console_log, bool booted, GError **error);

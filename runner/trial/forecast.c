@@ -5,13 +5,13 @@
 #include "base/text.h"
 
 typedef struct {
-    GPtrArray *phases; /* Metric: the sums */
+    GPtrArray *phases; /* Metric: the seconds of each phase, summed over the trials */
     int trials;
 } Totals;
 
 struct Forecast {
     double guessed_seconds;
-    Totals *all; /* for a variant that has had no good trial yet */
+    Totals *all; /* the totals of all variants, which serve one with no good trial yet */
     GHashTable *by_variant;
 };
 

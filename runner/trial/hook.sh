@@ -1,5 +1,5 @@
 #!/bin/sh
-# A workload's commands, which run in FOLDER and log to FOLDER/NAME.log.
+# Runs and controls a workload's commands, which run in FOLDER and log to FOLDER/NAME.log.
 #
 # usage: hook.sh run FOLDER NAME SECONDS COMMAND
 #        hook.sh await|interrupt|tail FOLDER NAME
@@ -11,7 +11,7 @@ status_file=$pid_file.status
 rest_file=$folder.$name.rest
 kept_bytes=$((8 * 1024 * 1024))
 
-# Copies the start of its input as it comes, and the end once there is one.
+# Copies the start of its input as it comes, and the end once the input closes.
 abridge() {
 	stdbuf -o0 head -c "$kept_bytes"
 	tail -c "$kept_bytes" >"$rest_file"
@@ -55,7 +55,7 @@ await)
 	until [ -e "$folder/$name.log" ]; do sleep 0.05; done
 	;;
 interrupt)
-	# Without the file, it has ended by itself.
+	# Without the pid file, the command has ended by itself.
 	if read -r pid <"$pid_file" && kill -s INT "$pid"; then echo interrupted; fi 2>/dev/null
 	;;
 tail)

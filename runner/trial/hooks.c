@@ -1,15 +1,14 @@
-#include "trial/hooks.h"
+#include "trial/trial_phases.h"
 
 #include "base/asset.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "base/wait.h"
-#include "postgres/environment.h"
 #include "postgres/transfer.h"
 
 #define HOOK_SCRIPT "runner/trial/hook.sh"
 #define COMMAND_SECONDS 3600
-/* More than hook.sh gives a command to end in. */
+/* The slack exceeds the time that hook.sh gives an interrupted command to end. */
 #define SLACK_SECONDS 180
 #define EXIT_TIMED_OUT 124
 #define EXIT_NOT_EXECUTABLE 126
@@ -31,7 +30,7 @@ static char *ask(const Hooks *hooks, const char *action, Hook hook, GError **err
 static Process *start(Hooks *hooks, Hook hook, double seconds, GError **error)
 {
     const Trial *trial = hooks->trial;
-    const PgbenchRun *run = hooks->run;
+    const DriverRun *run = hooks->run;
     g_autofree char *folder = remote_folder(hooks);
     g_autoptr(GPtrArray) argv = environment_argv(&trial->system->paths);
     strings_add(argv, "env");
@@ -78,8 +77,8 @@ bool hooks_start_during(Hooks *hooks, GError **error)
 {
     if (!hooks->run->workload->hooks[HOOK_DURING])
         return true;
-    hooks->during =
-        start(hooks, HOOK_DURING, pgbench_deadline_seconds(hooks->run) + SLACK_SECONDS, error);
+    const double seconds = driver_for(hooks->run->workload->kind)->deadline_seconds(hooks->run);
+    hooks->during = start(hooks, HOOK_DURING, seconds + SLACK_SECONDS, error);
     g_autofree char *started = hooks->during ? ask(hooks, "await", HOOK_DURING, error) : NULL;
     return started != NULL;
 }

@@ -1,5 +1,5 @@
--- Reads the user's tables and indexes into the buffers, and gives their blocks and those read.
--- The largest go first, so that where not all fit, it is they that get evicted.
+-- Reads the user's tables and indexes into the buffers, and counts their blocks and the blocks read.
+-- The largest go first, so that they are the ones evicted if not everything fits.
 -- The transaction is never committed, which leaves the data without the extension.
 BEGIN;
 CREATE EXTENSION IF NOT EXISTS pg_prewarm;

@@ -1,9 +1,14 @@
-/* One variant's turn: a fresh boot, its proof, and its measurements. */
+/* A trial: one variant on a fresh boot, with its proofs and its measurements. */
 #pragma once
 
 #include "base/controller_lock.h"
+#include "plan/steps.h"
+#include "postgres/server.h"
+#include "probe/placement.h"
 #include "target/target.h"
 #include "trial/forecast.h"
+
+typedef struct Trial Trial;
 
 /* What the trials of a campaign share. */
 typedef struct {
@@ -11,17 +16,57 @@ typedef struct {
     Target *target;
     const char *results;
     const char *scratch;
-    const ControllerLock *controller_lock; /* NULL where the controller's load does not matter */
-    GPtrArray *boot_ids;                   /* every one seen so far */
+    /* The lock that shows other campaigns; NULL where the controller's load does not matter. */
+    const ControllerLock *controller_lock;
+    GPtrArray *boot_ids;       /* the id of every boot so far */
     GHashTable *boot_failures; /* Variant -> how many of its latest trials never booted */
-    bool is_shared;            /* with other machines */
+    bool is_shared;            /* whether other machines share the campaign */
+    double beyond_seconds; /* the part of `later_seconds` for rounds that are not yet handed out */
+
+    /* The progress line takes "trial N of M" and the time left from these three fields. */
+    unsigned trial_count;
     Forecast *forecast;
-    double later_seconds;  /* that the trials after this one will take */
-    double beyond_seconds; /* the part of that for rounds which are not yet handed out */
+    double later_seconds; /* the time that the trials after the current one will take */
+
+    /* Unit tests set this to run trials without PostgreSQL. It is NULL for the real steps. */
+    bool (*run_steps)(Trial *trial, GError **error);
 } TrialContext;
 
+/* The state of a trial while it runs. */
+struct Trial {
+    TrialContext *context;
+    unsigned number; /* the trial's place in the schedule, from 1; 0 outside a campaign */
+    const Variant *variant;
+    const System *system;
+
+    char *token;               /* the token on the latest boot's cmdline */
+    Shell *shell;              /* the target's shell; NULL unless the latest boot succeeded */
+    Nodes idle_nodes;          /* the NUMA nodes' memory before any server started in this boot */
+    int64_t idle_shared_bytes; /* the shared memory in use at that same moment */
+    Server *server;
+    unsigned start_count;
+    unsigned measurement_count;
+
+    TrialRecord *record;
+    BootRecord *boot;   /* the record of the latest boot */
+    StartRecord *start; /* the record of the server's latest start */
+    const char *phase;
+    double phase_began;
+    bool will_repeat; /* whether the failure follows from the variant or the workload */
+};
+
 /*
- * Runs the trial at `index` of the schedule, and always returns its record. `error` is set where
- * the campaign cannot go on.
+ * Runs one attempt at a trial, stops the target, and always returns the attempt's record. Sets
+ * `error` only if the whole campaign cannot go on.
  */
+TrialRecord *trial_run_scheduled(TrialContext *context, const ScheduledTrial *scheduled,
+                                 unsigned number, int attempt, GError **error);
+/* Runs the trial at `index` of the plan's schedule. */
 TrialRecord *trial_run(TrialContext *context, unsigned index, int attempt, GError **error);
+
+/* These two functions get a trial ready for a step, with proofs. `labrun shell` stops there. */
+bool trial_boot(Trial *trial, const Step *step, GError **error);
+bool trial_start_server(Trial *trial, const Step *step, GError **error);
+
+/* Returns the path of a log. Records name logs relative to the results, which may be moved. */
+char *log_path(const Trial *trial, const char *name);

@@ -54,7 +54,7 @@ double latencies_percentile_ms(const Latencies *latencies, double percent)
     if (latencies->samples - rank < 1 - 1e-9)
         return NAN;
     FOR_EACH_VALUE (const Bucket, bucket, latencies->buckets) {
-        /* Interpolated, since whole microseconds would hide a few percent of a 20 us latency. */
+        /* Without interpolation, whole microseconds would hide a few percent of a 20 us latency. */
         if (rank <= bucket->count)
             return MAX(bucket->least_us - 0.5 + bucket->width_us * rank / bucket->count, 0) / 1000;
         rank -= bucket->count;

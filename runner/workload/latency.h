@@ -1,4 +1,4 @@
-/* Percentiles from the histogram that workload/latencies.awk makes of pgbench's logs. */
+/* Reads percentiles from a histogram of latencies, such as workload/latencies.awk makes. */
 #pragma once
 
 #include "base/lab.h"
@@ -12,7 +12,7 @@ Latencies *latencies_parse(const char *histogram);
 void latencies_free(Latencies *latencies);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Latencies, latencies_free)
 
-/* False where there are far fewer samples than that: a log was cut, and lacks the run's end. */
+/* Returns false if far too few samples arrived, as when a log was cut before the run's end. */
 bool latencies_are_whole(const Latencies *latencies, double expected_samples);
-/* NAN where the samples are too few for any to lie beyond it. */
+/* Returns NAN if the samples are so few that none lies beyond the percentile. */
 double latencies_percentile_ms(const Latencies *latencies, double percent);

@@ -1,11 +1,12 @@
 #!/bin/sh
-# Runs pgbench and exits as it does. After its output comes what the run cost, each part under a
-# heading "==> NAME <==". What cannot be read is left empty.
+# Runs a driver's CLIENT and exits as it does. What the run cost follows its output, in parts under
+# headings "==> NAME <==". What cannot be read is left empty.
 #
-# usage: observe.sh FOLDER DATADIR PAUSE LOG_BLOCKS REDUCER PGBENCH [ARGUMENT...]
+# usage: observe.sh FOLDER DATADIR PAUSE LOG_BLOCKS REDUCER CLIENT [ARGUMENT...]
 #
-# FOLDER is made here and removed. pgbench writes FOLDER/log.*, of at most LOG_BLOCKS each, for the
-# awk program REDUCER. Meanwhile, all that runs is a look at the page tables every PAUSE seconds.
+# This script makes FOLDER and removes it. The client may write FOLDER/log.*, of at most LOG_BLOCKS
+# each, for the awk program REDUCER. Nothing else runs beside the client, except for a look at the
+# page tables every PAUSE seconds.
 folder=$1 datadir=$2 pause=$3 log_blocks=$4 reducer=$5
 shift 5
 export LC_ALL=C
@@ -38,7 +39,7 @@ show_children() {
 	grep -hs ") . $postmaster " /dev/null "$@"
 }
 
-# A child's counts move to the postmaster's when it is reaped, which must not happen in between.
+# A child's counts move to the postmaster's when it is reaped, so this reads again if one was.
 show_server() {
 	heading "server $1"
 	tries=0
@@ -57,7 +58,7 @@ show_kernel_errors() {
 	dmesg -r 2>/dev/null | grep -E '^<[0-3]>|^<4>.*(WARNING:|allocation failure)' | tail -n 20
 }
 
-# Its input closes when pgbench ends, so nothing has to stop it.
+# This loop's input closes when the client ends, so nothing has to stop the loop.
 watch_page_tables() {
 	heading "page tables"
 	while
@@ -68,14 +69,14 @@ watch_page_tables() {
 	done
 }
 
-run_pgbench() {
+run_client() {
 	# With the signal ignored, a full log only stops growing.
 	trap '' XFSZ
 	ulimit -f "$log_blocks"
 	"$@" >&3 3>&-
 	echo $? >"$folder/exit-code"
 	read -r stat </proc/self/stat
-	{ heading pgbench && echo "$stat"; } >"$folder/pgbench"
+	{ heading client && echo "$stat"; } >"$folder/client"
 }
 
 if command -v perf >/dev/null &&
@@ -91,7 +92,7 @@ show_kernel_errors before >"$folder/errors" &
 } >"$folder/before"
 
 exec 3>&1
-run_pgbench "$@" | watch_page_tables >"$folder/during"
+run_client "$@" | watch_page_tables >"$folder/during"
 
 heading observed
 show_machine after
@@ -100,7 +101,7 @@ cd "$folder" || exit
 show_server after
 show_kernel_errors after
 wait
-cat errors before during pgbench histogram
+cat errors before during client histogram
 heading perf
 [ ! -e perf ] || cat perf
 

@@ -1,15 +1,15 @@
 #include "workload/pgbench.h"
 
+#include <math.h>
+
 #include "base/asset.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "base/wait.h"
 #include "base/workspace.h"
-#include "postgres/environment.h"
 #include "postgres/transfer.h"
-#include "workload/pgbench_output.h"
-#include "workload/sampling.h"
+#include "workload/telemetry.h"
 
 /* Deadlines allow for emulation on a busy machine; a dead target is noticed long before. */
 #define SLACK_SECONDS 120.0
@@ -19,14 +19,34 @@
 #define LONGEST_TRANSACTION_SECONDS 600.0
 #define LONGEST_RUN_SECONDS (30 * 86400.0)
 
-#define OBSERVED_HEADING "\n==> observed <==\n"
-#define ULIMIT_BLOCK_BYTES 512
+/* This many samples leave a hundred above p99.9, and take about 4 MB. */
+#define WANTED_SAMPLES 100000.0
+/* Logging a line costs pgbench a microsecond or two, which would show in a short, fast run. */
+#define MOST_SAMPLES_PER_THREAD_SECOND 1000.0
+#define ALL_LOGS_BYTES (64 * MIB)
+#define LEAST_LOG_BYTES MIB
+#define GUESSED_TPS_PER_THREAD 10000.0
+#define MOST_PROGRESS_LINES 1800.0
+/* Page tables grow as clients touch the segment, so the second look comes just before the end. */
+#define PAUSE_SHARE 0.45
 
-/* How pgbench's own lines start. Its errors also hold whatever the server and \shell print. */
-#define PROGRESS_LINE PGBENCH_PROGRESS "[0-9.]+ s, [0-9.]+ tps, "
-#define COMPLAINT_LINE                                                                             \
-    "(?:pgbench: )?(?:error|fatal): |" PGBENCH_CLIENT_ABORTED "|" PGBENCH_RUN_ABORTED
-#define QUOTED_LINES 3
+Sampling pgbench_sampling(const DriverRun *run)
+{
+    const double tps =
+        run->expected_tps > 0 ? run->expected_tps : GUESSED_TPS_PER_THREAD * run->threads;
+    const double transactions =
+        run->seconds ? tps * run->seconds : (double)run->workload->transactions * run->clients;
+    const double seconds = run->seconds ? run->seconds : transactions / tps;
+    const int progress_seconds = (int)CLAMP(ceil(seconds / MOST_PROGRESS_LINES), 1, 3600);
+    const double affordable_rate =
+        run->expected_tps > 0 ? MOST_SAMPLES_PER_THREAD_SECOND * run->threads / tps : 1;
+    return (Sampling){
+        .rate = MIN(MIN(WANTED_SAMPLES / transactions, affordable_rate), 1),
+        .log_bytes = MAX(ALL_LOGS_BYTES / run->threads, LEAST_LOG_BYTES),
+        .progress_seconds = progress_seconds,
+        .pause_seconds = run->seconds ? PAUSE_SHARE * run->seconds : progress_seconds,
+    };
+}
 
 static GPtrArray *command_for(const PgPaths *paths)
 {
@@ -40,7 +60,7 @@ static GPtrArray *command_for(const PgPaths *paths)
     return argv;
 }
 
-bool pgbench_initialize(const Server *server, int scale, GError **error)
+static bool load_tables(const Server *server, int scale, GError **error)
 {
     g_autoptr(GPtrArray) argv = command_for(server->paths);
     strings_add(argv, "--scale=%d", scale);
@@ -66,7 +86,7 @@ static bool put_scripts(const Server *server, const GPtrArray *scripts, GError *
     return true;
 }
 
-static void add_script_options(GPtrArray *argv, const PgPaths *paths, const PgbenchRun *run)
+static void add_script_options(GPtrArray *argv, const PgPaths *paths, const DriverRun *run)
 {
     const GPtrArray *scripts = run->workload->scripts;
     for (unsigned i = 0; i < scripts->len; i++) {
@@ -75,32 +95,32 @@ static void add_script_options(GPtrArray *argv, const PgPaths *paths, const Pgbe
         strings_add(argv, "--%s=%s@%d", script->builtin ? "builtin" : "file",
                     script->builtin ?: path, script->weight);
     }
-    /* Only for its own scripts does pgbench look the scale up. */
+    /* pgbench looks the scale up only for its built-in scripts. */
     if (!scripts_have_builtin(scripts))
         strings_add(argv, "--scale=%d", run->scale);
     FOR_EACH (const Pair, variable, run->workload->variables)
         strings_add(argv, "--define=%s=%s", variable->name, variable->value);
 }
 
-static void add_run_options(GPtrArray *argv, const PgPaths *paths, const PgbenchRun *run)
+static void add_run_options(GPtrArray *argv, const PgPaths *paths, const DriverRun *run)
 {
     add_script_options(argv, paths, run);
     strings_add(argv, "--client=%d", run->clients);
     strings_add(argv, "--jobs=%d", run->threads);
     strings_add(argv, "--protocol=%s", run->workload->protocol);
     strings_add(argv, "--random-seed=%s", format_integer(run->random_seed).text);
-    if (run->rate)
-        strings_add(argv, "--rate=%d", run->rate);
-    if (run->reconnect)
+    if (run->workload->rate)
+        strings_add(argv, "--rate=%d", run->workload->rate);
+    if (run->workload->reconnect)
         strings_add(argv, "--connect");
     if (run->seconds)
         strings_add(argv, "--time=%d", run->seconds);
     else
-        strings_add(argv, "--transactions=%d", run->transactions);
+        strings_add(argv, "--transactions=%d", run->workload->transactions);
     strings_add_all(argv, "--no-vacuum", SERVER_DATABASE, NULL);
 }
 
-double pgbench_deadline_seconds(const PgbenchRun *run)
+static double deadline_seconds(const DriverRun *run)
 {
     const double work = run->seconds ? 1.25 * run->seconds : LONGEST_RUN_SECONDS;
     return SLACK_SECONDS + SECONDS_PER_CONNECTION * run->clients + work;
@@ -109,14 +129,14 @@ double pgbench_deadline_seconds(const PgbenchRun *run)
 /* A slow run can show 0.0 tps, but its latency is 0 only where no transaction finished. */
 bool pgbench_shows_progress(const char *errors)
 {
-    return g_regex_match_simple("^" PROGRESS_LINE "lat [0-9.]*[1-9]", errors,
+    return g_regex_match_simple("^" PGBENCH_PROGRESS_LINE "lat [0-9.]*[1-9]", errors,
                                 G_REGEX_MULTILINE | G_REGEX_RAW, 0);
 }
 
-static bool await_while_progressing(Process *process, const PgbenchRun *run, GError **error)
+static bool await_while_progressing(Process *process, const DriverRun *run, GError **error)
 {
     const double patience = LONGEST_TRANSACTION_SECONDS + SECONDS_PER_CONNECTION * run->clients +
-                            sampling_for(run).progress_seconds;
+                            pgbench_sampling(run).progress_seconds;
     for (Wait wait = process_wait(process, patience); !process_has_ended(process);) {
         g_autofree char *news = process_new_errors(process);
         if (pgbench_shows_progress(news))
@@ -141,98 +161,87 @@ static void name_own_scripts(const PgPaths *paths, const GPtrArray *scripts, Out
     output->err = g_string_free(errors, false);
 }
 
-static bool execute(const Server *server, const PgbenchRun *run, GPtrArray *argv, Output *output,
+static bool execute(const Server *server, const DriverRun *run, GPtrArray *argv, Output *output,
                     GError **error)
 {
     if (!put_scripts(server, run->workload->scripts, error))
         return false;
-    const RemoteCommand command = {
-        .argv = argv_of(argv), .abridged = true, .kept_lines = PROGRESS_LINE "|" COMPLAINT_LINE};
+    const RemoteCommand command = {.argv = argv_of(argv),
+                                   .abridged = true,
+                                   .kept_lines = PGBENCH_PROGRESS_LINE "|" PGBENCH_COMPLAINT_LINE};
     g_autoptr(Process) process = shell_start(server->shell, &command, error);
     if (!process)
         return false;
     bool finished = false;
     if (run->seconds || await_while_progressing(process, run, error))
-        finished = shell_finish(server->shell, process, "pgbench", pgbench_deadline_seconds(run),
-                                output, error);
-    else /* For the log: what it printed so far. */
+        finished =
+            shell_finish(server->shell, process, "pgbench", deadline_seconds(run), output, error);
+    else /* The log still gets what pgbench has printed so far. */
         process_finish(process, "pgbench", 0, output, NULL);
     name_own_scripts(server->paths, run->workload->scripts, output);
     return finished;
 }
 
-static bool write_log(const char *log, const GPtrArray *argv, const Output *output, GError **error)
+/* The log shows `argv`, which is pgbench's command without any wrapper. */
+static bool conclude(bool finished, const GPtrArray *argv, const char *log, DriverResult *result,
+                     GError **error)
 {
+    const Output *output = &result->output;
+    const PgbenchSummary summary = pgbench_parse(output->out ?: "");
+    result->seconds = summary.elapsed_seconds;
+    result->tps = summary.tps;
+
     g_autofree char *line = strings_join(argv, " ");
     g_autofree char *text = g_strconcat("$ ", line, "\n", output->err, output->out, NULL);
-    return file_write(log, text, error);
+    return file_write(log, text, finished ? error : NULL) && finished;
 }
 
-bool pgbench_run(const Server *server, const PgbenchRun *run, const char *log, Output *output,
-                 GError **error)
+static bool warm_up(const Server *server, const DriverRun *run, const char *log,
+                    DriverResult *result, GError **error)
 {
     g_autoptr(GPtrArray) argv = command_for(server->paths);
     add_run_options(argv, server->paths, run);
-    const bool finished = execute(server, run, argv, output, error);
-    return write_log(log, argv, output, finished ? error : NULL) && finished;
+    const bool finished = execute(server, run, argv, &result->output, error);
+    return conclude(finished, argv, log, result, error);
 }
 
-static ShortText format_fraction(double value)
+static bool measure(const Server *server, const DriverRun *run, const char *log,
+                    DriverResult *result, GError **error)
 {
-    ShortText result;
-    g_ascii_formatd(result.text, sizeof result.text, "%.6g", value);
-    return result;
-}
-
-static char *cut_observed(char *out)
-{
-    char *heading = out ? g_strrstr(out, OBSERVED_HEADING) : NULL;
-    if (!heading)
-        return g_strdup("");
-    *heading = '\0';
-    return g_strdup(heading + 1);
-}
-
-bool pgbench_measure(const Server *server, const PgbenchRun *run, const char *log, Output *output,
-                     char **observed, GError **error)
-{
-    const Sampling sampling = sampling_for(run);
+    const Sampling sampling = pgbench_sampling(run);
     g_autofree char *token = random_token(8);
     g_autofree char *folder = g_strdup_printf("%s/run-%s", server->paths->rundir, token);
+    char rate[G_ASCII_DTOSTR_BUF_SIZE];
 
     g_autoptr(GPtrArray) argv = command_for(server->paths);
     strings_add(argv, "--progress=%d", sampling.progress_seconds);
     strings_add(argv, "--log");
     strings_add(argv, "--log-prefix=%s/log", folder);
-    strings_add(argv, "--sampling-rate=%s", format_fraction(sampling.rate).text);
+    strings_add(argv, "--sampling-rate=%s",
+                g_ascii_formatd(rate, sizeof rate, "%.6g", sampling.rate));
     add_run_options(argv, server->paths, run);
 
-    g_autoptr(GPtrArray) wrapped = list_new(g_free);
-    strings_add_all(wrapped, "sh", "-c", asset_text("runner/workload/observe.sh"), "sh", folder,
-                    server->paths->datadir, format_fraction(sampling.pause_seconds).text,
-                    format_integer(sampling.log_bytes / ULIMIT_BLOCK_BYTES).text,
-                    asset_text("runner/workload/latencies.awk"), NULL);
-    FOR_EACH (const char, word, argv)
-        strings_add(wrapped, "%s", word);
-
-    const bool finished = execute(server, run, wrapped, output, error);
-    *observed = cut_observed(output->out);
-    return write_log(log, argv, output, finished ? error : NULL) && finished;
+    const TelemetryRequest request = {
+        .folder = folder,
+        .datadir = server->paths->datadir,
+        .pause_seconds = sampling.pause_seconds,
+        .log_bytes = sampling.log_bytes,
+        .log_reducer = asset_text("runner/workload/latencies.awk"),
+    };
+    g_autoptr(GPtrArray) wrapped = telemetry_command(&request, argv_of(argv));
+    const bool finished = execute(server, run, wrapped, &result->output, error);
+    result->observed = telemetry_take_observed(&result->output);
+    return conclude(finished, argv, log, result, error);
 }
 
-char *pgbench_complaints(const Output *output)
-{
-    const GRegexCompileFlags flags = G_REGEX_MULTILINE | G_REGEX_RAW;
-    /* The first complaint is the cause. An error that it quotes may go on for a few lines. */
-    g_autoptr(GRegex) complaint =
-        g_regex_new("^(?:" COMPLAINT_LINE ").*(?:\\n(?!" PROGRESS_LINE "|" PGBENCH_SERVER_MESSAGE
-                    ").+){0," G_STRINGIFY(QUOTED_LINES) "}",
-                    flags, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    if (g_regex_match(complaint, output->err, 0, &match))
-        return g_match_info_fetch(match, 0);
-
-    g_autoptr(GRegex) progress = g_regex_new("^" PROGRESS_LINE ".*\\n", flags, 0, NULL);
-    g_autofree char *rest = g_regex_replace_literal(progress, output->err, -1, 0, "", 0, NULL);
-    return relevant_lines(rest, NULL, QUOTED_LINES);
-}
+const Driver pgbench_driver = {
+    .name = "pgbench",
+    .precheck = pgbench_precheck,
+    .load_tables = load_tables,
+    .deadline_seconds = deadline_seconds,
+    .warm_up = warm_up,
+    .measure = measure,
+    .prove = pgbench_prove,
+    .will_repeat = pgbench_will_repeat,
+    .record = pgbench_record,
+};

@@ -1,36 +1,43 @@
-/* pgbench, run on the target beside its server. */
+/*
+ * The driver that runs pgbench on the target, beside its server.
+ *
+ * pgbench.c runs it, pgbench_result.c judges and records a run, and pgbench_precheck.c checks
+ * scripts in advance. The rest of this header is for those three files and their tests.
+ */
 #pragma once
 
-#include "postgres/server.h"
+#include "workload/driver.h"
+#include "workload/pgbench_output.h"
 
-/* Starts the lines that a measurement prints among its errors. */
-#define PGBENCH_PROGRESS "progress: "
+extern const Driver pgbench_driver;
 
+/*
+ * These regular expressions match the starts of pgbench's own lines. Its standard error also holds
+ * whatever the server and \shell print.
+ */
+#define PGBENCH_PROGRESS_LINE "progress: [0-9.]+ s, [0-9.]+ tps, "
+#define PGBENCH_COMPLAINT_LINE                                                                     \
+    "(?:pgbench: )?(?:error|fatal): |" PGBENCH_CLIENT_ABORTED "|" PGBENCH_RUN_ABORTED
+
+/* How much pgbench may log, so that a run of any length and speed takes the same small space. */
 typedef struct {
-    const Workload *workload;
-    int scale;
-    int clients;
-    int threads;
-    int seconds;      /* 0 to run by count */
-    int transactions; /* for each client */
-    int rate;         /* 0 for no limit */
-    bool reconnect;
-    int64_t random_seed;
-    double expected_tps; /* as the warm-up showed; 0 where unknown */
-} PgbenchRun;
+    double rate;          /* the share of transactions whose latency is logged */
+    int64_t log_bytes;    /* each thread's hard limit, for a run far faster than expected */
+    int progress_seconds; /* the time between pgbench's progress lines */
+    double pause_seconds; /* the time between looks at the page tables */
+} Sampling;
 
-bool pgbench_initialize(const Server *server, int scale, GError **error);
-
-double pgbench_deadline_seconds(const PgbenchRun *run);
-/* Whether any progress line among these errors counts a finished transaction. */
+Sampling pgbench_sampling(const DriverRun *run);
+/* Tells whether any progress line in this standard error counts a finished transaction. */
 bool pgbench_shows_progress(const char *errors);
-
-/* Succeeds whatever pgbench's exit code. `log` gets the command and its output, abridged. */
-bool pgbench_run(const Server *server, const PgbenchRun *run, const char *log, Output *output,
-                 GError **error);
-/* The same with progress lines, and under observe.sh, whose findings go to `observed`. */
-bool pgbench_measure(const Server *server, const PgbenchRun *run, const char *log, Output *output,
-                     char **observed, GError **error);
-
-/* Its first complaint; without one, the last lines of its errors that are not progress. */
+/* Returns pgbench's first complaint, or else the last lines of its errors that are not progress. */
 char *pgbench_complaints(const Output *output);
+
+/* These are operations of the driver, with the contracts in workload/driver.h. */
+void pgbench_precheck(const GPtrArray *workloads, Programs programs, int packaged_version,
+                      Mistakes *mistakes);
+bool pgbench_prove(const DriverRun *run, const DriverResult *result, GPtrArray *proof,
+                   GError **error);
+bool pgbench_will_repeat(const DriverResult *result, const char *server_log);
+void pgbench_record(const DriverRun *run, const DriverResult *result,
+                    MeasurementRecord *measurement);

@@ -44,7 +44,7 @@ PgbenchSummary pgbench_parse(const char *output)
     };
     summary.throttled = !isnan(summary.lag_ms);
 
-    /* Up to version 13 there is a second tps; from 14, the time to connect. */
+    /* Up to version 13, pgbench prints a second tps. Later it prints the time to connect. */
     const double overall_tps = summary.overall_tps;
     const double connect_ms = number_in(output, "^initial connection time = ([0-9.]+) ms");
     summary.elapsed_seconds = isnan(overall_tps)
@@ -79,7 +79,7 @@ static const char *script_name(const char *title)
         {"<builtin: TPC-B (sort of)>", "tpcb-like"},
         {"<builtin: simple update>", "simple-update"},
         {"<builtin: select only>", "select-only"},
-        /* Up to version 9.5. */
+        /* Versions up to 9.5 print these titles. */
         {"TPC-B (sort of)", "tpcb-like"},
         {"Update only pgbench_accounts", "simple-update"},
         {"Update only accounts", "simple-update"},

@@ -1,50 +1,53 @@
-/* The summary that pgbench 8 to 18 prints. So does an aborted run: see workload/pgbench_proof.h. */
+/*
+ * Reads the summary that pgbench 8 to 18 prints, for the driver and for `labrun compare`. An
+ * aborted run prints a summary too.
+ */
 #pragma once
 
 #include "base/lab.h"
 
-/* Regular expressions for what pgbench says of an abort; from version 13, after "error: ". */
+/* These regular expressions match pgbench's words for an abort. Version 13 put "error: " first. */
 #define PGBENCH_CLIENT_ABORTED                                                                     \
     "[Cc]lient \\d+ (?:script \\d+ )?aborted(?: in (?:state|command) \\d| in establishing| while " \
     "|: )"
 #define PGBENCH_RUN_ABORTED "Run was aborted; the above"
-/* And for the start of a message from the server, which pgbench only passes on. */
+/* This expression matches the start of a message from the server, which pgbench only passes on. */
 #define PGBENCH_SERVER_MESSAGE "(?:DEBUG|LOG|INFO|NOTICE|WARNING):  "
 
 typedef enum {
     TPS_WITHOUT_CONNECTING,
-    TPS_WITH_CONNECTING,   /* up to version 13, where the other line is missing */
-    TPS_WITH_RECONNECTING, /* --connect, from version 14 */
+    TPS_WITH_CONNECTING,   /* the kind up to version 13, if the other line is missing */
+    TPS_WITH_RECONNECTING, /* the kind under --connect, from version 14 */
 } TpsKind;
 
-/* NAN for what it did not print. */
+/* A figure that pgbench did not print is NAN. */
 typedef struct {
-    double tps; /* without the time to connect, wherever that is printed */
+    double tps; /* the tps without the time to connect, wherever pgbench prints that */
     TpsKind tps_kind;
-    double overall_tps; /* with the time to connect, where that is printed */
-    double latency_ms;  /* under --rate, with the schedule lag */
+    double overall_tps; /* the tps with the time to connect */
+    double latency_ms;  /* the mean, which under --rate includes the schedule lag */
     double clients;
     double threads;
     double scale;
     double most_tries;
-    double planned_seconds;      /* --time */
-    double planned_transactions; /* --transactions, of all clients together */
+    double planned_seconds;      /* the value of --time */
+    double planned_transactions; /* --transactions, summed over all clients */
     double processed;
     double failed;
     double skipped;
-    bool throttled;         /* --rate */
+    bool throttled;         /* whether --rate was given */
     double lag_ms;          /* how late a transaction began under --rate, on average */
-    bool from_version_14;   /* by its layout */
-    double elapsed_seconds; /* worked out from the above, with the time to connect */
+    bool from_version_14;   /* whether the layout is that of version 14 or later */
+    double elapsed_seconds; /* the run's length with the time to connect, as derived */
 } PgbenchSummary;
 
 /* Reads the last summary in the output, since a script may print anything before it. */
 PgbenchSummary pgbench_parse(const char *output);
 
-/* Those that it began or skipped, whatever became of them. */
+/* Counts the transactions that pgbench began or skipped, whatever became of them. */
 double pgbench_tried(const PgbenchSummary *summary);
-/* False if it is shown to have ended well before `seconds`. `rate` is 0 for no limit. */
+/* Returns false if the run surely ended well before `seconds`. `rate` is 0 for no limit. */
 bool pgbench_ran_for(const PgbenchSummary *summary, double seconds, double rate);
 
-/* A built-in script's name for --builtin, a file's name, or a mix with its weights; or NULL. */
+/* Returns what ran: a built-in script's name, a file's name, or a mix with weights; or NULL. */
 char *pgbench_parse_script(const char *output);

@@ -2,132 +2,211 @@
 
 #include <math.h>
 
+#include "base/asset.h"
 #include "base/metrics.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "probe/segment.h"
-#include "workload/latency.h"
-#include "workload/pgbench_output.h"
-#include "workload/sampling.h"
-#include "workload/usage.h"
 
+#define OBSERVED_HEADING "\n==> observed <==\n"
+#define ULIMIT_BLOCK_BYTES 512
 #define SMALLEST_HUGE_PAGE (2 * MIB)
-/* Far from 1: in a run by count, some clients finish early. */
-#define LEAST_LATENCY_SHARE 0.25
+/* /proc counts time in this unit, whatever the kernel's own tick is. */
+#define TICKS_PER_SECOND 100.0
 
-/* What was not observed is NAN by now, also after arithmetic, and is left out. */
-static void put(MeasurementRecord *measurement, const char *name, double value)
+/* These are positions in the "cpu" line of /proc/stat. */
+enum {
+    CPU_IDLE = 3,
+    CPU_IOWAIT = 4,
+    CPU_STEAL = 7
+};
+
+/*
+ * These are positions in /proc/PID/stat, after the name. Faults and ticks each take four columns,
+ * two of which count reaped children.
+ */
+enum {
+    PROCESS_FAULTS = 7,
+    PROCESS_TICKS = 11,
+    PROCESS_COLUMNS = 4
+};
+
+GPtrArray *telemetry_command(const TelemetryRequest *request, const char *const *argv)
+{
+    char pause[G_ASCII_DTOSTR_BUF_SIZE];
+    g_ascii_formatd(pause, sizeof pause, "%.6g", request->pause_seconds);
+    GPtrArray *wrapped = list_new(g_free);
+    strings_add_all(wrapped, "sh", "-c", asset_text("runner/workload/observe.sh"), "sh",
+                    request->folder, request->datadir, pause,
+                    format_integer(request->log_bytes / ULIMIT_BLOCK_BYTES).text,
+                    request->log_reducer, NULL);
+    for (; *argv; argv++)
+        strings_add(wrapped, "%s", *argv);
+    return wrapped;
+}
+
+Facts *telemetry_take_observed(Output *output)
+{
+    char *heading = output->out ? g_strrstr(output->out, OBSERVED_HEADING) : NULL;
+    if (!heading)
+        return facts_parse("");
+    *heading = '\0';
+    return facts_parse(heading + 1);
+}
+
+void telemetry_add(MeasurementRecord *measurement, const char *name, double value)
 {
     if (isfinite(value))
         metrics_add(measurement->metrics, name, value);
 }
 
-/* Clamped, since part and whole come from clocks with different ticks. */
+/* The share is clamped, since the part and the whole come from clocks with different ticks. */
 static double percent_of(double part, double whole)
 {
     return whole > 0 ? CLAMP(100 * part / whole, 0, 100) : NAN;
 }
 
-static double number_matched(const GMatchInfo *match, int group)
+static GStrv lines_of(const Facts *observed, const char *part)
 {
-    g_autofree char *text = g_match_info_fetch(match, group);
-    return g_ascii_strtod(text, NULL);
+    return g_strsplit(facts_text(observed, part) ?: "", "\n", -1);
 }
 
-static void record_progress(MeasurementRecord *measurement, const char *messages)
+/* Returns NAN for what was not observed, and arithmetic passes that NAN on. */
+static double number_at(const char *words, int place)
 {
-    g_autoptr(GRegex) regex =
-        g_regex_new("^" PGBENCH_PROGRESS "([0-9.]+) s, ([0-9.]+) tps, lat (\\S+) ms",
-                    G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(regex, messages, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL)) {
-        const double tps = number_matched(match, 2);
-        record_add_progress(measurement, (ProgressPoint){number_matched(match, 1), tps,
-                                                         tps > 0 ? number_matched(match, 3) : NAN});
+    for (int i = 0; i < place; i++) {
+        words += strspn(words, " ");
+        words += strcspn(words, " ");
+    }
+    char *end;
+    const double number = g_ascii_strtod(words, &end);
+    return end == words ? NAN : number;
+}
+
+static double machine_count(const Facts *observed, const char *part, const char *prefix, int place)
+{
+    g_autofree char *words = line_after(facts_text(observed, part) ?: "", prefix);
+    return words ? number_at(words, place) : NAN;
+}
+
+static double machine_growth(const Facts *observed, const char *prefix, int place)
+{
+    return machine_count(observed, "machine after", prefix, place) -
+           machine_count(observed, "machine before", prefix, place);
+}
+
+static double uptime(const Facts *observed, const char *part)
+{
+    return number_at(facts_text(observed, part) ?: "", 0);
+}
+
+static int count_cpus(const Facts *observed)
+{
+    g_auto(GStrv) lines = lines_of(observed, "machine after");
+    int cpus = 0;
+    for (char **line = lines; *line; line++)
+        cpus += g_str_has_prefix(*line, "cpu") && g_ascii_isdigit((*line)[3]);
+    return cpus;
+}
+
+static double process_total(const Facts *observed, const char *part, int first_place)
+{
+    g_auto(GStrv) lines = lines_of(observed, part);
+    double total = *lines ? 0 : NAN;
+    for (char **line = lines; *line; line++) {
+        const char *name_end = strrchr(*line, ')');
+        for (int i = 0; i < PROCESS_COLUMNS; i++)
+            total += name_end ? number_at(name_end + 1, first_place + i) : NAN;
+    }
+    return total;
+}
+
+static double server_growth(const Facts *observed, int first_place)
+{
+    return process_total(observed, "server after", first_place) -
+           process_total(observed, "server before", first_place);
+}
+
+/* On a machine with two kinds of core, perf prints a line for each kind. */
+static double count_tlb_misses(const Facts *observed)
+{
+    g_auto(GStrv) lines = lines_of(observed, "perf");
+    double misses = NAN;
+    for (char **line = lines; *line; line++)
+        if (g_ascii_isdigit(**line))
+            misses = fmax(misses, 0) + number_at(*line, 0);
+    return misses;
+}
+
+static double most_page_tables_kb(const Facts *observed)
+{
+    g_auto(GStrv) lines = lines_of(observed, "page tables");
+    double most = NAN;
+    for (char **line = lines; *line; line++)
+        most = fmax(most, number_at(*line, 1));
+    return most;
+}
+
+static void add_kernel_errors(const Facts *observed, GPtrArray *lines)
+{
+    g_auto(GStrv) before = lines_of(observed, "kernel errors before");
+    g_auto(GStrv) after = lines_of(observed, "kernel errors after");
+    for (char **line = after; *line; line++) {
+        /* A line is "<LEVEL>[TIME] TEXT", so an old error that recurs makes a new line. */
+        const char *level_end = strchr(*line, '>');
+        if (level_end && !g_strv_contains((const char *const *)before, *line))
+            g_ptr_array_add(lines, g_utf8_make_valid(level_end + 1, -1));
     }
 }
 
-static void record_latencies(MeasurementRecord *measurement, const Facts *observed,
-                             double expected_samples)
+static void record_cpu_shares(MeasurementRecord *measurement, const Facts *observed)
 {
-    g_autoptr(Latencies) latencies = latencies_parse(facts_text(observed, FACT_LATENCIES) ?: "");
-    if (!latencies_are_whole(latencies, expected_samples))
-        return;
-    put(measurement, METRIC_LATENCY_P50, latencies_percentile_ms(latencies, 50));
-    put(measurement, METRIC_LATENCY_P95, latencies_percentile_ms(latencies, 95));
-    put(measurement, METRIC_LATENCY_P99, latencies_percentile_ms(latencies, 99));
-    put(measurement, METRIC_LATENCY_P999, latencies_percentile_ms(latencies, 99.9));
-    put(measurement, METRIC_LATENCY_SAMPLES, latencies->samples);
+    /* The sum of /proc/stat's columns would not do: a guest misses ticks while it is not running.
+     */
+    const double all_ticks =
+        TICKS_PER_SECOND * measurement->cpus *
+        (uptime(observed, "machine after") - uptime(observed, "machine before"));
+    const double idle_ticks =
+        machine_growth(observed, "cpu ", CPU_IDLE) + machine_growth(observed, "cpu ", CPU_IOWAIT);
+    const double stolen_ticks = machine_growth(observed, "cpu ", CPU_STEAL);
+    const double client_ticks = process_total(observed, "client", PROCESS_TICKS);
+    telemetry_add(measurement, METRIC_CPU_BUSY,
+                  percent_of(all_ticks - idle_ticks - stolen_ticks, all_ticks));
+    telemetry_add(measurement, METRIC_CPU_STEAL, percent_of(stolen_ticks, all_ticks));
+    telemetry_add(measurement, METRIC_CPU_PGBENCH, percent_of(client_ticks, all_ticks));
 }
 
-static void record_usage(MeasurementRecord *measurement, const Facts *observed, double transactions)
-{
-    const Usage usage = usage_find(observed);
-    const double busy_seconds = usage.cpu_seconds - usage.idle_seconds - usage.stolen_seconds;
-    measurement->cpus = usage.cpus;
-    /* A run shorter than the kernel's tick has no CPU time to show. */
-    if (usage.server_seconds > 0)
-        put(measurement, METRIC_CPU_PER_TX, 1e6 * usage.server_seconds / transactions);
-    put(measurement, METRIC_FAULTS_PER_TX, usage.server_page_faults / transactions);
-    put(measurement, METRIC_SWITCHES_PER_TX, usage.context_switches / transactions);
-    put(measurement, METRIC_TLB_MISSES_PER_TX, usage.tlb_misses / transactions);
-    put(measurement, METRIC_PAGE_TABLES, usage.page_tables_kb);
-    put(measurement, METRIC_SWAPPED_IN, usage.swapped_in_pages);
-    put(measurement, METRIC_SWAPPED_OUT, usage.swapped_out_pages);
-    put(measurement, METRIC_CPU_BUSY, percent_of(busy_seconds, usage.cpu_seconds));
-    put(measurement, METRIC_CPU_STEAL, percent_of(usage.stolen_seconds, usage.cpu_seconds));
-    put(measurement, METRIC_CPU_PGBENCH, percent_of(usage.pgbench_seconds, usage.cpu_seconds));
-    usage_add_kernel_errors(observed, measurement->kernel_errors);
-}
-
-static void record_counters(MeasurementRecord *measurement, const ServerCounters *counters,
+void telemetry_record_usage(MeasurementRecord *measurement, const Facts *observed,
                             double transactions)
 {
-    put(measurement, METRIC_BUFFER_HITS,
-        percent_of(counters->blocks_hit, counters->blocks_fetched));
-    put(measurement, METRIC_WAL, counters->wal_bytes);
-    put(measurement, METRIC_WAL_PER_TX, counters->wal_bytes / transactions);
-    put(measurement, METRIC_ROWS_WRITTEN, counters->rows_written);
-    put(measurement, METRIC_CHECKPOINTS, counters->checkpoints);
+    measurement->cpus = count_cpus(observed);
+    const double server_seconds = server_growth(observed, PROCESS_TICKS) / TICKS_PER_SECOND;
+    /* A run shorter than the kernel's tick has no CPU time to show. */
+    if (server_seconds > 0)
+        telemetry_add(measurement, METRIC_CPU_PER_TX, 1e6 * server_seconds / transactions);
+    telemetry_add(measurement, METRIC_FAULTS_PER_TX,
+                  server_growth(observed, PROCESS_FAULTS) / transactions);
+    telemetry_add(measurement, METRIC_SWITCHES_PER_TX,
+                  machine_growth(observed, "ctxt ", 0) / transactions);
+    telemetry_add(measurement, METRIC_TLB_MISSES_PER_TX, count_tlb_misses(observed) / transactions);
+    telemetry_add(measurement, METRIC_PAGE_TABLES, most_page_tables_kb(observed));
+    telemetry_add(measurement, METRIC_SWAPPED_IN, machine_growth(observed, "pswpin ", 0));
+    telemetry_add(measurement, METRIC_SWAPPED_OUT, machine_growth(observed, "pswpout ", 0));
+    record_cpu_shares(measurement, observed);
+    add_kernel_errors(observed, measurement->kernel_errors);
 }
 
-/*
- * Clients that never pause are always in a transaction, so the mean must be near clients / tps.
- * pgbench 15 can print one near 0 for a fast script, whose latencies are then all wrong.
- */
-static bool latencies_are_possible(const PgbenchRun *run, const PgbenchSummary *summary)
+void telemetry_record_counters(MeasurementRecord *measurement, const Workload *workload,
+                               const ServerCounters *growth, double transactions)
 {
-    const double implied_ms = 1000 * run->clients / summary->tps;
-    return run->rate || run->reconnect || summary->failed > 0 ||
-           !(summary->latency_ms < LEAST_LATENCY_SHARE * implied_ms);
-}
-
-void telemetry_record_run(MeasurementRecord *measurement, const PgbenchRun *run,
-                          const Output *output, const char *observed,
-                          const ServerCounters *counters)
-{
-    const PgbenchSummary summary = pgbench_parse(output->out);
-    /* Up to version 13, pgbench's own tps leaves out the very time that `reconnect` is about. */
-    const bool omits_reconnecting = run->reconnect && summary.tps_kind == TPS_WITHOUT_CONNECTING;
-    put(measurement, METRIC_TPS,
-        omits_reconnecting ? summary.processed / summary.elapsed_seconds : summary.tps);
-    put(measurement, METRIC_TRANSACTIONS, summary.processed);
-    put(measurement, METRIC_FAILED, summary.failed);
-    record_progress(measurement, output->err);
-
-    g_autoptr(Facts) facts = facts_parse(observed);
-    if (latencies_are_possible(run, &summary)) {
-        put(measurement, METRIC_LATENCY, summary.latency_ms);
-        record_latencies(measurement, facts, summary.processed * sampling_for(run).rate);
-    } else {
-        FOR_EACH (ProgressPoint, point, measurement->progress)
-            point->latency_ms = NAN;
-    }
-    record_usage(measurement, facts, summary.processed);
-    record_counters(measurement, counters, summary.processed);
-    measurement->writes = isnan(counters->rows_written) ? workload_may_write(run->workload)
-                                                        : counters->rows_written > 0;
+    telemetry_add(measurement, METRIC_BUFFER_HITS,
+                  percent_of(growth->blocks_hit, growth->blocks_fetched));
+    telemetry_add(measurement, METRIC_WAL, growth->wal_bytes);
+    telemetry_add(measurement, METRIC_WAL_PER_TX, growth->wal_bytes / transactions);
+    telemetry_add(measurement, METRIC_ROWS_WRITTEN, growth->rows_written);
+    telemetry_add(measurement, METRIC_CHECKPOINTS, growth->checkpoints);
+    measurement->writes =
+        isnan(growth->rows_written) ? workload_may_write(workload) : growth->rows_written > 0;
 }
 
 static double shared_thp_count(const Facts *facts)
@@ -142,13 +221,14 @@ void telemetry_record_pages(MeasurementRecord *measurement, const Variant *varia
 {
     const Segment segment = segment_find(facts);
     if (segment.page_kb * KIB < SMALLEST_HUGE_PAGE) {
-        put(measurement, METRIC_HUGE_PAGES,
-            variant->expected.segment_on_thp ? shared_thp_count(facts) : 0);
-        put(measurement, METRIC_ROUNDING, 0);
+        telemetry_add(measurement, METRIC_HUGE_PAGES,
+                      variant->expected.segment_on_thp ? shared_thp_count(facts) : 0);
+        telemetry_add(measurement, METRIC_ROUNDING, 0);
         return;
     }
-    put(measurement, METRIC_HUGE_PAGES, (double)segment.bytes / (double)(segment.page_kb * KIB));
+    telemetry_add(measurement, METRIC_HUGE_PAGES,
+                  (double)segment.bytes / (double)(segment.page_kb * KIB));
     if (!variant->segment_is_estimate)
-        put(measurement, METRIC_ROUNDING,
-            (double)MAX(segment.bytes - variant->segment_bytes, 0) / KIB);
+        telemetry_add(measurement, METRIC_ROUNDING,
+                      (double)MAX(segment.bytes - variant->segment_bytes, 0) / KIB);
 }

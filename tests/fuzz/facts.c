@@ -5,7 +5,7 @@
 #include "probe/kernel_proof.h"
 #include "probe/machine_facts.h"
 #include "probe/placement.h"
-#include "workload/usage.h"
+#include "workload/telemetry.h"
 
 static void prove_all(const Facts *facts)
 {
@@ -45,7 +45,9 @@ void fuzz(GBytes *input)
     FOR_EACH (const NodeShare, share, shares)
         g_assert_true(share->share_pct >= 0 && share->share_pct < 100.001);
 
-    g_autoptr(GPtrArray) errors = list_new(g_free);
-    usage_add_kernel_errors(facts, errors);
-    g_assert_cmpint(usage_find(facts).cpus, >=, 0);
+    g_autoptr(TrialRecord) trial = trial_record_new();
+    MeasurementRecord *measurement =
+        record_add_measurement(record_add_start(record_add_boot(trial)));
+    telemetry_record_usage(measurement, facts, 1);
+    g_assert_cmpint(measurement->cpus, >=, 0);
 }

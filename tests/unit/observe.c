@@ -8,8 +8,8 @@
 #include "base/file.h"
 #include "base/units.h"
 #include "workload/latency.h"
-#include "workload/sampling.h"
-#include "workload/usage.h"
+#include "workload/pgbench.h"
+#include "workload/telemetry.h"
 
 #define LONGEST_LINE "1023 9999999999 9999999 0 1800000000 999999\n"
 
@@ -22,11 +22,11 @@ static Facts *observe(const char *pgbench, int64_t count, int64_t log_bytes, int
     g_autofree char *home = g_path_get_dirname(pid_file);
     g_autofree char *folder = path_join(home, "run");
     g_autofree char *path = g_strdup_printf("PATH=%s/bin:%s", home, g_getenv("PATH"));
-    const Command command = {.argv = SCRIPT("runner/workload/observe.sh", folder, home, "0.05",
-                                            format_integer(log_bytes / 512).text,
-                                            asset_text("runner/workload/latencies.awk"), "sh", "-c",
-                                            pgbench, "sh", folder, format_integer(count).text),
-                             .environment = ARGV(path)};
+    const TelemetryRequest request = {folder, home, 0.05, log_bytes,
+                                      asset_text("runner/workload/latencies.awk")};
+    g_autoptr(GPtrArray) argv = telemetry_command(
+        &request, ARGV("sh", "-c", pgbench, "sh", folder, format_integer(count).text));
+    const Command command = {.argv = argv_of(argv), .environment = ARGV(path)};
 
     g_autoptr(Process) process = process_start(&command, NULL);
     g_auto(Output) output = {0};
@@ -35,7 +35,22 @@ static Facts *observe(const char *pgbench, int64_t count, int64_t log_bytes, int
     g_assert_cmpint(output.exit_code, ==, exit_code);
     g_assert_false(file_exists(folder));
     g_assert_cmpuint(strlen(output.out), <, MIB);
-    return facts_parse(output.out);
+    return telemetry_take_observed(&output);
+}
+
+/* Records the usage as that of a single transaction, in a new measurement of the trial. */
+static const MeasurementRecord *record_usage(TrialRecord *trial, const Facts *observed)
+{
+    MeasurementRecord *measurement =
+        record_add_measurement(record_add_start(record_add_boot(trial)));
+    telemetry_record_usage(measurement, observed, 1);
+    return measurement;
+}
+
+static double metric_of(const Facts *observed, const char *name)
+{
+    g_autoptr(TrialRecord) trial = trial_record_new();
+    return metrics_get(record_usage(trial, observed)->metrics, name);
 }
 
 static void install_perf(const char *line)
@@ -51,8 +66,8 @@ static void install_perf(const char *line)
 
 TEST(observe, half_an_hour_at_300000_tps_logs_a_few_megabytes)
 {
-    const PgbenchRun run = {.clients = 256, .threads = 32, .seconds = 1800, .expected_tps = 3e5};
-    const Sampling sampling = sampling_for(&run);
+    const DriverRun run = {.clients = 256, .threads = 32, .seconds = 1800, .expected_tps = 3e5};
+    const Sampling sampling = pgbench_sampling(&run);
     const double samples = 540e6 * sampling.rate;
     g_assert_cmpfloat_with_epsilon(samples, 100000, 1);
     g_assert_cmpfloat(samples * strlen(LONGEST_LINE), <, 5 * MIB);
@@ -62,26 +77,27 @@ TEST(observe, half_an_hour_at_300000_tps_logs_a_few_megabytes)
 
 TEST(observe, the_same_run_fits_its_logs_without_a_warm_up)
 {
-    const PgbenchRun run = {.clients = 256, .threads = 4, .seconds = 1800};
-    const Sampling sampling = sampling_for(&run);
+    const DriverRun run = {.clients = 256, .threads = 4, .seconds = 1800};
+    const Sampling sampling = pgbench_sampling(&run);
     g_assert_cmpfloat(540e6 * sampling.rate * strlen(LONGEST_LINE), <,
                       (double)sampling.log_bytes * run.threads);
 }
 
 TEST(observe, a_short_fast_run_logs_a_thousand_lines_a_second_in_each_thread)
 {
-    const PgbenchRun run = {.clients = 2, .threads = 2, .seconds = 3, .expected_tps = 30000};
-    g_assert_cmpfloat_with_epsilon(90000 * sampling_for(&run).rate, 6000, 1);
+    const DriverRun run = {.clients = 2, .threads = 2, .seconds = 3, .expected_tps = 30000};
+    g_assert_cmpfloat_with_epsilon(90000 * pgbench_sampling(&run).rate, 6000, 1);
 }
 
 TEST(observe, short_runs_log_everything_and_long_ones_fewer_progress_lines)
 {
-    PgbenchRun run = {.clients = 4, .threads = 2, .transactions = 1000};
-    g_assert_cmpfloat(sampling_for(&run).rate, ==, 1);
-    run.transactions = G_MAXINT;
-    g_assert_cmpfloat_with_epsilon(sampling_for(&run).rate * 4 * G_MAXINT, 100000, 1);
+    Workload workload = {.transactions = 1000};
+    DriverRun run = {.workload = &workload, .clients = 4, .threads = 2};
+    g_assert_cmpfloat(pgbench_sampling(&run).rate, ==, 1);
+    workload.transactions = G_MAXINT;
+    g_assert_cmpfloat_with_epsilon(pgbench_sampling(&run).rate * 4 * G_MAXINT, 100000, 1);
     run.seconds = 86400;
-    g_assert_cmpint(run.seconds / sampling_for(&run).progress_seconds, ==, 1800);
+    g_assert_cmpint(run.seconds / pgbench_sampling(&run).progress_seconds, ==, 1800);
 }
 
 TEST(observe, a_large_log_comes_back_as_a_small_histogram)
@@ -94,7 +110,7 @@ TEST(observe, a_large_log_comes_back_as_a_small_histogram)
     g_assert_true(latencies_are_whole(latencies, 1001000));
     g_assert_cmpfloat_with_epsilon(latencies_percentile_ms(latencies, 50), 500, 0.002);
     g_assert_cmpfloat_with_epsilon(latencies_percentile_ms(latencies, 99.9), 999, 0.002);
-    g_assert_cmpfloat(usage_find(facts).pgbench_seconds, >, 0);
+    g_assert_cmpfloat(metric_of(facts, METRIC_CPU_PGBENCH), >, 0);
 }
 
 TEST(observe, a_log_stops_at_its_limit_and_the_run_goes_on)
@@ -110,19 +126,19 @@ TEST(observe, page_tables_are_read_during_the_run_and_its_exit_code_is_kept)
 {
     g_autoptr(Facts) facts =
         observe("until grep -qs PageTables \"$1/during\"; do sleep 0.05; done; exit 2", 0, MIB, 2);
-    const Usage usage = usage_find(facts);
-    g_assert_cmpfloat(usage.page_tables_kb, >, 0);
-    g_assert_cmpfloat(usage.context_switches, >, 0);
-    g_assert_cmpint(usage.cpus, >=, 1);
+    g_autoptr(TrialRecord) trial = trial_record_new();
+    g_assert_cmpfloat(metric_of(facts, METRIC_PAGE_TABLES), >, 0);
+    g_assert_cmpfloat(metric_of(facts, METRIC_SWITCHES_PER_TX), >, 0);
+    g_assert_cmpint(record_usage(trial, facts)->cpus, >=, 1);
 }
 
 TEST(observe, tlb_misses_need_a_perf_with_counters)
 {
     install_perf("<not supported>,,dTLB-load-misses,0,100.00,,");
     g_autoptr(Facts) without = observe("true", 0, MIB, 0);
-    g_assert_true(isnan(usage_find(without).tlb_misses));
+    g_assert_true(isnan(metric_of(without, METRIC_TLB_MISSES_PER_TX)));
 
     install_perf("12345678901,,dTLB-load-misses,2000,100.00,,");
     g_autoptr(Facts) with = observe("true", 0, MIB, 0);
-    g_assert_cmpfloat(usage_find(with).tlb_misses, ==, 12345678901);
+    g_assert_cmpfloat(metric_of(with, METRIC_TLB_MISSES_PER_TX), ==, 12345678901);
 }

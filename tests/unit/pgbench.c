@@ -1,8 +1,7 @@
 /* Telling pgbench's own words from what a script or the server printed. */
 #include "suite.h"
 
-#include "workload/pgbench_output.h"
-#include "workload/pgbench_proof.h"
+#include "workload/pgbench.h"
 
 #define SUMMARY                                                                                    \
     "transaction type: a.sql\nscaling factor: 1\nnumber of clients: 2\n"                           \
@@ -18,11 +17,10 @@
 
 static bool is_complete(int exit_code, const char *out, const char *err)
 {
-    const PgbenchRun run = {.scale = 1, .clients = 2, .seconds = 3};
-    g_auto(Output) output = {exit_code, g_strdup(out), g_strdup(err)};
+    const DriverRun run = {.workload = &(Workload){0}, .scale = 1, .clients = 2, .seconds = 3};
+    g_auto(DriverResult) result = {.output = {exit_code, g_strdup(out), g_strdup(err)}};
     g_autoptr(GPtrArray) proof = proof_new();
-    prove_pgbench(&run, &output, proof);
-    return proof_holds(proof, "incomplete", NULL);
+    return pgbench_driver.prove(&run, &result, proof, NULL);
 }
 
 TEST(pgbench, the_exit_code_tells_an_abort_wherever_it_can)

@@ -7,8 +7,7 @@
 #include "probe/kernel_proof.h"
 #include "probe/segment.h"
 #include "probe/settings_proof.h"
-#include "workload/pgbench_output.h"
-#include "workload/pgbench_proof.h"
+#include "workload/pgbench.h"
 
 #define FILE_OF(path, contents) "==> " path " <==\n" contents "\n\n"
 #define POOL(kb, counter, pages)                                                                   \
@@ -308,21 +307,22 @@ TEST(probe, pgbench_summaries_give_tps_without_connecting)
     g_assert_true(isnan(old.failed));
 }
 
-static void assert_run_fails(PgbenchRun run, int exit_code, const char *err, const char *expected)
+static void assert_run_fails(Workload workload, int exit_code, const char *err,
+                             const char *expected)
 {
-    g_auto(Output) output = {exit_code, g_strdup(modern_summary), g_strdup(err)};
+    g_auto(DriverResult) result = {.output = {exit_code, g_strdup(modern_summary), g_strdup(err)}};
     g_autoptr(GPtrArray) proof = proof_new();
-    run.scale = 10;
-    run.clients = 4;
-    prove_pgbench(&run, &output, proof);
+    const DriverRun run = {
+        .workload = &workload, .scale = 10, .clients = 4, .seconds = workload.duration_seconds};
+    pgbench_driver.prove(&run, &result, proof, NULL);
     assert_failures(proof, expected);
 }
 
 TEST(probe, a_tps_alone_does_not_make_a_run_complete)
 {
-    assert_run_fails((PgbenchRun){.seconds = 3}, 0, "", "");
-    assert_run_fails((PgbenchRun){.transactions = 675}, 0, "", "");
-    assert_run_fails((PgbenchRun){.seconds = 10}, 0, "", "pgbench duration");
-    assert_run_fails((PgbenchRun){.transactions = 700}, 0, "", "pgbench transactions");
-    assert_run_fails((PgbenchRun){.seconds = 3}, 2, "", "pgbench exit code");
+    assert_run_fails((Workload){.duration_seconds = 3}, 0, "", "");
+    assert_run_fails((Workload){.transactions = 675}, 0, "", "");
+    assert_run_fails((Workload){.duration_seconds = 10}, 0, "", "pgbench duration");
+    assert_run_fails((Workload){.transactions = 700}, 0, "", "pgbench transactions");
+    assert_run_fails((Workload){.duration_seconds = 3}, 2, "", "pgbench exit code");
 }

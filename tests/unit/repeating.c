@@ -1,7 +1,7 @@
 /* Which failures of pgbench stop a variant. */
 #include "suite.h"
 
-#include "workload/pgbench_failure.h"
+#include "workload/pgbench.h"
 
 #define PROCESSED(count) "number of transactions actually processed: " #count "\n"
 #define LOGGED(code, text) "2026-01-02 03:04:05.678 UTC [4321] " code " " text "\n"
@@ -26,8 +26,9 @@ TEST(repeating, only_a_mistake_stops_a_variant)
         {"", "", 137, false},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        const Output output = {cases[i].exit_code, (char *)cases[i].out, (char *)""};
-        if (pgbench_failure_will_repeat(&output, cases[i].log) != cases[i].will_repeat)
+        const DriverResult result = {
+            .output = {cases[i].exit_code, (char *)cases[i].out, (char *)""}};
+        if (pgbench_driver.will_repeat(&result, cases[i].log) != cases[i].will_repeat)
             g_test_fail_printf("case %zu", i);
     }
 }

@@ -6,6 +6,7 @@
 #include "base/metrics.h"
 #include "sample_campaign.h"
 #include "store/store.h"
+#include "workload/pgbench.h"
 #include "workload/telemetry.h"
 
 static const char summary[] = "number of transactions actually processed: 100\n"
@@ -26,7 +27,7 @@ static const char observed[] =
     "==> server before <==\n10 (postgres) S 1 0 0 0 0 0 100 0 0 0 5 5 0 0 20\n"
     "12 (a) b) S 10 0 0 0 0 0 40 0 0 0 30 20 0 0 20\n"
     "==> server after <==\n10 (postgres) S 1 0 0 0 0 0 100 230 0 10 5 5 730 320 20\n"
-    "==> pgbench <==\n20 (sh) S 1 0 0 0 0 0 1 1 0 0 0 0 300 200 20\n"
+    "==> client <==\n20 (sh) S 1 0 0 0 0 0 1 1 0 0 0 0 300 200 20\n"
     "==> page tables <==\nPageTables:  900 kB\nPageTables:  1200 kB\nPageTables:  300 kB\n"
     "==> perf <==\n# started\n\n300,,cpu_core/dTLB-load-misses/\n200,,cpu_atom/dTLB-load-misses/\n"
     "==> kernel errors before <==\n<3>[ 1.0] I/O error\n"
@@ -41,10 +42,15 @@ static MeasurementRecord *record_output(CampaignRecord *campaign, const char *ou
     MeasurementRecord *measurement = record_add_measurement(boot->starts->pdata[0]);
     g_autoptr(GPtrArray) scripts = g_ptr_array_new();
     g_ptr_array_add(scripts, &(Script){0});
-    const PgbenchRun run = {
+    const DriverRun run = {
         .workload = &(Workload){.scripts = scripts}, .clients = 1, .threads = 1, .seconds = 10};
-    const Output output = {.out = (char *)out, .err = (char *)messages};
-    telemetry_record_run(measurement, &run, &output, findings, &counters);
+    g_autoptr(Facts) facts = facts_parse(findings);
+    const DriverResult result = {.output = {.out = (char *)out, .err = (char *)messages},
+                                 .observed = facts};
+    pgbench_driver.record(&run, &result, measurement);
+    const double transactions = metrics_get(measurement->metrics, METRIC_TRANSACTIONS);
+    telemetry_record_usage(measurement, facts, transactions);
+    telemetry_record_counters(measurement, run.workload, &counters, transactions);
     return measurement;
 }
 

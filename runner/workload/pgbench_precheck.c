@@ -1,0 +1,101 @@
+/* Finds the scripts that pgbench will refuse, without a server. */
+#include "workload/pgbench.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "config/script_text.h"
+
+/* pgbench parses a script as it meets --file, and --builtin=list ends it before it connects. */
+static char *pgbench_complaint(Programs programs, const char *text)
+{
+    return programs_complaint(programs, "pgbench", ARGV("--file=-", "--builtin=list"), text);
+}
+
+/* pgbench calls the script "-", as in `-:3: invalid command` or `in script "-"`. */
+static void refuse_script(const Script *script, const char *complaint, Mistakes *mistakes)
+{
+    g_autoptr(GRegex) place = g_regex_new("\\A[^\\n]*?-:(\\d{1,9}): ", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    g_autofree char *line =
+        g_regex_match(place, complaint, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+    g_autofree char *cause = g_regex_replace_literal(place, complaint, -1, 0, "", 0, NULL);
+    g_autoptr(GString) named = g_string_new(cause);
+    g_autofree char *quoted = g_strdup_printf("\"%s\"", script->path);
+    g_string_replace(named, "\"-\"", quoted, line ? 0 : 1);
+
+    GError **error = mistakes_next(mistakes);
+    error_set_at(error, (Position){script->path, (int)g_ascii_strtoll(line ?: "0", NULL, 10)},
+                 "pgbench cannot read this script");
+    error_quote(error, named->str);
+    error_append(error,
+                 HINT "correct it; pgbench's manual has the syntax under \"Custom Scripts\"");
+}
+
+static void ask_pgbench(Programs programs, const Script *script, Mistakes *mistakes)
+{
+    g_autofree char *complaint =
+        mistakes_overflow(mistakes) ? NULL : pgbench_complaint(programs, script->text);
+    g_autofree char *of_any_script = complaint ? pgbench_complaint(programs, "SELECT 1;") : NULL;
+    if (complaint && !of_any_script)
+        refuse_script(script, complaint, mistakes);
+}
+
+/* `name` is in lower case, without its backslash. */
+static bool version_has_meta_command(int version, const char *name)
+{
+    return g_strv_contains(
+               ARGV("set", "setshell", "shell", "sleep", "if", "elif", "else", "endif", "gset"),
+               name) ||
+           (version >= 13 && streq(name, "aset")) ||
+           (version >= 14 && g_strv_contains(ARGV("startpipeline", "endpipeline"), name)) ||
+           (version >= 17 && streq(name, "syncpipeline"));
+}
+
+static bool check_meta_commands(const Script *script, int version, Mistakes *mistakes)
+{
+    const unsigned before = mistakes_count(mistakes);
+    g_autoptr(GPtrArray) commands = script_meta_commands(script->text);
+    FOR_EACH (const ScriptName, command, commands)
+        if (!version_has_meta_command(version, command->name))
+            error_set_at(mistakes_next(mistakes), (Position){script->path, command->line},
+                         "pgbench %d has no command \\%s" HINT "%s", version, command->name,
+                         streq(command->name, "setrandom")
+                             ? "write \\set NAME random(LEAST, MOST)"
+                             : "its manual lists the commands under \"Custom Scripts\"");
+    return mistakes_count(mistakes) == before;
+}
+
+static int pgbench_version(const char *bindir)
+{
+    g_autofree char *path = path_join(bindir, "pgbench");
+    g_autofree char *answer =
+        process_read(&(Command){.argv = ARGV(path, "--version")}, PRECHECK_SECONDS, NULL);
+    return answer ? (int)g_ascii_strtoll(answer + strcspn(answer, G_CSET_DIGITS), NULL, 10) : 0;
+}
+
+/* Lists the user's own scripts, each file once. */
+static GPtrArray *scripts_of(const GPtrArray *workloads)
+{
+    GPtrArray *scripts = g_ptr_array_new();
+    g_autoptr(GHashTable) paths = g_hash_table_new(g_str_hash, g_str_equal);
+    FOR_EACH (const Workload, workload, workloads)
+        FOR_EACH (Script, script, workload->scripts)
+            if (script->text && g_hash_table_add(paths, script->path))
+                g_ptr_array_add(scripts, script);
+    return scripts;
+}
+
+void pgbench_precheck(const GPtrArray *workloads, Programs programs, int packaged_version,
+                      Mistakes *mistakes)
+{
+    g_autoptr(GPtrArray) scripts = scripts_of(workloads);
+    if (scripts->len == 0)
+        return;
+    /* A pgbench older than the image's would refuse syntax that the image's accepts. */
+    const bool may_ask = !packaged_version ||
+                         (programs.bindir && pgbench_version(programs.bindir) >= packaged_version);
+    FOR_EACH (const Script, script, scripts)
+        if ((!packaged_version || check_meta_commands(script, packaged_version, mistakes)) &&
+            may_ask)
+            ask_pgbench(programs, script, mistakes);
+}

@@ -1,0 +1,23 @@
+/*
+ * Finds the settings and workloads that PostgreSQL will refuse, before anything is built or booted.
+ *
+ * Only what is sure to fail is a mistake. A server that is yet to be built, or that cannot be
+ * asked, judges for itself during preparation.
+ */
+#pragma once
+
+#include "plan/plan.h"
+#include "shell/shell.h"
+
+/*
+ * Asks each variant's own postgres about its settings, and the baseline's programs about the
+ * workloads. `shell` is NULL for the controller. `bindir` serves the variants that name none, and
+ * may be NULL.
+ */
+void precheck_installed(const Plan *plan, Shell *shell, const char *bindir, Mistakes *mistakes);
+
+/*
+ * Judges by the PostgreSQL version in each variant's image, whose programs cannot be asked yet.
+ * Drivers may also ask the programs in the controller's `bindir`, which may be NULL.
+ */
+void precheck_packaged(const Plan *plan, const char *bindir, Mistakes *mistakes);
