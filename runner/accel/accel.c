@@ -10,7 +10,7 @@
 #include "base/text.h"
 
 #define KVM_DEVICE "/dev/kvm"
-#define PROBE_SECONDS 10 /* working KVM needs about one */
+#define PROBE_SECONDS 10 /* Working KVM needs about one second. */
 
 static const char *const names[] = {
     [ACCEL_AUTO] = "auto",
@@ -57,7 +57,7 @@ static bool kvm_is_plausible(void)
            g_regex_match_simple("^flags\\b.* (vmx|svm)\\b", cpus, G_REGEX_MULTILINE, 0);
 }
 
-/* A cache can outlive a boot, or be shared between machines; the answer cannot. */
+/* The answer is valid for one boot of one machine, while a cache may last longer or be shared. */
 static char *answer_key(void)
 {
     g_autofree char *boot_id = NULL;
@@ -69,7 +69,7 @@ static char *answer_key(void)
     return digest_key(digest, "accel");
 }
 
-/* ACCEL_AUTO where only a boot can tell. */
+/* Returns ACCEL_AUTO if only a boot can tell whether KVM works. */
 static Accel known_answer(void)
 {
     if (!kvm_is_plausible())
@@ -104,7 +104,7 @@ static bool prove_kvm(GError **error)
         return fail_errno(error, "use", KVM_DEVICE);
     g_autofree char *kernel = controller_kernel();
     if (!kernel)
-        return fail(error, ERROR_NOT_READY, "/boot has no readable kernel to try it with");
+        return fail(error, ERROR_NOT_READY, "/boot has no readable kernel to test KVM with");
 
     progress("checking that KVM can boot a kernel");
     g_autoptr(GError) failure = NULL;

@@ -1,4 +1,4 @@
-/* Does KVM really work here? /dev/kvm can accept a VM and then never run it. */
+/* Finds out whether KVM really works here, since /dev/kvm can accept a VM and never run it. */
 #pragma once
 
 #include "base/lab.h"
@@ -6,7 +6,7 @@
 #define QEMU_PROGRAM "qemu-system-x86_64"
 
 typedef enum {
-    ACCEL_AUTO, /* a request only; never the answer */
+    ACCEL_AUTO, /* a request to choose, which is never the result */
     ACCEL_KVM,
     ACCEL_EMULATED,
 } Accel;
@@ -14,10 +14,13 @@ typedef enum {
 const char *accel_name(Accel accel);
 bool accel_parse(const char *text, Accel *accel, GError **error);
 
-/* Settles ACCEL_AUTO by booting a kernel, and remembers the answer. KVM on demand must boot too. */
+/*
+ * Resolves ACCEL_AUTO by booting a kernel, and remembers the answer. An explicit request for KVM is
+ * tested by a boot too, and fails if that boot does.
+ */
 bool accel_choose(Accel requested, Accel *chosen, GError **error);
-/* The same from what is known already, starting no VM. */
+/* Guesses what accel_choose() would choose from what is already known, and starts no VM. */
 Accel accel_guess(Accel requested);
 
-/* The path of a kernel installed on the controller that this user can read; or NULL. */
+/* Returns the path of an installed kernel that this user can read, or NULL. */
 char *controller_kernel(void);

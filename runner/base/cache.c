@@ -21,8 +21,8 @@ struct CacheEntry {
     char *stage;
     Fd lock;
     bool filling;
-    json_t *manifest; /* file name -> {sha256, xxhash, stamp}; NULL until published */
-    json_t *sealed;   /* the same, so far, while it is filled */
+    json_t *manifest; /* {sha256, xxhash, stamp} for each file name; NULL until published */
+    json_t *sealed;   /* the manifest so far, while the entry is being filled */
 };
 
 char *cache_folder(void)
@@ -48,7 +48,7 @@ char *cache_kind_folder(CacheKind kind)
     return path_join(root, names[kind]);
 }
 
-/* Changes when the file is written to, so that an untouched file need not be read again. */
+/* Returns a file's size and time, so that an untouched file need not be read again. */
 static char *file_stamp(const char *path)
 {
     struct stat status;
@@ -67,7 +67,7 @@ static bool file_matches(const char *path, const json_t *record)
     return sha256 && streq(sha256, json_get_text(record, "sha256"));
 }
 
-/* NULL if a file is missing, or has been written to since it was published. */
+/* Returns the manifest, or NULL if a file is missing or has changed since it was published. */
 static json_t *read_sound_manifest(const char *folder)
 {
     g_autofree char *path = path_join(folder, MANIFEST);
@@ -126,11 +126,11 @@ CacheEntry *cache_open_unread(CacheKind kind, const char *key, bool renew, GErro
     entry->lock = file_open_for_lock(lock_path, 0666, error);
     if (entry->lock < 0)
         return NULL;
-    futimens(entry->lock, NULL); /* the time of last use */
+    futimens(entry->lock, NULL); /* The lock file's time records the entry's last use. */
 
     bool announced = false;
     for (Wait wait = wait_for(LONGEST_BUILD_SECONDS); renew || !try_to_use(entry);) {
-        /* Another labrun may have published the entry since the look above. */
+        /* Another labrun may have published the entry since try_to_use() looked. */
         if (file_try_lock(entry->lock, FILE_LOCK_EXCLUSIVE) && (renew || !cache_has(kind, key)))
             return start_filling(entry, renew, error) ? g_steal_pointer(&entry) : NULL;
         file_unlock(entry->lock);
@@ -171,7 +171,7 @@ CacheEntry *cache_open(CacheKind kind, const char *key, bool renew, GError **err
     if (!entry || !cache_is_published(entry) || all_contents_match(entry))
         return g_steal_pointer(&entry);
 
-    /* Without its manifest, the entry is damaged for every labrun, also one that reads nothing. */
+    /* Removing the manifest marks the entry as damaged, even for a labrun that reads no file. */
     g_autofree char *manifest = path_join(entry->folder, MANIFEST);
     if (!interrupt_check(error) || !tree_remove(manifest, error))
         return NULL;
@@ -271,7 +271,7 @@ int64_t cache_prune(CacheKind kind, double idle_seconds)
     return freed;
 }
 
-/* What a remembered answer's file holds: a line with a checksum, and the answer. */
+/* Returns the contents of a remembered answer's file: a line with a checksum, then the answer. */
 static char *with_checksum(const char *key, const char *answer)
 {
     g_autoptr(Digest) digest = digest_new();

@@ -18,25 +18,28 @@ struct Capture {
     Fd pipe[2];
     Fd stop_event;
     Fd log;
-    GThread *reader; /* NULL once stopped */
+    GThread *reader; /* the reading thread; NULL once it is stopped */
 
-    GMutex lock; /* for all below */
+    GMutex lock; /* the lock for all fields below */
     GString *text;
-    size_t settled;     /* so much of the text stays for good: its start, and the chosen lines */
-    size_t note_length; /* of the line after those, which says how much is left out */
-    size_t unread;      /* where capture_new_lines() goes on */
+    size_t settled;     /* the length of the text that stays for good: start and chosen lines */
+    size_t note_length; /* the length of the next line, which says how much is left out */
+    size_t unread;      /* the offset at which capture_new_lines() continues */
     size_t left_out;
-    size_t logged; /* so much of the text is in the log */
+    size_t logged; /* the length of the text that is in the log */
 };
 
-/* The start of the first line at or after `offset`; or `offset`, in a line that seems endless. */
+/* Returns the start of the first line after `offset`, or `offset` in a line that seems endless. */
 static size_t line_start(const GString *text, size_t offset)
 {
     const char *end = memchr(text->str + offset, '\n', MIN(text->len - offset, CHUNK_BYTES));
     return end ? (size_t)(end + 1 - text->str) : offset;
 }
 
-/* The lines to keep from that part of the text. `read` is the length of those already returned. */
+/*
+ * Returns the lines to keep between `from` and `to`. Sets `read` to the length of those that
+ * capture_new_lines() has already returned.
+ */
 static GString *choose_lines(const Capture *capture, size_t from, size_t to, size_t *read)
 {
     GString *chosen = g_string_new(NULL);
@@ -93,7 +96,7 @@ static void abridge(Capture *capture)
     }
 }
 
-/* What a full disk refuses is tried again with the next chunk. */
+/* Appends new text to the log. Text that a full disk refuses is tried again with the next chunk. */
 static void update_log(Capture *capture)
 {
     const GString *text = capture->text;

@@ -10,14 +10,14 @@
 #define LOCK_FOLDER "/run"
 #define GATE_SECONDS 5
 #define LONGEST_CAMPAIGN_SECONDS (60 * 86400.0)
-/* Seldom, since the other campaign is measuring. */
-#define LOOK_EVERY_MICROSECONDS (G_USEC_PER_SEC / 2)
+/* A waiting campaign checks seldom, so as not to disturb the campaign that is measuring. */
+#define CHECK_EVERY_MICROSECONDS (G_USEC_PER_SEC / 2)
 #define GATE_PAUSE_MICROSECONDS 20000
 
-/* The bytes of the folder that are locked. */
+/* An fcntl() lock covers a range of bytes, even on a folder, so each byte is a separate lock. */
 typedef enum {
     BYTE_MEASURING,
-    BYTE_GATE, /* held while one looks, so that two which start at once do not both enter */
+    BYTE_GATE, /* locked during the check, so that two campaigns cannot both start */
 } LockByte;
 
 struct ControllerLock {
@@ -57,8 +57,9 @@ bool controller_has_other_campaign(const ControllerLock *controller_lock)
 }
 
 /*
- * A folder takes no write lock, so each locks first and then looks for another, and two that meet
- * step back for a random time. Past the deadline, the other one is stopped and is not waited for.
+ * A folder takes no write lock, so each process takes a read lock and then looks for another. Two
+ * that see each other step back for a random time. A process that keeps the gate past the deadline
+ * must be suspended, and is not waited for.
  */
 static bool pass_gate(const ControllerLock *controller_lock)
 {
@@ -122,7 +123,7 @@ ControllerLock *controller_lock_take(IfBusy if_busy, GError **error)
             say("waiting for another campaign on this machine (process %d)" HINT SHARING_HINT,
                 other);
         announced = other;
-        g_usleep(LOOK_EVERY_MICROSECONDS);
+        g_usleep(CHECK_EVERY_MICROSECONDS);
         if (!wait_more(&wait, "the other campaign", error))
             return NULL;
     }

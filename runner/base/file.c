@@ -15,7 +15,7 @@
 #include "base/wait.h"
 
 #define LARGEST_TEXT_FILE (16 * MIB)
-#define WRITER_SECONDS 2 /* for a named pipe to get one */
+#define WRITER_SECONDS 2 /* the time that a named pipe has to get a writer */
 #define POLL_MILLISECONDS 100
 #define TAIL_BYTES (64 * KIB)
 #define CHUNK_BYTES (64 * KIB)
@@ -27,7 +27,7 @@ void fd_close(Fd *fd)
     *fd = -1;
 }
 
-/* Reads to the end, or to just past `limit`. NULL, with errno, on failure. */
+/* Reads to the end, or to just past `limit`. On failure, returns NULL and sets errno. */
 static GString *read_up_to(int fd, size_t limit)
 {
     g_autoptr(GString) contents = g_string_new(NULL);
@@ -75,7 +75,7 @@ static bool read_to_end(int fd, const char *path, GString *contents, GError **er
                 format_size(LARGEST_TEXT_FILE).text);
 }
 
-/* UTF-16 declares itself by its byte order mark. Nothing is guessed. */
+/* Converts text to UTF-8. Only a byte order mark makes it UTF-16, and no encoding is guessed. */
 static char *decode(const GString *raw, const char *path, GError **error)
 {
     const bool is_utf16 =
@@ -120,7 +120,7 @@ char *file_read_tail(const char *path)
 {
     g_auto(Fd) fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd >= 0)
-        lseek(fd, -TAIL_BYTES, SEEK_END); /* fails harmlessly on a shorter file */
+        lseek(fd, -TAIL_BYTES, SEEK_END); /* The seek fails harmlessly on a shorter file. */
     GString *tail = fd < 0 ? NULL : read_up_to(fd, TAIL_BYTES);
     if (!tail)
         return g_strdup("");
@@ -152,7 +152,7 @@ bool file_write(const char *path, const char *text, GError **error)
     return file_write_bytes(path, bytes, 0666, error);
 }
 
-/* The group of a file that is made in `folder`, which need not exist yet. */
+/* Returns the group that a new file in `folder` would get. The folder need not exist yet. */
 static gid_t group_of_new_files(const char *folder)
 {
     struct stat status;
@@ -162,8 +162,7 @@ static gid_t group_of_new_files(const char *folder)
     return streq(parent, folder) ? getegid() : group_of_new_files(parent);
 }
 
-/* The permissions that a file in `folder` must lack, so that only the original's readers read it.
- */
+/* Returns the permissions that a file in `folder` must lack to be as private as `original`. */
 static mode_t permissions_to_withhold(const struct stat *original, const char *folder)
 {
     if (original->st_mode & S_IROTH)
@@ -216,7 +215,7 @@ bool file_sync(const char *path, GError **error)
     return (fd >= 0 && fsync(fd) == 0) || fail_errno(error, "sync", path);
 }
 
-/* The length of the next chunk: 0 at the end, and -1 on failure or a signal. */
+/* Reads the next chunk and returns its length: 0 at the end, and -1 on failure or a signal. */
 static ssize_t read_chunk(Fd fd, const char *path, guchar chunk[CHUNK_BYTES], GError **error)
 {
     const ssize_t length = fd < 0 ? -1 : read(fd, chunk, CHUNK_BYTES);

@@ -13,11 +13,11 @@
 #include "base/wait.h"
 
 #define KILL_SECONDS 30
-/* A little more than shell/local-shell.sh allows. */
+/* A server gets a little more time to quit than shell/local-shell.sh allows it. */
 #define QUIT_SECONDS 12
 #define CLUSTER_SECONDS 600
 
-/* One JSON object on each line. */
+/* A journal is a file with one JSON object on each line. */
 struct Journal {
     char *path;
     Fd fd;
@@ -30,7 +30,7 @@ static const char *const kind_names[] = {
     [UNDO_CLUSTER] = "cluster",
 };
 
-/* Per machine, since a home folder may be shared by many. */
+/* Each machine has its own folder, since several machines may share a home folder. */
 static char *journal_folder(void)
 {
     return path_join(g_get_user_state_dir(), "labrun", "undo", g_get_host_name());
@@ -49,7 +49,7 @@ Journal *journal_open(GError **error)
     if (!folder_make(folder, error))
         return NULL;
 
-    /* It gets its suffix only once it is locked, or another labrun could take it for abandoned. */
+    /* The file gets its suffix only once it is locked, or another labrun could replay it. */
     g_autofree char *id = g_uuid_string_random();
     g_autofree char *unlocked = path_join(folder, id);
     Journal *journal = g_new(Journal, 1);
@@ -77,7 +77,7 @@ bool journal_record(Journal *journal, UndoKind kind, const char *path, const cha
            fail_errno(error, "write", journal->path);
 }
 
-/* An id may have been reused; the mark shows that it is still ours. A zombie has no command. */
+/* Process ids are reused, so only the mark shows that a process is labrun's. A zombie has none. */
 static bool is_marked_process(pid_t pid, const char *mark)
 {
     g_autofree char *path = g_strdup_printf("/proc/%d/cmdline", pid);
@@ -185,7 +185,7 @@ const char *journal_name(const Journal *journal)
     return strrchr(journal->path, '/') + 1;
 }
 
-/* `only` is NULL for all. */
+/* Replays the abandoned journal named `only`, or all abandoned journals if `only` is NULL. */
 static void replay_abandoned(const char *only, unsigned *replayed, unsigned *left)
 {
     g_autofree char *folder = journal_folder();

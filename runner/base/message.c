@@ -12,14 +12,14 @@ void message_set_log_prefix(const char *label)
     log_prefix = label;
 }
 
-/* labrun has no colours, so this is taken as a wish for no escape sequence at all. */
+/* labrun prints no colours, so it takes NO_COLOR as a wish for no escape sequences at all. */
 static bool wants_plain_text(void)
 {
     const char *no_color = g_getenv("NO_COLOR");
     return (no_color && *no_color) || streq(g_getenv("TERM"), "dumb");
 }
 
-/* 0 where stderr is no terminal on which a line may be rewritten. */
+/* Returns the terminal's width, or 0 if stderr is not a terminal whose lines may be rewritten. */
 static int terminal_columns(void)
 {
     struct winsize size;
@@ -30,7 +30,9 @@ static int terminal_columns(void)
 
 void progress_clear(void)
 {
-    /* The line may be another speaker's. */
+    /*
+     * With a prefix, other processes share the terminal, and one of them may have drawn the line.
+     */
     if (progress_shown || (*log_prefix && terminal_columns() > 0))
         fputs("\r\033[K", stderr);
     progress_shown = false;

@@ -22,7 +22,7 @@
 /* A program's results are the end of its standard output, and must arrive whole. */
 #define KEPT_RESULT_BYTES (8 * MIB)
 
-/* Unless it is abridged, an output goes straight to its file, and nothing has to drain it. */
+/* One output of a process. Unless it is abridged, it goes straight to its file. */
 typedef struct {
     Fd file; /* the log, or a file in memory */
     Capture *capture;
@@ -33,8 +33,8 @@ struct Process {
     double began;
     bool ended;
     int exit_code;
-    Fd pid_fd;  /* -1 before Linux 5.3 */
-    Stream out; /* not open where there is a log, which `err` takes both outputs to */
+    Fd pid_fd;  /* a pidfd, or -1 before Linux 5.3 */
+    Stream out; /* unused if there is a log, since `err` then takes both outputs */
     Stream err;
     char *log;
 };
@@ -91,7 +91,7 @@ static Fd input_file(GBytes *input)
     return fd;
 }
 
-/* `limits` is NULL to keep everything. */
+/* Opens a stream that is abridged to `limits`, or that keeps everything if `limits` is NULL. */
 static bool stream_open(Stream *stream, const char *log, const CaptureLimits *limits)
 {
     if (log || !limits) {

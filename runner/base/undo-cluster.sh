@@ -4,8 +4,9 @@
 #
 # usage: undo-cluster.sh DATADIR
 #
-# Only what is provably this cluster's goes. PostgreSQL writes the directory's device and inode into
-# its System V segment, which names the dynamic segments' control segment, which lists the rest.
+# The script removes only what provably belongs to this cluster. PostgreSQL writes the directory's
+# device and inode into its main System V segment. That segment names the control segment, which
+# lists the dynamic segments.
 set -eu
 datadir=$1
 export LC_ALL=C
@@ -15,7 +16,7 @@ QUIT_SECONDS=3 KILL_SECONDS=300
 [ -d "$datadir" ] || exit 0
 owner=$(stat -c %u "$datadir")
 
-# The server's user writes all that is read here, so it must not be able to aim root with it.
+# The server's user controls all that is read here, so the script acts on it as that user, not root.
 as_owner() {
 	setpriv --reuid="$owner" "$@"
 }
@@ -47,18 +48,18 @@ end_processes() {
 	done
 }
 
-# The key, id and size of each System V segment of the owner's that no process has attached.
+# Prints the key, id and size of each of the owner's System V segments that no process has attached.
 idle_segments() {
 	awk -v owner="$owner" 'NR > 1 && $7 == 0 && $8 == owner { print $1, $2, $4 }' /proc/sysvipc/shm
 }
 
-# read_segment ID BYTES: no standard utility reads System V memory.
+# read_segment ID BYTES: prints the start of a segment. No standard utility reads System V memory.
 read_segment() {
 	# shellcheck disable=SC2016 # Perl's variables
 	as_owner perl -e 'print $bytes if shmread $ARGV[0], $bytes, 0, $ARGV[1]' "$1" "$2"
 }
 
-# numbers BYTES: standard input as unsigned numbers of that size, on one line.
+# numbers BYTES: prints standard input as unsigned numbers of that size, on one line.
 numbers() {
 	od --address-radix=n --output-duplicates --format="u$1" | awk '{ $1 = $1; printf "%s ", $0 }'
 }
@@ -84,7 +85,7 @@ remove_posix_segments() {
 	done
 }
 
-# The id and size of a dynamic System V segment, whose key is its handle without the sign.
+# Prints the id and size of a dynamic System V segment, whose key is its handle without the sign.
 segment_of_handle() {
 	idle_segments | awk -v key=$(($1 < 1 << 31 ? $1 : (1 << 32) - $1)) '$1 == key { print $2, $3 }'
 }
@@ -98,7 +99,7 @@ remove_sysv_segments() {
 	done
 }
 
-# Before version 10, semaphores are System V's. The last of each set bears its creator's mark.
+# Before version 10, semaphores are System V's. The last one of each set names its creator.
 remove_semaphores() {
 	creator=$1
 	! grep -qs . "/proc/$creator/cmdline" || return 0
@@ -118,7 +119,7 @@ remove_if_ours() {
 	remove_posix_segments "$7"
 	remove_sysv_segments "$7"
 	remove_semaphores "$2"
-	# Last, since it is the only proof of the others.
+	# The main segment goes last, since it is the only proof that the others are this cluster's.
 	as_owner ipcrm --shmem-id "$id"
 }
 

@@ -3,11 +3,11 @@
 #include <inttypes.h>
 #include <math.h>
 
-/* Four petabytes, which leaves room for arithmetic. */
+/* Sizes end at four petabytes, which leaves room for arithmetic. */
 #define LARGEST_SIZE 0x1p52
 
 typedef struct {
-    const char *spellings; /* each between spaces */
+    const char *spellings; /* the unit's spellings, each with a space on both sides */
     double factor;
 } Unit;
 

@@ -19,7 +19,9 @@ static void remember_signal(int number)
     const bool first = !caught_signal;
     if (first)
         caught_signal = number;
-    /* A closing terminal sends SIGHUP more than once, and nobody is there to mean it. */
+    /*
+     * A closing terminal sends SIGHUP more than once, and the repeats must not cut clean-up short.
+     */
     if (number != SIGHUP || first)
         signal_is_pending = true;
 }
@@ -39,7 +41,7 @@ static void handle_signals(void (*handler)(int number))
 void interrupt_catch_signals(void)
 {
     handle_signals(remember_signal);
-    /* A reader of our messages that has gone away must not strand a VM. */
+    /* labrun must survive a closed pipe on its output, or it would leave a VM running. */
     signal(SIGPIPE, SIG_IGN);
 }
 

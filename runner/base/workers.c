@@ -12,16 +12,16 @@
 
 #define PAUSE_MICROSECONDS 100000
 
-static void part_from(pid_t parent)
+static void detach_from_parent(pid_t parent)
 {
-    /* In the parent's group it would get a Ctrl-C twice, and the second cuts a clean-up short. */
+    /* In the parent's group a worker would get Ctrl-C twice, which would cut its clean-up short. */
     setpgid(0, 0);
     signal(SIGTTOU, SIG_IGN);
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     if (getppid() != parent || !freopen("/dev/null", "r", stdin))
         _exit(WORK_FAILED);
 
-    /* Otherwise all copies would draw the same UUIDs. */
+    /* Without a new seed, all workers would draw the same UUIDs. */
     GRand *fresh = g_rand_new();
     g_random_set_seed(g_rand_int(fresh));
     g_rand_free(fresh);
@@ -40,7 +40,7 @@ static WorkOutcome do_work(const char *name, unsigned index, Work *work, const v
     return error_is(error, ERROR_INPUT) ? WORK_REFUSED : WORK_FAILED;
 }
 
-/* Sets the id of each that has ended to 0. */
+/* Sets the id of each worker that has ended to 0, and tells whether all have ended. */
 static bool reap(pid_t *pids, GArray *outcomes)
 {
     bool all_ended = true;
@@ -79,12 +79,12 @@ GArray *workers_run(const GPtrArray *names, Work *work, const void *context)
         if (pids[i] < 0)
             say("cannot start a process for %s: %s", (char *)names->pdata[i], g_strerror(errno));
         if (pids[i] == 0) {
-            part_from(parent);
-            /* Not a return: the parent's things are the parent's to clean up. */
+            detach_from_parent(parent);
+            /* A worker must not return, or it would clean up what belongs to the parent. */
             _exit(do_work(names->pdata[i], i, work, context));
         }
     }
-    /* No deadline: each of their own waits has one. */
+    /* This wait needs no deadline, because each of the workers' own waits has one. */
     for (; !reap(pids, outcomes); g_usleep(PAUSE_MICROSECONDS))
         pass_on_signal(pids, names->len);
     return outcomes;

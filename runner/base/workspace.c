@@ -34,7 +34,7 @@ Workspace *workspace_open(GError **error)
     if (!workspace->journal)
         return NULL;
 
-    /* Not TMPDIR, which may be too long for a socket, nor XDG_RUNTIME_DIR, which goes at logout. */
+    /* TMPDIR may be too long for a socket, and XDG_RUNTIME_DIR is removed at logout. */
     g_autofree char *token = random_token(8);
     g_autofree char *name = g_strconcat("labrun-", token, NULL);
     workspace->runtime = make_private_folder(workspace->journal, "/tmp", name, error);

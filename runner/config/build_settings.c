@@ -2,18 +2,13 @@
 
 #include "base/text.h"
 
-/* Makes the path absolute in the matrix too, so that its saved copy still leads there. */
-static void anchor_path(Node *node, char **path)
+static void make_absolute(Node *node, char **path)
 {
-    g_autofree char *folder = position_folder(node->at);
-    g_autofree char *base = g_canonicalize_filename(folder, NULL);
     g_free(*path);
-    *path = g_canonicalize_filename(node->text, base);
-    g_free(node->text);
-    node->text = g_strdup(*path);
+    *path = g_strdup(value_make_absolute(node));
 }
 
-/* As for git itself, a colon before any slash makes a URL. */
+/* A repository is a URL if it has a colon before any slash. That is the rule of git itself. */
 static bool is_url(const char *repository)
 {
     return repository[strcspn(repository, ":/")] == ':';
@@ -25,13 +20,13 @@ static void read_origin(Fields *fields, BuildSettings *build)
     const Node *ref = field_text(fields, "ref", &build->ref);
     Node *source = field_text(fields, "source", &build->source);
     if (git && !is_url(build->git))
-        anchor_path(git, &build->git);
+        make_absolute(git, &build->git);
     if (ref && (!*build->ref || *build->ref == '-'))
         error_set_at(fields_error(fields), ref->at,
                      "ref: \"%s\" is not a ref" HINT "name a branch, a tag or a commit",
                      build->ref);
     if (source)
-        anchor_path(source, &build->source);
+        make_absolute(source, &build->source);
     /* A tarball is copied into the results, as patches are. */
     if (source && !source->file && g_file_test(build->source, G_FILE_TEST_IS_REGULAR))
         source->file = g_strdup(build->source);
@@ -54,7 +49,8 @@ static void read_configure(Fields *fields, GPtrArray *arguments)
     FOR_EACH (const char, argument, arguments) {
         if (g_str_has_prefix(argument, "CFLAGS="))
             error_set_at(fields_error(fields), node->at,
-                         "configure: labrun sets CFLAGS itself" HINT "put these under `cflags`");
+                         "configure: labrun sets CFLAGS itself" HINT
+                         "put the flags under `cflags`");
         if (g_regex_match_simple("^--((exec-)?prefix|(bin|lib|data|dataroot)dir|disable-rpath)",
                                  argument, 0, 0))
             error_set_at(fields_error(fields), node->at,
@@ -98,17 +94,17 @@ void build_settings_free(BuildSettings *build)
 
 bool build_settings_check(const BuildSettings *build, GError **error)
 {
-    const char *flaw = NULL;
+    const char *problem = NULL;
     if (build->source && (build->git || build->ref))
-        flaw = build->git ? "has both `source` and `git`" : "has both `source` and `ref`";
+        problem = build->git ? "has both `source` and `git`" : "has both `source` and `ref`";
     else if (!build->source && !build->git)
-        flaw = "names no source";
+        problem = "names no source";
     else if (build->git && !build->ref)
-        flaw = "has `git` but no `ref`";
-    return !flaw || fail_at(error, build->at,
-                            "build %s" HINT
-                            "give either `git` and `ref`, or a tarball or a folder as `source`",
-                            flaw);
+        problem = "has `git` but no `ref`";
+    return !problem || fail_at(error, build->at,
+                               "build %s" HINT
+                               "give either `git` and `ref`, or a tarball or a folder as `source`",
+                               problem);
 }
 
 char *build_settings_cflags(const BuildSettings *build)

@@ -9,21 +9,21 @@ typedef struct {
     char *ref;
     char *source;         /* the absolute path of a tarball or a folder */
     GPtrArray *patches;   /* paths, in the order in which they apply */
-    GPtrArray *configure; /* its arguments */
-    char *cflags;         /* may be NULL */
+    GPtrArray *configure; /* configure's arguments */
+    char *cflags;         /* the user's compiler flags, or NULL */
 
-    /* Where an earlier run, or a submission, has fixed the source. Else NULL. */
-    char *commit;   /* what `ref` was then */
+    /* The last two fields are NULL unless an earlier run or a submission has pinned the source. */
+    char *commit;   /* the commit that `ref` named at that time */
     char *snapshot; /* an archive of the ref or the folder, named by its SHA-256 */
 } BuildSettings;
 
-/* NULL where there is no `build`. A level may give a part, which the top completes. */
+/* Returns NULL if there is no `build`. A level may give only some keys, and the top the rest. */
 BuildSettings *build_settings_read(Fields *parent);
 void build_settings_free(BuildSettings *build);
 
 /* Refuses a variant's whole `build` unless it names exactly one source. */
 bool build_settings_check(const BuildSettings *build, GError **error);
-/* What the compiler is given: the user's flags after the -O2 that they would else displace. */
+/* Returns the compiler's flags. -O2 comes first, since configure omits it once CFLAGS is set. */
 char *build_settings_cflags(const BuildSettings *build);
-/* The arguments of configure and the compiler's flags, on one line. */
+/* Returns the arguments of configure and the compiler's flags, on one line. */
 char *build_settings_flags(const BuildSettings *build);

@@ -40,11 +40,11 @@ static void field_cpus(Fields *fields, const char *key, char **list)
     *list = g_string_free(text, false);
     if (cpu_list_count(*list) == 0)
         error_set_at(fields_error(fields), node->at,
-                     "%s: \"%s\" is not a list of CPUs" HINT "write them as in 0-13,28-41", key,
+                     "%s: \"%s\" is not a list of CPUs" HINT "write the CPUs as in 0-13,28-41", key,
                      joined);
 }
 
-/* Each item of a list is one word; a single value is split as a shell would. */
+/* Each item of a list is one word. A single value is split as a shell would split it. */
 static void read_ssh_options(Fields *fields, GPtrArray *options)
 {
     const Node *node = field_any(fields, "ssh_options");
@@ -65,13 +65,13 @@ static void read_boot(Fields *fields, HostSettings *host)
     if (timeout && host->boot_seconds < LEAST_BOOT_SECONDS)
         error_set_at(fields_error(fields), timeout->at,
                      "boot_timeout: no machine reboots in %s" HINT
-                     "give it the time of two boots, such as 20min",
+                     "allow the time of two boots, such as 20min",
                      timeout->text);
 }
 
 static void read_tuning(Fields *fields, HostSettings *host)
 {
-    field_matching(fields, "governor", "^[a-z_]+$", "name one, such as performance",
+    field_matching(fields, "governor", "^[a-z_]+$", "name a CPU governor, such as performance",
                    &host->governor);
     bool turbo;
     if (field_switch(fields, "turbo", &turbo))

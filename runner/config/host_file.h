@@ -21,19 +21,19 @@ typedef struct {
     char *ssh; /* USER@ADDRESS, or a name in the user's ssh config */
     GPtrArray *ssh_options;
     BootChoice boot;
-    double boot_seconds; /* from a reboot until sshd must answer */
-    char *bindir;        /* NULL: found or installed */
+    double boot_seconds; /* the time from a reboot until sshd must answer */
+    char *bindir;        /* NULL to let labrun find or install PostgreSQL */
     char *datadir;
     PowerSettings power;
     ConsoleSettings console;
-    char *governor; /* NULL: as found */
+    char *governor; /* NULL to leave the governor as it is */
     Turbo turbo;
     char *server_cpus; /* a list such as 0-3,8; NULL for any */
     char *client_cpus;
     bool allow_other_postgres;
 } HostSettings;
 
-/* Refuses a name that no file declares, and says how to declare it. */
+/* Loads the host of that name. If no file declares it, the error says how to declare one. */
 HostSettings *host_settings_load(const char *name, GError **error);
 HostSettings *host_settings_read(Node *document, const char *file, GError **error);
 void host_settings_free(HostSettings *host);

@@ -53,9 +53,7 @@ void value_kernel(Fields *fields, Node *node, KernelChoice *kernel)
 {
     if (!value_is_text(fields, node, "kernel"))
         return;
-    g_autofree char *relative_folder = position_folder(node->at);
-    g_autofree char *folder = g_canonicalize_filename(relative_folder, NULL);
-    g_autofree char *path = g_canonicalize_filename(node->text, folder);
+    g_autofree char *path = value_absolute_path(node);
     const bool is_deb = g_str_has_suffix(node->text, ".deb");
 
     kernel_choice_clear(kernel);
@@ -69,9 +67,8 @@ void value_kernel(Fields *fields, Node *node, KernelChoice *kernel)
     } else if (g_file_test(path, G_FILE_TEST_IS_DIR)) {
         *kernel = (KernelChoice){KERNEL_TREE, g_strdup(path)};
         check_tree(fields, node, path);
-        /* Too large to be saved with a campaign, so the saved matrix says where it is. */
-        g_free(node->text);
-        node->text = g_strdup(path);
+        /* A tree is too large to be saved with a campaign, so the saved matrix has its path. */
+        value_make_absolute(node);
     } else {
         error_set_at(fields_error(fields), node->at,
                      "kernel: \"%s\" is not a package's name, and there is no such .deb or "

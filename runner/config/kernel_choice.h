@@ -16,15 +16,15 @@ typedef struct {
 } KernelChoice;
 
 void field_kernel(Fields *fields, KernelChoice *kernel);
-/* Paths are relative to the file of `node`. */
+/* Reads a kernel from `node`. A path is relative to the file in which the node stands. */
 void value_kernel(Fields *fields, Node *node, KernelChoice *kernel);
 void kernel_choice_clear(KernelChoice *kernel);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(KernelChoice, kernel_choice_clear)
 
-/* The files that an image takes from a built tree, relative to it. */
+/* Returns the files that an image takes from a built tree, as paths relative to the tree. */
 GPtrArray *kernel_tree_files(const char *tree, GError **error);
-/* A hash of the package's name, or of the files' contents; their place does not count. */
+/* Hashes the package's name, or the contents of the files. Where the files lie does not count. */
 char *kernel_choice_sha256(const KernelChoice *kernel, GError **error);
 
-/* Whether apt can be asked for it: NAME, NAME/SUITE or NAME=VERSION. */
+/* Tells whether `text` has a form that apt accepts: NAME, NAME/SUITE or NAME=VERSION. */
 bool is_package_request(const char *text);

@@ -1,3 +1,4 @@
+/* Saves a matrix, and the files that it names, with the results. matrix.h declares this. */
 #include "config/matrix_save.h"
 
 #include "base/file.h"
@@ -10,7 +11,7 @@ typedef struct {
     const char *folder;
     const GPtrArray *workloads; /* NULL for a recipe */
     GPtrArray *copies;          /* Pair: an original's path, and its copy's name */
-    GPtrArray *names;           /* all that are taken */
+    GPtrArray *names;           /* every name that a copy has taken */
 } Inputs;
 
 static const char *choose_name(Inputs *inputs, const char *original)
@@ -39,7 +40,7 @@ static bool write_text_like(const char *path, const char *text, const char *orig
 
 static bool point_at_copies(Node *node, Inputs *inputs, GError **error);
 
-/* A recipe names files in turn. Its copy gets copies of them, in an inputs/ beside it. */
+/* A recipe can name files too. Its copy gets copies of those, in an inputs/ folder beside it. */
 static bool copy_recipe(const char *original, const char *copy, GError **error)
 {
     g_autoptr(Recipe) recipe = recipe_load(original, error);
@@ -64,7 +65,7 @@ static bool copy_setup_file(const Setup *setup, const SetupFile *file, const GPt
     return contents && file_write_like(copy, contents, file->path, error);
 }
 
-/* The files that a setup reads lie beside its copy, which names them by those new names. */
+/* Copies a setup and the files that it reads, side by side. The copies use the new names. */
 static bool copy_setup(const Setup *setup, const char *name, Inputs *inputs, GError **error)
 {
     g_autoptr(GPtrArray) names = list_new(g_free);

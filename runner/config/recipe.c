@@ -1,10 +1,258 @@
 #include "config/recipe.h"
 
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/cache.h"
 #include "base/digest.h"
+#include "base/file.h"
+#include "base/message.h"
 #include "base/text.h"
-#include "config/base_disk.h"
-#include "config/recipe_parts.h"
+#include "base/units.h"
 #include "yaml/yaml_file.h"
+
+#define LARGEST_FILE GIB
+
+static bool matches(const char *pattern, const char *text)
+{
+    return g_regex_match_simple(pattern, text, G_REGEX_DOLLAR_ENDONLY, 0);
+}
+
+typedef enum {
+    AS_BYTES,
+    AS_TEXT, /* for a script, whose shell would misread CRLF or a byte order mark */
+} ReadMode;
+
+static GBytes *read_contents(const char *path, ReadMode mode, GError **error)
+{
+    if (mode == AS_TEXT) {
+        char *text = file_read_text(path, error);
+        return text ? g_bytes_new_take(text, strlen(text)) : NULL;
+    }
+    char *contents;
+    gsize size;
+    return g_file_get_contents(path, &contents, &size, error) ? g_bytes_new_take(contents, size)
+                                                              : NULL;
+}
+
+static RecipeFile *read_file(Fields *fields, Node *node, ReadMode mode)
+{
+    if (!node || !value_is_text(fields, node, node->key))
+        return NULL;
+    g_autofree char *folder = position_folder(node->at);
+    g_free(node->file);
+    node->file =
+        g_path_is_absolute(node->text) ? g_strdup(node->text) : path_join(folder, node->text);
+
+    struct stat status;
+    if (stat(node->file, &status) != 0 || !S_ISREG(status.st_mode)) {
+        error_set_at(fields_error(fields), node->at,
+                     "%s: %s is not a file that can be read" HINT
+                     "name one file, by a path relative to the recipe",
+                     node->key, node->file);
+        return NULL;
+    }
+    if (status.st_size > LARGEST_FILE) {
+        error_set_at(fields_error(fields), node->at,
+                     "%s: %s is larger than the limit of %s" HINT
+                     "data belongs under a workload's `setup`",
+                     node->key, node->file, format_size(LARGEST_FILE).text);
+        return NULL;
+    }
+    g_autoptr(GError) error = NULL;
+    GBytes *contents = read_contents(node->file, mode, &error);
+    if (!contents) {
+        error_set_at(fields_error(fields), node->at, "%s: %s", node->key, error->message);
+        return NULL;
+    }
+    RecipeFile *file = g_rc_box_new0(RecipeFile);
+    file->contents = contents;
+    file->executable = status.st_mode & S_IXUSR;
+    return file;
+}
+
+static void read_files(Fields *fields, GPtrArray *files)
+{
+    const Node *map = field_map(fields, "files");
+    if (!map)
+        return;
+    FOR_EACH (Node, node, map->children) {
+        if (!matches("^(/(?!\\.\\.?(/|$))[^/[:cntrl:]]+)+$", node->key))
+            error_set_at(fields_error(fields), node->at,
+                         "files: \"%s\" is not the full path of a file in the image" HINT
+                         "write, for example, `/etc/motd: my-motd`",
+                         node->key);
+        if (matches("^/etc/(resolv\\.conf|machine-id|apt/sources\\.list|ssh/ssh_host_.*)$",
+                    node->key))
+            error_set_at(fields_error(fields), node->at,
+                         "files: %s is cleared from every image" HINT
+                         "such a file belongs to one machine; set it there, after the first boot",
+                         node->key);
+        RecipeFile *file = read_file(fields, node, AS_BYTES);
+        if (file) {
+            file->destination = g_strdup(node->key);
+            g_ptr_array_add(files, file);
+        }
+    }
+}
+
+/* The values become a line of sources.list, where a bracket or a space could add options. */
+static void check_word(Fields *fields, const Node *node, const char *text, const char *pattern,
+                       const char *example)
+{
+    if (node && !matches(pattern, text))
+        error_set_at(fields_error(fields), node->at,
+                     "%s: apt cannot take \"%s\"" HINT "write, for example, %s", node->key, text,
+                     example);
+}
+
+static AptSource *read_source(Fields *parent, Node *node, const char *default_suite)
+{
+    AptSource *source = g_rc_box_new0(AptSource);
+    source->suite = g_strdup(default_suite ?: "");
+    g_autoptr(GPtrArray) components = list_new(g_free);
+
+    Fields fields = fields_open(node, "a source");
+    const Node *url = field_text(&fields, "url", &source->url);
+    const Node *suite = field_text(&fields, "suite", &source->suite);
+    const Node *listed = field_texts(&fields, "components", components);
+    source->key = read_file(&fields, field_any(&fields, "key"), AS_BYTES);
+    if (!listed && !g_str_has_suffix(source->suite, "/"))
+        strings_add_all(components, "main", NULL);
+    source->components = strings_join(components, " ");
+
+    check_word(&fields, url, source->url, "^(https?://|file:///)[^\\s#\"]+$",
+               "https://apt.example.org/repository");
+    check_word(&fields, suite, source->suite, "^[\\w./+-]+$", "bookworm-pgdg");
+    check_word(&fields, listed, source->components, "^[\\w./+ -]*$", "[main]");
+    if (!url || !source->key)
+        error_set_at(fields_error(&fields), node->at,
+                     "the source %s lacks `%s`" HINT
+                     "a source needs `url`, and in `key` a file with its public signing key",
+                     node->key, url ? "key" : "url");
+    fields_close_into(&fields, parent);
+    return source;
+}
+
+/* Reads the keys that name files of the user's: `sources`, `files` and `script`. */
+static void read_parts(Fields *fields, Recipe *recipe)
+{
+    const Node *sources = field_map(fields, "sources");
+    if (sources)
+        FOR_EACH (Node, node, sources->children)
+            g_ptr_array_add(recipe->sources, read_source(fields, node, recipe->suite));
+    read_files(fields, recipe->files);
+    recipe->script = read_file(fields, field_any(fields, "script"), AS_TEXT);
+}
+
+static void clear_file(void *data)
+{
+    RecipeFile *file = data;
+    g_free(file->destination);
+    g_bytes_unref(file->contents);
+}
+
+/* Files and sources never change, so copies of a recipe share them and count references. */
+static void recipe_file_release(RecipeFile *file)
+{
+    g_rc_box_release_full(file, clear_file);
+}
+
+static void clear_source(void *data)
+{
+    AptSource *source = data;
+    g_free(source->url);
+    g_free(source->suite);
+    g_free(source->components);
+    g_clear_pointer(&source->key, recipe_file_release);
+}
+
+static void apt_source_release(AptSource *source)
+{
+    g_rc_box_release_full(source, clear_source);
+}
+
+/* The start of a qcow2 file. Its numbers are big-endian. */
+typedef struct {
+    char magic[4];
+    uint32_t version;
+    uint64_t backing_file_offset;
+    char unused[56];
+    uint64_t incompatible_features; /* present from version 3 on */
+} Qcow2Header;
+
+#define QCOW2_MAGIC "QFI\xfb"
+#define QCOW2_EXTERNAL_DATA_FILE 4
+
+static void read_base_disk(Fields *fields, char **path)
+{
+    Node *node = field_any(fields, "base");
+    if (!node || !value_is_text(fields, node, "base"))
+        return;
+    /* The disk is too large to be saved with a campaign, so the saved recipe says where it is. */
+    *path = g_strdup(value_make_absolute(node));
+    if (!g_file_test(*path, G_FILE_TEST_IS_REGULAR))
+        error_set_at(fields_error(fields), node->at,
+                     "base: there is no file %s" HINT
+                     "name a qcow2 or raw disk, relative to the recipe",
+                     *path);
+}
+
+static bool fail_to_read(const char *path, GError **error)
+{
+    fail_errno(error, "read", path);
+    return error_reclassify(error, ERROR_INPUT);
+}
+
+const char *base_disk_format(const char *path, GError **error)
+{
+    g_auto(Fd) fd = open(path, O_RDONLY | O_CLOEXEC);
+    Qcow2Header header = {0};
+    if (fd < 0 || read(fd, &header, sizeof header) < 0) {
+        fail_to_read(path, error);
+        return NULL;
+    }
+    if (memcmp(header.magic, QCOW2_MAGIC, sizeof header.magic) != 0)
+        return "raw";
+
+    const bool has_data_file =
+        GUINT32_FROM_BE(header.version) >= 3 &&
+        (GUINT64_FROM_BE(header.incompatible_features) & QCOW2_EXTERNAL_DATA_FILE);
+    if (header.backing_file_offset == 0 && !has_data_file)
+        return "qcow2";
+    error_set(error, ERROR_INPUT,
+              "%s depends on another file, whose changes labrun would not notice" HINT
+              "make it one file, with `qemu-img convert -O qcow2 OLD NEW`",
+              path);
+    return NULL;
+}
+
+/* Hashes a disk, and remembers the hash for as long as the file is unchanged. */
+static char *base_disk_sha256(const char *path, GError **error)
+{
+    struct stat status;
+    if (!base_disk_format(path, error) || (stat(path, &status) != 0 && !fail_to_read(path, error)))
+        return NULL;
+
+    /* Unlike the mtime, the ctime cannot be set back. */
+    g_autoptr(Digest) digest = digest_new();
+    digest_add(digest, path);
+    digest_add_integer(digest, (int64_t)status.st_ino);
+    digest_add_integer(digest, status.st_size);
+    digest_add_integer(digest, status.st_ctim.tv_sec);
+    digest_add_integer(digest, status.st_ctim.tv_nsec);
+    g_autofree char *key = digest_key(digest, "base");
+    char *sha256 = cache_recall(key);
+    if (sha256)
+        return sha256;
+
+    progress("mode %s for its checksum", path);
+    sha256 = file_sha256(path, error);
+    if (sha256)
+        cache_remember(key, sha256);
+    return sha256;
+}
 
 static void check_suite(Fields *fields, const Node *node, const char *name)
 {
@@ -21,11 +269,11 @@ static bool read_recipe(Recipe *recipe, GError **error)
     field_text(&fields, "description", &recipe->description);
     const Node *suite = field_text(&fields, "suite", &recipe->suite);
     const Node *postgres = field_count(&fields, "postgres", (Range){12, 99}, &recipe->postgres);
-    field_base_disk(&fields, &recipe->base);
+    read_base_disk(&fields, &recipe->base);
     field_kernel(&fields, &recipe->kernel);
     const Node *packages = field_texts(&fields, "packages", recipe->packages);
     const Node *suites = field_texts(&fields, "suites", recipe->suites);
-    recipe_read_parts(&fields, recipe);
+    read_parts(&fields, recipe);
 
     check_suite(&fields, suite, recipe->suite);
     FOR_EACH (const char, name, recipe->suites)
@@ -37,10 +285,11 @@ static bool read_recipe(Recipe *recipe, GError **error)
                          "write NAME, NAME/SUITE or NAME=VERSION, in lower case",
                          package);
     if (!suite || !postgres)
-        error_set_at(fields_error(&fields), recipe->document->at,
-                     "the recipe lacks `%s`" HINT
-                     "it needs both, as in {suite: bookworm, postgres: 15}",
-                     suite ? "postgres" : "suite");
+        error_set_at(
+            fields_error(&fields), recipe->document->at,
+            "the recipe lacks `%s`" HINT
+            "a recipe needs both `suite` and `postgres`, as in {suite: bookworm, postgres: 15}",
+            suite ? "postgres" : "suite");
     return fields_close(&fields, error);
 }
 
@@ -73,7 +322,7 @@ static bool hash_base(Recipe *recipe, const KernelChoice *kernel, GError **error
     if (node_get(recipe->document, "kernel") || (kernel && kernel->kind != KERNEL_UNSET))
         return fail_at(error, node_get(recipe->document, "base")->at,
                        "an adopted disk boots its own newest kernel, so `kernel` cannot be set" HINT
-                       "add a newer one to the recipe's `packages`");
+                       "add a newer kernel to the recipe's `packages`");
     recipe->base_sha256 = base_disk_sha256(recipe->base, error);
     return recipe->base_sha256 != NULL;
 }

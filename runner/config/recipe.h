@@ -1,4 +1,4 @@
-/* A recipe: what goes into an image. */
+/* A recipe: the file that says what goes into an image. */
 #pragma once
 
 #include "config/kernel_choice.h"
@@ -7,15 +7,15 @@
 
 /* A file of the user's, as it was when the recipe was loaded. */
 typedef struct {
-    char *destination; /* in the image; NULL for a key or the script */
+    char *destination; /* the path in the image; NULL for a key or the script */
     GBytes *contents;
     bool executable;
 } RecipeFile;
 
 typedef struct {
     char *url;
-    char *suite;      /* with a final slash for a flat repository */
-    char *components; /* separated by spaces */
+    char *suite;      /* the suite, which ends with a slash for a flat repository */
+    char *components; /* the components, separated by spaces */
     RecipeFile *key;
 } AptSource;
 
@@ -33,19 +33,22 @@ typedef struct {
     GPtrArray *sources;  /* AptSource */
     GPtrArray *files;    /* RecipeFile */
     RecipeFile *script;  /* may be NULL */
-    Node *document;      /* as it was read; nodes that name a file have its path */
+    Node *document;      /* the parsed file, in which a node that names a file has its path */
 } Recipe;
 
-/* `path` may be NULL, for the default recipe. */
+/* Loads the recipe at `path`, or the default recipe if `path` is NULL. */
 Recipe *recipe_load(const char *path, GError **error);
-/* The same with another kernel, unless that is unset. The name then tells of both. */
+/* Loads a recipe with `kernel`, if that is set, in place of its own. The name then shows both. */
 Recipe *recipe_load_with(const char *path, const KernelChoice *kernel, GError **error);
 Recipe *recipe_copy(const Recipe *recipe);
 void recipe_free(Recipe *recipe);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recipe, recipe_free)
 
-/* The suites to take from the mirror besides `suite`: `suites`, and those of NAME/SUITE. */
+/* Returns the mirror's other suites that the recipe needs, by `suites` or by NAME/SUITE. */
 GPtrArray *recipe_more_suites(const Recipe *recipe);
 
-/* A hash of what the recipe asks for; its name, its layout and where its files are do not count. */
+/* Hashes what the recipe asks for. Its name, its layout and the paths of its files do not count. */
 char *recipe_sha256(const Recipe *recipe);
+
+/* Returns "qcow2" or "raw" for a `base` disk. Refuses a qcow2 that depends on other files. */
+const char *base_disk_format(const char *path, GError **error);

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "base/units.h"
 
-/* labrun must reach the server, keep others out, and see its log. */
+/* labrun sets these itself, because it must reach the server, keep others out and see the log. */
 static const char *const reserved_settings[] = {
     "listen_addresses",
     "port",
@@ -47,11 +47,11 @@ static bool respell_keys(Node *map, char *(*respell)(const char *), GError **err
         return true;
     FOR_EACH (Node, child, map->children) {
         g_autofree char *name = respell(child->key);
-        const Node *twin = node_get(map, name);
-        if (twin && twin != child)
+        const Node *duplicate = node_get(map, name);
+        if (duplicate && duplicate != child)
             return fail_at(error, child->at,
                            "duplicate key \"%s\", also given on line %d" HINT "keep one of them",
-                           name, twin->at.line);
+                           name, duplicate->at.line);
         g_free(child->key);
         child->key = g_steal_pointer(&name);
     }
@@ -138,7 +138,10 @@ static char *duration_spelling(int64_t microseconds)
                : g_strconcat(format_integer(microseconds / 1000000).text, "s", NULL);
 }
 
-/* The server takes 1GB and 30min, but not 1G, 1 GiB or 30m. The name says what an m is. */
+/*
+ * Respells a value for the server, which takes 1GB and 30min, but not 1G, 1 GiB or 30m. The
+ * setting's name decides whether an m means megabytes or minutes.
+ */
 static char *server_spelling(const char *name, const char *value)
 {
     int64_t bytes;
@@ -154,8 +157,11 @@ static char *server_spelling(const char *name, const char *value)
     return g_strdup(value);
 }
 
-/* The settings that labrun itself must understand. The server judges all others. */
-static const char *flaw_in_value(const char *name, const char *value)
+/*
+ * Returns a hint if the value is wrong, or else NULL. Only the settings that labrun itself must
+ * understand are checked here, and the server judges all others.
+ */
+static const char *hint_for_bad_value(const char *name, const char *value)
 {
     int64_t bytes = 0;
     bool on;
@@ -192,7 +198,7 @@ static void read_postgres(Fields *fields, Settings *settings)
     const Node *map = field_pairs(fields, "postgres", given);
     FOR_EACH (const Pair, pair, given) {
         const Position at = node_get(map, pair->name)->at;
-        const char *flaw = flaw_in_value(pair->name, pair->value);
+        const char *hint = hint_for_bad_value(pair->name, pair->value);
         const unsigned mistakes_before = mistakes_count(fields->mistakes);
         if (!matches("^[a-z_][a-z0-9_.]*$", pair->name))
             error_set_at(fields_error(fields), at,
@@ -202,9 +208,9 @@ static void read_postgres(Fields *fields, Settings *settings)
             error_set_at(fields_error(fields), at,
                          "labrun sets %s itself, to run a private server" HINT "remove it",
                          pair->name);
-        else if (flaw)
+        else if (hint)
             error_set_at(fields_error(fields), at, "%s: \"%s\" is not a valid value" HINT "%s",
-                         pair->name, pair->value, flaw);
+                         pair->name, pair->value, hint);
         if (mistakes_count(fields->mistakes) > mistakes_before)
             continue;
 
@@ -214,6 +220,71 @@ static void read_postgres(Fields *fields, Settings *settings)
         if (parse_share(pair->name, pair->value, &percent))
             pairs_set(settings->shares, pair->name, pair->value);
     }
+}
+
+static void read_pin(Fields *fields, VmSettings *vm)
+{
+    g_autoptr(GPtrArray) items = list_new(g_free);
+    const Node *pin = field_texts(fields, "pin", items);
+    if (!pin)
+        return;
+    g_autofree char *text = strings_join(items, ",");
+    g_autoptr(GString) list = g_string_new(text);
+    g_string_replace(list, ", ", ",", 0);
+    vm->pin = cpu_set_parse(list->str, &vm->pin_cpus);
+    if (!vm->pin && !parse_switch(text, &vm->pin))
+        error_set_at(fields_error(fields), pin->at,
+                     "pin: \"%s\" is not a list of CPUs" HINT
+                     "write true, false, or CPUs of the controller such as 2-5",
+                     text);
+}
+
+static void read_backing(Fields *fields, VmSettings *vm)
+{
+    g_autofree char *text = NULL;
+    const Node *backing = field_text(fields, "backing", &text);
+    int64_t bytes;
+    if (!backing || streq(text, "default"))
+        return;
+    if (parse_size(text, &bytes) && (bytes == 4 * KIB || bytes == 2 * MIB || bytes == GIB))
+        vm->backing_kb = bytes / KIB;
+    else
+        error_set_at(fields_error(fields), backing->at,
+                     "backing: \"%s\" is not a page size" HINT "write default, 4kB, 2MB or 1GB",
+                     text);
+}
+
+static VmSettings read_vm(Fields *parent)
+{
+    VmSettings vm = {.memory_bytes = 4 * GIB,
+                     .cpus = 2,
+                     .numa_nodes = 1,
+                     .filesystem = "ext4",
+                     .disk_cache = "writeback"};
+    static const char *const filesystems[] = {"ext4", "xfs", NULL};
+    static const char *const cache_modes[] = {"writeback",  "writethrough", "none",
+                                              "directsync", "unsafe",       NULL};
+
+    Fields fields = fields_open(field_any(parent, "vm"), "vm");
+    const Node *memory = field_size(&fields, "memory", &vm.memory_bytes);
+    field_count(&fields, "cpus", (Range){1, 255}, &vm.cpus);
+    field_count(&fields, "numa_nodes", (Range){1, 16}, &vm.numa_nodes);
+    read_pin(&fields, &vm);
+    read_backing(&fields, &vm);
+    field_word(&fields, "filesystem", filesystems, &vm.filesystem);
+    field_word(&fields, "disk_cache", cache_modes, &vm.disk_cache);
+    /* With less memory, the kernel turns transparent huge pages off by itself. */
+    if (memory && vm.memory_bytes < 640 * MIB)
+        error_set_at(fields_error(&fields), memory->at,
+                     "memory: %s is too little for a guest" HINT "give it 640MB or more",
+                     memory->text);
+    fields_close_into(&fields, parent);
+    return vm;
+}
+
+int64_t vm_node_bytes(const VmSettings *vm)
+{
+    return vm->memory_bytes / vm->numa_nodes / MIB * MIB;
 }
 
 Settings *settings_read(Fields *fields)
@@ -245,7 +316,7 @@ Settings *settings_read(Fields *fields)
     field_file(fields, "image", FILE_RECIPE, &settings->recipe);
     field_kernel(fields, &settings->kernel);
     field_text(fields, "bindir", &settings->bindir);
-    settings->vm = vm_settings_read(fields);
+    settings->vm = read_vm(fields);
     return settings;
 }
 

@@ -3,9 +3,24 @@
 
 #include "config/build_settings.h"
 #include "config/kernel_choice.h"
-#include "config/vm_settings.h"
 #include "kernel/cmdline.h"
+#include "kernel/cpu_list.h"
 #include "kernel/numa.h"
+
+/* The key `vm`: the virtual machine, and the controller's resources behind it. */
+typedef struct {
+    int64_t memory_bytes;
+    int cpus;
+    int numa_nodes;
+    bool pin;
+    cpu_set_t pin_cpus;     /* the controller's CPUs to pin to; empty to let labrun choose */
+    int64_t backing_kb;     /* the controller's page size behind the memory; 0 for its default */
+    const char *filesystem; /* the filesystem of the data disk */
+    const char *disk_cache; /* the cache mode of the data disk, as QEMU names it */
+} VmSettings;
+
+/* Returns the memory of each NUMA node, rounded down to whole megabytes. */
+int64_t vm_node_bytes(const VmSettings *vm);
 
 typedef struct {
     Cmdline *cmdline;    /* `cmdline`, then `append` */
@@ -13,19 +28,19 @@ typedef struct {
     GPtrArray *sysctl;   /* Pair: a path under /proc/sys, and its value */
     GPtrArray *sysfs;    /* Pair: a path under /sys, and its value */
     GPtrArray *postgres; /* Pair: a name in lower case, and a value as the server spells it */
-    GPtrArray *shares; /* Pair: those of them that were given as a share of the memory, as given */
-    GPtrArray *initdb; /* its arguments */
+    GPtrArray *shares;   /* Pair: the settings given as a share of memory, as written */
+    GPtrArray *initdb;   /* initdb's arguments */
     bool sysv_hugetlb;
     bool sysv_lock;
     Numa numa;
     char *recipe;        /* the path of the image's recipe; NULL for the default one */
-    KernelChoice kernel; /* in place of the recipe's, unless unset */
+    KernelChoice kernel; /* a kernel in place of the recipe's, unless it is unset */
     char *bindir;        /* NULL for the image's own PostgreSQL */
     VmSettings vm;
     BuildSettings *build; /* NULL unless PostgreSQL is compiled */
 } Settings;
 
-/* Reads the settings among `fields`. Any error is left there, and the result is always set. */
+/* Reads the settings among `fields`, and leaves any error there. Never returns NULL. */
 Settings *settings_read(Fields *fields);
 void settings_free(Settings *settings);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Settings, settings_free)
@@ -36,5 +51,5 @@ void settings_resolve_shares(Settings *settings, int64_t memory_bytes);
 /* Respells the names in a settings map, so that one setting always has one key when merged. */
 bool settings_normalize_names(Node *map, GError **error);
 
-/* A server setting in bytes, where a bare number counts `unit_bytes`. */
+/* Reads a server setting as bytes. A bare number counts units of `unit_bytes`. */
 bool parse_postgres_size(const char *text, int64_t unit_bytes, int64_t *bytes);

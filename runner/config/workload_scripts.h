@@ -1,18 +1,36 @@
-/* A workload's key `script`: one pgbench script, or a mix with weights. */
+/*
+ * A workload's pgbench scripts: reading the key `script`, which names one script or a weighted mix,
+ * and finding out from a script's text what it does.
+ */
 #pragma once
 
 #include "yaml/fields.h"
 
 typedef struct {
     const char *builtin; /* the name of one of pgbench's scripts, or NULL */
-    char *text;          /* else the user's */
-    char *path;          /* of that file, as messages name it */
+    char *text;          /* the text of a script of the user's, or NULL */
+    char *path;          /* the path of the user's script, as messages name it */
     int weight;
 } Script;
 
-/* A list of Script, never empty. Any error is left in `fields`. */
+/* Returns a list of Script that is never empty. Any error is left in `fields`. */
 GPtrArray *scripts_read(Fields *fields);
 
 bool scripts_have_builtin(const GPtrArray *scripts);
-/* Its name, where they are a single built-in script; else NULL. */
+/* Returns the script's name if the list is a single built-in script, or else NULL. */
 const char *scripts_only_builtin(const GPtrArray *scripts);
+
+/* A name that a script mentions, and the line on which it does. */
+typedef struct {
+    char *name; /* the name in lower case */
+    int line;
+} ScriptName;
+
+/*
+ * Returns a list of ScriptName with the server settings that a script changes: by any form of SET,
+ * by set_config(), by an update of pg_settings or by a transaction's modes, even inside a DO block
+ * or a function. RESET only restores the server's own value, and so does not count.
+ */
+GPtrArray *script_changed_settings(const char *text);
+/* Returns a list of ScriptName with a script's backslash commands, without the backslash. */
+GPtrArray *script_meta_commands(const char *text);

@@ -7,16 +7,17 @@
 #include "config/psql_script.h"
 #include "config/workload_scripts.h"
 
-/* Dumps of either kind have their schema at the start, as plain text. */
+/* Plain and custom dumps both have their schema at the start, as plain text. */
 #define SCHEMA_BYTES (16 * MIB)
 
+/* A place where a script names another file of the setup. */
 typedef struct {
     PsqlUseKind kind;
     size_t start, end;
-    unsigned file; /* its index in the setup's files */
+    unsigned file; /* the index of the named file in the setup's files */
 } Reference;
 
-/* What is known of a setup so far, as its scripts are read in the order in which psql runs them. */
+/* What is known of a setup so far. Its scripts are read in the order in which psql runs them. */
 typedef struct {
     Setup *setup;
     Digest *digest;
@@ -25,7 +26,7 @@ typedef struct {
     bool changed_folder;
     bool uses_pgbench_tables;
     bool creates_pgbench_tables;
-} Reading;
+} SetupReader;
 
 static bool starts_with(GBytes *contents, const char *magic)
 {
@@ -34,7 +35,10 @@ static bool starts_with(GBytes *contents, const char *magic)
     return length >= strlen(magic) && memcmp(data, magic, strlen(magic)) == 0;
 }
 
-/* As it is, since a dump declares its own encoding; but psql cannot read a script in UTF-16. */
+/*
+ * Reads a file unchanged, since a dump declares its own encoding. Only a script in UTF-16 is
+ * converted, because psql cannot read it.
+ */
 static GBytes *read_contents(const char *path, bool is_script, GError **error)
 {
     g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, error);
@@ -73,8 +77,9 @@ static char *existing_in(const char *folder, const char *name)
 }
 
 /*
- * psql takes most relative paths from the folder that it was started in. That would be the setup's
- * or the matrix's; failing those, the path is taken from the script that holds it.
+ * psql takes most relative paths from the folder in which it was started. The user would start it
+ * in the setup's folder or in the matrix's, so those are tried first, and then the folder of the
+ * script that names the path.
  */
 static char *find_on_controller(const Setup *setup, const SetupFile *script, const PsqlUse *use)
 {
@@ -91,15 +96,18 @@ static char *find_on_controller(const Setup *setup, const SetupFile *script, con
                ?: existing_in(of_matrix, use->text) ?: existing_in(of_script, use->text);
 }
 
-/* A file of that name on the controller may be left from an earlier load, and so be stale. */
-static bool may_be_made_on_target(const Reading *reading, const PsqlUse *use)
+/*
+ * Tells whether the setup may itself write the file. If so, a file of that name on the controller
+ * may be a stale one from an earlier load.
+ */
+static bool may_be_made_on_target(const SetupReader *reader, const PsqlUse *use)
 {
     g_autofree char *name = g_path_get_basename(use->text);
-    if (strstr(reading->writers->str, name))
+    if (strstr(reader->writers->str, name))
         return true;
     return g_path_is_absolute(use->text)
-               ? reading->ran_program
-               : reading->changed_folder && use->kind != PSQL_INCLUDE_RELATIVE;
+               ? reader->ran_program
+               : reader->changed_folder && use->kind != PSQL_INCLUDE_RELATIVE;
 }
 
 static void note_untracked(Setup *setup, const SetupFile *script, GBytes *contents,
@@ -109,26 +117,26 @@ static void note_untracked(Setup *setup, const SetupFile *script, GBytes *conten
         setup->untracked_at = g_strdup_printf("%s:%d", script->path, psql_use_line(use, contents));
 }
 
-static bool add_file(Reading *reading, const char *path, bool is_script, unsigned *index,
+static bool add_file(SetupReader *reader, const char *path, bool is_script, unsigned *index,
                      GError **error);
 
-static bool follow(Reading *reading, SetupFile *script, GBytes *contents, const PsqlUse *use,
-                   GError **error)
+static bool add_named_file(SetupReader *reader, SetupFile *script, GBytes *contents,
+                           const PsqlUse *use, GError **error)
 {
-    Setup *setup = reading->setup;
+    Setup *setup = reader->setup;
     g_autofree char *path =
-        may_be_made_on_target(reading, use) ? NULL : find_on_controller(setup, script, use);
+        may_be_made_on_target(reader, use) ? NULL : find_on_controller(setup, script, use);
     if (path && g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
         Reference reference = {use->kind, use->start, use->end, 0};
         const bool is_script = use->kind == PSQL_INCLUDE || use->kind == PSQL_INCLUDE_RELATIVE;
-        if (!add_file(reading, path, is_script, &reference.file, error))
+        if (!add_file(reader, path, is_script, &reference.file, error))
             return false;
         g_array_append_val(script->references, reference);
         return true;
     }
 
-    if (g_path_is_absolute(use->text) || use->is_conditional || reading->writers->len > 0 ||
-        reading->changed_folder) {
+    if (g_path_is_absolute(use->text) || use->is_conditional || reader->writers->len > 0 ||
+        reader->changed_folder) {
         note_untracked(setup, script, contents, use);
         return true;
     }
@@ -139,33 +147,33 @@ static bool follow(Reading *reading, SetupFile *script, GBytes *contents, const 
                        : "a path in a setup is relative to the setup, or to the matrix");
 }
 
-static bool take_use(Reading *reading, SetupFile *script, GBytes *contents, const PsqlUse *use,
-                     GError **error)
+static bool record_use(SetupReader *reader, SetupFile *script, GBytes *contents, const PsqlUse *use,
+                       GError **error)
 {
     switch (use->kind) {
     case PSQL_LIBRARY:
-        strings_add_once(reading->setup->libraries, use->text);
+        strings_add_once(reader->setup->libraries, use->text);
         return true;
     case PSQL_CHANGE_FOLDER:
-        reading->changed_folder = true;
+        reader->changed_folder = true;
         return true;
     case PSQL_OUTPUT:
-        g_string_append_printf(reading->writers, "%s\n", use->text);
+        g_string_append_printf(reader->writers, "%s\n", use->text);
         return true;
     case PSQL_PROGRAM:
-        g_string_append_printf(reading->writers, "%s\n", use->text);
-        reading->ran_program = true;
-        note_untracked(reading->setup, script, contents, use);
+        g_string_append_printf(reader->writers, "%s\n", use->text);
+        reader->ran_program = true;
+        note_untracked(reader->setup, script, contents, use);
         return true;
     case PSQL_UNKNOWN_INPUT:
-        note_untracked(reading->setup, script, contents, use);
+        note_untracked(reader->setup, script, contents, use);
         return true;
     default:
-        return follow(reading, script, contents, use, error);
+        return add_named_file(reader, script, contents, use, error);
     }
 }
 
-/* Leaves out the paths, so that the copy in the results has the hash of its original. */
+/* Hashes a script without its paths, so that the copy in the results has the original's hash. */
 static void digest_add_script(Digest *digest, const SetupFile *script, GBytes *contents)
 {
     size_t length, done = 0;
@@ -182,39 +190,39 @@ static void digest_add_script(Digest *digest, const SetupFile *script, GBytes *c
     digest_add(digest, rest);
 }
 
-static bool read_script(Reading *reading, SetupFile *script, GError **error)
+static bool read_script(SetupReader *reader, SetupFile *script, GError **error)
 {
     g_autoptr(GBytes) contents = read_contents(script->path, true, error);
     if (!contents)
         return false;
     if (starts_with(contents, "\x1f\x8b") || starts_with(contents, "\x28\xb5\x2f\xfd") ||
         starts_with(contents, "toc.dat"))
-        return fail_at(error, reading->setup->at,
+        return fail_at(error, reader->setup->at,
                        "setup: %s is compressed, or a tar archive" HINT
                        "give plain SQL, or a dump made with pg_dump --format=custom",
                        script->path);
-    reading->uses_pgbench_tables |= schema_matches(contents, "\\bpgbench_");
-    reading->creates_pgbench_tables |= schema_matches(
+    reader->uses_pgbench_tables |= schema_matches(contents, "\\bpgbench_");
+    reader->creates_pgbench_tables |= schema_matches(
         contents, "CREATE\\s+(UNLOGGED\\s+)?TABLE\\s+(public\\.)?pgbench_accounts\\b");
-    if (script == reading->setup->files->pdata[0] && starts_with(contents, "PGDMP")) {
-        reading->setup->is_archive = true;
+    if (script == reader->setup->files->pdata[0] && starts_with(contents, "PGDMP")) {
+        reader->setup->is_archive = true;
         return true;
     }
 
     g_autoptr(GArray) uses = psql_script_uses(contents);
     FOR_EACH_VALUE (const PsqlUse, use, uses)
-        if (!take_use(reading, script, contents, use, error))
+        if (!record_use(reader, script, contents, use, error))
             return false;
     if (script->references->len > 0)
-        digest_add_script(reading->digest, script, contents);
+        digest_add_script(reader->digest, script, contents);
     return true;
 }
 
 /* A file that is named twice, or that includes itself, is taken once. */
-static bool add_file(Reading *reading, const char *path, bool is_script, unsigned *index,
+static bool add_file(SetupReader *reader, const char *path, bool is_script, unsigned *index,
                      GError **error)
 {
-    GPtrArray *files = reading->setup->files;
+    GPtrArray *files = reader->setup->files;
     for (*index = 0; *index < files->len; ++*index) {
         const SetupFile *known = files->pdata[*index];
         if (known->is_script == is_script && file_is_same(known->path, path))
@@ -226,10 +234,10 @@ static bool add_file(Reading *reading, const char *path, bool is_script, unsigne
     g_ptr_array_add(files, file);
     if (!file->sha256)
         return error_reclassify(error, ERROR_INPUT);
-    if (is_script && !read_script(reading, file, error))
+    if (is_script && !read_script(reader, file, error))
         return false;
     if (file->references->len == 0)
-        digest_add(reading->digest, file->sha256);
+        digest_add(reader->digest, file->sha256);
     return true;
 }
 
@@ -237,17 +245,17 @@ static bool read_files(Setup *setup, const GPtrArray *scripts, GError **error)
 {
     g_autoptr(Digest) digest = digest_new();
     g_autoptr(GString) writers = g_string_new(NULL);
-    Reading reading = {.setup = setup, .digest = digest, .writers = writers};
+    SetupReader reader = {.setup = setup, .digest = digest, .writers = writers};
     unsigned index;
-    if (!add_file(&reading, setup->path, true, &index, error))
+    if (!add_file(&reader, setup->path, true, &index, error))
         return false;
 
     const SetupFile *first = setup->files->pdata[index];
     setup->sha256 = first->references->len > 0 ? digest_sha256(digest) : g_strdup(first->sha256);
     FOR_EACH (const Script, script, scripts)
-        reading.uses_pgbench_tables |=
+        reader.uses_pgbench_tables |=
             script->builtin || (script->text && strcasestr(script->text, "pgbench_"));
-    setup->needs_pgbench_tables = reading.uses_pgbench_tables && !reading.creates_pgbench_tables;
+    setup->needs_pgbench_tables = reader.uses_pgbench_tables && !reader.creates_pgbench_tables;
     setup->campaign_id = g_uuid_string_random();
     return true;
 }
@@ -303,7 +311,8 @@ static bool check_unchanged(const Setup *setup, const SetupFile *file, GError **
     g_autofree char *sha256 = file_sha256(file->path, error);
     return sha256 &&
            (streq(sha256, file->sha256) ||
-            fail_at(error, setup->at, "%s has changed since the campaign began" HINT "start again",
+            fail_at(error, setup->at,
+                    "%s has changed since the campaign began" HINT "start the campaign again",
                     file->path));
 }
 

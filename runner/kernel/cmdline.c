@@ -5,12 +5,12 @@
 #include "base/text.h"
 #include "base/units.h"
 
-/* Far more than the kernel takes, which cmdline_effect() explains. */
+/* This limit is far above the kernel's own, which cmdline_effect() explains to the user. */
 #define MOST_PARAMETERS 2000
 
 /*
- * They say how one machine finds its disk, network and console, which each target knows for
- * itself. A * stands for any text.
+ * These parameters say how one machine finds its disk, network and console. Each target has its
+ * own, so they are dropped. A * stands for any text.
  */
 static const char *const boot_parameters[] = {
     "BOOT_IMAGE",  "BOOTIF",      "initrd",     "init",       "rdinit",
@@ -23,12 +23,12 @@ static const char *const boot_parameters[] = {
     "labrun.*",
 };
 
-/* A line that starts with one of these is a command, or a line of a boot loader's entry. */
+/* A line that starts with one of these words is a command, or part of a boot loader's entry. */
 #define COMMAND_WORD                                                                               \
     "^(?i)(sudo|cat|echo|export|set|sysctl|grubby|update-grub|grub2?-\\w+|dmesg|journalctl|"       \
     "menuentry|insmod|search|title|version|linux|kernel|options|append)$"
 
-/* Keys under which boot loaders and their tools hold a whole cmdline. */
+/* Boot loaders and their tools keep a whole cmdline under keys with these names. */
 #define WRAPPER_NAME "(?i)^(|boot|extra|extra_|kernel_)args$|^(options|append|kernelopts)$|cmdline"
 
 static void finding_clear(Finding *finding)
@@ -109,7 +109,7 @@ static void add_parameter(Cmdline *cmdline, const char *text, Position at)
     g_ptr_array_add(cmdline->parameters, parameter);
 }
 
-/* The end of the parameter at `start`, where double quotes protect spaces; NULL if one is open. */
+/* Returns the end of the parameter at `start`, or NULL if a double quote is left open. */
 static const char *parameter_end(const char *start)
 {
     bool quoted = false;
@@ -137,7 +137,7 @@ static bool split_line(const char *line, GPtrArray *words, Position at, GError *
                                "%s holds a character that is not plain ASCII" HINT
                                "retype it: web pages bring no-break spaces and curly quotes",
                                text);
-        if (!streq(text, "\\")) /* it only continues the line */
+        if (!streq(text, "\\")) /* A lone backslash only continues the line. */
             g_ptr_array_add(words, g_steal_pointer(&text));
         start = end;
     }
@@ -148,13 +148,13 @@ static bool matches(const char *pattern, const char *text)
     return g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
 }
 
-/* $tuned_params or ${extra}: only the boot loader could expand it. */
+/* Recognises variables such as $tuned_params or ${extra}, which only a boot loader can expand. */
 static bool is_variable(const char *word)
 {
     return *word == '$' && matches("^\\$(\\w+|\\{\\w+\\})$", word);
 }
 
-/* No parameter's name has other punctuation, or is written as the first word of a sentence. */
+/* A parameter's name has no other punctuation, and is not capitalised like a sentence. */
 static bool looks_like_parameter(const char *word)
 {
     return is_variable(word) || matches("^(?![A-Z][a-z]+$)\"?\\w([\\w./-]*\\w)?(=|\"?$)", word);
@@ -168,8 +168,8 @@ static bool is_for_init(const Cmdline *cmdline)
     return false;
 }
 
-/* The first word that shows that the line is no list of parameters, or NULL. */
-static const char *foreign_word(const Cmdline *cmdline, const GPtrArray *words)
+/* Returns the first word that shows that the line is not a list of parameters, or NULL. */
+static const char *first_non_parameter(const Cmdline *cmdline, const GPtrArray *words)
 {
     if (words->len == 0 || is_for_init(cmdline))
         return NULL;
@@ -201,11 +201,11 @@ bool cmdline_add_line(Cmdline *cmdline, const char *line, Position at, GError **
         return fail_at(error, at, "more than %d kernel parameters" HINT "is it the right file?",
                        MOST_PARAMETERS);
 
-    const char *foreign = foreign_word(cmdline, words);
-    if (foreign) {
-        g_autofree char *quoted = g_strdup_printf("\"%s\"", foreign);
+    const char *other = first_non_parameter(cmdline, words);
+    if (other) {
+        g_autofree char *quoted = g_strdup_printf("\"%s\"", other);
         finding_list_add(cmdline->unread, at, quoted,
-                         "is no kernel parameter, so its line was not read",
+                         "is not a kernel parameter, so its line was not read",
                          "keep only the parameters, each as name or name=value with no spaces, and "
                          "put # before any other text");
         return true;

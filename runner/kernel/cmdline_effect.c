@@ -14,9 +14,9 @@ typedef struct {
     bool counted[POOL_COUNT];
     bool default_named;
     bool any_size_named;
-    Pool current; /* what the next count is for, once a size is named */
+    Pool current; /* the pool that the next count is for, once a size is named */
     bool skip_next_count;
-    const KernelParameter *early_count; /* before any size: it is for the default size */
+    const KernelParameter *early_count; /* a count before any size, which is for the default size */
     int64_t early_pages;
     const KernelParameter *sysctl_count;
 } Parser;
@@ -61,7 +61,7 @@ static bool read_page_size(Parser *parser, const char *value, Pool *pool)
 
     parser->skip_next_count = !pool_of_size((int64_t)(number << shift), pool);
     if (parser->skip_next_count)
-        mistake(parser, "is no huge page size on x86-64; it and the count after it are ignored",
+        mistake(parser, "is not a huge page size on x86-64; it and the count after it are ignored",
                 letter ? "write 2M or 1G. Other architectures have other sizes, such as 512M on "
                          "arm64 with 64 kB pages, but labrun judges only x86-64"
                        : "write 2M or 1G; a bare number means bytes");
@@ -130,7 +130,7 @@ static bool read_count(Parser *parser, const char *value, int64_t *pages)
         return true;
     }
     if (!g_ascii_isdigit(*value) || strchr(value, ':')) {
-        mistake(parser, "is no count, and is ignored", "write a number of pages, or auto");
+        mistake(parser, "is not a count, and is ignored", "write a number of pages, or auto");
         return false;
     }
 
@@ -172,7 +172,7 @@ static void set_mode(Parser *parser, const char *const *modes, const char **mode
     if (!g_strv_contains(modes, parser->parameter->value)) {
         g_autofree char *all = g_strjoinv(", ", (char **)modes);
         g_autofree char *hint = g_strconcat("the modes are: ", all, NULL);
-        mistake(parser, "is no mode, and is ignored", hint);
+        mistake(parser, "is not a mode, and is ignored", hint);
         return;
     }
     if (*mode && !streq(*mode, parser->parameter->value))
@@ -193,7 +193,7 @@ static void on_shmem_thp(Parser *parser, const char *value G_GNUC_UNUSED)
          "on any kernel, `sysfs` can set kernel/mm/transparent_hugepage/shmem_enabled");
 }
 
-/* As in 16K-64K:always;2M:inherit */
+/* Checks a list of sizes with their modes, such as 16K-64K:always;2M:inherit. */
 static bool check_modes_by_size(Parser *parser, const char *value, const char *modes)
 {
     g_autofree char *pattern = g_strdup_printf("^(\\d+[KMG]([-,]\\d+[KMG])*:(%s)(;|$))+$", modes);
@@ -201,7 +201,7 @@ static bool check_modes_by_size(Parser *parser, const char *value, const char *m
         return true;
     g_autofree char *hint =
         g_strdup_printf("write sizes and a mode (%s), as in 16K-64K:always;2M:never", modes);
-    mistake(parser, "is no list of sizes with their modes, and is ignored", hint);
+    mistake(parser, "is not a list of sizes with their modes, and is ignored", hint);
     return false;
 }
 
@@ -229,7 +229,7 @@ static void on_thp_shmem(Parser *parser, const char *value)
 
 static const struct {
     const char *name;
-    void (*apply)(Parser *parser, const char *value); /* NULL: real, but not judged */
+    void (*apply)(Parser *parser, const char *value); /* NULL for a parameter that is not judged */
 } known_parameters[] = {
     {"hugepages", on_count},
     {"hugepagesz", on_size},
@@ -256,13 +256,15 @@ static void check_other_parameter(Parser *parser)
     for (size_t i = 0; i < G_N_ELEMENTS(known_parameters); i++)
         strings_add_once(names, known_parameters[i].name);
 
-    /* Any other name with a dot may be a module's or a sysctl, and we cannot know them all. */
+    /*
+     * Any other name with a dot may belong to a module or a sysctl, and no list has all of those.
+     */
     if (matches("^(vm|kernel|fs|net[./](core|ipv4|ipv6|unix|netfilter))[./]", name)) {
         g_autofree char *hint = g_strconcat("write sysctl.", parameter->text, NULL);
         mistake(parser, "is a sysctl without its prefix, and is ignored", hint);
     } else if (matches("^[^.]*huge_?page[^.]*$", name) || closest_word(name, names)) {
         g_autofree char *hint = suggestion(name, names, "huge page parameters");
-        mistake(parser, "is no kernel parameter, and is ignored", hint);
+        mistake(parser, "is not a kernel parameter, and is ignored", hint);
     } else if (g_str_has_prefix(name, "sysctl.") && !parameter->value) {
         mistake(parser, "has no value, and is ignored", "write name=value, with no spaces");
     } else {

@@ -1,7 +1,7 @@
 /*
- * What Linux on x86-64 makes of a cmdline's huge page parameters.
+ * Predicts what Linux on x86-64 does with a cmdline's huge page parameters.
  *
- * The kernel ignores what it does not understand, and /proc/cmdline shows it all the same.
+ * The kernel ignores what it does not understand, yet /proc/cmdline still shows it.
  */
 #pragma once
 
@@ -18,17 +18,17 @@ typedef enum {
 int64_t pool_page_kb(Pool pool);
 bool pool_of_size(int64_t page_bytes, Pool *pool);
 
-/* In place of a count: hugepages=auto. */
+/* This value stands for hugepages=auto in place of a count of pages. */
 #define PAGES_AUTO (-1)
 
 typedef struct {
     int64_t pages[POOL_COUNT];
     Pool default_pool;
-    const char *thp;       /* NULL where not set */
-    const char *shmem_thp; /* likewise */
-    const char *thp_anon;  /* likewise: modes by size, which outrank `thp` */
-    GPtrArray *mistakes;   /* Finding: not understood, or wrong on any x86-64 machine */
-    GPtrArray *notes;      /* Finding: depends on the machine, or may be meant */
+    const char *thp;       /* the mode of transparent_hugepage, or NULL */
+    const char *shmem_thp; /* the mode of transparent_hugepage_shmem, or NULL */
+    const char *thp_anon;  /* the modes by size, which outrank `thp`, or NULL */
+    GPtrArray *mistakes;   /* Finding: text that is not understood or is wrong on any x86-64 */
+    GPtrArray *notes;      /* Finding: text that may be meant, or depends on the machine */
     GPtrArray *unjudged;   /* the text of the parameters that only a boot can judge (borrowed) */
 } CmdlineEffect;
 

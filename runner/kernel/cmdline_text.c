@@ -1,4 +1,4 @@
-/* A cmdline as people write or paste it. */
+/* Reads a cmdline as people write or paste it. kernel/cmdline.h declares these functions. */
 #include "base/file.h"
 #include "base/text.h"
 #include "kernel/cmdline.h"
@@ -6,18 +6,18 @@
 #define LONGEST_LINE 16384
 #define MOST_UNREAD 100
 
-/* A line of /etc/default/grub. */
+/* This pattern matches the start of a line of /etc/default/grub. */
 #define GRUB_SETTING "^[ \\t]*(?:export[ \\t]+)?(GRUB_\\w+)([ \\t]*\\+?=)"
-/* One word of a shell, in which nothing is run. */
+/* This pattern matches one shell word that runs no command. */
 #define SHELL_WORD "(?:\"(?:[^\"\\\\`]|\\\\.)*+\"|'[^']*+'|\\\\.|[^\\s\"'\\\\`;&|()<>])*+"
 
 #define LOGGED_CMDLINE "[Cc]ommand line:"
-/* What stands before a whole cmdline in the kernel's log, in grub.cfg and in /proc/cmdline. */
+/* This pattern matches what precedes a cmdline in the kernel's log, grub.cfg or /proc/cmdline. */
 #define PREAMBLE "^[^=#]*" LOGGED_CMDLINE "|^linux(?:efi|16)?\\s+[/(]\\S*|^(?=BOOT_IMAGE=)"
-/* Any line of dmesg or journalctl. */
+/* This pattern matches any line of dmesg or journalctl. */
 #define LOG_LINE "^\\[[^]]*\\d\\]\\s|^[^=#]*\\skernel:\\s|^Unknown kernel command line"
 
-/* In the order in which GRUB puts them on the cmdline, which is not that of its file. */
+/* GRUB puts these variables on the cmdline in this order, whatever their order in its file. */
 static const char *const grub_variables[] = {"GRUB_CMDLINE_LINUX", "GRUB_CMDLINE_LINUX_DEFAULT"};
 #define GRUB_VARIABLES_OF_OTHER_BOOTS                                                              \
     "^GRUB_CMDLINE_((LINUX_)?RECOVERY|(LINUX_XEN_REPLACE|XEN|NETBSD|GNUMACH)(_DEFAULT)?)$"
@@ -29,10 +29,10 @@ typedef struct {
 
 typedef struct {
     Cmdline *cmdline;
-    const char *rest; /* of the text, after the current line; NULL at its end */
-    Position at;      /* of the current line */
+    const char *rest; /* the text after the current line; NULL at the end */
+    Position at;      /* the position of the current line */
     int next_line;
-    bool is_log; /* the text has the kernel's log of a cmdline, perhaps among other lines */
+    bool is_log; /* whether the text has the kernel's log line for a cmdline */
     char *whole; /* the first line that was a boot's whole cmdline */
     GrubVariable variables[G_N_ELEMENTS(grub_variables)];
 } Reader;
@@ -42,7 +42,7 @@ static bool matches(const char *pattern, const char *text)
     return g_regex_match_simple(pattern, text, G_REGEX_RAW | G_REGEX_MULTILINE, 0);
 }
 
-/* NULL unless `pattern` matches at the very start. */
+/* Returns the match, or NULL unless `pattern` matches at the very start of the text. */
 static GMatchInfo *match_start(const char *pattern, const char *text)
 {
     g_autoptr(GRegex) regex =
@@ -73,7 +73,7 @@ static void refuse(Reader *reader, const char *subject, const char *predicate, c
     finding_list_add(reader->cmdline->unread, reader->at, subject, predicate, hint);
 }
 
-/* A shell's prompt, with or without its command, or the line below `linux` in grub.cfg. */
+/* Recognises lines that get pasted along with a cmdline: a shell's prompt, or GRUB's initrd. */
 static bool is_copied_along(const char *line)
 {
     return !strchr(line, '=') &&
@@ -82,7 +82,7 @@ static bool is_copied_along(const char *line)
                    line);
 }
 
-/* Whether the shell would work out part of a parameter, as in "isolcpus=$cpus". */
+/* Tells whether a shell would compute part of a parameter, as in "isolcpus=$cpus". */
 static bool has_computed_part(const char *word)
 {
     char quote = '\0';
@@ -108,7 +108,7 @@ static void assign(Reader *reader, size_t index, const char *word)
     const char *name = grub_variables[index];
     g_autofree char *unquoted = g_shell_unquote(word, NULL);
     g_autoptr(GString) value = g_string_new(unquoted);
-    g_string_replace(value, "\\$", "$", 0); /* GRUB's own escape, as in memmap= */
+    g_string_replace(value, "\\$", "$", 0); /* This is GRUB's own escape, as in memmap=. */
     g_autofree char *as_tuned_appends = g_strdup_printf("${%s:+$%s }", name, name);
     g_autofree char *plain = g_strdup_printf("$%s ", name);
     g_string_replace(value, as_tuned_appends, plain, 0);
@@ -124,7 +124,7 @@ static void assign(Reader *reader, size_t index, const char *word)
         g_ptr_array_add(reader->cmdline->dropped, g_steal_pointer(&old));
 }
 
-/* `start` follows the =. The value goes on over the next lines while a quote is open. */
+/* Reads the value at `start`, just after the =. An open quote continues it on the next lines. */
 static bool read_grub_value(Reader *reader, size_t index, const char *start, GError **error)
 {
     const char *name = grub_variables[index];
@@ -151,12 +151,12 @@ static bool read_grub_value(Reader *reader, size_t index, const char *start, GEr
            fail_at(error, reader->at, "%s is too long" HINT "is it the right file?", name);
 }
 
-/* `start` is where `line` stands in the text. */
+/* Reads one line of /etc/default/grub. `line` is a copy of the line that begins at `start`. */
 static bool read_grub_line(Reader *reader, const char *line, const char *start, GError **error)
 {
     g_autoptr(GMatchInfo) setting = match_start(GRUB_SETTING, line);
     if (!setting) {
-        refuse(reader, line, "is no setting of GRUB's, so it does not reach the kernel",
+        refuse(reader, line, "is not a GRUB setting, so it does not reach the kernel",
                "put parameters inside GRUB_CMDLINE_LINUX=\"...\", and remove other lines");
         return true;
     }
@@ -174,7 +174,7 @@ static bool read_grub_line(Reader *reader, const char *line, const char *start, 
     }
     if ((matches("CMD|LINE", name) || strstr(line, "hugepage")) &&
         !matches(GRUB_VARIABLES_OF_OTHER_BOOTS, name))
-        refuse(reader, name, "is no variable that GRUB passes to the kernel",
+        refuse(reader, name, "is not a variable that GRUB passes to the kernel",
                "write GRUB_CMDLINE_LINUX");
     return true;
 }
@@ -189,8 +189,8 @@ static bool add_grub_variables(Reader *reader, Position start, GError **error)
             return false;
     }
     if (!any_set && reader->cmdline->unread->len == 0)
-        finding_list_add(reader->cmdline->unread, start, "these settings of GRUB's",
-                         "hold no cmdline", "paste the line of GRUB_CMDLINE_LINUX too");
+        finding_list_add(reader->cmdline->unread, start, "these GRUB settings", "hold no cmdline",
+                         "paste the line of GRUB_CMDLINE_LINUX too");
     return true;
 }
 
@@ -206,16 +206,16 @@ static bool read_plain_line(Reader *reader, const char *line, GError **error)
         reader->whole = g_steal_pointer(&whole);
         return cmdline_add_line(reader->cmdline, reader->whole, reader->at, error);
     }
-    if (!streq(reader->whole, whole)) /* the kernel logs it twice */
+    if (!streq(reader->whole, whole)) /* The kernel logs its cmdline twice. */
         refuse(reader, "this line", "holds a second cmdline, which differs from the first",
-               "keep that of one boot");
+               "keep the cmdline of one boot only");
     return true;
 }
 
-static bool read_lines(Reader *reader, bool is_grubs, GError **error)
+static bool read_lines(Reader *reader, bool is_grub_file, GError **error)
 {
     while (reader->rest) {
-        if (reader->at.line) /* an option has no lines */
+        if (reader->at.line) /* The value of an option has no line numbers. */
             reader->at.line = reader->next_line;
         const char *start = reader->rest + strspn(reader->rest, " \t\r\f");
         g_autofree char *line = g_strchomp(g_strndup(start, strcspn(start, "\n")));
@@ -226,11 +226,11 @@ static bool read_lines(Reader *reader, bool is_grubs, GError **error)
             return fail_at(error, reader->at, "the line is too long" HINT "is it the right file?");
         if (reader->cmdline->unread->len > MOST_UNREAD)
             return fail_at(error, reader->at,
-                           "more than %d lines up to here are no kernel parameters" HINT
+                           "more than %d lines up to here are not kernel parameters" HINT
                            "is it the right file?",
                            MOST_UNREAD);
-        if (!is_copied_along(line) && !(is_grubs ? read_grub_line(reader, line, start, error)
-                                                 : read_plain_line(reader, line, error)))
+        if (!is_copied_along(line) && !(is_grub_file ? read_grub_line(reader, line, start, error)
+                                                     : read_plain_line(reader, line, error)))
             return false;
     }
     return true;
@@ -240,9 +240,9 @@ bool cmdline_add_text(Cmdline *cmdline, const char *text, Position start, GError
 {
     Reader reader = {.cmdline = cmdline, .rest = text, .at = start, .next_line = start.line};
     reader.is_log = matches("^[^=#\\n]*" LOGGED_CMDLINE, text);
-    const bool is_grubs = matches(GRUB_SETTING, text);
-    const bool added = read_lines(&reader, is_grubs, error) &&
-                       (!is_grubs || add_grub_variables(&reader, start, error));
+    const bool is_grub_file = matches(GRUB_SETTING, text);
+    const bool added = read_lines(&reader, is_grub_file, error) &&
+                       (!is_grub_file || add_grub_variables(&reader, start, error));
     for (size_t i = 0; i < G_N_ELEMENTS(reader.variables); i++)
         g_free(reader.variables[i].value);
     g_free(reader.whole);

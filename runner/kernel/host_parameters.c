@@ -3,11 +3,15 @@
 #include "base/text.h"
 #include "kernel/cmdline_effect.h"
 
-/* A panic must end in a reboot, which is the normal one. The pause lets a console catch up. */
+/* After a panic, the host must reboot into its normal entry. The pause lets a console catch up. */
 #define REBOOT_ON_PANIC "panic=5"
 #define BYTES_FOR_BOOT_IMAGE 128
 
-/* For pools the first value wins, so the host's would; the loader writes the first two anew. */
+/*
+ * These parameters of the host's are never kept. The boot loader writes BOOT_IMAGE and initrd anew,
+ * and labrun sets panic. For huge page pools the first value wins, so the host's value would
+ * override the variant's.
+ */
 static const char *const never_kept[] = {
     "BOOT_IMAGE",
     "initrd",

@@ -1,4 +1,4 @@
-/* The cmdline of a host's test boot. */
+/* Composes the cmdline for a host's test boot from the host's own and a variant's. */
 #pragma once
 
 #include "base/lab.h"
@@ -6,14 +6,14 @@
 #define TOKEN_PARAMETER "labrun.trial="
 
 typedef struct {
-    const char *own;             /* the host's, in its normal boot */
+    const char *own;             /* the cmdline of the host's normal boot */
     const GPtrArray *controlled; /* the names of the parameters that any variant sets */
     const char *variant;
     const char *token;
 } BootParameters;
 
 /*
- * The host's own parameters, less those that the experiment controls; then the variant's, and the
- * token. Refuses a line that the kernel would cut short.
+ * Returns the host's own parameters without those that the experiment controls, followed by the
+ * variant's parameters and the token. Refuses a line that the kernel would cut short.
  */
 char *boot_cmdline(const BootParameters *parameters, GError **error);

@@ -28,7 +28,7 @@ void field_numa(Fields *fields, Numa *numa)
         *numa = (Numa){NUMA_BIND, (int)node};
     else
         error_set_at(fields_error(fields), given->at,
-                     "numa: \"%s\" is no placement" HINT
+                     "numa: \"%s\" is not a placement" HINT
                      "write default, interleave, or bind:N with a node from 0 to %d",
                      text, MOST_NUMA_NODES - 1);
 }

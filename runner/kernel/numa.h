@@ -1,4 +1,4 @@
-/* The key `numa`: on which nodes the server's main segment is to lie. */
+/* The key `numa`, which says on which NUMA nodes the server's main shared memory is placed. */
 #pragma once
 
 #include "base/units.h"
@@ -14,9 +14,9 @@ typedef enum {
 
 typedef struct {
     NumaPolicy policy;
-    int node; /* for NUMA_BIND */
+    int node; /* the node of NUMA_BIND */
 } Numa;
 
 void field_numa(Fields *fields, Numa *numa);
-/* "default", "interleave" or "bind:1" */
+/* Returns the placement as a matrix spells it: "default", "interleave" or "bind:1". */
 ShortText numa_name(Numa numa);

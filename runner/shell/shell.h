@@ -32,10 +32,9 @@ Shell *local_shell_open(Workspace *workspace);
 /* Where PostgreSQL is on the machine behind a shell, and how it runs there. */
 typedef struct {
     const char *bindir;
-    const char
-        *datadir;       /* the cluster, whose parent belongs to `user` while the data is in place */
-    const char *rundir; /* a folder for sockets and scripts, which its users create */
-    const char *user;   /* the user who runs the server; the shell itself is root's */
+    const char *datadir;       /* the cluster; `user` owns its parent while data is in place */
+    const char *rundir;        /* a folder for sockets and scripts, which its users create */
+    const char *user;          /* the user who runs the server; the shell itself is root's */
     const char *pgbench;       /* a copy of the baseline's pgbench, or NULL for the one in bindir */
     const char *server_sha256; /* the hash of a server that labrun built, or NULL */
     const char *server_cpus;   /* the server's CPUs, such as 0-3,8, or NULL for any */

@@ -186,6 +186,21 @@ char *position_folder(Position at)
     return at.line ? g_path_get_dirname(at.file) : g_strdup(".");
 }
 
+char *value_absolute_path(const Node *node)
+{
+    g_autofree char *relative_folder = position_folder(node->at);
+    g_autofree char *folder = g_canonicalize_filename(relative_folder, NULL);
+    return g_canonicalize_filename(node->text, folder);
+}
+
+const char *value_make_absolute(Node *node)
+{
+    char *path = value_absolute_path(node);
+    g_free(node->text);
+    node->text = path;
+    return path;
+}
+
 char *value_file(Fields *fields, Node *node, FileKind kind)
 {
     g_autofree char *folder = position_folder(node->at);
@@ -194,7 +209,7 @@ char *value_file(Fields *fields, Node *node, FileKind kind)
     node->file = lookup_file(kind, node->text, folder, &error);
     if (!node->file)
         error_set_at(fields_error(fields), node->at, "%s", error->message);
-    /* It is read more than once, and copied into the results. */
+    /* A pipe will not do, because the file is read more than once and copied into the results. */
     if (node->file && !g_file_test(node->file, G_FILE_TEST_IS_REGULAR)) {
         error_set_at(fields_error(fields), node->at,
                      "%s is a pipe or a device" HINT "save its contents as a file, and name that",

@@ -1,8 +1,8 @@
 /*
  * Reads the keys of a map into typed values.
  *
- * Asking for a key is what makes it known, so each key is written once. A missing key leaves the
- * default in place. Errors gather in the fields, and closing them reports those:
+ * Asking for a key makes it a known key, so each key is written once in the code. A missing key
+ * leaves the default in place. Errors gather in the Fields, and fields_close() reports them:
  *
  *     Fields fields = fields_open(node, "vm");
  *     field_size(&fields, "memory", &vm->memory_bytes);
@@ -17,7 +17,7 @@
 
 typedef struct {
     Node *map;
-    const char *what; /* for messages: "unknown key ... in WHAT" */
+    const char *what; /* the map's name in messages, as in "unknown key ... in WHAT" */
     GPtrArray *known;
     Mistakes *mistakes;
 } Fields;
@@ -27,19 +27,19 @@ typedef struct {
     int most;
 } Range;
 
-/* `map` may be NULL or empty. */
+/* Starts reading `map`, which may be NULL or empty. */
 Fields fields_open(Node *map, const char *what);
-/* Reports the first error only. */
+/* Finishes reading, refuses unknown keys, and reports the first error only. */
 bool fields_close(Fields *fields, GError **error);
-/* Hands over every error, and is true if there was none. */
+/* Finishes reading and moves every error to `mistakes`. Returns true if there was none. */
 bool fields_close_all(Fields *fields, Mistakes *mistakes);
-/* Closes the fields of a nested map, and hands every error to its parent. */
+/* Finishes reading a nested map, and moves every error to its parent. */
 void fields_close_into(Fields *fields, Fields *parent);
 
-/* Where to put one more error. */
+/* Returns the place for one more error. */
 GError **fields_error(Fields *fields);
 
-/* Each returns the key's node if it is there and valid, else NULL. */
+/* Each field_ function returns the key's node if it is there and valid, or else NULL. */
 Node *field_any(Fields *fields, const char *key);
 Node *field_map(Fields *fields, const char *key);
 Node *field_text(Fields *fields, const char *key, char **value);
@@ -48,21 +48,25 @@ Node *field_count(Fields *fields, const char *key, Range range, int *value);
 Node *field_size(Fields *fields, const char *key, int64_t *bytes);
 Node *field_duration(Fields *fields, const char *key, double *seconds);
 Node *field_percent(Fields *fields, const char *key, double *percent);
-/* `words` ends with NULL; `value` becomes one of them. */
+/* Sets `value` to one of `words`, an array that ends with NULL. */
 Node *field_word(Fields *fields, const char *key, const char *const *words, const char **value);
-/* The path of a file, given by name or by a path relative to the file being read. */
+/* Finds a file that is given by name, or by a path relative to the file being read. */
 Node *field_file(Fields *fields, const char *key, FileKind kind, char **path);
 
-/* Lists, for which a single value may stand. These two replace the contents of `values`. */
+/* These two functions replace `values` with a list. A single value counts as a list of one. */
 Node *field_counts(Fields *fields, const char *key, Range range, GArray *values);
 Node *field_texts(Fields *fields, const char *key, GPtrArray *values);
-/* Options for a program, split as a shell would, and added to `arguments`. */
+/* Splits a program's options as a shell would, and adds them to `arguments`. */
 Node *field_arguments(Fields *fields, const char *key, GPtrArray *arguments);
-/* A map of names to single values. The valid ones are added to `pairs`. */
+/* Reads a map of names to single values, and adds the valid entries to `pairs`. */
 Node *field_pairs(Fields *fields, const char *key, GPtrArray *pairs);
 
-/* The same for a node that is already at hand, such as an item of a list. */
+/* The value_ functions read a node that the caller already has, such as an item of a list. */
 bool value_is_text(Fields *fields, const Node *node, const char *key);
 char *value_file(Fields *fields, Node *node, FileKind kind);
-/* The folder that paths written at `at` are relative to. */
+/* Returns a node's text as an absolute path, taking it as relative to the node's own file. */
+char *value_absolute_path(const Node *node);
+/* Replaces a node's text by that path, so that a saved copy of the file leads to the same place. */
+const char *value_make_absolute(Node *node);
+/* Returns the folder to which paths written at `at` are relative. */
 char *position_folder(Position at);

@@ -17,8 +17,9 @@ static const struct {
 };
 
 /*
- * From the program to the files that come with it: where it is installed, in build/ of a checkout,
- * or in a folder below that. runner/packaging/completion/candidates looks in the same places.
+ * These paths lead from the program to the files that come with it, when the program is installed,
+ * in build/ of a checkout, or in a folder below build/. The script
+ * runner/packaging/completion/candidates looks in the same places.
  */
 static const char *const shipped_roots[] = {"../../share/labrun", "../..", "../../.."};
 
@@ -32,8 +33,8 @@ static GPtrArray *search_folders(FileKind kind)
     g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
     for (size_t i = 0; program && i < G_N_ELEMENTS(shipped_roots); i++) {
         g_autofree char *root = g_canonicalize_filename(shipped_roots[i], program);
-        g_autofree char *landmark = path_join(root, kinds[FILE_CMDLINE].folder);
-        if (file_exists(landmark)) {
+        g_autofree char *cmdlines = path_join(root, kinds[FILE_CMDLINE].folder);
+        if (file_exists(cmdlines)) {
             g_ptr_array_add(folders, path_join(root, folder));
             break;
         }
@@ -70,7 +71,7 @@ static char *find_by_name(FileKind kind, const char *name, GPtrArray *other_name
 GPtrArray *lookup_names(FileKind kind)
 {
     GPtrArray *names = list_new(g_free);
-    g_free(find_by_name(kind, "/", names)); /* no file has that name */
+    g_free(find_by_name(kind, "/", names)); /* No file has this name, so all are listed. */
     strings_sort(names);
     return names;
 }

@@ -1,4 +1,4 @@
-/* From the name of a matrix, recipe, cmdline or script to its file. */
+/* Finds the file of a matrix, recipe, cmdline, script, patch or host by its name. */
 #pragma once
 
 #include "base/lab.h"
@@ -13,13 +13,14 @@ typedef enum {
 } FileKind;
 
 /*
- * A word with a slash or the kind's extension is a path, relative to `base_folder`. A name is
- * looked up under the current folder, then the user's config folder, then among the shipped files.
+ * Returns the path of a file. A word with a slash or with the kind's extension is a path, relative
+ * to `base_folder`. Any other word is a name, which is looked up under the current folder, then in
+ * the user's config folder, and then among the files that come with labrun.
  */
 char *lookup_file(FileKind kind, const char *word, const char *base_folder, GError **error);
 
-/* Every name that lookup_file would find. */
+/* Returns every name that lookup_file() would find. */
 GPtrArray *lookup_names(FileKind kind);
 
-/* The name that a file goes by: its own, less the folder and the extension. */
+/* Returns the name by which a file is looked up: its path without folder and extension. */
 char *lookup_name_of(const char *path);

@@ -3,10 +3,10 @@
 #define MOST_SHOWN 20
 
 struct Mistakes {
-    GPtrArray *distinct; /* GError; at most one more than is shown */
-    GHashTable *seen;    /* their messages, also without a variant's name */
+    GPtrArray *distinct; /* the GErrors to show, and at most one more */
+    GHashTable *seen;    /* the messages so far, with and without a variant's name */
     unsigned count;
-    GError *latest; /* not yet counted */
+    GError *latest; /* the newest error, which is not yet counted */
     char *variant;
 };
 
@@ -29,7 +29,10 @@ void mistakes_free(Mistakes *mistakes)
     g_free(mistakes);
 }
 
-/* A name such as "a" can be another word of the message too, so each place is tried alone. */
+/*
+ * Records a message, and tells whether it is new. A variant's name, such as "a", can also be an
+ * ordinary word of the message, so each occurrence is left out in turn.
+ */
 static bool remember(Mistakes *mistakes, const char *message)
 {
     bool is_new = g_hash_table_add(mistakes->seen, g_strdup(message));
@@ -45,7 +48,7 @@ static bool remember(Mistakes *mistakes, const char *message)
     return is_new;
 }
 
-static void file_latest(Mistakes *mistakes)
+static void record_latest(Mistakes *mistakes)
 {
     g_autoptr(GError) latest = g_steal_pointer(&mistakes->latest);
     if (!latest)
@@ -57,13 +60,13 @@ static void file_latest(Mistakes *mistakes)
 
 GError **mistakes_next(Mistakes *mistakes)
 {
-    file_latest(mistakes);
+    record_latest(mistakes);
     return &mistakes->latest;
 }
 
 void mistakes_move(Mistakes *mistakes, Mistakes *from)
 {
-    file_latest(from);
+    record_latest(from);
     while (from->distinct->len > 0)
         g_propagate_error(mistakes_next(mistakes), g_ptr_array_steal_index(from->distinct, 0));
     g_hash_table_remove_all(from->seen);
@@ -72,7 +75,7 @@ void mistakes_move(Mistakes *mistakes, Mistakes *from)
 
 void mistakes_set_variant(Mistakes *mistakes, const char *name)
 {
-    file_latest(mistakes);
+    record_latest(mistakes);
     g_free(mistakes->variant);
     mistakes->variant = g_strdup(name);
 }
@@ -89,13 +92,13 @@ bool mistakes_overflow(const Mistakes *mistakes)
 
 bool mistakes_report_first(Mistakes *mistakes, GError **error)
 {
-    file_latest(mistakes);
+    record_latest(mistakes);
     if (mistakes->distinct->len > 0)
         g_propagate_error(error, g_error_copy(mistakes->distinct->pdata[0]));
     return mistakes->distinct->len == 0;
 }
 
-/* The "file:line" that starts its message. */
+/* Returns the "file:line" that starts a mistake's message. It only decides the order of display. */
 static char *place_of(const GError *mistake)
 {
     const char *end = strstr(mistake->message, ": ") ?: mistake->message;
@@ -111,7 +114,7 @@ static int compare_places(const void *a, const void *b)
 
 bool mistakes_report(Mistakes *mistakes, GError **error)
 {
-    file_latest(mistakes);
+    record_latest(mistakes);
     GPtrArray *all = mistakes->distinct;
     if (all->len <= 1)
         return mistakes_report_first(mistakes, error);

@@ -6,8 +6,8 @@
 #define DEEPEST_NESTING 32
 
 typedef struct {
-    const char *file; /* interned; or the option that gave the value, such as "--set" */
-    int line;         /* 0 for an option */
+    const char *file; /* an interned path, or the option that gave the value, such as "--set" */
+    int line;         /* the line, or 0 for an option */
 } Position;
 
 /* Fails with ERROR_INPUT and "file:line: " before the message. */
@@ -25,10 +25,10 @@ typedef enum {
 typedef struct Node {
     NodeKind kind;
     Position at;
-    char *key;           /* in a map */
-    char *text;          /* of NODE_TEXT */
+    char *key;           /* the node's key, if its parent is a map */
+    char *text;          /* the value of a NODE_TEXT */
     char *file;          /* the file that `text` names, once it has been found */
-    GPtrArray *children; /* never NULL */
+    GPtrArray *children; /* the items or entries; never NULL */
 } Node;
 
 Node *node_new(NodeKind kind, Position at);
@@ -37,22 +37,22 @@ Node *node_copy(const Node *node);
 void node_free(Node *node);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Node, node_free)
 
-/* For limits: its values and those below it. A long key or text counts as several. */
+/* Counts the values in a tree, for size limits. A long key or text counts as several values. */
 int64_t node_weight(const Node *node);
 
-/* NULL if `map` is NULL or lacks the key. */
+/* Returns the value of a key, or NULL if `map` is NULL or lacks the key. */
 Node *node_get(const Node *map, const char *key);
-/* Takes `value`, which replaces any that the key had. */
+/* Takes ownership of `value`, which replaces any value that the key had. */
 void node_set(Node *map, const char *key, Node *value);
 void node_remove(Node *map, const char *key);
-/* Whether the map lacks `key`, but has one that is close to it. */
+/* Tells whether the map lacks `key`, but has a key that is spelled much like it. */
 bool node_misspells(const Node *map, const char *key);
-/* The keys of a map, as a list of strings. */
+/* Returns the keys of a map, as a list of strings. */
 GPtrArray *node_keys(const Node *map);
-/* A list's items; any other value stands for a list of itself. The nodes are borrowed. */
+/* Returns a list's items, which are borrowed. A single value counts as a list of one. */
 GPtrArray *node_items(Node *node);
 
-/* Maps merge by key; all other values of `over` replace those of `base`. */
+/* Merges `over` into `base`. Maps merge by key, and all other values replace those of `base`. */
 void node_merge(Node *base, const Node *over);
 /* Removes from `base` every value that merging `over` would replace. */
 void node_subtract(Node *base, const Node *over);

@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "base/units.h"
-#include "kernel/cpu_set.h"
+#include "kernel/cpu_list.h"
 
 static void check_cpus(const char *text)
 {

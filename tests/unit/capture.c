@@ -45,7 +45,7 @@ TEST(capture, a_log_is_abridged_after_what_it_held)
     assert_abridged(text, 4 * MIB, true);
 }
 
-TEST(capture, each_chosen_line_is_news_once)
+TEST(capture, each_chosen_line_is_returned_once)
 {
     const Command command = {
         .argv = ARGV("sh", "-c", "exec >&2; " CHATTER), .abridged = true, .kept_lines = "own \\d"};

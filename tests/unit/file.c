@@ -135,3 +135,18 @@ TEST(file, a_copy_is_no_more_open_than_its_original)
     g_assert_cmpint(mode_of_a_copy(0755), ==, 0755);
     g_assert_cmpint(mode_of_a_copy(0666), ==, 0644);
 }
+
+TEST(file, a_lock_is_shared_or_exclusive_and_ends_with_its_descriptor)
+{
+    g_autofree char *path = scratch_file("lock", "");
+    g_auto(Fd) first = file_open_for_lock(path, 0600, NULL);
+    g_auto(Fd) second = file_open_for_lock(path, 0600, NULL);
+    g_assert_true(file_try_lock(first, FILE_LOCK_SHARED));
+    g_assert_true(file_try_lock(second, FILE_LOCK_SHARED));
+
+    g_autoptr(GError) error = NULL;
+    g_assert_false(file_lock(second, "the lock", 0, &error));
+    g_assert_error(error, LAB_ERROR, ERROR_TIMED_OUT);
+    fd_close(&first);
+    g_assert_true(file_lock(second, "the lock", 0, NULL));
+}

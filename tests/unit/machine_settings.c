@@ -22,15 +22,15 @@ TEST(machine_settings, auto_reserves_on_the_bound_node)
 
 TEST(machine_settings, refuses_what_cannot_work)
 {
-    assert_refused(ONE_LEVEL "numa: bind", 2, "is no placement");
-    assert_refused(ONE_LEVEL "numa: bind:64", 2, "is no placement");
+    assert_refused(ONE_LEVEL "numa: bind", 2, "is not a placement");
+    assert_refused(ONE_LEVEL "numa: bind:64", 2, "is not a placement");
     assert_refused(ONE_LEVEL "numa: bind:1", 2, "its VM has 1 NUMA node");
     assert_refused(ONE_LEVEL "numa: bind:1\nvm: {numa_nodes: 2}\npostgres: {shared_buffers: 50%}",
                    2, "a node with room for");
     assert_refused(ONE_LEVEL "vm: {cpus: 3, numa_nodes: 2}", 2, "cannot share 3 CPUs");
     assert_refused(ONE_LEVEL "vm: {pin: 1}", 2, "has 2 CPUs, but `pin` names 1");
-    assert_refused(ONE_LEVEL "vm: {pin: some}", 2, "no list of CPUs");
-    assert_refused(ONE_LEVEL "vm: {backing: 16kB}", 2, "no page size");
+    assert_refused(ONE_LEVEL "vm: {pin: some}", 2, "not a list of CPUs");
+    assert_refused(ONE_LEVEL "vm: {backing: 16kB}", 2, "not a page size");
     assert_refused(ONE_LEVEL "vm: {memory: 3GB, numa_nodes: 2, backing: 1GB}", 2,
                    "no whole number");
     assert_refused(ONE_LEVEL "vm: {filesystem: btrfs}", 2, "btrfs");

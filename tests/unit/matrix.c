@@ -57,7 +57,7 @@ TEST(matrix, refuses_bad_values)
     assert_refused(ONE_LEVEL "workloads: {w: {duration: 1500ms}}", 2, "whole seconds");
     assert_refused(ONE_LEVEL "workloads: {w: {duration: 1s, transactions: 9}}", 2, "both");
     assert_refused(ONE_LEVEL "workloads: {w: {clients: [2, 2]}}", 2, "twice");
-    assert_refused(ONE_LEVEL "workloads: {w: {script: select}}", 2, "built in are");
+    assert_refused(ONE_LEVEL "workloads: {w: {script: select}}", 2, "built-in scripts are");
 }
 
 TEST(matrix, maps_merge_by_key_and_sizes_are_respelt)

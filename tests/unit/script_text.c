@@ -1,4 +1,4 @@
-#include "config/script_text.h"
+#include "config/workload_scripts.h"
 
 #include "base/process.h"
 #include "base/text.h"

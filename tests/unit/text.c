@@ -14,7 +14,7 @@ TEST(text, suggests_a_near_word_or_else_lists_all)
     g_assert_cmpstr(far, ==, "the keys are: rounds, workload");
 }
 
-TEST(text, telling_lines_prefer_marked_ones)
+TEST(text, relevant_lines_prefer_marked_ones)
 {
     const char *log = "FATAL: one\nLOG: two\n\nLOG: three\n";
     g_autofree char *marked = relevant_lines(log, ARGV("FATAL"), 2);

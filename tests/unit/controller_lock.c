@@ -15,7 +15,7 @@ static void await_closing(const int ends[2])
     g_assert_cmpint(read(ends[0], &byte, 1), ==, 0);
 }
 
-TEST(controller_lock, of_campaigns_that_start_at_once_no_two_enter)
+TEST(controller_lock, only_one_of_simultaneous_campaigns_gets_it)
 {
     int start[2], tried[2];
     g_assert_no_errno(pipe(start));

@@ -4,16 +4,16 @@
 
 #include "base/file.h"
 
-#define MOST_VALUES 50000 /* counted after aliases are expanded */
-#define MOST_ENTRIES 2000 /* of one list or map */
+#define MOST_VALUES 50000 /* the limit after aliases are expanded */
+#define MOST_ENTRIES 2000 /* the limit for one list or map */
 #define RETYPE_SPACES HINT "web pages and mail bring no-break spaces; replace them with plain ones"
 
 typedef struct {
     yaml_parser_t parser;
-    yaml_event_t event; /* the current one */
+    yaml_event_t event; /* the current event */
     const char *text;
     Position start;
-    GHashTable *anchors; /* name -> a copy of the node */
+    GHashTable *anchors; /* a copy of each anchored node, by the anchor's name */
     int64_t value_count;
 } Reader;
 
@@ -96,8 +96,9 @@ static bool read_items(Reader *reader, Node *list, int depth, GError **error)
 }
 
 /*
- * As YAML defines it: the map's own keys win, then the earlier of the merged maps. The merged keys
- * stand where << stood, since the first level of a factor is its baseline.
+ * Expands the key << as YAML defines it: the map's own keys win, and then those of the earlier
+ * merged map. The merged keys take the place of <<, because the first level of a factor is its
+ * baseline.
  */
 static bool expand_merge_key(Node *map, GError **error)
 {
@@ -176,7 +177,7 @@ static Node *scalar_node(const yaml_event_t *event, Position at, GError **error)
     }
     const bool is_plain = event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
     if (is_plain && (g_str_has_prefix(text, NO_BREAK_SPACE) || strstr(text, ":" NO_BREAK_SPACE))) {
-        error_set_at(error, at, "a no-break space is no space to YAML" RETYPE_SPACES);
+        error_set_at(error, at, "a no-break space does not count as a space in YAML" RETYPE_SPACES);
         return NULL;
     }
     if (is_plain && (!*text || streq(text, "~") || streq(text, "null")))
@@ -209,7 +210,7 @@ static Node *read_value(Reader *reader, int depth, GError **error)
 
     if (!node || !count_values(reader, node, depth, at, error) ||
         (read_children && !read_children(reader, node, depth, error)) ||
-        (anchor && !count_values(reader, node, depth, at, error))) /* for the copy below */
+        (anchor && !count_values(reader, node, depth, at, error))) /* The copy below counts too. */
         return NULL;
     if (anchor)
         g_hash_table_insert(reader->anchors, g_steal_pointer(&anchor), node_copy(node));
@@ -256,14 +257,14 @@ Node *yaml_parse(const char *text, Position start, GError **error)
 }
 
 /* YAML allows tabs on an empty line and before a comment, but libyaml does not. */
-static void drop_idle_tabs(char *text)
+static void drop_harmless_tabs(char *text)
 {
     char *end = text;
     for (const char *line = text; *line;) {
         const char *start = line + strspn(line, " \t");
         /* After spaces, a # may be part of a block of text. */
-        const bool is_idle = !*start || *start == '\n' || (*start == '#' && *line == '\t');
-        line = is_idle ? start : line;
+        const bool has_no_content = !*start || *start == '\n' || (*start == '#' && *line == '\t');
+        line = has_no_content ? start : line;
         size_t length = strcspn(line, "\n");
         length += line[length] == '\n';
         memmove(end, line, length);
@@ -278,6 +279,61 @@ Node *yaml_load(const char *path, GError **error)
     g_autofree char *text = file_read_text(path, error);
     if (!text)
         return NULL;
-    drop_idle_tabs(text);
+    drop_harmless_tabs(text);
     return yaml_parse(text, (Position){g_intern_string(path), 1}, error);
+}
+
+static int append_to_string(void *string, unsigned char *bytes, size_t length)
+{
+    g_string_append_len(string, (const char *)bytes, (gssize)length);
+    return true;
+}
+
+static int add_text(yaml_document_t *document, const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    const bool reads_as_empty = !*text || streq(text, "~") || streq(text, "null");
+    const bool needs_quotes = reads_as_empty || strstr(text, NO_BREAK_SPACE);
+    return yaml_document_add_scalar(document, NULL, (const yaml_char_t *)valid, -1,
+                                    needs_quotes ? YAML_SINGLE_QUOTED_SCALAR_STYLE
+                                                 : YAML_ANY_SCALAR_STYLE);
+}
+
+static int add_node(yaml_document_t *document, const Node *node)
+{
+    if (node->kind == NODE_TEXT)
+        return add_text(document, node->text);
+    if (node->kind == NODE_EMPTY)
+        return yaml_document_add_scalar(document, NULL, (const yaml_char_t *)"~", -1,
+                                        YAML_PLAIN_SCALAR_STYLE);
+
+    const int id = node->kind == NODE_LIST
+                       ? yaml_document_add_sequence(document, NULL, YAML_FLOW_SEQUENCE_STYLE)
+                       : yaml_document_add_mapping(document, NULL, YAML_BLOCK_MAPPING_STYLE);
+    FOR_EACH (const Node, child, node->children) {
+        const int value = add_node(document, child);
+        if (node->kind == NODE_LIST)
+            yaml_document_append_sequence_item(document, id, value);
+        else
+            yaml_document_append_mapping_pair(document, id, add_text(document, child->key), value);
+    }
+    return id;
+}
+
+char *yaml_format(const Node *root)
+{
+    yaml_document_t document;
+    yaml_document_initialize(&document, NULL, NULL, NULL, true, true);
+    add_node(&document, root);
+
+    GString *text = g_string_new(NULL);
+    yaml_emitter_t emitter;
+    yaml_emitter_initialize(&emitter);
+    yaml_emitter_set_output(&emitter, append_to_string, text);
+    yaml_emitter_set_unicode(&emitter, true);
+    yaml_emitter_set_width(&emitter, -1);
+    yaml_emitter_dump(&emitter, &document); /* This call frees the document. */
+    yaml_emitter_close(&emitter);
+    yaml_emitter_delete(&emitter);
+    return g_string_free(text, false);
 }
