@@ -30,8 +30,7 @@ typedef struct {
 
 /* Reads a matrix, or fails with all its mistakes. */
 Matrix *matrix_load(const char *path, const Overrides *overrides, GError **error);
-/* Reads as much as it can, so that planning can find more mistakes. Returns NULL if it can read
- * none. */
+/* Reads as much as it can, or returns NULL, so that planning can find more mistakes. */
 Matrix *matrix_read(const char *path, const Overrides *overrides, Mistakes *mistakes);
 void matrix_free(Matrix *matrix);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Matrix, matrix_free)

@@ -11,7 +11,7 @@
 #include "target/data_folders.h"
 #include "target/local/local_system.h"
 
-/* In a cache entry, which locks it and lets `labrun clean` find it. */
+/* Each data set is this folder of a cache entry, which locks it and lets `labrun clean` find it. */
 #define SET "set"
 
 typedef struct {
@@ -19,18 +19,18 @@ typedef struct {
     Workspace *workspace;
     LocalHome home;
     char *live;
-    char *cluster; /* in `live` */
+    char *cluster; /* the data directory, in `live` */
     Builds *builds;
-    GHashTable *systems;   /* Variant -> System */
-    GHashTable *data_sets; /* a key -> CacheEntry */
-    Shell *chores;         /* for the data, which needs no boot */
-    Shell *shell;          /* NULL between trials */
+    GHashTable *systems;   /* the System of each Variant */
+    GHashTable *data_sets; /* the CacheEntry of each data set's key */
+    Shell *setup_shell;    /* the shell for work outside a trial */
+    Shell *shell;          /* the trial's shell, or NULL between trials */
 } Local;
 
 static bool local_prepare(Target *target, const Plan *plan, GError **error)
 {
     Local *local = (Local *)target;
-    /* First what fails quickly. */
+    /* The checks that fail quickly come first. */
     FOR_EACH (const Variant, variant, plan->variants)
         if (!local_check_pool(variant, error))
             return false;
@@ -42,7 +42,8 @@ static bool local_prepare(Target *target, const Plan *plan, GError **error)
     if (!journal_record(local->workspace->journal, UNDO_CLUSTER, local->cluster, NULL, error))
         return false;
 
-    local->systems = local_systems_new(plan, &local->home, local->builds, local->chores, error);
+    local->systems =
+        local_systems_new(plan, &local->home, local->builds, local->setup_shell, error);
     return local->systems != NULL;
 }
 
@@ -87,7 +88,7 @@ static char *folder_of_set(const Local *local, const char *key)
 
 static DataFolders folders_in(const Local *local, const char *sets)
 {
-    return (DataFolders){local->chores, sets, local->live, local->home.user};
+    return (DataFolders){local->setup_shell, sets, local->live, local->home.user};
 }
 
 static bool open_entry(Local *local, const char *key, GError **error)
@@ -150,7 +151,7 @@ static void local_close(Target *target)
 {
     Local *local = (Local *)target;
     local_stop(target);
-    shell_close(local->chores);
+    shell_close(local->setup_shell);
     g_hash_table_unref(local->data_sets);
     g_clear_pointer(&local->systems, g_hash_table_unref);
     g_clear_pointer(&local->builds, builds_close);
@@ -160,7 +161,7 @@ static void local_close(Target *target)
     g_free(local);
 }
 
-/* Under taskset or a batch system, fewer than the machine has. */
+/* Under taskset or a batch system, labrun may use fewer CPUs than the machine has. */
 static int usable_cpus(void)
 {
     cpu_set_t allowed;
@@ -191,7 +192,7 @@ Target *local_target_new(Workspace *workspace)
         .workspace = workspace,
         .data_sets =
             g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)cache_close),
-        .chores = local_shell_open(workspace),
+        .setup_shell = local_shell_open(workspace),
     };
     return &local->target;
 }

@@ -15,21 +15,21 @@
 #include "target/metal/host_software.h"
 
 #define COMMAND_SECONDS 120
-#define VACATE_SECONDS 600
+#define REMOVE_SERVER_SECONDS 600
 
 typedef struct {
     Target target;
     const HostSettings *settings;
     const Workspace *workspace;
     HostConnection *connection;
-    HostFacts *facts;        /* of its normal boot */
-    GPtrArray *requirements; /* as judged from the first survey */
-    bool switch_is_known;    /* to be this host's */
+    HostFacts *facts;        /* the facts of the host's normal boot */
+    GPtrArray *requirements; /* the Requirements, as judged from the first facts */
+    bool bmc_is_matched;     /* whether the BMC is known to be this host's */
     GPtrArray *controlled;   /* the names of the kernel parameters that any variant sets */
     const BootMethod *method;
-    Lease *lease; /* NULL until `prepare` */
+    Lease *lease; /* the lease, or NULL until `prepare` */
     HostSoftware *software;
-    Console *console; /* NULL between boots */
+    Console *console; /* the serial console, or NULL between boots */
     char *machine_id;
     char *sets;
     char *live;
@@ -51,7 +51,7 @@ static bool boot_once(Host *host, const HostKernel *kernel, const char *paramete
     return cmdline && test_boot(host->connection, host->lease, &boot, error);
 }
 
-/* Shows that one boot spends the entry, while that still holds a kernel known to work. */
+/* Checks that the boot entry lasts for one boot only, using the host's own kernel, which works. */
 static bool try_one_shot(Host *host, GError **error)
 {
     const HostFacts *facts = host->facts;
@@ -65,7 +65,7 @@ static bool try_one_shot(Host *host, GError **error)
     return false;
 }
 
-static bool install_what_lacks(Host *host, const Plan *plan, GError **error)
+static bool install_missing_packages(Host *host, const Plan *plan, GError **error)
 {
     g_autoptr(GPtrArray) names = list_new(g_free);
     FOR_EACH (const Variant, variant, plan->variants)
@@ -86,7 +86,7 @@ static bool install_what_lacks(Host *host, const Plan *plan, GError **error)
     return true;
 }
 
-/* Undone last first, so the boot entry goes before anything that it needs. */
+/* Changes are undone in reverse, so the boot entry is removed before anything that it needs. */
 static bool record_changes(Host *host, GError **error)
 {
     Lease *lease = host->lease;
@@ -102,19 +102,20 @@ static bool host_prepare(Target *target, const Plan *plan, GError **error)
 {
     Host *host = (Host *)target;
     const HostSettings *settings = host->settings;
-    const bool has_switch = settings->power.kind != POWER_NONE;
-    if (has_switch && !host->switch_is_known && !bmc_confirm(settings, host->requirements, error))
+    const bool has_power_control = settings->power.kind != POWER_NONE;
+    if (has_power_control && !host->bmc_is_matched &&
+        !bmc_confirm(settings, host->requirements, error))
         return false;
 
     g_autofree char *purpose = g_strconcat("matrix ", plan->matrix->name, NULL);
     host->lease = lease_take(host->connection, purpose, error);
     if (!host->lease)
         return false;
-    host->connection->may_power_cycle = has_switch;
+    host->connection->may_power_cycle = has_power_control;
 
     host->software = host_software_build(plan, host->facts, host->workspace->scratch, error);
     if (!host->software || !host_reach(host->connection, error) ||
-        !install_what_lacks(host, plan, error))
+        !install_missing_packages(host, plan, error))
         return false;
     const PgPaths paths = {.datadir = host->cluster,
                            .rundir = RUN_FOLDER,
@@ -140,7 +141,7 @@ static bool host_check_fits(Target *target, const Variant *variant, GError **err
     return cmdline && host_check_memory(host->settings, host->facts, variant, error);
 }
 
-/* The boot itself lasts until the next one, or until the host is given back. */
+/* The boot itself lasts until the next one, or until the host is restored. */
 static void host_stop(Target *target)
 {
     g_clear_pointer(&((Host *)target)->console, console_close);
@@ -192,14 +193,13 @@ static DataFolders folders_of(const Target *target)
     return (DataFolders){host->connection->shell, host->sets, host->live, host->facts->server_user};
 }
 
-/* A server that died with no reboot since is known only by the data that is about to be replaced.
- */
-static bool vacate_cluster(const Target *target, GError **error)
+/* Only its data directory tells what a dead server left, so clean up before that is replaced. */
+static bool remove_old_server(const Target *target, GError **error)
 {
     const Host *host = (const Host *)target;
     const RemoteCommand undo = {.argv = SCRIPT(UNDO_CLUSTER_SCRIPT, host->cluster)};
-    return shell_run(host->connection->shell, "removing what a server left", &undo, VACATE_SECONDS,
-                     error);
+    return shell_run(host->connection->shell, "removing what a server left", &undo,
+                     REMOVE_SERVER_SECONDS, error);
 }
 
 static bool host_claim_data(Target *target, const char *key, bool *exists, GError **error)
@@ -212,7 +212,7 @@ static bool host_blank_data(Target *target, const char *key G_GNUC_UNUSED, int64
                             GError **error)
 {
     const DataFolders folders = folders_of(target);
-    return vacate_cluster(target, error) && data_folders_blank(&folders, data_bytes, error);
+    return remove_old_server(target, error) && data_folders_blank(&folders, data_bytes, error);
 }
 
 static bool host_keep_data(Target *target, const char *key, GError **error)
@@ -224,7 +224,7 @@ static bool host_keep_data(Target *target, const char *key, GError **error)
 static bool host_fresh_data(Target *target, const char *key, GError **error)
 {
     const DataFolders folders = folders_of(target);
-    return vacate_cluster(target, error) && data_folders_fresh(&folders, key, error);
+    return remove_old_server(target, error) && data_folders_fresh(&folders, key, error);
 }
 
 static bool host_restore(Target *target, GError **error)
@@ -262,7 +262,7 @@ static bool preflight(Host *host, Plan *plan, GError **error)
     if (!host->facts)
         return false;
     host->requirements = host_check(settings, host->facts);
-    host->switch_is_known = bmc_check(settings, host->facts, host->requirements);
+    host->bmc_is_matched = bmc_check(settings, host->facts, host->requirements);
     if (!requirements_are_met(host->requirements, settings->name, error) ||
         !host_check_disk(settings, host->facts, plan, error))
         return false;
@@ -324,7 +324,7 @@ static Target *host_open(TargetRequest *request, Plan *plan, Workspace *workspac
         if (requirement->status == REQUIREMENT_LIMITED)
             say("%s, %s: %s", settings->name, requirement->name, requirement->detail);
     host->method = host_boot_method(settings, host->facts);
-    /* Hashed, since results get published. */
+    /* The UUID is hashed, since results get published. */
     if (*host->facts->uuid)
         host->machine_id = g_compute_checksum_for_string(G_CHECKSUM_SHA1, host->facts->uuid, -1);
     target->machine_id = host->machine_id;
@@ -369,8 +369,18 @@ const TargetKind host_kind = {
                      .reason = "which a host cannot",
                      .alternative = "run it in VMs; on a host, vary `kernel`, `bindir` or `build`"},
     /* A server's firmware may well take ten times as long to boot. */
-    .pace = {120, 0.5, 1, 0.2, 20000, 2000},
-    .emulated_pace = {70, 4, 4, 1.5, 1500, 200},
+    .pace = {.trial_seconds = 120,
+             .gigabyte_page_seconds = 0.5,
+             .restart_seconds = 1,
+             .measurement_seconds = 0.2,
+             .read_tps = 20000,
+             .write_tps = 2000},
+    .emulated_pace = {.trial_seconds = 70,
+                      .gigabyte_page_seconds = 4,
+                      .restart_seconds = 4,
+                      .measurement_seconds = 1.5,
+                      .read_tps = 1500,
+                      .write_tps = 200},
     .memory_user = "server",
     .check_machine = host_check_machine,
     .open = host_open,

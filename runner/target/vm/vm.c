@@ -16,7 +16,7 @@
 typedef struct {
     System system;
     const Image *image;
-    const PostgresBuild *build; /* NULL for the image's own PostgreSQL */
+    const PostgresBuild *build; /* the compiled PostgreSQL, or NULL for the image's own */
     char *id_with_build;
 } VmSystem;
 
@@ -25,12 +25,12 @@ typedef struct {
     Workspace *workspace;
     Accel accel;
     GuestHome home;
-    GHashTable *systems;   /* Variant -> VmSystem */
-    GHashTable *data_sets; /* a key -> CacheEntry */
+    GHashTable *systems;   /* the VmSystem of each Variant */
+    GHashTable *data_sets; /* the CacheEntry of each data set's key */
     Builds *builds;
-    CacheEntry *pgbench;             /* the baseline's, where not all variants have the same one */
-    Guest *guest;                    /* NULL between boots */
-    const CacheEntry *data_in_place; /* the set under the latest copy */
+    CacheEntry *pgbench;             /* the disk with the baseline's pgbench, or NULL */
+    Guest *guest;                    /* the running VM, or NULL between boots */
+    const CacheEntry *data_in_place; /* the data set behind the latest copy */
 } Vm;
 
 static void vm_system_free(VmSystem *entry)
@@ -198,7 +198,7 @@ bool vm_check_controller(const Plan *plan, GError **error)
 static bool vm_prepare(Target *target, const Plan *plan, GError **error)
 {
     Vm *vm = (Vm *)target;
-    /* First what fails quickly. */
+    /* The checks that fail quickly come first. */
     if (!vm_check_controller(plan, error))
         return false;
     vm->builds = builds_open(plan, vm->workspace->scratch, error);
