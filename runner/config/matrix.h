@@ -13,10 +13,6 @@ typedef struct {
     bool has_quick;
     bool quick; /* whether the `quick` section was applied */
     bool reboots_each_measurement;
-    enum {
-        TARGET_VM,
-        TARGET_OTHER
-    } target;             /* superseded by Target.is_disposable */
     GPtrArray *workloads; /* the Workloads */
     Node *document;       /* the file with its overrides, which owns `factors` and `exclude` */
     Node *factors;        /* a map of factors, each a map of levels, each a map of settings */

@@ -242,7 +242,6 @@ Plan *plan_new(Matrix *matrix, const TargetKind *target_kind, const char *const 
         .warnings = list_new(g_free),
         .conditions = pairs_new(),
     };
-    matrix->target = target_kind->starts_vms ? TARGET_VM : TARGET_OTHER;
     if (matrix->variants_unknown || mistakes_overflow(mistakes))
         return plan;
     plan_drop_inapplicable(plan, mistakes_next(mistakes));

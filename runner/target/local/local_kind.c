@@ -3,10 +3,10 @@
 #include "base/text.h"
 #include "plan/estimate.h"
 #include "plan/resolve.h"
-#include "postgres/precheck.h"
 #include "target/local/local.h"
 #include "target/local/local_system.h"
 #include "target/software.h"
+#include "workload/precheck.h"
 
 #define MM_FOLDER "/sys/kernel/mm"
 

@@ -9,10 +9,10 @@
 #include "host/test_boot.h"
 #include "kernel/cpu_list.h"
 #include "kernel/host_parameters.h"
-#include "postgres/precheck.h"
 #include "power/serial_console.h"
 #include "target/data_folders.h"
 #include "target/metal/host_software.h"
+#include "workload/precheck.h"
 
 #define COMMAND_SECONDS 120
 #define REMOVE_SERVER_SECONDS 600

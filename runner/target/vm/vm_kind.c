@@ -1,10 +1,10 @@
 /* VMs as a kind of target: whether a variant fits in its VM, and how that target is opened. */
 #include "base/message.h"
 #include "plan/resolve.h"
-#include "postgres/precheck.h"
 #include "target/software.h"
 #include "target/vm/daemon.h"
 #include "target/vm/vm.h"
+#include "workload/precheck.h"
 
 /* A guest needs this much for its kernel, sshd, pgbench and the server's private memory. */
 #define GUEST_RESERVE_BYTES (384 * MIB)
