@@ -5,7 +5,7 @@
 
 /* This many variants fill seven charts. More would only make the page long. */
 #define MOST_VARIANTS 36
-/* Cells are dropped before the variants become fewer than fill one chart. */
+/* Cells are dropped before the variants become too few to fill one chart. */
 #define VARIANTS_BEFORE_CELLS SVG_STYLES
 #define MOST_EFFECTS 200
 

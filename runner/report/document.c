@@ -176,8 +176,8 @@ static void add_effects_by_machine(Document *document, const GPtrArray *headline
         text_table_add(table, row);
     }
     document_paragraph(document,
-                       "The next table gives each effect on each machine. One machine has "
-                       "too few rounds for a verdict.");
+                       "The next table gives each effect on each machine. These figures are not "
+                       "verdicts, since each machine ran only some of the rounds.");
     page_gap(document->page);
     document->style->wide_table(document->page, table);
 }
