@@ -6,7 +6,7 @@
 #include "base/units.h"
 #include "cli/cli.h"
 #include "kernel/cmdline_effect.h"
-#include "plan/variant.h"
+#include "target/vm/vm.h"
 #include "yaml/lookup.h"
 
 static GPtrArray *describe_findings(const GPtrArray *findings)
