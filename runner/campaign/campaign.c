@@ -4,6 +4,7 @@
 #include "base/message.h"
 #include "base/text.h"
 #include "campaign/prepare.h"
+#include "campaign/trial_loop.h"
 #include "results/campaign_progress.h"
 #include "results/rerun.h"
 #include "results/results_record.h"
@@ -135,9 +136,12 @@ bool campaign_run(Campaign *campaign, Plan *plan, Target *target, GError **error
                              : campaign->earlier
                                  ? take_up(campaign, plan, target, error)
                                  : begin(campaign, plan, target, &results_lock, error);
-    if (!store)
-        return false;
+    return store && trial_loop_run(campaign, plan, target, store, error);
+}
 
+bool trial_loop_run(const Campaign *campaign, const Plan *plan, Target *target, Store *store,
+                    GError **error)
+{
     g_autoptr(GPtrArray) boot_ids = boot_ids_of(campaign->earlier);
     g_autoptr(GHashTable) boot_failures = g_hash_table_new(NULL, NULL);
     g_autoptr(Forecast) forecast = forecast_for(campaign);
@@ -149,7 +153,9 @@ bool campaign_run(Campaign *campaign, Plan *plan, Target *target, GError **error
                             .boot_ids = boot_ids,
                             .boot_failures = boot_failures,
                             .is_shared = is_shared(campaign, plan),
-                            .forecast = forecast};
+                            .forecast = forecast,
+.trial_count = plan->schedule->len,
+.run_steps = campaign->run_steps};
     return campaign->group ? run_in_group(campaign, &context, store, error)
                            : run_alone(campaign, &context, store, error);
 }

@@ -19,6 +19,9 @@ typedef struct {
 
     const HostGroup
         *group; /* NULL where no other host works on it now. Else the caller holds `results` */
+
+    /* The unit tests' stand-in for the steps of a trial; NULL for the real steps. */
+    bool (*run_steps)(Trial *trial, GError **error);
 } Campaign;
 
 /* A trial that fails is stored as such, and is no error. */
