@@ -1,30 +1,37 @@
-/* A whole campaign: prepare once, then every trial of the schedule. */
+/* A whole campaign: it prepares the target once, opens the results, and runs the trial loop. */
 #pragma once
 
 #include "base/workspace.h"
-#include "campaign/attempts.h"
 #include "campaign/scheduler.h"
 #include "results/results_folder.h"
+#include "store/store.h"
+#include "trial/trial.h"
 
 typedef struct {
-    char *results;                  /* NULL for the default, which is set once it is made */
-    int retries;                    /* of each trial, after mishaps */
-    double estimated_trial_seconds; /* for the time left, until trials have shown better */
+    char *results; /* the results folder; if NULL, campaign_run makes one and sets its name */
+    int retries;   /* the most retries that each trial gets */
+    double estimated_trial_seconds; /* the basis of the time left, until a trial has run */
     const Workspace *workspace;
     const ControllerLock *controller_lock;
 
-    /* To resume: what `results` holds, and the caller's hold on it. Else NULL. */
+    /* To resume, the caller locks the results and reads them. Otherwise both fields are NULL. */
     const CampaignRecord *earlier;
     ResultsLock *results_lock;
 
-    const HostGroup
-        *group; /* NULL where no other host works on it now. Else the caller holds `results` */
+    /* The hosts that share the campaign, or NULL. With a group, the caller locks the results. */
+    const HostGroup *group;
 
     /* The unit tests' stand-in for the steps of a trial; NULL for the real steps. */
     bool (*run_steps)(Trial *trial, GError **error);
 } Campaign;
 
-/* A trial that fails is stored as such, and is no error. */
+/* Runs or resumes the campaign. A trial that fails is stored as failed, and is no error. */
 bool campaign_run(Campaign *campaign, Plan *plan, Target *target, GError **error);
-/* Appends the command that resumes it to `error`, and returns false. */
+/* Appends the command that resumes the campaign to `error`, and returns false. */
 bool campaign_say_how_to_go_on(const Campaign *campaign, GError **error);
+
+/*
+ * Sets up the plan's first variant as for its first measurement, and gives the user a shell there.
+ * A failed proof is printed and clears `proven`, but is no error.
+ */
+bool debug_shell_run(Plan *plan, Target *target, const char *scratch, bool *proven, GError **error);

@@ -1,13 +1,14 @@
-#include "campaign/debug_shell.h"
+/* `labrun shell`: one variant, with the user's shell in place of the workload. */
+#include "campaign/campaign.h"
 
 #include "base/message.h"
 #include "base/text.h"
 #include "campaign/prepare.h"
-#include "postgres/environment.h"
+#include "postgres/server.h"
 #include "results/results_record.h"
 #include "trial/fault.h"
 
-/* The others would only have their data loaded for nothing. */
+/* The shell uses only the first data set, so preparation need not load the others. */
 static void keep_first_data_set(const Matrix *matrix)
 {
     g_ptr_array_set_size(matrix->workloads, 1);
@@ -18,8 +19,8 @@ static void keep_first_data_set(const Matrix *matrix)
 
 typedef bool Stage(Trial *trial, const Step *step, GError **error);
 
-/* What would fail a trial is what the visitor has come to see, as long as there is a shell. */
-static bool attempt(Stage *stage, Trial *trial, const Step *step, bool *proven, GError **error)
+/* The user has come to investigate failures, so one is only a warning while a shell is to be had. */
+static bool run_stage(Stage *stage, Trial *trial, const Step *step, bool *proven, GError **error)
 {
     g_autoptr(GError) failure = NULL;
     if (stage(trial, step, &failure))
@@ -38,7 +39,8 @@ static bool open_shell(const Trial *trial, GError **error)
 {
     g_autofree char *logs = log_path(trial, trial->record->folder);
     progress_clear();
-    say("%s is up, %s.\nIts logs are in %s until you leave with `exit`, which discards all.",
+    say("%s is up, %s.\nIts logs are in %s until you leave with `exit`, which discards the logs and "
+"the data.",
         trial->variant->name, trial->server ? "and psql reaches its server" : "with no server",
         logs);
     g_autoptr(GPtrArray) argv = environment_argv(&trial->system->paths);
@@ -68,11 +70,11 @@ bool debug_shell_run(Plan *plan, Target *target, const char *scratch, bool *prov
     g_autoptr(GArray) steps = steps_of(plan->matrix);
     const Step *first = &g_array_index(steps, Step, 0);
     *proven = true;
-    const bool visited = attempt(trial_boot, &trial, first, proven, error) &&
-                         attempt(trial_start_server, &trial, first, proven, error) &&
+    const bool opened = run_stage(trial_boot, &trial, first, proven, error) &&
+                         run_stage(trial_start_server, &trial, first, proven, error) &&
                          open_shell(&trial, error);
     g_clear_pointer(&trial.server, server_free);
     target->ops->stop(target);
     g_free(trial.token);
-    return visited;
+    return opened;
 }

@@ -1,15 +1,10 @@
-#include "campaign/defaults.h"
+/* What a matrix leaves to the servers' defaults: keeping it equal, and saying what it is. */
+#include "campaign/prepare.h"
 
 #include "base/text.h"
 
 #define CHECKSUMS_ON "--data-checksums"
 #define CHECKSUMS_OFF "--no-data-checksums"
-
-void variant_survey_clear(VariantSurvey *survey)
-{
-    g_free(survey->filesystem);
-    g_clear_pointer(&survey->profile, server_profile_free);
-}
 
 static bool asks_for_checksums(const Variant *variant)
 {
@@ -47,16 +42,15 @@ void defaults_settle_checksums(GArray *surveys)
     FOR_EACH_VALUE (VariantSurvey, survey, surveys) {
         if (!leaves_checksums_open(survey->variant))
             continue;
-        survey->checksums_are_held = on != survey->checksums_by_default;
-        /* Even a default is spelt out, for the experiment's hash; but old versions know no "off".
-         */
+        survey->checksums_are_overruled = on != survey->checksums_by_default;
+        /* The experiment's hash needs even a default spelt out. Old versions have no "off". */
         if (on || survey->checksums_by_default)
             g_ptr_array_insert(survey->variant->asked->initdb, 0,
                                g_strdup(on ? CHECKSUMS_ON : CHECKSUMS_OFF));
     }
 }
 
-/* NULL where it is not known. */
+/* A property of a variant, which is NULL where it is not known. */
 typedef const char *Property(const VariantSurvey *survey);
 
 static const char *setting_of(const VariantSurvey *survey, const char *name)
@@ -85,7 +79,7 @@ static const char *filesystem_of(const VariantSurvey *survey)
     return survey->filesystem;
 }
 
-/* "C" where all agree; else "off in a, b; on in c". Empty where none is known. */
+/* Returns "off" if all variants agree, or "off in a, b; on in c", or "" if no value is known. */
 static char *describe(const GArray *surveys, Property *property)
 {
     g_autoptr(GPtrArray) groups = pairs_new();
@@ -117,12 +111,12 @@ static void add_condition(Plan *plan, const char *name, const GArray *surveys, P
         pairs_set(plan->conditions, name, text);
 }
 
-/* NULL unless labrun overruled a default. */
+/* Returns NULL unless labrun overruled a server's default. */
 static char *remark_on_checksums(const GArray *surveys)
 {
     FOR_EACH_VALUE (const VariantSurvey, survey, surveys) {
         const char *version = setting_of(survey, "server_version");
-        if (survey->checksums_are_held && version)
+        if (survey->checksums_are_overruled && version)
             return g_strdup_printf(" (held so by labrun: PostgreSQL %.*s has them %s by default)",
                                    (int)strspn(version, G_CSET_DIGITS), version,
                                    survey->checksums_by_default ? "on" : "off");
@@ -130,7 +124,7 @@ static char *remark_on_checksums(const GArray *surveys)
     return NULL;
 }
 
-/* These follow from the rest, tell where files lie, or are reported by themselves. */
+/* These settings follow from others, name files, or are reported as conditions of their own. */
 static bool is_left_out(const char *name)
 {
     return g_regex_match_simple("^(server_version.*|shared_memory_size.*|num_os_semaphores|huge_"

@@ -1,30 +1,50 @@
 /*
- * Hands out the rounds of one campaign to the processes of a crew, each with a host of its own.
- * They share its database, and a file lock for each batch of rounds, which ends with its holder.
+ * The scheduler says which trial a machine runs next, and when the campaign is finished. Today a
+ * campaign is finished when every trial of the plan's fixed rounds has been stored.
+ *
+ * A campaign that runs alone takes all its rounds at once. In a group of hosts, each host has a
+ * process and a scheduler of its own, and takes one batch of rounds at a time. The processes share
+ * the database, and each locks a file for its batch, so a process that dies frees its batch.
  */
 #pragma once
 
 #include "base/file.h"
-#include "results/campaign_progress.h"
+#include "campaign/campaign_progress.h"
+#include "trial/forecast.h"
 
 typedef struct {
-    const char *locks;  /* a folder */
+    const char *locks;  /* the folder of the group's lock files */
     const char *inputs; /* the folder with the saved matrix */
-    int size;
+    int size;           /* the number of hosts */
 } HostGroup;
 
-/* Takes a lock of the crew's, waiting for it. */
+/* Takes the group's lock of that name, and waits while another host has it. */
 Fd host_group_lock(const HostGroup *group, const char *name, GError **error);
 
-typedef struct {
-    Fd lock;
-    GArray *trials;       /* Remaining; NULL once the whole campaign is finished */
-    double trials_beyond; /* this host's likely share of the others */
-} Batch;
+typedef struct Scheduler Scheduler;
 
-void batch_clear(Batch *batch);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Batch, batch_clear)
+/* The scheduler borrows its arguments. `group` is NULL for a campaign that runs alone. */
+Scheduler *scheduler_new(const Plan *plan, const char *results, const char *machine,
+                         const HostGroup *group);
+void scheduler_free(Scheduler *scheduler);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scheduler, scheduler_free)
 
-/* Waits while others hold all the rounds that are unfinished, since they may yet drop them. */
-bool scheduler_take_batch(const HostGroup *group, const Plan *plan, const char *results,
-                          const char *machine, Batch *batch, GError **error);
+/*
+ * Sets `next` to the trial to run, which is valid until the next call, or to NULL when the campaign
+ * is finished. The previous trial must have been stored. While other hosts have all the unfinished
+ * rounds, this waits, because those hosts may yet drop out.
+ */
+bool scheduler_next(Scheduler *scheduler, PendingTrial **next, GError **error);
+
+/* The number of trials in the whole campaign, for "trial 3 of 12". */
+unsigned scheduler_trial_count(const Scheduler *scheduler);
+/*
+ * Estimates the time that this machine will spend on the trials after the current one. The keys of
+ * `skipped` are the names of the variants that no longer run.
+ */
+double scheduler_later_seconds(const Scheduler *scheduler, const Forecast *forecast,
+                               GHashTable *skipped);
+
+/* Counts the trials that the results still lack. `so_far` is NULL if nothing is stored yet. */
+unsigned scheduler_count_unfinished(const Plan *plan, const char *results,
+                                    const CampaignRecord *so_far);

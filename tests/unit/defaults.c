@@ -1,8 +1,8 @@
-/* What is held equal between servers, and what is said of the rest. */
+/* The defaults that labrun keeps equal between servers, and how it describes the others. */
 #include "suite.h"
 
 #include "base/text.h"
-#include "campaign/defaults.h"
+#include "campaign/prepare.h"
 #include "matrix_fixture.h"
 
 static ServerProfile *profile_of(bool is_new)
@@ -59,7 +59,7 @@ TEST(defaults, a_factor_on_checksums_keeps_its_contrast)
                   "--data-checksums|--no-data-checksums");
 }
 
-TEST(defaults, what_is_held_and_what_differs_is_said)
+TEST(defaults, describes_overruled_and_differing_defaults)
 {
     g_autoptr(Plan) plan = plan_of(
         "factors: {server: {old: {}, new: {}, new2: {postgres: {effective_io_concurrency: 2}}}}",

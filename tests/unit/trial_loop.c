@@ -240,7 +240,7 @@ TEST(scheduler, a_machine_leaves_when_a_variant_fails_only_there)
     const HostGroup *group = &fixture.group;
     stop_early(&fixture, (FakeRun){"one", "b", {FAKE_OK, FAKE_NOT_READY}, .group = group}, "*");
     stop_early(&fixture, (FakeRun){"two", "b", {FAKE_FAILED_STEP}, .group = group},
-               "b works on one, but has only failed on two*");
+               "the variant b works on one, but has only failed on two*");
     finish(&fixture, (FakeRun){"one", .group = group});
     g_autofree char *counted = ask_stored(
         fixture.results, "SELECT count(*) || ' on ' || machine FROM trials WHERE status = 'ok' AND "

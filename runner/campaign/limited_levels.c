@@ -1,7 +1,37 @@
-#include "campaign/limits.h"
+/* What capped and disabled settings mean for the levels that a campaign compares. */
+#include "campaign/prepare.h"
 
 #include "base/text.h"
+#include "base/units.h"
+#include "probe/setting_limits.h"
 #include "yaml/yaml_file.h"
+
+bool limits_check_variant(const Variant *variant, const ServerSettings *settings, const GPtrArray *varied, GError **error)
+{
+    FOR_EACH (const Pair, asked, variant->asked->postgres) {
+        const ServerSetting *setting = server_setting(settings, asked->name);
+        g_autoptr(SettingLimit) limit = setting ? setting_find_limit(settings, setting) : NULL;
+        if (limit && limit->belies_level && strings_contain(varied, asked->name))
+            return fail_at(
+                error, node_get(node_get(variant->source, "postgres"), asked->name)->at,
+                "%s = %s cannot take effect in %s: it is %s" HINT
+                "change the setting or what limits it, or put this variant under `exclude`",
+                asked->name, setting->shown, variant->name, limit->cause);
+    }
+    return true;
+}
+
+/* The server cannot report this limit, since its huge_pages is off in preparation and under sysv. */
+void limits_note_unused_page_size(const VariantSurvey *survey, const GPtrArray *varied)
+{
+    const char *name = "huge_page_size";
+    const Variant *variant = survey->variant;
+    if (!survey->profile || variant->expected.segment_page_kb * KIB >= 2 * MIB ||
+        (!pairs_get(variant->asked->postgres, name) && !strings_contain(varied, name)))
+        return;
+    pairs_set(survey->profile->limits, name, "disabled by huge_pages = off");
+    pairs_set(survey->profile->effects, name, NO_EFFECT);
+}
 
 static char *all_but_server_settings(const Variant *variant)
 {
@@ -22,8 +52,8 @@ static void add_differing(GPtrArray *names, const Variant *variant, const Varian
             strings_add_once(names, pair->name);
 }
 
-/* A setting in which the two differ, if they differ only in limited ones that act alike. */
-static char *find_idle_difference(const VariantSurvey *a, const VariantSurvey *b)
+/* If two variants differ only in limited settings that act alike, returns the name of one. */
+static char *find_ineffective_difference(const VariantSurvey *a, const VariantSurvey *b)
 {
     if (!a->profile || !b->profile)
         return NULL;
@@ -39,7 +69,7 @@ static char *find_idle_difference(const VariantSurvey *a, const VariantSurvey *b
     return names->len > 0 && streq(rest_of_a, rest_of_b) ? g_strdup(names->pdata[0]) : NULL;
 }
 
-/* Whether `c` and `d` differ in just the levels in which `a` and `b` do. */
+/* Tells whether `c` and `d` differ in just the levels in which `a` and `b` do. */
 static bool is_same_contrast(const Variant *a, const Variant *b, const Variant *c, const Variant *d)
 {
     for (unsigned i = 0; i < a->levels->len; i++) {
@@ -51,15 +81,15 @@ static bool is_same_contrast(const Variant *a, const Variant *b, const Variant *
     return true;
 }
 
-/* Another factor may lift the limit, as one on fsync does for one on commit_delay. */
+/* Another factor may lift the limit, as a factor on fsync does for a factor on commit_delay. */
 static bool differ_elsewhere(const GArray *surveys, const Variant *a, const Variant *b)
 {
     FOR_EACH_VALUE (const VariantSurvey, c, surveys) {
         FOR_EACH_VALUE (const VariantSurvey, d, surveys) {
             if (!is_same_contrast(a, b, c->variant, d->variant))
                 continue;
-            g_autofree char *idle = find_idle_difference(c, d);
-            if (!idle)
+            g_autofree char *ineffective = find_ineffective_difference(c, d);
+            if (!ineffective)
                 return true;
         }
     }
@@ -69,14 +99,15 @@ static bool differ_elsewhere(const GArray *surveys, const Variant *a, const Vari
 static bool check_pair(const GArray *surveys, const VariantSurvey *a, const VariantSurvey *b,
                        GError **error)
 {
-    g_autofree char *name = find_idle_difference(a, b);
+    g_autofree char *name = find_ineffective_difference(a, b);
     if (!name || differ_elsewhere(surveys, a->variant, b->variant))
         return true;
     const Node *setting = node_get(node_get(b->variant->source, "postgres"), name)
                               ?: node_get(node_get(a->variant->source, "postgres"), name);
     return fail_at(error, setting->at,
                    "nothing that takes effect tells %s from %s: %s is %s" HINT
-                   "change the setting or what limits it, or put one of the two under `exclude`",
+                   "change the setting or what limits it, or put one of the two variants under "
+"`exclude`",
                    b->variant->name, a->variant->name, name, limit_in_either(a, b, name));
 }
 
@@ -89,7 +120,7 @@ bool limits_check_levels(const GArray *surveys, GError **error)
     return true;
 }
 
-/* "capped by max_wal_size = 1GB (in a, b)", without the names where it holds for all. */
+/* Returns "capped by max_wal_size = 1GB (in a, b)", or omits the names if all have the limit. */
 static char *describe_limit(const GArray *surveys, const Pair *limit)
 {
     g_autoptr(GPtrArray) names = list_new(g_free);
