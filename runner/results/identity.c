@@ -55,7 +55,7 @@ static void digest_add_tree(Digest *digest, const char *folder, const char *name
         digest_add_tree(digest, path, child);
 }
 
-/* Where a server was found does not matter, since the server itself is hashed. */
+/* The place where a server was found does not matter, since the server itself is hashed. */
 static bool locates_server(const Node *map, const Node *value)
 {
     return value->kind == NODE_TEXT &&
@@ -91,7 +91,7 @@ char *design_sha256(const char *folder, const Plan *plan, Target *target)
         digest_add_node(digest, matrix);
     }
     digest_add_tree(digest, folder, SAVED_INPUTS_FOLDER);
-    /* Of all keys, only these two have an order that matters. */
+    /* The keys were sorted above, but the order of the workloads and of the variants matters. */
     FOR_EACH (const Workload, workload, plan->matrix->workloads)
         digest_add(digest, workload->name);
     FOR_EACH (const Variant, variant, plan->variants) {
@@ -101,7 +101,7 @@ char *design_sha256(const char *folder, const Plan *plan, Target *target)
     return digest_sha256(digest);
 }
 
-/* A node may have more extensions than another, and system libraries of its own. */
+/* One machine may have more extensions than another, and system libraries of its own. */
 static char *find_other_file(const CampaignRecord *a, const CampaignRecord *b)
 {
     for (unsigned i = 0; i < MIN(a->variants->len, b->variants->len); i++) {
@@ -146,7 +146,7 @@ static bool ran_elsewhere(const CampaignRecord *campaign, const Target *target)
     return false;
 }
 
-/* Of two records from one machine. */
+/* Both records must come from the same machine. */
 static char *find_replaced_software(const CampaignRecord *then, const CampaignRecord *now)
 {
     for (unsigned i = 0; i < MIN(then->variants->len, now->variants->len); i++) {
@@ -172,7 +172,7 @@ static char *find_change_among_many(const CampaignRecord *then, const CampaignRe
     if (difference || !known || streq(known->experiment_sha256, sha256) ||
         streq(known->experiment_sha256, now->experiment_sha256))
         return difference;
-    /* The record lists only the software of the machine that began it. */
+    /* The record lists only the software of the machine that began the campaign. */
     return (streq(then->machine, now->machine) ? find_replaced_software(then, now) : NULL)
                ?: g_strdup_printf("the kernel, CPUs, memory or PostgreSQL of %s has changed",
                                   known->name);
@@ -185,13 +185,13 @@ char *find_change(const CampaignRecord *then, const CampaignRecord *now, const T
     if (then->machines->len > 0)
         return find_change_among_many(then, now);
     if (!streq(then->machine, now->machine) || !streq(then->accelerator, now->accelerator))
-        return g_strdup_printf("it ran on %s (%s), and this is %s (%s)", then->machine,
+        return g_strdup_printf("the campaign ran on %s (%s), and this is %s (%s)", then->machine,
                                then->accelerator ?: then->target, now->machine,
                                now->accelerator ?: now->target);
     char *replaced = find_replaced_software(then, now);
     if (replaced)
         return replaced;
     if (then->rounds != now->rounds || !streq(then->experiment_sha256, now->experiment_sha256))
-        return g_strdup("its matrix or its inputs have changed, or the machine's kernel or CPUs");
+        return g_strdup("its matrix or its inputs have changed, or the machine's kernel or CPUs have");
     return NULL;
 }

@@ -1,17 +1,17 @@
-/* Whether two runs are of one experiment, so that their trials may stand side by side. */
+/* Tells whether two runs belong to one experiment, so that their trials may be combined. */
 #pragma once
 
 #include "store/record.h"
 #include "target/target.h"
 
-/* Equal for two campaigns whose trials measure the same thing, whatever their seeds and rounds. */
+/* This hash is equal for campaigns that measure the same thing, whatever their seeds and rounds. */
 char *experiment_sha256(const Plan *plan, Target *target);
-/* What one of several machines must keep to: the experiment, with the software that it lists. */
+/* Hashes the experiment and its listed software, which a machine must keep in shared results. */
 char *machine_experiment_sha256(const CampaignRecord *campaign);
-/* Of the matrix saved in `folder`, however spelt, and of the software; not of the machine. */
+/* Hashes the matrix saved in `folder`, however it is spelt, and the software, but no machine. */
 char *design_sha256(const char *folder, const Plan *plan, Target *target);
 
-/* Why `target`, on which the campaign would be `now`, may not add to `then`; or NULL. */
+/* Says why `target`, whose record is `now`, may not add trials to `then`. NULL means it may. */
 char *find_change(const CampaignRecord *then, const CampaignRecord *now, const Target *target);
-/* Why two records are not parts of one schedule; or NULL. */
+/* Says why two records are not parts of one schedule. NULL means that they are. */
 char *find_other_design(const CampaignRecord *a, const CampaignRecord *b);

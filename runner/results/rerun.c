@@ -11,7 +11,7 @@
 typedef struct {
     const char *folder;
     const CampaignRecord *record;
-    const json_t *builds; /* by variant; may be NULL */
+    const json_t *builds; /* keyed by the variants' names; may be NULL */
 } Original;
 
 char *rerun_original_folder(const Matrix *matrix)
@@ -31,7 +31,7 @@ static json_t *read_builds(const char *folder)
     return json_incref(json_object_get(document, "builds"));
 }
 
-/* A ref or a folder that an option names is meant as it is now, though the matrix had it too. */
+/* A ref or a folder that is named on the command line is built as it is now, and never pinned. */
 static bool names_recorded_source(const Variant *variant, const json_t *recorded)
 {
     const BuildSettings *build = variant->asked->build;
@@ -44,7 +44,7 @@ static bool names_recorded_source(const Variant *variant, const json_t *recorded
 
 bool rerun_pin_sources(const Plan *plan, GError **error)
 {
-    /* The user's own matrix may lie beside results, whose record is then none of its business. */
+    /* The user's own matrix may lie in a results folder, whose builds must then be ignored. */
     g_autofree char *folder = position_folder(plan->matrix->document->at);
     g_autofree char *original = rerun_original_folder(plan->matrix);
     g_autofree char *path = path_join(folder, BUILDS_FILE);
@@ -54,7 +54,7 @@ bool rerun_pin_sources(const Plan *plan, GError **error)
     if (!builds)
         return !original || fail(error, ERROR_INPUT,
                                  "%s is damaged, so the commits that were built are unknown" HINT
-                                 "restore it; or delete it, to build the sources as they are now",
+                                 "restore the file; or delete it, to build the sources as they are now",
                                  path);
 
     FOR_EACH (const Variant, variant, plan->variants) {
@@ -118,7 +118,7 @@ static void add_image_change(GPtrArray *changes, const Original *original, const
                 gaps ?: "");
 }
 
-/* NULL where the variant runs what it ran in the original. */
+/* Returns NULL if the variant runs the same software as in the original. */
 static char *describe_changes(const Original *original, const VariantRecord *before, Target *target,
                               const Variant *variant)
 {
@@ -135,7 +135,7 @@ static char *describe_changes(const Original *original, const VariantRecord *bef
     if (files)
         g_ptr_array_add(changes, files);
 
-    /* An id also covers the server's user, who is no software. */
+    /* A system's id also covers the server's user, so another id need not mean other software. */
     const bool is_explained = changes->len > 0 || (has_lists && !system->lock);
     if (!is_explained && !streq(before->system_sha256, system->id))
         strings_add(changes, "the image, the kernel or PostgreSQL has changed");

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -13,7 +12,7 @@
 #include "config/matrix.h"
 #include "store/store.h"
 
-/* Holds the name of the campaign's undo journal. */
+/* This file contains the name of the running campaign's undo journal. */
 #define SIGNATURE_FILE "in-progress"
 #define OWN_NAMES                                                                                  \
     ARGV(STORE_FILE, "report.html", "warnings.txt", SAVED_MATRIX_FILE, SAVED_INPUTS_FOLDER,        \
@@ -26,7 +25,7 @@ struct ResultsLock {
     bool is_signed;
 };
 
-static bool holds(const char *folder, const char *name)
+static bool contains(const char *folder, const char *name)
 {
     g_autofree char *path = path_join(folder, name);
     return file_exists(path);
@@ -64,24 +63,27 @@ bool results_check_writable(const char *folder, GError **error)
     return error_append(error, HINT "choose another folder with --out");
 }
 
-/* The signature comes first and the database last, so all between them is ours, and no result. */
-static bool is_false_start(const char *folder)
+/*
+ * A campaign writes its signature first and its database last. So in a folder that has only the
+ * signature, the other files are labrun's own, and none of them is a result.
+ */
+static bool is_abandoned_start(const char *folder)
 {
     g_autofree char *path = path_join(folder, SIGNATURE_FILE);
     g_autofree char *signature = file_read_tail(path);
-    return g_str_has_suffix(signature, JOURNAL_SUFFIX) && !holds(folder, STORE_FILE) &&
-           (!holds(folder, TRIALS_FOLDER) || holds(folder, MERGING_FILE));
+    return g_str_has_suffix(signature, JOURNAL_SUFFIX) && !contains(folder, STORE_FILE) &&
+           (!contains(folder, TRIALS_FOLDER) || contains(folder, MERGING_FILE));
 }
 
 bool results_check_free(const char *folder, GError **error)
 {
-    for (const char *const *name = OWN_NAMES; *name && !is_false_start(folder); name++)
-        if (holds(folder, *name))
+    for (const char *const *name = OWN_NAMES; *name && !is_abandoned_start(folder); name++)
+        if (contains(folder, *name))
             return fail(error, ERROR_INPUT,
                         "%s already holds %s, and labrun overwrites nothing" HINT
                         "choose another --out%s",
                         folder, streq(*name, STORE_FILE) ? "results" : *name,
-                        streq(*name, STORE_FILE) ? ", or finish them with `labrun resume`" : "");
+                        streq(*name, STORE_FILE) ? ", or finish that campaign with `labrun resume`" : "");
     return results_check_writable(folder, error);
 }
 
@@ -104,9 +106,9 @@ ResultsLock *results_lock_take(const char *folder, GError **error)
         error_reclassify(error, ERROR_INPUT);
         return NULL;
     }
-    if (flock(results_lock->lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    if (!file_try_lock(results_lock->lock, FILE_LOCK_EXCLUSIVE) && errno == EWOULDBLOCK) {
         error_set(error, ERROR_NOT_READY,
-                  "a campaign is still running in %s" HINT "`labrun report` shows how far it is",
+                  "a campaign is still running in %s" HINT "`labrun report` shows its progress",
                   folder);
         return NULL;
     }
@@ -140,15 +142,15 @@ void results_lock_end_leftovers(ResultsLock *results_lock)
     results_lock->is_signed = *journal != '\0';
     if (others > 0)
         say_warning("%s may have left a VM or a server that takes memory or CPU time" HINT
-                    "`labrun clean` ends those",
+                    "`labrun clean` ends such VMs and servers",
                     format_count(others, "other killed run").text);
 }
 
 void results_lock_release(ResultsLock *results_lock)
 {
-    /* The reports follow, also in a process that has stored no trial itself. */
+    /* The reports are written next, and must be private even if this process stored no trial. */
     results_keep_private(results_lock->folder, results_lock->folder);
-    if (results_lock->is_signed && holds(results_lock->folder, STORE_FILE))
+    if (results_lock->is_signed && contains(results_lock->folder, STORE_FILE))
         tree_remove(results_lock->signature, NULL);
     fd_close(&results_lock->lock);
     g_free(results_lock->folder);

@@ -1,22 +1,23 @@
-/* A campaign's hold on its results folder. */
+/* The results folder: the names in it, the checks before it is written, its lock, and merging. */
 #pragma once
 
 #include "base/journal.h"
 
-#define LOCKS_FOLDER "images"
+#define LOCKS_FOLDER "images" /* the lock files that list each image's packages */
 #define BUILDS_FILE "builds.json"
 #define DATA_IDS_FILE "data-sets.json"
 #define TRIALS_FOLDER "trials"
-/* While it is there, the trials' logs are mere copies. */
+/* While this file exists, a merge is unfinished, and the trials' logs are only copies. */
 #define MERGING_FILE "merging"
 
-/* Where folders go that the user did not name. */
+/* The parent of the results folders that the user did not name. */
 #define DEFAULT_RESULTS_PARENT "results"
 
-/* Makes results/NAME-DATE-TIME, with a number behind it if another campaign was as quick. */
+/* Makes results/NAME-DATE-TIME, and adds a number if another campaign has taken that name. */
 char *results_make_default_folder(const char *name, GError **error);
-/* These two change nothing. The second also refuses a folder in which we would overwrite. */
+/* Fails unless labrun could create the folder, or write in it. Changes nothing. */
 bool results_check_writable(const char *folder, GError **error);
+/* Fails if the folder is not writable, or holds a file that labrun would overwrite. */
 bool results_check_free(const char *folder, GError **error);
 
 /* From now on, what labrun makes in `folder` is as private as the results in `original`. */
@@ -26,11 +27,17 @@ typedef struct ResultsLock ResultsLock;
 
 /* Keeps other campaigns out of a folder that exists. */
 ResultsLock *results_lock_take(const char *folder, GError **error);
-/* Takes a folder for a new campaign, and clears what one left that was killed as it began. */
+/* Locks a folder for a new campaign, and clears the files of a campaign that died as it began. */
 ResultsLock *results_lock_take_new(const char *folder, const Journal *journal, GError **error);
-/* Notes in the folder whose leftovers a `resume` must end, should this process be killed. */
+/* Writes the journal's name in the folder, so that `resume` can clean up after a kill. */
 bool results_lock_sign(ResultsLock *results_lock, const Journal *journal, GError **error);
-/* Undoes what the campaign's killed process left, and only that. */
+/* Ends the VMs and servers that this campaign's killed process left, and no others. */
 void results_lock_end_leftovers(ResultsLock *results_lock);
 void results_lock_release(ResultsLock *results_lock);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ResultsLock, results_lock_release)
+
+/*
+ * Joins the shards of one schedule into the results of a whole campaign. `folders` ends with NULL.
+ * The shards are only read, and all of them are checked before `out` is touched.
+ */
+bool merge_shards(const char *const *folders, const char *out, GError **error);

@@ -103,7 +103,7 @@ static bool save_builds(const char *folder, const Plan *plan, Target *target, GE
     return json_object_size(builds) == 0 || json_save(document, path, error);
 }
 
-/* A setup whose input cannot be tracked has its data in the cache under this id. */
+/* If a setup's input cannot be tracked, the cache keeps its data under the campaign's own id. */
 static bool save_data_ids(const char *folder, const Plan *plan, GError **error)
 {
     g_autoptr(json_t) ids = json_object();
@@ -137,7 +137,7 @@ Store *results_create(const char *folder, const char *inputs, const Plan *plan, 
 {
     matrix_keep_private(plan->matrix, folder);
     rerun_warn_of_changes(plan, target);
-    /* The database comes last: where there is one, so is all that it takes to resume. */
+    /* The database comes last, so a folder that has one also has all that `resume` needs. */
     if (!tree_copy(inputs, folder, error) || !save_locks(folder, plan, target, error) ||
         !save_builds(folder, plan, target, error) || !save_data_ids(folder, plan, error))
         return NULL;
@@ -172,14 +172,14 @@ Store *results_reopen(const char *folder, const CampaignRecord *earlier, const P
     if (earlier->machines->len > 0 && !campaign_machine(earlier, now->machine)) {
         error_set(error, ERROR_INPUT,
                   "%s cannot join the machines of %s: %s" HINT
-                  "trials of two experiments must not be mixed; take a machine like those",
+                  "trials of two experiments must not be mixed; choose a machine like the others",
                   now->machine, folder, change);
         return NULL;
     }
     error_set(error, ERROR_INPUT,
               "cannot resume %s: %s" HINT
-              "trials of two experiments must not be mixed. Put back what it had (the locks of its "
-              "images are in " LOCKS_FOLDER "/), or start anew with `labrun --matrix %s`",
+              "trials of two experiments must not be mixed. Undo the change (the lock files of the "
+              "campaign's images are in " LOCKS_FOLDER "/), or start anew with `labrun --matrix %s`",
               folder, change, folder);
     return NULL;
 }

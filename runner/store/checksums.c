@@ -1,8 +1,12 @@
-#include "store/checksums.h"
+/*
+ * Checksums of the stored rows. SQLite checks its own structure, but not a byte inside a value.
+ *
+ * Rows are only ever added, so a commit extends each table's CRC-32 by its new rows alone. The
+ * checksums cover values and not pages, so they survive VACUUM and a dump.
+ */
+#include "store/database.h"
 
 #include <zlib.h>
-
-#include "store/database.h"
 
 typedef struct {
     int64_t last_id;

@@ -22,7 +22,7 @@ bool database_check_version(const char *path, int64_t version, int last_version,
     return version <= last_version ||
            fail(error, ERROR_INPUT,
                 "%s is from a newer labrun: its schema version is %" G_GINT64_FORMAT
-                ", and this one reads up to %d" HINT "upgrade labrun",
+                ", and this labrun reads up to version %d" HINT "upgrade labrun",
                 path, version, last_version);
 }
 
@@ -60,9 +60,9 @@ bool database_fail_to_write(sqlite3 *database, const char *path, GError **error)
     if (code == SQLITE_FULL || code == SQLITE_IOERR)
         error_append(error, HINT "is the disk full? `labrun clean --all` empties the cache");
     else if (code == SQLITE_BUSY)
-        error_append(error, HINT "close the program that holds a transaction open on it");
+        error_append(error, HINT "close the program that holds a transaction open on the database");
     else if (code == SQLITE_READONLY || code == SQLITE_CANTOPEN)
-        error_append(error, HINT "it and its folder must be writable, on a disk with room");
+        error_append(error, HINT "the file and its folder must be writable, on a disk with room");
     database_execute(database, "ROLLBACK");
     return false;
 }

@@ -1,22 +1,33 @@
-/* What the store's files share: small calls to SQLite, and the words for its failures. */
+/* The private header of store/: small calls to SQLite, its failures, checksums and snapshots. */
 #pragma once
 
 #include "store/tables.h"
 
-#define JOURNAL_SUFFIX "-journal"
+#define SQLITE_JOURNAL_SUFFIX "-journal"
 #define COUNT_ORPHANS "SELECT count(*) FROM pragma_foreign_key_check"
 #define ORPHANS_FOUND "some rows refer to others that are gone"
 
 bool database_execute(sqlite3 *database, const char *sql);
-/* For a query that answers with one number. */
+/* Runs a query that answers with one number. */
 bool database_ask(sqlite3 *database, const char *sql, int64_t *answer);
 
-/* Refuses a version that never existed, or is past `last_version`. */
+/* Refuses a schema version that was never released, or is newer than `last_version`. */
 bool database_check_version(const char *path, int64_t version, int last_version, GError **error);
 
-/* These set an error, and return false. Those that take a database report its last error. */
+/* These functions set an error and return false. With a database, they quote its last error. */
 bool database_fail_foreign(const char *path, GError **error);
 bool database_fail_damaged(const char *path, const char *cause, GError **error);
 bool database_fail_to_read(sqlite3 *database, const char *path, GError **error);
-/* Also rolls back. */
+/* A failure to write also rolls the open transaction back. */
 bool database_fail_to_write(sqlite3 *database, const char *path, GError **error);
+
+/* Extends the checksums over the new rows. Call it in the transaction that adds those rows. */
+bool checksums_update(sqlite3 *database);
+/* Fails if a table no longer matches its checksum. A database of schema 2 has no checksums. */
+bool checksums_verify(sqlite3 *database, const char *path, GError **error);
+
+/*
+ * Copies a database into memory, as of its last commit. This changes no file, and locks only
+ * briefly. It refuses a database that is foreign, damaged or newer than `last_version`.
+ */
+sqlite3 *snapshot_take(const char *path, int last_version, GError **error);

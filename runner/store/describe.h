@@ -1,4 +1,4 @@
-/* What a matrix asked for, as the records that let a report say what was tested. */
+/* Turns what a matrix asked for into records, from which a report says what was tested. */
 #pragma once
 
 #include "plan/variant.h"
@@ -7,12 +7,13 @@
 /*
  * Adds the workload to the campaign. Its conditions are named after the matrix's keys: `script`,
  * `protocol`, `duration` or `transactions`, `warmup` and `cache`; and where they are in use,
- * `variables`, `setup`, `threads`, `rate`, `reconnect`, `repeats` and `reset`. `hooks` names those
- * that run. The user's files and commands are never quoted, and are identified by `script_sha256`,
- * `variables_sha256`, `setup_sha256` and `hooks_sha256`.
+ * `variables`, `setup`, `threads`, `rate`, `reconnect`, `repeats` and `reset`. `hooks` names the
+ * hooks that run. The user's files and commands are never quoted, and are identified by
+ * `script_sha256`, `variables_sha256`, `setup_sha256` and `hooks_sha256`.
  */
 WorkloadRecord *record_workload(CampaignRecord *campaign, const Workload *workload);
 /* Schema 2 stored no workloads, so they are read from the matrix that was saved beside it. */
 void record_saved_workloads(CampaignRecord *campaign, const char *folder);
 
+/* Records each setting of the variant under its path in the matrix, such as postgres.work_mem. */
 void record_settings(VariantRecord *record, const Variant *variant);

@@ -2,7 +2,6 @@
 
 #include "base/asset.h"
 #include "base/text.h"
-#include "store/checksums.h"
 #include "store/database.h"
 
 GPtrArray *migration_steps(void)
@@ -44,7 +43,7 @@ static bool run_step(sqlite3 *database, const char *path, const char *step, int 
         return true;
     return fail(error, ERROR_INPUT,
                 "cannot bring %s to schema version %d: %s" HINT
-                "it is unchanged, so the labrun that wrote it still reads it",
+                "the file is unchanged, so the labrun that wrote it still reads it",
                 path, version, orphans ? ORPHANS_FOUND : sqlite3_errmsg(database));
 }
 

@@ -1,3 +1,4 @@
+/* Reads a database into records. */
 #include "store/store.h"
 
 #include <math.h>
@@ -6,7 +7,6 @@
 #include "store/database.h"
 #include "store/describe.h"
 #include "store/migrate.h"
-#include "store/snapshot.h"
 
 typedef struct {
     sqlite3 *database;
@@ -86,7 +86,7 @@ static void *add_record(const Table *table, void *owner)
 static bool read_children(const Reader *reader, const Table *table, GHashTable *records,
                           GError **error);
 
-/* One pass over a table, handing each row to its owner, which `owners` has by id. */
+/* Reads a table in one pass, and adds each row to its owner. `owners` maps ids to records. */
 static bool read_table(const Reader *reader, const Table *table, GHashTable *owners, GError **error)
 {
     g_autofree char *names = table_column_names(table);
@@ -138,7 +138,7 @@ static bool read_campaign(const Reader *reader, CampaignRecord *campaign, GError
     const Shard shard = campaign->shard;
     if ((shard.number || shard.count) &&
         (shard.number < 1 || shard.number > shard.count || shard.count > campaign->rounds))
-        return database_fail_damaged(reader->path, "no schedule has such a shard", error);
+        return database_fail_damaged(reader->path, "its shard number does not fit its rounds", error);
 
     g_autoptr(GHashTable) records = g_hash_table_new(NULL, NULL);
     g_hash_table_insert(records, GINT_TO_POINTER(CAMPAIGN_ID), campaign);

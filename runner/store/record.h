@@ -1,5 +1,6 @@
 /*
- * What a campaign stores: trial -> boots -> server starts -> measurements, each with its proof.
+ * The records that a campaign stores. A trial has boots, a boot has starts of the server, and a
+ * start has measurements. Each boot, start and measurement has its own proof.
  *
  * Records own their strings, which are NULL where unknown. Logs are paths relative to the results.
  */
@@ -14,7 +15,7 @@ typedef struct {
     double value;
 } Metric;
 
-/* One of pgbench's progress lines: the interval since the line before. */
+/* One of pgbench's progress lines, which covers the interval since the previous line. */
 typedef struct {
     double seconds; /* from the start of the run to the end of the interval */
     double tps;
@@ -25,18 +26,18 @@ typedef struct {
     char *workload;
     int scale;
     int clients;
-    char *script;      /* the name of one of pgbench's own, or NULL */
-    int threads;       /* pgbench's */
-    int cpus;          /* the target's; 0 where unknown */
+    char *script;      /* the name of a built-in script of pgbench, or NULL */
+    int threads;       /* the number of pgbench's threads */
+    int cpus;          /* the number of the target's CPUs; 0 where unknown */
     bool writes;       /* the workload changes rows */
-    char *server_cpus; /* a list; NULL where not pinned */
-    char *client_cpus; /* likewise */
+    char *server_cpus; /* a CPU list such as 0-3; NULL where the server is not pinned */
+    char *client_cpus; /* a CPU list; NULL where pgbench is not pinned */
     char *log;
     GPtrArray *metrics;       /* Metric, named in base/metrics.h */
     GPtrArray *progress;      /* ProgressPoint, in order; a run of a second or two may have none */
     GPtrArray *placement;     /* NodeShare: where the segment lay as the run ended */
     GPtrArray *kernel_errors; /* strings: what the kernel logged during the run */
-    GPtrArray *proof;         /* of the run, and of the state after it */
+    GPtrArray *proof;         /* the checks of the run, and of the state after it */
 } MeasurementRecord;
 
 typedef struct {
@@ -68,7 +69,7 @@ typedef enum {
 
 /* Why an attempt failed. */
 typedef enum {
-    CAUSE_NONE,         /* it did not fail */
+    CAUSE_NONE,         /* the attempt did not fail */
     CAUSE_SERVER_CRASH, /* PostgreSQL or one of its processes died */
     CAUSE_TARGET_LOST,  /* after its boot, the target panicked, hung or dropped the connection */
     CAUSE_NO_BOOT,
@@ -87,10 +88,10 @@ typedef struct {
     TrialStatus status;
     FailureCause cause;
     bool will_repeat; /* every later trial of the variant on this machine would fail alike */
-    char *reason;     /* may have several lines */
+    char *reason;     /* why it failed or was interrupted, in one or more lines */
     char *started_at;
     double seconds;
-    double pgbench_seconds; /* warm-ups included */
+    double pgbench_seconds; /* the time in pgbench, including warm-ups */
     char *folder;
     GPtrArray *phases; /* Metric: the seconds spent in each phase */
     GPtrArray *boots;
@@ -104,23 +105,23 @@ typedef struct {
     char *system_sha256;
     char *numa;
     bool preloads_hugetlb; /* sysv_hugetlb took effect, which stock PostgreSQL cannot do */
-    GPtrArray *settings;   /* Pair: what the matrix asks of it, by path, as "postgres.work_mem" */
+    GPtrArray *settings;   /* Pair: the matrix's settings, by path, such as "postgres.work_mem" */
     GPtrArray *defaults;   /* Pair: its server's defaults, where the variants' servers differ */
     GPtrArray *software;   /* Pair: its programs and libraries, with their hashes */
 } VariantRecord;
 
 typedef struct {
     char *name;
-    char *metric; /* by which it is judged, unless the report is asked for another */
+    char *metric; /* the metric that is judged, unless the report is asked for another */
     double rate;  /* the limit on tps, of all clients together; 0 for none */
-    /* Pair: the keys that decide what it measures, but for scale and clients; see describe.h. */
+    /* Pair: the keys, other than scale and clients, that define the workload; see describe.h. */
     GPtrArray *conditions;
 } WorkloadRecord;
 
 typedef struct {
     char *name;
     char *host_file;
-    char *experiment_sha256; /* as on this machine */
+    char *experiment_sha256; /* the experiment's hash on this machine */
 } MachineRecord;
 
 typedef struct {
@@ -132,15 +133,15 @@ typedef struct {
     char *target;
     char *accelerator;
     char *machine;
-    char *host_file; /* its absolute path; NULL for other targets */
+    char *host_file; /* an absolute path; NULL unless the target is a host */
     int64_t seed;
     int rounds;
     double margin_pct;
     bool quick;
-    char *design_sha256; /* what all its machines must have in common */
+    char *design_sha256; /* the hash of what all its machines must have in common */
     char *libvirt_uri;   /* NULL for the embedded driver */
     Shard shard;
-    GPtrArray *machines;   /* MachineRecord; none unless its rounds may run on several */
+    GPtrArray *machines;   /* MachineRecord; empty unless several machines may share the rounds */
     GPtrArray *workloads;  /* WorkloadRecord */
     GPtrArray *conditions; /* Pair: what labrun chose or held equal for all variants, in words */
     GPtrArray *variants;   /* VariantRecord; the first is the baseline */
@@ -149,25 +150,25 @@ typedef struct {
 } CampaignRecord;
 
 const char *trial_status_name(TrialStatus status);
-/* NULL for CAUSE_NONE. */
+/* Returns the stored name of a cause, or NULL for CAUSE_NONE. */
 const char *failure_cause_name(FailureCause cause);
 
 CampaignRecord *campaign_record_new(void);
 void campaign_record_free(CampaignRecord *campaign);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CampaignRecord, campaign_record_free)
 
-/* Those that it plans: all, or a shard's. */
+/* Returns the rounds that these results should have: all of them, or those of their shard. */
 RoundRange campaign_rounds(const CampaignRecord *campaign);
-/* NULL if none of that name has joined. */
+/* Returns NULL if no machine of that name has joined the campaign. */
 const MachineRecord *campaign_machine(const CampaignRecord *campaign, const char *name);
-/* NULL if the results do not describe that workload. */
+/* Returns NULL if the results do not describe that workload. */
 const WorkloadRecord *campaign_workload(const CampaignRecord *campaign, const char *name);
 
 TrialRecord *trial_record_new(void);
 void trial_record_free(TrialRecord *trial);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TrialRecord, trial_record_free)
 
-/* Each appends an empty record to its parent, which owns it. */
+/* Each of these functions appends an empty record to its parent, which owns it. */
 WorkloadRecord *record_add_workload(CampaignRecord *campaign);
 VariantRecord *record_add_variant(CampaignRecord *campaign);
 BootRecord *record_add_boot(TrialRecord *trial);
@@ -180,5 +181,5 @@ void record_add_progress(MeasurementRecord *measurement, ProgressPoint point);
 GPtrArray *metrics_new(void);
 /* Adds `value` to the metric, which starts at 0. */
 void metrics_add(GPtrArray *metrics, const char *name, double value);
-/* NAN where there is none. */
+/* Returns NAN if there is no metric of that name. */
 double metrics_get(const GPtrArray *metrics, const char *name);

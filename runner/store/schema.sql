@@ -2,7 +2,7 @@
 -- A column named after another table holds the id of the row that owns this one.
 -- Logs and folders are paths relative to the results folder.
 
--- These two are STORE_APPLICATION_ID ("labr") and STORE_VERSION in tables.h.
+-- These two numbers are STORE_APPLICATION_ID ("labr") and STORE_VERSION in tables.h.
 -- Any change below takes a new version: see migrate.h.
 PRAGMA application_id = 0x6c616272;
 PRAGMA user_version = 3;
@@ -16,19 +16,19 @@ CREATE TABLE campaign (
     started_at        TEXT,
     target            TEXT,
     accelerator       TEXT,
-    machine           TEXT, -- a host's name; else the controller's
+    machine           TEXT, -- the host's name, or else the controller's
     host_file         TEXT,
     seed              INTEGER NOT NULL,
     rounds            INTEGER NOT NULL,
     margin_pct        REAL NOT NULL,
     quick             INTEGER NOT NULL,
-    design_sha256     TEXT, -- what all its machines must have in common
+    design_sha256     TEXT, -- the hash of what all its machines must have in common
     libvirt_uri       TEXT,
     shard_number      INTEGER NOT NULL DEFAULT 0, -- both 0 for a whole campaign
     shard_count       INTEGER NOT NULL DEFAULT 0
 ) STRICT;
 
--- Those that have joined a shard, or a campaign on several hosts. Empty for any other campaign.
+-- The machines that have joined a shard, or a campaign on several hosts. Other campaigns have none.
 CREATE TABLE machines (
     id                INTEGER PRIMARY KEY,
     campaign          INTEGER NOT NULL REFERENCES campaign,
@@ -37,22 +37,22 @@ CREATE TABLE machines (
     experiment_sha256 TEXT
 ) STRICT;
 
--- Those known before the first boot.
+-- The warnings that were known before the first boot.
 CREATE TABLE warnings (
     id       INTEGER PRIMARY KEY,
     campaign INTEGER NOT NULL REFERENCES campaign,
     message  TEXT NOT NULL
 ) STRICT;
 
--- For people with sqlite3: all the report's warnings, as of the campaign's end. Unlike the other
--- tables, it is replaced whole, and never read: each report works its warnings out afresh.
+-- All the report's warnings as of the campaign's end, for people who query the database. labrun
+-- replaces this table whole and never reads it, since each report works its warnings out afresh.
 CREATE TABLE report_warnings (
     id       INTEGER PRIMARY KEY,
     campaign INTEGER NOT NULL REFERENCES campaign,
     message  TEXT NOT NULL
 ) STRICT;
 
--- The first is the baseline.
+-- The first variant is the baseline.
 CREATE TABLE variants (
     id               INTEGER PRIMARY KEY,
     campaign         INTEGER NOT NULL REFERENCES campaign,
@@ -72,7 +72,7 @@ CREATE TABLE levels (
     UNIQUE (variant, factor)
 ) STRICT;
 
--- `metric` is the one by which a workload is judged. `rate` is its limit on tps, or 0.
+-- A workload is judged by its `metric`. `rate` is its limit on tps, or 0.
 CREATE TABLE workloads (
     id       INTEGER PRIMARY KEY,
     campaign INTEGER NOT NULL REFERENCES campaign,
@@ -97,7 +97,7 @@ CREATE TABLE conditions (
     value    TEXT
 ) STRICT;
 
--- What the matrix asks of a variant, by path: postgres.work_mem.
+-- What the matrix asks of a variant, by a path such as postgres.work_mem.
 CREATE TABLE settings (
     id      INTEGER PRIMARY KEY,
     variant INTEGER NOT NULL REFERENCES variants,
@@ -136,7 +136,7 @@ CREATE TABLE trials (
     seconds         REAL,
     pgbench_seconds REAL,
     folder          TEXT,
-    cause           TEXT, -- of a failure: server_crash, target_lost, no_boot, timeout or other
+    cause           TEXT, -- a failure's cause: server_crash, target_lost, no_boot, timeout or other
     will_repeat     INTEGER NOT NULL DEFAULT 0 -- the failure stopped its variant
 ) STRICT;
 
@@ -182,9 +182,9 @@ CREATE TABLE measurements (
     workload    TEXT,
     scale       INTEGER NOT NULL,
     clients     INTEGER NOT NULL,
-    script      TEXT,             -- one of pgbench's own, or NULL
+    script      TEXT,             -- a built-in script of pgbench, or NULL
     threads     INTEGER NOT NULL,
-    cpus        INTEGER NOT NULL, -- the target's; 0 where unknown
+    cpus        INTEGER NOT NULL, -- the target's CPUs; 0 where unknown
     writes      INTEGER NOT NULL,
     server_cpus TEXT,             -- NULL where not pinned
     client_cpus TEXT,
@@ -207,7 +207,7 @@ CREATE TABLE progress (
     latency_ms  REAL
 ) STRICT;
 
--- Where the part of the segment that was in use lay, as a measurement ended.
+-- The NUMA nodes that held the used part of the shared memory as a measurement ended.
 CREATE TABLE placement (
     id          INTEGER PRIMARY KEY,
     measurement INTEGER NOT NULL REFERENCES measurements,
@@ -234,14 +234,14 @@ CREATE TABLE checks (
     CHECK ((boot IS NOT NULL) + (start IS NOT NULL) + (measurement IS NOT NULL) = 1)
 ) STRICT;
 
--- For each table, the CRC-32 of its rows up to `last_id`: see checksums.h.
+-- For each table, the CRC-32 of its rows up to `last_id`: see checksums.c.
 CREATE TABLE checksums (
     table_name TEXT PRIMARY KEY,
     last_id    INTEGER NOT NULL,
     crc32      INTEGER NOT NULL
 ) STRICT;
 
--- For people with sqlite3: every figure that counts, one to a row.
+-- Every figure that counts, one to a row, for people who query the database.
 CREATE VIEW figures AS
 SELECT trials.id AS trial, variant_name AS variant, round, shm_type, page_size_kb,
        workload, scale, clients, metrics.name AS metric, value, trials.machine AS machine

@@ -1,12 +1,11 @@
-#include "store/snapshot.h"
+/* Readers work on a checked copy of the database, so they never disturb a running campaign. */
+#include "store/database.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
-#include "store/checksums.h"
-#include "store/database.h"
 #include "store/store.h"
 
 #define WRITER_MILLISECONDS 30000
@@ -21,7 +20,7 @@ typedef struct {
     int32_t application_id;
 } Header;
 
-/* Read without SQLite, which would leave files beside another program's database in WAL mode. */
+/* SQLite must not read the header, since it leaves files beside a foreign database in WAL mode. */
 static bool check_header(const char *path, int last_version, GError **error)
 {
     g_auto(Fd) fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
@@ -42,7 +41,7 @@ static bool check_header(const char *path, int last_version, GError **error)
 /* Opens a transaction, so that a running campaign is seen at one instant. */
 static int begin_reading(const char *file, int mode, sqlite3 **database)
 {
-    /* Absolute, or SQLite would take a folder called "file:x" for a URI. */
+    /* The path must be absolute, or SQLite would take a folder called "file:x" for a URI. */
     g_autofree char *absolute = g_canonicalize_filename(file, NULL);
     if (sqlite3_open_v2(absolute, database, mode, NULL) == SQLITE_OK) {
         sqlite3_busy_timeout(*database, WRITER_MILLISECONDS);
@@ -58,7 +57,7 @@ static bool copy_pages(sqlite3 *source, sqlite3 *copy, const char *path, GError 
     if (sqlite3_errcode(source) != SQLITE_OK ||
         !database_ask(source, "PRAGMA page_size", &page_bytes))
         return database_fail_to_read(source, path, error);
-    /* SQLite would fill the rest of the page with zeros. */
+    /* SQLite would silently fill the rest of a truncated page with zeros. */
     struct stat status;
     if (stat(sqlite3_db_filename(source, "main"), &status) == 0 && status.st_size % page_bytes != 0)
         return database_fail_damaged(path, "its last page is cut short", error);
@@ -74,9 +73,9 @@ static bool copy_file(const char *path, sqlite3 *copy, GError **error);
 
 static bool roll_back_in(const char *folder, const char *path, sqlite3 *copy, GError **error)
 {
-    g_autofree char *journal = g_strconcat(path, JOURNAL_SUFFIX, NULL);
+    g_autofree char *journal = g_strconcat(path, SQLITE_JOURNAL_SUFFIX, NULL);
     g_autofree char *own = path_join(folder, STORE_FILE);
-    g_autofree char *own_journal = g_strconcat(own, JOURNAL_SUFFIX, NULL);
+    g_autofree char *own_journal = g_strconcat(own, SQLITE_JOURNAL_SUFFIX, NULL);
     g_autofree char *before = file_sha256(journal, NULL);
     g_autoptr(GError) failure = NULL;
     const bool copied = file_copy(journal, own_journal, &failure) && file_copy(path, own, &failure);
@@ -102,7 +101,7 @@ static bool copy_file(const char *path, sqlite3 *copy, GError **error)
     if (begin_reading(path, SQLITE_OPEN_READONLY, &source) != SQLITE_READONLY_ROLLBACK)
         return copy_pages(source, copy, path, error);
 
-    /* A campaign was killed in mid-commit. Undoing that writes, so it is done elsewhere. */
+    /* A campaign was killed in mid-commit. Rolling back writes, so it is done on a copy. */
     g_autofree char *folder = g_dir_make_tmp("labrun-XXXXXX", error);
     if (!folder)
         return error_reclassify(error, ERROR_NOT_READY);

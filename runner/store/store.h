@@ -10,19 +10,19 @@ typedef struct Store Store;
 /* The database appears whole or not at all, and never replaces one that exists. */
 Store *store_create(const char *folder, const CampaignRecord *campaign, GError **error);
 /*
- * To add trials to one that store_read has accepted. Migrates the file. Where there is a node
- * folder, SQLite works on a copy in it, which replaces the file after each change.
+ * Opens a database that store_read has accepted, to add trials, and migrates the file. If
+ * LABRUN_NODE_DIR is set, SQLite works on a copy there, which replaces the file after each change.
  */
 Store *store_reopen(const char *folder, GError **error);
-/* One transaction: the trial is stored whole or not at all. */
+/* Stores the trial in one transaction, whole or not at all. */
 bool store_add_trial(Store *store, const TrialRecord *trial, GError **error);
 bool store_add_machine(Store *store, const MachineRecord *machine, GError **error);
 void store_close(Store *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_close)
 
-/* Replaces those that were set before. */
+/* Replaces the report's warnings that were stored before. */
 bool store_set_report_warnings(const char *folder, const GPtrArray *warnings, GError **error);
 
 bool store_exists(const char *folder);
-/* Reads a campaign, also one that still runs, and changes nothing. */
+/* Reads a campaign, even one that is still running, and changes nothing. */
 CampaignRecord *store_read(const char *folder, GError **error);

@@ -177,7 +177,7 @@ const Table trials_table = {
     .add = add_trial,
 };
 
-/* Its values are checksums, which `resume` compares; a name such as x.so is no custom setting. */
+/* `resume` compares these hashes, so they must not be hidden as if x.so were a custom setting. */
 static const Table software_table = {
     .name = "software",
     .columns = COLUMNS(FIELD(Pair, name), FIELD(Pair, value)),

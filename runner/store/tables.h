@@ -1,4 +1,4 @@
-/* Which field of which record goes in which column of schema.sql: one map for both directions. */
+/* Maps the fields of the records to the columns of schema.sql, for both reading and writing. */
 #pragma once
 
 #include <sqlite3.h>
@@ -27,20 +27,20 @@ typedef struct {
     const char *name;
     ColumnType type;
     size_t offset;
-    /* For text that can hold a password: the field as it is both stored and read. Else NULL. */
+    /* Hides passwords as the text is stored and read. It is NULL for text that can have none. */
     char *(*without_secrets)(const void *record, const char *text);
 } Column;
 
 typedef struct Table {
     const char *name;
-    const Column *columns;               /* up to one with no name */
-    const struct Table *const *children; /* up to a NULL; or NULL */
-    /* The rest is for tables whose rows have an owner, which is all but the campaign. */
+    const Column *columns;               /* ended by a column with no name */
+    const struct Table *const *children; /* ended by NULL; may itself be NULL */
+    /* The other fields describe a row's owner. Every table but the campaign has one. */
     const char *owner_column;
-    size_t list_offset;        /* of the owner's GPtrArray of these records */
+    size_t list_offset;        /* the offset of these records' GPtrArray in the owner */
     void *(*add)(void *owner); /* appends an empty record that has lists of its own */
-    size_t record_size;        /* in place of `add`, for one that has none */
-    bool holds_strings;        /* a record is the list's own slot, not what that points to */
+    size_t record_size;        /* replaces `add` for a record that has no lists */
+    bool holds_strings;        /* the list holds plain strings, and not structs */
 } Table;
 
 extern const Table campaign_table;
@@ -48,5 +48,5 @@ extern const Table trials_table;
 extern const Table machines_table;
 extern const Table report_warnings_table;
 
-/* "a, b, c" */
+/* Returns the names of the columns, as "a, b, c". */
 char *table_column_names(const Table *table);

@@ -1,14 +1,18 @@
+/* Creates a database, and adds records to it. */
 #include "store/store.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <unistd.h>
 
 #include "base/asset.h"
 #include "base/cache.h"
 #include "base/file.h"
 #include "base/message.h"
 #include "base/wait.h"
-#include "store/checksums.h"
 #include "store/database.h"
 #include "store/migrate.h"
-#include "store/publish.h"
 
 /* A person may leave a transaction open overnight, and that must not end a campaign. */
 #define LOCKED_SECONDS (24 * 3600.0)
@@ -17,7 +21,7 @@
 struct Store {
     sqlite3 *database;
     char *path;
-    char *home; /* the results' own file, where `path` is a copy of it; else NULL */
+    char *original; /* the file in the results, if `path` is a working copy; else NULL */
     Wait lock_wait;
     bool wait_is_announced;
 };
@@ -53,7 +57,7 @@ static bool insert_row(sqlite3 *database, const Table *table, int64_t owner_id, 
 {
     g_autofree char *names = table_column_names(table);
     g_autoptr(GString) sql = g_string_new(NULL);
-    /* The campaign has no owner, and takes that id as its own. */
+    /* The campaign has no owner, so `owner_id` becomes its own id. */
     g_string_printf(sql, "INSERT INTO %s (%s, %s) VALUES (?", table->name,
                     table->owner_column ?: "id", names);
     for (const Column *column = table->columns; column->name; column++)
@@ -98,7 +102,7 @@ static bool fail_to_write(Store *store, GError **error)
     return database_fail_to_write(store->database, store->path, error);
 }
 
-/* The first moments outlast a signal, so that the trial which it interrupted is stored. */
+/* A signal does not end the first moments of the wait, so that an interrupted trial is stored. */
 static int await_lock(void *data, int tries)
 {
     Store *store = data;
@@ -120,36 +124,36 @@ static int await_lock(void *data, int tries)
 static bool move_to_node(Store *store, GError **error)
 {
     g_autofree char *node = cache_node_folder();
-    g_autofree char *journal = g_strconcat(store->path, JOURNAL_SUFFIX, NULL);
+    g_autofree char *journal = g_strconcat(store->path, SQLITE_JOURNAL_SUFFIX, NULL);
     /* A journal is part of its database until SQLite has played it back. */
     if (!node || file_exists(journal))
         return true;
     g_autofree char *name = g_compute_checksum_for_string(G_CHECKSUM_SHA1, store->path, -1);
-    store->home = store->path;
+    store->original = store->path;
     store->path = g_strdup_printf("%s/live-%s.sqlite", node, name);
-    g_autofree char *stale_journal = g_strconcat(store->path, JOURNAL_SUFFIX, NULL);
+    g_autofree char *stale_journal = g_strconcat(store->path, SQLITE_JOURNAL_SUFFIX, NULL);
     return folder_make(node, error) && tree_remove(stale_journal, error) &&
-           file_copy(store->home, store->path, error);
+           file_copy(store->original, store->path, error);
 }
 
 static bool commit(Store *store, GError **error)
 {
     if (!checksums_update(store->database) || !execute(store, "COMMIT"))
         return fail_to_write(store, error);
-    if (!store->home)
+    if (!store->original)
         return true;
     g_autoptr(GMappedFile) live = g_mapped_file_new(store->path, false, error);
     if (!live)
         return error_reclassify(error, ERROR_NOT_READY);
     g_autoptr(GBytes) bytes = g_mapped_file_get_bytes(live);
-    return file_write_bytes(store->home, bytes, 0666, error);
+    return file_write_bytes(store->original, bytes, 0666, error);
 }
 
 Store *store_reopen_through(const char *folder, const GPtrArray *steps, GError **error)
 {
     g_autoptr(Store) store = g_new0(Store, 1);
     g_autofree char *path = path_join(folder, STORE_FILE);
-    /* Absolute, or SQLite would take a folder called "file:x" for a URI. */
+    /* The path must be absolute, or SQLite would take a folder called "file:x" for a URI. */
     store->path = g_canonicalize_filename(path, NULL);
     if (!move_to_node(store, error))
         return NULL;
@@ -167,6 +171,56 @@ Store *store_reopen(const char *folder, GError **error)
 {
     g_autoptr(GPtrArray) steps = migration_steps();
     return store_reopen_through(folder, steps, error);
+}
+
+static bool fail_exists(const char *path, GError **error)
+{
+    return fail(error, ERROR_INPUT,
+                "%s exists, and results are never overwritten" HINT "choose another --out", path);
+}
+
+static bool save_pages(sqlite3 *database, const char *path, GError **error)
+{
+    sqlite3_int64 size = 0;
+    unsigned char *pages = sqlite3_serialize(database, "main", &size, 0);
+    if (!pages)
+        return database_fail_to_write(database, path, error);
+    g_autoptr(GBytes) bytes = g_bytes_new_with_free_func(pages, size, sqlite3_free, pages);
+    return file_write_bytes(path, bytes, 0666, error);
+}
+
+/* Syncing the whole filesystem also saves the folder's own name, and any new parent folders. */
+static bool sync_filesystem(const char *folder, GError **error)
+{
+    g_auto(Fd) fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    return (fd >= 0 && syncfs(fd) == 0) || fail_errno(error, "sync", folder);
+}
+
+static bool give_name(const char *draft, const char *path, GError **error)
+{
+    /* NFS lacks RENAME_NOREPLACE, but a link does not replace a file either. */
+    if (renameat2(AT_FDCWD, draft, AT_FDCWD, path, RENAME_NOREPLACE) == 0 || link(draft, path) == 0)
+        return true;
+    return errno == EEXIST ? fail_exists(path, error) : fail_errno(error, "create", path);
+}
+
+/*
+ * Saves a database that is in memory as `path`, which it never replaces. After a kill or a power
+ * cut the file is absent or whole. If it is there, so is all that its folder held before.
+ */
+static bool publish_database(sqlite3 *database, const char *path, GError **error)
+{
+    if (file_exists(path))
+        return fail_exists(path, error);
+
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *draft = g_strdup_printf("%s.%d.partial", path, getpid());
+    /* SQLite would play the journal of a deleted database into the new one. */
+    g_autofree char *journal = g_strconcat(path, SQLITE_JOURNAL_SUFFIX, NULL);
+    const bool named = tree_remove(journal, error) && save_pages(database, draft, error) &&
+                       sync_filesystem(folder, error) && give_name(draft, path, error);
+    tree_remove(draft, NULL);
+    return named && sync_filesystem(folder, error);
 }
 
 Store *store_create(const char *folder, const CampaignRecord *campaign, GError **error)
@@ -219,9 +273,9 @@ void store_close(Store *store)
     if (!store)
         return;
     sqlite3_close(store->database);
-    if (store->home)
+    if (store->original)
         tree_remove(store->path, NULL);
-    g_free(store->home);
+    g_free(store->original);
     g_free(store->path);
     g_free(store);
 }

@@ -41,7 +41,7 @@ static bool was_killed(int status)
     return WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL;
 }
 
-/* One that takes several new pages. */
+/* Adds a trial that takes several new pages of the database. */
 static bool add_long_trial(Store *store, int round, GError **error)
 {
     g_autoptr(CampaignRecord) campaign = sample_campaign(1, "4k/mmap", NULL);
@@ -51,7 +51,7 @@ static bool add_long_trial(Store *store, int round, GError **error)
     return store_add_trial(store, trial, error);
 }
 
-/* All but the sample's own are from add_long_trial, and must be whole. */
+/* Every trial but the sample's own comes from add_long_trial, and must be whole. */
 static int count_trials(const char *folder)
 {
     g_autoptr(GError) error = NULL;
@@ -74,7 +74,7 @@ static pid_t start_adding(const char *folder, int count)
     _exit(0);
 }
 
-/* The commit has overwritten old pages and added a new one by then. */
+/* The kill comes after the commit has overwritten old pages and added a new one. */
 static void kill_in_mid_commit(const char *folder)
 {
     g_autofree char *path = path_join(folder, STORE_FILE);
@@ -116,7 +116,7 @@ TEST(store_faults, a_kill_in_mid_commit_loses_only_that_trial)
     g_autofree char *folder = stored_sample();
     kill_in_mid_commit(folder);
     g_autofree char *before = folder_fingerprint(folder);
-    g_assert_nonnull(strstr(before, JOURNAL_SUFFIX));
+    g_assert_nonnull(strstr(before, SQLITE_JOURNAL_SUFFIX));
     g_assert_cmpint(count_trials(folder), ==, 1);
     g_autofree char *after = folder_fingerprint(folder);
     g_assert_cmpstr(after, ==, before);
@@ -190,7 +190,7 @@ TEST(store_faults, a_writer_says_that_it_waits_for_an_open_transaction)
     int go[2];
     int messages[2];
     g_assert_true(pipe(go) == 0 && pipe(messages) == 0);
-    /* First, since a child would inherit SQLite's memory of the lock. */
+    /* The fork comes first, since a child would inherit SQLite's memory of the lock. */
     const pid_t child = fork();
     char text[PAGE_BYTES] = "";
     if (child == 0) {

@@ -7,7 +7,7 @@
 
 char *empty_folder(void);
 char *stored(const CampaignRecord *campaign);
-/* One trial of the variant 4k/mmap, in round 1. */
+/* Stores one trial of the variant 4k/mmap, in round 1. */
 char *stored_sample(void);
 
 sqlite3 *open_and_run(const char *folder, const char *sql);

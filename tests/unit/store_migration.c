@@ -6,13 +6,13 @@
 #include "store_fixture.h"
 
 #define DOUBLE_THE_FIGURES "UPDATE metrics SET value = value * 2 -- with no semicolon"
-/* Other tables refer to this one, so it takes foreign keys that are off. */
+/* Other tables refer to the table that this step rebuilds, so foreign keys must be off. */
 #define REBUILD_THE_BOOTS                                                                          \
     "CREATE TABLE kept AS SELECT * FROM boots; DELETE FROM boots;"                                 \
     "ALTER TABLE boots ADD COLUMN note TEXT;"                                                      \
     "INSERT INTO boots SELECT *, 'added' FROM kept; DROP TABLE kept;"
 
-/* labrun's own steps, and then these. */
+/* Returns labrun's own steps, followed by the given ones. */
 static GPtrArray *steps_and(const char *first, const char *second)
 {
     GPtrArray *steps = migration_steps();
@@ -105,7 +105,7 @@ TEST(migration, a_failing_step_undoes_those_before_it)
     }
 }
 
-/* Without comments, spaces and the quotes that ALTER TABLE adds. */
+/* Returns the schema without comments, spaces and the quotes that ALTER TABLE adds. */
 static char *schema_of(const char *folder)
 {
     g_autofree char *schema =
