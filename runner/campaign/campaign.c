@@ -29,7 +29,7 @@ static bool prepare(const Campaign *campaign, Plan *plan, Target *target, GError
 }
 
 static Store *start_new(Campaign *campaign, Plan *plan, Target *target, ResultsLock **results_lock,
-                    GError **error)
+                        GError **error)
 {
     /* Preparing can take an hour, in which the user may go on editing the matrix and its files. */
     g_autofree char *inputs = path_join(campaign->workspace->scratch, "as-started");

@@ -1,4 +1,4 @@
-/* How far a campaign has come, as the scheduler reads it from the stored trials and their folders. */
+/* How far a campaign has come, which the scheduler reads from its trials and their folders. */
 #pragma once
 
 #include "plan/plan.h"

@@ -19,7 +19,7 @@ static void keep_first_data_set(const Matrix *matrix)
 
 typedef bool Stage(Trial *trial, const Step *step, GError **error);
 
-/* The user has come to investigate failures, so one is only a warning while a shell is to be had. */
+/* The user has come to investigate failures, so they are mere warnings if the target booted. */
 static bool run_stage(Stage *stage, Trial *trial, const Step *step, bool *proven, GError **error)
 {
     g_autoptr(GError) failure = NULL;
@@ -39,8 +39,8 @@ static bool open_shell(const Trial *trial, GError **error)
 {
     g_autofree char *logs = log_path(trial, trial->record->folder);
     progress_clear();
-    say("%s is up, %s.\nIts logs are in %s until you leave with `exit`, which discards the logs and "
-"the data.",
+    say("%s is up, %s.\n"
+        "Its logs are in %s until you leave with `exit`, which discards the logs and the data.",
         trial->variant->name, trial->server ? "and psql reaches its server" : "with no server",
         logs);
     g_autoptr(GPtrArray) argv = environment_argv(&trial->system->paths);
@@ -71,8 +71,8 @@ bool debug_shell_run(Plan *plan, Target *target, const char *scratch, bool *prov
     const Step *first = &g_array_index(steps, Step, 0);
     *proven = true;
     const bool opened = run_stage(trial_boot, &trial, first, proven, error) &&
-                         run_stage(trial_start_server, &trial, first, proven, error) &&
-                         open_shell(&trial, error);
+                        run_stage(trial_start_server, &trial, first, proven, error) &&
+                        open_shell(&trial, error);
     g_clear_pointer(&trial.server, server_free);
     target->ops->stop(target);
     g_free(trial.token);

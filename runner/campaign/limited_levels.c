@@ -6,7 +6,8 @@
 #include "probe/setting_limits.h"
 #include "yaml/yaml_file.h"
 
-bool limits_check_variant(const Variant *variant, const ServerSettings *settings, const GPtrArray *varied, GError **error)
+bool limits_check_variant(const Variant *variant, const ServerSettings *settings,
+                          const GPtrArray *varied, GError **error)
 {
     FOR_EACH (const Pair, asked, variant->asked->postgres) {
         const ServerSetting *setting = server_setting(settings, asked->name);
@@ -21,7 +22,7 @@ bool limits_check_variant(const Variant *variant, const ServerSettings *settings
     return true;
 }
 
-/* The server cannot report this limit, since its huge_pages is off in preparation and under sysv. */
+/* The server cannot tell this limit, since its huge_pages is off in preparation and with sysv. */
 void limits_note_unused_page_size(const VariantSurvey *survey, const GPtrArray *varied)
 {
     const char *name = "huge_page_size";
@@ -107,7 +108,7 @@ static bool check_pair(const GArray *surveys, const VariantSurvey *a, const Vari
     return fail_at(error, setting->at,
                    "nothing that takes effect tells %s from %s: %s is %s" HINT
                    "change the setting or what limits it, or put one of the two variants under "
-"`exclude`",
+                   "`exclude`",
                    b->variant->name, a->variant->name, name, limit_in_either(a, b, name));
 }
 

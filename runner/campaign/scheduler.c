@@ -115,8 +115,7 @@ static bool take_batch_from_group(Scheduler *scheduler, GError **error)
         g_autoptr(CampaignRecord) so_far = store_read(scheduler->results, error);
         if (!so_far)
             return false;
-        g_autoptr(CampaignProgress) state =
-            campaign_progress_new(plan, scheduler->results, so_far);
+        g_autoptr(CampaignProgress) state = campaign_progress_new(plan, scheduler->results, so_far);
         const unsigned own =
             scheduler->batch_lock >= 0 ? campaign_progress_count_unfinished(state, rounds) : 0;
         if (own > 0) {

@@ -163,11 +163,10 @@ static bool check_machine_is_not_at_fault(const Loop *loop, const char *variant,
         FOR_EACH (const TrialRecord, trial, so_far->trials)
             if (trial->status == TRIAL_OK && streq(trial->variant, variant))
                 working_machine = trial->machine;
-    return !working_machine ||
-           fail(error, ERROR_NOT_READY,
-                "the variant %s works on %s, but has only failed on %s" HINT
-                "repair this machine, or leave its rounds to another machine",
-                variant, working_machine, loop->context.target->machine);
+    return !working_machine || fail(error, ERROR_NOT_READY,
+                                    "the variant %s works on %s, but has only failed on %s" HINT
+                                    "repair this machine, or leave its rounds to another machine",
+                                    variant, working_machine, loop->context.target->machine);
 }
 
 static bool skip_trial(const Loop *loop, PendingTrial *next, FailureCause cause, const char *reason,

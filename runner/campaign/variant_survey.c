@@ -53,7 +53,8 @@ static bool ask_for_checksums_default(Preparation *preparation, const Variant *v
         return true;
     const Node *bindir = node_get(variant->source, "bindir");
     return bindir && output.exit_code == EXIT_NOT_FOUND &&
-           point_at_input(bindir, "bindir holds no PostgreSQL", "name the folder on the target that holds initdb and postgres", error);
+           point_at_input(bindir, "bindir holds no PostgreSQL",
+                          "name the folder on the target that holds initdb and postgres", error);
 }
 
 bool survey_checksums_default(Preparation *preparation, VariantSurvey *survey, GError **error)
@@ -157,7 +158,7 @@ static ServerProfile *start_once(Preparation *preparation, const Variant *varian
 }
 
 bool survey_server(Preparation *preparation, VariantSurvey *survey, const DataSet *set,
-                           GError **error)
+                   GError **error)
 {
     Variant *variant = survey->variant;
     g_autoptr(GPtrArray) settings = pairs_copy(variant->applied.postgres);
@@ -190,7 +191,8 @@ bool survey_server(Preparation *preparation, VariantSurvey *survey, const DataSe
         return false;
     }
     /* The server may still start on the variant's own kernel. If not, its trials will say why. */
-    say_warning("the size of the shared memory of %s is only estimated: %s", variant->name, failure->message);
+    say_warning("the size of the shared memory of %s is only estimated: %s", variant->name,
+                failure->message);
     preparation_end_boot(preparation);
     return true;
 }

@@ -192,6 +192,7 @@ char *find_change(const CampaignRecord *then, const CampaignRecord *now, const T
     if (replaced)
         return replaced;
     if (then->rounds != now->rounds || !streq(then->experiment_sha256, now->experiment_sha256))
-        return g_strdup("its matrix or its inputs have changed, or the machine's kernel or CPUs have");
+        return g_strdup(
+            "its matrix or its inputs have changed, or the machine's kernel or CPUs have");
     return NULL;
 }

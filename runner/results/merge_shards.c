@@ -27,7 +27,8 @@ static void shard_results_free(ShardResults *shard)
 static char *find_mismatch(const CampaignRecord *a, const CampaignRecord *b)
 {
     if (a->shard.count && b->shard.count && a->shard.count != b->shard.count)
-        return g_strdup_printf("one is from a split into %d shards, and the other into %d", a->shard.count, b->shard.count);
+        return g_strdup_printf("one is from a split into %d shards, and the other into %d",
+                               a->shard.count, b->shard.count);
     return find_other_design(a, b);
 }
 
@@ -97,7 +98,8 @@ static bool copy_if_present(const char *from, const char *to, const char *name, 
     return !file_exists(source) || tree_copy(source, destination, error);
 }
 
-static bool copy_files(const ShardResults *first, const GArray *entries, const char *out, GError **error)
+static bool copy_files(const ShardResults *first, const GArray *entries, const char *out,
+                       GError **error)
 {
     for (const char *const *name =
              ARGV(SAVED_MATRIX_FILE, SAVED_INPUTS_FOLDER, LOCKS_FOLDER, BUILDS_FILE);

@@ -52,10 +52,11 @@ bool rerun_pin_sources(const Plan *plan, GError **error)
         return true;
     g_autoptr(json_t) builds = read_builds(folder);
     if (!builds)
-        return !original || fail(error, ERROR_INPUT,
-                                 "%s is damaged, so the commits that were built are unknown" HINT
-                                 "restore the file; or delete it, to build the sources as they are now",
-                                 path);
+        return !original ||
+               fail(error, ERROR_INPUT,
+                    "%s is damaged, so the commits that were built are unknown" HINT
+                    "restore the file; or delete it, to build the sources as they are now",
+                    path);
 
     FOR_EACH (const Variant, variant, plan->variants) {
         BuildSettings *build = variant->asked->build;

@@ -83,7 +83,7 @@ bool results_check_free(const char *folder, GError **error)
                         "%s already holds %s, and labrun overwrites nothing" HINT
                         "choose another --out%s",
                         folder, streq(*name, STORE_FILE) ? "results" : *name,
-                        streq(*name, STORE_FILE) ? ", or finish that campaign with `labrun resume`" : "");
+                        streq(*name, STORE_FILE) ? ", or finish them with `labrun resume`" : "");
     return results_check_writable(folder, error);
 }
 

@@ -179,7 +179,8 @@ Store *results_reopen(const char *folder, const CampaignRecord *earlier, const P
     error_set(error, ERROR_INPUT,
               "cannot resume %s: %s" HINT
               "trials of two experiments must not be mixed. Undo the change (the lock files of the "
-              "campaign's images are in " LOCKS_FOLDER "/), or start anew with `labrun --matrix %s`",
+              "campaign's images are in " LOCKS_FOLDER
+              "/), or start anew with `labrun --matrix %s`",
               folder, change, folder);
     return NULL;
 }

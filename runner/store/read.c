@@ -138,7 +138,8 @@ static bool read_campaign(const Reader *reader, CampaignRecord *campaign, GError
     const Shard shard = campaign->shard;
     if ((shard.number || shard.count) &&
         (shard.number < 1 || shard.number > shard.count || shard.count > campaign->rounds))
-        return database_fail_damaged(reader->path, "its shard number does not fit its rounds", error);
+        return database_fail_damaged(reader->path, "its shard number does not fit its rounds",
+                                     error);
 
     g_autoptr(GHashTable) records = g_hash_table_new(NULL, NULL);
     g_hash_table_insert(records, GINT_TO_POINTER(CAMPAIGN_ID), campaign);

@@ -11,7 +11,6 @@
 #include "results/results_record.h"
 #include "shell/shell_backend.h"
 #include "store_fixture.h"
-#include "trial/trial_state.h"
 
 typedef struct {
     Shell shell;
@@ -53,8 +52,8 @@ static Shell *boot(Target *target, const BootRequest *request, GError **error)
     g_assert_false(fake->is_booted);
     fake->is_booted = true;
     const char *variant = fake->run->variant ?: request->variant->name;
-    const bool is_scripted = streq(request->variant->name, variant) &&
-                             fake->outcomes_used < MOST_FAKE_OUTCOMES;
+    const bool is_scripted =
+        streq(request->variant->name, variant) && fake->outcomes_used < MOST_FAKE_OUTCOMES;
     fake->outcome = is_scripted ? fake->run->outcomes[fake->outcomes_used++] : FAKE_OK;
     fake->shell = (FakeShell){{&ops}, fake->outcome == FAKE_LOST};
     if (fake->outcome != FAKE_NO_BOOT)

@@ -1,6 +1,6 @@
 /*
  * A target that boots nothing and runs no PostgreSQL, for the tests of the trial loop. A test says
- * how each attempt goes. The loop, the search for a failure's cause and the store are the real ones.
+ * how each attempt goes. The loop, the search for a failure's cause and the store are real.
  */
 #pragma once
 

@@ -207,8 +207,8 @@ TEST(scheduler, a_host_passes_over_a_batch_that_another_has_locked)
     g_auto(Fixture) fixture = fixture_of(4);
     g_auto(Fd) first_batch = host_group_lock(&fixture.group, "round-1", NULL);
     const char *last = scheduled_at(&fixture, 7);
-    stop_early(&fixture,
-               (FakeRun){"one", last, {FAKE_OK, FAKE_NOT_READY}, .group = &fixture.group}, "*");
+    stop_early(&fixture, (FakeRun){"one", last, {FAKE_OK, FAKE_NOT_READY}, .group = &fixture.group},
+               "*");
     fd_close(&first_batch);
     assert_stored(&fixture, "%", "round", "3 3 4 4");
 
