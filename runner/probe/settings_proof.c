@@ -142,8 +142,7 @@ static void note_limited_default(const ServerSettings *settings, const char *nam
         add_explained(proof, name, "the default", limit->cause, true);
 }
 
-/* A setting that all variants share may be overridden in a function or a table, but not in a
- * session. */
+/* A function or a table may override a setting that all variants share, but a session may not. */
 static void prove_override(const ServerSettings *settings, const SettingsRequest *request,
                            const Pair *override, GPtrArray *proof)
 {

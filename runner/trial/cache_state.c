@@ -32,8 +32,7 @@ bool cache_state_evict(Trial *trial, GError **error)
     if (!source)
         return false;
     proof_compare(proof, "cold data comes from", "the disk", g_strchomp(source));
-    /* The controller comes second, since the target's eviction goes through the controller's cache.
-     */
+    /* The controller evicts second, since the target's own eviction refills its cache. */
     if (!evict_on_controller(trial->context->target, proof, error))
         return false;
     if (proof_holds(proof, "the cache is not cold", error))

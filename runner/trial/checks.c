@@ -83,8 +83,7 @@ static ServerSettings *check_settings(Trial *trial, const Workload *workload, PG
     return settings;
 }
 
-/* Proves the segment's nodes, the server's CPUs and the data's filesystem, which it also records.
- */
+/* Proves the segment's nodes, the server's CPUs and the filesystem, which it also records. */
 static void prove_server_location(const Trial *trial, const Facts *facts, GPtrArray *proof)
 {
     const System *system = trial->system;

@@ -1,5 +1,4 @@
-/* Explains a failure: finds the cause behind the step that noticed it, and the lines that show it.
- */
+/* Explains a trial's failure: finds its cause, and the lines in the logs that show it. */
 #pragma once
 
 #include "trial/trial.h"

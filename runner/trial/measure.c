@@ -68,6 +68,7 @@ static bool run_and_prove(Trial *trial, DriverRunner *runner, const DriverRun *r
     g_autofree char *path = log_path(trial, log);
     const int64_t log_bytes = server_log_bytes(trial);
     const double began = now();
+    result->seconds = NAN;
     const bool finished = runner(trial->server, run, path, result, error);
     /* The driver's own account, where it gave one, leaves out the time spent observing. */
     trial->record->pgbench_seconds += fmin(now() - began, result->seconds);

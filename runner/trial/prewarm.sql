@@ -1,4 +1,4 @@
--- Reads the user's tables and indexes into the buffers, and counts their blocks and the blocks read.
+-- Reads the user's tables and indexes into the buffers, and counts all blocks and those read.
 -- The largest go first, so that they are the ones evicted if not everything fits.
 -- The transaction is never committed, which leaves the data without the extension.
 BEGIN;

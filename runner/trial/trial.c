@@ -14,7 +14,7 @@
 #include "trial/fault.h"
 #include "trial/trial_phases.h"
 
-/* Each boot has a token and a console log of its own. The first boot's have no number. */
+/* Each boot has its own token and console log, whose names are numbered from the second boot on. */
 static bool boot_fresh(Trial *trial, bool keeps_data, GError **error)
 {
     const bool boots = trial->variant->target_kind->boots;

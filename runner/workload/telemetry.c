@@ -161,8 +161,7 @@ static void add_kernel_errors(const Facts *observed, GPtrArray *lines)
 
 static void record_cpu_shares(MeasurementRecord *measurement, const Facts *observed)
 {
-    /* The sum of /proc/stat's columns would not do: a guest misses ticks while it is not running.
-     */
+    /* Summing /proc/stat's columns would not do: a guest misses ticks while it is not running. */
     const double all_ticks =
         TICKS_PER_SECOND * measurement->cpus *
         (uptime(observed, "machine after") - uptime(observed, "machine before"));

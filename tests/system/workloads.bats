@@ -157,6 +157,13 @@ printed() {
 	assert_stderr_has "pg_wal -> $elsewhere/wal"
 }
 
+@test "options that initdb refuses are bad input, reported at their place" {
+	one_workload 'scale: 1' 'initdb: --no-such-option'
+	run_local
+	assert_status 2
+	assert_stderr_has 'm.yaml:5: these options do not work'
+}
+
 @test "a setting that a command overrides fails the trial" {
 	one_workload 'scale: 1, before: psql -Xc "ALTER ROLE postgres SET work_mem = 1000"' \
 		'postgres: {work_mem: 8MB}'
