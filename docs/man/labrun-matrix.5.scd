@@ -6,8 +6,10 @@ labrun-matrix - the file that describes an experiment to labrun
 
 # DESCRIPTION
 
-A matrix is a YAML file. Its _factors_ have _levels_, and one level of each factor
-makes a _variant_, such as 1g/mmap.
+A matrix is a YAML file. Its _factors_ are the things that the experiment varies,
+and each factor has _levels_. One level of each factor makes a _variant_, such as
+1g/mmap. A _trial_ is one variant's turn on the _target_, which is the machine that
+runs PostgreSQL. The _controller_ is the machine that runs labrun.
 
 ```
 description: Do 2 MB pages help a read-only load?
@@ -21,210 +23,230 @@ factors:
     2m: {cmdline: hugetlb-2m, postgres: {huge_pages: on}}
 ```
 
-Unknown and duplicate keys are mistakes, but keys that start with x- are ignored,
+An unknown key or a duplicate key is a mistake. Keys that start with x- are ignored,
 so they can hold anchors. A single value may stand for a list. Sizes, durations and
-percentages need their unit: 512MB, 30s, 2%.
+percentages need their unit, as in 512MB, 30s and 2%.
 
-A word with a slash or its kind's extension is a path, relative to the file that
-holds it. Any other word is a name, which is looked up as *labrun*(1) says.
+Wherever a key names a file, a word with a slash or with that file's extension is a
+path, relative to the matrix. Any other word is a name, which labrun looks up as
+*labrun*(1) describes.
 
 # KEYS AT THE TOP
 
 *factors*
-	Required. A map of factors, each a map of levels, each a map of SETTINGS. The
-	first level of each is its baseline. Two empty levels measure the lab's noise.
+	A map of factors, which is required. Each factor is a map of levels, and each
+	level is a map of SETTINGS. A factor's first level is its baseline. Two empty
+	levels measure the noise of the machine.
 
 *description*
 	The question that the experiment asks.
 
 *rounds*
-	Trials of each variant; 6 by default. An even number cancels steady drift.
+	The number of trials of each variant. The default is 6. An even number cancels
+	steady drift.
 
 *margin*
-	Smaller differences do not matter; 2% by default.
+	The smallest difference that matters. The default is 2%.
 
 *metric*
-	The metric by which every workload is judged, unless it names its own.
+	The metric that judges every workload which does not name its own.
 
 *workloads*
-	A map of WORKLOADS by name. Every trial runs them all. By default there is
-	one, with every key at its default.
+	A map of WORKLOADS by name. Every trial runs them all. By default there is one
+	workload, with every key at its default.
 
 *reboot*
-	With *measurement* in place of *trial*, there is a fresh boot before every run
-	of pgbench.
+	When the target boots: before every *trial*, which is the default, or before
+	every *measurement*.
 
 *exclude*
-	Combinations of levels to leave out: [{pages: 1g, shm: sysv}].
+	Combinations of levels to leave out, such as [{pages: 1g, shm: sysv}].
 
 *quick*
-	OVERRIDES that *--quick* applies, in the shape of the matrix.
+	The OVERRIDES that *--quick* applies, written in the shape of the matrix.
 
 # SETTINGS
 
-These stand at the top, for all variants, or in a level.
+A setting at the top applies to every variant. A setting in a level applies to the
+variants that have that level. The _segment_ is PostgreSQL's main area of shared
+memory.
+
+*postgres*
+	A map of server settings. A size may be a share of the target's memory, such as
+	25%. huge_pages is off unless you set it. With *try*, a fallback to small pages
+	fails the trial. A factor whose settings would have no effect is refused.
+
+*initdb*
+	Options for initdb, such as --data-checksums.
 
 *cmdline*
-	A file of kernel parameters, over any number of lines, with # comments. There,
+	A file of kernel parameters, on any number of lines, with # comments. In it,
 	hugepages=auto means as many pages as the variant's whole segment needs.
 
 *append*
-	Kernel parameters to put after those.
+	More kernel parameters, which follow those of the file.
 
 *hugepages*
 	The count that hugepages=auto stands for, in place of the computed one.
 
 *sysctl*, *sysfs*
-	Maps of values that are set after the boot, and read back: {vm.swappiness: 1};
-	{kernel/mm/ksm/run: 0}.
-
-*postgres*
-	A map of server settings. huge_pages is off unless set; with *try*, a fallback
-	fails the trial. A size may be a share of the target's memory, such as 25%.
-
-*initdb*
-	Options for initdb.
+	Maps of values that labrun sets after the boot and reads back. Examples are
+	{vm.swappiness: 1} and {kernel/mm/ksm/run: 0}.
 
 *sysv_hugetlb*
-	If true, serves huge_pages=on for System V memory, which stock PostgreSQL
-	cannot do.
+	If it is true, huge_pages=on also works for System V memory, which stock
+	PostgreSQL cannot put on huge pages.
 
 *sysv_lock*
-	If true, pins a System V segment in memory.
+	If it is true, a System V segment is pinned in memory.
 
 *numa*
-	The segment's placement: *default*, *interleave* or *bind:*_N_.
+	Where the segment lies: *default*, *interleave* or *bind:*_N_.
 
 *image*
-	The recipe of the guest's image; debian12-pg15 by default.
+	The recipe of the disk that a VM boots. The default is debian12-pg15.
 
 *kernel*
-	A package, a .deb file or a built tree, in place of the recipe's.
+	A package, a .deb file or a built tree, in place of the recipe's kernel.
 
 *bindir*
 	A folder of PostgreSQL's programs that is already on the target.
 
 *build*
-	PostgreSQL from source: see BUILD.
+	PostgreSQL compiled from source. See BUILD.
 
 *vm*
-	The guest's hardware: see VM.
+	The VM's hardware. See VM.
 
 # VM
 
 *memory*, *cpus*
-	4GB and 2 by default. The least memory is 640MB.
+	The VM's memory and its number of CPUs. The defaults are 4GB and 2. The memory
+	must be at least 640MB.
 
 *numa_nodes*
-	Sockets, each with an equal share of the CPUs and the memory; 1 by default.
+	The number of sockets, each with an equal share of the CPUs and the memory. The
+	default is 1.
 
 *pin*
-	One CPU of the controller for each of the VM's: a list such as 2-5, or *true*
-	for the last ones.
+	Gives each of the VM's CPUs one CPU of the controller. The value is a list such
+	as 2-5, or *true* for the last ones.
 
 *backing*
-	The controller's pages behind the memory: *4kB*, *2MB* or *1GB*. By default,
-	transparent huge pages where it allows them.
+	The size of the controller's pages behind the VM's memory: *4kB*, *2MB* or
+	*1GB*. The default is transparent huge pages, where the controller allows them.
 
 *filesystem*
-	Of the data disk: *ext4* (the default) or *xfs*.
+	The filesystem of the data disk: *ext4* (the default) or *xfs*.
 
 *disk_cache*
-	QEMU's mode for the data disk: *writeback* (the default), *writethrough*,
+	QEMU's cache mode for the data disk: *writeback* (the default), *writethrough*,
 	*none*, *directsync* or *unsafe*.
 
 # BUILD
 
 *git*, *ref*
-	A repository's folder or URL, and a branch, tag or commit.
+	The folder or URL of a repository, and a branch, tag or commit in it.
 
 *source*
-	In place of those, a tarball or a folder.
+	A tarball or a folder, in place of *git* and *ref*.
 
 *patches*
-	Files or names, applied in order with patch -p1 and no fuzz.
+	Patches that labrun applies in order, with patch -p1 and no fuzz.
 
 *configure*, *cflags*
-	Options for ./configure, and flags for the compiler, which follow -O2.
+	Options for ./configure, and flags for the compiler. The flags follow -O2.
 
 # WORKLOADS
 
-Each scale, client count and repeat is one measurement.
+A workload runs once for each of its scales, client counts and repeats. Each such run
+of pgbench is a _measurement_.
 
 *script*
 	*select-only* (the default), *simple-update*, *tpcb-like*, or a pgbench script
-	of your own. A list is a mix, with @_N_ for a weight other than 1.
+	of your own. A list is a mix of scripts, in which @_N_ gives a weight. A script
+	may not change a server setting that a factor varies.
 
 *variables*
-	A map, set for the scripts and for a setup in SQL.
+	A map of variables for the scripts, and for a setup in SQL.
 
 *setup*
-	Your own data: SQL for psql, or a dump in pg_dump's custom format. It is loaded
-	once, and cached.
+	Your own data, as SQL for psql or as a dump in pg_dump's custom format. labrun
+	loads it once and caches it. An edit to it, or to a file that it reads, loads it
+	anew.
 
 *scale*
-	A list of pgbench scales; 10 by default.
+	pgbench's scale factor, or a list of them. The default is 10. Scale 100 is about
+	1.5 GB.
 
 *size*
-	In place of that, a list of sizes: 48GB, or 150% of the baseline's
-	shared_buffers.
+	The size of the data, or a list of sizes, in place of *scale*. A size may be
+	48GB, or a share of the baseline's shared_buffers such as 150%.
 
 *clients*
-	A list of client counts; 4 by default.
+	The number of clients, or a list of numbers. The default is 4.
 
 *threads*
-	By default, one for each client, up to the target's CPUs.
+	The number of pgbench's threads. The default is one for each client, up to the
+	target's CPUs.
 
 *duration*
-	In whole seconds; 10s by default.
+	The length of a measurement, in whole seconds. The default is 10s.
 
 *transactions*
-	In place of that, a count for each client.
+	The number of transactions for each client, in place of *duration*.
 
 *warmup*
-	A run before each measurement, which is not counted; 2s by default.
+	The length of a run before each measurement, which is not counted. The default
+	is 2s.
 
 *protocol*
-	*simple* (the default), *extended* or *prepared*.
+	The query protocol: *simple* (the default), *extended* or *prepared*.
 
 *rate*
-	A limit on transactions a second, of all clients together.
+	The transactions a second that all clients together try to send.
 
 *metric*
 	The metric by which the workload is judged. The default is tps, or latency_ms
 	under a *rate*.
 
 *reconnect*
-	If true, each transaction gets a new connection.
+	If it is true, each transaction gets a new connection.
 
 *cache*
-	*warm* (the default) has only the warm-up. *prewarmed* reads every table and
-	index first. *cold* evicts them, and has no warm-up.
+	What is in memory when a measurement starts. With *warm*, the default, only the
+	warm-up runs. With *prewarmed*, labrun first reads every table and index. With
+	*cold*, it evicts them from the kernel's cache, and there is no warm-up.
 
 *repeats*
-	Measurements of each scale and client count; 1 by default. They are averaged,
-	and never count as rounds.
+	How often each measurement runs within a trial. The default is 1. Repeats are
+	averaged, and never count as rounds.
 
 *reset*
-	A workload that may write gets fresh data for each *measurement* (the default),
-	or for each *trial*.
+	When a workload that may write gets fresh data: before each *measurement* (the
+	default), or once in each *trial*.
 
 *before*, *during*, *after*
-	Scripts for sh -e, run on the target around each measurement. One that fails,
-	fails the trial. They can use psql, PGDATA, LABRUN_SERVER_PID, LABRUN_VARIANT,
-	LABRUN_WORKLOAD, LABRUN_SCALE and LABRUN_CLIENTS. Their working folder is kept.
+	Commands that sh -e runs on the target, around each measurement. A command that
+	fails also fails the trial. The commands can use psql and the variables PGDATA,
+	LABRUN_SERVER_PID, LABRUN_VARIANT, LABRUN_WORKLOAD, LABRUN_SCALE and
+	LABRUN_CLIENTS. labrun keeps their working folder with the trial.
 
 # OVERRIDES
 
-Later wins: the top, the levels, *quick*, *--set*, then *--rounds* and
-*--duration*. Maps merge by key; single values and lists replace. Two factors that
-set one setting differently are an error.
+labrun applies values in this order, and a later value wins: the top of the matrix,
+the levels, *quick*, *--set*, and then *--rounds*, *--duration* and *--metric*. Maps
+are merged key by key. A single value or a list replaces the earlier one. It is an
+error for two factors to give one setting different values.
 
-An override at the top replaces that setting in every level. To change one level,
-give its path: *--set* factors.pages.2m.hugepages=200. No override can add a
-workload, a factor or a level.
+An override at the top replaces that setting in every level. To change only one
+level, give its path, as in *--set* factors.pages.2m.hugepages=200. An override
+cannot add a workload, a factor or a level.
 
 # SEE ALSO
 
-*labrun*(1), whose *init* writes a matrix to start from, and whose *--dry-run*
-checks one. In the manual that it names, docs/reference.md has the details.
+*labrun*(1). Its command *init* writes a matrix to start from, and its option
+*--dry-run* checks one.
+
+The manual has the details, starting at docs/reference/matrix.md in
+PREFIX/share/doc/labrun/.

@@ -2,7 +2,7 @@ labrun(1)
 
 # NAME
 
-labrun - compare PostgreSQL's speed across kernel and memory configurations
+labrun - a reproducible test lab for PostgreSQL
 
 # SYNOPSIS
 
@@ -13,30 +13,32 @@ labrun - compare PostgreSQL's speed across kernel and memory configurations
 
 # DESCRIPTION
 
-labrun builds an image, boots it afresh for every trial with the kernel cmdline
-and the kind of shared memory under test, runs pgbench, and reports what
-differs. It gives no number for a configuration that was not proven to take
-effect, and gives every effect an interval.
+labrun tells you whether a change makes PostgreSQL faster or slower. The change
+can be a server setting, a version, a patch, a kernel or a page size. labrun runs
+pgbench on each configuration in turn: in fresh VMs, on a real server that it
+reboots, or on this machine. It gives no number for a configuration that it has
+not proven to take effect, and it gives every effect an interval.
 
-A _matrix_ describes an experiment: see *labrun-matrix*(5). One level of each of
-its factors makes a _variant_. A _trial_ is one variant's turn, a _round_ is one
-trial of every variant, and a _campaign_ is all the rounds, kept in one results
-folder.
+A _matrix_ is the file that describes an experiment: see *labrun-matrix*(5). One
+level of each of its factors makes a _variant_. A _trial_ is one variant's turn,
+and a _round_ is one trial of every variant. A _campaign_ is all the rounds, and
+leaves one results folder. A _host_ is a real server that labrun may reboot. A
+_shard_ is a share of a campaign's rounds.
 
-Results go to standard output; progress and messages go to standard error. VMs
-need no daemon and no root.
+A command prints its result on standard output, and its progress and messages on
+standard error. The VMs need no daemon and no root.
 
 # OPTIONS
 
 *--format* _FORMAT_
-	Any command prints its result as *text* or *json*. One that prints a
+	Every command can print its result as *text* or *json*. A command that prints a
 	campaign's report also has *md*, *html* and *csv*.
 
 *--help*, *-h*
 	Lists the commands or, after a command, its options.
 
 *--version*
-	In place of a command, prints the version.
+	Prints the version. Give it in place of a command.
 
 # COMMANDS
 
@@ -46,54 +48,56 @@ Runs a campaign, and prints its report. The word *run* may be left out before an
 option.
 
 *--matrix* _NAME_|_FILE_|_DIR_
-	The experiment, or a results folder to run again. With *--host* it may be left
-	out, and is then *default*.
+	The experiment to run, or a results folder to run again. With *--host* you may
+	leave it out, and it is then *default*.
 
 *--host* _NAME_
-	Reboots this declared host for every trial, in place of VMs, and gives it
-	back afterwards. If it is repeated, the hosts share the rounds.
+	Runs on this declared host in place of VMs. labrun reboots the host for every
+	trial, and restores it afterwards. If you repeat the option, the hosts share
+	the rounds.
 
 *--local*
-	Runs on this machine, with no boots. Factors that need one are refused.
+	Runs on this machine, with no boots. Settings that need a boot are refused.
 
 *--accel* auto|kvm|emulated
-	By default, VMs use KVM where a kernel really boots on it. Emulated timings
-	do not carry over to hardware.
+	Chooses how the VMs run. By default they use KVM if a kernel really boots on it.
+	Emulated timings do not carry over to hardware.
 
 *--connect* _URI_
 	Runs the VMs under this machine's libvirt daemon, such as qemu:///system.
 
 *--out* _DIR_
-	The results folder; by default, results/NAME-DATE-TIME.
+	The results folder. The default is results/NAME-DATE-TIME.
 
 *--rounds* _N_
-	Trials of each variant, in place of the matrix's.
+	The number of trials of each variant, in place of the matrix's.
 
 *--duration* _TIME_
-	Of each measurement, such as 30s, in place of the matrix's.
+	The length of each measurement, such as 30s, in place of the matrix's.
 
 *--metric* _NAME_
 	Judges every workload by this metric, in place of the matrix's.
 
 *--seed* _N_
-	Decides the order of trials. It is random by default.
+	Fixes the order of the trials, which is otherwise random.
 
 *--quick*
 	Applies the matrix's *quick* section.
 
 *--set* _KEY_=_VALUE_
-	Overrides a key of the matrix, as in postgres.work_mem=64MB. May be repeated.
+	Overrides a key of the matrix, as in postgres.work_mem=64MB. You may repeat it.
 
 *--only* _VARIANT_
-	Leaves the other variants out. May be repeated.
+	Runs only the variants that you name. You may repeat it.
 
 *--dry-run*
-	Checks all that needs no boot, and prints the variants, the schedule, and the
-	memory, disk and time needed.
+	Makes every check that needs no boot and no build. It then prints the variants,
+	the workloads, the schedule, and the memory, disk and time that the campaign
+	needs.
 
 *--retries* _N_
-	Further attempts at a trial that crashes, hangs or does not boot: 0 to 10, and
-	1 by default.
+	How often a trial is tried again if it crashes, hangs or does not boot. The
+	range is 0 to 10, and the default is 1.
 
 *--if-busy* wait|refuse|share
 	What to do while another campaign measures on this machine. The default is to
@@ -109,23 +113,24 @@ option.
 	every node.
 
 *--shards* _N_
-	The tasks of that array; by default, one for each two rounds.
+	The number of tasks in that array. The default is one for each two rounds.
 
 *--sbatch* _OPTION_
-	Is passed on to *sbatch*(1), as in --sbatch=--partition=bench. May be repeated.
+	An option to pass on to *sbatch*(1), as in --sbatch=--partition=bench. You may
+	repeat it.
 
 ## resume DIR
 
-Runs the trials that an interrupted or killed campaign still lacks, and prints
-its report. Refuses if its software or its machine has changed. For a Slurm
+Runs the trials that an interrupted or killed campaign still lacks, and prints its
+report. It refuses if the campaign's software or machine has changed. For a Slurm
 campaign, it submits the unfinished shards again.
 
 *--host* _NAME_
-	For a shard on a host, or a campaign on several: goes on with this host in
-	place of those that it had. May be repeated.
+	Continues with this host, in place of those that the campaign had. This works
+	for a shard on a host, and for a campaign on several hosts. You may repeat it.
 
 *--retries* _N_, *--if-busy* wait|refuse|share
-	As for *run*. They are not remembered.
+	These work as for *run*. labrun does not remember their earlier values.
 
 ## merge DIR...
 
@@ -140,19 +145,22 @@ changed.
 Prints the report of a results folder, even while its campaign runs.
 
 *--baseline* _VARIANT_
-	Compares with this variant in place of the first.
+	Compares the other variants with this one, in place of the first.
 
 *--metric* _NAME_
 	Judges every workload by this metric, such as latency_p99_ms.
 
 *--fail-if-slower*
-	Exits with 4 or 5: see EXIT STATUS.
+	Exits with 4 if something is slower than the baseline, and with 5 if a slowdown
+	is not ruled out. See EXIT STATUS.
 
 ## compare NAME=PATH NAME=PATH...
 
-Gives the same verdicts for numbers that you already have. The first name is the
-baseline; repeat a name to join several paths. A path holds pgbench's output, or
-a table with one run in each row; or it is a results folder, or _DIR_:_VARIANT_.
+Judges numbers that you already have. The first name is the baseline. Repeat a
+name to join several paths.
+
+A path is a file with pgbench's output, a table with one run in each row, or a
+results folder. _DIR_:_VARIANT_ picks one variant of a results folder.
 
 *--metric* _NAME_
 	Judges this metric, or this column of a table. The default is tps, or
@@ -162,10 +170,11 @@ a table with one run in each row; or it is a results folder, or _DIR_:_VARIANT_.
 	Says which numbers are better, where no heading tells.
 
 *--margin* _PERCENT_
-	Smaller differences do not matter. The default is 2%.
+	The smallest difference that matters. The default is 2%.
 
 *--fail-if-slower*
-	Exits with 4 or 5: see EXIT STATUS.
+	Exits with 4 if something is slower than the baseline, and with 5 if a slowdown
+	is not ruled out. See EXIT STATUS.
 
 ## init [NAME|FILE]
 
@@ -175,42 +184,45 @@ current folder or as _FILE_. The default name is *starter*.
 ## shell VARIANT
 
 Boots one variant, starts PostgreSQL on the data of its first workload, and opens
-a shell there, also where a proof fails. Commands can be piped in. Nothing is
-measured or kept.
+a shell there. It does so even if the variant fails its proof. You can pipe
+commands in. Nothing is measured or kept.
 
 *--matrix*, *--local*, *--accel*, *--connect*, *--quick*, *--set*
-	As for *run*.
+	These work as for *run*.
 
 ## cmdline check FILE|NAME|-
 
-Says what the kernel will make of a cmdline, and what is wrong with it.
+Says what the kernel will make of a cmdline, which is a file of boot parameters,
+and what is wrong with it.
 
 *--memory* _SIZE_
 	Counts only the 1 GB pages that fit in a VM of this size.
 
 ## image build NAME|FILE
 
-Builds a guest image from a recipe, unless it is cached. A campaign builds those
-that it needs by itself.
+Builds the disk that a VM boots from a recipe, unless that image is cached. A
+campaign builds the images that it needs by itself.
 
 *--out* _DIR_
 	Also copies the disk, kernel, initramfs and lock into this folder.
 
 *--locked* _FILE_
-	Installs exactly this lock's packages. Cached ones need no network.
+	Installs exactly the packages that this lock file records. Cached packages need
+	no network.
 
 *--kernel* _KERNEL_
 	A package, a .deb file or a built tree, in place of the recipe's kernel.
 
 *--rebuild*
-	Builds it even if it is cached; with no lock, from the mirror's current
-	packages.
+	Builds the image even if it is cached. Without a lock, it takes the mirror's
+	current packages.
 
 *--bootable*
 	Makes a whole disk that boots a server under BIOS or UEFI.
 
 *--ssh-key* _FILE_
-	Lets this public key log in as root to the copy of the bootable disk.
+	Lets this public key log in as root. It changes only the copy of the bootable
+	disk that *--out* makes.
 
 *--accel* auto|kvm|emulated
 	How to run the VM that inspects the disk.
@@ -221,8 +233,8 @@ Lists the recipes that can be named, and the images in the cache.
 
 ## host add NAME USER@ADDRESS
 
-Declares a machine that labrun may reboot: logs in, says what would work, and
-writes lab/hosts/NAME.yaml. Changes nothing on the host.
+Declares a machine that labrun may reboot. It logs in, says what would work, and
+writes lab/hosts/NAME.yaml. It changes nothing on the host.
 
 *--ssh-options* _WORDS_
 	More arguments for ssh, as one word.
@@ -237,11 +249,11 @@ Undoes what a killed campaign changed on a host, reboots it as it was, and
 unlocks it.
 
 *--force*
-	Also where another user or controller holds the host.
+	Restores the host even if another user or controller holds it.
 
 ## doctor
 
-Says what this machine can and cannot do, with the fix for each lack.
+Says what this machine lacks, and how to fix each lack.
 
 ## clean
 
@@ -253,22 +265,22 @@ for 30 days. Results stay, and so does what a running labrun uses.
 
 # A HOST TO REHEARSE ON
 
-*labrun-rehearsal-host start* boots an emulated server with a BMC, reachable only
-on 127.0.0.1, and declares it in lab/hosts/ under the current folder. *stop*
-removes it. It needs the packages openipmi and socat, and with
-REHEARSAL_FIRMWARE=uefi, ovmf.
+*labrun-rehearsal-host start* boots an emulated server with a BMC, which is
+reachable only on 127.0.0.1. It declares that host in lab/hosts/ under the current
+folder. The command *stop* removes it. The script needs the packages openipmi and
+socat. With REHEARSAL_FIRMWARE=uefi it also needs ovmf.
 
 # EXIT STATUS
 
 *0*
-	Done.
+	The command succeeded.
 
 *1*
 	A planned trial has no good attempt, *compare* rejected a run, *cmdline check*
 	found a mistake, or a proof failed under *shell*. The result is still printed.
 
 *2*
-	Wrong usage or input.
+	The usage or the input is wrong.
 
 *3*
 	This machine or the host is not ready. The message gives the fix.
@@ -281,7 +293,7 @@ REHEARSAL_FIRMWARE=uefi, ovmf.
 	verdict is withheld.
 
 *130*, *143*
-	Interrupted by SIGINT or SIGTERM, after cleaning up.
+	The command was interrupted by SIGINT or SIGTERM, and has cleaned up.
 
 # ENVIRONMENT
 
@@ -298,21 +310,24 @@ REHEARSAL_FIRMWARE=uefi, ovmf.
 	/var/tmp.
 
 *http_proxy*, *https_proxy*, *no_proxy*
-	Apply to the packages of an image, as apt's own proxy settings do.
+	These apply when labrun fetches the packages of an image, as apt's own proxy
+	settings do.
 
 *NO_COLOR*
 	If it is not empty, labrun writes no escape sequence, and each step of its
 	progress is a line of its own. TERM=dumb does the same.
 
 *XDG_CONFIG_HOME*, *XDG_CACHE_HOME*, *XDG_STATE_HOME*
-	Replace ~/.config, ~/.cache and ~/.local/state below.
+	These replace ~/.config, ~/.cache and ~/.local/state below.
 
-A host file can name one more, which holds the password of its BMC.
+A host file can name one more variable, which holds the password of the host's
+management controller (BMC).
 
 # FILES
 
-A name is looked up under the current folder, then under ~/.config/labrun/, then
-among the shipped files in PREFIX/share/labrun/, where labrun is PREFIX/bin/labrun.
+labrun looks for a name under the current folder, then under ~/.config/labrun/,
+and then among its own files in PREFIX/share/labrun/. PREFIX is where you
+installed labrun. The names stand for these files:
 
 lab/matrices/NAME.yaml
 	A matrix.
@@ -321,7 +336,7 @@ lab/hosts/NAME.yaml
 	A host. The shipped host.yaml.example shows each key.
 
 lab/scripts/NAME.sql, lab/patches/NAME.patch
-	A pgbench script or a setup; a patch for PostgreSQL.
+	The first is a pgbench script or a setup. The second is a patch for PostgreSQL.
 
 images/NAME.yaml
 	The recipe of an image.
@@ -329,7 +344,7 @@ images/NAME.yaml
 kernel-cmdlines/NAME.cmdline
 	Kernel parameters.
 
-labrun writes to these:
+labrun writes to these folders:
 
 results/
 	A folder for each campaign, with results.sqlite, report.html and every log.

@@ -1,6 +1,6 @@
 # A first look: three page sizes by two kinds of shared memory, with a fresh boot for each of
 # the 24 trials. The runs are short, so only a large effect will show. For a real study, copy
-# this file and raise shared_buffers, scale, duration and rounds. docs/reference.md has every key.
+# this file and raise shared_buffers, scale, duration and rounds. docs/reference/ has every key.
 description: Do page size and the kind of shared memory change throughput?
 image: debian12-pg15
 vm: {memory: 4GB, cpus: 2}

@@ -1,6 +1,6 @@
 # An example to copy: does another kernel change throughput? Each kernel gets an image of its own
 # with the same packages, built once, and every trial proves the release that it booted.
-# docs/kernel.md has the rest.
+# docs/guides/kernel.md has the rest.
 description: Do Debian's cloud and generic kernels differ in throughput?
 rounds: 6
 cmdline: no-hugepages # kernels differ in their default for THP

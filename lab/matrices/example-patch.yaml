@@ -1,6 +1,6 @@
 # An example to copy: does a patch change throughput? Both sides are compiled from one source with
 # the same flags, so the patch is all that differs, and both run the first side's pgbench.
-# It runs in VMs, or with --local at native speed. docs/patch.md has the rest.
+# It runs in VMs, or with --local at native speed. docs/guides/patch.md has the rest.
 #
 # The patch here makes every query sleep for 10 ms, so the answer is known: far slower.
 description: Does the patch change throughput?

@@ -42,8 +42,8 @@ each_file() {
 	file 644 "$build/man/labrun-matrix.5" share/man/man5/labrun-matrix.5
 	link share/man/man1/labrun.1 share/man/man1/labrun-rehearsal-host.1
 	# The manual, and what it links to.
-	for path in README.md CHANGELOG.md LICENSE docs/*.* \
-		runner/store/schema.sql runner/postgres/observe.sh; do
+	for path in README.md CHANGELOG.md LICENSE docs/*.* docs/*/*.md \
+		runner/store/schema.sql; do
 		file 644 "$path" "share/doc/labrun/$path"
 	done
 	link share/labrun/lab share/doc/labrun/lab

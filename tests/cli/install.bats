@@ -23,8 +23,10 @@ setup_file() {
 }
 
 @test "the installed manual has no dead link" {
-	cd "$INSTALLED/share/doc/labrun/docs"
-	grep -ohE '\]\([^):#]+' ./*.md | cut -c 3- | xargs ls -d >/dev/null
+	cd "$INSTALLED/share/doc/labrun"
+	for page in README.md CHANGELOG.md docs/*.md docs/*/*.md; do
+		grep -oE '\]\([^):#]+' "$page" | sed "s,^..,$(dirname "$page")/,"
+	done | xargs ls -d >/dev/null
 }
 
 @test "a user's own file hides a shipped one" {

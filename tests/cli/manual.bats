@@ -8,6 +8,8 @@ load ../manual
 
 # Each shown command that is not run here, as a pattern and the reason.
 NOT_RUN='
+make|has built the labrun that this test runs
+make setup|installs packages; every test target runs its script
 make run|installs packages and boots; tests/system/campaign.bats runs a campaign
 make test|is what runs this test
 make install *|installs packages; tests/long/install.bats does so in a bare tree
@@ -23,7 +25,7 @@ setup() {
 	isolate
 	mkdir -p "$XDG_CONFIG_HOME/labrun"
 	ln -s "$PROJECT"/{lab,images,kernel-cmdlines} "$XDG_CONFIG_HOME/labrun"
-	mapfile -t PAGES < <(cd "$PROJECT" && printf '%s\n' README.md CHANGELOG.md docs/*.md)
+	mapfile -t PAGES < <(cd "$PROJECT" && printf '%s\n' README.md CHANGELOG.md docs/*.md docs/*/*.md)
 }
 
 # The files that the pages take their reader to have.
@@ -38,10 +40,13 @@ furnish() {
 	cat "$FIXTURE"/trials/*-sysv/pgbench-1.log >new.txt
 	echo 'SELECT 1;' | tee browse.sql order.sql >schema.sql
 	mkdir images
-	echo true >images/sample.sh
+	echo true | tee images/sample.sh >images/customize.sh
+	cp /usr/share/keyrings/debian-archive-keyring.gpg images/vendor.asc
 	qemu-img create -q -f qcow2 images/vendor.qcow2 1M
 	mkdir -p lab/hosts
 	echo 'ssh: root@127.0.0.1' | tee lab/hosts/baremetal01.yaml >lab/hosts/baremetal02.yaml
+	(umask 077 && echo unused >lab/hosts/db3.password)
+	cp /etc/ssl/certs/ca-certificates.crt lab/hosts/bmc-ca.pem
 
 	mkdir finished
 	sqlite3 -bail -cmd 'PRAGMA synchronous = OFF' finished/results.sqlite <"$FIXTURE/results.sql"
@@ -53,7 +58,7 @@ allow_unready() {
 	shift
 	{ messages=$(command labrun "$@" 2>&1 >&4) || status=$?; } 4>&1
 	echo "$messages" >&2
-	[ $status -eq 0 ] || [[ $status -eq 3 && $messages =~ $reason ]]
+	[[ $status -eq 3 && $messages =~ $reason ]] || return $status
 }
 
 # value_of OPTION ARGUMENT...
@@ -69,6 +74,7 @@ dry_run() {
 	[ -n "$out" ] || return 0
 	cp -r finished "$out"
 	matrix=$(value_of --matrix "$@")
+	[ -e "$matrix" ] || matrix=$PROJECT/lab/matrices/$matrix.yaml
 	[ ! -f "$matrix" ] || sed "s, \./, $PWD/,g; s,\[\./,[$PWD/,g" "$matrix" >"$out/matrix.yaml"
 }
 
@@ -89,9 +95,10 @@ build/labrun() {
 
 try_file() {
 	case $1 in
+	*.sql) return 0 ;; # the matrix that names it is tried
 	lab/hosts/*) run labrun host check "$(basename "$1" .yaml)" ;;
 	images/*) run labrun --matrix smoke --set "image=$(basename "$1" .yaml)" ;;
-	*) run labrun --matrix "$1" ;;
+	*) use_installed_postgres "$1" && run labrun --matrix "$1" ;;
 	esac
 	assert_status 0
 }
@@ -141,8 +148,8 @@ options_of() {
 	mkdir furnished
 	(cd furnished && furnish)
 	for page in "${PAGES[@]}"; do
-		cp -r furnished "${page##*/}"
-		(cd "${page##*/}" && follow_page "$page")
+		cp -r furnished "${page//\//-}"
+		(cd "${page//\//-}" && follow_page "$page")
 	done
 	assert_equal "$(sort -u "$BATS_TEST_TMPDIR/excused")" "$(cut -sd '|' -f 1 <<<"$NOT_RUN" | sort)"
 }
@@ -157,6 +164,7 @@ options_of() {
 		assert_output_has 'stale.md:'
 	done <<-'END'
 		sh|labrun --matrix smoke --round 2|--round
+		sh|labrun --matrix smoke # exits with 2|-eq 2
 		sh|touch ran|no test runs this command
 		yaml|factor: {run: {a: {}}}|factor
 		|labrun doctor|label the block
@@ -170,7 +178,7 @@ options_of() {
 	[ "$(wc -l <<<"$known")" -gt 10 ]
 
 	while read -r name; do
-		grep -qF "\`labrun $name" "$PROJECT/docs/reference.md" || fail "the reference lacks $name"
+		grep -qF "\`labrun $name" "$PROJECT/docs/reference/commands.md" || fail "the reference lacks $name"
 		options=$(options_of "$name")
 		assert_equal "$(grep -vxFf <(grep -oE -e '--[a-z-]+' <<<"$code") <<<"$options")" ''
 		[ "$name" != run ] || name='(run |-)'
@@ -197,20 +205,55 @@ options_of() {
 	assert_equal "$(grep -vxFf <(all_code) <<<"$names")" ''
 }
 
+@test "the reference has an example of every key" {
+	mkdir -p examples images lab/hosts
+	for page in "$PROJECT"/docs/reference/*.md "$PROJECT/docs/targets/images.md"; do
+		mkdir "examples/${page##*/}"
+		page_steps "${page#"$PROJECT"/}" "examples/${page##*/}" >/dev/null
+	done
+	shown=$(cat examples/*/* | grep -oE '[a-z_]+:' | tr -d :)
+
+	factors='factors: {f: {a: {}}}'
+	recipe='suite: bookworm, postgres: 15'
+	while IFS='|' read -r file text; do
+		echo "{$text}" >"$file"
+		case $file in
+		lab/hosts/*) run command labrun host check h ;;
+		images/*) run command labrun --matrix smoke --set image=r --dry-run ;;
+		*) run command labrun --matrix "$file" --dry-run ;;
+		esac
+		keys=$(sed -n 's/^hint: the keys here are: //p' <<<"$output" | tr -s ', ' '\n')
+		[ -n "$keys" ] || fail "labrun listed no keys for $text"
+		assert_equal "$(grep -vxFe "$shown" <<<"$keys")" ''
+	done <<-END
+		m.yaml|$factors, qqqqqqqq: 1
+		m.yaml|$factors, vm: {qqqqqqqq: 1}
+		m.yaml|$factors, build: {qqqqqqqq: 1}
+		m.yaml|$factors, workloads: {w: {qqqqqqqq: 1}}
+		images/r.yaml|$recipe, qqqqqqqq: 1
+		images/r.yaml|$recipe, sources: {s: {qqqqqqqq: 1}}
+		lab/hosts/h.yaml|ssh: root@127.0.0.1, qqqqqqqq: 1
+		lab/hosts/h.yaml|ssh: root@127.0.0.1, power: {ipmi: 127.0.0.1, qqqqqqqq: 1}
+		lab/hosts/h.yaml|ssh: root@127.0.0.1, power: {redfish: "https://127.0.0.1", qqqqqqqq: 1}
+	END
+}
+
 @test "links and anchors resolve, and the README leads to every page" {
 	cd "$PROJECT"
 	anchors=$(for page in "${PAGES[@]}"; do
 		sed -n '/^ *```/,/^ *```/d; s/^#\+ //p' "$page" |
 			sed "s/[^[:alnum:] _-]//g; s/ /-/g; s,.*,$page#\L&,"
 	done)
-	links=$(grep -oHE '\]\([^):]+\)' "${PAGES[@]}" |
-		sed -E 's,^(.*):\]\(#,\1#,; s,^(docs/)?[^/]*:\]\(,\1,; s,docs/\.\./,,; s,\)$,,'
-		grep -rIohE 'docs/[a-z-]+\.md' Makefile docs/man images lab runner tests)
+	links=$(for page in "${PAGES[@]}"; do
+		grep -oE '\]\([^):]+\)' "$page" | sed -E "s,^\]\(#,](${page##*/}#,; s,^\]\(|\)$,,g" |
+			(cd "$(dirname "$page")" && xargs -r realpath -ms --relative-to="$PROJECT")
+	done
+		grep -rIohE 'docs/[a-z/-]+\.md' Makefile docs/man images lab runner tests)
 	[ "$(wc -l <<<"$links")" -gt 30 ]
 
 	assert_equal "$(grep '#' <<<"$links" | grep -vxFe "$anchors")" ''
 	grep -v '#' <<<"$links" | xargs ls -d >/dev/null
-	for page in docs/*.*; do
+	for page in CHANGELOG.md docs/*.* docs/*/*.md; do
 		grep -qF "]($page" README.md || fail "the README does not link to $page"
 	done
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The manual's three questions, followed for real: its own matrices and commands, only shrunken.
+# The manual's tutorial and guides, followed for real: its own matrices and commands, only shrunken.
 # shellcheck disable=SC2317 # follow_page and the page's commands call these functions
 
 load ../helpers
@@ -11,8 +11,8 @@ teardown() {
 }
 
 # These follow the page's own options, and so outrank them.
-SHRUNKEN=(--rounds 1 --duration 1s --set postgres.shared_buffers=128MB
-	--set 'workloads.read={clients: 2, warmup: 0s}')
+SHRUNKEN=(--rounds 1 --duration 1s --set postgres.shared_buffers=128MB)
+SHORT_READ=(--set 'workloads.read={clients: 2, warmup: 0s}')
 
 labrun() {
 	case $1 in
@@ -22,7 +22,7 @@ labrun() {
 }
 
 try_file() {
-	:
+	use_installed_postgres "$1"
 }
 
 try_command() {
@@ -43,9 +43,36 @@ assert_of_both() {
 	done
 }
 
+@test "the tutorial" {
+	smaller=(--set workloads.write.warmup=0s)
+	follow_page docs/start/tutorial.md
+	run --separate-stderr labrun report first --format json
+	assert_json '.trials | map({(.variant): (.checks[] | select(.subject == "synchronous_commit"))
+		.observed}) | add == {"sync": "on", "async": "off"}'
+}
+
+@test "which value should a setting have?" {
+	smaller=(--set workloads.report.warmup=0s)
+	follow_page docs/guides/tuning.md
+	assert_of_both '[.factor_effects[] | select(.factor == "work_mem" and .effect_pct)] | length == 3'
+}
+
+@test "is the new version as fast?" {
+	smaller=("${SHORT_READ[@]}")
+	follow_page docs/guides/versions.md
+	assert_of_both '[.factor_effects[] | select(.effect_pct).workload] == ["read", "write"]'
+}
+
+@test "a gate for CI" {
+	smaller=("${SHORT_READ[@]}")
+	follow_page docs/guides/ci.md
+	grep -rq 'statement: SELECT abalance' gate/trials/*-proposed
+}
+
 @test "should I use 1 GB pages?" {
-	smaller=(--set 'vm={memory: 4GB, cpus: 2, backing: default}' --set workloads.read.size=15MB)
-	follow_page docs/huge-pages.md
+	smaller=("${SHORT_READ[@]}" --set workloads.read.size=15MB
+		--set 'vm={memory: 4GB, cpus: 2, backing: default}')
+	follow_page docs/guides/huge-pages.md
 	assert_of_both '.trials | map({(.variant): .observed.page_size_kb}) | add
 		== {"4k": 4, "2m": 2048, "1g": 1048576}'
 	assert_of_both 'any(.factor_effects[]; .level == "1g" and .baseline == "2m" and .effect_pct)'
@@ -57,11 +84,9 @@ assert_of_both() {
 	tar -xf "$TARBALL" -C postgres --strip-components 1
 	commit_all postgres
 	cp "$PROJECT/lab/patches/sleepy-executor.patch" my.patch
-	cp "$PROJECT"/tests/fixtures/results-1/trials/002-mmap/pgbench-1.log old.txt
-	cp "$PROJECT"/tests/fixtures/results-1/trials/001-sysv/pgbench-1.log new.txt
 
-	smaller=(--set workloads.read.scale=1 --set build.cflags=-O0)
-	follow_page docs/patch.md
+	smaller=("${SHORT_READ[@]}" --set workloads.read.scale=1 --set build.cflags=-O0)
+	follow_page docs/guides/patch.md
 	# Two clients that sleep 10 ms in each query cannot pass 200 tps, on any machine.
 	assert_of_both '.trials | map({(.variant): .measurements[0].tps}) | add
 		| .patched <= 200 and .stock > 200'
@@ -69,8 +94,8 @@ assert_of_both() {
 }
 
 @test "did this kernel regress?" {
-	smaller=(--set workloads.read.scale=1)
-	follow_page docs/kernel.md
+	smaller=("${SHORT_READ[@]}" --set workloads.read.scale=1)
+	follow_page docs/guides/kernel.md
 	assert_of_both '.trials | map({(.variant): .observed.kernel}) | add
 		| (.old | endswith("-cloud-amd64")) and (.new | test("[0-9]-amd64$"))'
 }

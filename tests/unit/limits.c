@@ -1,4 +1,4 @@
-/* Each limit that docs/reference.md states for a matrix. */
+/* Each limit that docs/reference/input.md states for a matrix. */
 #include "base/text.h"
 #include "base/units.h"
 #include "matrix_fixture.h"
