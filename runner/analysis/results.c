@@ -5,6 +5,7 @@
 #include "analysis/steps.h"
 #include "analysis/tested.h"
 #include "base/units.h"
+#include "target/kinds.h"
 
 char *cell_name(const Cell *cell)
 {
@@ -252,14 +253,12 @@ static void failure_free(Failure *failure)
 
 static char *rerun_command(const CampaignRecord *campaign)
 {
-    const char *where = streq(campaign->target, "local")  ? " --local"
-                        : streq(campaign->target, "host") ? " --host NAME"
-                                                          : "";
     const Shard shard = campaign->shard;
-    g_autofree char *share =
+    g_autofree char *shard_option =
         shard.count ? g_strdup_printf(" --shard %d/%d", shard.number, shard.count) : NULL;
-    return g_strdup_printf("labrun --matrix matrix.yaml%s --seed %s%s", where,
-                           format_integer(campaign->seed).text, share ?: "");
+    return g_strdup_printf("labrun --matrix matrix.yaml%s --seed %s%s",
+                           target_words(campaign->target)->rerun_options,
+                           format_integer(campaign->seed).text, shard_option ?: "");
 }
 
 static void analyze(Results *results, const MetricKind *asked)

@@ -47,6 +47,9 @@ Fault find_fault(const Results *results, const Comparison *comparison, const GAr
 /* environment_warnings.c: returns "node 0: 48%, node 1: 52%", or NULL if that is unknown. */
 char *describe_placement(const VariantResult *variant);
 
+/* tested_workload.c: returns "read: select-only; scale 10; 4 clients; simple protocol; ...". */
+char *tested_workload(const Results *results, const char *name);
+
 /* Returns the judged metric if that is a latency, and else the default for such a workload. */
 const MetricKind *cell_speed_metric(const Cell *cell);
 /* Returns the metric of pgbench's progress lines that is nearest to the cell's speed metric. */

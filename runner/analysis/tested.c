@@ -1,20 +1,19 @@
 #include "analysis/tested.h"
 
+#include "analysis/steps.h"
 #include "analysis/tested_values.h"
-#include "analysis/tested_workload.h"
-#include "base/text.h"
 #include "probe/machine_facts.h"
+#include "target/kinds.h"
 
 #define MOST_WORKLOADS 20
-#define MOST_LEVELS 12 /* of one factor */
-#define MOST_SETTINGS                                                                              \
-    60 /* in one line; also the lines of a topic that has one for each setting                     \
-        */
+#define MOST_LEVELS_OF_A_FACTOR 12
+/* This limits both the settings in one line, and the lines that each hold one setting. */
+#define MOST_SETTINGS 60
 #define LONGEST_SETTING 200
 
 #define NOT_OBSERVED "not observed"
 #define NOT_SET "not set"
-#define NO_DEFAULT "n/a" /* its server lacks the setting, or the matrix sets it */
+#define NO_DEFAULT "n/a" /* the variant's server lacks the setting, or the matrix sets it */
 #define SERVER_SETTING "postgres."
 #define SERVER_CPUS "server pinned to"
 #define CLIENT_CPUS "pgbench pinned to"
@@ -72,9 +71,11 @@ static ValueTable *observe_machine(const Results *results)
 
 static char *describe_target(const Results *results, const ValueTable *machine)
 {
-    const CampaignRecord *campaign = results->campaign;
-    if (streq(campaign->target, "vm"))
-        return g_strdup(results->emulated ? "an emulated VM" : "a VM under KVM");
+    const TargetWords *words = target_words(results->campaign->target);
+    const char *emulated = results->emulated ? words->emulated_description : NULL;
+    const char *target = emulated ?: words->description ?: results->campaign->target;
+    if (words->says_virtual)
+        return g_strdup(target);
 
     const VariantValues *virtual = value_table_get(machine, MACHINE_VIRTUAL);
     g_autofree char *answer = virtual ? describe_in_one_line(virtual, NULL) : NULL;
@@ -82,9 +83,6 @@ static char *describe_target(const Results *results, const ValueTable *machine)
                        : streq(answer, "no") ? ", bare metal"
                        : answer              ? ", both VMs and bare metal"
                                              : "";
-    const char *target = streq(campaign->target, "local")  ? "the controller itself (--local)"
-                         : streq(campaign->target, "host") ? "a host"
-                                                           : campaign->target;
     return g_strconcat(target ?: "an unknown target", kind, NULL);
 }
 
@@ -112,10 +110,10 @@ static void describe_machine(GPtrArray *lines, const Results *results, const Val
     g_ptr_array_insert(lines, 0, strings_join(shared, "; "));
 }
 
-/* Hosts run their own systems, and a variant's record names only the first of them. */
+/* Where each machine runs its own system, a variant's record names only the first machine's. */
 static bool variants_name_their_images(const Results *results)
 {
-    return results->machines->len < 2 || !streq(results->campaign->target, "host");
+    return results->machines->len < 2 || !target_words(results->campaign->target)->systems_differ;
 }
 
 static void note_software(ValueTable *table, const Tested *tested, const Results *results,
@@ -153,7 +151,7 @@ static void describe_software(Tested *tested, const Results *results)
     }
 }
 
-/* Of the checks of a server's start, only those of settings are named by one word. */
+/* Among the checks of a server's start, only the checks of settings have one-word subjects. */
 static void note_proven_settings(ValueTable *table, const VariantResult *variant)
 {
     FOR_EACH (const TrialResult, trial, variant->trials)
@@ -190,7 +188,7 @@ static ValueTable *gather_settings(const Results *results)
     return table;
 }
 
-/* `settings` holds VariantValues. The text is empty where the variant has none of them. */
+/* Returns the variant's values of `settings`, which are VariantValues; the text may be empty. */
 static char *settings_of(const GPtrArray *settings, unsigned variant)
 {
     g_autoptr(GPtrArray) parts = list_new(g_free);
@@ -214,16 +212,16 @@ static void describe_levels(GPtrArray *lines, const GPtrArray *variants, const c
     for (unsigned place = 0; place < variants->len; place++) {
         const VariantRecord *variant = variants->pdata[place];
         char *level = (char *)pairs_get(variant->levels, factor);
-        if (!g_hash_table_add(levels, level) || g_hash_table_size(levels) > MOST_LEVELS)
+        if (!g_hash_table_add(levels, level) || g_hash_table_size(levels) > MOST_LEVELS_OF_A_FACTOR)
             continue;
         g_autofree char *text = settings_of(settings, place);
         strings_add(lines, "where %s is %s: %s", factor, level, *text ? text : "nothing more");
     }
     g_autofree char *what = g_strconcat("levels of ", factor, NULL);
-    add_rest(lines, g_hash_table_size(levels), MOST_LEVELS, what);
+    add_rest(lines, g_hash_table_size(levels), MOST_LEVELS_OF_A_FACTOR, what);
 }
 
-/* Those that no one factor decides, such as a share of a memory that varies too. */
+/* Describes the settings that no single factor decides, such as a share of a varying memory. */
 static void describe_mixed_settings(GPtrArray *lines, const GPtrArray *settings)
 {
     for (unsigned index = 0; index < MIN(settings->len, MOST_SETTINGS); index++) {
@@ -262,7 +260,7 @@ static void describe_settings(GPtrArray *lines, const Results *results)
     describe_mixed_settings(lines, mixed);
 }
 
-/* Leaves out what the machine's topic has already, such as the filesystem. */
+/* A condition that the machine's lines already state, such as the filesystem, is left out. */
 static void describe_conditions(GPtrArray *lines, const CampaignRecord *campaign,
                                 const ValueTable *machine)
 {

@@ -1,4 +1,4 @@
-/* What a campaign tested, in lines that are few enough for a mail whatever its size. */
+/* Describes what a campaign tested, in few enough lines for a mail however large the campaign. */
 #pragma once
 
 #include "analysis/results.h"
@@ -10,24 +10,24 @@ typedef enum {
     TESTED_KERNEL,
     TESTED_CMDLINE,
     TESTED_IMAGE,
-    TESTED_SETTINGS,   /* those that all variants share, then each level's own */
+    TESTED_SETTINGS,   /* the settings that all variants share, then each level's own */
     TESTED_CONDITIONS, /* what labrun chose or held equal */
-    TESTED_DEFAULTS,   /* those that differ between the variants' servers */
+    TESTED_DEFAULTS,   /* the defaults that differ between the variants' servers */
     TESTED_TOPIC_COUNT,
 } TestedTopicId;
 
 typedef struct {
-    const char *key; /* in JSON */
+    const char *key; /* the topic's key in the JSON report */
     const char *label;
-    GPtrArray *lines; /* strings; none where the results do not tell */
+    GPtrArray *lines; /* strings; empty if the results do not record the topic */
 } TestedTopic;
 
 typedef struct Tested {
     TestedTopic topics[TESTED_TOPIC_COUNT];
-    GPtrArray *machine_facts; /* Pair: all that the boots found, of which the topic has a few */
+    GPtrArray *machine_facts; /* Pair: every observed fact, of which TESTED_MACHINE shows a few */
 } Tested;
 
-/* The results need only their trials, cells, variants and machines. */
+/* The analysis calls this function to fill Results.tested. */
 Tested *tested_new(const Results *results);
 void tested_free(Tested *tested);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tested, tested_free)

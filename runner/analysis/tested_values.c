@@ -43,7 +43,7 @@ void value_table_note(ValueTable *table, unsigned variant, const char *name, con
         g_hash_table_insert(table->by_name, values->name, values);
     }
     GPtrArray *seen = values->seen[variant] = values->seen[variant] ?: list_new(g_free);
-    /* One more than is shown tells that there are others. */
+    /* One value more than is shown is kept, to know that there are others. */
     if (seen->len <= MOST_VALUES_OF_ONE_VARIANT && !strings_contain(seen, value)) {
         strings_add(seen, "%s", value);
         strings_sort(seen);
@@ -116,22 +116,22 @@ GPtrArray *values_describe(const VariantValues *values, const char *absent)
 {
     const char *factor = values_deciding_factor(values, absent);
     g_autoptr(GPtrArray) distinct = list_new(g_free);
-    g_autoptr(GHashTable) holders =
+    g_autoptr(GHashTable) labels_by_value =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
     g_autoptr(GHashTable) named = g_hash_table_new(g_str_hash, g_str_equal);
     for (unsigned variant = 0; variant < values->variants->len; variant++) {
         const VariantRecord *record = values->variants->pdata[variant];
-        char *holder = factor ? (char *)pairs_get(record->levels, factor) : record->name;
+        char *label = factor ? (char *)pairs_get(record->levels, factor) : record->name;
         g_autofree char *value = counted_value(values, variant, absent);
-        if (!value || !g_hash_table_add(named, holder))
+        if (!value || !g_hash_table_add(named, label))
             continue;
-        GPtrArray *names = g_hash_table_lookup(holders, value);
+        GPtrArray *names = g_hash_table_lookup(labels_by_value, value);
         if (!names) {
             names = g_ptr_array_new();
-            g_hash_table_insert(holders, value, names);
+            g_hash_table_insert(labels_by_value, value, names);
             g_ptr_array_add(distinct, g_steal_pointer(&value));
         }
-        g_ptr_array_add(names, holder);
+        g_ptr_array_add(names, label);
     }
     if (distinct->len == 1)
         return g_steal_pointer(&distinct);
@@ -140,7 +140,7 @@ GPtrArray *values_describe(const VariantValues *values, const char *absent)
     for (unsigned index = 0; index < MIN(distinct->len, MOST_VALUES); index++) {
         const char *value = distinct->pdata[index];
         g_autofree char *names =
-            join_at_most(g_hash_table_lookup(holders, value), ", ", MOST_VARIANTS_NAMED);
+            join_at_most(g_hash_table_lookup(labels_by_value, value), ", ", MOST_VARIANTS_NAMED);
         strings_add(lines, "%s (%s%s%s)", value, factor ?: "", factor ? ": " : "", names);
     }
     if (distinct->len > MOST_VALUES)

@@ -1,4 +1,6 @@
-/* One thing's value in each variant, such as a setting or a version, and which variants have each.
+/*
+ * A table of named values, such as settings or versions, by variant. It serves tested.c by saying
+ * briefly which variants had which value.
  */
 #pragma once
 
@@ -7,7 +9,7 @@
 typedef struct {
     char *name;
     const GPtrArray *variants; /* VariantRecord */
-    GPtrArray **seen;          /* for each variant, the strings that it had; or NULL */
+    GPtrArray **seen;          /* each variant's list of values, or NULL if it has none */
 } VariantValues;
 
 /* VariantValues by name, in the order in which the names were first noted. */
@@ -21,20 +23,20 @@ ValueTable *value_table_new(const GPtrArray *variants);
 void value_table_free(ValueTable *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ValueTable, value_table_free)
 
-/* `variant` is a place in the table's variants. A NULL or empty value is ignored. */
+/* `variant` is an index into the table's variants. A NULL or empty value is ignored. */
 void value_table_note(ValueTable *table, unsigned variant, const char *name, const char *value);
-/* NULL if no variant has a value of that name. */
+/* Returns NULL if no variant has a value of that name. */
 const VariantValues *value_table_get(const ValueTable *table, const char *name);
 
-/* NULL for a variant that has none. Several, as on several machines, are joined by "or". */
+/* Returns the variant's values joined by "or", or NULL if it has none. */
 char *values_of_variant(const VariantValues *values, unsigned variant);
 
-/* `absent` stands for the value of a variant that has none. Where it is NULL, those do not count.
- */
+/* Below, `absent` stands in for a missing value. If it is NULL, such variants are ignored. */
+
 bool values_differ(const VariantValues *values, const char *absent);
-/* A factor whose level alone decides the value, or NULL. */
+/* Returns a factor whose level alone decides the value, or NULL. */
 const char *values_deciding_factor(const VariantValues *values, const char *absent);
-/* Strings: the one value; or else each value with its variants, as "17.6 (version: old)". */
+/* Returns the only value, or else each value with its variants, as in "17.6 (version: old)". */
 GPtrArray *values_describe(const VariantValues *values, const char *absent);
 
 /* Joins the first `most` strings, and says how many more there are. */

@@ -1,13 +1,12 @@
-#include "analysis/tested_workload.h"
+/* Describes one workload and its conditions in a line. */
+#include "analysis/steps.h"
 
-#include "analysis/tested_values.h"
-#include "base/text.h"
 #include "base/units.h"
 
 #define MOST_COUNTS 16
 #define HASH_SUFFIX "_sha256"
 
-/* In the order in which they are said. Any other condition follows as its name and its value. */
+/* The conditions appear in this order. Any other condition follows as its name and its value. */
 static const struct {
     const char *condition;
     const char *before;

@@ -2,6 +2,7 @@
 #include "analysis/steps.h"
 
 #include "base/units.h"
+#include "target/kinds.h"
 
 char *join_at_most(const GPtrArray *strings, const char *separator, unsigned most)
 {
@@ -116,15 +117,14 @@ static void warn_of_rate(Results *results, const Cell *cell)
 
 void add_warnings(Results *results)
 {
+    const TargetWords *words = target_words(results->campaign->target);
     if (results->emulated)
         strings_add(results->warnings,
                     "%s emulated: these timings do not carry over to hardware. The proof "
                     "of each configuration holds all the same.",
-                    streq(results->campaign->target, "host") ? "The host was" : "The VMs were");
-    if (streq(results->campaign->target, "local"))
-        strings_add(results->warnings,
-                    "There were no reboots: every trial ran on the controller as it was, beside "
-                    "its other programs, and met the caches and memory that earlier ones left.");
+                    words->emulated_subject);
+    if (words->caveat)
+        strings_add(results->warnings, "%s", words->caveat);
     if (results->campaign->quick)
         strings_add(results->warnings,
                     "This was a --quick run: it shows that the matrix works, and is no study.");

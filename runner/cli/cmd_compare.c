@@ -3,8 +3,7 @@
 
 #include "base/message.h"
 #include "base/units.h"
-#include "compare/compare_report.h"
-#include "compare/read_source.h"
+#include "compare/findings.h"
 
 #define DEFAULT_MARGIN "2%"
 
@@ -59,22 +58,16 @@ static bool read_operands(char *const *operands, MetricRequest request, GPtrArra
     return true;
 }
 
-static ExitCode check_for_slowdown(const Findings *findings)
+static ExitCode apply_gate(const Findings *findings)
 {
-    bool ruled_out = findings->contrasts->len > 0 && findings->uncompared == 0;
-    bool unlike = false;
-    FOR_EACH (const Contrast, contrast, findings->contrasts) {
-        if (contrast_shows_slowdown(contrast)) {
-            say("--fail-if-slower: %s is slower", contrast->subject->name);
-            return EXIT_SLOWER;
-        }
-        ruled_out = ruled_out && contrast_rules_out_slowdown(contrast, findings->margin_pct);
-        unlike = unlike || contrast->fault || contrast->differences->len > 0;
-    }
-    if (ruled_out)
+    if (findings->gate == GATE_PASSED)
         return EXIT_DONE;
+    if (findings->gate == GATE_SLOWER) {
+        say("--fail-if-slower: %s is slower", findings->slower->subject->name);
+        return EXIT_SLOWER;
+    }
     say("--fail-if-slower: a slowdown beyond %g%% cannot be ruled out%s", findings->margin_pct,
-        unlike ? ", since the sides did not run alike" : "");
+        findings->sides_are_unlike ? ", since the sides did not run alike" : "");
     return EXIT_MAYBE_SLOWER;
 }
 
@@ -135,7 +128,7 @@ ExitCode command_compare(char *const *arguments, GError **error)
         return EXIT_BAD_INPUT;
 
     print_findings(findings, format);
-    const ExitCode slowdown = fail_if_slower ? check_for_slowdown(findings) : EXIT_DONE;
+    const ExitCode slowdown = fail_if_slower ? apply_gate(findings) : EXIT_DONE;
     if (slowdown == EXIT_SLOWER)
         return slowdown;
     return findings->rejected->len > 0 ? EXIT_INCOMPLETE : slowdown;

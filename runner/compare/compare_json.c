@@ -1,4 +1,5 @@
-#include "compare/compare_report.h"
+/* Prints the findings of `labrun compare` as JSON. */
+#include "compare/findings.h"
 
 static void set(json_t *object, const char *key, json_t *value)
 {
@@ -43,7 +44,7 @@ static json_t *rejection_json(const Rejection *rejection)
 
 static json_t *contrast_json(const Contrast *contrast)
 {
-    const Estimate *estimate = &contrast->estimate;
+    const Estimate *estimate = &contrast->test.estimate;
     json_t *object = json_object();
     set(object, "variant", json_text(contrast->subject->name));
     set(object, "baseline", json_text(contrast->baseline->name));
@@ -56,11 +57,11 @@ static json_t *contrast_json(const Contrast *contrast)
     set(object, "low_pct", json_figure(estimate->low_pct));
     set(object, "high_pct", json_figure(estimate->high_pct));
     set(object, "p", json_figure(estimate->p));
-    set(object, "p_adjusted", json_figure(contrast->p_adjusted));
-    set(object, "verdict", json_text(verdict_name(contrast->verdict)));
-    set(object, "reason", json_text(contrast->is_withheld ? contrast->fault : NULL));
+    set(object, "p_adjusted", json_figure(contrast->test.p_adjusted));
+    set(object, "verdict", json_text(verdict_name(contrast->test.verdict)));
+    set(object, "reason", json_text(contrast->test.is_withheld ? contrast->fault : NULL));
     set(object, "fault", json_text(contrast->fault));
-    set(object, "rounds_needed", json_positive(contrast->runs_needed));
+    set(object, "rounds_needed", json_positive(contrast->test.rounds_needed));
     return object;
 }
 

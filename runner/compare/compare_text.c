@@ -1,14 +1,10 @@
-#include "compare/compare_report.h"
+/* Prints the findings of `labrun compare` as text. */
+#include "compare/findings.h"
 
 #include <math.h>
 
 #include "report/figures.h"
 #include "report/page.h"
-
-static bool is_tps(const MetricKind *metric)
-{
-    return streq(metric->name, METRIC_TPS);
-}
 
 static void add_verdict(GString *sentence, const Contrast *contrast, double margin_pct)
 {
@@ -18,21 +14,22 @@ static void add_verdict(GString *sentence, const Contrast *contrast, double marg
     if (contrast->fault)
         g_string_append_printf(sentence, "The sides did not do the same work: %s. ",
                                contrast->fault);
-    if (contrast->verdict == VERDICT_INCONCLUSIVE)
+    if (contrast->test.verdict == VERDICT_INCONCLUSIVE)
         g_string_append_printf(sentence, "%s against %s is %sinconclusive", subject, baseline,
-                               contrast->is_withheld ? "therefore " : "");
-    else if (contrast->verdict == VERDICT_EQUIVALENT)
+                               contrast->test.is_withheld ? "therefore " : "");
+    else if (contrast->test.verdict == VERDICT_EQUIVALENT)
         g_string_append_printf(sentence, "%s is equivalent to %s", subject, baseline);
-    else if (is_tps(metric))
+    else if (metric->is_throughput)
         g_string_append_printf(sentence, "%s is %s than %s", subject,
-                               verdict_name(contrast->verdict), baseline);
+                               verdict_name(contrast->test.verdict), baseline);
     else
         g_string_append_printf(sentence, "%s is %s than %s", subject,
-                               contrast->verdict == VERDICT_FASTER ? "better" : "worse", baseline);
-    if (!is_tps(metric))
+                               contrast->test.verdict == VERDICT_FASTER ? "better" : "worse",
+                               baseline);
+    if (!metric->is_throughput)
         g_string_append_printf(sentence, " in %s (%s is better)", metric->label,
                                metric->better == BETTER_LOWER ? "lower" : "higher");
-    if (contrast->verdict == VERDICT_EQUIVALENT)
+    if (contrast->test.verdict == VERDICT_EQUIVALENT)
         g_string_append_printf(sentence, ", within %g%%", margin_pct);
     g_autofree char *differences = strings_join(contrast->differences, ", ");
     if (*differences)
@@ -41,7 +38,7 @@ static void add_verdict(GString *sentence, const Contrast *contrast, double marg
 
 static void add_evidence(GString *sentence, const Contrast *contrast)
 {
-    const Estimate *estimate = &contrast->estimate;
+    const Estimate *estimate = &contrast->test.estimate;
     if (estimate->log_ratios.n == 0) {
         const RunGroup *empty =
             contrast->subject->runs->len ? contrast->baseline : contrast->subject;
@@ -54,15 +51,15 @@ static void add_evidence(GString *sentence, const Contrast *contrast)
     } else {
         g_string_append_printf(sentence, ": %+.2f%% (%+.2f%% to %+.2f%%), p %s%s.",
                                estimate->effect_pct, estimate->low_pct, estimate->high_pct,
-                               contrast->p_adjusted < 0.001 ? "" : "= ",
-                               format_p(contrast->p_adjusted).text);
+                               contrast->test.p_adjusted < 0.001 ? "" : "= ",
+                               format_p(contrast->test.p_adjusted).text);
     }
-    if (contrast->lost_to_correction)
+    if (contrast->test.lost_to_correction)
         g_string_append(sentence, " The interval excludes zero, but among several comparisons "
                                   "chance alone does that too often to call it a result.");
-    if (contrast->runs_needed > 0)
+    if (contrast->test.rounds_needed > 0)
         g_string_append_printf(sentence, " A verdict would take about %d new runs of each.",
-                               contrast->runs_needed);
+                               contrast->test.rounds_needed);
 }
 
 static void add_answers(GString *page, const Findings *findings)
@@ -82,7 +79,7 @@ static void add_answers(GString *page, const Findings *findings)
     }
 }
 
-/* Five digits, so that two means give the effect as it is printed. */
+/* Means have five digits, so that two means give the effect as it is printed. */
 static int decimals_of(double mean)
 {
     return mean > 0 ? (int)CLAMP(4 - floor(log10(mean)), 1, 12) : 0;
@@ -108,8 +105,8 @@ static void add_groups(GString *page, const Findings *findings)
     page_table(page, table);
     page_paragraph(page,
                    "Means are geometric, and an effect compares them, with Welch's 95%% interval. "
-                   "Intervals are "
-                   "not adjusted for the number of comparisons; p is (Holm). Runs are taken as "
+                   "The p-values are adjusted for the number of comparisons by "
+                   "Holm's method, but the intervals are not. Runs are taken as "
                    "independent: whatever else changed between the groups counts as an effect.");
 }
 

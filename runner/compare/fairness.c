@@ -7,7 +7,7 @@
 /* pgbench starts transactions at random, so a count of N has a standard deviation of its root. */
 #define RATE_DEVIATIONS 6
 #define LEAST_RATE_GAP 0.02
-/* A single run may stray further: one by count ends with its slowest thread. */
+/* A single run may stray further, because a run by count ends with its slowest thread. */
 #define SINGLE_RUN_ALLOWANCE 2
 #define LEAST_RATE_GAP_WITHOUT_COUNTS 0.05
 
@@ -30,7 +30,7 @@ static void compare_lost_runs(Evidence *evidence, Side subject, Side baseline)
     evidence->baseline_did_less |= failure_share(other) > failure_share(own);
 }
 
-/* `tried` is 0 unless every run states it. */
+/* The result's `tried` is 0 unless every run states its transactions. */
 static FailureCount transactions_of(const RunGroup *group)
 {
     FailureCount count = {0};
@@ -67,7 +67,7 @@ static void compare_failures(Evidence *evidence, const RunGroup *subject, const 
     }
 }
 
-/* Each is a run, or a group's mean rate with all its transactions. */
+/* Each argument is a run, or a group's mean rate with all its transactions. */
 static bool rates_differ(const Run *a, const Run *b, double allowance)
 {
     const double allowed =
@@ -77,7 +77,7 @@ static bool rates_differ(const Run *a, const Run *b, double allowance)
     return a->rate > 0 && b->rate > 0 && fabs(log(a->rate / b->rate)) > allowance * allowed;
 }
 
-/* The group's mean rate. Notes it if a run is far from that. */
+/* Returns the group's mean rate, and adds a clause if some run is far from that mean. */
 static Run rate_of(Evidence *evidence, const RunGroup *group)
 {
     Run whole = {0};

@@ -1,4 +1,4 @@
-/* Whether two groups of runs did the same work, so that their figures may be compared. */
+/* Checks that two groups of runs did the same work, so that their figures may be compared. */
 #pragma once
 
 #include "compare/input.h"
@@ -10,9 +10,10 @@ typedef struct {
 
 /* A side that fails more, or serves less of its load, may look better for that very reason. */
 typedef struct {
-    char *reason;           /* a clause that says how they differ; NULL if they do not */
-    bool baseline_did_less; /* in some way; or it is unknown which did */
+    char *reason;           /* a clause that says how the sides differ, or NULL */
+    bool baseline_did_less; /* also true if it is unknown which side did less */
 } Imbalance;
 
-/* Of lost runs, failed transactions, and the rate that each side held under a limit. */
+/* Compares the lost runs, the failed transactions, and the rate that each side held under a limit.
+ */
 Imbalance imbalance_find(Side subject, Side baseline);

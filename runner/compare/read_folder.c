@@ -1,5 +1,5 @@
-/* A results folder: each good trial is one run in each of its cells. */
-#include "compare/read_source.h"
+/* Reads a results folder. Each good trial is one run in each of its cells. */
+#include "compare/input.h"
 
 #include <math.h>
 
@@ -30,7 +30,7 @@ static void reject_trial(Input *input, const char *folder, const TrialRecord *tr
     input_reject(input, folder, 0, reason);
 }
 
-/* In the terms of pgbench's output, so that the two can be compared. See store/describe.h. */
+/* The conditions are put in the terms of pgbench's output, so that the two can be compared. */
 static void add_workload_conditions(GPtrArray *conditions, const WorkloadRecord *workload)
 {
     /* A key that is not in use is not stored, which must not pass for unknown. */
@@ -74,14 +74,14 @@ static GPtrArray *conditions_of(const CampaignRecord *campaign, const TrialResul
     return conditions;
 }
 
-static Run run_of(const TrialResult *trial, const Cell *cell, const char *metric, bool has_rate)
+static Run run_of(const TrialResult *trial, const Cell *cell)
 {
     const double succeeded = trial_figure(trial, cell, metric_kind(METRIC_TRANSACTIONS));
-    Run run = {.value = metric_kind(metric) ? trial_figure(trial, cell, metric_kind(metric)) : NAN,
+    Run run = {.value = trial_figure(trial, cell, cell->metric),
                .failed = fmax(trial_figure(trial, cell, metric_kind(METRIC_FAILED)), 0)};
     if (succeeded > 0) {
         run.tried = succeeded + run.failed;
-        run.rate = has_rate
+        run.rate = cell->rate > 0
                        ? trial_figure(trial, cell, metric_kind(METRIC_TPS)) * run.tried / succeeded
                        : 0;
     }
@@ -92,12 +92,11 @@ static bool count_trial(Input *input, const char *folder, const Results *results
                         const TrialResult *trial, const char *variant, GError **error)
 {
     FOR_EACH (const Cell, cell, results->cells) {
-        const WorkloadRecord *workload = campaign_workload(results->campaign, cell->workload);
-        const char *name = input->request.name ?: (workload ? workload->metric : METRIC_TPS);
+        const char *name = cell->metric->name;
         RunMetric metric;
         if (!input_metric(input, folder, name, BETTER_NEITHER, &metric, error))
             return false;
-        const Run run = run_of(trial, cell, name, workload && workload->rate > 0);
+        const Run run = run_of(trial, cell);
         g_autoptr(GPtrArray) conditions = conditions_of(results->campaign, trial, cell, variant);
         g_autofree char *zero = g_strdup_printf("its %s is 0, which gives no ratio", name);
         if (run.value > 0)

@@ -1,5 +1,5 @@
 /* Judges the runs in a file of pgbench's output: which count, and under what conditions. */
-#include "compare/read_source.h"
+#include "compare/input.h"
 
 #include <math.h>
 
@@ -8,16 +8,16 @@
 #include "compare/transcript.h"
 #include "workload/pgbench_output.h"
 
-/* Connecting once for each client takes less than this, and less than that share of a run. */
+/* Connecting once for each client takes less than this time, or this share of a run. */
 #define MOST_CONNECTING_SECONDS 0.25
 #define MOST_CONNECTING_SHARE 0.02
-/* In a run too short for those, or known by its tps alone, the share must be larger. */
+/* A very short run, or one known by its tps alone, must show a larger share. */
 #define CLEAR_CONNECTING_SHARE 0.2
-#define FEWEST_TELLING_TRANSACTIONS 50 /* of each client */
+#define FEWEST_TRANSACTIONS_PER_CLIENT 50
 /* A run whose transactions start this late, as a share of its length, has a growing queue. */
 #define MOST_LAG_SHARE 0.05
 
-/* run.txt.stderr or run.stderr, for run.txt; NULL if there is neither. */
+/* For run.txt, returns run.txt.stderr or run.stderr, or NULL if neither exists. */
 static char *stderr_beside(const char *path)
 {
     if (streq(path, "-"))
@@ -32,7 +32,7 @@ static char *stderr_beside(const char *path)
     return file_exists(replaced) && !streq(replaced, path) ? g_steal_pointer(&replaced) : NULL;
 }
 
-/* Gives each run the complaints that its stderr holds. */
+/* Gives each run its abort message from stderr. One that fits no single run goes to all. */
 static bool read_stderr(const char *path, const GPtrArray *runs, GError **error)
 {
     g_autofree char *beside = stderr_beside(path);
@@ -45,23 +45,23 @@ static bool read_stderr(const char *path, const GPtrArray *runs, GError **error)
     g_autoptr(GPtrArray) parts = transcript_split(text, runs->len);
     const bool in_step = parts->len == runs->len;
     for (unsigned part = 0; part < parts->len; part++) {
-        const char *complaint = ((const PastedRun *)parts->pdata[part])->complaint;
-        for (unsigned i = 0; complaint && i < runs->len; i++) {
+        const char *abort_message = ((const PastedRun *)parts->pdata[part])->abort_message;
+        for (unsigned i = 0; abort_message && i < runs->len; i++) {
             PastedRun *run = runs->pdata[i];
-            if (!run->complaint && (i == part || !in_step))
-                run->complaint = g_strdup_printf(
-                    "%s (in %s%s)", complaint, beside,
+            if (!run->abort_message && (i == part || !in_step))
+                run->abort_message = g_strdup_printf(
+                    "%s (in %s%s)", abort_message, beside,
                     in_step || runs->len == 1 ? "" : ", which does not say of which run");
         }
     }
     return true;
 }
 
-/* NULL for a run that counts. */
+/* Returns NULL for a run that counts. */
 static char *reason_to_reject(const PastedRun *run, const PgbenchSummary *summary)
 {
-    if (run->complaint)
-        return g_strconcat("aborted: ", run->complaint, NULL);
+    if (run->abort_message)
+        return g_strconcat("aborted: ", run->abort_message, NULL);
     if (!isfinite(summary->tps))
         return g_strdup("incomplete: the run has no tps");
     if (summary->tps <= 0)
@@ -78,7 +78,7 @@ static char *reason_to_reject(const PastedRun *run, const PgbenchSummary *summar
 }
 
 /*
- * Up to version 13, --connect shows only in the gap between the two tps. The one without the time
+ * Up to version 13, --connect shows only in the gap between the two tps. The tps without the time
  * to connect then leaves out most of the work, and is not the rate of anything.
  */
 static bool seems_to_reconnect(const PgbenchSummary *summary)
@@ -87,7 +87,7 @@ static bool seems_to_reconnect(const PgbenchSummary *summary)
     if (share * summary->elapsed_seconds > MOST_CONNECTING_SECONDS)
         return share > MOST_CONNECTING_SHARE;
     return share > CLEAR_CONNECTING_SHARE &&
-           !(summary->processed / summary->clients < FEWEST_TELLING_TRANSACTIONS);
+           !(summary->processed / summary->clients < FEWEST_TRANSACTIONS_PER_CLIENT);
 }
 
 static void set_count(GPtrArray *conditions, const char *name, double count, const char *unit)
@@ -104,7 +104,7 @@ static GPtrArray *conditions_of(const PastedRun *run, const PgbenchSummary *summ
     g_autofree char *protocol = line_after(run->summary->str, "query mode:");
     if (script)
         pairs_set(conditions, CONDITION_SCRIPT, script);
-    if (script || protocol) /* up to version 8.3, there is only one */
+    if (script || protocol) /* Up to version 8.3, pgbench has only one protocol. */
         pairs_set(conditions, CONDITION_PROTOCOL, protocol ?: "simple");
     set_count(conditions, CONDITION_SCALE, summary->scale, "");
     set_count(conditions, CONDITION_CLIENTS, summary->clients, "");
@@ -155,7 +155,7 @@ static bool count_run(Input *input, const char *path, const PastedRun *run, Pgbe
                    "tps is the one that includes it.",
                    path);
     }
-    const char *name = input->request.name ?: (summary.throttled ? METRIC_LATENCY : METRIC_TPS);
+    const char *name = input->request.name ?: metric_default(summary.throttled)->name;
     if (!streq(name, METRIC_TPS) && !streq(name, METRIC_LATENCY))
         return fail(error, ERROR_INPUT,
                     "%s is pgbench's output, which has no \"%s\"" HINT "give --metric " METRIC_TPS

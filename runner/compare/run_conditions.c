@@ -52,7 +52,7 @@ int64_t conditions_count(const GPtrArray *conditions, const char *name)
 
 typedef struct {
     const char *name;
-    const char *before; /* its value */
+    const char *before; /* the words before and after the value */
     const char *after;
     const char *usual; /* a value that goes without saying */
 } MainCondition;

@@ -16,22 +16,22 @@
 #define CONDITION_PROTOCOL "protocol"
 #define CONDITION_DURATION "duration" /* "60 s", or "500 transactions per client" */
 #define CONDITION_RATE "rate"
-#define CONDITION_RATE_LIMIT "rate limit" /* "on" or "off", as is the next */
-#define CONDITION_RECONNECT "reconnect"
+#define CONDITION_RATE_LIMIT "rate limit"           /* "on" or "off" */
+#define CONDITION_RECONNECT "reconnect"             /* "on" or "off" */
 #define CONDITION_CONNECTION_TIME "connection time" /* "included" or "excluded" */
 
 bool conditions_equal(const GPtrArray *a, const GPtrArray *b);
-/* The number of conditions that both state, and differently. */
+/* Returns the number of conditions to which `a` and `b` give different values. */
 unsigned conditions_conflicts(const GPtrArray *a, const GPtrArray *b);
-/* Adds "threads 16 against 1" for each of those. */
+/* Adds "threads 16 against 1" or the like for each such condition. */
 void conditions_add_differences(GPtrArray *phrases, const GPtrArray *a, const GPtrArray *b);
-/* What either states and the other does not contradict. */
+/* Returns the conditions that either side states and the other does not contradict. */
 GPtrArray *conditions_shared(const GPtrArray *a, const GPtrArray *b);
 
 /*
- * "select-only, scale 10, 4 clients": the main conditions, and any other whose name is in `also`.
- * Empty if nothing is known.
+ * Describes the main conditions, and any other whose name is in `also`, as in "select-only, scale
+ * 10, 4 clients". The text is empty if nothing is known.
  */
 char *conditions_describe(const GPtrArray *conditions, const GPtrArray *also);
-/* 0 unless it is a whole number. */
+/* Returns the condition's value if that is a whole number, and else 0. */
 int64_t conditions_count(const GPtrArray *conditions, const char *name);

@@ -1,19 +1,26 @@
 #include "compare/table.h"
 
-#include <math.h>
-
-#include "compare/cells.h"
 #include "compare/input.h"
+#include "compare/patterns.h"
+#include "compare/table_cells.h"
 
 #define LONGEST_LINE 4096
 #define MOST_HEADING_LINES 1000
 #define MOST_COLUMNS 200
 #define NO_SEPARATOR '\0'
 
-/* A mail's quote marks; a comment; a code fence; a rule; psql's footer. */
-#define NOT_TABLE                                                                                  \
-    "^(?:\\x{feff}| *>)+|(?:^\\h*#(?![,;\\t])|(?<=\\d)\\h*#|\\h#(?=\\h\\w))(?!" SPREADSHEET_ERROR  \
-    ").*|^```.*|^[-=+|: ]{3,}$|^\\(\\d+ rows?\\)$"
+#define QUOTE_MARKS "^(?:\\x{feff}| *>)+"
+#define COMMENT "(?:^\\h*#(?![,;\\t])|(?<=\\d)\\h*#|\\h#(?=\\h\\w))(?!(?-i)" SPREADSHEET_ERROR ").*"
+#define CODE_FENCE "^```.*"
+#define RULE "^[-=+|: ]{3,}$"
+#define PSQL_FOOTER "^(?-i:\\(\\d+ rows?\\))$"
+#define NOT_TABLE QUOTE_MARKS "|" COMMENT "|" CODE_FENCE "|" RULE "|" PSQL_FOOTER
+
+/* The space and quote marks around a cell, and the unit "tps" after a number. */
+#define CELL_PADDING "^[\\h\"']++|(?:(?<=\\d)\\h*tps[\\h\"']*+|(?<![\\h\"'])[\\h\"']++)$"
+#define SUMMARY_ROW "^\\W*(?:mean|average|avg|median|total|sum|std ?dev|min|max)\\b"
+/* A line that starts with a figure and holds no word, such as "~1834". */
+#define STRAY_FIGURE "^\\W*\\d(?!.*\\pL{3})"
 
 typedef struct {
     int number;
@@ -26,10 +33,10 @@ static void line_free(Line *line)
     g_free(line);
 }
 
-/* Those that hold more than separators. */
+/* Returns the lines that hold more than separators, without their comments and quote marks. */
 static GPtrArray *read_lines(const char *path, const char *text, GError **error)
 {
-    g_autoptr(GRegex) not_table = g_regex_new(NOT_TABLE, 0, 0, NULL);
+
     g_autoptr(GPtrArray) lines = list_new(line_free);
     g_autofree char *copy = g_strdup(text);
     char *rest = copy;
@@ -40,8 +47,7 @@ static GPtrArray *read_lines(const char *path, const char *text, GError **error)
                       number);
             return NULL;
         }
-        Line line = {number,
-                     *raw ? g_regex_replace_literal(not_table, raw, -1, 0, "", 0, NULL) : NULL};
+        Line line = {number, *raw ? pattern_remove(NOT_TABLE, raw) : NULL};
         if (line.text && line.text[strspn(line.text, " \t;,|\"")])
             g_ptr_array_add(lines, g_memdup2(&line, sizeof line));
         else
@@ -51,18 +57,13 @@ static GPtrArray *read_lines(const char *path, const char *text, GError **error)
     return input_check_run_count(path, rows, error) ? g_steal_pointer(&lines) : NULL;
 }
 
-/* Without the space and quote marks around it, and a number without "tps" after it. */
 static char *bare_cell(const char *start, size_t length)
 {
-    static GRegex *padding;
-    if (!padding)
-        padding = g_regex_new("^[\\h\"']++|(?:(?<=\\d)\\h*tps[\\h\"']*+|(?<![\\h\"'])[\\h\"']++)$",
-                              G_REGEX_CASELESS, 0, NULL);
     g_autofree char *cell = g_strndup(start, length);
-    return g_regex_replace_literal(padding, cell, -1, 0, "", 0, NULL) ?: g_strdup("");
+    return pattern_remove(CELL_PADDING, cell) ?: g_strdup("");
 }
 
-/* Empty cells at the end are left out. Spaces count as one, and a unit in brackets stays put. */
+/* Drops empty cells at the end. Several spaces count as one, and none splits "latency (ms)". */
 static GPtrArray *split(const char *text, char separator)
 {
     GPtrArray *cells = list_new(g_free);
@@ -107,43 +108,11 @@ static unsigned first_row(const GPtrArray *lines, char separator)
     return index;
 }
 
-bool cells_repeat(const GPtrArray *cells)
-{
-    g_autoptr(GHashTable) values = g_hash_table_new(g_str_hash, g_str_equal);
-    FOR_EACH (char, cell, cells)
-        g_hash_table_add(values, cell);
-    return g_hash_table_size(values) <= MAX(cells->len / 2, 1);
-}
-
-bool cells_count_up(const GPtrArray *cells)
-{
-    double first = NAN;
-    for (unsigned i = 0; i < cells->len; i++) {
-        const char *digits = strpbrk(cells->pdata[i], "0123456789");
-        const double number = digits && !strchr(digits, ',') ? g_ascii_strtod(digits, NULL) : NAN;
-        first = i == 0 ? number : first;
-        if (number != first + i)
-            return false;
-    }
-    return first == 0 || first == 1;
-}
-
-bool cells_are_close(const GPtrArray *cells)
-{
-    double least = INFINITY, most = 0;
-    FOR_EACH (const char, cell, cells) {
-        const Number number = cell_number(cell);
-        least = fmin(least, fmin(number.with_point, number.with_comma));
-        most = fmax(most, fmin(number.with_point, number.with_comma));
-    }
-    return most > 0 && most < 2 * least;
-}
-
-/* How the rows look where a comma or a space could also be part of a number. */
+/* The ways in which the rows can be read, if their separator could also be part of a number. */
 typedef struct {
-    bool all_numbers; /* each row can be read as one number */
-    bool all_split;   /* each can be read as several cells, of which none starts like 050 */
-    bool first_cells_vary_a_little;
+    bool all_numbers; /* every row can be read as one number */
+    bool all_split;   /* every row can be read as cells, and no second cell starts like 050 */
+    bool first_cells_vary_a_little; /* the first cells look like whole parts of measurements */
 } Readings;
 
 static Readings try_readings(const GPtrArray *lines, char separator)
@@ -164,7 +133,7 @@ static Readings try_readings(const GPtrArray *lines, char separator)
     return readings;
 }
 
-/* For rows such as 64,523.4, which are one number or two. Where it can, the heading decides. */
+/* Decides whether a row such as 64,523.4 is one number or two, and fails if nothing tells. */
 static bool confirm_separator(const char *path, const GPtrArray *lines, const Line *sample,
                               char *separator, GError **error)
 {
@@ -236,16 +205,15 @@ static void add_columns(Table *table, const GPtrArray *cells, bool are_headings)
     }
 }
 
-/* `model` is the line that gave the columns. Only under a heading may a row's end be missing. */
+/* `model` is the line that defined the columns. A short row is filled with empty cells. */
 static bool add_row(Table *table, const Line *line, const Line *model, char separator,
                     bool may_be_short, GError **error)
 {
     g_autoptr(GPtrArray) cells = split(line->text, separator);
     const unsigned width = table->columns->len;
-    if (g_regex_match_simple("^\\W*(?:mean|average|avg|median|total|sum|std ?dev|min|max)\\b",
-                             line->text, G_REGEX_CASELESS, 0))
+    if (pattern_matches(SUMMARY_ROW, line->text))
         return fail(error, ERROR_INPUT,
-                    "%s:%d: \"%s\" sums up other rows, and is no run" HINT
+                    "%s:%d: \"%s\" sums up other rows, so it is not a run" HINT
                     "remove that line, or start it with #",
                     table->path, line->number, line->text);
     if (cells->len > width || (cells->len < width && !may_be_short))
@@ -282,7 +250,7 @@ static bool fill_table(Table *table, const GPtrArray *lines, char separator, GEr
     for (unsigned i = 0; i < first; i++) {
         const Line *title = lines->pdata[i];
         /* A figure with a stray mark must not pass for a title or a heading. */
-        if (g_regex_match_simple("^\\W*\\d(?!.*\\pL{3})", title->text, 0, 0))
+        if (pattern_matches(STRAY_FIGURE, title->text))
             return fail(error, ERROR_INPUT,
                         "%s:%d: \"%s\" is not a number" HINT
                         "give a plain figure, or start a title with #",

@@ -2,7 +2,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "compare/read_source.h"
+#include "compare/input.h"
 #include "host/boot_method.h"
 #include "matrix_fixture.h"
 #include "shell/shell_backend.h"
@@ -327,7 +327,7 @@ PROPERTY(a_column_has_the_same_values_in_every_locale, 200)
         g_string_append_printf(text, "%d%s%03d%s%02d\n", high, thousands, low, decimal, hundredths);
     }
     g_autoptr(Input) input = input_new("a", (MetricRequest){NULL, BETTER_NEITHER});
-    g_assert_true(input_read_numbers(input, "a.txt", text->str, NULL));
+    g_assert_true(input_read_table(input, "a.txt", text->str, NULL));
     const GArray *read = ((const RunGroup *)input->groups->pdata[0])->runs;
     g_assert_cmpuint(read->len, ==, G_N_ELEMENTS(values));
     for (unsigned i = 0; i < read->len; i++)

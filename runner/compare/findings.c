@@ -1,11 +1,11 @@
-#include "compare/run_groups.h"
+#include "compare/findings.h"
 
 #include <math.h>
 
 #include "compare/fairness.h"
 
 #define FEWEST_TRUSTED_RUNS 5
-/* Past this ratio, a number is nearer to another if its point marks thousands. */
+/* If another run is this many times larger, a point more likely marks thousands than decimals. */
 #define THOUSANDS_RATIO 32
 
 static double *values_of(const RunGroup *group)
@@ -22,7 +22,7 @@ static char *describe(const RunGroup *group)
                            *group->description ? group->description : "conditions unknown");
 }
 
-/* The names of the conditions that tell the input's groups apart. */
+/* Returns the names of the conditions that tell the input's groups apart. */
 static GPtrArray *varying_conditions(const Input *input)
 {
     GPtrArray *names = list_new(g_free);
@@ -48,9 +48,10 @@ static void summarize(RunGroup *group, const GPtrArray *varying)
 
 static void add_input(Findings *findings, Input *input)
 {
-    if (input->groups->len == 0) { /* so that every name is in the result */
+    /* An input without runs gets an empty group, so that every name appears in the findings. */
+    if (input->groups->len == 0) {
         g_autoptr(GPtrArray) unknown = pairs_new();
-        input_group(input, unknown, &(RunMetric){*metric_kind(METRIC_TPS), .is_assumed = true});
+        input_group(input, unknown, &(RunMetric){*metric_default(false), .is_assumed = true});
     }
     g_autoptr(GPtrArray) varying = varying_conditions(input);
     FOR_EACH (RunGroup, group, input->groups) {
@@ -67,8 +68,8 @@ static void add_input(Findings *findings, Input *input)
                     input->name, input->groups->len);
 }
 
-/* The group with equal conditions, or else the only one that differs in the fewest; or NULL. */
-static const RunGroup *likest(const RunGroup *group, const Input *among)
+/* Returns the group with equal conditions, or the only one with the fewest conflicts, or NULL. */
+static const RunGroup *most_similar(const RunGroup *group, const Input *among)
 {
     const RunGroup *found = NULL;
     unsigned fewest = G_MAXUINT;
@@ -86,8 +87,8 @@ static const RunGroup *likest(const RunGroup *group, const Input *among)
 /* Unlike groups are compared too, since a difference in conditions may be the very question. */
 static const RunGroup *counterpart(const RunGroup *group, const Input *own, const Input *other)
 {
-    const RunGroup *found = likest(group, other);
-    return found && likest(found, own) == group ? found : NULL;
+    const RunGroup *found = most_similar(group, other);
+    return found && most_similar(found, own) == group ? found : NULL;
 }
 
 static const MetricKind *common_metric(const RunGroup *subject, const RunGroup *baseline,
@@ -126,7 +127,7 @@ static bool check_points(const RunGroup *subject, const RunGroup *baseline, GErr
         return true;
     return fail(error, ERROR_INPUT,
                 "%s could mark decimals or thousands, since another run has %.10g" HINT
-                "write it as %.4f or as %.0f, and the others likewise",
+                "write it as %.4f or as %.0f, and the other numbers in the same way",
                 doubtful->doubtful_point, largest, doubtful->value, 1000 * doubtful->value);
 }
 
@@ -137,6 +138,14 @@ static void contrast_free(Contrast *contrast)
     g_free(contrast->description);
     g_free(contrast->fault);
     g_free(contrast);
+}
+
+/* Despite an imbalance, one verdict may stand: that the subject did less, and was slower at it. */
+static AllowedVerdicts allowed_verdicts(Imbalance imbalance)
+{
+    if (imbalance.baseline_did_less)
+        return ALLOW_NO_VERDICT;
+    return imbalance.reason ? ALLOW_ONLY_SLOWER : ALLOW_ANY_VERDICT;
 }
 
 static bool add_contrast(Findings *findings, Side own, Side other, GError **error)
@@ -157,11 +166,14 @@ static bool add_contrast(Findings *findings, Side own, Side other, GError **erro
         .shared = conditions_shared(subject->conditions, baseline->conditions),
         .differences = list_new(g_free),
         .fault = imbalance.reason,
-        .estimate =
-            welch_estimate(values, subject->runs->len, baseline_values, baseline->runs->len),
-        .allowed = imbalance.baseline_did_less ? ALLOW_NO_VERDICT
-                   : imbalance.reason          ? ALLOW_ONLY_SLOWER
-                                               : ALLOW_ANY_VERDICT,
+        .test =
+            {
+                .estimate = welch_estimate(values, subject->runs->len, baseline_values,
+                                           baseline->runs->len),
+                .lower_is_better = metric->better == BETTER_LOWER,
+                .allowed = allowed_verdicts(imbalance),
+                .wants_rounds_needed = true,
+            },
     };
     contrast.description = conditions_describe(contrast.shared, varying);
     conditions_add_differences(contrast.differences, subject->conditions, baseline->conditions);
@@ -232,22 +244,28 @@ static void judge(Findings *findings)
 {
     const GPtrArray *contrasts = findings->contrasts;
     g_autofree FamilyTest *tests = g_new(FamilyTest, contrasts->len);
-    for (unsigned i = 0; i < contrasts->len; i++) {
-        const Contrast *contrast = contrasts->pdata[i];
-        tests[i] = (FamilyTest){.estimate = contrast->estimate,
-                                .lower_is_better = contrast->metric->better == BETTER_LOWER,
-                                .allowed = contrast->allowed,
-                                .wants_rounds_needed = true};
-    }
+    for (unsigned i = 0; i < contrasts->len; i++)
+        tests[i] = ((const Contrast *)contrasts->pdata[i])->test;
     stats_judge(tests, contrasts->len, findings->margin_pct);
-    for (unsigned i = 0; i < contrasts->len; i++) {
-        Contrast *contrast = contrasts->pdata[i];
-        contrast->p_adjusted = tests[i].p_adjusted;
-        contrast->verdict = tests[i].verdict;
-        contrast->is_withheld = tests[i].is_withheld;
-        contrast->lost_to_correction = tests[i].lost_to_correction;
-        contrast->runs_needed = tests[i].rounds_needed;
+    for (unsigned i = 0; i < contrasts->len; i++)
+        ((Contrast *)contrasts->pdata[i])->test = tests[i];
+}
+
+/* Different conditions could explain any effect, so they neither show nor rule out a slowdown. */
+static GateOutcome decide_gate(Findings *findings)
+{
+    bool is_ruled_out = findings->contrasts->len > 0 && findings->uncompared == 0;
+    FOR_EACH (const Contrast, contrast, findings->contrasts) {
+        const FamilyTest *test = &contrast->test;
+        if (!findings->slower && test->verdict == VERDICT_SLOWER && contrast->differences->len == 0)
+            findings->slower = contrast;
+        findings->sides_are_unlike |= contrast->fault || contrast->differences->len > 0;
+        is_ruled_out &= test->lower_is_better ? test->estimate.high_pct <= findings->margin_pct
+                                              : test->estimate.low_pct >= -findings->margin_pct;
     }
+    if (findings->slower)
+        return GATE_SLOWER;
+    return is_ruled_out && !findings->sides_are_unlike ? GATE_PASSED : GATE_NOT_RULED_OUT;
 }
 
 static void warn_of_weak_groups(Findings *findings)
@@ -290,6 +308,7 @@ Findings *findings_new(const GPtrArray *inputs, double margin_pct, GError **erro
         if (!match_input(findings, inputs->pdata[i], inputs->pdata[0], error))
             return NULL;
     judge(findings);
+    findings->gate = decide_gate(findings);
     warn_of_weak_groups(findings);
     return g_steal_pointer(&findings);
 }
@@ -301,17 +320,4 @@ void findings_free(Findings *findings)
     g_ptr_array_unref(findings->contrasts);
     g_ptr_array_unref(findings->warnings);
     g_free(findings);
-}
-
-bool contrast_shows_slowdown(const Contrast *contrast)
-{
-    return contrast->verdict == VERDICT_SLOWER && contrast->differences->len == 0;
-}
-
-bool contrast_rules_out_slowdown(const Contrast *contrast, double margin_pct)
-{
-    if (contrast->fault || contrast->differences->len > 0)
-        return false;
-    return contrast->metric->better == BETTER_LOWER ? contrast->estimate.high_pct <= margin_pct
-                                                    : contrast->estimate.low_pct >= -margin_pct;
 }

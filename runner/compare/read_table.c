@@ -1,23 +1,27 @@
-/* A table of runs: which column is judged, which are conditions, and what its numbers are. */
-#include "compare/read_source.h"
+/* Reads a table of runs: which column is judged, which are conditions, and what the numbers are. */
+#include "compare/input.h"
 
 #include <math.h>
 
 #include "base/units.h"
-#include "compare/cells.h"
+#include "compare/patterns.h"
 #include "compare/table.h"
+#include "compare/table_cells.h"
 
 /* The name of bare numbers that --better describes. */
 #define BARE_METRIC "value"
+#define DATE_OR_TIME "^\\d+[-/.]\\d+[-/.]\\d+|^\\d+:\\d\\d"
+#define SIDE_HEADING "^(?:branch|commit|ref|tag|version|build|name|label|variant)$"
+#define LATENCY_HEADING "lat|p\\d"
 
 /* A column, with what it was found to mean. */
 typedef struct {
     const Column *column;
-    char *name; /* labrun's own for it; else its heading, or "column 2" */
+    char *name; /* labrun's own name for the column, or its heading, or "column 2" */
     ColumnRole role;
     Better better;
-    bool has_commas;          /* as decimal marks; known once its numbers have been read */
-    bool points_are_doubtful; /* each of them could mark thousands */
+    bool has_commas;          /* the decimal marks are commas; check_numbers() finds that out */
+    bool points_are_doubtful; /* every point in the column could also mark thousands */
 } Field;
 
 static void field_clear(void *field)
@@ -43,10 +47,10 @@ static bool has_number(const GPtrArray *cells, const char *holding)
     return false;
 }
 
-/* For a column whose heading does not tell. */
+/* Infers the role of a column whose heading does not tell it. */
 static ColumnRole role_by_cells(const GPtrArray *cells)
 {
-    if (g_regex_match_simple("^\\d+[-/.]\\d+[-/.]\\d+|^\\d+:\\d\\d", cells->pdata[0], 0, 0))
+    if (pattern_matches(DATE_OR_TIME, cells->pdata[0]))
         return COLUMN_LABEL;
     if (cells->len > 1 && cells_count_up(cells))
         return COLUMN_LABEL;
@@ -61,9 +65,7 @@ static bool names_the_side(const Column *column)
     FOR_EACH (const char, cell, column->cells)
         if (!streq(cell, column->cells->pdata[0]))
             return false;
-    return column->heading ? g_regex_match_simple(
-                                 "^(?:branch|commit|ref|tag|version|build|name|label|variant)$",
-                                 column->heading, G_REGEX_CASELESS, 0)
+    return column->heading ? pattern_matches(SIDE_HEADING, column->heading)
                            : !cell_is_number(column->cells->pdata[0]);
 }
 
@@ -75,9 +77,9 @@ static Field field_of(const Column *column, unsigned index)
         g_strdup(heading.name ?: column->heading) ?: g_strdup_printf("column %u", index + 1);
     if (heading.role == COLUMN_UNKNOWN)
         field.role = names_the_side(column) ? COLUMN_LABEL : role_by_cells(column->cells);
-    /* A time, such as a duration, is what was asked for if it repeats; a latency never is. */
+    /* A time that repeats, such as a duration, is a condition, unless it is a latency. */
     if (heading.better == BETTER_LOWER && !heading.name && cells_repeat(column->cells) &&
-        !g_regex_match_simple("lat|p\\d", field.name, G_REGEX_CASELESS, 0))
+        !pattern_matches(LATENCY_HEADING, field.name))
         field.role = COLUMN_CONDITION;
     if (field.role == COLUMN_FIGURE && !has_number(column->cells, "0123456789"))
         field.role = COLUMN_LABEL;
@@ -93,7 +95,7 @@ static Field *field_named(const GArray *fields, const char *name)
     return NULL;
 }
 
-/* NULL unless just one has that role and, if it is not BETTER_NEITHER, that direction. */
+/* Returns the only field with that role and direction, or NULL. BETTER_NEITHER matches any. */
 static Field *only_field(const GArray *fields, ColumnRole role, Better better)
 {
     Field *found = NULL;
@@ -111,11 +113,10 @@ static Field *default_field(const GArray *fields)
 {
     if (fields->len == 1)
         return &g_array_index(fields, Field, 0);
-    if (field_named(fields, CONDITION_RATE))
-        return field_named(fields, METRIC_LATENCY)
-                   ?: only_field(fields, COLUMN_FIGURE, BETTER_LOWER);
-    if (field_named(fields, METRIC_TPS))
-        return field_named(fields, METRIC_TPS);
+    const bool has_rate = field_named(fields, CONDITION_RATE) != NULL;
+    Field *usual = field_named(fields, metric_default(has_rate)->name);
+    if (usual || has_rate)
+        return usual ?: only_field(fields, COLUMN_FIGURE, BETTER_LOWER);
     FOR_EACH_VALUE (const Field, field, fields)
         if (field->role == COLUMN_UNKNOWN && has_number(field->column->cells, "0123456789"))
             return NULL;
@@ -136,7 +137,7 @@ static Field *choose_field(const Table *table, const GArray *fields, const char 
         if (position >= 1 && position <= fields->len)
             field = &g_array_index(fields, Field, position - 1);
     } else if (!field) {
-        /* A name is also for saying what a column without a heading holds. */
+        /* --metric may also say what a column without a heading holds. */
         field = default_field(fields);
         if (metric && field && field->column->heading)
             field = NULL;
@@ -173,7 +174,8 @@ static bool choose_metric(Input *input, const Table *table, const char *text, co
                     "%s speaks of times, but no heading says what its numbers are" HINT
                     "add --better lower if they are times, or --better higher if they are tps",
                     table->path);
-    const char *name = request->better == BETTER_NEITHER ? METRIC_TPS : BARE_METRIC;
+    const char *name =
+        request->better == BETTER_NEITHER ? metric_default(false)->name : BARE_METRIC;
     if (!input_metric(input, table->path, name, BETTER_NEITHER, metric, error))
         return false;
     metric->is_assumed = true;
@@ -214,12 +216,12 @@ static bool check_numbers(const Table *table, Field *field, GError **error)
     const Number number = cell_number(cell_at(field, doubtful));
     return fail(error, ERROR_INPUT,
                 "%s:%d: the comma in %s could mark decimals or thousands" HINT
-                "write it as %.10g or as %.10g, and the others likewise",
+                "write it as %.10g or as %.10g, and the other numbers in the same way",
                 table->path, line_at(table, doubtful), cell_at(field, doubtful), number.with_comma,
                 number.with_point);
 }
 
-/* 0 where there is no such field, or no figure in that row. */
+/* Returns 0 if `field` is NULL, or if the row has no figure above zero. */
 static double number_at(const Field *field, unsigned row)
 {
     if (!field)
@@ -235,7 +237,7 @@ static GPtrArray *conditions_at(const GArray *fields, unsigned row)
         const char *cell = cell_at(field, row);
         if (field->role != COLUMN_CONDITION || !*cell)
             continue;
-        /* As pgbench and a results folder put it: 16 for 16.0, and a duration with its unit. */
+        /* Values are written as the other sources write them: 16 for 16.0, and 60 s for 60. */
         double number;
         g_autofree char *value =
             parse_number(cell, &number) && number == floor(number)
@@ -252,7 +254,7 @@ typedef struct {
     Field *judged;
     Field *failed;
     Field *succeeded;
-    Field *tps; /* under a rate */
+    Field *achieved_rate; /* the throughput under a rate limit */
 } Figures;
 
 static void add_row(Input *input, const Table *table, const GArray *fields, const Figures *figures,
@@ -261,7 +263,7 @@ static void add_row(Input *input, const Table *table, const GArray *fields, cons
     const char *cell = cell_at(figures->judged, row);
     Run run = {.value = number_at(figures->judged, row),
                .failed = number_at(figures->failed, row),
-               .rate = number_at(figures->tps, row)};
+               .rate = number_at(figures->achieved_rate, row)};
     if (figures->succeeded)
         run.tried = run.failed + number_at(figures->succeeded, row);
     input_count_attempt(input, NULL, run.value == 0);
@@ -282,7 +284,8 @@ static void add_row(Input *input, const Table *table, const GArray *fields, cons
 static bool check_fields(const Table *table, const GArray *fields, const Figures *figures,
                          GError **error)
 {
-    Field *const numeric[] = {figures->judged, figures->failed, figures->succeeded, figures->tps};
+    Field *const numeric[] = {figures->judged, figures->failed, figures->succeeded,
+                              figures->achieved_rate};
     for (size_t i = 0; i < G_N_ELEMENTS(numeric); i++)
         if (numeric[i] && !check_numbers(table, numeric[i], error))
             return false;
@@ -297,7 +300,7 @@ static bool check_fields(const Table *table, const GArray *fields, const Figures
     return true;
 }
 
-bool input_read_numbers(Input *input, const char *path, const char *text, GError **error)
+bool input_read_table(Input *input, const char *path, const char *text, GError **error)
 {
     g_autoptr(Table) table = table_read(path, text, error);
     if (!table)
@@ -317,7 +320,8 @@ bool input_read_numbers(Input *input, const char *path, const char *text, GError
         .judged = judged,
         .failed = only_field(fields, COLUMN_FAILED, BETTER_NEITHER),
         .succeeded = only_field(fields, COLUMN_SUCCEEDED, BETTER_NEITHER),
-        .tps = field_named(fields, CONDITION_RATE) ? field_named(fields, METRIC_TPS) : NULL,
+        .achieved_rate =
+            field_named(fields, CONDITION_RATE) ? field_named(fields, METRIC_TPS) : NULL,
     };
     RunMetric metric;
     if (!check_fields(table, fields, &figures, error) ||
