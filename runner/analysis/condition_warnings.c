@@ -72,7 +72,8 @@ static const Condition conditions[] = {
     {lost_transactions, "Transactions failed",
      "tps and latency count only those that succeeded; pgbench's logs say how many failed."},
     {swapped, "The target swapped",
-     "That measures its disk. Give it more memory, or reserve fewer huge pages."},
+     "The figures then measure its disk. Give the target more memory, or reserve fewer huge "
+     "pages."},
     {lost_cpu, "CPU steal was over " G_STRINGIFY(MOST_STEAL_PCT) "%",
      "The machine under the target gave its CPUs to other work. Use a quieter one."},
     {competed_for_cpus, "pgbench competed with the server for busy CPUs",

@@ -5,7 +5,6 @@
  */
 #include "analysis/steps.h"
 
-#include "analysis/reason.h"
 #include "base/asset.h"
 
 /* error_quote() starts each quoted line with this mark. */
@@ -48,7 +47,7 @@ static bool started_server(const TrialRecord *trial)
     return false;
 }
 
-char *reason_for_report(const TrialRecord *trial)
+static char *reason_for_report(const TrialRecord *trial)
 {
     /* Until a server starts, nothing has read the data or run the user's commands. */
     if (!trial->reason || !started_server(trial))

@@ -160,10 +160,11 @@ static void warn_of_speeds(Results *results)
     FamilyTest test = {.estimate = spread.gap};
     stats_judge(&test, 1, results->campaign->margin_pct);
     if (shows_gap(&test, &spread))
-        strings_add(results->warnings,
-                    "The machines differ in speed: %s was %.0f%% faster than %s. Means and "
-                    "spreads mix them; effects do not, since each round ran on one.",
-                    spread.highest->name, spread.gap.effect_pct, spread.lowest->name);
+        strings_add(
+            results->warnings,
+            "The machines differ in speed: %s was %.0f%% faster than %s. The means and "
+            "spreads mix the machines. The effects do not, since each round ran on one machine.",
+            spread.highest->name, spread.gap.effect_pct, spread.lowest->name);
 }
 
 static void note_difference(GPtrArray *names, const char *name, const char *a, const char *b)
@@ -216,8 +217,8 @@ static void warn_of_moved_rounds(Results *results)
     g_autofree char *list = strings_join(rounds, ", ");
     if (rounds->len > 0)
         strings_add(results->warnings,
-                    "Left unfinished, and started afresh on another machine: %s. Only the fresh "
-                    "start counts.",
+                    "These rounds were left unfinished, and started afresh on another machine: %s. "
+                    "Only the new trials count.",
                     list);
 }
 

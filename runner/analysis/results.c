@@ -149,11 +149,9 @@ static void add_variant(Results *results, const VariantRecord *record)
         .place = results->variants->len,
         .trials = g_ptr_array_new(),
         .good_trials = g_ptr_array_new(),
-        .summaries = g_array_new(false, false, sizeof(Summary)),
         .transactions = g_array_new(false, false, sizeof(TransactionCounts)),
         .comparisons = g_ptr_array_new(),
     };
-    g_array_set_clear_func(variant->summaries, (GDestroyNotify)summary_clear);
     g_ptr_array_add(results->variants, variant);
     g_hash_table_insert(results->variants_by_name, record->name, variant);
 }
@@ -221,8 +219,7 @@ static void variant_result_free(VariantResult *variant)
     g_ptr_array_unref(variant->trials);
     g_ptr_array_unref(variant->good_trials);
     g_free(variant->placement);
-    g_free(variant->metric_summaries);
-    g_array_unref(variant->summaries);
+    g_free(variant->summaries);
     g_array_unref(variant->transactions);
     g_ptr_array_unref(variant->comparisons);
     g_free(variant);

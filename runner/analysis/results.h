@@ -50,8 +50,7 @@ typedef struct {
     double mean;
     double geometric_mean; /* the mean that effects compare; the plain mean if a figure is 0 */
     double spread_pct;     /* the standard deviation between trials, as a share of the mean */
-    const Cell *cell;
-    GArray *points;
+
 } Summary;
 
 /* A variant's attempts, without those that were lost only because their machine dropped out. */
@@ -82,10 +81,9 @@ struct VariantResult {
     char *placement;        /* the segment's mean share on each NUMA node, in words; or NULL */
 
     /* The tables behind variant_summary(), variant_transactions() and variant_comparison(). */
-    Summary *metric_summaries;
+    Summary *summaries;
     GArray *transactions;
     GPtrArray *comparisons;
-    GArray *summaries;
 };
 
 /* The kinds of fault, from the lightest to the gravest. */
@@ -319,14 +317,3 @@ double measurement_figure(const TrialResult *trial, const MeasurementRecord *mea
                           const char *metric);
 /* `metric` is the progress_metric of a cell. */
 double progress_figure(const ProgressPoint *point, const MetricKind *metric);
-
-typedef struct {
-    const TrialResult *trial;
-    double value;
-} Point;
-void summary_clear(Summary *summary);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Summary, summary_clear)
-Summary results_summarize(const Results *results, const VariantRecord *variant, const Cell *cell,
-                          const char *metric);
-bool cell_has_unpaired_baseline(const Results *results, const Cell *cell);
-double comparison_gain_pct(const Comparison *comparison);

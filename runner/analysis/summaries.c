@@ -22,7 +22,7 @@ double trial_figure(const TrialResult *trial, const Cell *cell, const MetricKind
 const Summary *variant_summary(const VariantResult *variant, const Cell *cell,
                                const MetricKind *metric)
 {
-    return &variant->metric_summaries[table_index(cell, metric)];
+    return &variant->summaries[table_index(cell, metric)];
 }
 
 double variant_mean(const VariantResult *variant, const Cell *cell)
@@ -78,7 +78,7 @@ static Summary summarize(const VariantResult *variant, const Cell *cell, const M
 
 static void summarize_cell(VariantResult *variant, const Cell *cell)
 {
-    Summary *summaries = &variant->metric_summaries[table_index(cell, metric_kinds)];
+    Summary *summaries = &variant->summaries[table_index(cell, metric_kinds)];
     int measured = 0;
     for (size_t i = 0; i < metric_kind_count; i++) {
         summaries[i] = summarize(variant, cell, &metric_kinds[i]);
@@ -136,13 +136,10 @@ void summarize_trials(Results *results)
     FOR_EACH (VariantResult, variant, results->variants) {
         count_rounds(results, variant);
         note_observations(variant);
-        variant->metric_summaries = g_new(Summary, (results->cells->len * metric_kind_count));
+        variant->summaries = g_new(Summary, (results->cells->len * metric_kind_count));
         FOR_EACH (const Cell, cell, results->cells) {
             summarize_cell(variant, cell);
             results->has_metric |= variant_summary(variant, cell, cell->metric)->n > 0;
-            const Summary old =
-                results_summarize(results, variant->record, cell, cell->metric->name);
-            g_array_append_val(variant->summaries, old);
         }
     }
 }

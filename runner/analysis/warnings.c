@@ -85,13 +85,15 @@ static void warn_of_gaps(Results *results, const GPtrArray *family, const char *
         lacking_pairs += comparison->pairs_left_out > 0;
     }
     if (lacking_rounds > 0)
-        strings_add(results->warnings, "Rounds that lack either side are left out of %d of %s.",
+        strings_add(results->warnings,
+                    "Rounds in which a variant has no good trial are left out of %d of %s.",
                     lacking_rounds, format_count(family->len, noun).text);
     if (lacking_pairs > 0)
-        strings_add(results->warnings,
-                    "Incomplete pairs are left out of %d of %s. Those rounds average the pairs "
-                    "that remain, which misleads if the factors interact.",
-                    lacking_pairs, format_count(family->len, noun).text);
+        strings_add(
+            results->warnings,
+            "Pairs of variants in which one has no good trial are left out of %d of %s. Such a "
+            "round averages the remaining pairs, which misleads if the factors interact.",
+            lacking_pairs, format_count(family->len, noun).text);
 }
 
 static void warn_of_rate(Results *results, const Cell *cell)
@@ -111,8 +113,9 @@ static void warn_of_rate(Results *results, const Cell *cell)
     if (cell->rate > 0 && cell->metric->is_throughput)
         strings_add_once(
             results->warnings,
-            "A workload with a rate is judged by tps, as was asked. Every variant that "
-            "holds the rate has the same tps, however slow: judge " METRIC_LATENCY " instead.");
+            "A workload with a rate limit is judged by throughput, as you asked. Every variant "
+            "that holds the rate has the same tps, however slow it is, so judge " METRIC_LATENCY
+            " instead.");
 }
 
 void add_warnings(Results *results)
@@ -126,8 +129,8 @@ void add_warnings(Results *results)
     if (words->caveat)
         strings_add(results->warnings, "%s", words->caveat);
     if (results->campaign->quick)
-        strings_add(results->warnings,
-                    "This was a --quick run: it shows that the matrix works, and is no study.");
+        strings_add(results->warnings, "This was a --quick run: it shows that the matrix works, "
+                                       "but is too short for conclusions.");
     if (results->campaign->shard.count > 1)
         strings_add(results->warnings,
                     "This is shard %d of %d. Judge the whole campaign, which `labrun merge` joins.",
@@ -137,7 +140,7 @@ void add_warnings(Results *results)
     warn_of_retries(results);
     if (results->has_metric) {
         warn_of_gaps(results, results->factor_effects, "factor effect");
-        warn_of_gaps(results, results->comparisons, "cell comparison");
+        warn_of_gaps(results, results->comparisons, "variant comparison");
     }
     FOR_EACH (const Cell, cell, results->cells)
         warn_of_rate(results, cell);

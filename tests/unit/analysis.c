@@ -51,6 +51,24 @@ TEST(analysis, a_factor_effect_averages_over_the_other_factor)
     g_assert_cmpfloat(results->sizing.round_seconds, ==, 4 * 30);
 }
 
+TEST(analysis, the_results_hold_the_conclusions_that_reports_print)
+{
+    g_autoptr(CampaignRecord) campaign = crossed_campaign();
+    g_autoptr(Results) results = results_new(campaign, NULL, NULL);
+    const Comparison *pages = find(results->factor_effects, "2m", "4k");
+    g_assert_cmpuint(results->overview.all, ==, 2);
+    g_assert_cmpuint(results->overview.differences, ==, 2);
+    g_assert_null(results->overview.gravest_fault);
+    g_assert_cmpuint(pages->averaged_over->len, ==, 1);
+    g_assert_cmpuint(g_array_index(pages->averaged_over, FactorSize, 0).levels, ==, 2);
+    g_assert_cmpuint(find(results->comparisons, "2m/mmap", "4k/mmap")->rank, ==, 0);
+
+    const VariantResult *variant = results_variant(results, "2m/mmap");
+    const Cell *cell = results->cells->pdata[0];
+    g_assert_cmpint(variant_summary(variant, cell, cell->metric)->n, ==, 2);
+    g_assert_true(isnan(variant_summary(variant, cell, metric_kind(METRIC_WAL))->mean));
+}
+
 TEST(analysis, any_variant_can_be_the_baseline)
 {
     g_autoptr(CampaignRecord) campaign = crossed_campaign();

@@ -14,7 +14,7 @@
 #define NOISE 0.02
 
 typedef struct {
-    int variants; /* the first so many of `names` */
+    int variants; /* how many of `names` are used */
     int rounds;
 } Design;
 
@@ -22,16 +22,16 @@ static const char *const names[] = {"4k/mmap", "2m/mmap", "4k/sysv",
                                     "2m/sysv", "1g/mmap", "1g/sysv"};
 
 typedef struct {
-    double gain_pct;    /* of 2m pages; nothing else has an effect */
-    double drift;       /* in ln(tps), from each trial to the next */
-    double extra_noise; /* of 2m pages, in multiples of the others' */
+    double gain_pct;    /* the effect of 2m pages, which is the only real one */
+    double drift;       /* the change in ln(tps) from each trial to the next */
+    double extra_noise; /* the added noise of 2m pages, in multiples of the usual noise */
     double failures;    /* the chance that a trial fails */
 } World;
 
 typedef struct {
-    double coverage_pct;    /* of the headline's intervals */
-    double winners_pct;     /* of campaigns: their headline says faster or slower */
-    double interacting_pct; /* of campaigns: they claim an interaction, and none is real */
+    double coverage_pct;    /* the headline's intervals that hold the true effect */
+    double winners_pct;     /* the campaigns whose headline says faster or slower */
+    double interacting_pct; /* the campaigns that claim an interaction, though none is real */
 } Rates;
 
 static double true_log_gain(const World *world, const char *name)
@@ -50,7 +50,7 @@ static CampaignRecord *simulate_campaign(Design design, const World *world, gsl_
     }
     CampaignRecord *campaign = sample_campaign(design.rounds, chosen[0], chosen[1], chosen[2],
                                                chosen[3], chosen[4], chosen[5], NULL);
-    campaign->margin_pct = 0; /* or "equivalent" would hide some false winners */
+    campaign->margin_pct = 0; /* With a margin, "equivalent" would hide some false winners. */
 
     g_autoptr(GArray) schedule = schedule_new(variants, design.rounds, seed);
     FOR_EACH_VALUE (const ScheduledTrial, scheduled, schedule) {

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "analysis/machines.h"
+#include "analysis/results.h"
 #include "base/text.h"
 #include "html/html.h"
 #include "probe/machine_facts.h"
@@ -120,7 +120,8 @@ TEST(fleet, a_round_that_started_afresh_counts_once_and_only_there)
     g_assert_cmpint(headline(results)->log_ratios.n, ==, 1);
     g_assert_cmpfloat_with_epsilon(headline(results)->effect_pct, 10, 1e-9);
     const VariantResult *baseline = results->variants->pdata[0];
-    g_assert_cmpfloat(g_array_index(baseline->summaries, Summary, 0).mean, ==, 100);
+    g_assert_cmpfloat(variant_summary(baseline, results->cells->pdata[0], results->metric)->mean,
+                      ==, 100);
     g_assert_true(warns(results, "started afresh on another machine: round 1 on one."));
 }
 

@@ -1,5 +1,4 @@
-/* What can make a ratio mislead: a rate, failures, cells that pull apart, and a crowd of variants.
- */
+/* Tests what can make a ratio mislead: a rate, failures, diverging cells, and many variants. */
 #include "suite.h"
 
 #include <gsl/gsl_randist.h>
@@ -23,7 +22,7 @@ static const double wobble[ROUNDS] = {1.002, 0.998, 1.001, 0.999};
 typedef struct {
     Results *results;
     Answer *answer;
-    const Comparison *effect; /* the first */
+    const Comparison *effect; /* the first factor effect */
     GateOutcome gate;
 } Outcome;
 
@@ -181,7 +180,7 @@ TEST(judging, failing_transactions_win_nothing)
     g_assert_cmpint(outcome.effect->rounds_needed, ==, 0);
     g_assert_cmpint(outcome.gate, ==, GATE_NOT_RULED_OUT);
 
-    /* Nor is the sound side called slower than such a baseline. */
+    /* A sound variant is not called slower than a baseline that fails. */
     g_auto(Outcome) reversed = outcome_of(campaign, NEW);
     g_assert_cmpint(reversed.effect->verdict, ==, VERDICT_INCONCLUSIVE);
     g_assert_cmpint(reversed.gate, ==, GATE_NOT_RULED_OUT);

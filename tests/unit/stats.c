@@ -25,7 +25,8 @@ static void assert_estimate(Estimate estimate, double effect, double low, double
     g_assert_cmpfloat_with_epsilon(estimate.p, p, 1e-7);
 }
 
-/* From SciPy 1.10.1: ttest_1samp(log(ratios), 0), with its confidence_interval(). */
+/* The expected values are from SciPy 1.10.1: ttest_1samp(log(ratios), 0), with its
+ * confidence_interval(). */
 TEST(stats, agrees_with_scipy)
 {
     assert_estimate(ESTIMATE(1.05, 1.02, 1.08, 1.03), 4.475056, 0.370597, 8.747358, 0.04016636);
@@ -37,7 +38,7 @@ TEST(stats, agrees_with_scipy)
                     0.254632, -0.315659, 0.828187, 0.34759268);
 }
 
-/* From SciPy's linregress; then from NumPy's lstsq, with an intercept for each group. */
+/* The expected values are from SciPy's linregress, and for several groups from NumPy's lstsq. */
 TEST(stats, a_trend_agrees_with_scipy)
 {
     Trend trend = {0};
@@ -83,6 +84,27 @@ TEST(stats, equivalence_comes_before_significance)
     g_assert_cmpint(stats_verdict(&small, 0.001, 2), ==, VERDICT_EQUIVALENT);
     g_assert_cmpint(stats_verdict(&small, 0.001, 1), ==, VERDICT_SLOWER);
     g_assert_cmpint(stats_verdict(&small, 0.05, 1), ==, VERDICT_INCONCLUSIVE);
+}
+
+TEST(stats, a_family_is_corrected_turned_and_withheld)
+{
+    const Estimate gain = {{6, 0.1, 0.01}, 10.5, 9, 12, 0.0001};
+    const Estimate weak_gain = {{6, 0.05, 0.04}, 5, 1, 10, 0.03};
+    FamilyTest family[] = {
+        {.estimate = gain},
+        {.estimate = gain, .lower_is_better = true, .allowed = ALLOW_ONLY_SLOWER},
+        {.estimate = gain, .allowed = ALLOW_ONLY_SLOWER, .wants_rounds_needed = true},
+        {.estimate = weak_gain, .wants_rounds_needed = true},
+        {.estimate = weak_gain, .allowed = ALLOW_NO_VERDICT},
+    };
+    stats_judge(family, G_N_ELEMENTS(family), 2);
+    g_assert_cmpint(family[0].verdict, ==, VERDICT_FASTER);
+    g_assert_cmpint(family[1].verdict, ==, VERDICT_SLOWER);
+    g_assert_cmpint(family[2].verdict, ==, VERDICT_INCONCLUSIVE);
+    g_assert_true(family[2].is_withheld && family[2].rounds_needed == 0);
+    g_assert_cmpfloat_with_epsilon(family[3].p_adjusted, 0.06, 1e-12);
+    g_assert_true(family[3].lost_to_correction && family[3].rounds_needed > 6);
+    g_assert_true(family[4].is_withheld && !family[4].lost_to_correction);
 }
 
 static double simulated_chance_of_verdict(Moments truth, int rounds, double margin_pct)

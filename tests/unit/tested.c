@@ -1,6 +1,5 @@
 #include "suite.h"
 
-#include "analysis/reason.h"
 #include "analysis/tested.h"
 #include "base/text.h"
 #include "html/html.h"
@@ -167,15 +166,14 @@ TEST(reason, no_format_quotes_rows_or_statements)
         "  | LINE 1: SELECT login('PRIVATE')\n"
         "  | ERROR:  customer PRIVATE is in debt\n"
         "  | [   12.500000] Kernel panic - not syncing: Fatal exception");
-    g_autofree char *reason = reason_for_report(trial);
-    g_assert_cmpstr(reason, ==,
+    g_autoptr(Results) results = results_new(campaign, NULL, NULL);
+    g_assert_cmpstr(((const TrialResult *)results->trials->pdata[1])->reason, ==,
                     "pgbench did not complete\n"
                     "  | client 0 script 0 aborted in command 2 query 0 ... ERROR:  invalid input "
                     "syntax for type integer\n"
                     "  | [   12.500000] Kernel panic - not syncing: Fatal exception\n"
                     "  Output that may hold data is left out here. The trial's logs have it.");
 
-    g_autoptr(Results) results = results_new(campaign, NULL, NULL);
     g_autoptr(json_t) json = report_json(results);
     g_auto(GStrv) reports = g_new0(char *, 6);
     reports[0] = report_text(results);
@@ -191,9 +189,12 @@ TEST(reason, no_format_quotes_rows_or_statements)
 
 TEST(reason, is_whole_where_no_server_was_started)
 {
-    g_autoptr(TrialRecord) trial = trial_record_new();
+    g_autoptr(CampaignRecord) campaign = two_by_two();
+    TrialRecord *trial = campaign->trials->pdata[1];
+    trial->status = TRIAL_FAILED;
+    g_ptr_array_set_size(trial->boots, 0);
     record_add_boot(trial);
     trial->reason = g_strdup("the VM ended\n  | mount: unknown filesystem type");
-    g_autofree char *reason = reason_for_report(trial);
-    g_assert_cmpstr(reason, ==, trial->reason);
+    g_autoptr(Results) results = results_new(campaign, NULL, NULL);
+    g_assert_cmpstr(((const TrialResult *)results->trials->pdata[1])->reason, ==, trial->reason);
 }

@@ -1,4 +1,4 @@
-/* From figures to what a reader or a CI job is told. */
+/* Tests the way from figures to what a reader or a CI job is told. */
 #include "suite.h"
 
 #include "analysis/gate.h"
@@ -41,7 +41,7 @@ static CampaignRecord *crossed_campaign(const double *huge_mmap, const double *h
     return campaign;
 }
 
-/* These two take over the campaign. */
+/* The next two functions free the campaign. */
 static char *answer_of(CampaignRecord *taken, const char *metric)
 {
     g_autoptr(CampaignRecord) campaign = taken;
@@ -62,7 +62,8 @@ static GateOutcome gate_of(CampaignRecord *taken, const char *metric)
     return results_gate(results).outcome;
 }
 
-/* From SciPy 1.10.1: ttest_1samp of each round's contrast of the logarithms. */
+/* The expected values are from SciPy 1.10.1: ttest_1samp of each round's contrast of the
+ * logarithms. */
 TEST(verdicts, a_crossed_campaign_agrees_with_scipy)
 {
     const char *names[] = {"4k/mmap", "4k/sysv", "2m/mmap", "2m/sysv"};

@@ -43,7 +43,7 @@ static void assert_quiet(const CampaignRecord *campaign)
     assert_warning(campaign, NULL);
 }
 
-/* Quiet without the metric and at the first value; warns once one trial has the second. */
+/* Asserts no warning without the metric or at the first value, but one at the second value. */
 static void assert_threshold(const char *metric, double harmless, double harmful, const char *words)
 {
     g_autoptr(CampaignRecord) campaign = campaign_drifting(0);
@@ -117,7 +117,7 @@ TEST(warnings, no_reboots)
     assert_warning(campaign, "There were no reboots");
 }
 
-/* In each trial from the one at `first`, of that variant or, for NULL, of any. */
+/* Sets the fact in the variant's trials from index `first` on. A NULL variant means all. */
 static void set_fact(CampaignRecord *campaign, unsigned first, const char *variant,
                      const char *name, const char *value)
 {

@@ -1,1 +1,0 @@
-#include "analysis/pairing.h"
