@@ -164,14 +164,6 @@ TrialRecord *trial_run_scheduled(TrialContext *context, const ScheduledTrial *sc
     return trial.record;
 }
 
-TrialRecord *trial_run(TrialContext *context, unsigned index, int attempt, GError **error)
-{
-    context->trial_count = context->plan->schedule->len;
-    return trial_run_scheduled(context,
-                               &g_array_index(context->plan->schedule, ScheduledTrial, index),
-                               index + 1, attempt, error);
-}
-
 static ShortText time_left(const Trial *trial)
 {
     const TrialContext *context = trial->context;

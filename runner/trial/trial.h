@@ -18,10 +18,7 @@ typedef struct {
     const char *scratch;
     /* The lock that shows other campaigns; NULL where the controller's load does not matter. */
     const ControllerLock *controller_lock;
-    GPtrArray *boot_ids;       /* the id of every boot so far */
-    GHashTable *boot_failures; /* Variant -> how many of its latest trials never booted */
-    bool is_shared;            /* whether other machines share the campaign */
-    double beyond_seconds; /* the part of `later_seconds` for rounds that are not yet handed out */
+    GPtrArray *boot_ids; /* the id of every boot so far */
 
     /* The progress line takes "trial N of M" and the time left from these three fields. */
     unsigned trial_count;
@@ -61,8 +58,6 @@ struct Trial {
  */
 TrialRecord *trial_run_scheduled(TrialContext *context, const ScheduledTrial *scheduled,
                                  unsigned number, int attempt, GError **error);
-/* Runs the trial at `index` of the plan's schedule. */
-TrialRecord *trial_run(TrialContext *context, unsigned index, int attempt, GError **error);
 
 /* These two functions get a trial ready for a step, with proofs. `labrun shell` stops there. */
 bool trial_boot(Trial *trial, const Step *step, GError **error);
