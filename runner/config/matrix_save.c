@@ -1,5 +1,5 @@
 /* Saves a matrix, and the files that it names, with the results. matrix.h declares this. */
-#include "config/matrix_save.h"
+#include "config/matrix.h"
 
 #include "base/file.h"
 #include "base/text.h"
