@@ -1,5 +1,5 @@
 /* Finds the best variant of each workload, and whether it is shown to beat the others. */
-#include "analysis/steps.h"
+#include "analysis/analysis_steps.h"
 
 #include <math.h>
 

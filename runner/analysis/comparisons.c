@@ -1,5 +1,5 @@
 /* Estimates and judges the factor effects and the cell comparisons. */
-#include "analysis/steps.h"
+#include "analysis/analysis_steps.h"
 
 static GArray *factors_varying_in(const Results *results, const GArray *pairings)
 {

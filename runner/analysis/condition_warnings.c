@@ -1,5 +1,5 @@
 /* Warns that a measurement may have measured something other than the variant. */
-#include "analysis/steps.h"
+#include "analysis/analysis_steps.h"
 
 #include "base/units.h"
 #include "kernel/cpu_set.h"

@@ -1,5 +1,5 @@
 /* Finds the cells for which a factor effect, being an average, cannot speak. */
-#include "analysis/steps.h"
+#include "analysis/analysis_steps.h"
 
 #include <math.h>
 

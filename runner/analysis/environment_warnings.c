@@ -1,5 +1,5 @@
 /* Warns that the machine, or the segment's place in its memory, may be behind a difference. */
-#include "analysis/steps.h"
+#include "analysis/analysis_steps.h"
 
 #include <math.h>
 

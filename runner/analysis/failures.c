@@ -3,7 +3,7 @@
  * the server, pgbench and the workload's commands printed, which can hold rows, statements and
  * passwords. Of those lines, a report keeps only the messages that are known to hold none.
  */
-#include "analysis/steps.h"
+#include "analysis/analysis_steps.h"
 
 #include "base/asset.h"
 

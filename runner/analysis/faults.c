@@ -1,5 +1,5 @@
 /* Finds where the sides of a comparison did not do the same work, which no ratio shows. */
-#include "analysis/steps.h"
+#include "analysis/analysis_steps.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 #include "analysis/gate.h"
 
-#include "analysis/steps.h"
+#include "analysis/analysis_steps.h"
 
 static bool rules_out_slowdown(const Results *results, const Comparison *comparison)
 {

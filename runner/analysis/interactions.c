@@ -1,5 +1,5 @@
 /* Finds where one factor's effect depends on the level of another factor. */
-#include "analysis/steps.h"
+#include "analysis/analysis_steps.h"
 
 /* If two factors would need more tests, each is compared only with the baseline's level. */
 #define MOST_CANDIDATES 5000

@@ -1,5 +1,5 @@
 /* Describes the machines that shared a campaign, and warns where they disagree. */
-#include "analysis/steps.h"
+#include "analysis/analysis_steps.h"
 
 #include <math.h>
 

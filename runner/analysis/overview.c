@@ -1,5 +1,5 @@
 /* Draws the conclusions: which comparisons matter most, and what would settle the open ones. */
-#include "analysis/steps.h"
+#include "analysis/analysis_steps.h"
 
 #include <math.h>
 

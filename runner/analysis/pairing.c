@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "analysis/steps.h"
+#include "analysis/analysis_steps.h"
 
 /* This character ends each name in a key. It is safe because no name holds a control character. */
 #define KEY_SEPARATOR "\x1f"

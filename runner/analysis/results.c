@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "analysis/steps.h"
+#include "analysis/analysis_steps.h"
 #include "analysis/tested.h"
 #include "base/units.h"
 #include "target/kinds.h"

@@ -1,5 +1,5 @@
 /* Tabulates every metric: each trial's figure in each cell, and each variant's means. */
-#include "analysis/steps.h"
+#include "analysis/analysis_steps.h"
 
 #include <math.h>
 

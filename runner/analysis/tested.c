@@ -1,6 +1,6 @@
 #include "analysis/tested.h"
 
-#include "analysis/steps.h"
+#include "analysis/analysis_steps.h"
 #include "analysis/tested_values.h"
 #include "probe/machine_facts.h"
 #include "target/kinds.h"

@@ -1,6 +1,6 @@
 #include "analysis/tested_values.h"
 
-#include "analysis/steps.h"
+#include "analysis/analysis_steps.h"
 
 #define MOST_VALUES 8
 #define MOST_VALUES_OF_ONE_VARIANT 4

@@ -38,6 +38,3 @@ bool values_differ(const VariantValues *values, const char *absent);
 const char *values_deciding_factor(const VariantValues *values, const char *absent);
 /* Returns the only value, or else each value with its variants, as in "17.6 (version: old)". */
 GPtrArray *values_describe(const VariantValues *values, const char *absent);
-
-/* Joins the first `most` strings, and says how many more there are. */
-char *join_at_most(const GPtrArray *strings, const char *separator, unsigned most);

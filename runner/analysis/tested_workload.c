@@ -1,5 +1,5 @@
 /* Describes one workload and its conditions in a line. */
-#include "analysis/steps.h"
+#include "analysis/analysis_steps.h"
 
 #include "base/units.h"
 

@@ -1,5 +1,5 @@
 /* Warns that the speed did not hold steady in a measurement, a trial or the campaign. */
-#include "analysis/steps.h"
+#include "analysis/analysis_steps.h"
 
 #include <math.h>
 

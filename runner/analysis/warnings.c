@@ -1,5 +1,5 @@
 /* Gathers what a reader must know before trusting the figures of a campaign. */
-#include "analysis/steps.h"
+#include "analysis/analysis_steps.h"
 
 #include "base/units.h"
 #include "target/kinds.h"

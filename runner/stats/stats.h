@@ -1,6 +1,6 @@
 /*
  * Estimates from samples: means, effects with their intervals, differences between groups, and
- * trends. docs/method.md gives the reasons for each test. NAN means that a figure does not exist.
+ * trends. docs/method/statistics.md gives the reasons for each test. NAN marks a missing figure.
  */
 #pragma once
 
