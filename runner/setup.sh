@@ -1,6 +1,6 @@
 #!/bin/sh
-# Installs the Debian packages that are missing, and says which. Those that this distribution does
-# not offer are listed, for their equivalents to be installed by hand.
+# Installs the Debian packages that are missing, and says which. If this distribution does not offer
+# some of them, it lists those, so that the user can install their equivalents by hand.
 #
 # usage: setup.sh [--list] PURPOSE...
 #
@@ -43,8 +43,9 @@ packages_for() {
 	install) echo scdoc ;;
 	deb) echo scdoc dpkg-dev ;;
 	test)
-		echo bats jq sqlite3 procps chromium fonts-liberation cmark-gfm openipmi python3 openssl
-		echo scdoc man-db zsh bash-completion socat
+		echo bats jq sqlite3 procps chromium fonts-liberation cmark-gfm python3 openssl
+		echo scdoc man-db zsh bash-completion
+		echo openipmi ipmitool socat # for a rehearsal host, which needs no UEFI firmware here
 		has_postgres || echo postgresql
 		;;
 	long)
@@ -69,19 +70,19 @@ installed_packages() {
 	dpkg-query --show --showformat='${db:Status-Status} ${Package}\n' | sed -n 's/^installed //p'
 }
 
-# without LIST OTHERS: the lines of the first that the second lacks.
+# without LIST OTHERS: prints the lines of LIST that OTHERS lacks.
 without() {
 	echo "$1" | grep -vxF -e "$2" -e '' || true
 }
 
-# Those of a list that apt has a version of.
+# Prints the packages of a list that apt has a version of.
 offered_among() {
 	echo "$1" | LC_ALL=C xargs apt-cache policy | awk '
 		/^[^ ]/ { sub(/:$/, ""); name = $0 }
 		$1 == "Candidate:" && $2 != "(none)" { print name }'
 }
 
-# Any distribution's own archive has a C library.
+# apt has its lists if it knows libc6, which every distribution's own archive has.
 has_package_lists() {
 	apt-cache madison libc6 | grep -q .
 }
@@ -141,7 +142,7 @@ disable_services() {
 	units=$(echo "$files" | sed -En 's,.*/systemd/system/([^/@]+\.(service|socket))$,\1,p')
 	scripts=$(echo "$files" | sed -n 's,^/etc/init\.d/,,p')
 	for script in $scripts; do
-		# It complains, yet succeeds, where a script has no systemd unit.
+		# update-rc.d complains, yet succeeds, where a script has no systemd unit.
 		$as_root update-rc.d "$script" disable 2>/dev/null || return
 		$as_root invoke-rc.d --quiet "$script" stop || return
 	done
@@ -177,7 +178,7 @@ if $only_list; then
 	exit 0
 fi
 
-# Whether equivalents are there cannot be told from here, so their lack stops nothing.
+# Without apt, this script cannot tell whether the equivalents are installed, so it does not fail.
 if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
 	ask_for_equivalents "This distribution has no apt, so nothing was installed." "$wanted"
 	exit 0

@@ -1,7 +1,7 @@
 # What the tests on a rehearsal host share. A file has one host, named "rig", for all its tests.
 # shellcheck disable=SC2154 # bats's `run` sets stderr
 
-# start_rig FIRMWARE: for setup_file.
+# start_rig FIRMWARE: starts the host, from a file's setup_file.
 start_rig() {
 	cd "$BATS_FILE_TMPDIR" || return
 	export RIG=$BATS_FILE_TMPDIR/state/labrun/rehearsal/rig
@@ -38,7 +38,7 @@ set_host_key() {
 	echo "$1: $2" >>lab/hosts/rig.yaml
 }
 
-# All that a campaign must leave as it was.
+# Prints everything on the host that a campaign must leave as it was.
 fingerprint() {
 	on_rig sh <<-'END'
 		cat /proc/cmdline /proc/sys/vm/swappiness /sys/kernel/mm/hugepages/*/nr_hugepages
@@ -67,7 +67,7 @@ assert_refused() {
 	assert_restored
 }
 
-# Its trials last until the test ends them.
+# Starts a campaign whose trials last until the test ends them.
 start_endless_campaign() {
 	tiny_matrix m.yaml <<<'factors: {pages: {2m: {cmdline: hugetlb-2m, postgres: {huge_pages: on}}}}'
 	start_campaign --host rig --matrix m.yaml --out out --duration 1h "$@"

@@ -20,8 +20,7 @@
 /* The exit code of a Compiler's script when the source itself does not compile. */
 #define EXIT_BAD_SOURCE 65
 
-/* A place where the compiler runs. A `context` is the build's own folder, which holds compile.sh.
- */
+/* A place where the compiler runs. A `context` is the build's folder, which holds compile.sh. */
 typedef struct {
     const char *label;        /* the start of the cache key */
     const char *script;       /* the asset that runs compile.sh there, and packs the result */

@@ -63,7 +63,7 @@ char *bmc_password(const PowerSettings *power, GError **error)
     if (password && *password)
         return g_steal_pointer(&password);
 
-    /* Neither is named: it may be the password itself, written in the wrong place. */
+    /* The message names neither the variable nor the file: that text may be the password itself. */
     if (power->password_env)
         error_set(error, ERROR_NOT_READY,
                   "the variable that password_env names is not set" HINT
