@@ -1,0 +1,33 @@
+#!/usr/bin/env bats
+# One short campaign on a rehearsal host. The ways in which one can fail are in tests/long.
+
+load ../helpers
+load ../hosts
+
+setup_file() {
+	start_rig bios
+}
+
+teardown_file() {
+	stop_rig
+}
+
+@test "a host boots a kernel parameter once, loads a setup's files, and is restored" {
+	# On a busy machine, an emulated boot is slow, and must not be taken for a hang.
+	set_host_key boot_timeout 10min
+	printf '%s\n' 'CREATE TABLE t (a int);' '\ir rows.sql' >setup.sql
+	echo 'INSERT INTO t VALUES (1);' >rows.sql
+	# This divides by zero unless the included file was loaded.
+	echo 'SELECT 1 / count(*) FROM t;' >query.sql
+	cat >m.yaml <<-'END'
+		rounds: 1
+		workloads: {own: {setup: setup.sql, script: query.sql, clients: 1, warmup: 0s, duration: 1s}}
+		factors: {pages: {2m: {cmdline: hugetlb-2m, postgres: {huge_pages: on}}}}
+	END
+	run --separate-stderr labrun --host rig --matrix m.yaml --out out --format json
+	assert_status 0
+	assert_json '.trials | length == 1 and .[0].status == "ok"'
+	assert_json '.trials[0].observed | .page_size_kb == 2048 and (.cmdline | contains(" hugepages="))'
+	grep -aq 'labrun: one test boot' out/trials/*/console.log
+	assert_restored
+}
