@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "base/wait.h"
-#include "campaign/debug_shell.h"
 #include "plan/estimate.h"
 
 bool experiment_check_machine(Experiment *experiment, Plan *plan, GError **error)

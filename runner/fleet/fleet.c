@@ -74,17 +74,10 @@ bool fleet_check(Experiment *experiment, Plan *plan, GError **error)
                                 unfit.names);
 }
 
-static unsigned count_unfinished_in(const Plan *plan, const char *results,
-                                    const CampaignRecord *so_far)
-{
-    g_autoptr(CampaignProgress) progress = campaign_progress_new(plan, results, so_far);
-    return campaign_progress_count_unfinished(progress, plan_rounds(plan));
-}
-
 static unsigned count_unfinished(const Plan *plan, const char *results)
 {
     g_autoptr(CampaignRecord) so_far = store_read(results, NULL);
-    return count_unfinished_in(plan, results, so_far);
+    return scheduler_count_unfinished(plan, results, so_far);
 }
 
 static bool run_on_host(unsigned index, const void *context, GError **error)
@@ -193,7 +186,7 @@ bool fleet_resume(char *folder, GStrv other_hosts, const CampaignOptions *option
     if (!plan)
         return false;
 
-    const unsigned unfinished = count_unfinished_in(plan, folder, earlier);
+    const unsigned unfinished = scheduler_count_unfinished(plan, folder, earlier);
     say("%s: %u of %s to go", plan->matrix->name, unfinished,
         format_count(plan_trial_count(plan), "trial").text);
     results_lock_end_leftovers(results_lock);

@@ -84,7 +84,6 @@ Variant *variant_new(const Matrix *matrix, const TargetKind *target_kind, const 
         .levels = g_ptr_array_new(),
         .source = matrix_combine(matrix, levels, error),
         .segment_is_estimate = true,
-        .on_running_kernel = !target_kind->boots,
         .warnings = list_new(g_free),
         .defaults = pairs_new(),
     };

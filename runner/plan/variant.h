@@ -56,7 +56,6 @@ struct Variant {
     int packaged_version;  /* the major version of its server if that is Debian's own, or 0 */
     int64_t segment_bytes; /* the size of the whole shared segment, on 4 kB pages */
     bool segment_is_estimate;
-    bool on_running_kernel; /* superseded by target_kind->boots */
     Applied applied;
     Expected expected;
     GPtrArray *warnings; /* sentences about what is doubtful, but no reason to refuse */
@@ -84,5 +83,3 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Variant, variant_free)
 
 /* Returns the memory that the variant's pools and segment take. */
 int64_t variant_memory_bytes(const Variant *variant);
-/* How many 1 GB pages a VM with this much memory can reserve. */
-int64_t vm_gigabyte_pages(int64_t memory_bytes);

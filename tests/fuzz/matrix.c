@@ -28,6 +28,6 @@ void fuzz(GBytes *input)
     g_autoptr(Plan) plan = matrix ? plan_new(matrix, kind, NULL, 1, mistakes) : NULL;
     const bool is_sound = mistakes_report(mistakes, &error);
     assert_result_or_refusal(is_sound, error);
-    if (is_sound)
+    if (is_sound && plan)
         check_plan(plan);
 }

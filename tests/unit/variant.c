@@ -3,6 +3,7 @@
 #include "base/units.h"
 #include "matrix_fixture.h"
 #include "suite.h"
+#include "target/vm/vm.h"
 
 #define AUTO_2M "append: hugepages=auto\n"
 #define AUTO_1G "append: hugepagesz=1G hugepages=auto\n"
