@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "config/matrix_save.h"
 #include "results/identity.h"
 #include "results/rerun.h"
 #include "results/results_folder.h"
