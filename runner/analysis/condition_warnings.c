@@ -2,7 +2,7 @@
 #include "analysis/analysis_steps.h"
 
 #include "base/units.h"
-#include "kernel/cpu_set.h"
+#include "kernel/cpu_list.h"
 
 #define MOST_STEAL_PCT 2
 #define SATURATED_PCT 80

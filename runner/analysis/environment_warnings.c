@@ -4,8 +4,8 @@
 #include <math.h>
 
 #include "base/units.h"
+#include "probe/backing.h"
 #include "probe/machine_facts.h"
-#include "target/vm/backing.h"
 
 /* Less than this share of the segment on other nodes is too little to pass for an effect. */
 #define MOST_PLACEMENT_GAP_PCT 20

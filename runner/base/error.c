@@ -56,8 +56,7 @@ bool error_is(const GError *error, ErrorKind kind)
     if (!error || error->domain != LAB_ERROR)
         return false;
     const ErrorKind code = (ErrorKind)error->code;
-    return code == kind || (kind == ERROR_FAILED && code > ERROR_FAILED) ||
-           (kind == ERROR_SETTING_REFUSED && code == ERROR_SETTING_UNKNOWN);
+    return code == kind || (kind == ERROR_FAILED && code > ERROR_FAILED);
 }
 
 bool fail_errno(GError **error, const char *action, const char *path)

@@ -21,12 +21,9 @@ typedef enum {
     /* Every code from here on is a special case of ERROR_FAILED. */
     ERROR_TIMED_OUT,       /* a step that passed its deadline */
     ERROR_DISK_FULL,       /* a full disk or an exceeded quota */
-    ERROR_MISSING_PROGRAM, /* a program that the target lacks */
     ERROR_DAMAGED_DATA,    /* a data set that has changed since it was loaded */
     ERROR_NO_DOWNLOAD,     /* packages that a machine cannot download */
     ERROR_INITDB_FAILED,   /* a cluster that initdb could not create */
-    ERROR_SETTING_REFUSED, /* a setting that PostgreSQL does not accept */
-    ERROR_SETTING_UNKNOWN, /* the case of ERROR_SETTING_REFUSED in which the name is unknown */
     ERROR_CONNECTION_LOST, /* an SSH connection that broke after the login */
     ERROR_LOGIN_REFUSED,   /* an SSH server that accepts none of the user's keys */
     ERROR_HOST_KEY,        /* an SSH host key that is unknown or has changed */

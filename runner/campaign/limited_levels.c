@@ -12,7 +12,7 @@ bool limits_check_variant(const Variant *variant, const ServerSettings *settings
     FOR_EACH (const Pair, asked, variant->asked->postgres) {
         const ServerSetting *setting = server_setting(settings, asked->name);
         g_autoptr(SettingLimit) limit = setting ? setting_find_limit(settings, setting) : NULL;
-        if (limit && limit->belies_level && strings_contain(varied, asked->name))
+        if (limit && limit->misnames_level && strings_contain(varied, asked->name))
             return fail_at(
                 error, node_get(node_get(variant->source, "postgres"), asked->name)->at,
                 "%s = %s cannot take effect in %s: it is %s" HINT

@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/message.h"
 #include "base/text.h"
-#include "plan/sizes.h"
+#include "plan/plan.h"
 #include "target/builds.h"
 #include "trial/fault.h"
 

@@ -136,7 +136,7 @@ static bool run_attempt(Loop *loop, PendingTrial *next, FailureCause *cause, GEr
         return false;
     g_autoptr(GError) fatal = NULL;
     g_autoptr(TrialRecord) trial =
-        trial_run_scheduled(&loop->context, &next->scheduled, next->number, next->attempt, &fatal);
+        trial_run(&loop->context, &next->scheduled, next->number, next->attempt, &fatal);
     *cause = trial->cause;
     if (fatal) {
         store_attempt(loop, next, trial, NULL);

@@ -8,7 +8,6 @@
 #include "base/wait.h"
 #include "base/workspace.h"
 #include "cli/cli.h"
-#include "host/bmc_identity.h"
 #include "host/host_checks.h"
 #include "host/lease.h"
 #include "yaml/yaml_file.h"

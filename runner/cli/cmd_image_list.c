@@ -6,7 +6,6 @@
 #include "base/units.h"
 #include "cli/cli.h"
 #include "image/bootable.h"
-#include "image/cached_images.h"
 #include "image/image.h"
 
 static json_t *list_recipes(void)

@@ -1,6 +1,6 @@
 /* labrun merge: joins the shards of a campaign, and prints its report. */
 #include "cli/cli.h"
-#include "results/merge_shards.h"
+#include "results/results_folder.h"
 
 ExitCode command_merge(char *const *arguments, GError **error)
 {

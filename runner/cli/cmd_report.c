@@ -5,7 +5,7 @@
 #include "base/file.h"
 #include "base/message.h"
 #include "base/wait.h"
-#include "cli/slurm.h"
+#include "fleet/slurm.h"
 #include "html/html.h"
 #include "report/finding.h"
 #include "report/page.h"

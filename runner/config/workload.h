@@ -6,10 +6,12 @@
 #include "config/workload_scripts.h"
 #include "config/workload_setup.h"
 
-/* Each kind of workload has a driver in workload/driver.c. */
+/* Each kind of workload, with the name of its Driver (workload/driver.h). */
+#define WORKLOAD_KINDS(KIND) KIND(WORKLOAD_PGBENCH, pgbench_driver)
+
+#define WORKLOAD_KIND_VALUE(kind, driver) kind,
 typedef enum {
-    WORKLOAD_PGBENCH,
-    WORKLOAD_KIND_COUNT,
+    WORKLOAD_KINDS(WORKLOAD_KIND_VALUE) WORKLOAD_KIND_COUNT,
 } WorkloadKind;
 
 #define DEFAULT_WORKLOAD_KIND WORKLOAD_PGBENCH

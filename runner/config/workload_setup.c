@@ -255,7 +255,7 @@ static bool read_files(Setup *setup, const GPtrArray *scripts, GError **error)
     FOR_EACH (const Script, script, scripts)
         reader.uses_pgbench_tables |=
             script->builtin || (script->text && strcasestr(script->text, "pgbench_"));
-    setup->needs_pgbench_tables = reader.uses_pgbench_tables && !reader.creates_pgbench_tables;
+    setup->needs_driver_tables = reader.uses_pgbench_tables && !reader.creates_pgbench_tables;
     setup->campaign_id = g_uuid_string_random();
     return true;
 }

@@ -20,7 +20,7 @@ typedef struct {
     GPtrArray *files;     /* SetupFile: first the file at `path`, then the files that it reads */
     GPtrArray *libraries; /* the target's absolute paths of the libraries that it loads */
     bool is_archive;      /* true for pg_dump --format=custom; false for SQL */
-    bool needs_pgbench_tables; /* whether pgbench's tables are used but not created here */
+    bool needs_driver_tables; /* whether pgbench's tables are used but not created here */
 
     /*
      * The "FILE:LINE" of the first command that reads something labrun cannot track, such as a

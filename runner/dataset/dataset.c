@@ -5,7 +5,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "plan/estimate.h"
-#include "postgres/transfer.h"
+#include "shell/transfer.h"
 #include "target/software.h"
 #include "workload/driver.h"
 
@@ -83,7 +83,7 @@ char *dataset_key(const DataSet *set)
         digest_add(digest, asset_text(SETUP_SCRIPT));
         digest_add(digest, set->setup->sha256);
         digest_add(digest, set->setup->untracked_at ? set->setup->campaign_id : NULL);
-        digest_add_integer(digest, set->setup->needs_pgbench_tables);
+        digest_add_integer(digest, set->setup->needs_driver_tables);
         digest_add_pairs(digest, set->variables);
     }
     g_autofree char *label = g_strdup_printf("scale%d", set->scale);
@@ -171,7 +171,7 @@ static bool create_cluster(const DataSet *set, Shell *shell, GError **error)
 
 static bool fill_cluster(const Server *server, const DataSet *set, GError **error)
 {
-    if ((!set->setup || set->setup->needs_pgbench_tables) &&
+    if ((!set->setup || set->setup->needs_driver_tables) &&
         !driver_for(set->kind)->load_tables(server, set->scale, error))
         return server_quote_errors(server, error);
     if (set->setup && !run_setup(server, set, error))

@@ -10,7 +10,7 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "base/wait.h"
-#include "config/base_disk.h"
+#include "config/recipe.h"
 #include "image/build_context.h"
 #include "image/inspect.h"
 #include "image/package_cache.h"

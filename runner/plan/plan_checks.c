@@ -2,7 +2,7 @@
 
 #include "base/process.h"
 #include "base/text.h"
-#include "config/script_text.h"
+#include "config/workload_scripts.h"
 #include "plan/resolve.h"
 #include "yaml/yaml_file.h"
 

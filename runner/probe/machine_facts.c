@@ -1,7 +1,7 @@
 #include "probe/machine_facts.h"
 
 #include "base/text.h"
-#include "kernel/cpu_set.h"
+#include "kernel/cpu_list.h"
 #include "probe/placement.h"
 
 #define VULNERABILITIES_FOLDER CPU_FOLDER "vulnerabilities/"

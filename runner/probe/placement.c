@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "kernel/cpu_set.h"
+#include "kernel/cpu_list.h"
 
 /* Dynamic segments and small files in tmpfs count as shared memory too. */
 #define MOST_GROWTH_IN_SEGMENTS 1.25

@@ -76,12 +76,12 @@ static const Dependency tunings[] = {
 };
 
 /* The limit takes ownership of both strings. */
-static SettingLimit *limit_new(char *cause, char *effect, bool belies_level)
+static SettingLimit *limit_new(char *cause, char *effect, bool misnames_level)
 {
     SettingLimit *limit = g_new(SettingLimit, 1);
     limit->cause = cause;
     limit->effect = effect;
-    limit->belies_level = belies_level;
+    limit->misnames_level = misnames_level;
     return limit;
 }
 

@@ -10,7 +10,7 @@ typedef struct {
     char *cause;  /* a phrase such as "capped by io_max_combine_limit = 128kB" */
     char *effect; /* the value that the setting acts as, spelt as in pg_settings */
     /* Whether a level that asks for this value would be named for something that never runs. */
-    bool belies_level;
+    bool misnames_level;
 } SettingLimit;
 
 /* Returns NULL if nothing keeps the setting from its effect. */

@@ -128,7 +128,7 @@ static void prove_value(const ServerSettings *settings, const SettingsRequest *r
     g_autoptr(SettingLimit) limit = setting_find_limit(settings, setting);
     const bool reads_back = setting_took_effect(setting, applied->value);
     const bool misleads =
-        limit && limit->belies_level && strings_contain(request->varied, applied->name);
+        limit && limit->misnames_level && strings_contain(request->varied, applied->name);
     proof_add(proof, applied->name, applied->value,
               limit && reads_back ? limit->cause : setting->shown, reads_back && !misleads);
 }

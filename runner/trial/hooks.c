@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "base/wait.h"
-#include "postgres/transfer.h"
+#include "shell/transfer.h"
 
 #define HOOK_SCRIPT "runner/trial/hook.sh"
 #define COMMAND_SECONDS 3600

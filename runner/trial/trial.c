@@ -130,8 +130,8 @@ static bool run_on_same_software(Trial *trial, GError **error)
     return false;
 }
 
-TrialRecord *trial_run_scheduled(TrialContext *context, const ScheduledTrial *scheduled,
-                                 unsigned number, int attempt, GError **error)
+TrialRecord *trial_run(TrialContext *context, const ScheduledTrial *scheduled, unsigned number,
+                       int attempt, GError **error)
 {
     const double began = now();
     Trial trial = {

@@ -56,8 +56,8 @@ struct Trial {
  * Runs one attempt at a trial, stops the target, and always returns the attempt's record. Sets
  * `error` only if the whole campaign cannot go on.
  */
-TrialRecord *trial_run_scheduled(TrialContext *context, const ScheduledTrial *scheduled,
-                                 unsigned number, int attempt, GError **error);
+TrialRecord *trial_run(TrialContext *context, const ScheduledTrial *scheduled, unsigned number,
+                       int attempt, GError **error);
 
 /* These two functions get a trial ready for a step, with proofs. `labrun shell` stops there. */
 bool trial_boot(Trial *trial, const Step *step, GError **error);

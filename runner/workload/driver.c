@@ -1,10 +1,7 @@
 #include "workload/driver.h"
 
-#include "workload/pgbench.h"
-
-static const Driver *const drivers[WORKLOAD_KIND_COUNT] = {
-    [WORKLOAD_PGBENCH] = &pgbench_driver,
-};
+#define DRIVER_ROW(kind, driver) [kind] = &(driver),
+static const Driver *const drivers[WORKLOAD_KIND_COUNT] = {WORKLOAD_KINDS(DRIVER_ROW)};
 
 const Driver *driver_for(WorkloadKind kind)
 {

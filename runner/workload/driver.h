@@ -81,4 +81,7 @@ typedef struct {
                    MeasurementRecord *measurement);
 } Driver;
 
+#define DECLARE_DRIVER(kind, driver) extern const Driver driver;
+WORKLOAD_KINDS(DECLARE_DRIVER)
+
 const Driver *driver_for(WorkloadKind kind);

@@ -8,7 +8,7 @@
 #include "base/units.h"
 #include "base/wait.h"
 #include "base/workspace.h"
-#include "postgres/transfer.h"
+#include "shell/transfer.h"
 #include "workload/telemetry.h"
 
 /* Deadlines allow for emulation on a busy machine; a dead target is noticed long before. */

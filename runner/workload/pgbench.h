@@ -9,8 +9,6 @@
 #include "workload/driver.h"
 #include "workload/pgbench_output.h"
 
-extern const Driver pgbench_driver;
-
 /*
  * These regular expressions match the starts of pgbench's own lines. Its standard error also holds
  * whatever the server and \shell print.

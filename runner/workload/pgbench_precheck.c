@@ -3,7 +3,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "config/script_text.h"
+#include "config/workload_scripts.h"
 
 /* pgbench parses a script as it meets --file, and --builtin=list ends it before it connects. */
 static char *pgbench_complaint(Programs programs, const char *text)

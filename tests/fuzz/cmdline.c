@@ -2,7 +2,7 @@
 #include "harness.h"
 
 #include "base/text.h"
-#include "host/boot_method.h"
+#include "host/test_boot.h"
 #include "kernel/cmdline_effect.h"
 #include "kernel/host_parameters.h"
 #include "probe/kernel_proof.h"

@@ -1,4 +1,4 @@
-#include "host/boot_method.h"
+#include "host/test_boot.h"
 
 #include "base/text.h"
 #include "kernel/host_parameters.h"

@@ -2,10 +2,10 @@
 #include "suite.h"
 
 #include "base/text.h"
-#include "kernel/cpu_set.h"
+#include "kernel/cpu_list.h"
+#include "probe/backing.h"
 #include "probe/machine_facts.h"
 #include "probe/placement.h"
-#include "target/vm/backing.h"
 
 #define FILE_AT(path, text) "==> " path " <==\n" text "\n"
 #define NODE(n, shmem_kb, pages, free_pages)                                                       \

@@ -60,7 +60,7 @@ TEST(machine_settings, vm_resources_for_libvirt)
 {
     g_autoptr(Plan) plan =
         plan_of(ONE_LEVEL "vm: {cpus: 4, numa_nodes: 2, pin: [2, 3, 8-9], backing: 1GB}", NULL);
-    g_autofree char *xml = resources_xml(&variant_at(plan, 0)->asked->vm, "maximum");
+    g_autofree char *xml = vm_resources_xml(&variant_at(plan, 0)->asked->vm, "maximum");
     g_assert_nonnull(strstr(xml, "<page size='1048576' unit='KiB'/>"));
     g_assert_nonnull(strstr(xml, "<vcpupin vcpu='2' cpuset='8'/>"));
     g_assert_nonnull(strstr(xml, "<cell id='1' cpus='2-3' memory='2147483648' unit='b'/>"));

@@ -4,7 +4,7 @@
 #include <sys/vfs.h>
 
 #include "base/units.h"
-#include "target/vm/page_cache.h"
+#include "target/vm/disk.h"
 
 TEST(page_cache, a_file_leaves_memory_unless_it_lives_there)
 {

@@ -3,12 +3,12 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "compare/input.h"
-#include "host/boot_method.h"
+#include "host/test_boot.h"
 #include "matrix_fixture.h"
 #include "shell/shell_backend.h"
 #include "suite.h"
 #include "target/kinds.h"
-#include "target/vm/template.h"
+#include "target/vm/hypervisor.h"
 #include "yaml/yaml_file.h"
 
 #define SEED 1

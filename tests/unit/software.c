@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "matrix_fixture.h"
 #include "results/identity.h"
-#include "shell/local_shell.h"
+#include "shell/shell.h"
 #include "target/software.h"
 
 /* From "name=hash,name=hash". */

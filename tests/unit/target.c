@@ -1,6 +1,6 @@
 #include "base/process.h"
 #include "suite.h"
-#include "target/vm/template.h"
+#include "target/vm/hypervisor.h"
 
 TEST(target, template_escapes_each_value)
 {

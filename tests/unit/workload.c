@@ -59,21 +59,21 @@ TEST(workload, sizes_become_scales_that_all_variants_share)
     g_assert_cmpint(g_array_index(first_workload(scaled)->scales, int, 0), ==, 3);
 }
 
-static bool needs_pgbench_tables(const char *script, const char *setup)
+static bool needs_driver_tables(const char *script, const char *setup)
 {
     g_free(scratch_file("script.sql", script));
     g_free(scratch_file("setup.sql", setup));
     g_autoptr(Plan) plan = plan_of(WORKLOAD("script: script.sql, setup: setup.sql"), NULL);
-    return first_workload(plan)->setup->needs_pgbench_tables;
+    return first_workload(plan)->setup->needs_driver_tables;
 }
 
 TEST(workload, pgbench_tables_are_loaded_where_used_and_not_created)
 {
-    g_assert_false(needs_pgbench_tables("TABLE t", "CREATE TABLE t ()"));
-    g_assert_true(needs_pgbench_tables("TABLE pgbench_tellers", ""));
-    g_assert_true(needs_pgbench_tables("TABLE t", "CREATE VIEW t AS TABLE pgbench_accounts"));
+    g_assert_false(needs_driver_tables("TABLE t", "CREATE TABLE t ()"));
+    g_assert_true(needs_driver_tables("TABLE pgbench_tellers", ""));
+    g_assert_true(needs_driver_tables("TABLE t", "CREATE VIEW t AS TABLE pgbench_accounts"));
     g_assert_false(
-        needs_pgbench_tables("TABLE pgbench_accounts", "CREATE TABLE public.pgbench_accounts ()"));
+        needs_driver_tables("TABLE pgbench_accounts", "CREATE TABLE public.pgbench_accounts ()"));
 }
 
 TEST(workload, a_setup_that_changed_is_not_loaded)

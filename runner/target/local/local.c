@@ -7,7 +7,7 @@
 #include "base/cache.h"
 #include "base/file.h"
 #include "base/message.h"
-#include "shell/local_shell.h"
+#include "shell/shell.h"
 #include "target/data_folders.h"
 #include "target/local/local_system.h"
 

@@ -74,8 +74,8 @@ static char *describe(const Domain *domain, const Hypervisor *hypervisor, const 
         "pid_file", domain->own_pid_file,
         "port", format_integer(domain->ssh_port).text));
     /* clang-format on */
-    g_autofree char *resources =
-        resources_xml(&spec->size, hypervisor->accel == ACCEL_KVM ? "host-passthrough" : "maximum");
+    g_autofree char *resources = vm_resources_xml(
+        &spec->size, hypervisor->accel == ACCEL_KVM ? "host-passthrough" : "maximum");
     g_autofree char *elements = g_strconcat(resources, hypervisor->security_labels, NULL);
     GString *xml = g_string_new(filled);
     g_string_replace(xml, RESOURCES_MARK, elements, 1);

@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "base/units.h"
-#include "shell/ssh.h"
+#include "shell/shell.h"
 
 #define TOOL_SECONDS 60
 

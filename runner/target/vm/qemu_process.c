@@ -4,7 +4,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "target/vm/backing.h"
+#include "probe/backing.h"
 #include "target/vm/vm_resources.h"
 
 /* Returns an empty text if the file cannot be read. */

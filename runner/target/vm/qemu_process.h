@@ -1,7 +1,7 @@
 /* What a running QEMU really got from the controller, as /proc shows it. */
 #pragma once
 
-#include "config/vm_settings.h"
+#include "config/settings.h"
 
 typedef struct {
     char *folder; /* /proc/PID */

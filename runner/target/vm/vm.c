@@ -7,7 +7,6 @@
 #include "target/builds.h"
 #include "target/vm/disk.h"
 #include "target/vm/guest.h"
-#include "target/vm/page_cache.h"
 #include "target/vm/pgbench_disk.h"
 #include "target/vm/vm_resources.h"
 

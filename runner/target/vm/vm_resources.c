@@ -114,7 +114,7 @@ static void add_nodes(GString *xml, const VmSettings *vm)
     g_string_append(xml, "</numa>");
 }
 
-char *resources_xml(const VmSettings *vm, const char *cpu_mode)
+char *vm_resources_xml(const VmSettings *vm, const char *cpu_mode)
 {
     GString *xml = g_string_new(NULL);
     g_string_append_printf(xml, "<memory unit='b'>%" PRId64 "</memory>\n<vcpu>%d</vcpu>\n",

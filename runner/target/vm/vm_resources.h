@@ -8,4 +8,4 @@ bool vm_resources_check_controller(const Variant *variant, GError **error);
 /* Returns the controller's CPUs on which a pinned VM runs, one for each of the VM's CPUs. */
 cpu_set_t vm_resources_pin_cpus(const VmSettings *vm);
 /* Returns the elements of a libvirt domain, from <memory> to <cpu>. */
-char *resources_xml(const VmSettings *vm, const char *cpu_mode);
+char *vm_resources_xml(const VmSettings *vm, const char *cpu_mode);

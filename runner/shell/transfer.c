@@ -1,4 +1,4 @@
-#include "postgres/transfer.h"
+#include "shell/transfer.h"
 
 #include "base/file.h"
 #include "base/units.h"

@@ -1,4 +1,4 @@
-#include "target/vm/backing.h"
+#include "probe/backing.h"
 
 #include "base/text.h"
 #include "base/units.h"

@@ -1,1 +1,0 @@
-#include "campaign/campaign.h"

@@ -1,1 +1,0 @@
-#include "config/workload_scripts.h"

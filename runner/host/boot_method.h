@@ -1,1 +1,0 @@
-#include "host/test_boot.h"

@@ -1,1 +1,0 @@
-#include "kernel/cpu_list.h"

@@ -1,1 +1,0 @@
-#include "results/results_folder.h"

@@ -1,1 +1,0 @@
-#include "target/vm/disk.h"
