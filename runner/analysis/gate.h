@@ -11,7 +11,7 @@ typedef enum {
 
 typedef struct {
     GateOutcome outcome;
-    const Comparison *culprit; /* the comparison that fails the gate, or NULL */
+    const Comparison *deciding_comparison; /* the comparison that fails the gate, or NULL */
 } Gate;
 
 /* Only the comparisons with the baseline and its levels count, not those of two other levels. */

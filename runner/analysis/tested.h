@@ -31,3 +31,6 @@ typedef struct Tested {
 Tested *tested_new(const Results *results);
 void tested_free(Tested *tested);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tested, tested_free)
+
+/* Adds a phrase for each of a workload's conditions, except for its script and its threads. */
+void tested_add_phrases(GPtrArray *parts, const GPtrArray *conditions);

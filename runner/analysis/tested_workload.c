@@ -1,6 +1,7 @@
 /* Describes one workload and its conditions in a line. */
 #include "analysis/analysis_steps.h"
 
+#include "analysis/tested.h"
 #include "base/units.h"
 
 #define MOST_COUNTS 16
@@ -47,7 +48,7 @@ static bool has_own_phrase(const char *condition)
            g_str_has_suffix(condition, HASH_SUFFIX);
 }
 
-static void add_conditions(GPtrArray *parts, const GPtrArray *conditions)
+void tested_add_phrases(GPtrArray *parts, const GPtrArray *conditions)
 {
     for (size_t index = 0; index < G_N_ELEMENTS(PHRASES); index++)
         add_condition(parts, conditions, PHRASES[index].condition, PHRASES[index].before,
@@ -107,7 +108,7 @@ char *tested_workload(const Results *results, const char *name)
     add_sizes(parts, results, name);
     add_counts(parts, threads, "thread");
     if (record)
-        add_conditions(parts, record->conditions);
+        tested_add_phrases(parts, record->conditions);
     g_autofree char *text = strings_join(parts, "; ");
     return g_strconcat(name, ": ", text, NULL);
 }

@@ -168,3 +168,10 @@ const char *pairs_get(const GPtrArray *pairs, const char *name)
             return pair->value;
     return NULL;
 }
+
+void pairs_set_list(GPtrArray *pairs, const char *name, const GPtrArray *strings)
+{
+    g_autofree char *text = strings_join(strings, ", ");
+    if (strings->len > 0)
+        pairs_set(pairs, name, text);
+}

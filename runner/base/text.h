@@ -33,4 +33,6 @@ typedef struct {
 GPtrArray *pairs_new(void);
 GPtrArray *pairs_copy(const GPtrArray *pairs);
 void pairs_set(GPtrArray *pairs, const char *name, const char *value);
+/* Sets the value to the strings, joined by commas. An empty list sets nothing. */
+void pairs_set_list(GPtrArray *pairs, const char *name, const GPtrArray *strings);
 const char *pairs_get(const GPtrArray *pairs, const char *name);

@@ -40,9 +40,10 @@ const char *format_name(Format format)
 }
 
 static ExitCode fail_gate(ExitCode code, const char *verdict, const Results *results,
-                          const Comparison *culprit)
+                          const Comparison *deciding_comparison)
 {
-    g_autofree char *finding = culprit ? finding_sentence(results, culprit) : NULL;
+    g_autofree char *finding =
+        deciding_comparison ? finding_sentence(results, deciding_comparison) : NULL;
     g_autofree char *reason = page_printable(finding ?: "Nothing was compared.");
     say("--fail-if-slower: %s. %s", verdict, reason);
     return code;
@@ -53,21 +54,21 @@ static ExitCode apply_gate(const Results *results, ExitCode completeness)
 {
     const Gate gate = results_gate(results);
     if (gate.outcome == GATE_SLOWER)
-        return fail_gate(EXIT_SLOWER, "there is a slowdown", results, gate.culprit);
+        return fail_gate(EXIT_SLOWER, "there is a slowdown", results, gate.deciding_comparison);
     if (completeness != EXIT_DONE) {
         say("--fail-if-slower: only %d of %d planned trials are good", results->good_trials,
             results->planned_trials);
         return completeness;
     }
-    if (gate.culprit && gate.culprit->fault.kind != FAULT_NONE)
+    if (gate.deciding_comparison && gate.deciding_comparison->fault.kind != FAULT_NONE)
         return fail_gate(EXIT_MAYBE_SLOWER, "the variants did not do the same work", results,
-                         gate.culprit);
-    if (gate.culprit && gate.culprit->on_worst_machine)
+                         gate.deciding_comparison);
+    if (gate.deciding_comparison && gate.deciding_comparison->on_worst_machine)
         return fail_gate(EXIT_MAYBE_SLOWER, "a slowdown is not ruled out on every machine", results,
-                         gate.culprit);
+                         gate.deciding_comparison);
     if (gate.outcome == GATE_NOT_RULED_OUT)
         return fail_gate(EXIT_MAYBE_SLOWER, "a slowdown beyond the margin is not ruled out",
-                         results, gate.culprit);
+                         results, gate.deciding_comparison);
     return EXIT_DONE;
 }
 

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "analysis/tested.h"
 #include "base/json_values.h"
 #include "base/process.h"
 #include "base/secret.h"
@@ -99,28 +100,21 @@ static void print_counts(const char *label, const GArray *counts)
     print_row(label, text);
 }
 
+/* Describes the conditions that have no row of their own, in the words of a report. */
 static char *describe_runs(const Workload *workload)
 {
+    g_autoptr(GPtrArray) all = pairs_new();
+    workload_add_conditions(workload, all);
+    g_autoptr(GPtrArray) others = g_ptr_array_new();
+    FOR_EACH (Pair, condition, all)
+        if (!g_strv_contains(ARGV("variables", "setup", "hooks"), condition->name))
+            g_ptr_array_add(others, condition);
+
     g_autoptr(GPtrArray) parts = list_new(g_free);
-    if (workload->transactions)
-        strings_add(parts, "%s a client", format_count(workload->transactions, "transaction").text);
-    else
-        strings_add(parts, "%s", format_duration(workload->duration_seconds).text);
-    if (workload->warmup_seconds)
-        strings_add(parts, "after a warm-up of %s", format_duration(workload->warmup_seconds).text);
-    if (workload->repeats > 1)
-        strings_add(parts, "%d times", workload->repeats);
-    if (workload->rate)
-        strings_add(parts, "limited to %d tps", workload->rate);
+    tested_add_phrases(parts, others);
     if (workload->threads)
-        strings_add(parts, "on %s", format_count(workload->threads, "thread").text);
-    strings_add(parts, "%s protocol", workload->protocol);
-    if (workload->reconnect)
-        strings_add(parts, "a new connection for each transaction");
-    strings_add(parts, "%s cache", cache_state_name(workload->cache));
-    if (workload->shares_data)
-        strings_add(parts, "fresh data once a trial");
-    return strings_join(parts, ", ");
+        strings_add(parts, "%s", format_count(workload->threads, "thread").text);
+    return strings_join(parts, "; ");
 }
 
 static GPtrArray *hook_names(const Workload *workload)

@@ -10,7 +10,7 @@
 #define NUMBER(decimal, thousands)                                                                 \
     "^[-+]?(?:(?:\\d+|[1-9]\\d{0,2}(?:[" thousands "'\\x{2019}\\h]\\d{3})+)(?:[" decimal           \
     "]\\d*)?|[" decimal "]\\d+)(?:e[-+]?\\d+)?$"
-/* This matches any of the words, anywhere. Digits and "_" do not continue a word. */
+/* ANY_WORD matches any of the words, anywhere. Digits and "_" do not continue a word. */
 #define ANY_WORD(words) "(?<![a-z])(?:" words ")(?![a-z])"
 #define TIME_WORDS                                                                                 \
     "lat|latency|latencies|times?|runtime|elapsed|duration|[mnu\\x{b5}\\x{3bc}]s|m?secs?|"         \

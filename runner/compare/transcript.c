@@ -320,7 +320,7 @@ static bool starts_run(unsigned seen, LineKind kind)
         return seen & TPS_LINES;
     case LINE_SCRIPT:
     case LINE_WEIGHT:
-    case LINE_RUN_ABORTED: /* This follows the summary on a terminal, but precedes it in a pipe. */
+    case LINE_RUN_ABORTED: /* An abort follows the summary on a terminal, but not in a pipe. */
         return false;
     default:
         return seen & (TPS_LINES | BIT(kind));

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/process.h"
+#include "base/secret.h"
 #include "base/text.h"
 #include "base/units.h"
 
@@ -218,4 +219,98 @@ void digest_add_workload(Digest *digest, const Workload *workload)
         (int)workload->cache,   workload->repeats,        workload->shares_data};
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
         digest_add_integer(digest, numbers[i]);
+}
+
+static void set_digest(GPtrArray *pairs, const char *name, Digest *digest)
+{
+    g_autofree char *sha256 = digest_sha256(digest);
+    pairs_set(pairs, name, sha256);
+}
+
+static void set_seconds(GPtrArray *pairs, const char *name, int seconds)
+{
+    g_autofree char *text = g_strdup_printf("%d s", seconds);
+    pairs_set(pairs, name, text);
+}
+
+static void describe_scripts(GPtrArray *conditions, const GPtrArray *scripts)
+{
+    g_autoptr(GPtrArray) names = list_new(g_free);
+    g_autoptr(Digest) digest = digest_new();
+    bool has_file = false;
+    FOR_EACH (const Script, script, scripts) {
+        g_autofree char *name = g_path_get_basename(script->builtin ?: script->path ?: "");
+        if (scripts->len > 1)
+            strings_add(names, "%s@%d", name, script->weight);
+        else
+            strings_add(names, "%s", name);
+        digest_add(digest, script->builtin ?: script->text);
+        digest_add_integer(digest, script->weight);
+        has_file |= !script->builtin;
+    }
+    pairs_set_list(conditions, "script", names);
+    if (has_file)
+        set_digest(conditions, "script_sha256", digest);
+}
+
+static void describe_data(GPtrArray *conditions, const Workload *workload)
+{
+    g_autoptr(GPtrArray) variables = list_new(g_free);
+    FOR_EACH (const Pair, variable, workload->variables) {
+        g_autofree char *value = secrets_hide_free_text(variable->name, variable->value);
+        strings_add(variables, "%s=%s", variable->name, value);
+    }
+    pairs_set_list(conditions, "variables", variables);
+    g_autoptr(Digest) digest = digest_new();
+    digest_add_pairs(digest, workload->variables);
+    if (variables->len > 0)
+        set_digest(conditions, "variables_sha256", digest);
+    if (workload->setup && workload->setup->path) {
+        g_autofree char *name = g_path_get_basename(workload->setup->path);
+        pairs_set(conditions, "setup", name);
+        pairs_set(conditions, "setup_sha256", workload->setup->sha256);
+    }
+    pairs_set(conditions, "cache", cache_state_name(workload->cache));
+    if (workload->shares_data)
+        pairs_set(conditions, "reset", "trial");
+}
+
+static void describe_load(GPtrArray *conditions, const Workload *workload)
+{
+    pairs_set(conditions, "protocol", workload->protocol);
+    if (workload->transactions)
+        pairs_set(conditions, "transactions", format_integer(workload->transactions).text);
+    else
+        set_seconds(conditions, "duration", workload->duration_seconds);
+    set_seconds(conditions, "warmup", workload->warmup_seconds);
+    if (workload->threads)
+        pairs_set(conditions, "threads", format_integer(workload->threads).text);
+    if (workload->rate)
+        pairs_set(conditions, "rate", format_integer(workload->rate).text);
+    if (workload->reconnect)
+        pairs_set(conditions, "reconnect", "true");
+    if (workload->repeats > 1)
+        pairs_set(conditions, "repeats", format_integer(workload->repeats).text);
+}
+
+static void describe_hooks(GPtrArray *conditions, const Workload *workload)
+{
+    g_autoptr(GPtrArray) names = list_new(g_free);
+    g_autoptr(Digest) digest = digest_new();
+    for (Hook hook = 0; hook < HOOK_COUNT; hook++) {
+        if (workload->hooks[hook])
+            strings_add(names, "%s", hook_name(hook));
+        digest_add(digest, workload->hooks[hook]);
+    }
+    pairs_set_list(conditions, "hooks", names);
+    if (names->len > 0)
+        set_digest(conditions, "hooks_sha256", digest);
+}
+
+void workload_add_conditions(const Workload *workload, GPtrArray *conditions)
+{
+    describe_scripts(conditions, workload->scripts);
+    describe_load(conditions, workload);
+    describe_data(conditions, workload);
+    describe_hooks(conditions, workload);
 }

@@ -80,3 +80,9 @@ void workload_free(Workload *workload);
 bool workload_may_write(const Workload *workload);
 /* Hashes everything that decides what the workload measures. */
 void digest_add_workload(Digest *digest, const Workload *workload);
+/*
+ * Adds the Pairs by which reports and dry runs describe the workload. They are named after the
+ * matrix's keys, and leave out a key that is not in use. `hooks` names the hooks that run. The
+ * user's files and commands are never quoted: a Pair such as `script_sha256` identifies them.
+ */
+void workload_add_conditions(const Workload *workload, GPtrArray *conditions);

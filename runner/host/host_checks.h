@@ -11,7 +11,7 @@ GPtrArray *host_check(const HostSettings *host, const HostFacts *facts);
 /* Returns the method that the host file asks for, or else the best. NULL if that cannot work. */
 const BootMethod *host_boot_method(const HostSettings *host, const HostFacts *facts);
 
-/* These two refuse what the host is too small for, and say how much it needs and has. */
+/* Both checks refuse a host that is too small, and say how much it needs and has. */
 bool host_check_disk(const HostSettings *host, const HostFacts *facts, const Plan *plan,
                      GError **error);
 bool host_check_memory(const HostSettings *host, const HostFacts *facts, const Variant *variant,

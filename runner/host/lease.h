@@ -16,7 +16,7 @@
 #define SOFTWARE_FOLDER "/opt/labrun"
 /* GRUB can read test kernels below /boot, and update-grub does not list those in a subfolder. */
 #define KERNELS_FOLDER "/boot/labrun"
-/* These two are in the host file's `datadir`, which may hold other things too. */
+/* The next two folders are in the host file's `datadir`, which may hold other things too. */
 #define SETS_FOLDER "labrun-sets"
 #define LIVE_FOLDER "labrun-live"
 

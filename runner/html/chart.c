@@ -59,7 +59,7 @@ Series *chart_add_series(Chart *chart, const char *name)
 
 static void measure_spots(const GArray *spots, Extent *x, Extent *y)
 {
-    FOR_EACH_VALUE (const Spot, spot, spots) {
+    FOR_EACH_VALUE (const Coordinates, spot, spots) {
         extent_add(x, spot->x);
         extent_add(y, spot->y);
     }
@@ -92,19 +92,19 @@ static void draw_axes(GString *page, const Frame *frame)
 {
     for (const Tick *tick = frame->y.ticks; tick < frame->y.ticks + frame->y.tick_count; tick++) {
         const double y = axis_share(&frame->y, tick->value);
-        svg_line(page, y == 0 ? "axis" : "grid", (Spot){0, y}, (Spot){1, y});
-        svg_text(page, "y", (Spot){0, y}, tick->label.text);
+        svg_line(page, y == 0 ? "axis" : "grid", (Coordinates){0, y}, (Coordinates){1, y});
+        svg_text(page, "y", (Coordinates){0, y}, tick->label.text);
     }
     for (const Tick *tick = frame->x.ticks; tick < frame->x.ticks + frame->x.tick_count; tick++)
-        svg_text(page, "x", (Spot){axis_share(&frame->x, tick->value), 0}, tick->label.text);
-    svg_text(page, "x-label", (Spot){0.5, 0}, frame->chart->x_label);
-    svg_text(page, "y-label", (Spot){0, 1}, frame->chart->y_label);
+        svg_text(page, "x", (Coordinates){axis_share(&frame->x, tick->value), 0}, tick->label.text);
+    svg_text(page, "x-label", (Coordinates){0.5, 0}, frame->chart->x_label);
+    svg_text(page, "y-label", (Coordinates){0, 1}, frame->chart->y_label);
 }
 
 static GArray *place_spots(const Frame *frame, const GArray *spots, double shift)
 {
     GArray *placed = spots_new();
-    FOR_EACH_VALUE (const Spot, spot, spots)
+    FOR_EACH_VALUE (const Coordinates, spot, spots)
         spots_add(placed, axis_share(&frame->x, spot->x) + shift, axis_share(&frame->y, spot->y));
     return placed;
 }
@@ -119,7 +119,7 @@ static void draw_joined(GString *page, const Frame *frame, const Series *series,
     g_autoptr(GArray) dots = place_spots(frame, series->dots, dots_shift);
     svg_curve(page, "curve", line);
     svg_dots(page, dots);
-    FOR_EACH_VALUE (const Spot, spot, line)
+    FOR_EACH_VALUE (const Coordinates, spot, line)
         svg_marker(page, series->style, *spot);
 }
 
@@ -128,7 +128,7 @@ static void draw_bars(GString *page, const Frame *frame, const Series *series, d
                       double width)
 {
     g_autoptr(GArray) tops = place_spots(frame, series->line, shift);
-    FOR_EACH_VALUE (const Spot, top, tops) {
+    FOR_EACH_VALUE (const Coordinates, top, tops) {
         const double half = 0.44 * width;
         /* A logarithmic axis has no zero for a bar to stand on. */
         if (frame->y.logarithmic) {
@@ -136,8 +136,9 @@ static void draw_bars(GString *page, const Frame *frame, const Series *series, d
             continue;
         }
         svg_box(page, "bar", top->x - half, top->x + half, top->y);
-        svg_line(page, "top", (Spot){top->x - half, top->y}, (Spot){top->x + half, top->y});
-        svg_marker(page, series->style, (Spot){top->x, BAR_MARKER_HEIGHT});
+        svg_line(page, "top", (Coordinates){top->x - half, top->y},
+                 (Coordinates){top->x + half, top->y});
+        svg_marker(page, series->style, (Coordinates){top->x, BAR_MARKER_HEIGHT});
     }
     g_autoptr(GArray) dots = place_spots(frame, series->dots, shift);
     svg_dots(page, dots);

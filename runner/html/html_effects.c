@@ -18,7 +18,7 @@ static void draw_upright(GString *page, const char *class, const Axis *axis, dou
 {
     const double x = axis_share(axis, value);
     if (isfinite(value))
-        svg_line(page, class, (Spot){x, inset}, (Spot){x, 1 - inset});
+        svg_line(page, class, (Coordinates){x, inset}, (Coordinates){x, 1 - inset});
 }
 
 /* Starts a table cell with a drawing. Screen readers skip it, since the row has the figures. */
@@ -38,8 +38,8 @@ static void end_plot(GString *page)
 
 static void draw_interval(GString *page, const Axis *axis, const Estimate *estimate)
 {
-    const Spot low = {axis_share(axis, estimate->low_pct), 0.5};
-    const Spot high = {axis_share(axis, estimate->high_pct), 0.5};
+    const Coordinates low = {axis_share(axis, estimate->low_pct), 0.5};
+    const Coordinates high = {axis_share(axis, estimate->high_pct), 0.5};
     svg_line(page, "interval", low, high);
     if (estimate->low_pct < axis->low)
         svg_text(page, "beyond", low, "‹");
@@ -92,7 +92,7 @@ static void plot_axis(GString *page, const Axis *axis)
     markup(page, "<td class='plot'>");
     svg_begin(page, "ticks", NULL);
     for (const Tick *tick = axis->ticks; tick < axis->ticks + axis->tick_count; tick++)
-        svg_text(page, "x", (Spot){axis_share(axis, tick->value), 1}, tick->label.text);
+        svg_text(page, "x", (Coordinates){axis_share(axis, tick->value), 1}, tick->label.text);
     end_plot(page);
 }
 

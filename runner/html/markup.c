@@ -31,22 +31,22 @@ void markup(GString *page, const char *format, ...)
 
 GArray *spots_new(void)
 {
-    return g_array_new(false, false, sizeof(Spot));
+    return g_array_new(false, false, sizeof(Coordinates));
 }
 
 void spots_add(GArray *spots, double x, double y)
 {
-    const Spot spot = {x, y};
+    const Coordinates spot = {x, y};
     if (isfinite(x) && isfinite(y))
         g_array_append_val(spots, spot);
 }
 
-static double from_left(Spot spot)
+static double from_left(Coordinates spot)
 {
     return round(1000 * spot.x) / 10;
 }
 
-static double from_top(Spot spot)
+static double from_top(Coordinates spot)
 {
     return round(1000 * (1 - spot.y)) / 10;
 }
@@ -74,7 +74,7 @@ void svg_style_end(GString *page)
     markup(page, "</g>");
 }
 
-void svg_line(GString *page, const char *class, Spot from, Spot to)
+void svg_line(GString *page, const char *class, Coordinates from, Coordinates to)
 {
     markup(page, "<line class='%s' x1='%g%%' y1='%g%%' x2='%g%%' y2='%g%%'/>", class,
            from_left(from), from_top(from), from_left(to), from_top(to));
@@ -86,13 +86,13 @@ void svg_box(GString *page, const char *class, double left, double right, double
            100 * left, 100 * (1 - top), 100 * (right - left), 100 * top);
 }
 
-void svg_text(GString *page, const char *class, Spot at, const char *text)
+void svg_text(GString *page, const char *class, Coordinates at, const char *text)
 {
     markup(page, "<text class='%s' x='%g%%' y='%g%%'>%s</text>", class, from_left(at), from_top(at),
            text);
 }
 
-void svg_marker(GString *page, int style, Spot at)
+void svg_marker(GString *page, int style, Coordinates at)
 {
     markup(page, "<svg x='%g%%' y='%g%%'><path class='marker' d='%s'/></svg>", from_left(at),
            from_top(at), MARKERS[style]);
@@ -106,12 +106,12 @@ void svg_key(GString *page, int style)
            style, MARKERS[style]);
 }
 
-static int grid_x(const Spot *spot)
+static int grid_x(const Coordinates *spot)
 {
     return (int)lround(GRID * CLAMP(spot->x, 0, 1));
 }
 
-static int grid_y(const Spot *spot)
+static int grid_y(const Coordinates *spot)
 {
     return (int)lround(GRID * (1 - CLAMP(spot->y, 0, 1)));
 }
@@ -130,7 +130,7 @@ void svg_dots(GString *page, const GArray *spots)
 {
     g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
     g_autoptr(GString) path = g_string_new(NULL);
-    FOR_EACH_VALUE (const Spot, spot, spots) {
+    FOR_EACH_VALUE (const Coordinates, spot, spots) {
         const int square = grid_x(spot) / DOT_SPACING * GRID + grid_y(spot) / DOT_SPACING;
         if (g_hash_table_add(taken, GINT_TO_POINTER(square)))
             g_string_append_printf(path, "M%d %dh.1", grid_x(spot), grid_y(spot));
@@ -138,7 +138,7 @@ void svg_dots(GString *page, const GArray *spots)
     add_path(page, "dots", path);
 }
 
-static void extend_curve(GString *path, const Spot *spot)
+static void extend_curve(GString *path, const Coordinates *spot)
 {
     g_string_append_printf(path, "%c%d %d", path->len ? ' ' : 'M', grid_x(spot), grid_y(spot));
 }
@@ -148,11 +148,11 @@ void svg_curve(GString *page, const char *class, const GArray *spots)
     if (spots->len < 2)
         return;
     g_autoptr(GString) path = g_string_new(NULL);
-    const Spot *end = &g_array_index(spots, Spot, spots->len);
-    for (const Spot *at = &g_array_index(spots, Spot, 0); at < end;) {
+    const Coordinates *end = &g_array_index(spots, Coordinates, spots->len);
+    for (const Coordinates *at = &g_array_index(spots, Coordinates, 0); at < end;) {
         const int column = grid_x(at) / CURVE_SPACING;
-        const Spot *lowest = at;
-        const Spot *highest = at;
+        const Coordinates *lowest = at;
+        const Coordinates *highest = at;
         for (; at < end && grid_x(at) / CURVE_SPACING == column; at++) {
             lowest = at->y < lowest->y ? at : lowest;
             highest = at->y > highest->y ? at : highest;

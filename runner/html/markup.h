@@ -22,7 +22,7 @@ void markup(GString *page, const char *format, ...) G_GNUC_PRINTF(2, 3);
 typedef struct {
     double x;
     double y;
-} Spot;
+} Coordinates;
 
 GArray *spots_new(void);
 /* Ignores a spot that is not finite. */
@@ -35,11 +35,11 @@ void svg_end(GString *page);
 void svg_style(GString *page, int style);
 void svg_style_end(GString *page);
 
-void svg_line(GString *page, const char *class, Spot from, Spot to);
+void svg_line(GString *page, const char *class, Coordinates from, Coordinates to);
 /* Draws a box that stands on the lower edge. */
 void svg_box(GString *page, const char *class, double left, double right, double top);
-void svg_text(GString *page, const char *class, Spot at, const char *text);
-void svg_marker(GString *page, int style, Spot at);
+void svg_text(GString *page, const char *class, Coordinates at, const char *text);
+void svg_marker(GString *page, int style, Coordinates at);
 /* Draws a marker on its own, as the key beside a name in a line of text. */
 void svg_key(GString *page, int style);
 

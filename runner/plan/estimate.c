@@ -11,7 +11,7 @@
 #define BYTES_PER_SCALE (16 * MIB)
 #define MOST_WAL_BYTES GIB /* the default max_wal_size */
 
-static double workload_seconds(const Workload *workload, const Pace *pace)
+static double workload_seconds(const Workload *workload, const TimeEstimates *pace)
 {
     const double tps = workload_may_write(workload) ? pace->write_tps : pace->read_tps;
     double seconds = 0;
@@ -22,7 +22,7 @@ static double workload_seconds(const Workload *workload, const Pace *pace)
 }
 
 /* Returns the time that a trial spends outside its measurements. */
-static double overhead_seconds(const Plan *plan, const Variant *variant, const Pace *pace)
+static double overhead_seconds(const Plan *plan, const Variant *variant, const TimeEstimates *pace)
 {
     const double boot_seconds =
         pace->trial_seconds +
@@ -34,7 +34,7 @@ static double overhead_seconds(const Plan *plan, const Variant *variant, const P
     return seconds;
 }
 
-static const Pace *pace_of(const TargetKind *kind, Accel accel)
+static const TimeEstimates *pace_of(const TargetKind *kind, Accel accel)
 {
     const bool is_slowed = accel == ACCEL_EMULATED && kind->emulated_pace.trial_seconds > 0;
     return is_slowed ? &kind->emulated_pace : &kind->pace;
@@ -42,7 +42,7 @@ static const Pace *pace_of(const TargetKind *kind, Accel accel)
 
 double estimate_trial_seconds(const Plan *plan, const Variant *variant, Accel accel)
 {
-    const Pace *pace = pace_of(plan->target_kind, accel);
+    const TimeEstimates *pace = pace_of(plan->target_kind, accel);
     double seconds = overhead_seconds(plan, variant, pace);
     FOR_EACH (const Workload, workload, plan->matrix->workloads)
         seconds += workload_seconds(workload, pace);

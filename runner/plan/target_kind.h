@@ -35,7 +35,7 @@ typedef struct {
     double measurement_seconds;   /* the time for the checks around one measurement */
     double read_tps;
     double write_tps;
-} Pace;
+} TimeEstimates;
 
 /* The keys of a matrix that a kind cannot apply. A factor may vary none of them. */
 typedef struct {
@@ -92,10 +92,10 @@ struct TargetKind {
     void (*precheck)(const TargetRequest *request, const Plan *plan, Mistakes *mistakes);
 
     /* Estimates. */
-    Pace pace;
-    Pace emulated_pace;      /* all zeros where the accelerator makes no difference */
-    const char *memory_user; /* the noun for what takes memory during a trial, such as "VM" */
-    const char *memory_key;  /* the key of the matrix that lowers that memory */
+    TimeEstimates pace;
+    TimeEstimates emulated_pace; /* all zeros where the accelerator makes no difference */
+    const char *memory_user;     /* the noun for what takes memory during a trial, such as "VM" */
+    const char *memory_key;      /* the key of the matrix that lowers that memory */
     /* Warns where the controller can run the plan, but not well. */
     void (*warn_of_capacity)(const Plan *plan);
 

@@ -143,7 +143,7 @@ static char *describe(const PowerSettings *power)
     return g_strdup_printf("Redfish at %s", power->address);
 }
 
-/* This also checks that a reset is allowed, so that a refusal shows before the host hangs. */
+/* Reads the UUID, and checks that a reset is allowed before a hung host depends on one. */
 static bool identify(const PowerSettings *power, char **uuid, GError **error)
 {
     g_autofree char *link = find_system(power, error);

@@ -68,7 +68,7 @@ static double chance_of_verdict(const Moments *truth, int rounds, double margin_
 {
     const double standard_error = truth->deviation / sqrt(rounds);
     const double half_width = critical_t(SIGNIFICANCE, rounds) * standard_error;
-    /* This assumes Holm's strictest step, since the other tests' results are not yet known. */
+    /* The estimate assumes Holm's strictest step, since the other tests' results are unknown. */
     const double significant = critical_t(SIGNIFICANCE / (double)tests, rounds) * standard_error;
     const double least_equivalent = log1p(-fmin(margin_pct / 100, 1)) + half_width;
     const double most_equivalent = log1p(margin_pct / 100) - half_width;

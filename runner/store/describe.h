@@ -4,13 +4,7 @@
 #include "plan/variant.h"
 #include "store/record.h"
 
-/*
- * Adds the workload to the campaign. Its conditions are named after the matrix's keys: `script`,
- * `protocol`, `duration` or `transactions`, `warmup` and `cache`; and where they are in use,
- * `variables`, `setup`, `threads`, `rate`, `reconnect`, `repeats` and `reset`. `hooks` names the
- * hooks that run. The user's files and commands are never quoted, and are identified by
- * `script_sha256`, `variables_sha256`, `setup_sha256` and `hooks_sha256`.
- */
+/* Adds the workload to the campaign, with the conditions of workload_add_conditions. */
 WorkloadRecord *record_workload(CampaignRecord *campaign, const Workload *workload);
 /* Schema 2 stored no workloads, so they are read from the matrix that was saved beside it. */
 void record_saved_workloads(CampaignRecord *campaign, const char *folder);

@@ -114,7 +114,8 @@ typedef struct {
     char *name;
     char *metric; /* the metric that is judged, unless the report is asked for another */
     double rate;  /* the limit on tps, of all clients together; 0 for none */
-    /* Pair: the keys, other than scale and clients, that define the workload; see describe.h. */
+    /* Pair: the keys, other than scale and clients, that define the workload; see
+     * config/workload.h. */
     GPtrArray *conditions;
 } WorkloadRecord;
 

@@ -81,7 +81,7 @@ CREATE TABLE workloads (
     rate     REAL NOT NULL
 ) STRICT;
 
--- A workload's script, protocol, duration and so on: see describe.h.
+-- A workload's script, protocol, duration and so on: see config/workload.h.
 CREATE TABLE workload_conditions (
     id       INTEGER PRIMARY KEY,
     workload INTEGER NOT NULL REFERENCES workloads,

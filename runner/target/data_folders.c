@@ -5,7 +5,8 @@
 #include "base/text.h"
 #include "base/units.h"
 
-/* This is enough for a terabyte on spinning disks. A dead target is noticed much sooner. */
+/* A copy may take long enough for a terabyte on spinning disks. A dead target is noticed much
+ * sooner. */
 #define COPY_SECONDS (6 * 3600)
 
 static char *run_action(const DataFolders *folders, const char *action, const char *key,

@@ -3,8 +3,8 @@
 
 #include <math.h>
 
-#include "compare/compare_report.h"
-#include "compare/read_source.h"
+#include "compare/findings.h"
+#include "compare/input.h"
 
 static const MetricRequest by_default = {NULL, BETTER_NEITHER};
 

@@ -17,7 +17,7 @@
 typedef struct {
     Target target;
     Workspace *workspace;
-    LocalHome home;
+    LocalFolders home;
     char *live;
     char *cluster; /* the data directory, in `live` */
     Builds *builds;
@@ -35,7 +35,7 @@ static bool local_prepare(Target *target, const Plan *plan, GError **error)
         if (!local_check_pool(variant, error))
             return false;
     local->builds = builds_open(plan, local->workspace->scratch, error);
-    if (!local->builds || !local_home_make(&local->home, local->workspace, error))
+    if (!local->builds || !local_folders_make(&local->home, local->workspace, error))
         return false;
     local->live = path_join(local->home.folder, LOCAL_LIVE);
     local->cluster = path_join(local->live, LIVE_CLUSTER);
@@ -155,7 +155,7 @@ static void local_close(Target *target)
     g_hash_table_unref(local->data_sets);
     g_clear_pointer(&local->systems, g_hash_table_unref);
     g_clear_pointer(&local->builds, builds_close);
-    local_home_clear(&local->home);
+    local_folders_clear(&local->home);
     g_free(local->live);
     g_free(local->cluster);
     g_free(local);

@@ -27,7 +27,7 @@ static void local_system_free(LocalSystem *local)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LocalSystem, local_system_free)
 
 /* Takes a string, which then lives as long as the system does. */
-static const char *keep(LocalSystem *local, char *text)
+static const char *own_string(LocalSystem *local, char *text)
 {
     if (text)
         g_ptr_array_add(local->strings, text);
@@ -57,7 +57,7 @@ static char *installed_bindir(const Variant *variant, GError **error)
     return check_bindir(variant, error) ? g_strdup(variant->asked->bindir) : NULL;
 }
 
-static char *bindir_for(LocalSystem *local, const Variant *variant, const LocalHome *home,
+static char *bindir_for(LocalSystem *local, const Variant *variant, const LocalFolders *home,
                         Builds *builds, GError **error)
 {
     if (!variant->asked->build)
@@ -105,7 +105,7 @@ static bool identify(LocalSystem *local, GError **error)
     System *system = &local->system;
     g_autofree char *server = path_join(system->paths.bindir, "postgres");
     g_autofree char *version = read_version(server, system->paths.user, error);
-    const char *sha256 = version ? keep(local, file_sha256(server, error)) : NULL;
+    const char *sha256 = version ? own_string(local, file_sha256(server, error)) : NULL;
     if (!sha256)
         return false;
 
@@ -113,9 +113,9 @@ static bool identify(LocalSystem *local, GError **error)
     g_autoptr(Digest) digest = digest_new();
     digest_add(digest, sha256);
     digest_add(digest, system->paths.user);
-    system->id = keep(local, digest_sha256(digest));
+    system->id = own_string(local, digest_sha256(digest));
     system->shared_id = sha256;
-    system->name = keep(local, g_strconcat("postgresql-", version, NULL));
+    system->name = own_string(local, g_strconcat("postgresql-", version, NULL));
     /* On this machine, a `make install` or an upgrade can come in the middle of a campaign. */
     system->paths.server_sha256 = is_script(server) ? NULL : sha256;
     return true;
@@ -133,17 +133,17 @@ bool local_check_bindirs(const Plan *plan, GError **error)
     return true;
 }
 
-static LocalSystem *local_system_new(const Variant *variant, const LocalHome *home, Builds *builds,
-                                     GError **error)
+static LocalSystem *local_system_new(const Variant *variant, const LocalFolders *home,
+                                     Builds *builds, GError **error)
 {
     g_autoptr(LocalSystem) local = g_new0(LocalSystem, 1);
     local->strings = list_new(g_free);
     struct utsname kernel;
     uname(&kernel);
-    local->system.kernel_release = keep(local, g_strdup(kernel.release));
+    local->system.kernel_release = own_string(local, g_strdup(kernel.release));
     local->system.paths = (PgPaths){
-        .bindir = keep(local, bindir_for(local, variant, home, builds, error)),
-        .datadir = keep(local, path_join(home->folder, LOCAL_LIVE, LIVE_CLUSTER)),
+        .bindir = own_string(local, bindir_for(local, variant, home, builds, error)),
+        .datadir = own_string(local, path_join(home->folder, LOCAL_LIVE, LIVE_CLUSTER)),
         .rundir = home->rundir,
         .user = home->user,
     };
@@ -155,7 +155,7 @@ static bool share_pgbench(const Plan *plan, GHashTable *systems, GError **error)
     LocalSystem *baseline = g_hash_table_lookup(systems, plan->variants->pdata[0]);
     const char *bindir = baseline->system.paths.bindir;
     if (pgbench_assign_clients(plan, systems, ROOT_IS_COMMON))
-        pgbench_share(plan, systems, keep(baseline, path_join(bindir, "pgbench")));
+        pgbench_share(plan, systems, own_string(baseline, path_join(bindir, "pgbench")));
     return has_program(bindir, "pgbench") ||
            fail(error, ERROR_NOT_READY,
                 "%s holds no pgbench" HINT "install pgbench there; some systems have it in a "
@@ -163,8 +163,8 @@ static bool share_pgbench(const Plan *plan, GHashTable *systems, GError **error)
                 bindir);
 }
 
-GHashTable *local_systems_new(const Plan *plan, const LocalHome *home, Builds *builds, Shell *shell,
-                              GError **error)
+GHashTable *local_systems_new(const Plan *plan, const LocalFolders *home, Builds *builds,
+                              Shell *shell, GError **error)
 {
     g_autoptr(GHashTable) systems =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)local_system_free);

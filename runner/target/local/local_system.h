@@ -2,7 +2,7 @@
 #pragma once
 
 #include "target/builds.h"
-#include "target/local/local_home.h"
+#include "target/local/local_folders.h"
 
 /* The name of the live data's folder, in a LocalHome's folder. */
 #define LOCAL_LIVE "live"
@@ -11,5 +11,5 @@
 bool local_check_bindirs(const Plan *plan, GError **error);
 
 /* Returns a table from each Variant to its System, which `home` and `builds` must outlive. */
-GHashTable *local_systems_new(const Plan *plan, const LocalHome *home, Builds *builds, Shell *shell,
-                              GError **error);
+GHashTable *local_systems_new(const Plan *plan, const LocalFolders *home, Builds *builds,
+                              Shell *shell, GError **error);

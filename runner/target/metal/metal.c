@@ -193,7 +193,7 @@ static DataFolders folders_of(const Target *target)
     return (DataFolders){host->connection->shell, host->sets, host->live, host->facts->server_user};
 }
 
-/* Only its data directory tells what a dead server left, so clean up before that is replaced. */
+/* A dead server's leftovers are removed first, since only its data directory names them. */
 static bool remove_old_server(const Target *target, GError **error)
 {
     const Host *host = (const Host *)target;

@@ -10,7 +10,7 @@
 #include "base/units.h"
 #include "image/tree.h"
 
-/* This holds a first image build at its peak, and a small data set. */
+/* The cache must hold a first image build at its peak, and a small data set. */
 #define LEAST_CACHE_BYTES (3 * GIB)
 
 static void require(GPtrArray *checks, const char *name, bool present, const char *detail,

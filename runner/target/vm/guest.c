@@ -29,7 +29,7 @@ struct Guest {
     bool has_data_disk;
 };
 
-static Domain *boot_domain(const Guest *guest, const GuestHome *home, const Image *image,
+static Domain *boot_domain(const Guest *guest, const GuestContext *home, const Image *image,
                            const BootRequest *request, GError **error)
 {
     g_autofree char *token = g_strconcat("labrun.trial=", request->token, NULL);
@@ -46,7 +46,7 @@ static Domain *boot_domain(const Guest *guest, const GuestHome *home, const Imag
     return domain_boot(home->hypervisor, &spec, error);
 }
 
-Guest *guest_boot(const GuestHome *home, const Image *image, const BootRequest *request,
+Guest *guest_boot(const GuestContext *home, const Image *image, const BootRequest *request,
                   GError **error)
 {
     g_autoptr(Guest) guest = g_new0(Guest, 1);

@@ -16,9 +16,9 @@ typedef struct {
     Hypervisor *hypervisor;
     Keys *keys;
     const char *scratch;
-} GuestHome;
+} GuestContext;
 
-Guest *guest_boot(const GuestHome *home, const Image *image, const BootRequest *request,
+Guest *guest_boot(const GuestContext *home, const Image *image, const BootRequest *request,
                   GError **error);
 Shell *guest_shell(const Guest *guest);
 /* Adds to the machine facts the backing and the pinning that the VM really got. */

@@ -23,7 +23,7 @@ typedef struct {
     Target target;
     Workspace *workspace;
     Accel accel;
-    GuestHome home;
+    GuestContext home;
     GHashTable *systems;   /* the VmSystem of each Variant */
     GHashTable *data_sets; /* the CacheEntry of each data set's key */
     Builds *builds;

@@ -1,4 +1,4 @@
-#include "target/local/local_home.h"
+#include "target/local/local_folders.h"
 
 #include <pwd.h>
 #include <sys/stat.h>
@@ -51,7 +51,7 @@ static bool let_pass(gid_t group, const char *folder, GError **error)
            fail_errno(error, "let the server's user into", folder);
 }
 
-bool local_home_make(LocalHome *home, Workspace *workspace, GError **error)
+bool local_folders_make(LocalFolders *home, Workspace *workspace, GError **error)
 {
     const struct passwd *account = server_account();
     if (!account)
@@ -69,7 +69,7 @@ bool local_home_make(LocalHome *home, Workspace *workspace, GError **error)
     return home->rundir && (geteuid() != 0 || let_pass(group, home->rundir, error));
 }
 
-void local_home_clear(LocalHome *home)
+void local_folders_clear(LocalFolders *home)
 {
     g_free(home->user);
     g_free(home->folder);
