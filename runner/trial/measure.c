@@ -95,6 +95,7 @@ static bool warm_up(Trial *trial, DriverRun *measured, GError **error)
     enter_phase(trial, "warming up");
     /* With the same seed, the warm-up would cache the very rows that are measured first. */
     run.random_seed++;
+    run.is_warm_up = true;
 
     g_autofree char *log = log_name(trial, "warmup", trial->measurement_count);
     g_autoptr(GPtrArray) proof = proof_new();
@@ -102,7 +103,8 @@ static bool warm_up(Trial *trial, DriverRun *measured, GError **error)
     if (!run_and_prove(trial, driver_for(run.workload->kind)->warm_up, &run, log, proof, &result,
                        error))
         return false;
-    measured->expected_tps = result.tps;
+    if (result.tps > 0)
+        measured->expected_tps = result.tps;
     return true;
 }
 

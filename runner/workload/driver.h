@@ -21,6 +21,7 @@ typedef struct {
     int seconds;         /* the run's length; 0 to run the workload's count of transactions */
     int64_t random_seed; /* a seed that all variants of a round share */
     double expected_tps; /* the throughput of the warm-up, or the rate limit; 0 where unknown */
+    bool is_warm_up;
 } DriverRun;
 
 /* What a driver's run left behind. */

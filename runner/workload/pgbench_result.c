@@ -69,6 +69,9 @@ static void add_checks(const DriverRun *run, const Output *output, GPtrArray *pr
     const PgbenchSummary summary = pgbench_parse(output->out);
     const bool aborted = was_aborted(run, output, &summary);
     prove_count(proof, "pgbench exit code", 0, output->exit_code);
+    /* Under a low rate, a short warm-up may rightly end before any transaction is due. */
+    if (run->is_warm_up && !aborted && summary.processed == 0)
+        return;
     proof_compare(proof, "pgbench run", "complete",
                   aborted           ? "aborted"
                   : summary.tps > 0 ? "complete"

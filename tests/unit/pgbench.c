@@ -51,3 +51,17 @@ TEST(pgbench, notices_do_not_crowd_out_the_complaint)
     g_autofree char *lines = pgbench_complaints(&(Output){.err = errors});
     g_assert_cmpstr(lines, ==, NEW_ABORT "LINE 1: x");
 }
+
+TEST(pgbench, only_a_warm_up_may_finish_no_transaction)
+{
+    DriverRun run = {.workload = &(Workload){.rate = 1}, .scale = 1, .clients = 1, .seconds = 1};
+    g_auto(DriverResult) result = {
+        .output = {
+            0, g_strdup("transaction type: a.sql\nnumber of transactions actually processed: 0\n"),
+            g_strdup("")}};
+    for (int i = 0; i < 2; i++) {
+        run.is_warm_up = i;
+        g_autoptr(GPtrArray) proof = proof_new();
+        g_assert_cmpint(pgbench_driver.prove(&run, &result, proof, NULL), ==, run.is_warm_up);
+    }
+}
