@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# One short campaign on a rehearsal host. The ways in which one can fail are in tests/long.
+# One short campaign on a rehearsal host. host-grub.bats has the ways in which one can fail.
 
 load ../helpers
 load ../hosts
