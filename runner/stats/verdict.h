@@ -32,16 +32,16 @@ typedef enum {
 /* One member of a family of tests. An estimate whose p is NAN does not count as a test. */
 typedef struct {
     Estimate estimate;
-    bool lower_is_better;
     AllowedVerdicts allowed;
+    bool lower_is_better;
     bool wants_rounds_needed; /* asked for separately, because the search is slow */
 
     /* stats_judge() fills in the rest. */
-    double p_adjusted;
-    Verdict verdict;
     bool is_withheld;        /* the verdict was not allowed, and so is inconclusive */
     bool lost_to_correction; /* the verdict is inconclusive, though the interval excludes zero */
-    int rounds_needed;       /* see stats_rounds_needed(); 0 unless more rounds could help */
+    double p_adjusted;
+    Verdict verdict;
+    int rounds_needed; /* see stats_rounds_needed(); 0 unless more rounds could help */
 } FamilyTest;
 
 /* Corrects the family for its size, and gives each test its verdict. */
