@@ -4,8 +4,8 @@
 #include "plan/resolve.h"
 
 #define DEFAULT_SHARED_BUFFERS (128 * MIB)
-#define LARGEST_SETTING (8192 * GIB) /* a cap that no server reaches, so that sums stay in range   \
-                                      */
+/* No server reaches this cap, which keeps sums in range. */
+#define LARGEST_SETTING (8192 * GIB)
 
 const char *segment_kind_name(SegmentKind kind)
 {
