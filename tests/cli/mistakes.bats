@@ -226,7 +226,7 @@ with_script() {
 	assert_status 0
 	assert_output_has 's.sql@3, tpcb-like@1'
 	assert_output_has 'clients     1, 8'
-	assert_output_has '20 transactions a client'
+	assert_output_has '20 transactions for each'
 	assert_output_has 'judged by   latency_ms'
 	assert_output_has 'numa        interleave'
 
