@@ -96,7 +96,7 @@ printed() {
 	assert_status 0
 	grep -q '^rate limit schedule lag' out/trials/*/pgbench-1.log
 	[ "$(grep -c 'authorized.*application_name=pgbench' out/trials/*/server-1.log)" -ge 20 ]
-	assert_json 'any(.warnings[]; contains("limited to 50 tps"))'
+	assert_json '.metric == "latency_ms" and (.tested.workloads[0] | contains("limited to 50 tps"))'
 }
 
 @test "a size relative to the buffers is about that large" {
@@ -169,7 +169,7 @@ printed() {
 		'postgres: {work_mem: 8MB}'
 	run_local
 	assert_status 1
-	assert_json '.trials[0].reason | test("did not last") and test("work_mem +8MB +1000kB")'
+	assert_json '.trials[0].reason | test("did not last") and test("work_mem +8MB +overridden by ALTER ROLE")'
 }
 
 @test "a pgbench run that aborts gives no number" {
