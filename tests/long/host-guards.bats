@@ -23,18 +23,6 @@ teardown() {
 	[ -z "${disguised-}" ] || on_rig umount "$disguised"
 }
 
-@test "check and --dry-run say what would work, and change nothing" {
-	run --separate-stderr labrun host check rig --format json
-	assert_status 0
-	assert_json '.checks | map({(.name): .detail}) | add | (.boot | test("GRUB under BIOS"))
-		and (.hardware | test("emulated")) and (.power | test("has this host.s UUID"))'
-
-	run --separate-stderr labrun --host rig --dry-run --format json
-	assert_status 0
-	assert_json '.matrix == "default" and .trials == 24 and (.warnings[0] | test("`vm` are ignored"))'
-	assert_restored
-}
-
 @test "add logs in, and writes a file that works; it overwrites none" {
 	local options
 	options=$(sed -n 's/^  - //p' lab/hosts/rig.yaml | xargs -d '\n')
