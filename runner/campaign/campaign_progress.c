@@ -118,13 +118,17 @@ const char *campaign_progress_begun_on(const CampaignProgress *state, RoundRange
 }
 
 GArray *campaign_progress_pending(const CampaignProgress *state, RoundRange rounds,
-                                  const char *machine)
+                                  const char *machine, bool whole)
 {
     GArray *pending = g_array_new(false, false, sizeof(PendingTrial));
     for (int round = rounds.first; round <= rounds.last; round++) {
         const char *begun_on = campaign_progress_begun_on(state, (RoundRange){round, round});
-        const bool starts_afresh =
-            (begun_on && !streq(begun_on, machine)) || state->rounds[round].was_begun_again;
+        const unsigned unfinished =
+            campaign_progress_count_unfinished(state, (RoundRange){round, round});
+        const bool is_half_done = unfinished > 0 && unfinished < state->trials_in_round;
+        const bool starts_afresh = (whole && is_half_done) ||
+                                   (begun_on && !streq(begun_on, machine)) ||
+                                   state->rounds[round].was_begun_again;
         for (const TrialProgress *trial = first_trial(state, round);
              trial < first_trial(state, round + 1); trial++) {
             PendingTrial next = trial->next;

@@ -28,7 +28,8 @@ unsigned campaign_progress_count_unfinished(const CampaignProgress *state, Round
 const char *campaign_progress_begun_on(const CampaignProgress *state, RoundRange rounds);
 /*
  * Lists, as PendingTrial, what `machine` must run to finish those rounds. A round that another
- * machine left half done starts afresh, since only trials from one machine can be compared.
+ * machine left half done starts afresh, since only trials from one machine can be compared. With
+ * `whole`, so does any round that is half done.
  */
 GArray *campaign_progress_pending(const CampaignProgress *state, RoundRange rounds,
-                                  const char *machine);
+                                  const char *machine, bool whole);

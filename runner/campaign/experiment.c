@@ -13,6 +13,8 @@ void experiment_clear(Experiment *experiment)
     g_strfreev(experiment->sets);
     g_free(experiment->accel_name);
     g_free(experiment->rounds);
+    g_free(experiment->budget);
+    g_free(experiment->slice);
     g_free(experiment->duration);
     g_free(experiment->metric);
     g_free(experiment->seed);
@@ -166,6 +168,8 @@ static Plan *read_and_plan(const Experiment *experiment, int64_t seed, GError **
     const Overrides overrides = {
         .quick = experiment->quick,
         .rounds = experiment->rounds,
+        .budget = experiment->budget,
+        .slice = experiment->slice,
         .duration = experiment->duration,
         .metric = experiment->metric,
         .sets = (const char *const *)experiment->sets,

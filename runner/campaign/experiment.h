@@ -13,6 +13,8 @@ typedef struct {
     gboolean quick;
     GStrv sets;
     char *rounds;
+    char *budget;
+    char *slice;
     char *duration;
     char *metric;
     char *seed;

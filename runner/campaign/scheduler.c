@@ -2,7 +2,6 @@
 
 #include "base/message.h"
 #include "base/wait.h"
-#include "store/store.h"
 
 #define LOCK_SECONDS 3600
 #define POLL_SECONDS 2.0
@@ -10,11 +9,12 @@
 struct Scheduler {
     const Plan *plan;
     const char *results;
+    Store *store;
     const char *machine;
     const HostGroup *group;
 
     GArray *batch;        /* PendingTrial: the unfinished trials of the rounds that were taken */
-    unsigned given_out;   /* how many of the batch's trials scheduler_next has returned */
+    unsigned given_out;   /* how many of the batch's trials have been handed out */
     Fd batch_lock;        /* -1 unless the batch was taken from a group */
     double trials_beyond; /* this host's likely share of the trials in other batches */
 };
@@ -33,12 +33,16 @@ Fd host_group_lock(const HostGroup *group, const char *name, GError **error)
     return fd;
 }
 
-Scheduler *scheduler_new(const Plan *plan, const char *results, const char *machine,
+Scheduler *scheduler_new(const Plan *plan, const char *results, Store *store, const char *machine,
                          const HostGroup *group)
 {
     Scheduler *scheduler = g_new(Scheduler, 1);
-    *scheduler = (Scheduler){
-        .plan = plan, .results = results, .machine = machine, .group = group, .batch_lock = -1};
+    *scheduler = (Scheduler){.plan = plan,
+                             .results = results,
+                             .store = store,
+                             .machine = machine,
+                             .group = group,
+                             .batch_lock = -1};
     return scheduler;
 }
 
@@ -106,7 +110,7 @@ static bool lock_any_batch(Scheduler *scheduler, const GArray *batches, RoundRan
 }
 
 /* Leaves the scheduler without a batch if the group has finished every round. */
-static bool take_batch_from_group(Scheduler *scheduler, GError **error)
+static bool take_batch_from_group(Scheduler *scheduler, bool whole, GError **error)
 {
     const Plan *plan = scheduler->plan;
     release_batch(scheduler);
@@ -120,7 +124,7 @@ static bool take_batch_from_group(Scheduler *scheduler, GError **error)
             scheduler->batch_lock >= 0 ? campaign_progress_count_unfinished(state, rounds) : 0;
         if (own > 0) {
             const double all = campaign_progress_count_unfinished(state, plan_rounds(plan));
-            scheduler->batch = campaign_progress_pending(state, rounds, scheduler->machine);
+            scheduler->batch = campaign_progress_pending(state, rounds, scheduler->machine, whole);
             scheduler->trials_beyond = MAX(all / scheduler->group->size - own, 0);
             return true;
         }
@@ -134,7 +138,7 @@ static bool take_batch_from_group(Scheduler *scheduler, GError **error)
     }
 }
 
-static bool take_all_rounds(Scheduler *scheduler, GError **error)
+static bool take_all_rounds(Scheduler *scheduler, bool whole, GError **error)
 {
     g_autoptr(CampaignRecord) so_far = store_read(scheduler->results, error);
     if (!so_far)
@@ -142,7 +146,7 @@ static bool take_all_rounds(Scheduler *scheduler, GError **error)
     g_autoptr(CampaignProgress) state =
         campaign_progress_new(scheduler->plan, scheduler->results, so_far);
     scheduler->batch =
-        campaign_progress_pending(state, plan_rounds(scheduler->plan), scheduler->machine);
+        campaign_progress_pending(state, plan_rounds(scheduler->plan), scheduler->machine, whole);
     return true;
 }
 
@@ -151,15 +155,26 @@ static bool batch_has_more(const Scheduler *scheduler)
     return scheduler->batch && scheduler->given_out < scheduler->batch->len;
 }
 
-bool scheduler_next(Scheduler *scheduler, PendingTrial **next, GError **error)
+static GArray *hand_out_round(Scheduler *scheduler)
 {
-    if (scheduler->group && !batch_has_more(scheduler) && !take_batch_from_group(scheduler, error))
+    const PendingTrial *first =
+        &g_array_index(scheduler->batch, PendingTrial, scheduler->given_out);
+    GArray *round = g_array_new(false, false, sizeof(PendingTrial));
+    for (const PendingTrial *trial = first;
+         batch_has_more(scheduler) && trial->scheduled.round == first->scheduled.round;
+         trial++, scheduler->given_out++)
+        g_array_append_vals(round, trial, 1);
+    return round;
+}
+
+bool scheduler_next_round(Scheduler *scheduler, bool whole, GArray **pending, GError **error)
+{
+    if (scheduler->group && !batch_has_more(scheduler) &&
+        !take_batch_from_group(scheduler, whole, error))
         return false;
-    if (!scheduler->group && !scheduler->batch && !take_all_rounds(scheduler, error))
+    if (!scheduler->group && !scheduler->batch && !take_all_rounds(scheduler, whole, error))
         return false;
-    *next = batch_has_more(scheduler)
-                ? &g_array_index(scheduler->batch, PendingTrial, scheduler->given_out++)
-                : NULL;
+    *pending = batch_has_more(scheduler) ? hand_out_round(scheduler) : NULL;
     return true;
 }
 

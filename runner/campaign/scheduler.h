@@ -10,6 +10,7 @@
 
 #include "base/file.h"
 #include "campaign/campaign_progress.h"
+#include "store/store.h"
 #include "trial/forecast.h"
 
 typedef struct {
@@ -24,22 +25,23 @@ Fd host_group_lock(const HostGroup *group, const char *name, GError **error);
 typedef struct Scheduler Scheduler;
 
 /* The scheduler borrows its arguments. `group` is NULL for a campaign that runs alone. */
-Scheduler *scheduler_new(const Plan *plan, const char *results, const char *machine,
+Scheduler *scheduler_new(const Plan *plan, const char *results, Store *store, const char *machine,
                          const HostGroup *group);
 void scheduler_free(Scheduler *scheduler);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scheduler, scheduler_free)
 
 /*
- * Sets `next` to the trial to run, which is valid until the next call, or to NULL when the campaign
- * is finished. The previous trial must have been stored. While other hosts have all the unfinished
- * rounds, this waits, because those hosts may yet drop out.
+ * Sets `pending` to the PendingTrials of the next round, which the caller frees, or to NULL when
+ * the campaign is finished. The previous round must have been stored. With `whole`, a round that
+ * is half done starts afresh. While other hosts have all the unfinished rounds, this waits,
+ * because those hosts may yet drop out.
  */
-bool scheduler_next(Scheduler *scheduler, PendingTrial **next, GError **error);
+bool scheduler_next_round(Scheduler *scheduler, bool whole, GArray **pending, GError **error);
 
 /* The number of trials in the whole campaign, for "trial 3 of 12". */
 unsigned scheduler_trial_count(const Scheduler *scheduler);
 /*
- * Estimates the time that this machine will spend on the trials after the current one. The keys of
+ * Estimates the time that this machine will spend on the rounds after the current one. The keys of
  * `skipped` are the names of the variants that no longer run.
  */
 double scheduler_later_seconds(const Scheduler *scheduler, const Forecast *forecast,

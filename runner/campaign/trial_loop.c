@@ -227,19 +227,42 @@ static bool run_or_skip_trial(Loop *loop, PendingTrial *next, GError **error)
     return run_with_retries(loop, next, error);
 }
 
-static bool run_until_finished(Loop *loop, Scheduler *scheduler, GError **error)
+static double seconds_after(const Loop *loop, const GArray *round, unsigned place)
+{
+    double seconds = 0;
+    for (unsigned i = place + 1; i < round->len; i++) {
+        const char *name = g_array_index(round, PendingTrial, i).scheduled.variant->name;
+        if (!g_hash_table_contains(loop->given_up_in, name))
+            seconds += forecast_seconds(loop->context.forecast, name, NULL);
+    }
+    return seconds;
+}
+
+static bool run_round(Loop *loop, const Scheduler *scheduler, GArray *round, GError **error)
 {
     TrialContext *context = &loop->context;
-    for (PendingTrial *next; scheduler_next(scheduler, &next, error);) {
-        if (!next)
-            return true;
-        context->trial_count = scheduler_trial_count(scheduler);
+    context->trial_count = scheduler_trial_count(scheduler);
+    for (unsigned i = 0; i < round->len; i++) {
         context->later_seconds =
+            seconds_after(loop, round, i) +
             scheduler_later_seconds(scheduler, context->forecast, loop->given_up_in);
-        if (!run_or_skip_trial(loop, next, error))
-            break;
+        if (!run_or_skip_trial(loop, &g_array_index(round, PendingTrial, i), error))
+            return false;
     }
-    return false;
+    return true;
+}
+
+static bool run_until_finished(Loop *loop, Scheduler *scheduler, GError **error)
+{
+    for (;;) {
+        g_autoptr(GArray) round = NULL;
+        if (!scheduler_next_round(scheduler, false, &round, error))
+            return false;
+        if (!round)
+            return true;
+        if (!run_round(loop, scheduler, round, error))
+            return false;
+    }
 }
 
 bool trial_loop_run(const Campaign *campaign, const Plan *plan, Target *target, Store *store,
@@ -266,6 +289,6 @@ bool trial_loop_run(const Campaign *campaign, const Plan *plan, Target *target, 
         .boot_failures = boot_failures,
     };
     g_autoptr(Scheduler) scheduler =
-        scheduler_new(plan, campaign->results, target->machine, campaign->group);
+        scheduler_new(plan, campaign->results, store, target->machine, campaign->group);
     return recall_stored_trials(&loop, error) && run_until_finished(&loop, scheduler, error);
 }

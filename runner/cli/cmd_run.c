@@ -63,7 +63,12 @@ static bool parse_options(char *const *arguments, RunOptions *options, GError **
     Experiment *chosen = &options->shared.experiment;
     const GOptionEntry own[] = {
         {"out", 0, 0, text, &options->out, "the results folder (results/NAME-DATE-TIME)", "DIR"},
-        {"rounds", 0, 0, text, &chosen->rounds, "trials of each variant", "N"},
+        {"rounds", 0, 0, text, &chosen->rounds, "trials of each variant; auto stops at a verdict",
+         "N|auto"},
+        {"budget", 0, 0, text, &chosen->budget, "the time that --rounds auto may take (1h)",
+         "TIME"},
+        {"slice", 0, 0, text, &chosen->slice, "alternate the load between the variants",
+         "off|auto|TIME"},
         {"duration", 0, 0, text, &chosen->duration, "of each measurement, such as 30s", "TIME"},
         {"metric", 0, 0, text, &chosen->metric, "judge every workload by this metric", "NAME"},
         {"seed", 0, 0, text, &chosen->seed, "for the order of trials (random)", "N"},

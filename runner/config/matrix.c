@@ -1,11 +1,16 @@
 #include "config/matrix.h"
 
+#include <math.h>
+
 #include "base/process.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "yaml/yaml_file.h"
 
 #define LONGEST_NAME 64
 #define MOST_WORKLOADS 100
+#define SHORTEST_SLICE_SECONDS 0.01
+#define LONGEST_SLICE_SECONDS 10.0
 
 static void check_name(Fields *fields, const Node *named, const char *what)
 {
@@ -105,6 +110,62 @@ static void read_workloads(Fields *fields, Matrix *matrix)
     }
 }
 
+static bool is_word(const Node *node, const char *word)
+{
+    return g_ascii_strcasecmp(node->text, word) == 0;
+}
+
+static void read_rounds(Fields *fields, Matrix *matrix)
+{
+    const Node *node = field_any(fields, "rounds");
+    if (!node || !value_is_text(fields, node, "rounds"))
+        return;
+    int64_t count = FEWEST_SEQUENTIAL_ROUNDS;
+    matrix->has_auto_rounds = is_word(node, "auto");
+    if (matrix->has_auto_rounds ||
+        (parse_integer(node->text, &count) && count >= 1 && count <= MOST_ROUNDS))
+        matrix->rounds = (int)count;
+    else
+        error_set_at(fields_error(fields), node->at,
+                     "rounds: \"%s\" is not a valid count" HINT
+                     "write a whole number from 1 to %d, or auto",
+                     node->text, MOST_ROUNDS);
+}
+
+static void read_budget(Fields *fields, Matrix *matrix)
+{
+    const Node *node = field_duration(fields, "budget", &matrix->budget_seconds);
+    if (node && matrix->budget_seconds <= 0)
+        error_set_at(fields_error(fields), node->at,
+                     "budget: \"%s\" leaves no time for a round" HINT
+                     "write the longest that you would wait, such as 30min",
+                     node->text);
+}
+
+static void read_slice(Fields *fields, Matrix *matrix)
+{
+    matrix->slice_mode = matrix->has_auto_rounds ? SLICE_AUTO : SLICE_OFF;
+    const Node *node = field_any(fields, "slice");
+    if (!node || !value_is_text(fields, node, "slice"))
+        return;
+    bool is_on;
+    double seconds;
+    if (is_word(node, "auto")) {
+        matrix->slice_mode = SLICE_AUTO;
+    } else if (parse_switch(node->text, &is_on) && !is_on) {
+        matrix->slice_mode = SLICE_OFF;
+    } else if (parse_duration(node->text, &seconds) && seconds >= SHORTEST_SLICE_SECONDS &&
+               seconds <= LONGEST_SLICE_SECONDS) {
+        matrix->slice_mode = SLICE_FIXED;
+        matrix->slice_ms = (int)lround(seconds * 1000);
+    } else {
+        error_set_at(fields_error(fields), node->at,
+                     "slice: \"%s\" is not valid" HINT
+                     "write off, auto, or a time from 10ms to 10s, such as 100ms",
+                     node->text);
+    }
+}
+
 /* Tells whether an unknown key may be meant as a setting. `known` lists the settings first. */
 static bool has_stray_setting(const Node *document, const GPtrArray *known, unsigned setting_count)
 {
@@ -130,7 +191,9 @@ static void read_matrix(Matrix *matrix, Mistakes *mistakes)
             node_set(matrix->top, child->key, node_copy(child));
 
     field_text(&fields, "description", &matrix->description);
-    field_count(&fields, "rounds", (Range){1, 10000}, &matrix->rounds);
+    read_rounds(&fields, matrix);
+    read_budget(&fields, matrix);
+    read_slice(&fields, matrix);
     field_percent(&fields, "margin", &matrix->margin_pct);
     const char *reboot = NULL;
     field_word(&fields, "reboot", ARGV("trial", "measurement"), &reboot);
@@ -161,6 +224,7 @@ static Matrix *matrix_from(const Node *document, const Overrides *overrides, Mis
     *matrix = (Matrix){
         .name = lookup_name_of(document->at.file),
         .rounds = 6,
+        .budget_seconds = 3600,
         .margin_pct = 2,
         .has_quick = node_get(document, "quick") != NULL,
         .quick = overrides->quick && node_get(document, "quick"),

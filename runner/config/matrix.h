@@ -5,10 +5,24 @@
 #include "config/settings.h"
 #include "config/workload.h"
 
+/* A sequential campaign has no interval, and so no verdict, before this many rounds. */
+#define FEWEST_SEQUENTIAL_ROUNDS 4
+#define MOST_ROUNDS 10000
+
+typedef enum {
+    SLICE_OFF,
+    SLICE_AUTO,  /* labrun slices the rounds unless that would distort them */
+    SLICE_FIXED, /* the matrix gives the length of a slice */
+} SliceMode;
+
 typedef struct {
     char *name;
     char *description; /* the description, or NULL */
-    int rounds;
+    int rounds;        /* under `rounds: auto`, the fewest that can give a verdict */
+    bool has_auto_rounds;
+    double budget_seconds; /* the time that `rounds: auto` may take */
+    SliceMode slice_mode;
+    int slice_ms; /* 0 unless the mode is SLICE_FIXED */
     double margin_pct;
     bool has_quick;
     bool quick; /* whether the `quick` section was applied */

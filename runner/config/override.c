@@ -175,6 +175,10 @@ bool overrides_apply(Node *matrix, const Overrides *overrides, GError **error)
             !apply_option(matrix, "--metric", metric, overrides->metric, error))
             return false;
     }
+    if (overrides->budget && !apply_option(matrix, "--budget", "budget", overrides->budget, error))
+        return false;
+    if (overrides->slice && !apply_option(matrix, "--slice", "slice", overrides->slice, error))
+        return false;
     return !overrides->rounds ||
            apply_option(matrix, "--rounds", "rounds", overrides->rounds, error);
 }

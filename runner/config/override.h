@@ -7,6 +7,8 @@
 typedef struct {
     bool quick;
     const char *rounds;
+    const char *budget;
+    const char *slice;
     const char *duration;    /* the duration of every workload */
     const char *metric;      /* the metric of every workload */
     const char *const *sets; /* the KEY=VALUE arguments of --set, up to a NULL */

@@ -41,6 +41,21 @@ CREATE TABLE software (
     value   TEXT
 ) STRICT;
 
+CREATE TABLE stages (
+    id             INTEGER PRIMARY KEY,
+    campaign       INTEGER NOT NULL REFERENCES campaign,
+    first_round    INTEGER NOT NULL CHECK (first_round > 0),
+    last_round     INTEGER NOT NULL,
+    budget_seconds REAL NOT NULL
+) STRICT;
+
+CREATE TABLE stops (
+    id       INTEGER PRIMARY KEY,
+    campaign INTEGER NOT NULL REFERENCES campaign,
+    rounds   INTEGER NOT NULL CHECK (rounds > 0),
+    reason   TEXT CHECK (reason IN ('verdict', 'budget'))
+) STRICT;
+
 CREATE TABLE checksums (
     table_name TEXT PRIMARY KEY,
     last_id    INTEGER NOT NULL,
@@ -50,6 +65,7 @@ CREATE TABLE checksums (
 -- Schema 2 kept the cause of a failure only in its words.
 ALTER TABLE trials ADD COLUMN cause TEXT;
 ALTER TABLE trials ADD COLUMN will_repeat INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE trials ADD COLUMN slice_ms INTEGER NOT NULL DEFAULT 0;
 UPDATE trials SET cause = CASE
     WHEN reason LIKE '%: PostgreSQL crashed%' THEN 'server_crash'
     WHEN NOT EXISTS (SELECT 1 FROM phases WHERE trial = trials.id

@@ -33,6 +33,13 @@ static FailureCause cause_named(const char *name)
     return cause;
 }
 
+static StopReason stop_reason_named(const char *name)
+{
+    if (streq(name, stop_reason_name(STOPPED_VERDICT)))
+        return STOPPED_VERDICT;
+    return streq(name, stop_reason_name(STOPPED_BUDGET)) ? STOPPED_BUDGET : STOPPED_NONE;
+}
+
 /* Passwords are hidden here too, since results of schema 2 were stored with them. */
 static char *read_text(sqlite3_stmt *row, int place, const Column *column, const void *record)
 {
@@ -67,6 +74,9 @@ static void read_fields(sqlite3_stmt *row, const Table *table, void *record)
             break;
         case COLUMN_CAUSE:
             *(FailureCause *)field = cause_named(column_text(row, place));
+            break;
+        case COLUMN_STOP_REASON:
+            *(StopReason *)field = stop_reason_named(column_text(row, place));
             break;
         }
     }
@@ -170,6 +180,7 @@ CampaignRecord *store_read_through(const char *folder, const GPtrArray *steps, G
     if (!copy || !migrate(copy, path, steps, error) ||
         !read_campaign(&(Reader){copy, path}, campaign, error))
         return NULL;
+    campaign_apply_stages(campaign);
     if (campaign->workloads->len == 0)
         record_saved_workloads(campaign, folder);
     return g_steal_pointer(&campaign);

@@ -18,9 +18,21 @@ const char *failure_cause_name(FailureCause cause)
         [CAUSE_TARGET_LOST] = "target_lost",
         [CAUSE_NO_BOOT] = "no_boot",
         [CAUSE_TIMEOUT] = "timeout",
+        [CAUSE_SLICES_DISTORT] = "slices_distort",
         [CAUSE_OTHER] = "other",
     };
     return names[cause];
+}
+
+const char *campaign_design_name(CampaignDesign design)
+{
+    return design == DESIGN_SEQUENTIAL ? "sequential" : "fixed";
+}
+
+const char *stop_reason_name(StopReason reason)
+{
+    static const char *const names[] = {[STOPPED_VERDICT] = "verdict", [STOPPED_BUDGET] = "budget"};
+    return names[reason];
 }
 
 static void metric_free(Metric *metric)
@@ -233,10 +245,50 @@ RoundRange campaign_rounds(const CampaignRecord *campaign)
     return shard_rounds(campaign->shard, (RoundRange){1, campaign->rounds});
 }
 
+void record_add_stage(CampaignRecord *campaign, StageRecord stage)
+{
+    g_ptr_array_add(campaign->stages, g_memdup2(&stage, sizeof stage));
+}
+
+const StageRecord *campaign_open_stage(const CampaignRecord *campaign)
+{
+    const GPtrArray *stages = campaign->stages;
+    return stages->len > campaign->stops->len ? stages->pdata[stages->len - 1] : NULL;
+}
+
+int campaign_first_rounds(const CampaignRecord *campaign)
+{
+    if (campaign->stages->len == 0)
+        return campaign->rounds;
+    return ((const StageRecord *)campaign->stages->pdata[0])->first_round - 1;
+}
+
+void campaign_apply_stages(CampaignRecord *campaign)
+{
+    if (campaign->stages->len == 0)
+        return;
+    campaign->design = DESIGN_SEQUENTIAL;
+    const StageRecord *stage = campaign_open_stage(campaign);
+    if (!stage) {
+        const StopRecord *stop = campaign->stops->pdata[campaign->stops->len - 1];
+        campaign->rounds = stop->rounds;
+        campaign->stopped = stop->reason;
+        return;
+    }
+    /* A pair of rounds is always finished once it has begun. */
+    int begun = stage->first_round;
+    FOR_EACH (const TrialRecord, trial, campaign->trials)
+        begun = MAX(begun, trial->round);
+    campaign->rounds = stage->last_round ?: begun + begun % 2;
+    campaign->stopped = STOPPED_NONE;
+}
+
 CampaignRecord *campaign_record_new(void)
 {
     CampaignRecord *campaign = g_new0(CampaignRecord, 1);
     campaign->machines = list_new(machine_record_free);
+    campaign->stages = list_new(g_free);
+    campaign->stops = list_new(g_free);
     campaign->workloads = list_new(workload_record_free);
     campaign->conditions = pairs_new();
     campaign->variants = list_new(variant_record_free);
@@ -261,6 +313,8 @@ void campaign_record_free(CampaignRecord *campaign)
     g_free(campaign->design_sha256);
     g_free(campaign->libvirt_uri);
     g_ptr_array_unref(campaign->machines);
+    g_ptr_array_unref(campaign->stages);
+    g_ptr_array_unref(campaign->stops);
     g_ptr_array_unref(campaign->workloads);
     g_ptr_array_unref(campaign->conditions);
     g_ptr_array_unref(campaign->variants);

@@ -73,8 +73,9 @@ typedef enum {
     CAUSE_SERVER_CRASH, /* PostgreSQL or one of its processes died */
     CAUSE_TARGET_LOST,  /* after its boot, the target panicked, hung or dropped the connection */
     CAUSE_NO_BOOT,
-    CAUSE_TIMEOUT, /* a step passed its deadline */
-    CAUSE_OTHER,   /* such as a failed proof, an aborted client or a failed hook */
+    CAUSE_TIMEOUT,        /* a step passed its deadline */
+    CAUSE_SLICES_DISTORT, /* an attempt was interrupted, so that its round could run unsliced */
+    CAUSE_OTHER,          /* such as a failed proof, an aborted client or a failed hook */
     CAUSE_COUNT,
 } FailureCause;
 
@@ -92,6 +93,7 @@ typedef struct {
     char *started_at;
     double seconds;
     double pgbench_seconds; /* the time in pgbench, including warm-ups */
+    int slice_ms;           /* the length of its slices; 0 where it ran unsliced */
     char *folder;
     GPtrArray *phases; /* Metric: the seconds spent in each phase */
     GPtrArray *boots;
@@ -125,6 +127,30 @@ typedef struct {
     char *experiment_sha256; /* the experiment's hash on this machine */
 } MachineRecord;
 
+typedef enum {
+    DESIGN_FIXED,      /* the number of rounds was chosen before the first of them */
+    DESIGN_SEQUENTIAL, /* the number of rounds depends on their results */
+} CampaignDesign;
+
+typedef enum {
+    STOPPED_NONE, /* the campaign ran the rounds that were asked for, or has not ended */
+    STOPPED_VERDICT,
+    STOPPED_BUDGET,
+} StopReason;
+
+/* The rounds that `rounds: auto`, or one `labrun extend`, has asked for. */
+typedef struct {
+    int first_round;
+    int last_round;        /* 0 if the stage runs until a verdict */
+    double budget_seconds; /* 0 for no limit */
+} StageRecord;
+
+/* The end of a stage. */
+typedef struct {
+    int rounds; /* the number of the campaign's rounds by then */
+    StopReason reason;
+} StopRecord;
+
 typedef struct {
     char *matrix;
     char *description;
@@ -136,13 +162,18 @@ typedef struct {
     char *machine;
     char *host_file; /* an absolute path; NULL unless the target is a host */
     int64_t seed;
-    int rounds;
+    /* For a campaign with stages, store_read works out these three fields from them. */
+    int rounds; /* those that have run, and those that are sure to */
+    CampaignDesign design;
+    StopReason stopped;
     double margin_pct;
     bool quick;
     char *design_sha256; /* the hash of what all its machines must have in common */
     char *libvirt_uri;   /* NULL for the embedded driver */
     Shard shard;
     GPtrArray *machines;   /* MachineRecord; empty unless several machines may share the rounds */
+    GPtrArray *stages;     /* StageRecord; empty in a fixed design */
+    GPtrArray *stops;      /* StopRecord: one for each stage that has ended */
     GPtrArray *workloads;  /* WorkloadRecord */
     GPtrArray *conditions; /* Pair: what labrun chose or held equal for all variants, in words */
     GPtrArray *variants;   /* VariantRecord; the first is the baseline */
@@ -153,6 +184,9 @@ typedef struct {
 const char *trial_status_name(TrialStatus status);
 /* Returns the stored name of a cause, or NULL for CAUSE_NONE. */
 const char *failure_cause_name(FailureCause cause);
+const char *campaign_design_name(CampaignDesign design);
+/* Returns "verdict" or "budget", or NULL for STOPPED_NONE. */
+const char *stop_reason_name(StopReason reason);
 
 CampaignRecord *campaign_record_new(void);
 void campaign_record_free(CampaignRecord *campaign);
@@ -160,6 +194,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(CampaignRecord, campaign_record_free)
 
 /* Returns the rounds that these results should have: all of them, or those of their shard. */
 RoundRange campaign_rounds(const CampaignRecord *campaign);
+/* Returns the stage that has begun and not ended, which makes the campaign unfinished, or NULL. */
+const StageRecord *campaign_open_stage(const CampaignRecord *campaign);
+/* Returns the rounds that the campaign was begun with, or 0 for `rounds: auto`. */
+int campaign_first_rounds(const CampaignRecord *campaign);
+/* Sets `rounds`, `design` and `stopped` from the stages, the stops and the trials. */
+void campaign_apply_stages(CampaignRecord *campaign);
 /* Returns NULL if no machine of that name has joined the campaign. */
 const MachineRecord *campaign_machine(const CampaignRecord *campaign, const char *name);
 /* Returns NULL if the results do not describe that workload. */
@@ -177,6 +217,7 @@ StartRecord *record_add_start(BootRecord *boot);
 MeasurementRecord *record_add_measurement(StartRecord *start);
 
 void record_add_machine(CampaignRecord *campaign, const MachineRecord *machine);
+void record_add_stage(CampaignRecord *campaign, StageRecord stage);
 void record_add_progress(MeasurementRecord *measurement, ProgressPoint point);
 
 GPtrArray *metrics_new(void);

@@ -19,7 +19,7 @@ CREATE TABLE campaign (
     machine           TEXT, -- the host's name, or else the controller's
     host_file         TEXT,
     seed              INTEGER NOT NULL,
-    rounds            INTEGER NOT NULL,
+    rounds            INTEGER NOT NULL, -- as first asked for, and 0 for auto; see `stages`
     margin_pct        REAL NOT NULL,
     quick             INTEGER NOT NULL,
     design_sha256     TEXT, -- the hash of what all its machines must have in common
@@ -35,6 +35,25 @@ CREATE TABLE machines (
     name              TEXT NOT NULL UNIQUE,
     host_file         TEXT,
     experiment_sha256 TEXT
+) STRICT;
+
+-- A stage is the rounds that `rounds: auto`, or one `labrun extend`, has asked for. A campaign
+-- with a stage is sequential. `last_round` is 0 for auto, and `budget_seconds` 0 for no limit.
+CREATE TABLE stages (
+    id             INTEGER PRIMARY KEY,
+    campaign       INTEGER NOT NULL REFERENCES campaign,
+    first_round    INTEGER NOT NULL CHECK (first_round > 0),
+    last_round     INTEGER NOT NULL,
+    budget_seconds REAL NOT NULL
+) STRICT;
+
+-- The end of each stage, in the same order, with the number of the campaign's rounds by then.
+-- `reason` is NULL where the stage ran up to its `last_round`.
+CREATE TABLE stops (
+    id       INTEGER PRIMARY KEY,
+    campaign INTEGER NOT NULL REFERENCES campaign,
+    rounds   INTEGER NOT NULL CHECK (rounds > 0),
+    reason   TEXT CHECK (reason IN ('verdict', 'budget'))
 ) STRICT;
 
 -- The warnings that were known before the first boot.
@@ -136,8 +155,9 @@ CREATE TABLE trials (
     seconds         REAL,
     pgbench_seconds REAL,
     folder          TEXT,
-    cause           TEXT, -- a failure's cause: server_crash, target_lost, no_boot, timeout or other
-    will_repeat     INTEGER NOT NULL DEFAULT 0 -- the failure stopped its variant
+    cause           TEXT, -- server_crash, target_lost, no_boot, timeout, slices_distort or other
+    will_repeat     INTEGER NOT NULL DEFAULT 0, -- the failure stopped its variant
+    slice_ms        INTEGER NOT NULL DEFAULT 0  -- 0 where the trial ran unsliced
 ) STRICT;
 
 CREATE TABLE phases (

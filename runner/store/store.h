@@ -16,6 +16,10 @@ Store *store_create(const char *folder, const CampaignRecord *campaign, GError *
 Store *store_reopen(const char *folder, GError **error);
 /* Stores the trial in one transaction, whole or not at all. */
 bool store_add_trial(Store *store, const TrialRecord *trial, GError **error);
+/* Stores all the TrialRecords in one transaction, or none of them. */
+bool store_add_trials(Store *store, const GPtrArray *trials, GError **error);
+bool store_add_stage(Store *store, const StageRecord *stage, GError **error);
+bool store_add_stop(Store *store, const StopRecord *stop, GError **error);
 bool store_add_machine(Store *store, const MachineRecord *machine, GError **error);
 void store_close(Store *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_close)

@@ -170,7 +170,8 @@ const Table trials_table = {
                        {"cause", COLUMN_CAUSE, offsetof(TrialRecord, cause), NULL},
                        FIELD(TrialRecord, will_repeat), PRIVATE(TrialRecord, reason, hide_in_text),
                        FIELD(TrialRecord, started_at), FIELD(TrialRecord, seconds),
-                       FIELD(TrialRecord, pgbench_seconds), FIELD(TrialRecord, folder)),
+                       FIELD(TrialRecord, pgbench_seconds), FIELD(TrialRecord, slice_ms),
+                       FIELD(TrialRecord, folder)),
     .children = CHILDREN(&phases_table, &boots_table),
     .owner_column = "campaign",
     .list_offset = offsetof(CampaignRecord, trials),
@@ -250,6 +251,24 @@ const Table machines_table = {
     .record_size = sizeof(MachineRecord),
 };
 
+const Table stages_table = {
+    .name = "stages",
+    .columns = COLUMNS(FIELD(StageRecord, first_round), FIELD(StageRecord, last_round),
+                       FIELD(StageRecord, budget_seconds)),
+    .owner_column = "campaign",
+    .list_offset = offsetof(CampaignRecord, stages),
+    .record_size = sizeof(StageRecord),
+};
+
+const Table stops_table = {
+    .name = "stops",
+    .columns = COLUMNS(FIELD(StopRecord, rounds),
+                       {"reason", COLUMN_STOP_REASON, offsetof(StopRecord, reason), NULL}),
+    .owner_column = "campaign",
+    .list_offset = offsetof(CampaignRecord, stops),
+    .record_size = sizeof(StopRecord),
+};
+
 const Table campaign_table = {
     .name = "campaign",
     .columns = COLUMNS(FIELD(CampaignRecord, matrix), FIELD(CampaignRecord, description),
@@ -262,9 +281,10 @@ const Table campaign_table = {
                        FIELD(CampaignRecord, design_sha256), FIELD(CampaignRecord, libvirt_uri),
                        NAMED("shard_number", CampaignRecord, shard.number),
                        NAMED("shard_count", CampaignRecord, shard.count)),
-    .children = CHILDREN(&warnings_table, &machines_table, &workloads_table,
-                         PAIRS_OF("conditions", "campaign", CampaignRecord, conditions),
-                         &variants_table, &trials_table),
+    .children =
+        CHILDREN(&warnings_table, &machines_table, &stages_table, &stops_table, &workloads_table,
+                 PAIRS_OF("conditions", "campaign", CampaignRecord, conditions), &variants_table,
+                 &trials_table),
 };
 
 char *table_column_names(const Table *table)

@@ -21,6 +21,7 @@ typedef enum {
     COLUMN_BOOL,
     COLUMN_STATUS,
     COLUMN_CAUSE,
+    COLUMN_STOP_REASON,
 } ColumnType;
 
 typedef struct {
@@ -46,6 +47,8 @@ typedef struct Table {
 extern const Table campaign_table;
 extern const Table trials_table;
 extern const Table machines_table;
+extern const Table stages_table;
+extern const Table stops_table;
 extern const Table report_warnings_table;
 
 /* Returns the names of the columns, as "a, b, c". */

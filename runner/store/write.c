@@ -49,6 +49,9 @@ static int bind_field(sqlite3_stmt *insert, int place, const Column *column, con
     case COLUMN_CAUSE:
         return sqlite3_bind_text(insert, place, failure_cause_name(*(const FailureCause *)field),
                                  -1, SQLITE_STATIC);
+    case COLUMN_STOP_REASON:
+        return sqlite3_bind_text(insert, place, stop_reason_name(*(const StopReason *)field), -1,
+                                 SQLITE_STATIC);
     }
     g_assert_not_reached();
 }
@@ -248,6 +251,26 @@ static bool add_record(Store *store, const Table *table, const void *record, GEr
 bool store_add_trial(Store *store, const TrialRecord *trial, GError **error)
 {
     return add_record(store, &trials_table, trial, error);
+}
+
+bool store_add_trials(Store *store, const GPtrArray *trials, GError **error)
+{
+    if (!execute(store, "BEGIN IMMEDIATE"))
+        return fail_to_write(store, error);
+    FOR_EACH (const TrialRecord, trial, trials)
+        if (!insert_tree(store->database, &trials_table, CAMPAIGN_ID, trial))
+            return fail_to_write(store, error);
+    return commit(store, error);
+}
+
+bool store_add_stage(Store *store, const StageRecord *stage, GError **error)
+{
+    return add_record(store, &stages_table, stage, error);
+}
+
+bool store_add_stop(Store *store, const StopRecord *stop, GError **error)
+{
+    return add_record(store, &stops_table, stop, error);
 }
 
 bool store_add_machine(Store *store, const MachineRecord *machine, GError **error)
