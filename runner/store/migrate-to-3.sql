@@ -62,10 +62,11 @@ CREATE TABLE checksums (
     crc32      INTEGER NOT NULL
 ) STRICT;
 
+ALTER TABLE starts ADD COLUMN thp_pct REAL;
+
 -- Schema 2 kept the cause of a failure only in its words.
 ALTER TABLE trials ADD COLUMN cause TEXT;
 ALTER TABLE trials ADD COLUMN will_repeat INTEGER NOT NULL DEFAULT 0;
-ALTER TABLE trials ADD COLUMN slice_ms INTEGER NOT NULL DEFAULT 0;
 UPDATE trials SET cause = CASE
     WHEN reason LIKE '%: PostgreSQL crashed%' THEN 'server_crash'
     WHEN NOT EXISTS (SELECT 1 FROM phases WHERE trial = trials.id
@@ -75,3 +76,5 @@ UPDATE trials SET cause = CASE
     WHEN reason LIKE '%gave up on %' THEN 'timeout'
     ELSE 'other' END
 WHERE status = 'failed';
+
+ALTER TABLE trials ADD COLUMN slice_ms INTEGER NOT NULL DEFAULT 0;

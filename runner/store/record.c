@@ -106,6 +106,7 @@ static void measurement_free(MeasurementRecord *measurement)
 StartRecord *record_add_start(BootRecord *boot)
 {
     StartRecord *start = g_new0(StartRecord, 1);
+    start->thp_pct = NAN;
     start->proof = proof_new();
     start->measurements = list_new(measurement_free);
     g_ptr_array_add(boot->starts, start);

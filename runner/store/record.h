@@ -45,6 +45,7 @@ typedef struct {
     char *shm_type;
     int64_t page_size_kb; /* 0 where unknown */
     int64_t segment_bytes;
+    double thp_pct; /* the share of the segment on transparent huge pages; NAN where unknown */
     char *log;
     GPtrArray *proof;
     GPtrArray *measurements;

@@ -193,7 +193,8 @@ CREATE TABLE starts (
     shm_type         TEXT,
     page_size_kb     INTEGER NOT NULL,
     segment_bytes    INTEGER NOT NULL,
-    log              TEXT
+    log              TEXT,
+    thp_pct          REAL -- the segment's share on transparent huge pages; NULL where unknown
 ) STRICT;
 
 CREATE TABLE measurements (

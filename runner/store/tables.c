@@ -115,7 +115,7 @@ static const Table starts_table = {
     .name = "starts",
     .columns = COLUMNS(FIELD(StartRecord, postgres_version), FIELD(StartRecord, shm_type),
                        FIELD(StartRecord, page_size_kb), FIELD(StartRecord, segment_bytes),
-                       FIELD(StartRecord, log)),
+                       FIELD(StartRecord, thp_pct), FIELD(StartRecord, log)),
     .children = CHILDREN(CHECKS_OF("start", StartRecord), &measurements_table),
     .owner_column = "boot",
     .list_offset = offsetof(BootRecord, starts),
