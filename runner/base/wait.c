@@ -8,6 +8,8 @@
 
 #define FIRST_PAUSE_SECONDS 0.001
 #define LONGEST_PAUSE_SECONDS 0.04
+/* A wait outlasts what it waits for by a twentieth at most. */
+#define PAUSE_GROWTH 1.05
 /* A signal that another thread takes does not end the pause. */
 #define PAUSE_SECONDS_WITH_ALARM 0.25
 
@@ -93,7 +95,7 @@ bool wait_more_regardless(Wait *wait)
     poll(&(struct pollfd){.fd = wait->alarm_fd, .events = POLLIN}, 1,
          (int)(wait->pause_seconds * 1000));
     wait->pause_seconds = wait->alarm_fd < 0
-                              ? MIN(wait->pause_seconds * 1.25, LONGEST_PAUSE_SECONDS)
+                              ? MIN(wait->pause_seconds * PAUSE_GROWTH, LONGEST_PAUSE_SECONDS)
                               : PAUSE_SECONDS_WITH_ALARM;
     return true;
 }

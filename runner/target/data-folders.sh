@@ -1,5 +1,6 @@
 #!/bin/sh
-# Keeps data sets as folders, and copies them for each trial.
+# Keeps data sets as folders, and copies them for each trial. Most workloads write to few files, so a
+# fresh copy takes over the other files from the copy before it.
 #
 # usage: data-folders.sh claim|blank|keep|fresh SETS KEY LIVE USER KB
 #
@@ -12,11 +13,14 @@ kept=$sets/$key
 umask 022
 
 # Root writes beside the cluster, so the server's user may pass through but plant no link there.
+open_live() {
+	[ "$(id -u)" -ne 0 ] || install -d -m 710 -g "$(id -g "$user")" "$live"
+}
+
 empty_live() {
 	rm -rf "$live"
 	mkdir -p "$sets" "$live"
 	chmod 700 "$live"
-	[ "$(id -u)" -ne 0 ] || install -d -m 710 -g "$(id -g "$user")" "$live"
 }
 
 # A full disk would harm everything else that runs on this machine.
@@ -48,6 +52,33 @@ require_whole() {
 	exit 3
 }
 
+# After a crash of the machine, a file may have changed although its time has not. So the files of a
+# copy are used again only within one boot.
+print_origin() {
+	cat /proc/sys/kernel/random/boot_id "$kept/stamp"
+}
+
+list_entries() {
+	find "$1" -mindepth 1 -printf '%y %U %G %m' ! -type d -printf ' %s %T@' , -printf '/%P\0'
+}
+
+# Leaves in LIVE only those files of the last copy that have not been written to since.
+keep_unchanged() {
+	chmod 700 "$live"
+	find "$live" -mindepth 1 -maxdepth 1 ! -name data -exec rm -rf {} +
+	# The server's user may still have the old folders open, so root works only in new ones.
+	mv "$live/data" "$live/used"
+	cp -a --link "$live/used" "$live/data"
+	rm -rf "$live/used" &
+	# The set is listed twice, so a line that occurs once is an entry that only the copy has.
+	{ list_entries "$live/data" && list_entries "$kept/data" && list_entries "$kept/data"; } |
+		LC_ALL=C sort -z | LC_ALL=C uniq -zu | LC_ALL=C sed -z 's,^[^/]*,.,' |
+		(cd "$live/data" && xargs -0 -r rm -rf)
+	# Copying would have left these files in the page cache. Old WAL is only ever overwritten.
+	find "$live/data" -name pg_wal -prune -o -type f -exec cat {} + >/dev/null
+	wait $!
+}
+
 case $action in
 claim)
 	if is_whole && [ "$(print_checksum)" = "$(cat "$kept/checksum" 2>/dev/null)" ]; then
@@ -60,6 +91,7 @@ claim)
 	;;
 blank)
 	empty_live
+	open_live
 	require_room "$kb"
 	install -d -m 700 -o "$user" "$live/data"
 	;;
@@ -73,12 +105,18 @@ keep)
 	sync -f "$kept"
 	;;
 fresh)
-	empty_live
 	require_whole
-	require_room "$(du -sk "$kept" | cut -f 1)"
+	if [ -d "$live/data" ] && [ "$(print_origin)" = "$(cat "$live/origin" 2>/dev/null)" ]; then
+		keep_unchanged
+	else
+		empty_live
+	fi
+	require_room $(($(du -sk "$kept" | cut -f 1) - $(du -sk "$live" | cut -f 1)))
 	# Shared extents would be split, and a lazy copy written out, in the middle of a measurement.
-	cp -a --reflink=never "$kept/data" "$live/data"
+	cp -a --update --reflink=never "$kept/data" "$live"
 	require_whole
+	print_origin >"$live/origin"
+	open_live
 	sync -f "$live"
 	;;
 esac
