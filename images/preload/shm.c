@@ -5,6 +5,8 @@
  *   LABRUN_SHM_PAGE_SHIFT=N   System V memory on huge pages of 2^N bytes
  *   LABRUN_SHM_LOCK=1         System V memory pinned
  *   LABRUN_SHM_NUMA=POLICY    either kind placed by "interleave" or "bind:N"
+ *   LABRUN_SHM_PAGES=PAGES    either kind faulted in, all of it on "thp" or all of it on "4kB"
+ * pages
  *
  * Only the first segment that the server creates is changed: that is the main one, and dynamic
  * segments come later. There is no fallback. If the kernel refuses, the server does not start.
@@ -12,6 +14,7 @@
 #include <errno.h>
 #include <linux/mempolicy.h>
 #include <stdbool.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,6 +27,17 @@
 #define MASK_BITS 1024UL
 #define WORD_BITS (8 * sizeof(unsigned long))
 #define BIND_PREFIX "bind:"
+#define SMALL_PAGE (4UL << 10)
+#define HUGE_PAGE (2UL << 20)
+#define ADVICE_COLLAPSE 25 /* MADV_COLLAPSE, which libc's headers may lack */
+#define COLLAPSE_ATTEMPTS 10
+#define COLLAPSE_PAUSE_MICROSECONDS 100000
+
+typedef enum {
+    PAGES_DEFAULT,
+    PAGES_SMALL,
+    PAGES_THP,
+} Pages;
 
 typedef struct {
     int mode;
@@ -33,7 +47,9 @@ typedef struct {
 static int page_shift;
 static bool lock_segment;
 static const char *policy_name;
-static Policy policy; /* MPOL_DEFAULT once the segment is placed */
+static Policy policy;
+static Pages pages;
+static bool is_pending; /* whether a segment is still to get the policy or the pages */
 static int main_id = -1;
 static size_t main_size;
 
@@ -46,11 +62,19 @@ static int number_in(const char *text)
     return number;
 }
 
+/* A System V segment would outlive the server, which has not yet arranged to remove it. */
+static void stop_server(void)
+{
+    if (main_id >= 0)
+        shmctl(main_id, IPC_RMID, NULL);
+    _exit(1);
+}
+
 static void give_up(const char *cause)
 {
     dprintf(STDERR_FILENO, "FATAL:  cannot place the segment by numa: %s: %s\n", policy_name,
             cause);
-    _exit(1);
+    stop_server();
 }
 
 static void read_policy(void)
@@ -81,6 +105,12 @@ __attribute__((constructor)) static void read_settings(void)
     policy_name = strdup(getenv("LABRUN_SHM_NUMA") ?: "");
     if (policy_name)
         read_policy();
+    const char *pages_name = getenv("LABRUN_SHM_PAGES") ?: "";
+    if (strcmp(pages_name, "thp") == 0)
+        pages = PAGES_THP;
+    else if (strcmp(pages_name, "4kB") == 0)
+        pages = PAGES_SMALL;
+    is_pending = policy.mode != MPOL_DEFAULT || pages != PAGES_DEFAULT;
     /* Programs that the server starts, such as an archive_command, must not load this. */
     unsetenv("LD_PRELOAD");
 }
@@ -100,7 +130,7 @@ static void set_process_policy(const Policy *wanted)
 static Policy begin_reserving(void)
 {
     Policy own = {0};
-    if (policy.mode != MPOL_BIND)
+    if (!is_pending || policy.mode != MPOL_BIND)
         return own;
     if (syscall(SYS_get_mempolicy, &own.mode, own.nodes, MASK_BITS, NULL, 0UL) != 0)
         give_up(strerror(errno));
@@ -110,16 +140,96 @@ static Policy begin_reserving(void)
 
 static void end_reserving(const Policy *own)
 {
-    if (policy.mode == MPOL_BIND)
+    if (is_pending && policy.mode == MPOL_BIND)
         set_process_policy(own);
 }
 
-/* No page is touched, so the segment fills as it would have without a policy. */
-static void place(long address, size_t size)
+static size_t round_up(size_t size, size_t page)
 {
-    if (syscall(SYS_mbind, address, size, policy.mode, policy.nodes, MASK_BITS, 0U) != 0)
+    return (size + page - 1) / page * page;
+}
+
+/* The end of a segment can lie on a huge page only if it fills that page. */
+static size_t size_for_pages(size_t size)
+{
+    return pages == PAGES_THP ? round_up(size, HUGE_PAGE) : size;
+}
+
+static size_t count_interleaved_nodes(void)
+{
+    size_t count = 0;
+    for (size_t node = 0; policy.mode == MPOL_INTERLEAVE && node < MASK_BITS; node++)
+        count += policy.nodes[node / WORD_BITS] >> node % WORD_BITS & 1;
+    return count ?: 1;
+}
+
+/*
+ * The kernel collapses only a range that holds a page already, and does so on that page's node. An
+ * interleaved page's node follows from its index, so the pages touched here take the nodes in turn.
+ */
+static void touch_each_huge_page(volatile char *segment, size_t size)
+{
+    const size_t nodes = count_interleaved_nodes();
+    for (size_t huge = 0; huge < size / HUGE_PAGE; huge++) {
+        size_t index = huge * (HUGE_PAGE / SMALL_PAGE);
+        while (index % nodes != huge % nodes)
+            index++;
+        segment[index * SMALL_PAGE] = 0;
+    }
+}
+
+static void give_up_collapsing(int cause)
+{
+    const char *reason = "too little memory is free in contiguous pieces of 2 MB";
+    const char *hint = "lower shared_buffers, or end programs that take much memory";
+    if (cause == EBUSY) {
+        reason = "the server's control group has too little memory";
+        hint = "lower shared_buffers, or raise the memory limit of the container or job";
+    } else if (cause != ENOMEM && cause != EAGAIN) {
+        reason = "the kernel does not collapse shared memory into huge pages";
+        hint = "it takes Linux 6.1 or later with transparent huge pages, and a shmem_enabled other "
+               "than deny";
+    }
+    dprintf(STDERR_FILENO, "FATAL:  cannot apply segment_pages: thp, because %s (%s)\nHINT:  %s\n",
+            reason, strerror(cause), hint);
+    stop_server();
+}
+
+/* A page may be busy for a moment, and compaction may need time. Finished pages stay finished. */
+static void collapse(char *segment, size_t size)
+{
+    touch_each_huge_page(segment, size);
+    for (int attempt = 1; madvise(segment, size, ADVICE_COLLAPSE) != 0; attempt++) {
+        if (attempt == COLLAPSE_ATTEMPTS || (errno != EAGAIN && errno != ENOMEM))
+            give_up_collapsing(errno);
+        usleep(COLLAPSE_PAUSE_MICROSECONDS);
+    }
+    /* This maps each huge page into the postmaster, whose smaps are the proof. */
+    touch_each_huge_page(segment, size);
+}
+
+/*
+ * Collapsing faults the whole segment in, so its baseline must not pay for that while it is being
+ * measured. Only a kernel that has no transparent huge pages refuses the advice.
+ */
+static void fill_with_small_pages(char *segment, size_t size)
+{
+    madvise(segment, size, MADV_NOHUGEPAGE);
+    for (size_t offset = 0; offset < size; offset += SMALL_PAGE)
+        ((volatile char *)segment)[offset] = 0;
+}
+
+/* A policy alone touches no page, so the segment then fills as it would have without one. */
+static void set_up_segment(char *segment, size_t size)
+{
+    is_pending = false;
+    if (policy.mode != MPOL_DEFAULT &&
+        syscall(SYS_mbind, segment, size, policy.mode, policy.nodes, MASK_BITS, 0U) != 0)
         give_up(strerror(errno));
-    policy.mode = MPOL_DEFAULT;
+    if (pages == PAGES_THP)
+        collapse(segment, size);
+    else if (pages == PAGES_SMALL)
+        fill_with_small_pages(segment, size);
 }
 
 static bool pin(int id)
@@ -135,11 +245,30 @@ static bool pin(int id)
 /* libc's parameter names are reserved, and system calls return addresses as numbers. */
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name,performance-no-int-to-ptr) */
 
+/*
+ * Returns a free address on a huge page's boundary, or NULL to leave the choice to the kernel. The
+ * address stays free, since the server has a single thread.
+ */
+static void *find_aligned_address(size_t size)
+{
+    if (pages == PAGES_DEFAULT)
+        return NULL;
+    const size_t room = size + HUGE_PAGE;
+    const long address = syscall(SYS_mmap, NULL, room, PROT_NONE,
+                                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0L);
+    if (address == -1)
+        return NULL;
+    munmap((void *)address, room);
+    return (void *)round_up((uintptr_t)address, HUGE_PAGE);
+}
+
 int shmget(key_t key, size_t size, int flags)
 {
     if (main_id >= 0 || !(flags & IPC_CREAT) || size == 0)
         return (int)syscall(SYS_shmget, key, size, flags);
 
+    if (is_pending)
+        size = size_for_pages(size);
     if (page_shift)
         flags |= SHM_HUGETLB | page_shift << PAGE_SHIFT_POSITION;
     const Policy own = begin_reserving();
@@ -148,31 +277,36 @@ int shmget(key_t key, size_t size, int flags)
     if (id < 0 || (lock_segment && !pin(id)))
         return -1;
 
-    const size_t page = (size_t)1 << page_shift;
-    main_size = (size + page - 1) / page * page;
+    main_size = round_up(size, (size_t)1 << page_shift);
     main_id = id;
     return id;
 }
 
 void *shmat(int id, const void *wanted, int flags)
 {
-    const long address = syscall(SYS_shmat, id, wanted, flags);
-    if (address != -1 && id == main_id && policy.mode != MPOL_DEFAULT)
-        place(address, main_size);
+    if (!is_pending || id != main_id)
+        return (void *)syscall(SYS_shmat, id, wanted, flags);
+
+    const long address = syscall(SYS_shmat, id, wanted ?: find_aligned_address(main_size), flags);
+    if (address != -1)
+        set_up_segment((char *)address, main_size);
     return (void *)address;
 }
 
 /* With mmap, the server makes its main segment first, and then a tiny System V one. */
 void *mmap(void *wanted, size_t size, int protection, int flags, int fd, off_t offset)
 {
-    if (policy.mode == MPOL_DEFAULT || !(flags & MAP_SHARED) || !(flags & MAP_ANONYMOUS))
+    if (!is_pending || !(flags & MAP_SHARED) || !(flags & MAP_ANONYMOUS))
         return (void *)syscall(SYS_mmap, wanted, size, protection, flags, fd, offset);
 
+    size = size_for_pages(size);
+    if (!wanted)
+        wanted = find_aligned_address(size);
     const Policy own = begin_reserving();
     const long address = syscall(SYS_mmap, wanted, size, protection, flags, fd, offset);
     end_reserving(&own);
     if (address != -1)
-        place(address, size);
+        set_up_segment((char *)address, size);
     return (void *)address;
 }
 

@@ -54,7 +54,8 @@ char *secrets_hide_free_text(const char *name, const char *value)
 char *secrets_hide_value(const char *name, const char *value)
 {
     static GRegex *custom;
-    if (!name || !value)
+    /* The matrix's own key `pin` holds CPUs. */
+    if (!name || !value || streq(name, "pin"))
         return secrets_hide(value);
     if (strchr(name, '.') && g_regex_match(compile_once(&custom, CUSTOM_SETTING), name, 0, NULL))
         return secrets_hide_free_text(name, value);

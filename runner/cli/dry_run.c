@@ -72,10 +72,11 @@ static void print_variant(const Variant *variant, bool is_baseline)
 {
     const Expected *expected = &variant->expected;
     g_autofree char *segment = g_strdup_printf(
-        "%s on %s pages%s%s%s, %s%s", segment_kind_name(expected->segment_kind),
+        "%s on %s pages%s%s%s%s, %s%s", segment_kind_name(expected->segment_kind),
         format_size(expected->segment_page_kb * KIB).text,
         variant->applied.sysv_page_shift ? " through sysv_hugetlb" : "",
         expected->segment_on_thp ? " with THP" : "", expected->segment_locked ? ", locked" : "",
+        expected->segment_pages == SEGMENT_PAGES_DEFAULT ? "" : ", faulted in",
         format_size(variant->segment_bytes).text,
         variant->segment_is_estimate ? " (estimate)" : "");
 
@@ -89,6 +90,10 @@ static void print_variant(const Variant *variant, bool is_baseline)
     print_row("  segment", segment);
     if (variant->applied.numa.policy != NUMA_DEFAULT)
         print_row("  numa", numa_name(variant->applied.numa).text);
+    if (variant->applied.server_cpus)
+        print_row("  server CPUs", variant->applied.server_cpus);
+    if (variant->applied.client_cpus)
+        print_row("  client CPUs", variant->applied.client_cpus);
 }
 
 static void print_counts(const char *label, const GArray *counts)
@@ -279,6 +284,10 @@ static json_t *variant_as_json(const Variant *variant)
     json_object_set_new(object, "shm_type",
                         json_text(segment_kind_name(variant->expected.segment_kind)));
     json_object_set_new(object, "page_size_kb", json_integer(variant->expected.segment_page_kb));
+    json_object_set_new(object, "segment_pages",
+                        json_text(segment_pages_name(variant->applied.segment_pages)));
+    json_object_set_new(object, "server_cpus", json_text(variant->applied.server_cpus));
+    json_object_set_new(object, "client_cpus", json_text(variant->applied.client_cpus));
     json_object_set_new(object, "numa", json_text(numa_name(variant->applied.numa).text));
     json_object_set_new(object, "estimated_segment_bytes", json_integer(variant->segment_bytes));
     return object;

@@ -222,21 +222,66 @@ static void read_postgres(Fields *fields, Settings *settings)
     }
 }
 
-static void read_pin(Fields *fields, VmSettings *vm)
+/* Returns the key's node, and its items as one list without spaces. */
+static const Node *field_cpu_text(Fields *fields, const char *key, char **text)
 {
     g_autoptr(GPtrArray) items = list_new(g_free);
-    const Node *pin = field_texts(fields, "pin", items);
+    const Node *node = field_texts(fields, key, items);
+    g_autofree char *joined = strings_join(items, ",");
+    g_autoptr(GRegex) spaced = g_regex_new(" *([,-]) *", 0, 0, NULL);
+    *text = g_regex_replace(spaced, joined, -1, 0, "\\1", 0, NULL);
+    return node;
+}
+
+static void read_pin(Fields *fields, bool *pins, cpu_set_t *cpus)
+{
+    g_autofree char *text = NULL;
+    const Node *pin = field_cpu_text(fields, "pin", &text);
     if (!pin)
         return;
-    g_autofree char *text = strings_join(items, ",");
-    g_autoptr(GString) list = g_string_new(text);
-    g_string_replace(list, ", ", ",", 0);
-    vm->pin = cpu_set_parse(list->str, &vm->pin_cpus);
-    if (!vm->pin && !parse_switch(text, &vm->pin))
+    *pins = cpu_set_parse(text, cpus);
+    if (!*pins && !parse_switch(text, pins))
         error_set_at(fields_error(fields), pin->at,
                      "pin: \"%s\" is not a list of CPUs" HINT
                      "write true, false, or CPUs of the controller such as 2-5",
                      text);
+}
+
+static void read_cpus(Fields *fields, const char *key, cpu_set_t *cpus)
+{
+    g_autofree char *text = NULL;
+    const Node *node = field_cpu_text(fields, key, &text);
+    if (node && !cpu_set_parse(text, cpus))
+        error_set_at(fields_error(fields), node->at,
+                     "%s: \"%s\" is not a list of CPUs" HINT "write the CPUs as in 0-3,8", key,
+                     text);
+}
+
+const char *segment_pages_name(SegmentPages pages)
+{
+    static const char *const names[] = {[SEGMENT_PAGES_DEFAULT] = "default",
+                                        [SEGMENT_PAGES_SMALL] = "4kB",
+                                        [SEGMENT_PAGES_THP] = "thp"};
+    return names[pages];
+}
+
+static SegmentPages read_segment_pages(Fields *fields)
+{
+    g_autofree char *text = NULL;
+    const Node *node = field_text(fields, "segment_pages", &text);
+    int64_t bytes;
+    if (!node || g_ascii_strcasecmp(text, "default") == 0)
+        return SEGMENT_PAGES_DEFAULT;
+    if (g_ascii_strcasecmp(text, "thp") == 0)
+        return SEGMENT_PAGES_THP;
+    if (parse_size(text, &bytes) && bytes == 4 * KIB)
+        return SEGMENT_PAGES_SMALL;
+    error_set_at(fields_error(fields), node->at,
+                 "segment_pages: \"%s\" is not valid" HINT
+                 "write thp for transparent pages of 2 MB, 4kB, or default; pages from a pool "
+                 "take `postgres: {huge_pages: on}`",
+                 text);
+    return SEGMENT_PAGES_DEFAULT;
 }
 
 static void read_backing(Fields *fields, VmSettings *vm)
@@ -269,7 +314,7 @@ static VmSettings read_vm(Fields *parent)
     const Node *memory = field_size(&fields, "memory", &vm.memory_bytes);
     field_count(&fields, "cpus", (Range){1, 255}, &vm.cpus);
     field_count(&fields, "numa_nodes", (Range){1, 16}, &vm.numa_nodes);
-    read_pin(&fields, &vm);
+    read_pin(&fields, &vm.pin, &vm.pin_cpus);
     read_backing(&fields, &vm);
     field_word(&fields, "filesystem", filesystems, &vm.filesystem);
     field_word(&fields, "disk_cache", cache_modes, &vm.disk_cache);
@@ -312,7 +357,11 @@ Settings *settings_read(Fields *fields)
     settings->build = build_settings_read(fields);
     field_switch(fields, "sysv_hugetlb", &settings->sysv_hugetlb);
     field_switch(fields, "sysv_lock", &settings->sysv_lock);
+    settings->segment_pages = read_segment_pages(fields);
     field_numa(fields, &settings->numa);
+    read_pin(fields, &settings->pin.chooses, &settings->pin.among);
+    read_cpus(fields, "server_cpus", &settings->pin.server);
+    read_cpus(fields, "client_cpus", &settings->pin.client);
     field_file(fields, "image", FILE_RECIPE, &settings->recipe);
     field_kernel(fields, &settings->kernel);
     field_text(fields, "bindir", &settings->bindir);

@@ -22,6 +22,23 @@ typedef struct {
 /* Returns the memory of each NUMA node, rounded down to whole megabytes. */
 int64_t vm_node_bytes(const VmSettings *vm);
 
+/* The key `segment_pages`: the pages of a segment that lies outside the pools of huge pages. */
+typedef enum {
+    SEGMENT_PAGES_DEFAULT, /* whatever the kernel's shmem_enabled gives, as the pages are touched */
+    SEGMENT_PAGES_SMALL,   /* 4 kB pages, all faulted in as the server starts */
+    SEGMENT_PAGES_THP,     /* transparent huge pages, all faulted in as the server starts */
+} SegmentPages;
+
+const char *segment_pages_name(SegmentPages pages);
+
+/* The keys `pin`, `server_cpus` and `client_cpus`, which apply under --local. */
+typedef struct {
+    bool chooses;     /* whether labrun chooses CPUs for a side whose own list is empty */
+    cpu_set_t among;  /* the CPUs from which it chooses; empty for all that it may use */
+    cpu_set_t server; /* empty if the matrix names none */
+    cpu_set_t client;
+} PinSettings;
+
 typedef struct {
     Cmdline *cmdline;    /* `cmdline`, then `append` */
     int hugepages;       /* what hugepages=auto stands for; -1 to compute it */
@@ -32,7 +49,9 @@ typedef struct {
     GPtrArray *initdb;   /* initdb's arguments */
     bool sysv_hugetlb;
     bool sysv_lock;
+    SegmentPages segment_pages;
     Numa numa;
+    PinSettings pin;
     char *recipe;        /* the path of the image's recipe; NULL for the default one */
     KernelChoice kernel; /* a kernel in place of the recipe's, unless it is unset */
     char *bindir;        /* NULL for the image's own PostgreSQL */

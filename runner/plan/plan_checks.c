@@ -19,6 +19,10 @@ static const Node *first_of(const Node *settings, const char *const *keys)
     return NULL;
 }
 
+/* A kind that boots has keys of its own for pinning. */
+#define PIN_KEYS ARGV("pin", "server_cpus", "client_cpus")
+#define OTHER_WAYS_TO_PIN "a VM has `pin` under `vm`, and a host has its CPUs in its host file"
+
 bool levels_check_applicable(const Plan *plan, const GPtrArray *levels, GError **error)
 {
     const InapplicableKeys *keys = &plan->target_kind->inapplicable;
@@ -29,8 +33,25 @@ bool levels_check_applicable(const Plan *plan, const GPtrArray *levels, GError *
         if (node)
             return fail_at(error, node->at, "the factor %s varies `%s`, %s" HINT "%s", factor->key,
                            node->key, keys->reason, keys->alternative);
+        node = plan->target_kind->boots ? first_of(level, PIN_KEYS) : NULL;
+        if (node)
+            return fail_at(error, node->at,
+                           "the factor %s varies `%s`, which applies only under --local" HINT
+                           "add --local; " OTHER_WAYS_TO_PIN,
+                           factor->key, node->key);
     }
     return true;
+}
+
+static void drop_pinning(Plan *plan)
+{
+    for (const char *const *key = PIN_KEYS; *key; key++) {
+        if (node_get(plan->matrix->top, *key))
+            strings_add(plan->warnings,
+                        "The matrix's `%s` applies only under --local: " OTHER_WAYS_TO_PIN ".",
+                        *key);
+        node_remove(plan->matrix->top, *key);
+    }
 }
 
 bool plan_drop_inapplicable(Plan *plan, GError **error)
@@ -47,6 +68,8 @@ bool plan_drop_inapplicable(Plan *plan, GError **error)
     if (dropped->len > 0)
         strings_add(plan->warnings, "The matrix's %s %s ignored: %s is measured as it is.", list,
                     dropped->len > 1 ? "are" : "is", keys->machine);
+    if (plan->target_kind->boots)
+        drop_pinning(plan);
     if (plan->target_kind->adapt_plan)
         plan->target_kind->adapt_plan(plan);
 
@@ -207,7 +230,7 @@ static char *configuration_of(const Variant *variant)
 {
     g_autoptr(Node) rest = node_copy(variant->source);
     for (const char *const *key = ARGV("cmdline", "append", "hugepages", "sysctl", "sysfs",
-                                       "postgres", "sysv_hugetlb", "sysv_lock");
+                                       "postgres", "sysv_hugetlb", "sysv_lock", "segment_pages");
          *key; key++)
         node_remove(rest, *key);
     g_autofree char *rest_text = yaml_format(rest);
@@ -234,8 +257,29 @@ static void warn_of_duplicates(Plan *plan)
     }
 }
 
+static void warn_of_unequal_faults(Plan *plan)
+{
+    const Variant *faulted = NULL;
+    const Variant *untouched = NULL;
+    FOR_EACH (const Variant, variant, plan->variants) {
+        if (variant->expected.segment_pages != SEGMENT_PAGES_DEFAULT)
+            faulted = faulted ?: variant;
+        else if (variant->expected.segment_page_kb == SMALL_PAGE_KB)
+            untouched = untouched ?: variant;
+    }
+    if (faulted && untouched)
+        strings_add(plan->warnings,
+                    "%s faults its whole segment in as it starts, while %s does so as it runs%s. "
+                    "To compare page sizes alone, give %s `segment_pages: 4kB`.",
+                    faulted->name, untouched->name,
+                    untouched->expected.segment_on_thp ? ", and on THP by the kernel's setting"
+                                                       : "",
+                    untouched->name);
+}
+
 void plan_warn_of_variants(Plan *plan)
 {
+    warn_of_unequal_faults(plan);
     warn_of_assertions(plan);
     warn_of_differing_flags(plan);
     warn_of_duplicates(plan);

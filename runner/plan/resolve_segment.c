@@ -151,24 +151,58 @@ static bool resolve_kind(Variant *variant, GError **error)
     return true;
 }
 
+static bool check_segment_pages(const Variant *variant, const char *huge_pages, GError **error)
+{
+    const SegmentPages pages = variant->asked->segment_pages;
+    if (pages == SEGMENT_PAGES_DEFAULT)
+        return true;
+    const Position at = variant_setting(variant, NULL, "segment_pages")->at;
+    if (!streq(huge_pages, "off"))
+        return fail_at(error, at,
+                       "%s has both `segment_pages: %s` and `huge_pages: %s`, which takes the "
+                       "segment from a pool" HINT "set each of them in a level of its own",
+                       variant->name, segment_pages_name(pages), huge_pages);
+    if (pages == SEGMENT_PAGES_THP && variant->asked->sysv_hugetlb)
+        return fail_at(error, at,
+                       "%s has both `segment_pages: thp` and `sysv_hugetlb`, which takes the "
+                       "segment from a pool" HINT
+                       "remove `sysv_hugetlb`; thp works for System V memory without it",
+                       variant->name);
+    if (pages == SEGMENT_PAGES_THP && streq(variant->expected.shmem_thp, "deny"))
+        return fail_at(error, at,
+                       "%s has `segment_pages: thp`, which the kernel forbids while its "
+                       "shmem_enabled is deny" HINT
+                       "any other value of /sys/kernel/mm/transparent_hugepage/shmem_enabled "
+                       "will do, even never",
+                       variant->name);
+    return true;
+}
+
+static bool is_on_thp(const Expected *expected)
+{
+    if (expected->segment_pages != SEGMENT_PAGES_DEFAULT)
+        return expected->segment_pages == SEGMENT_PAGES_THP;
+    return expected->shmem_thp &&
+           g_strv_contains(ARGV("always", "within_size", "force"), expected->shmem_thp);
+}
+
 bool resolve_segment(Variant *variant, GError **error)
 {
     Expected *expected = &variant->expected;
     const char *huge_pages = huge_pages_asked(variant->asked);
     variant->applied.postgres = pairs_copy(variant->asked->postgres);
     pairs_set(variant->applied.postgres, "huge_pages", huge_pages);
-    if (!resolve_kind(variant, error))
+    if (!resolve_kind(variant, error) || !check_segment_pages(variant, huge_pages, error))
         return false;
 
+    expected->segment_pages = variant->applied.segment_pages = variant->asked->segment_pages;
     expected->numa = variant->applied.numa = variant->asked->numa;
     if (expected->numa.policy == NUMA_BIND)
         expected->bound_bytes = least_segment_bytes(variant);
 
     if (streq(huge_pages, "off")) {
         expected->segment_page_kb = SMALL_PAGE_KB;
-        expected->segment_on_thp =
-            expected->shmem_thp &&
-            g_strv_contains(ARGV("always", "within_size", "force"), expected->shmem_thp);
+        expected->segment_on_thp = is_on_thp(expected);
         return true;
     }
 

@@ -32,6 +32,13 @@ void digest_add_applied(Digest *digest, const Applied *applied)
     digest_add_integer(digest, applied->sysv_page_shift);
     digest_add_integer(digest, applied->sysv_lock);
     digest_add(digest, numa_name(applied->numa).text);
+    /* These count only where they are set, so that stored campaigns keep their hashes. */
+    if (applied->segment_pages != SEGMENT_PAGES_DEFAULT)
+        digest_add(digest, segment_pages_name(applied->segment_pages));
+    if (applied->server_cpus || applied->client_cpus) {
+        digest_add(digest, applied->server_cpus);
+        digest_add(digest, applied->client_cpus);
+    }
 }
 
 void digest_add_vm(Digest *digest, const VmSettings *vm)
@@ -49,6 +56,8 @@ void digest_add_vm(Digest *digest, const VmSettings *vm)
 static void forget_resolution(Variant *variant)
 {
     g_free(variant->applied.cmdline);
+    g_free(variant->applied.server_cpus);
+    g_free(variant->applied.client_cpus);
     g_clear_pointer(&variant->applied.kernel_files, g_ptr_array_unref);
     g_clear_pointer(&variant->applied.postgres, g_ptr_array_unref);
     g_clear_pointer(&variant->expected.kernel_files, g_ptr_array_unref);

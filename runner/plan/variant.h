@@ -23,7 +23,10 @@ typedef struct {
     GPtrArray *postgres;     /* Pairs of server settings, always with huge_pages */
     int sysv_page_shift;     /* log2 of the huge page size for the preload library, or 0 */
     bool sysv_lock;
+    SegmentPages segment_pages;
     Numa numa;
+    char *server_cpus; /* a list such as 0-3; NULL unless the matrix pins the server */
+    char *client_cpus;
 } Applied;
 
 void digest_add_applied(Digest *digest, const Applied *applied);
@@ -42,6 +45,7 @@ typedef struct {
     SegmentKind segment_kind;
     int64_t segment_page_kb;
     bool segment_on_thp;
+    SegmentPages segment_pages; /* any but the default has all of the segment faulted in */
     bool segment_locked;
     Numa numa;
     int64_t bound_bytes; /* the part of the segment that the node of bind:N must hold, or 0 */

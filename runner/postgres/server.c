@@ -69,7 +69,8 @@ static Process *launch(const Server *server, const Applied *applied, GError **er
     strings_add_all(argv, "sh", "-c", asset_text("runner/postgres/serve.sh"), "sh", paths->user,
                     paths->rundir, paths->server_cpus ?: "",
                     format_integer(applied->sysv_page_shift).text, applied->sysv_lock ? "1" : "0",
-                    numa_name(applied->numa).text, NULL);
+                    numa_name(applied->numa).text, segment_pages_name(applied->segment_pages),
+                    NULL);
     strings_add(argv, "%s/postgres", paths->bindir);
     strings_add_all(argv, "-D", paths->datadir, "-k", sockets, "-p", SERVER_PORT,
                     "--listen_addresses=", "--restart_after_crash=off", NULL);
@@ -77,8 +78,9 @@ static Process *launch(const Server *server, const Applied *applied, GError **er
     FOR_EACH (const Pair, setting, applied->postgres)
         strings_add(argv, "--%s=%s", setting->name, setting->value);
 
-    const bool preloads =
-        applied->sysv_page_shift || applied->sysv_lock || applied->numa.policy != NUMA_DEFAULT;
+    const bool preloads = applied->sysv_page_shift || applied->sysv_lock ||
+                          applied->numa.policy != NUMA_DEFAULT ||
+                          applied->segment_pages != SEGMENT_PAGES_DEFAULT;
     g_autoptr(GBytes) library = preloads ? asset_bytes("preload/shm.so") : NULL;
     const RemoteCommand command = {
         .argv = argv_of(argv), .input = library, .log = server->log, .abridged = true};

@@ -1,6 +1,7 @@
 #include "probe/placement.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #include "base/text.h"
 #include "kernel/cpu_list.h"
@@ -135,26 +136,44 @@ static int64_t bytes_in_use(const NodeMemory *memory, const Segment *segment)
     return (memory->pool_pages[pool] - memory->free_pool_pages[pool]) * page_bytes;
 }
 
+/* Fills `bytes` with each node's part of what the postmaster has mapped. */
+static void read_mapped_bytes(const Facts *facts, const Segment *segment, double *bytes)
+{
+    g_auto(GStrv) fields = mapping_fields(facts);
+    for (char **field = fields; *field; field++) {
+        if (**field != 'N' || !g_ascii_isdigit((*field)[1]))
+            continue;
+        char *rest;
+        const uint64_t node = g_ascii_strtoull(*field + 1, &rest, 10);
+        if (node < MOST_NUMA_NODES && *rest == '=')
+            bytes[node] =
+                (double)g_ascii_strtoull(rest + 1, NULL, 10) * (double)(segment->page_kb * KIB);
+    }
+}
+
 /*
- * numa_maps would not do: it counts only what the postmaster has touched, while the buffers were
- * touched by backends that are gone by now. The nodes' own counters still include those buffers.
+ * numa_maps counts only what the postmaster has touched. Unless that is the whole segment, the
+ * buffers were touched by backends that are gone by now, and only the nodes' counters include them.
  */
 void placement_find(const Facts *facts, const Nodes *idle, GPtrArray *shares)
 {
     const Segment segment = segment_find(facts);
     const Nodes loaded = nodes_find(facts);
-    double growth[MOST_NUMA_NODES];
+    double bytes[MOST_NUMA_NODES] = {0};
+    if (segment_is_mapped(&segment))
+        read_mapped_bytes(facts, &segment, bytes);
+    else if (idle)
+        for (int node = 0; node < MOST_NUMA_NODES; node++)
+            bytes[node] = fmax(0, (double)(bytes_in_use(&loaded.at[node], &segment) -
+                                           bytes_in_use(&idle->at[node], &segment)));
+
     double total = 0;
-    for (int node = 0; node < MOST_NUMA_NODES; node++) {
-        const int64_t bytes =
-            bytes_in_use(&loaded.at[node], &segment) - bytes_in_use(&idle->at[node], &segment);
-        growth[node] = (double)MAX(bytes, 0);
-        total += growth[node];
-    }
+    for (int node = 0; node < MOST_NUMA_NODES; node++)
+        total += bytes[node];
     if (total == 0 || total > MOST_GROWTH_IN_SEGMENTS * (double)segment.bytes)
         return;
     for (int node = 0; node < MOST_NUMA_NODES; node++) {
-        const NodeShare share = {node, 100 * growth[node] / total};
+        const NodeShare share = {node, 100 * bytes[node] / total};
         if (loaded.at[node].bytes > 0)
             g_ptr_array_add(shares, g_memdup2(&share, sizeof share));
     }

@@ -36,6 +36,8 @@ typedef struct {
 
 /*
  * Adds a NodeShare for each node with memory. Adds none if other programs' shared memory has grown
- * or shrunk too much to tell. `idle` is the nodes' state before any server started.
+ * or shrunk too much to tell. `idle` is the nodes' state before any server started. Pass NULL
+ * where other servers share the kernel: only a segment that the postmaster has mapped has shares
+ * then.
  */
 void placement_find(const Facts *facts, const Nodes *idle, GPtrArray *shares);

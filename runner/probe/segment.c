@@ -1,6 +1,7 @@
 #include "probe/segment.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #include "base/text.h"
 #include "base/units.h"
@@ -9,6 +10,9 @@
 #define STAT_BLOCK_BYTES 512
 /* The ends of a segment are on small pages in any case. */
 #define LEAST_THP_SHARE 0.8
+/* The kernel unmaps a page that it moves, and the postmaster never touches that page again. */
+#define LEAST_WHOLE_SHARE 0.95
+#define THP_BYTES (2.0 * MIB)
 
 static GStrv columns_of(const char *text)
 {
@@ -28,11 +32,8 @@ static bool is_locked(const Facts *facts, const char *id)
     return false;
 }
 
-/*
- * The kernel tells root how much of a segment is in use. All that others can see is how the
- * machine's shared memory has grown.
- */
-static int64_t bytes_in_use(const Facts *facts, const Segment *segment, int64_t idle_shared_bytes)
+/* Returns how much of the segment is in use, which the kernel tells only root, or else 0. */
+static int64_t bytes_in_use(const Facts *facts, const Segment *segment)
 {
     g_autofree char *start = g_strdup_printf("%" PRIx64 "-", segment->address);
     g_autofree char *line = line_after(facts_text(facts, FACT_MAPPED_FILES) ?: "", start);
@@ -40,22 +41,43 @@ static int64_t bytes_in_use(const Facts *facts, const Segment *segment, int64_t 
     int64_t blocks;
     if (g_strv_length(columns) == 2 && parse_integer(columns[1], &blocks))
         return CLAMP(blocks, 0, segment->bytes / STAT_BLOCK_BYTES) * STAT_BLOCK_BYTES;
-    return MIN(facts_memory_bytes(facts, "Shmem:") - idle_shared_bytes, segment->bytes);
+    return 0;
 }
 
-/* smaps shows only what the postmaster has touched, while meminfo covers its backends too. */
-static double thp_share(const Facts *facts, const char *mapping, int64_t in_use)
+bool segment_is_mapped(const Segment *segment)
 {
-    const int64_t resident = meminfo_field_bytes(mapping, "Rss:");
-    if (resident == 0)
-        return 0;
-    return MIN((double)meminfo_field_bytes(mapping, "ShmemPmdMapped:") / (double)resident,
-               (double)facts_memory_bytes(facts, "ShmemHugePages:") /
-                   (double)MAX(in_use, resident));
+    return segment->mapped_share >= LEAST_WHOLE_SHARE;
+}
+
+/*
+ * smaps shows only what the postmaster has touched. Where that is a mere part, the machine's total
+ * of shared huge pages can still refute it: other servers only add to that total.
+ */
+static void find_thp(const Facts *facts, const char *mapping, Segment *segment)
+{
+    const double mapped = (double)meminfo_field_bytes(mapping, "Rss:");
+    const double on_thp = (double)meminfo_field_bytes(mapping, "ShmemPmdMapped:");
+    const double in_use = (double)bytes_in_use(facts, segment);
+    g_autofree char *flags = line_after(mapping, "VmFlags:");
+    segment->may_get_thp = facts_text(facts, FACT_SHMEM_THP) && !strstr(flags ?: "", "nh");
+    if (mapped == 0 || segment->bytes == 0)
+        return;
+
+    segment->mapped_share = mapped / (double)segment->bytes;
+    segment->thp_share = on_thp / mapped;
+    if (on_thp == 0 || segment_is_mapped(segment)) {
+        segment->thp_pages = on_thp / THP_BYTES;
+    } else if (in_use > 0) {
+        const double at_most = (double)facts_memory_bytes(facts, "ShmemHugePages:");
+        segment->thp_share = MIN(segment->thp_share, at_most / in_use);
+        segment->thp_pages = round(segment->thp_share * in_use / THP_BYTES);
+    } else {
+        segment->thp_pages = NAN;
+    }
 }
 
 /* A mapping's first line is: range, permissions, offset, device, inode, name. */
-static Segment describe(const Facts *facts, const char *mapping, int64_t idle_shared_bytes)
+static Segment describe(const Facts *facts, const char *mapping)
 {
     g_auto(GStrv) columns = columns_of(mapping);
     if (g_strv_length(columns) < 6 || !streq(columns[1], "rw-s"))
@@ -66,7 +88,7 @@ static Segment describe(const Facts *facts, const char *mapping, int64_t idle_sh
         .address = g_ascii_strtoull(columns[0], NULL, 16),
         .page_kb = meminfo_field_bytes(mapping, "KernelPageSize:") / KIB,
     };
-    segment.thp_share = thp_share(facts, mapping, bytes_in_use(facts, &segment, idle_shared_bytes));
+    find_thp(facts, mapping, &segment);
     const char *inode = columns[4];
     const char *name = columns[5];
     if (g_str_has_prefix(name, "/SYSV")) {
@@ -78,27 +100,36 @@ static Segment describe(const Facts *facts, const char *mapping, int64_t idle_sh
     return segment;
 }
 
-Segment segment_find_beside(const Facts *facts, int64_t idle_shared_bytes)
+Segment segment_find(const Facts *facts)
 {
     g_auto(GStrv) mappings = g_regex_split_simple(
         "\\n(?=[0-9a-f]+-[0-9a-f]+ )", facts_text(facts, FACT_SMAPS) ?: "", G_REGEX_RAW, 0);
     Segment largest = {0};
     for (char **mapping = mappings; *mapping; mapping++) {
-        const Segment segment = describe(facts, *mapping, idle_shared_bytes);
+        const Segment segment = describe(facts, *mapping);
         if (segment.bytes > largest.bytes)
             largest = segment;
     }
     return largest;
 }
 
-Segment segment_find(const Facts *facts)
-{
-    return segment_find_beside(facts, 0);
-}
-
 static const char *yes_or_no(bool answer)
 {
     return answer ? "yes" : "no";
+}
+
+/* A segment that labrun has faulted in is in the postmaster's smaps from end to end. */
+static void prove_whole_segment(const Segment *segment, SegmentPages pages, GPtrArray *proof)
+{
+    const bool is_thp = pages == SEGMENT_PAGES_THP;
+    const double share = segment->mapped_share * (is_thp ? segment->thp_share : 1);
+    g_autofree char *least = g_strdup_printf("at least %.0f%%", 100 * LEAST_WHOLE_SHARE);
+    g_autofree char *observed = g_strdup_printf("%.0f%%", floor(100 * share));
+    proof_add(proof, is_thp ? "segment mapped by 2 MB pages" : "segment faulted in", least,
+              observed, share >= LEAST_WHOLE_SHARE);
+    /* smaps does not count the transparent huge pages that are smaller than 2 MB. */
+    if (!is_thp)
+        proof_compare(proof, "segment may get THP", "no", yes_or_no(segment->may_get_thp));
 }
 
 void prove_segment(const Segment *segment, const Expected *expected, GPtrArray *proof)
@@ -112,4 +143,6 @@ void prove_segment(const Segment *segment, const Expected *expected, GPtrArray *
                   is_mixed ? partly : yes_or_no(segment->thp_share > 0));
     proof_compare(proof, "segment locked", yes_or_no(expected->segment_locked),
                   yes_or_no(segment->locked));
+    if (expected->segment_pages != SEGMENT_PAGES_DEFAULT)
+        prove_whole_segment(segment, expected->segment_pages, proof);
 }

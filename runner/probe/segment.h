@@ -12,12 +12,15 @@ typedef struct {
     const char *kind; /* "mmap" or "sysv"; NULL for any other mapping */
     uint64_t address;
     int64_t page_kb;
-    double thp_share; /* the share on THP of the part in use, from 0 to 1 */
+    double mapped_share; /* the share that the postmaster has mapped, from 0 to 1 */
+    double thp_share;    /* the share on THP of the part in use, from 0 to 1 */
+    double thp_pages;    /* the number of transparent huge pages; NAN if it cannot be known */
+    bool may_get_thp;    /* false if the kernel has no THP, or was told to give the segment none */
     bool locked;
 } Segment;
 
 /* Finds the largest shared mapping, since even under mmap there is a tiny System V one. */
 Segment segment_find(const Facts *facts);
-/* Finds the segment, with a `thp_share` that ignores shared memory in use before any server. */
-Segment segment_find_beside(const Facts *facts, int64_t idle_shared_bytes);
+/* Tells whether the postmaster has mapped so much that its own figures describe all the segment. */
+bool segment_is_mapped(const Segment *segment);
 void prove_segment(const Segment *segment, const Expected *expected, GPtrArray *proof);

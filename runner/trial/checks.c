@@ -54,7 +54,6 @@ bool check_boot(Trial *trial, GError **error)
         return false;
     record_boot(trial, facts);
     trial->idle_nodes = nodes_find(facts);
-    trial->idle_shared_bytes = facts_memory_bytes(facts, "Shmem:");
 
     if (trial->variant->target_kind->boots)
         prove_boot(trial, facts);
@@ -121,12 +120,14 @@ bool check_server(Trial *trial, const Workload *workload, GError **error)
     /* An idle session would take a connection slot from the workload. */
     g_clear_pointer(&trial->server->connection, PQfinish);
 
-    const Segment segment = segment_find_beside(facts, trial->idle_shared_bytes);
+    const Segment segment = segment_find(facts);
     StartRecord *start = trial->start;
     start->postgres_version = server_settings_version(settings);
     start->shm_type = g_strdup(segment.kind);
     start->page_size_kb = segment.page_kb;
     start->segment_bytes = segment.bytes;
+    if (segment.bytes > 0)
+        start->thp_pct = 100 * segment.thp_share;
 
     prove_segment(&segment, &trial->variant->expected, start->proof);
     prove_server_location(trial, facts, start->proof);
@@ -143,7 +144,7 @@ bool check_again(Trial *trial, const Workload *workload, Process *asked, PGconn 
         return false;
 
     const Variant *variant = trial->variant;
-    const Segment segment = segment_find_beside(facts, trial->idle_shared_bytes);
+    const Segment segment = segment_find(facts);
     GPtrArray *proof = measurement->proof;
     proof_compare(proof, "boot id", trial->boot->boot_id, facts_text(facts, FACT_BOOT_ID));
     if (variant->target_kind->boots)

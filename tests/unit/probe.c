@@ -144,7 +144,9 @@ TEST(probe, a_few_transparent_pages_prove_neither_yes_nor_no)
     assert_thp_fails(ON_THP("20480", "98304"), true, "");
     assert_thp_fails(ON_THP("0", "98304"), false, "");
     assert_thp_fails(ON_THP("2048", "98304"), true, "segment on THP");
-    assert_thp_fails(ON_THP("20480", "20480"), true, "segment on THP");
+    assert_thp_fails(ON_THP("20480", "20480")
+                         FILE_OF(FACT_MAPPED_FILES, "7f0000000000-7f0040000000 200000"),
+                     true, "segment on THP");
     assert_thp_fails(ON_THP("2048", "2048"), false, "segment on THP");
 }
 
@@ -152,7 +154,7 @@ TEST(probe, other_shared_memory_is_not_taken_for_the_segment)
 {
     /* 20 MB of the segment are in use, all on THP, beside 80 MB in tmpfs. */
     g_autoptr(Facts) unprivileged = facts_parse(ON_THP("20480", "20480"));
-    g_assert_cmpfloat(segment_find_beside(unprivileged, (100000 - 20480) * KIB).thp_share, ==, 1);
+    g_assert_cmpfloat(segment_find(unprivileged).thp_share, ==, 1);
     assert_thp_fails(ON_THP("20480", "20480")
                          FILE_OF(FACT_MAPPED_FILES, "7f0000000000-7f0040000000 40960"),
                      true, "");

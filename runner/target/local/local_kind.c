@@ -1,14 +1,19 @@
 /* This machine as a kind of target. It takes the controller's running kernel as it is. */
+#include <sys/mman.h>
+#include <sys/prctl.h>
+
 #include "base/file.h"
 #include "base/text.h"
 #include "plan/estimate.h"
 #include "plan/resolve.h"
 #include "target/local/local.h"
+#include "target/local/local_pinning.h"
 #include "target/local/local_system.h"
 #include "target/software.h"
 #include "workload/precheck.h"
 
 #define MM_FOLDER "/sys/kernel/mm"
+#define ADVICE_COLLAPSE 25 /* MADV_COLLAPSE, which libc's headers may lack */
 
 static int64_t memory_bytes(void)
 {
@@ -24,11 +29,12 @@ static const char *shmem_thp_mode(void)
     return g_strv_length(parts) == 3 ? g_intern_string(parts[1]) : NULL;
 }
 
-/* Applies nothing, and notes the kernel settings that decide the segment's pages. */
+/* Changes no kernel setting, and notes those that decide the segment's pages. */
 static void observe_kernel(Variant *variant)
 {
     variant->applied.cmdline = g_strdup("");
     variant->applied.kernel_files = pairs_new();
+    local_apply_pinning(variant);
 
     Expected *expected = &variant->expected;
     expected->kernel_files = pairs_new();
@@ -100,11 +106,34 @@ static void adapt_plan(Plan *plan)
             anchor_bindir(level);
 }
 
-/* The controller's PostgreSQL says nothing of the nodes to which a campaign is submitted. */
+static bool check_collapsing(const Variant *variant, GError **error)
+{
+    if (variant->asked->segment_pages != SEGMENT_PAGES_THP)
+        return true;
+    const Position at = variant_setting(variant, NULL, "segment_pages")->at;
+    /* A kernel accepts advice about no bytes if it knows that advice. */
+    if (madvise(NULL, 0, ADVICE_COLLAPSE) != 0)
+        return fail_at(error, at,
+                       "`segment_pages: thp` needs Linux 6.1 or later with transparent huge "
+                       "pages, which this machine does not run" HINT
+                       "run in VMs; or reserve a pool, and set `postgres: {huge_pages: on}`");
+    return prctl(PR_GET_THP_DISABLE, 0UL, 0UL, 0UL, 0UL) != 1 ||
+           fail_at(error, at,
+                   "`segment_pages: thp` cannot work, because the program that started labrun has "
+                   "disabled transparent huge pages for it" HINT
+                   "start labrun from a shell whose /proc/self/status has THP_enabled: 1");
+}
+
+/* The controller's kernel, CPUs and PostgreSQL say nothing of the nodes to which a campaign is
+ * submitted. */
 static void precheck(const TargetRequest *request, const Plan *plan, Mistakes *mistakes)
 {
     if (request->is_submitted)
         return;
+    FOR_EACH (const Variant, variant, plan->variants) {
+        check_collapsing(variant, mistakes_next(mistakes));
+        local_check_pinning(variant, mistakes_next(mistakes));
+    }
     g_autofree char *bindir = controller_bindir(NULL);
     precheck_installed(plan, NULL, bindir, mistakes);
 }
@@ -114,10 +143,15 @@ static bool check_machine(TargetRequest *request G_GNUC_UNUSED, Plan *plan, GErr
     return local_check_bindirs(plan, error);
 }
 
-static Target *open_local(TargetRequest *request G_GNUC_UNUSED, Plan *plan G_GNUC_UNUSED,
-                          Workspace *workspace, GError **error G_GNUC_UNUSED)
+static Target *open_local(TargetRequest *request G_GNUC_UNUSED, Plan *plan, Workspace *workspace,
+                          GError **error G_GNUC_UNUSED)
 {
-    return local_target_new(workspace);
+    Target *target = local_target_new(workspace);
+    /* As on a host, the client's CPUs limit its threads, which must be alike in all variants. */
+    FOR_EACH (const Variant, variant, plan->variants)
+        if (variant->applied.client_cpus)
+            target->cpus = MIN(target->cpus, (int)cpu_list_count(variant->applied.client_cpus));
+    return target;
 }
 
 static const char *const keys_of_vms[] = {"image", "vm", NULL};

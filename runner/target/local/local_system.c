@@ -146,6 +146,8 @@ static LocalSystem *local_system_new(const Variant *variant, const LocalFolders 
         .datadir = own_string(local, path_join(home->folder, LOCAL_LIVE, LIVE_CLUSTER)),
         .rundir = home->rundir,
         .user = home->user,
+        .server_cpus = own_string(local, g_strdup(variant->applied.server_cpus)),
+        .client_cpus = own_string(local, g_strdup(variant->applied.client_cpus)),
     };
     return local->system.paths.bindir && identify(local, error) ? g_steal_pointer(&local) : NULL;
 }
