@@ -204,6 +204,12 @@ int domain_ssh_port(const Domain *domain)
     return domain->ssh_port;
 }
 
+bool domain_set_paused(Domain *domain, bool paused, GError **error)
+{
+    return (paused ? virDomainSuspend : virDomainResume)(domain->handle) == 0 ||
+           fail_libvirt(error, ERROR_FAILED, paused ? "pause the VM" : "let the VM continue");
+}
+
 bool domain_plug_disk(Domain *domain, const char *path, const char *serial, GError **error)
 {
     g_autofree char *xml =

@@ -26,6 +26,9 @@ void domain_explain_silence(const Domain *domain, GError **error);
 /* Adds to the machine facts the backing and the pinning that QEMU really got. */
 void domain_describe(const Domain *domain, GPtrArray *machine);
 
+/* Stops or continues the guest's CPUs, and its clock with them. */
+bool domain_set_paused(Domain *domain, bool paused, GError **error);
+
 /* Plugs in a qcow2 file as the only data disk. The guest finds the disk by `serial`. */
 bool domain_plug_disk(Domain *domain, const char *path, const char *serial, GError **error);
 /* Returns when QEMU has let go of the file. */
