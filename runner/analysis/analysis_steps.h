@@ -7,10 +7,10 @@
 
 #include "analysis/pairing.h"
 
-/* failures.c: fills each trial's `reason`, and `failures`. */
-void group_failures(Results *results);
+/* results.c: runs the steps up to find_divergences(), after which no verdict changes. */
+Results *results_of_verdicts(const CampaignRecord *campaign);
 
-/* summaries.c: fills the trials' figures, and the variants' counts and summaries. */
+/* summaries.c: fills the trials' figures, the variants' counts and summaries, and `slicing`. */
 void summarize_trials(Results *results);
 
 /* comparisons.c: estimates and judges `factor_effects` and `comparisons`. */
@@ -28,6 +28,9 @@ void find_best_variants(Results *results, const Rounds *rounds);
 /* machines.c: fills `machines`. */
 void describe_machines(Results *results, const Rounds *rounds);
 
+/* failures.c: fills each trial's `reason`, and `failures`. */
+void group_failures(Results *results);
+
 /* overview.c: fills `overview`, `sizing`, and each comparison's ranks and needs. */
 void conclude(Results *results);
 
@@ -37,6 +40,14 @@ void warn_of_machine_differences(Results *results); /* machines.c; also fills `o
 void warn_of_environment(Results *results);         /* environment_warnings.c */
 void warn_of_conditions(Results *results);          /* condition_warnings.c */
 void warn_of_trends(Results *results);              /* trend_warnings.c */
+
+/*
+ * look.c: lists the comparisons that the answer rests on. They are the factor effects, and the
+ * cell comparisons for which those cannot speak, as where factors interact.
+ */
+GPtrArray *deciding_comparisons(const Results *results);
+/* Finds every obstacle but OBSTACLE_MARGIN, which is only an estimate. */
+Obstacle obstacle_of(const Comparison *comparison);
 
 /* faults.c: counts failures, and finds where two sides did not do the same work. */
 AttemptCounts count_attempts(const VariantResult *variant);
@@ -61,6 +72,9 @@ double as_gain(const MetricKind *metric, double change);
 double comparison_gain_pct(const Comparison *comparison);
 /* Returns the worse end of the interval as a gain, or NAN if there is no interval. */
 double least_gain_pct(const MetricKind *metric, const Estimate *estimate);
+
+/* The name of the condition that says why a campaign was planned without slices. */
+#define CONDITION_SLICES_OFF "slices_off"
 
 /* A warning names no more variants or cells than this. */
 #define MOST_LISTED 12

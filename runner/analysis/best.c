@@ -19,7 +19,7 @@ static double next_holm_level(const Results *results)
 {
     int unrejected = 0;
     FOR_EACH (const Comparison, comparison, results_headline(results))
-        unrejected += comparison->p_adjusted >= SIGNIFICANCE;
+        unrejected += comparison->p_verdict >= SIGNIFICANCE;
     return SIGNIFICANCE / MAX(unrejected, 1);
 }
 
@@ -81,7 +81,7 @@ static void add_best(Results *results, const Rounds *rounds, const char *workloa
             return;
         const Estimate lead = rounds_sample(rounds, pairings, NULL).estimate;
         const Verdict verdict =
-            stats_verdict(&lead, lead.p < level ? 0 : 1, results->campaign->margin_pct);
+            stats_verdict(&lead, lead.p_cautious < level ? 0 : 1, results->campaign->margin_pct);
         const bool is_beaten =
             verdict_is_difference(verdict) && as_gain(metric, lead.effect_pct) > 0;
         if (!is_beaten && (!best.rival || scores[other->place] > scores[best.rival->place]))

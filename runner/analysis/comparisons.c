@@ -27,6 +27,7 @@ static Comparison *add_comparison(GPtrArray *family, Comparison comparison, cons
     comparison.metric = g_array_index(pairings, Pairing, 0).cell->metric;
     comparison.averaged_over = comparison.factor ? factors_varying_in(results, pairings) : NULL;
     comparison.estimate = sample.estimate;
+    comparison.margin_pct = stats_margin_pct(&sample.estimate, results->campaign->margin_pct);
     comparison.subject_mean = sample.subject_mean;
     comparison.baseline_mean = sample.baseline_mean;
     comparison.has_zero = sample.has_zero;
@@ -100,17 +101,16 @@ static void judge_family(const Results *results, GPtrArray *family)
         const Comparison *comparison = family->pdata[i];
         tests[i] = (FamilyTest){.estimate = comparison->estimate,
                                 .lower_is_better = comparison->metric->better == BETTER_LOWER,
-                                .allowed = allowed_verdicts(comparison),
-                                .wants_rounds_needed = true};
+                                .allowed = allowed_verdicts(comparison)};
     }
     stats_judge(tests, family->len, results->campaign->margin_pct);
     for (unsigned i = 0; i < family->len; i++) {
         Comparison *comparison = family->pdata[i];
         comparison->p_adjusted = tests[i].p_adjusted;
+        comparison->p_verdict = tests[i].p_verdict;
         comparison->verdict = tests[i].verdict;
         comparison->reason = tests[i].is_withheld ? comparison->fault.text : NULL;
-        comparison->lost_to_correction = tests[i].lost_to_correction;
-        comparison->rounds_needed = tests[i].rounds_needed;
+        comparison->doubt = tests[i].doubt;
     }
 }
 

@@ -33,13 +33,12 @@ static bool excludes_a_loss(const MetricKind *metric, const Estimate *estimate)
 
 static void note_average(const Search *search, const Comparison *effect)
 {
-    const double margin_pct = search->results->campaign->margin_pct;
     g_autoptr(GArray) pairings = pairings_of(search->results, effect);
     FOR_EACH_VALUE (const Pairing, pairing, pairings) {
         Evidence *evidence = evidence_of(search, pairing->variant, pairing->cell);
         evidence->averages++;
         evidence->passing_averages +=
-            least_gain_pct(effect->metric, &effect->estimate) >= -margin_pct;
+            least_gain_pct(effect->metric, &effect->estimate) >= -effect->margin_pct;
         evidence->gains_elsewhere |= excludes_a_loss(effect->metric, &effect->estimate);
     }
 }
@@ -60,9 +59,10 @@ static void contrast_cell(const Search *search, const VariantResult *variant, co
     const Estimate elsewhere = rounds_sample(search->rounds, others, NULL).estimate;
     evidence->gains_elsewhere |= excludes_a_loss(cell->metric, &elsewhere);
     evidence->contrast = rounds_sample(search->rounds, own, others).estimate;
-    /* Two cells have one contrast between them, which must not count as two tests. */
-    if (others->len == 1 && g_array_index(others, Pairing, 0).cell->place < cell->place)
-        evidence->contrast.p = NAN;
+    /* One cell has no contrast, and two have one between them, which must not count twice. */
+    if (others->len == 0 ||
+        (others->len == 1 && g_array_index(others, Pairing, 0).cell->place < cell->place))
+        evidence->contrast = stats_estimate(NULL, 0);
 }
 
 /* The contrasts are a family of their own for Holm's correction. */
@@ -72,7 +72,7 @@ static void judge_contrasts(const Search *search)
     FOR_EACH (const VariantResult, variant, results->variants) {
         FOR_EACH (const Cell, cell, results->cells) {
             if (variant->record == results->baseline)
-                evidence_of(search, variant, cell)->contrast.p = NAN;
+                evidence_of(search, variant, cell)->contrast = stats_estimate(NULL, 0);
             else
                 contrast_cell(search, variant, cell);
         }
@@ -87,10 +87,10 @@ static void judge_contrasts(const Search *search)
 }
 
 /* Returns -1 if the estimate is a loss beyond the margin, 1 if it is such a gain, and else 0. */
-static int direction(const Results *results, const Comparison *comparison)
+static int direction(const Comparison *comparison)
 {
     const double gain = comparison_gain_pct(comparison);
-    return (gain > results->campaign->margin_pct) - (gain < -results->campaign->margin_pct);
+    return (gain > comparison->margin_pct) - (gain < -comparison->margin_pct);
 }
 
 /*
@@ -101,9 +101,9 @@ static bool shows_loss(const Search *search, const Comparison *comparison, const
 {
     if (comparison->verdict == VERDICT_SLOWER)
         return true;
-    if (direction(search->results, comparison) >= 0)
+    if (direction(comparison) >= 0)
         return false;
-    const double margin_pct = search->results->campaign->margin_pct;
+    const double margin_pct = comparison->margin_pct;
     const MetricKind *metric = comparison->metric;
     const Estimate *estimate = &comparison->estimate;
     const double most_gain =
@@ -119,7 +119,7 @@ static bool shows_loss(const Search *search, const Comparison *comparison, const
 static Coverage coverage_of(const Search *search, const Comparison *comparison,
                             const Evidence *evidence, bool effects_vary)
 {
-    if (evidence->averages == 0 || comparison->estimate.log_ratios.n < 2)
+    if (evidence->averages == 0 || !estimate_has_interval(&comparison->estimate))
         return COVERAGE_NONE;
     if (shows_loss(search, comparison, evidence))
         return evidence->passing_averages == evidence->averages ? COVERAGE_HIDES_LOSS
@@ -135,7 +135,7 @@ static void judge_variant(const Search *search, const VariantResult *variant, co
     bool cells_differ = false;
     FOR_EACH (const Cell, cell, results->cells) {
         const Comparison *comparison = variant_comparison(variant, cell);
-        if (!streq(cell->workload, workload) || comparison->estimate.log_ratios.n < 2)
+        if (!streq(cell->workload, workload) || !estimate_has_interval(&comparison->estimate))
             continue;
         cells_differ |= evidence_of(search, variant, cell)->stands_apart;
         if (!found.worst || comparison_gain_pct(comparison) < comparison_gain_pct(found.worst))
@@ -146,7 +146,7 @@ static void judge_variant(const Search *search, const VariantResult *variant, co
     if (found.worst) {
         cells_differ |=
             found.worst->verdict == VERDICT_SLOWER && found.best->verdict == VERDICT_FASTER;
-        if (cells_differ && direction(results, found.worst) != direction(results, found.best))
+        if (cells_differ && direction(found.worst) != direction(found.best))
             g_array_append_val(results->divergences, found);
     }
     FOR_EACH (const Cell, cell, results->cells) {

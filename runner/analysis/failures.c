@@ -99,7 +99,7 @@ void group_failures(Results *results)
     FOR_EACH (TrialResult, trial, results->trials) {
         const TrialRecord *record = trial->record;
         trial->reason = reason_for_report(record);
-        if (record->status == TRIAL_OK)
+        if (record->status == TRIAL_OK || record->cause == CAUSE_SLICES_DISTORT)
             continue;
         g_autofree char *key =
             g_strdup_printf("%d %s\n%s", record->status, record->variant, trial->reason ?: "");

@@ -2,9 +2,9 @@
 
 #include "analysis/analysis_steps.h"
 
-static bool rules_out_slowdown(const Results *results, const Comparison *comparison)
+static bool rules_out_slowdown(const Comparison *comparison)
 {
-    const double margin_pct = results->campaign->margin_pct;
+    const double margin_pct = comparison->margin_pct;
     const Estimate *worst = comparison->on_worst_machine;
     return least_gain_pct(comparison->metric, &comparison->estimate) >= -margin_pct &&
            (!worst || least_gain_pct(comparison->metric, worst) >= -margin_pct);
@@ -25,7 +25,7 @@ Gate results_gate(const Results *results)
         if (comparison->reason)
             return (Gate){GATE_NOT_RULED_OUT, comparison};
     FOR_EACH (const Comparison, comparison, judged)
-        if (comparison->coverage != COVERAGE_WHOLE && !rules_out_slowdown(results, comparison))
+        if (comparison->coverage != COVERAGE_WHOLE && !rules_out_slowdown(comparison))
             return (Gate){GATE_NOT_RULED_OUT, comparison};
     return (Gate){judged->len > 0 ? GATE_PASSED : GATE_NOT_RULED_OUT, NULL};
 }

@@ -211,7 +211,7 @@ static void warn_of_moved_rounds(Results *results)
     FOR_EACH (const TrialResult, trial, results->trials) {
         g_autofree char *round =
             g_strdup_printf("round %d on %s", trial->record->round, trial->record->machine ?: "");
-        if (trial->is_superseded && trial->record->machine)
+        if (trial->has_moved && trial->record->machine)
             strings_add_once(rounds, round);
     }
     g_autofree char *list = strings_join(rounds, ", ");

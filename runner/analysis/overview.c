@@ -5,6 +5,10 @@
 
 /* This weight exceeds any log ratio, so a difference outranks every effect that may be noise. */
 #define VERDICT_WEIGHT 1e4
+/* Stopping at a verdict inflates an effect of this many deviations of a round by a few percent. */
+#define LEAST_UNBIASED_DEVIATIONS 2
+/* The rounds that a verdict needs are known only roughly, and a budget that is not used is free. */
+#define BUDGET_HEADROOM 1.5
 
 static int importance(const Comparison *comparison)
 {
@@ -79,12 +83,18 @@ static void count_verdicts(Overview *overview, const GPtrArray *headline)
     FOR_EACH (const Comparison, effect, headline) {
         overview->open += effect->verdict == VERDICT_INCONCLUSIVE && !effect->reason;
         overview->withheld += effect->reason != NULL;
-        overview->with_interval += effect->estimate.log_ratios.n > 1;
+        overview->with_interval += estimate_has_interval(&effect->estimate);
         overview->with_zero += effect->has_zero;
-        overview->lost_to_correction += effect->lost_to_correction;
+        overview->lost_to_correction += effect->doubt == DOUBT_MANY_TESTS;
+        overview->between_builds += effect->estimate.allowances.layout_pct > 0;
+        overview->within_layout += obstacle_of(effect) == OBSTACLE_LAYOUT;
+        overview->margin_pct = fmax(overview->margin_pct, effect->margin_pct);
         if (!verdict_is_difference(effect->verdict))
             continue;
         overview->differences++;
+        overview->overstated +=
+            effect->estimate.allowances.is_sequential &&
+            effect_size(effect) < LEAST_UNBIASED_DEVIATIONS * effect->estimate.log_ratios.deviation;
         if (!overview->largest || effect_size(effect) > effect_size(overview->largest))
             overview->largest = effect;
     }
@@ -123,7 +133,6 @@ static void fill_overview(Overview *overview, const Results *results)
         FOR_EACH (const Cell, cell, results->cells)
             overview->failed_transactions += variant_transactions(variant, cell)->failures.failed;
     }
-    overview->large_factors = g_array_new(false, false, sizeof(FactorSize));
     FOR_EACH (const Pair, factor, results->baseline->levels) {
         g_autoptr(GPtrArray) levels = levels_from(results, factor);
         const FactorSize size = {factor->name, levels->len};
@@ -132,22 +141,30 @@ static void fill_overview(Overview *overview, const Results *results)
     }
 }
 
-static Obstacle obstacle_of(const Comparison *comparison)
+/* An extended campaign is judged by the sequence, which corrects for the whole family. */
+static int rounds_to_add(const Comparison *comparison, const GPtrArray *family)
 {
-    if (comparison->verdict != VERDICT_INCONCLUSIVE || comparison->rounds_needed > 0)
-        return OBSTACLE_NONE;
-    if (comparison->reason)
-        return comparison->fault.kind == FAULT_RATE_MISSED ? OBSTACLE_RATE : OBSTACLE_FAILURES;
-    if (comparison->has_zero)
-        return OBSTACLE_ZERO;
-    return comparison->estimate.log_ratios.n > 1 ? OBSTACLE_MARGIN : OBSTACLE_NONE;
+    Estimate extended = comparison->estimate;
+    extended.allowances.is_sequential = true;
+    const int rounds = stats_rounds_needed(&extended, comparison->margin_pct, family->len);
+    return rounds > 0 ? rounds - extended.log_ratios.n : 0;
 }
 
 static void note_needs(const GPtrArray *family, double round_seconds)
 {
+    size_t tests = 0;
+    FOR_EACH (const Comparison, comparison, family)
+        tests += !isnan(comparison->estimate.p) || comparison->estimate.allowances.is_sequential;
     FOR_EACH (Comparison, comparison, family) {
-        comparison->seconds_needed = comparison->rounds_needed * round_seconds;
+        const Estimate *estimate = &comparison->estimate;
         comparison->obstacle = obstacle_of(comparison);
+        if (comparison->verdict != VERDICT_INCONCLUSIVE || comparison->obstacle != OBSTACLE_NONE)
+            continue;
+        comparison->rounds_needed = stats_rounds_needed(estimate, comparison->margin_pct, tests);
+        comparison->rounds_to_add = rounds_to_add(comparison, family);
+        comparison->seconds_to_add = comparison->rounds_to_add * round_seconds;
+        if (comparison->rounds_to_add == 0 && estimate->log_ratios.n > 1)
+            comparison->obstacle = OBSTACLE_MARGIN;
     }
 }
 
@@ -170,9 +187,44 @@ static void time_rounds(const Results *results, Sizing *sizing)
     sizing->long_pilot_seconds = STUDY_ROUNDS * sizing->long_round_seconds;
 }
 
-static int by_rounds_needed(const void *a, const void *b)
+static int by_rounds_to_add(const void *a, const void *b)
 {
-    return (*(Comparison *const *)a)->rounds_needed - (*(Comparison *const *)b)->rounds_needed;
+    return (*(Comparison *const *)a)->rounds_to_add - (*(Comparison *const *)b)->rounds_to_add;
+}
+
+/* The sequence's intervals are wider, so an extension must also win a fixed design's verdicts
+ * again. */
+static int size_extension(const Results *results, const GPtrArray *deciding)
+{
+    int rounds = 0;
+    FOR_EACH (const Comparison, comparison, deciding) {
+        const GPtrArray *family = comparison->cell ? results->comparisons : results->factor_effects;
+        const bool is_at_stake = comparison->verdict != VERDICT_INCONCLUSIVE &&
+                                 !comparison->estimate.allowances.is_sequential;
+        const int own = is_at_stake ? rounds_to_add(comparison, family) : comparison->rounds_to_add;
+        rounds = MAX(rounds, own);
+    }
+    return rounds;
+}
+
+static double budget_for(double seconds)
+{
+    const double ample = BUDGET_HEADROOM * seconds;
+    const double step = ample > 2 * 3600 ? 3600 : ample > 20 * 60 ? 10 * 60 : 60;
+    return MAX(ceil(ample / step), 1) * step;
+}
+
+/* A campaign of one round knows nothing of its noise, so its extension keeps the default budget. */
+static char *extend_options(const Results *results)
+{
+    const Sizing *sizing = &results->sizing;
+    if (results->missing_trials > 0 || results->campaign->shard.count > 1 ||
+        campaign_open_stage(results->campaign) || !isfinite(sizing->round_seconds))
+        return NULL;
+    if (sizing->rounds_to_add > 0)
+        return g_strconcat(" --budget ", budget_text(budget_for(sizing->seconds_to_add)).text,
+                           NULL);
+    return results->planned_rounds == 1 && results->overview.open > 0 ? g_strdup("") : NULL;
 }
 
 static void size_study(Sizing *sizing, const Results *results)
@@ -180,24 +232,18 @@ static void size_study(Sizing *sizing, const Results *results)
     time_rounds(results, sizing);
     note_needs(results->factor_effects, sizing->round_seconds);
     note_needs(results->comparisons, sizing->round_seconds);
-    sizing->open = g_ptr_array_new();
-    sizing->blocked = g_ptr_array_new();
-    FOR_EACH (Comparison, effect, results_headline(results)) {
-        if (effect->rounds_needed > 0)
-            g_ptr_array_add(sizing->open, effect);
+    FOR_EACH (Comparison, effect, results_headline(results))
         if (effect->obstacle != OBSTACLE_NONE)
             g_ptr_array_add(sizing->blocked, effect);
-    }
-    FOR_EACH (Comparison, cell, results->comparisons)
-        if (cell->rounds_needed > 0 && cell->coverage == COVERAGE_HIDES_LOSS)
-            g_ptr_array_add(sizing->open, cell);
-    g_ptr_array_sort(sizing->open, by_rounds_needed);
-    FOR_EACH (const Comparison, open, sizing->open)
-        sizing->rounds = open->rounds_needed;
-    sizing->rounds_are_estimated = sizing->rounds > 0;
-    if (!sizing->rounds_are_estimated)
-        sizing->rounds = MAX(STUDY_ROUNDS, results->campaign->rounds);
-    sizing->seconds = sizing->rounds * sizing->round_seconds;
+
+    g_autoptr(GPtrArray) deciding = deciding_comparisons(results);
+    FOR_EACH (Comparison, comparison, deciding)
+        if (comparison->rounds_to_add > 0)
+            g_ptr_array_add(sizing->open, comparison);
+    g_ptr_array_sort(sizing->open, by_rounds_to_add);
+    sizing->rounds_to_add = sizing->open->len > 0 ? size_extension(results, deciding) : 0;
+    sizing->seconds_to_add = sizing->rounds_to_add * sizing->round_seconds;
+    sizing->extend_options = extend_options(results);
 }
 
 void conclude(Results *results)

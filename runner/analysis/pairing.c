@@ -117,7 +117,8 @@ typedef struct {
 
 struct Rounds {
     int planned;
-    GPtrArray *list; /* Round */
+    Allowances allowances; /* those that hold for every comparison */
+    GPtrArray *list;       /* Round */
 };
 
 static void round_free(Round *round)
@@ -143,7 +144,11 @@ static Round *round_of(Rounds *rounds, GHashTable *index, const TrialRecord *tri
 Rounds *rounds_new(const Results *results)
 {
     Rounds *rounds = g_new(Rounds, 1);
-    *rounds = (Rounds){results->planned_rounds, list_new(round_free)};
+    const Allowances allowances = {
+        .is_sequential = results->campaign->design == DESIGN_SEQUENTIAL,
+        .is_mirrored = results->slicing.rounds == 0 || results->slicing.is_partial,
+    };
+    *rounds = (Rounds){results->planned_rounds, allowances, list_new(round_free)};
     g_autoptr(GHashTable) index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     FOR_EACH (const TrialResult, trial, results->trials)
         if (trial_counts(trial) && trial->variant)
@@ -196,6 +201,23 @@ static LogRatios log_ratios_in(const Round *round, const GArray *pairings, const
     return found;
 }
 
+/* Code layout changes how long work takes, but not how much of it there is, such as bytes of WAL.
+ */
+static bool metric_is_timed(const MetricKind *metric)
+{
+    return metric->is_throughput || streq(metric->unit, "ms") || streq(metric->unit, "us");
+}
+
+static bool crosses_builds(const GArray *pairings)
+{
+    FOR_EACH_VALUE (const Pairing, pairing, pairings)
+        if (pairing->variant->build && pairing->baseline->build &&
+            !streq(pairing->variant->build, pairing->baseline->build) &&
+            metric_is_timed(pairing->cell->metric))
+            return true;
+    return false;
+}
+
 /* A NULL `machine` takes the rounds of all machines. */
 static Sample sample_on(const Rounds *rounds, const char *machine, const GArray *pairings,
                         const GArray *divisors)
@@ -218,8 +240,10 @@ static Sample sample_on(const Rounds *rounds, const char *machine, const GArray 
         sample.pairs_left_out += (int)pairings->len - found.pairs;
     }
     sample.rounds_left_out = MAX(rounds->planned - count, 0);
+    Allowances allowances = rounds->allowances;
+    allowances.layout_pct = crosses_builds(pairings) ? CODE_LAYOUT_PCT : 0;
     /* Leaving out only the rounds with a 0 would leave out the largest effects. */
-    sample.estimate = stats_estimate(means, sample.has_zero ? 0 : count);
+    sample.estimate = stats_estimate_with(means, sample.has_zero ? 0 : count, allowances);
     sample.baseline_mean = sample.estimate.log_ratios.n > 0 ? exp(baseline_sum / count) : NAN;
     sample.subject_mean = sample.baseline_mean * exp(sample.estimate.log_ratios.mean);
     return sample;

@@ -102,15 +102,17 @@ static void add_trial(Results *results, TrialRecord *record)
 static void mark_superseded(Results *results)
 {
     g_autoptr(GHashTable) latest = g_hash_table_new(NULL, NULL);
-    FOR_EACH (const TrialRecord, trial, results->campaign->trials) {
-        void *round = GINT_TO_POINTER(trial->round);
-        if (trial->round_attempt > GPOINTER_TO_INT(g_hash_table_lookup(latest, round)))
-            g_hash_table_insert(latest, round, GINT_TO_POINTER(trial->round_attempt));
+    FOR_EACH (TrialRecord, trial, results->campaign->trials) {
+        const TrialRecord *known = g_hash_table_lookup(latest, GINT_TO_POINTER(trial->round));
+        if (!known || trial->round_attempt > known->round_attempt)
+            g_hash_table_insert(latest, GINT_TO_POINTER(trial->round), trial);
     }
-    FOR_EACH (TrialResult, trial, results->trials)
-        trial->is_superseded =
-            trial->record->round_attempt <
-            GPOINTER_TO_INT(g_hash_table_lookup(latest, GINT_TO_POINTER(trial->record->round)));
+    FOR_EACH (TrialResult, trial, results->trials) {
+        const TrialRecord *record = trial->record;
+        const TrialRecord *last = g_hash_table_lookup(latest, GINT_TO_POINTER(record->round));
+        trial->is_superseded = record->round_attempt < last->round_attempt;
+        trial->has_moved = trial->is_superseded && !streq(record->machine, last->machine);
+    }
 }
 
 VariantResult *results_variant(const Results *results, const char *name)
@@ -218,6 +220,7 @@ static void variant_result_free(VariantResult *variant)
 {
     g_ptr_array_unref(variant->trials);
     g_ptr_array_unref(variant->good_trials);
+    g_free(variant->build);
     g_free(variant->placement);
     g_free(variant->summaries);
     g_array_unref(variant->transactions);
@@ -248,56 +251,64 @@ static void failure_free(Failure *failure)
     g_free(failure);
 }
 
-static char *rerun_command(const CampaignRecord *campaign)
+bool campaign_was_extended(const CampaignRecord *campaign)
 {
-    const Shard shard = campaign->shard;
-    g_autofree char *shard_option =
-        shard.count ? g_strdup_printf(" --shard %d/%d", shard.number, shard.count) : NULL;
-    return g_strdup_printf("labrun --matrix matrix.yaml%s --seed %s%s",
-                           target_words(campaign->target)->rerun_options,
-                           format_integer(campaign->seed).text, shard_option ?: "");
+    FOR_EACH (const StageRecord, stage, campaign->stages)
+        if (stage->first_round > 1)
+            return true;
+    return false;
 }
 
-static void analyze(Results *results, const MetricKind *asked)
+ShortText budget_text(double seconds)
 {
-    FOR_EACH (const VariantRecord, variant, results->campaign->variants)
-        add_variant(results, variant);
-    FOR_EACH (TrialRecord, trial, results->campaign->trials)
-        add_trial(results, trial);
-    results->levels = level_index_new(results->variants);
-    choose_metrics(results, asked);
-    mark_superseded(results);
-
-    g_autoptr(Rounds) rounds = rounds_new(results);
-    group_failures(results);
-    summarize_trials(results);
-    compare_variants(results, rounds);
-    find_interactions(results, rounds);
-    find_divergences(results, rounds);
-    find_best_variants(results, rounds);
-    describe_machines(results, rounds);
-    conclude(results);
-    add_warnings(results);
-    results->tested = tested_new(results);
+    ShortText words;
+    const bool in_hours = fmod(seconds, 3600) == 0;
+    const bool in_minutes = fmod(seconds, 60) == 0;
+    g_snprintf(words.text, sizeof words.text, "%.10g%s",
+               seconds / (in_hours     ? 3600
+                          : in_minutes ? 60
+                                       : 1),
+               in_hours     ? "h"
+               : in_minutes ? "min"
+                            : "s");
+    return words;
 }
 
-Results *results_new(const CampaignRecord *campaign, const char *baseline, GError **error)
+static void append_extension(GString *commands, const StageRecord *stage)
 {
-    return results_of_metric(campaign, baseline, NULL, error);
+    g_string_append(commands, "\nlabrun extend again");
+    if (stage->last_round > 0)
+        g_string_append_printf(commands, " --rounds %d",
+                               stage->last_round - stage->first_round + 1);
+    if (stage->budget_seconds > 0)
+        g_string_append_printf(commands, " --budget %s", budget_text(stage->budget_seconds).text);
 }
 
-Results *results_of_metric(const CampaignRecord *campaign, const char *baseline, const char *metric,
-                           GError **error)
+/* The saved matrix has the rounds, the budget and the slices that the campaign began with. */
+static char *rerun_commands(const CampaignRecord *campaign)
 {
-    const VariantRecord *baseline_variant = find_baseline(campaign, baseline, error);
-    const MetricKind *asked = baseline_variant && metric ? find_metric(metric, error) : NULL;
-    if (!baseline_variant || (metric && !asked))
-        return NULL;
+    GString *commands = g_string_new(NULL);
+    g_string_printf(commands, "labrun --matrix matrix.yaml%s --seed %s",
+                    target_words(campaign->target)->rerun_options,
+                    format_integer(campaign->seed).text);
+    if (campaign->shard.count)
+        g_string_append_printf(commands, " --shard %d/%d", campaign->shard.number,
+                               campaign->shard.count);
+    if (campaign_was_extended(campaign))
+        g_string_append(commands, " --out again");
+    FOR_EACH (const StageRecord, stage, campaign->stages)
+        if (stage->first_round > 1)
+            append_extension(commands, stage);
+    return g_string_free(commands, false);
+}
 
+static Results *results_of_records(const CampaignRecord *campaign, const VariantRecord *baseline,
+                                   const MetricKind *asked)
+{
     Results *results = g_new(Results, 1);
     *results = (Results){
         .campaign = campaign,
-        .baseline = baseline_variant,
+        .baseline = baseline,
         .emulated = streq(campaign->accelerator, "emulated"),
         .planned_rounds = range_length(campaign_rounds(campaign)),
         .machines = list_new(machine_result_free),
@@ -313,9 +324,58 @@ Results *results_of_metric(const CampaignRecord *campaign, const char *baseline,
         .best = g_array_new(false, false, sizeof(Best)),
         .failures = list_new(failure_free),
         .warnings = list_new(g_free),
-        .rerun = rerun_command(campaign),
+        .overview.large_factors = g_array_new(false, false, sizeof(FactorSize)),
+        .sizing = {.open = g_ptr_array_new(), .blocked = g_ptr_array_new()},
     };
-    analyze(results, asked);
+    FOR_EACH (const VariantRecord, variant, campaign->variants)
+        add_variant(results, variant);
+    FOR_EACH (TrialRecord, trial, campaign->trials)
+        add_trial(results, trial);
+    results->levels = level_index_new(results->variants);
+    choose_metrics(results, asked);
+    mark_superseded(results);
+    summarize_trials(results);
+    return results;
+}
+
+static void find_verdicts(Results *results, const Rounds *rounds)
+{
+    compare_variants(results, rounds);
+    find_interactions(results, rounds);
+    find_divergences(results, rounds);
+}
+
+Results *results_of_verdicts(const CampaignRecord *campaign)
+{
+    Results *results = results_of_records(campaign, campaign->variants->pdata[0], NULL);
+    g_autoptr(Rounds) rounds = rounds_new(results);
+    find_verdicts(results, rounds);
+    return results;
+}
+
+Results *results_new(const CampaignRecord *campaign, const char *baseline, GError **error)
+{
+    return results_of_metric(campaign, baseline, NULL, error);
+}
+
+Results *results_of_metric(const CampaignRecord *campaign, const char *baseline, const char *metric,
+                           GError **error)
+{
+    const VariantRecord *baseline_variant = find_baseline(campaign, baseline, error);
+    const MetricKind *asked = baseline_variant && metric ? find_metric(metric, error) : NULL;
+    if (!baseline_variant || (metric && !asked))
+        return NULL;
+
+    Results *results = results_of_records(campaign, baseline_variant, asked);
+    g_autoptr(Rounds) rounds = rounds_new(results);
+    find_verdicts(results, rounds);
+    find_best_variants(results, rounds);
+    describe_machines(results, rounds);
+    group_failures(results);
+    conclude(results);
+    add_warnings(results);
+    results->tested = tested_new(results);
+    results->rerun = rerun_commands(campaign);
     return results;
 }
 
@@ -336,6 +396,7 @@ void results_free(Results *results)
     g_array_unref(results->overview.large_factors);
     g_ptr_array_unref(results->sizing.open);
     g_ptr_array_unref(results->sizing.blocked);
+    g_free(results->sizing.extend_options);
     level_index_free(results->levels);
     g_ptr_array_unref(results->machines);
     g_ptr_array_unref(results->failures);

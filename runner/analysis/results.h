@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/metrics.h"
+#include "base/units.h"
 #include "stats/failure_rates.h"
 #include "stats/verdict.h"
 #include "store/record.h"
@@ -34,7 +35,8 @@ typedef struct {
     GPtrArray *checks;            /* Check: the whole proof, in the order in which it was made */
     double *figures;              /* the table behind trial_figure() */
     char *reason;       /* the record's reason, without output that may hold data; or NULL */
-    bool is_superseded; /* the trial's round was started afresh on another machine */
+    bool is_superseded; /* the trial's round was started afresh */
+    bool has_moved;     /* the round was started afresh on another machine */
 } TrialResult;
 
 /* A trial that counts is called good. Only good trials give figures. */
@@ -78,6 +80,7 @@ struct VariantResult {
     const TrialResult *first_good_trial; /* the source of observed facts, or NULL */
     const TrialResult *proof_trial;      /* that trial, or else the last with a check, or NULL */
     bool segment_is_on_thp; /* true even though the kernel then reports a page size of 4 kB */
+    char *build;            /* text that is equal for equal server binaries, or NULL if unknown */
     char *placement;        /* the segment's mean share on each NUMA node, in words; or NULL */
 
     /* The tables behind variant_summary(), variant_transactions() and variant_comparison(). */
@@ -117,6 +120,7 @@ typedef enum {
     OBSTACLE_FAILURES, /* the sides differ in failures */
     OBSTACLE_ZERO,     /* the metric was 0 in some trial */
     OBSTACLE_MARGIN,   /* the margin is too narrow for a campaign of any practical size */
+    OBSTACLE_LAYOUT,   /* two builds differ by just what code layout alone can cause */
 } Obstacle;
 
 typedef struct {
@@ -147,14 +151,17 @@ typedef struct {
     int pairs_left_out;               /* the pairs that are missing from the other rounds */
     const Estimate *on_worst_machine; /* NULL unless the machines are shown to disagree */
 
+    double margin_pct; /* the campaign's margin, or the wider one that builds need */
     double p_adjusted;
+    double p_verdict; /* see FamilyTest */
     Verdict verdict;
     Fault fault;
-    const char *reason;      /* why the verdict is withheld, and so inconclusive; or NULL */
-    bool lost_to_correction; /* the verdict is inconclusive, though the interval excludes zero */
+    const char *reason; /* why the verdict is withheld, and so inconclusive; or NULL */
+    Doubt doubt;
     Coverage coverage;
-    int rounds_needed;     /* the size of a campaign that would reach a verdict, or 0 */
-    double seconds_needed; /* the duration of that campaign */
+    int rounds_needed; /* the size of a new campaign that would reach a verdict, or 0 */
+    int rounds_to_add; /* what an extension of this campaign would need instead, or 0 */
+    double seconds_to_add;
     Obstacle obstacle;
 
     /*
@@ -221,7 +228,11 @@ typedef struct {
     unsigned withheld;
     unsigned with_interval;
     unsigned with_zero;
-    unsigned lost_to_correction;
+    unsigned lost_to_correction; /* DOUBT_MANY_TESTS */
+    unsigned between_builds;
+    unsigned within_layout; /* OBSTACLE_LAYOUT */
+    unsigned overstated; /* differences that are small enough for an early stop to inflate them */
+    double margin_pct;   /* the widest margin of those comparisons */
 
     const Comparison *largest;       /* the headline's largest difference */
     const Comparison *gravest_fault; /* the comparison of either family with the gravest fault */
@@ -236,21 +247,31 @@ typedef struct {
 #define STUDY_ROUNDS 6
 #define STUDY_MEASUREMENT_SECONDS 60
 
-/* What a new campaign would take. The times are NAN if there is no good trial to go by. */
+/* What it would take to settle the open comparisons. The times are NAN if there is no good trial to
+ * go by. */
 typedef struct {
     double round_seconds;
     GPtrArray *open;    /* Comparison: the ones that more rounds could settle, the easiest first */
     GPtrArray *blocked; /* Comparison: the ones in the headline that have an obstacle */
-    bool rounds_are_estimated; /* `rounds` would settle all of `open`, and is no rule of thumb */
-    int rounds;
-    double seconds;
+    int rounds_to_add;  /* an extension of this size would settle all of `open`; 0 if unknown */
+    double seconds_to_add;
+    char *extend_options; /* what follows `labrun extend DIR`; NULL if that would not help now */
     /* The pilot's round and whole duration; NAN if the measurements are that long already. */
     double long_round_seconds;
     double long_pilot_seconds;
 } Sizing;
 
+/* Whether the variants of a round took turns in short slices. */
+typedef struct {
+    int slice_ms;           /* 0 if no good trial was sliced */
+    int rounds;             /* the rounds with a good trial that was sliced */
+    bool is_partial;        /* other rounds have good trials that were not */
+    const char *off_reason; /* a sentence that says why slices were left off, or NULL */
+} Slicing;
+
 typedef struct {
     const CampaignRecord *campaign;
+    const char *folder; /* where the results lie, if the caller wants commands to name it */
     const VariantRecord *baseline;
     const MetricKind *metric; /* the judged metric; NULL if the workloads have different ones */
     bool has_metric;          /* some good trial has the judged metric of its cell */
@@ -275,7 +296,8 @@ typedef struct {
     GPtrArray *machines;       /* MachineResult */
     GPtrArray *failures;       /* Failure */
     GPtrArray *warnings;       /* strings */
-    char *rerun;               /* the command that repeats the campaign, from inside its folder */
+    char *rerun;               /* the commands that repeat the campaign, from inside its folder */
+    Slicing slicing;
     Overview overview;
     Sizing sizing;
     struct Tested *tested; /* see analysis/tested.h */
@@ -297,6 +319,11 @@ const GPtrArray *results_headline(const Results *results);
 VariantResult *results_variant(const Results *results, const char *name);
 /* Returns the metric by which the workload is judged. The workload must have a cell. */
 const MetricKind *results_metric(const Results *results, const char *workload);
+
+/* Whether `labrun extend` has added to the campaign. */
+bool campaign_was_extended(const CampaignRecord *campaign);
+/* Returns a time as --budget takes it, such as "90min". */
+ShortText budget_text(double seconds);
 
 /* Returns a name such as "read, scale 10, 4 clients". */
 char *cell_name(const Cell *cell);

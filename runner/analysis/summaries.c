@@ -112,6 +112,23 @@ static void count_rounds(Results *results, VariantResult *variant)
     results->missing_trials += results->planned_rounds - (int)g_hash_table_size(tried_rounds);
 }
 
+static bool names_own_server(const VariantRecord *variant)
+{
+    FOR_EACH (const Pair, setting, variant->settings)
+        if (streq(setting->name, "bindir") || g_str_has_prefix(setting->name, "build."))
+            return true;
+    return false;
+}
+
+/* A VM's software is not listed. There the system's hash covers a build, and else it is a package.
+ */
+static char *identify_build(const VariantRecord *variant, const StartRecord *start)
+{
+    const char *system = names_own_server(variant) ? variant->system_sha256 : NULL;
+    const char *binary = pairs_get(variant->software, "postgres") ?: system;
+    return g_strconcat(start->postgres_version ?: "", " ", binary, NULL);
+}
+
 static void note_observations(VariantResult *variant)
 {
     variant->placement = describe_placement(variant);
@@ -123,14 +140,40 @@ static void note_observations(VariantResult *variant)
     }
     const TrialResult *first = variant->good_trials->pdata[0];
     variant->first_good_trial = variant->proof_trial = first;
-    if (first->start)
-        FOR_EACH (const Check, check, first->start->proof)
-            variant->segment_is_on_thp |=
-                streq(check->subject, CHECK_SEGMENT_ON_THP) && streq(check->observed, "yes");
+    if (!first->start)
+        return;
+    variant->build = identify_build(variant->record, first->start);
+    FOR_EACH (const Check, check, first->start->proof)
+        variant->segment_is_on_thp |=
+            streq(check->subject, CHECK_SEGMENT_ON_THP) && streq(check->observed, "yes");
+}
+
+static Slicing summarize_slices(const Results *results)
+{
+    Slicing slicing = {.off_reason =
+                           pairs_get(results->campaign->conditions, CONDITION_SLICES_OFF)};
+    g_autoptr(GHashTable) rounds = g_hash_table_new(NULL, NULL);
+    bool has_unsliced = false;
+    FOR_EACH (const TrialResult, trial, results->trials) {
+        const TrialRecord *record = trial->record;
+        if (record->cause == CAUSE_SLICES_DISTORT && !slicing.off_reason)
+            slicing.off_reason = record->reason;
+        if (!trial_counts(trial))
+            continue;
+        has_unsliced |= record->slice_ms == 0;
+        if (record->slice_ms > 0) {
+            slicing.slice_ms = record->slice_ms;
+            g_hash_table_add(rounds, GINT_TO_POINTER(record->round));
+        }
+    }
+    slicing.rounds = (int)g_hash_table_size(rounds);
+    slicing.is_partial = slicing.rounds > 0 && has_unsliced;
+    return slicing;
 }
 
 void summarize_trials(Results *results)
 {
+    results->slicing = summarize_slices(results);
     FOR_EACH (TrialResult, trial, results->trials)
         tabulate_figures(trial, results->cells);
     FOR_EACH (VariantResult, variant, results->variants) {

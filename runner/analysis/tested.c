@@ -267,7 +267,7 @@ static void describe_conditions(GPtrArray *lines, const CampaignRecord *campaign
     FOR_EACH (const Pair, condition, campaign->conditions) {
         const VariantValues *observed = value_table_get(machine, condition->name);
         g_autofree char *text = observed ? describe_in_one_line(observed, NULL) : NULL;
-        if (!streq(text, condition->value))
+        if (!streq(text, condition->value) && !streq(condition->name, CONDITION_SLICES_OFF))
             strings_add(lines, "%s: %s", condition->name, condition->value);
     }
 }

@@ -61,7 +61,7 @@ static void warn_of_retries(Results *results)
             const TrialRecord *trial = attempt->record;
             if (trial->status == TRIAL_FAILED)
                 g_hash_table_add(failed_rounds, GINT_TO_POINTER(trial->round));
-            count += trial->status == TRIAL_OK &&
+            count += trial_counts(attempt) &&
                      g_hash_table_contains(failed_rounds, GINT_TO_POINTER(trial->round));
         }
         if (count > 0)

@@ -84,8 +84,10 @@ static bool check_gate_can_judge(const Results *results, GError **error)
 }
 
 /* Returns EXIT_INCOMPLETE if a planned trial has no good attempt. */
-static ExitCode print_report(const Results *results, const char *folder, Format format)
+static ExitCode print_report(Results *results, const char *folder, Format format)
 {
+    /* The other formats are made to be passed on, to readers who have no such folder. */
+    results->folder = format == FORMAT_TEXT ? folder : NULL;
     g_autofree char *text = formats[format].render
                                 ? formats[format].render(results)
                                 : formats[format].render_with_folder(results, folder);

@@ -54,7 +54,7 @@ static void add_evidence(GString *sentence, const Contrast *contrast)
                                contrast->test.p_adjusted < 0.001 ? "" : "= ",
                                format_p(contrast->test.p_adjusted).text);
     }
-    if (contrast->test.lost_to_correction)
+    if (contrast->test.doubt == DOUBT_MANY_TESTS)
         g_string_append(sentence, " The interval excludes zero, but among several comparisons "
                                   "chance alone does that too often to call it a result.");
     if (contrast->test.rounds_needed > 0)

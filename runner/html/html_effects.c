@@ -139,7 +139,7 @@ static void add_axis(GString *page, const Axis *axis)
 /* Workloads that are judged by one metric share an axis. */
 static Axis effects_axis(const Results *results, const GPtrArray *shown, const MetricKind *metric)
 {
-    Extent extent = {-results->campaign->margin_pct, results->campaign->margin_pct};
+    Extent extent = {-results->overview.margin_pct, results->overview.margin_pct};
     FOR_EACH (const Comparison, effect, shown) {
         if (effect->metric != metric)
             continue;
@@ -166,7 +166,7 @@ static void add_effect(Document *document, const Axis *axis, const Comparison *e
         markup(page, "<small class='aside'>%s left out</small>",
                format_count(effect->pairs_left_out, "pair").text);
     markup(page, "</th>");
-    plot_effect(page, axis, &effect->estimate, document->results->campaign->margin_pct,
+    plot_effect(page, axis, &effect->estimate, effect->margin_pct,
                 effect->verdict != VERDICT_INCONCLUSIVE);
     add_estimate(page, effect);
     add_figure(page, "n", format_integer(effect->estimate.log_ratios.n).text);

@@ -76,6 +76,49 @@ static char *proof_sentence(const Results *results)
                            list, format_count(results->good_trials, "trial").text);
 }
 
+static char *ending_clause(const CampaignRecord *campaign)
+{
+    const ShortText rounds = format_count(campaign->rounds, "round");
+    const GPtrArray *stages = campaign->stages;
+    const StageRecord *last = stages->len > 0 ? stages->pdata[stages->len - 1] : NULL;
+    if (campaign_open_stage(campaign))
+        return g_strdup("has not reached its end");
+    if (campaign->stopped == STOPPED_BUDGET)
+        return g_strdup_printf("stopped after %s, when its budget was spent", rounds.text);
+    if (campaign->stopped == STOPPED_VERDICT)
+        return g_strdup_printf("stopped after %s, as soon as it had its verdicts", rounds.text);
+    if (last && last->last_round > 0)
+        return g_strdup_printf("was extended to %s", rounds.text);
+    return g_strdup_printf("stopped after %s, since more could give no verdict", rounds.text);
+}
+
+static void note_stop(GPtrArray *notes, const Results *results)
+{
+    const CampaignRecord *campaign = results->campaign;
+    if (campaign->design != DESIGN_SEQUENTIAL)
+        return;
+    g_autofree char *ending = ending_clause(campaign);
+    strings_add(notes,
+                "The campaign %s. Its intervals are a confidence sequence, which is wider than "
+                "usual and holds whenever a campaign stops.%s",
+                ending,
+                results->overview.overstated > 0 && campaign->stopped == STOPPED_VERDICT
+                    ? " Stopping early overstates an effect that is small beside the noise, by up "
+                      "to a third on average, so go by its interval."
+                    : "");
+}
+
+static void note_slices(GPtrArray *notes, const Slicing *slicing)
+{
+    if (slicing->rounds > 0)
+        strings_add(notes,
+                    "In %s, the variants took turns in slices of %d ms, so that they met the same "
+                    "noise.",
+                    slicing->is_partial ? format_count(slicing->rounds, "round").text
+                                        : "each round",
+                    slicing->slice_ms);
+}
+
 static void add_notes(Answer *answer, const Results *results)
 {
     const Overview *overview = &results->overview;
@@ -87,6 +130,14 @@ static void add_notes(Answer *answer, const Results *results)
                     "chance alone too often makes one interval exclude zero. The verdicts allow "
                     "for that, and the intervals do not.",
                     overview->with_interval);
+    if (overview->between_builds > 0)
+        strings_add(answer->notes,
+                    "Two builds of one source differ by about %g%% from code layout alone, and no "
+                    "number of rounds removes that. So between different builds, a difference must "
+                    "be shown to exceed %g%%, and the margin is at least as wide.",
+                    CODE_LAYOUT_PCT, CODE_LAYOUT_PCT);
+    note_stop(answer->notes, results);
+    note_slices(answer->notes, &results->slicing);
     g_autofree char *proof = proof_sentence(results);
     strings_add(answer->notes,
                 "%sA trial runs one variant, and a round has one trial of each variant. %s",
@@ -99,8 +150,9 @@ static void advise_on_open(GPtrArray *advice, const Results *results)
     for (unsigned i = 0; i < MIN(sizing->open->len, MOST_ADVICE); i++) {
         const Comparison *open = sizing->open->pdata[i];
         g_autofree char *topic = comparison_topic(results, open);
-        strings_add(advice, "%s: %s against %s needs about %d rounds (%s).", topic, open->subject,
-                    open->baseline, open->rounds_needed, format_hours(open->seconds_needed).text);
+        strings_add(advice, "%s: %s against %s needs about %s (%s).", topic, open->subject,
+                    open->baseline, format_count(open->rounds_to_add, "more round").text,
+                    format_hours(open->seconds_to_add).text);
     }
     if (sizing->open->len > MOST_ADVICE)
         strings_add(advice,
@@ -117,6 +169,7 @@ static void advise_on_blocked(GPtrArray *advice, const Results *results)
         [OBSTACLE_FAILURES] = "the cause of the failures removed",
         [OBSTACLE_ZERO] = "a metric that is never 0",
         [OBSTACLE_MARGIN] = "a wider margin",
+        [OBSTACLE_LAYOUT] = "builds with other code layouts, or a margin of 2%",
     };
     g_autoptr(GPtrArray) shown = most_notable(results->sizing.blocked, MOST_NOTES_OF_A_KIND);
     FOR_EACH (const Comparison, effect, shown) {
@@ -126,23 +179,43 @@ static void advise_on_blocked(GPtrArray *advice, const Results *results)
     }
 }
 
+static void advise_extension(Answer *answer, const Results *results)
+{
+    const Sizing *sizing = &results->sizing;
+    if (!sizing->extend_options)
+        return;
+    const char *path = results->folder ?: "DIR";
+    const bool is_plain = g_regex_match_simple("^[\\w./+-]+$", path, G_REGEX_RAW, 0);
+    g_autofree char *folder = is_plain ? g_strdup(path) : g_shell_quote(path);
+    answer->extend = g_strconcat("labrun extend ", folder, sizing->extend_options, NULL);
+    g_autofree char *cost =
+        sizing->rounds_to_add == 0
+            ? NULL
+            : g_strdup_printf("With this much noise, about %s (%s) would give each comparison that "
+                              "more rounds can settle an 80%% chance of a verdict. ",
+                              format_count(sizing->rounds_to_add, "more round").text,
+                              format_hours(sizing->seconds_to_add).text);
+    answer->extend_lead = g_strconcat(
+        cost ?: "", "This command keeps the rounds so far, and adds more until the answer is known",
+        results->folder ? ":" : ". DIR is the results folder.", NULL);
+}
+
 static void add_sizing(Answer *answer, const Results *results)
 {
     const Sizing *sizing = &results->sizing;
-    if (!isfinite(sizing->seconds) || results_headline(results)->len == 0)
+    if (!isfinite(sizing->round_seconds) || results_headline(results)->len == 0)
         return;
 
     advise_on_blocked(answer->sizing, results);
     advise_on_open(answer->sizing, results);
-    if (sizing->rounds_are_estimated)
+    advise_extension(answer, results);
+    strings_add(answer->advice, "A round takes about %s.",
+                format_hours(sizing->round_seconds).text);
+    if (sizing->open->len > 0 && results->slicing.rounds == 0 && !results->slicing.off_reason)
         strings_add(answer->advice,
-                    "With this much noise, a campaign of about %d rounds (%s) would give each "
-                    "comparison that more rounds can settle an 80%% chance of a verdict.",
-                    sizing->rounds, format_hours(sizing->seconds).text);
-    else
-        strings_add(answer->advice, "A campaign of %d rounds takes about %s.", sizing->rounds,
-                    format_hours(sizing->seconds).text);
-    if (isfinite(sizing->long_round_seconds))
+                    "A new campaign with --slice auto may need far fewer rounds, because its "
+                    "variants take turns and so meet the same noise.");
+    if (isfinite(sizing->long_round_seconds) && results->slicing.rounds == 0)
         strings_add(
             answer->advice,
             "Longer measurements are steadier, and need fewer rounds. A pilot campaign with "
@@ -151,16 +224,18 @@ static void add_sizing(Answer *answer, const Results *results)
     if (results->emulated)
         strings_add(answer->advice, "Run the next campaign where KVM works, because an emulator's "
                                     "noise says little about real hardware.");
-    strings_add(answer->advice,
-                "Fix the number of rounds beforehand, and start a new campaign. If you add rounds "
-                "until a verdict appears, noise will too often pass for a result.");
 }
 
 Answer *answer_new(const Results *results)
 {
     Answer *answer = g_new(Answer, 1);
-    *answer = (Answer){headline_text(results), list_new(g_free), list_new(g_free), list_new(g_free),
-                       list_new(g_free)};
+    *answer = (Answer){headline_text(results),
+                       list_new(g_free),
+                       list_new(g_free),
+                       list_new(g_free),
+                       list_new(g_free),
+                       NULL,
+                       NULL};
     if (results->has_metric)
         add_findings(answer, results);
     add_notes(answer, results);
@@ -175,5 +250,7 @@ void answer_free(Answer *answer)
     g_ptr_array_unref(answer->notes);
     g_ptr_array_unref(answer->sizing);
     g_ptr_array_unref(answer->advice);
+    g_free(answer->extend);
+    g_free(answer->extend_lead);
     g_free(answer);
 }

@@ -9,6 +9,8 @@ typedef struct {
     GPtrArray *notes;    /* strings: how to read the findings, such as where factors interact */
     GPtrArray *sizing;   /* strings: what each inconclusive comparison needs for a verdict */
     GPtrArray *advice;   /* strings: how to plan the next campaign; empty without a good trial */
+    char *extend;        /* the command that would settle the open comparisons, or NULL */
+    char *extend_lead;   /* the sentences that lead up to that command */
 } Answer;
 
 Answer *answer_new(const Results *results);

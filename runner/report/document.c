@@ -109,6 +109,54 @@ char *schedule_text(const Results *results)
                            format_count(results->variants->len, "variant").text);
 }
 
+static char *stage_text(const StageRecord *stage, const StopRecord *stop)
+{
+    static const char *const endings[] = {
+        [STOPPED_NONE] = "ended",
+        [STOPPED_VERDICT] = "settled",
+        [STOPPED_BUDGET] = "budget spent",
+    };
+    GString *text = g_string_new(stage->first_round > 1 ? "extended" : "auto");
+    if (stage->last_round > 0)
+        g_string_append_printf(
+            text, " by %s", format_count(stage->last_round - stage->first_round + 1, "round").text);
+    else
+        g_string_append(text, " until a verdict");
+    if (stage->budget_seconds > 0)
+        g_string_append_printf(text, ", with a budget of %s",
+                               budget_text(stage->budget_seconds).text);
+    if (stop)
+        g_string_append_printf(text, "; %s after round %d", endings[stop->reason], stop->rounds);
+    return g_string_free(text, false);
+}
+
+static void add_stages(GPtrArray *facts, const CampaignRecord *campaign)
+{
+    g_autoptr(GPtrArray) lines = list_new(g_free);
+    if (campaign->stages->len > 0 && campaign_first_rounds(campaign) > 0)
+        strings_add(lines, "%d at first", campaign_first_rounds(campaign));
+    for (unsigned i = 0; i < campaign->stages->len; i++)
+        g_ptr_array_add(lines,
+                        stage_text(campaign->stages->pdata[i],
+                                   i < campaign->stops->len ? campaign->stops->pdata[i] : NULL));
+    facts_add_lines(facts, "rounds", lines);
+}
+
+static void add_slices(GPtrArray *facts, const Slicing *slicing)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (slicing->rounds == 0)
+        g_string_append(text, "off");
+    else
+        g_string_printf(text, "%d ms", slicing->slice_ms);
+    if (slicing->is_partial)
+        g_string_append_printf(text, " in %s, and off in the others",
+                               format_count(slicing->rounds, "round").text);
+    if (slicing->off_reason)
+        g_string_append_printf(text, ". %s", slicing->off_reason);
+    facts_add(facts, "slices", text->str);
+}
+
 void document_tested(Document *document)
 {
     const Results *results = document->results;
@@ -124,6 +172,8 @@ void document_tested(Document *document)
         "started %s, took %s, with labrun %s", campaign->started_at ?: NO_FIGURE,
         format_duration(results->seconds).text, campaign->labrun_version ?: NO_FIGURE);
     facts_add(facts, "schedule", schedule);
+    add_stages(facts, campaign);
+    add_slices(facts, &results->slicing);
     facts_add(facts, "run", run);
     document->style->section(document, "tested", "What was tested");
     document->style->facts(document->page, facts);
@@ -234,12 +284,18 @@ void document_sizing(Document *document, const Answer *answer)
     document->style->section(document, "sizing", "Planning the next campaign");
     document_list(document, answer->sizing);
     document_list(document, answer->advice);
+    if (answer->extend) {
+        document_paragraph(document, "%s", answer->extend_lead);
+        document->style->block(document->page, answer->extend);
+    }
 }
 
 void document_rerun(Document *document)
 {
     document->style->section(document, "rerun", "Repeating this campaign");
-    document_paragraph(document, "Run this command in the results folder:");
+    document_paragraph(document, "Run %s in the results folder:",
+                       campaign_was_extended(document->results->campaign) ? "these commands"
+                                                                          : "this command");
     document->style->block(document->page, document->results->rerun);
 }
 

@@ -1,5 +1,6 @@
 #include "report/finding.h"
 
+#include "base/text.h"
 #include "report/figures.h"
 
 const char *comparison_verdict(const Comparison *comparison)
@@ -17,18 +18,36 @@ ShortText verdict_label(const Comparison *comparison)
     ShortText label;
     g_snprintf(label.text, sizeof label.text, "%s%s",
                comparison->reason ? "withheld" : comparison_verdict(comparison),
-               comparison->lost_to_correction ? "*" : "");
+               comparison->doubt != DOUBT_NONE ? "*" : "");
     return label;
+}
+
+static bool has_doubt(const GPtrArray *comparisons, Doubt doubt)
+{
+    FOR_EACH (const Comparison, comparison, comparisons)
+        if (comparison->doubt == doubt)
+            return true;
+    return false;
 }
 
 char *star_note(const GPtrArray *comparisons)
 {
-    FOR_EACH (const Comparison, comparison, comparisons)
-        if (comparison->lost_to_correction)
-            return g_strdup_printf("* This interval excludes zero, but among %u comparisons that "
-                                   "happens by chance too often to count as a result.",
-                                   comparisons->len);
-    return NULL;
+    g_autoptr(GPtrArray) clauses = list_new(g_free);
+    if (has_doubt(comparisons, DOUBT_MANY_TESTS))
+        strings_add(clauses,
+                    "among %u comparisons that happens by chance too often to count as a result",
+                    comparisons->len);
+    if (has_doubt(comparisons, DOUBT_MIRRORED_ROUNDS))
+        strings_add(clauses, "it does so too narrowly to count as a result, since neighbouring "
+                             "rounds may share their noise");
+    if (has_doubt(comparisons, DOUBT_CODE_LAYOUT))
+        strings_add(clauses,
+                    "the effect is not shown to exceed the %g%% that code layout alone can cause "
+                    "between two builds",
+                    CODE_LAYOUT_PCT);
+    g_autofree char *list = strings_join(clauses, "; or ");
+    return clauses->len > 0 ? g_strdup_printf("* This interval excludes zero, but %s.", list)
+                            : NULL;
 }
 
 const char *judged_label(const Results *results)
@@ -88,14 +107,16 @@ static char *open_finding(const Comparison *comparison, const char *range)
     if (estimate->log_ratios.n == 0)
         return g_strdup_printf("no round has good trials of both %s and %s%s", subject, baseline,
                                comparison->metric->is_throughput ? "" : " with this metric");
-    if (estimate->log_ratios.n == 1)
-        return g_strdup_printf(
-            "%s against %s came out at %s%s, but one round cannot tell that from "
-            "noise",
-            subject, baseline, effect.text, in_metric(comparison).text);
-    if (comparison->lost_to_correction)
-        return g_strdup_printf("%s looks %s%s than %s (%s), but that may be chance", subject,
-                               direction(comparison), in_metric(comparison).text, baseline, range);
+    if (!estimate_has_interval(estimate))
+        return g_strdup_printf("%s against %s came out at %s%s, but %s cannot tell that from noise",
+                               subject, baseline, effect.text, in_metric(comparison).text,
+                               estimate->log_ratios.n == 1
+                                   ? "one round"
+                                   : format_count(estimate->log_ratios.n, "round").text);
+    if (comparison->doubt != DOUBT_NONE)
+        return g_strdup_printf("%s looks %s%s than %s (%s), but that may be %s", subject,
+                               direction(comparison), in_metric(comparison).text, baseline, range,
+                               comparison->doubt == DOUBT_CODE_LAYOUT ? "code layout" : "chance");
     if (interval_says_nothing(estimate->low_pct, estimate->high_pct))
         return g_strdup_printf(
             "%s against %s came out at %s%s, but its %d rounds differ too much to "
@@ -105,7 +126,7 @@ static char *open_finding(const Comparison *comparison, const char *range)
                            subject, baseline, range, in_metric(comparison).text);
 }
 
-static char *finding(const Results *results, const Comparison *comparison)
+static char *finding(const Comparison *comparison)
 {
     const Estimate *estimate = &comparison->estimate;
     const ShortText interval = format_interval(estimate->low_pct, estimate->high_pct);
@@ -117,7 +138,7 @@ static char *finding(const Results *results, const Comparison *comparison)
     if (comparison->verdict == VERDICT_EQUIVALENT)
         return g_strdup_printf("%s is equivalent to %s%s, within %g%% (%s)", comparison->subject,
                                comparison->baseline, in_metric(comparison).text,
-                               results->campaign->margin_pct, range);
+                               comparison->margin_pct, range);
     g_autofree char *claim = finding_claim(comparison);
     return g_strdup_printf("%s (%s)", claim, range);
 }
@@ -151,7 +172,7 @@ char *finding_sentence(const Results *results, const Comparison *comparison)
     GString *text = g_string_new(topic);
     if (!comparison->cell)
         append_scope(text, comparison);
-    g_autofree char *found = finding(results, comparison);
+    g_autofree char *found = finding(comparison);
     g_string_append_printf(text, ": %s", found);
     if (comparison->fault.text && !comparison->reason)
         g_string_append_printf(text, "; %s", comparison->fault.text);

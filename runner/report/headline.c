@@ -61,8 +61,9 @@ static char *lack_of_figures(const Results *results, const Overview *overview)
     if (results_variant(results, results->baseline->name)->good_rounds == 0)
         return g_strdup_printf("No answer: the baseline, %s, has no good trial.",
                                results->baseline->name);
-    return g_strdup("No answer yet: a comparison needs at least two good rounds, in which both "
-                    "variants were measured.");
+    return g_strdup_printf("No answer yet: a comparison needs at least %s good rounds, in which "
+                           "both variants were measured.",
+                           results->campaign->design == DESIGN_SEQUENTIAL ? "four" : "two");
 }
 
 static void add_largest(GPtrArray *sentences, const Results *results, const Overview *overview)
@@ -87,7 +88,7 @@ static void add_largest(GPtrArray *sentences, const Results *results, const Over
 static void add_conclusion(GPtrArray *sentences, const Results *results, const Overview *overview)
 {
     const char *metric = judged_label(results);
-    const double margin_pct = results->campaign->margin_pct;
+    const double margin_pct = overview->margin_pct;
 
     if (overview->largest)
         add_largest(sentences, results, overview);
@@ -100,6 +101,11 @@ static void add_conclusion(GPtrArray *sentences, const Results *results, const O
             metric);
     else if (overview->widest_divergence || overview->hidden_loss)
         strings_add(sentences, "No level wins on average.");
+    else if (overview->within_layout == overview->all)
+        strings_add(sentences,
+                    "No difference in %s can be put down to the change: the builds differ by "
+                    "about %g%%, as code layout alone can make them.",
+                    metric, CODE_LAYOUT_PCT);
     else if (overview->open == overview->all)
         strings_add(
             sentences,
@@ -155,19 +161,20 @@ static void add_outlook(GPtrArray *sentences, const Results *results, const Over
                     overview->all, overview->open == 1 ? "is" : "are");
 
     const Sizing *sizing = &results->sizing;
-    if (!sizing->rounds_are_estimated || !isfinite(sizing->seconds))
+    if (sizing->rounds_to_add == 0 || !isfinite(sizing->seconds_to_add))
         return;
     const Comparison *easiest = sizing->open->pdata[0];
-    if (easiest->rounds_needed == sizing->rounds)
-        strings_add(sentences, "A verdict would take about %d rounds (%s).", sizing->rounds,
-                    format_hours(sizing->seconds).text);
+    if (easiest->rounds_to_add == sizing->rounds_to_add)
+        strings_add(sentences, "A verdict would take about %s (%s) with `labrun extend`.",
+                    format_count(sizing->rounds_to_add, "more round").text,
+                    format_hours(sizing->seconds_to_add).text);
     else
         strings_add(sentences,
-                    "To settle the easiest comparison would take about %d rounds (%s), and the "
-                    "hardest about "
-                    "%d rounds (%s).",
-                    easiest->rounds_needed, format_hours(easiest->seconds_needed).text,
-                    sizing->rounds, format_hours(sizing->seconds).text);
+                    "With `labrun extend`, to settle the easiest comparison would take about %s "
+                    "(%s), and the hardest about %d (%s).",
+                    format_count(easiest->rounds_to_add, "more round").text,
+                    format_hours(easiest->seconds_to_add).text, sizing->rounds_to_add,
+                    format_hours(sizing->seconds_to_add).text);
 }
 
 char *headline_text(const Results *results)

@@ -1,6 +1,8 @@
 /* The report as JSON. Its keys are released: add keys, but never change what one means. */
 #include "report/report.h"
 
+#include <math.h>
+
 #include "analysis/tested.h"
 #include "base/text.h"
 #include "report/answer.h"
@@ -66,7 +68,7 @@ static json_t *placement_json(const GPtrArray *placement)
 static json_t *observed_json(const TrialResult *trial)
 {
     const BootRecord *boot = trial->boot ?: &(BootRecord){0};
-    const StartRecord *start = trial->start ?: &(StartRecord){0};
+    const StartRecord *start = trial->start ?: &(StartRecord){.thp_pct = NAN};
     json_t *object = json_object();
     set(object, "cmdline", json_text(boot->cmdline));
     set(object, "kernel", json_text(boot->kernel));
@@ -74,6 +76,7 @@ static json_t *observed_json(const TrialResult *trial)
     set(object, "shm_type", json_text(start->shm_type));
     set(object, "page_size_kb", json_positive(start->page_size_kb));
     set(object, "thp", json_text(boot->thp));
+    set(object, "thp_pct", json_figure(start->thp_pct));
     set(object, "segment_bytes", json_positive(start->segment_bytes));
     set(object, "machine", machine_json(boot->machine));
     return object;
@@ -131,6 +134,7 @@ static json_t *trial_json(const TrialResult *trial)
     set(object, "seconds", json_figure(record->seconds));
     set(object, "pgbench_seconds",
         record->pgbench_seconds > 0 ? json_figure(record->pgbench_seconds) : json_null());
+    set(object, "slice_ms", json_positive(record->slice_ms));
     set(object, "observed", observed_json(trial));
     set(object, "measurements", measurements_json(trial));
     set(object, "uuid", json_text(record->uuid));
@@ -211,6 +215,9 @@ static json_t *comparison_json(const Comparison *comparison)
     set(object, "high_pct", json_figure(estimate->high_pct));
     set(object, "p", json_figure(estimate->p));
     set(object, "p_adjusted", json_figure(comparison->p_adjusted));
+    set(object, "p_verdict", json_figure(comparison->p_verdict));
+    set(object, "margin_pct", json_figure(comparison->margin_pct));
+    set(object, "builds_differ", json_boolean(estimate->allowances.layout_pct > 0));
     set(object, "verdict",
         json_text(comparison->metric->better == BETTER_NEITHER
                       ? comparison_verdict(comparison)
@@ -218,6 +225,7 @@ static json_t *comparison_json(const Comparison *comparison)
     set(object, "reason", json_text(comparison->reason));
     set(object, "fault", json_text(comparison->fault.text));
     set(object, "rounds_needed", json_positive(comparison->rounds_needed));
+    set(object, "rounds_to_add", json_positive(comparison->rounds_to_add));
     set(object, "rounds_left_out", json_integer(comparison->rounds_left_out));
     set(object, "pairs_left_out", json_integer(comparison->pairs_left_out));
     return object;
@@ -321,6 +329,10 @@ json_t *report_json(const Results *results)
     set(document, "accelerator", json_text(campaign->accelerator));
     set(document, "seed", json_integer(campaign->seed));
     set(document, "rounds", json_integer(campaign->rounds));
+    set(document, "design", json_text(campaign_design_name(campaign->design)));
+    set(document, "stopped", json_text(stop_reason_name(campaign->stopped)));
+    set(document, "slice_ms", json_positive(results->slicing.slice_ms));
+    set(document, "slices_off", json_text(results->slicing.off_reason));
     set(document, "shard", shard_json(campaign->shard));
     set(document, "margin_pct", json_figure(campaign->margin_pct));
     set(document, "quick", json_boolean(campaign->quick));

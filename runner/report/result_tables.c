@@ -24,12 +24,15 @@ void document_effects_note(Document *document)
         "An effect is the change in %s over n rounds%s. \"adj. p\" is the p-value, adjusted for "
         "the "
         "number of comparisons by Holm's method; the intervals are not adjusted. The verdict "
-        "\"equivalent\" means that the effect is within %g%%.",
+        "\"equivalent\" means that the effect is within %g%%%s.",
         judged_label(results),
         results->factor_effects->len > 0
             ? ", averaged over the other factors, scales and client counts"
             : "",
-        results->campaign->margin_pct);
+        results->campaign->margin_pct,
+        results->overview.margin_pct > results->campaign->margin_pct
+            ? ", or between builds within what code layout can cause"
+            : "");
 }
 
 static GPtrArray *shown_variants(const Document *document, const Cell *cell)
@@ -89,7 +92,7 @@ static void add_workload_effects(Document *document, const char *workload)
                        format_effect(estimate->effect_pct).text,
                        format_interval(estimate->low_pct, estimate->high_pct).text,
                        format_p(effect->p_adjusted).text, verdict_label(effect).text,
-                       format_positive(effect->rounds_needed).text, NULL);
+                       format_positive(effect->rounds_to_add).text, NULL);
         add_reason(notes, name, effect);
         add_left_out(notes, effect);
     }
@@ -111,7 +114,8 @@ void document_factor_effects(Document *document)
     document_star_note(document, results->factor_effects);
     document_effects_note(document);
     document_paragraph(
-        document, "\"needs\" is roughly how many rounds a new campaign would need for a verdict.");
+        document,
+        "\"needs\" is roughly how many more rounds `labrun extend` would need for a verdict.");
 }
 
 static void add_variant(TextTable *table, const VariantResult *variant, const Cell *cell)

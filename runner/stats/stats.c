@@ -5,6 +5,13 @@
 #include <math.h>
 
 #include "base/lab.h"
+#include "stats/sequence.h"
+
+/*
+ * Noise that lingers from one trial to the next makes a round and its mirror image err alike. If
+ * the noise is autoregressive of order one, their correlation stays below this at any strength.
+ */
+#define MOST_MIRROR_CORRELATION (1.0 / 7)
 
 Moments stats_moments(const double *values, size_t count)
 {
@@ -15,29 +22,66 @@ Moments stats_moments(const double *values, size_t count)
     };
 }
 
+bool estimate_has_interval(const Estimate *estimate)
+{
+    return estimate->log_ratios.n >= (estimate->allowances.is_sequential ? SEQUENCE_START : 2);
+}
+
+/* Returns the two-sided p of a mean that lies `distance` beyond what needs no explanation. */
+static double p_of(const Estimate *estimate, double distance, double standard_error, double freedom)
+{
+    if (!(standard_error > 0))
+        return distance > 0 ? 0 : 1;
+    const double t = fmax(distance, 0) / standard_error;
+    return estimate->allowances.is_sequential ? sequence_p(t, estimate->log_ratios.n)
+                                              : 2 * gsl_cdf_tdist_Q(t, freedom);
+}
+
+/*
+ * Returns the most by which mirrored rounds understate a standard error: their mean varies more,
+ * and they differ less from each other. The sequence's intervals are wide enough to need no factor.
+ */
+static double mirror_factor(const Estimate *estimate)
+{
+    if (!estimate->allowances.is_mirrored || estimate->allowances.is_sequential)
+        return 1;
+    return sqrt((1 + MOST_MIRROR_CORRELATION) /
+                (1 - MOST_MIRROR_CORRELATION / (estimate->log_ratios.n - 1)));
+}
+
 /* Makes a t test of the mean log ratio. */
-static Estimate t_test(Moments log_ratios, double standard_error, double freedom)
+static Estimate t_test(Moments log_ratios, double standard_error, double freedom,
+                       Allowances allowances)
 {
     const double mean = log_ratios.mean;
-    Estimate estimate = {log_ratios, 100 * expm1(mean), NAN, NAN, NAN};
-    if (log_ratios.n < 2)
+    Estimate estimate = {log_ratios, 100 * expm1(mean), NAN, NAN, NAN, NAN, allowances};
+    if (!estimate_has_interval(&estimate))
         return estimate;
 
     double half_width = 0;
-    estimate.p = mean == 0 ? 1 : 0;
-    if (standard_error > 0) {
-        half_width = gsl_cdf_tdist_Qinv(SIGNIFICANCE / 2, freedom) * standard_error;
-        estimate.p = 2 * gsl_cdf_tdist_Q(fabs(mean) / standard_error, freedom);
-    }
+    if (standard_error > 0)
+        half_width = standard_error * (allowances.is_sequential
+                                           ? sequence_critical(SEQUENCE_BOUNDARY_95, log_ratios.n)
+                                           : gsl_cdf_tdist_Qinv(SIGNIFICANCE / 2, freedom));
     estimate.low_pct = 100 * expm1(mean - half_width);
     estimate.high_pct = 100 * expm1(mean + half_width);
+    estimate.p = p_of(&estimate, fabs(mean), standard_error, freedom);
+
+    const double layout = fabs(log1p(copysign(allowances.layout_pct / 100, mean)));
+    estimate.p_cautious =
+        p_of(&estimate, fabs(mean) - layout, standard_error * mirror_factor(&estimate), freedom);
     return estimate;
 }
 
 Estimate stats_estimate(const double *log_ratios, size_t count)
 {
+    return stats_estimate_with(log_ratios, count, (Allowances){0});
+}
+
+Estimate stats_estimate_with(const double *log_ratios, size_t count, Allowances allowances)
+{
     const Moments moments = stats_moments(log_ratios, count);
-    return t_test(moments, moments.deviation / sqrt(moments.n), moments.n - 1);
+    return t_test(moments, moments.deviation / sqrt(moments.n), moments.n - 1, allowances);
 }
 
 static Moments moments_of_logs(const double *values, size_t count)
@@ -63,7 +107,7 @@ Estimate welch_estimate(const double *values, size_t count, const double *baseli
     const double variance_b = square(b.deviation) / b.n;
     const double freedom = square(variance_a + variance_b) /
                            (square(variance_a) / (a.n - 1) + square(variance_b) / (b.n - 1));
-    return t_test(log_ratios, sqrt(variance_a + variance_b), freedom);
+    return t_test(log_ratios, sqrt(variance_a + variance_b), freedom, (Allowances){0});
 }
 
 double groups_differ_p(const Moments *groups, size_t count)

@@ -17,17 +17,35 @@ typedef struct {
 
 Moments stats_moments(const double *values, size_t count);
 
-/* The ratio of a subject to a baseline. The interval and p need at least two values. */
+/* Two builds of one source differ by about this much, because their code lies differently. */
+#define CODE_LAYOUT_PCT 1.0
+
+/* What an estimate must allow for. {0} gives a plain t test. */
+typedef struct {
+    bool is_sequential; /* the figures decided the number of rounds; see stats/sequence.h */
+    bool is_mirrored;   /* trials ran one after another, and each even round in reverse order */
+    double layout_pct;  /* CODE_LAYOUT_PCT if the two sides are different builds, and else 0 */
+} Allowances;
+
+/*
+ * The ratio of a subject to a baseline. The interval and p need at least two values, or
+ * SEQUENCE_START if the estimate is sequential.
+ */
 typedef struct {
     Moments log_ratios;
     double effect_pct;
     double low_pct; /* the ends of the 95% interval */
     double high_pct;
-    double p; /* two-sided, against no effect */
+    double p;          /* two-sided, against no effect */
+    double p_cautious; /* at least p: it also allows for mirrored rounds and for code layout */
+    Allowances allowances;
 } Estimate;
+
+bool estimate_has_interval(const Estimate *estimate);
 
 /* Makes a paired t test from ln(subject / baseline), of which each round gives one. */
 Estimate stats_estimate(const double *log_ratios, size_t count);
+Estimate stats_estimate_with(const double *log_ratios, size_t count, Allowances allowances);
 
 /*
  * Makes Welch's t test on the logarithms of two unpaired groups of values above zero. The effect is

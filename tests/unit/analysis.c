@@ -115,7 +115,7 @@ TEST(analysis, every_pair_of_levels_is_corrected_together)
     const Comparison *cell = find(results->comparisons, "2m/mmap", "4k/mmap");
     g_assert_cmpfloat_with_epsilon(effect->p_adjusted, 3 * effect->estimate.p, 1e-12);
     g_assert_cmpfloat_with_epsilon(cell->p_adjusted, 2 * effect->estimate.p, 1e-12);
-    g_assert_true(effect->lost_to_correction);
+    g_assert_cmpint(effect->doubt, ==, DOUBT_MANY_TESTS);
 }
 
 TEST(analysis, repeats_and_cells_never_raise_n)

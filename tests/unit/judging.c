@@ -252,8 +252,11 @@ TEST(judging, a_dead_machine_is_not_held_against_a_variant)
 {
     for (FailureCause cause = CAUSE_SERVER_CRASH; cause <= CAUSE_TARGET_LOST; cause++) {
         g_autoptr(CampaignRecord) campaign = plain_campaign(1);
-        FOR_EACH (TrialRecord, trial, campaign->trials)
+        FOR_EACH (TrialRecord, trial, campaign->trials) {
             trial->round_attempt = 2;
+            g_free(trial->machine);
+            trial->machine = g_strdup("two");
+        }
         add_failure(campaign, NEW, 2, cause);
         g_auto(Outcome) outcome = outcome_of(campaign, NULL);
         g_assert_cmpint(outcome.gate, ==,
@@ -366,12 +369,12 @@ TEST(judging, each_open_question_gets_its_advice)
 {
     g_autoptr(CampaignRecord) campaign = campaign_of_levels(3);
     g_auto(Outcome) outcome = outcome_of(campaign, NULL);
-    assert_has(outcome.answer->summary, "To settle the easiest");
+    assert_has(outcome.answer->summary, "to settle the easiest");
     g_autofree char *advice = strings_join(outcome.answer->sizing, "\n");
     FOR_EACH (const Comparison, open, outcome.results->factor_effects) {
         g_autofree char *words =
-            g_strdup_printf("%s against %s needs about %d rounds", open->subject, open->baseline,
-                            open->rounds_needed);
+            g_strdup_printf("%s against %s needs about %d more rounds", open->subject,
+                            open->baseline, open->rounds_to_add);
         assert_has(advice, words);
     }
 }

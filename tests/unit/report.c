@@ -35,14 +35,14 @@ TEST(report, opens_with_the_answer)
     g_autoptr(CampaignRecord) campaign = sample_campaign(4, "4k/mmap", "2m/mmap", NULL);
     const double tps_2m[] = {105, 102, 108, 103};
     for (int round = 1; round <= 4; round++) {
-        sample_trial(campaign, "4k/mmap", round, 100);
+        sample_trial(campaign, "4k/mmap", round, 99);
         sample_trial(campaign, "2m/mmap", round, tps_2m[round - 1]);
     }
     g_autofree char *text = text_of(campaign);
     g_autofree char *opening = g_strndup(text, strstr(text, "Factor effects") - text);
-    assert_has(opening, "2m is 4.5% faster than 4k (+0.4% to +8.7%)");
+    assert_has(opening, "2m is 5.5% faster than 4k (+1.4% to +9.8%)");
     g_assert_true(g_regex_match_simple("2m/mmap +2 MB +mmap", text, 0, 0));
-    assert_has(text, "Fix the number of rounds beforehand");
+    g_assert_null(strstr(text, "labrun extend DIR"));
 }
 
 TEST(report, has_a_sentence_for_too_little_data)

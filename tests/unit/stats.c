@@ -88,8 +88,8 @@ TEST(stats, equivalence_comes_before_significance)
 
 TEST(stats, a_family_is_corrected_turned_and_withheld)
 {
-    const Estimate gain = {{6, 0.1, 0.01}, 10.5, 9, 12, 0.0001};
-    const Estimate weak_gain = {{6, 0.05, 0.04}, 5, 1, 10, 0.03};
+    const Estimate gain = {{6, 0.1, 0.01}, 10.5, 9, 12, .p = 0.0001};
+    const Estimate weak_gain = {{6, 0.05, 0.04}, 5, 1, 10, .p = 0.03};
     FamilyTest family[] = {
         {.estimate = gain},
         {.estimate = gain, .lower_is_better = true, .allowed = ALLOW_ONLY_SLOWER},
@@ -103,8 +103,8 @@ TEST(stats, a_family_is_corrected_turned_and_withheld)
     g_assert_cmpint(family[2].verdict, ==, VERDICT_INCONCLUSIVE);
     g_assert_true(family[2].is_withheld && family[2].rounds_needed == 0);
     g_assert_cmpfloat_with_epsilon(family[3].p_adjusted, 0.06, 1e-12);
-    g_assert_true(family[3].lost_to_correction && family[3].rounds_needed > 6);
-    g_assert_true(family[4].is_withheld && !family[4].lost_to_correction);
+    g_assert_true(family[3].doubt == DOUBT_MANY_TESTS && family[3].rounds_needed > 6);
+    g_assert_true(family[4].is_withheld && family[4].doubt == DOUBT_NONE);
 }
 
 static double simulated_chance_of_verdict(Moments truth, int rounds, double margin_pct)

@@ -117,8 +117,8 @@ TEST(verdicts, explain_an_interval_that_excludes_zero)
 TEST(verdicts, an_open_answer_says_what_it_would_take)
 {
     g_autofree char *text = answer_of(pair_campaign(RATIOS(1.05, 0.97, 1.08, 1)), NULL);
-    g_assert_true(
-        g_regex_match_simple("^No answer yet.* about \\d+ rounds \\(\\d+ min\\)", text, 0, 0));
+    g_assert_true(g_regex_match_simple(
+        "^No answer yet.* about \\d+ more rounds \\([\\d.]+ hours\\)", text, 0, 0));
     g_autofree char *wild = answer_of(pair_campaign(RATIOS(30, 0.1, 20, 0.05)), NULL);
     assert_has(wild, "differ too much to bound the effect");
 }
