@@ -93,6 +93,12 @@ memory.
 	Maps of values that labrun sets after the boot and reads back. Examples are
 	{vm.swappiness: 1} and {kernel/mm/ksm/run: 0}.
 
+*segment_pages*
+	With *thp*, the segment is on transparent huge pages of 2 MB, which takes
+	Linux 6.1 but no root and no pool. With *4kB*, it is on 4 kB pages whatever the
+	kernel's settings. Both fault the whole segment in as the server starts, while
+	*default* does not.
+
 *sysv_hugetlb*
 	If it is true, huge_pages=on also works for System V memory, which stock
 	PostgreSQL cannot put on huge pages.
@@ -102,6 +108,14 @@ memory.
 
 *numa*
 	Where the segment lies: *default*, *interleave* or *bind:*_N_.
+
+*pin*
+	Under --local, *true* pins the server and pgbench to cores that are alike. With
+	a list such as 2-5, labrun chooses among those CPUs.
+
+*server_cpus*, *client_cpus*
+	Under --local, the CPUs of the server and of pgbench, such as 0-3,8. They
+	outrank *pin*, and may overlap.
 
 *image*
 	The recipe of the disk that a VM boots. The default is debian12-pg15.
@@ -130,7 +144,7 @@ memory.
 
 *pin*
 	Gives each of the VM's CPUs one CPU of the controller. The value is a list such
-	as 2-5, or *true* for the last ones.
+	as 2-5, or *true* for cores that are alike.
 
 *backing*
 	The size of the controller's pages behind the VM's memory: *4kB*, *2MB* or

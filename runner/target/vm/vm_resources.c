@@ -4,30 +4,20 @@
 
 #include "base/file.h"
 #include "base/units.h"
+#include "kernel/cpu_choice.h"
 
-static cpu_set_t allowed_cpus(void)
-{
-    cpu_set_t cpus;
-    if (sched_getaffinity(0, sizeof cpus, &cpus) != 0)
-        CPU_ZERO(&cpus);
-    return cpus;
-}
-
-/* `pin: true` takes the last CPUs, since CPU 0 handles most of a machine's interrupts. */
 cpu_set_t vm_resources_pin_cpus(const VmSettings *vm)
 {
     if (CPU_COUNT(&vm->pin_cpus) > 0)
         return vm->pin_cpus;
-    cpu_set_t cpus = allowed_cpus();
-    for (int cpu = 0; CPU_COUNT(&cpus) > vm->cpus; cpu++)
-        CPU_CLR(cpu, &cpus);
-    return cpus;
+    const cpu_set_t allowed = cpus_allowed();
+    return cpus_choose(SYSFS_DEVICES, &allowed, vm->cpus);
 }
 
 static bool check_pin(const Variant *variant, GError **error)
 {
     const VmSettings *vm = &variant->asked->vm;
-    const cpu_set_t allowed = allowed_cpus();
+    const cpu_set_t allowed = cpus_allowed();
     cpu_set_t usable = vm_resources_pin_cpus(vm);
     CPU_AND(&usable, &usable, &allowed);
     if (!vm->pin || CPU_COUNT(&usable) == vm->cpus)
