@@ -22,7 +22,7 @@ static bool prepare(const Campaign *campaign, Plan *plan, Target *target, GError
         return true;
     if (!error_is(*error, ERROR_INTERRUPTED))
         return false;
-    if (campaign->earlier)
+    if (campaign->earlier && !campaign->new_stage)
         return campaign_say_how_to_go_on(campaign, error);
     return error_append(error, "\nno trial has run, and what was prepared is cached; to go on, "
                                "give the same command again");
@@ -47,12 +47,21 @@ static Store *start_new(Campaign *campaign, Plan *plan, Target *target, ResultsL
     return results_create(campaign->results, inputs, plan, target, is_shared, error);
 }
 
+/* Of a group's hosts, only the first to come here begins the new stage. */
+static Store *reopen(const Campaign *campaign, const CampaignRecord *so_far, const Plan *plan,
+                     Target *target, GError **error)
+{
+    if (campaign->new_stage && so_far->stages->len == campaign->earlier->stages->len)
+        return results_extend(campaign->results, so_far, campaign->new_stage, plan, target, error);
+    return results_reopen(campaign->results, so_far, plan, target, error);
+}
+
 static Store *resume(const Campaign *campaign, Plan *plan, Target *target, GError **error)
 {
     if (!results_lock_sign(campaign->results_lock, campaign->workspace->journal, error) ||
         !prepare(campaign, plan, target, error))
         return NULL;
-    return results_reopen(campaign->results, campaign->earlier, plan, target, error);
+    return reopen(campaign, campaign->earlier, plan, target, error);
 }
 
 /* The first host of the group to finish preparing creates the results. */
@@ -67,7 +76,7 @@ static Store *join_group(const Campaign *campaign, Plan *plan, Target *target, G
         return results_create(campaign->results, campaign->group->inputs, plan, target, true,
                               error);
     g_autoptr(CampaignRecord) so_far = store_read(campaign->results, error);
-    return so_far ? results_reopen(campaign->results, so_far, plan, target, error) : NULL;
+    return so_far ? reopen(campaign, so_far, plan, target, error) : NULL;
 }
 
 bool campaign_run(Campaign *campaign, Plan *plan, Target *target, GError **error)

@@ -17,6 +17,8 @@ typedef struct {
     /* To resume, the caller locks the results and reads them. Otherwise both fields are NULL. */
     const CampaignRecord *earlier;
     ResultsLock *results_lock;
+    /* To extend, the caller also gives the stage to begin. Otherwise this is NULL. */
+    const StageRecord *new_stage;
 
     /* The hosts that share the campaign, or NULL. With a group, the caller locks the results. */
     const HostGroup *group;

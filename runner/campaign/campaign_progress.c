@@ -62,18 +62,19 @@ static void note_folder(CampaignProgress *state, TrialProgress *trial, const cha
         state->rounds[next->scheduled.round].was_begun_again = true;
 }
 
-CampaignProgress *campaign_progress_new(const Plan *plan, const char *results,
+CampaignProgress *campaign_progress_new(const Plan *plan, int last_round, const char *results,
                                         const CampaignRecord *so_far)
 {
-    const unsigned trial_count = plan->schedule->len;
-    const RoundRange all = {1, (int)(trial_count / plan->variants->len)};
+    g_autoptr(GArray) schedule = schedule_new(plan->variants, last_round, plan->seed);
+    const unsigned trial_count = schedule->len;
+    const RoundRange all = {1, last_round};
     CampaignProgress *state = g_new(CampaignProgress, 1);
     *state = (CampaignProgress){plan->variants->len, g_new0(RoundProgress, all.last + 1),
                                 g_new(TrialProgress, trial_count)};
     for (int round = all.first; round <= all.last; round++)
         state->rounds[round].attempt = 1;
     for (unsigned i = 0; i < trial_count; i++) {
-        const ScheduledTrial scheduled = g_array_index(plan->schedule, ScheduledTrial, i);
+        const ScheduledTrial scheduled = g_array_index(schedule, ScheduledTrial, i);
         state->trials[i] =
             (TrialProgress){.next = {.scheduled = scheduled, .number = i + 1, .attempt = 1}};
     }

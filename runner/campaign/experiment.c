@@ -186,6 +186,23 @@ static Plan *read_and_plan(const Experiment *experiment, int64_t seed, GError **
     return mistakes_report(mistakes, error) ? g_steal_pointer(&plan) : NULL;
 }
 
+static bool check_rounds(const Experiment *experiment, const Matrix *matrix, GError **error)
+{
+    if (experiment->budget && !matrix->has_auto_rounds)
+        return fail(error, ERROR_INPUT,
+                    "--budget limits `rounds: auto`, but this campaign has %s" HINT
+                    "add --rounds auto, or leave out --budget",
+                    format_count(matrix->rounds, "round").text);
+    if (matrix->has_auto_rounds && (experiment->shard || experiment->target.is_submitted))
+        return fail(
+            error, ERROR_INPUT,
+            "%s does not go with `rounds: auto`: shards do not see each other's results, "
+            "so they cannot tell when to stop" HINT
+            "give a number, as in --rounds 12; `labrun extend` can add to the merged results",
+            experiment->shard ? "--shard" : "--slurm");
+    return true;
+}
+
 Plan *experiment_plan(Experiment *experiment, GError **error)
 {
     int64_t seed;
@@ -194,7 +211,7 @@ Plan *experiment_plan(Experiment *experiment, GError **error)
     if (experiment->hosts && !load_hosts(experiment, error))
         return NULL;
     g_autoptr(Plan) plan = read_and_plan(experiment, seed, error);
-    if (!plan)
+    if (!plan || !check_rounds(experiment, plan->matrix, error))
         return NULL;
     if (experiment->shard &&
         !shard_parse(experiment->shard, plan->matrix->rounds, &plan->shard, error))

@@ -29,8 +29,9 @@ void announce_campaign(const Plan *plan, const char *where)
 {
     say("%s: %s, %s, seed %s; %s", plan->matrix->name,
         format_count(plan->variants->len, "variant").text,
-        format_rounds(plan->shard, plan->matrix->rounds).text, format_integer(plan->seed).text,
-        where);
+        plan->matrix->has_auto_rounds ? "rounds until a verdict"
+                                      : format_rounds(plan->shard, plan->matrix->rounds).text,
+        format_integer(plan->seed).text, where);
 }
 
 static void announce_on_target(const Plan *plan, const Target *target, double seconds)
@@ -38,9 +39,17 @@ static void announce_on_target(const Plan *plan, const Target *target, double se
     const char *machine = plan->target_kind->runs_on_controller
                               ? target->accelerator ?: target->kind
                               : target->machine;
+    const Matrix *matrix = plan->matrix;
     g_autofree char *where =
-        g_strdup_printf("%s, about %s once prepared", machine, format_duration(seconds).text);
+        matrix->has_auto_rounds
+            ? g_strdup_printf("%s, with a budget of %s", machine,
+                              format_duration(matrix->budget_seconds).text)
+            : g_strdup_printf("%s, about %s once prepared", machine, format_duration(seconds).text);
     announce_campaign(plan, where);
+    if (matrix->has_auto_rounds && seconds > matrix->budget_seconds)
+        say_warning("a verdict takes at least %d rounds, which may need about %s" HINT
+                    "raise --budget, or shorten --duration",
+                    matrix->rounds, format_duration(seconds).text);
 }
 
 /*

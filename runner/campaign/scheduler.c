@@ -1,7 +1,10 @@
 #include "campaign/scheduler.h"
 
+#include <math.h>
+
 #include "base/message.h"
 #include "base/wait.h"
+#include "campaign/stopping_rule.h"
 
 #define LOCK_SECONDS 3600
 #define POLL_SECONDS 2.0
@@ -13,11 +16,28 @@ struct Scheduler {
     const char *machine;
     const HostGroup *group;
 
-    GArray *batch;        /* PendingTrial: the unfinished trials of the rounds that were taken */
-    unsigned given_out;   /* how many of the batch's trials have been handed out */
+    /* The results as they stood when they were last read. */
+    const CampaignRecord *so_far;
+    CampaignProgress *state;
+    RoundRange known; /* the rounds of the plan, or those of the stage that a host may have taken */
+
+    RoundRange batch;     /* the rounds that this machine has taken */
+    int round;            /* the last of them that was handed out */
     Fd batch_lock;        /* -1 unless the batch was taken from a group */
     double trials_beyond; /* this host's likely share of the trials in other batches */
+
+    Decision decision;    /* the latest look at a sequential campaign */
+    double looked_at;     /* the time of that look, by now() */
+    unsigned trials_seen; /* the number of trials that it saw */
 };
+
+typedef enum {
+    TURN_TAKEN, /* the scheduler has a batch */
+    TURN_FINISHED,
+    TURN_AGAIN, /* the results have changed meanwhile */
+    TURN_WAIT,  /* other hosts have all the rounds that there are to run */
+    TURN_FAILED,
+} Turn;
 
 static Fd open_lock(const HostGroup *group, const char *name, GError **error)
 {
@@ -46,39 +66,229 @@ Scheduler *scheduler_new(const Plan *plan, const char *results, Store *store, co
     return scheduler;
 }
 
-static void release_batch(Scheduler *scheduler)
-{
-    fd_close(&scheduler->batch_lock);
-    g_clear_pointer(&scheduler->batch, g_array_unref);
-    scheduler->given_out = 0;
-}
-
 void scheduler_free(Scheduler *scheduler)
 {
-    release_batch(scheduler);
+    fd_close(&scheduler->batch_lock);
+    g_clear_pointer(&scheduler->state, campaign_progress_free);
+    decision_clear(&scheduler->decision);
     g_free(scheduler);
 }
 
-/*
- * Lists the unfinished batches, as RoundRange, in the order in which this host should try them. A
- * batch that it began comes first. One that another host began comes last, since taking it over
- * discards a half-done round.
- */
-static GArray *list_unfinished_batches(const Scheduler *scheduler, const CampaignProgress *state)
+static int count_hosts(const Scheduler *scheduler)
 {
-    const RoundRange whole = plan_rounds(scheduler->plan);
-    const int count = CLAMP(scheduler->group->size, count_round_pairs(whole), range_length(whole));
+    return scheduler->group ? scheduler->group->size : 1;
+}
+
+static int last_begun_round(const CampaignRecord *campaign, const StageRecord *stage)
+{
+    int last = stage->first_round - 1;
+    FOR_EACH (const TrialRecord, trial, campaign->trials)
+        last = MAX(last, trial->round);
+    return last;
+}
+
+static bool read_results(Scheduler *scheduler, GError **error)
+{
+    scheduler->so_far = store_follow(scheduler->store, error);
+    if (!scheduler->so_far)
+        return false;
+    const StageRecord *stage = campaign_open_stage(scheduler->so_far);
+    if (stage) {
+        /* Each host may have taken a pair of rounds of which it has stored nothing yet. */
+        const int last = scheduler->so_far->rounds + 2 * count_hosts(scheduler);
+        scheduler->known = (RoundRange){stage->first_round, stage->last_round ?: last};
+    } else {
+        scheduler->known = plan_rounds(scheduler->plan);
+    }
+    g_clear_pointer(&scheduler->state, campaign_progress_free);
+    scheduler->state = campaign_progress_new(scheduler->plan, scheduler->known.last,
+                                             scheduler->results, scheduler->so_far);
+    return true;
+}
+
+/* An odd round stays with the next, which reverses it and so cancels the machine's drift. */
+static GArray *split_into_pairs(RoundRange rounds)
+{
+    GArray *pairs = g_array_new(false, false, sizeof(RoundRange));
+    for (int first = rounds.first; first <= rounds.last; first += 1 + first % 2) {
+        const RoundRange pair = {first, MIN(first + first % 2, rounds.last)};
+        g_array_append_val(pairs, pair);
+    }
+    return pairs;
+}
+
+static GArray *split_among_hosts(const Scheduler *scheduler)
+{
+    const RoundRange whole = scheduler->known;
+    const int count = scheduler->group ? CLAMP(scheduler->group->size, count_round_pairs(whole),
+                                               range_length(whole))
+                                       : 1;
     GArray *batches = g_array_new(false, false, sizeof(RoundRange));
-    g_autoptr(GArray) others = g_array_new(false, false, sizeof(RoundRange));
     for (int number = 1; number <= count; number++) {
         const RoundRange rounds = shard_rounds((Shard){number, count}, whole);
-        const char *begun_on = campaign_progress_begun_on(state, rounds);
+        g_array_append_val(batches, rounds);
+    }
+    return batches;
+}
+
+/*
+ * Lists the unfinished ones among `all`, up to `last_round`, in the order in which this host should
+ * try them. A batch that it began comes first. In a fixed design, one that another host began
+ * comes last, since taking it over discards a half-done round.
+ */
+static GArray *list_unfinished(const Scheduler *scheduler, const GArray *all, int last_round)
+{
+    const bool is_fixed = scheduler->so_far->design == DESIGN_FIXED;
+    GArray *batches = g_array_new(false, false, sizeof(RoundRange));
+    g_autoptr(GArray) others = g_array_new(false, false, sizeof(RoundRange));
+    FOR_EACH_VALUE (const RoundRange, rounds, all) {
+        const char *begun_on = campaign_progress_begun_on(scheduler->state, *rounds);
         if (streq(begun_on, scheduler->machine))
-            g_array_prepend_val(batches, rounds);
-        else if (campaign_progress_count_unfinished(state, rounds) > 0)
-            g_array_append_val(begun_on ? others : batches, rounds);
+            g_array_prepend_vals(batches, rounds, 1);
+        else if (rounds->first <= last_round &&
+                 campaign_progress_count_unfinished(scheduler->state, *rounds) > 0)
+            g_array_append_vals(begun_on && is_fixed ? others : batches, rounds, 1);
     }
     return g_array_append_vals(batches, others->data, others->len);
+}
+
+/* Returns TURN_WAIT if another host has the batch. */
+static Turn try_lock(const Scheduler *scheduler, RoundRange batch, Fd *lock, GError **error)
+{
+    if (!scheduler->group)
+        return TURN_TAKEN;
+    g_autofree char *name = g_strdup_printf("round-%d", batch.first);
+    *lock = open_lock(scheduler->group, name, error);
+    if (*lock < 0)
+        return TURN_FAILED;
+    if (file_try_lock(*lock, FILE_LOCK_EXCLUSIVE))
+        return TURN_TAKEN;
+    fd_close(lock);
+    return TURN_WAIT;
+}
+
+static Turn begin_batch(Scheduler *scheduler, RoundRange batch, GError **error)
+{
+    /* What a batch lacks is certain only once it is locked, so the results are read again. */
+    if (scheduler->group && !read_results(scheduler, error))
+        return TURN_FAILED;
+    const double own = campaign_progress_count_unfinished(scheduler->state, batch);
+    const double all = campaign_progress_count_unfinished(scheduler->state, scheduler->known);
+    scheduler->batch = batch;
+    scheduler->round = batch.first - 1;
+    scheduler->trials_beyond = MAX(all / count_hosts(scheduler) - own, 0);
+    return TURN_TAKEN;
+}
+
+static Turn take_any(Scheduler *scheduler, const GArray *batches, GError **error)
+{
+    FOR_EACH_VALUE (const RoundRange, batch, batches) {
+        const Turn turn = try_lock(scheduler, *batch, &scheduler->batch_lock, error);
+        if (turn != TURN_WAIT)
+            return turn == TURN_TAKEN ? begin_batch(scheduler, *batch, error) : turn;
+    }
+    return TURN_WAIT;
+}
+
+static Turn take_fixed_rounds(Scheduler *scheduler, GError **error)
+{
+    g_autoptr(GArray) all = split_among_hosts(scheduler);
+    g_autoptr(GArray) batches = list_unfinished(scheduler, all, scheduler->known.last);
+    return batches->len == 0 ? TURN_FINISHED : take_any(scheduler, batches, error);
+}
+
+static int count_finished_rounds(const Scheduler *scheduler)
+{
+    int count = scheduler->known.first - 1;
+    for (int round = scheduler->known.first; round <= scheduler->known.last; round++)
+        count +=
+            campaign_progress_count_unfinished(scheduler->state, (RoundRange){round, round}) == 0;
+    return count;
+}
+
+/* Returns a clause such as ", at most 52 min left", or "" if the stage has no budget. */
+static ShortText time_left(const Scheduler *scheduler)
+{
+    const double seconds = scheduler->decision.seconds_left - (now() - scheduler->looked_at);
+    ShortText words = {""};
+    if (seconds < 1)
+        g_strlcpy(words.text, ", the budget is spent", sizeof words.text);
+    else if (isfinite(seconds))
+        g_snprintf(words.text, sizeof words.text, ", at most %s left",
+                   format_duration(seconds).text);
+    return words;
+}
+
+static void look_again(Scheduler *scheduler, const StageRecord *stage)
+{
+    if (scheduler->looked_at > 0 && scheduler->trials_seen == scheduler->so_far->trials->len)
+        return;
+    decision_clear(&scheduler->decision);
+    scheduler->decision = stopping_rule_apply(scheduler->so_far, stage);
+    scheduler->looked_at = now();
+    scheduler->trials_seen = scheduler->so_far->trials->len;
+}
+
+static void announce_look(const Scheduler *scheduler, int rounds)
+{
+    const Decision *decision = &scheduler->decision;
+    const bool goes_on = !decision->stops && rounds < scheduler->known.last;
+    if (decision->figure)
+        say("after %s: %s %s%s", format_count(rounds, "round").text, decision->comparison,
+            decision->figure, goes_on ? time_left(scheduler).text : "");
+}
+
+/* A stage ends only when no host has a batch, so the last look has seen all that the report sees.
+ */
+static Turn end_stage(Scheduler *scheduler, const StageRecord *stage, const GArray *pairs,
+                      GError **error)
+{
+    FOR_EACH_VALUE (const RoundRange, pair, pairs) {
+        g_auto(Fd) lock = -1;
+        const Turn turn = try_lock(scheduler, *pair, &lock, error);
+        if (turn != TURN_TAKEN)
+            return turn;
+    }
+    if (!store_follow(scheduler->store, error))
+        return TURN_FAILED;
+    if (scheduler->so_far->trials->len > scheduler->trials_seen)
+        return TURN_AGAIN;
+
+    const int rounds = last_begun_round(scheduler->so_far, stage);
+    const bool ran_all = rounds == stage->last_round;
+    const StopRecord stop = {rounds, ran_all ? STOPPED_NONE : scheduler->decision.reason};
+    if (!store_add_stop(scheduler->store, &stop, error))
+        return TURN_FAILED;
+    if (!ran_all)
+        say("stopping after %s: %s", format_count(rounds, "round").text, scheduler->decision.why);
+    return TURN_FINISHED;
+}
+
+/* The rounds that have begun are finished whatever the look says, so that none is left out. */
+static Turn take_pair(Scheduler *scheduler, const StageRecord *stage, bool has_run_batch,
+                      GError **error)
+{
+    look_again(scheduler, stage);
+    if (has_run_batch)
+        announce_look(scheduler, count_finished_rounds(scheduler));
+    const int last_round = scheduler->decision.stops ? last_begun_round(scheduler->so_far, stage)
+                                                     : scheduler->known.last;
+    g_autoptr(GArray) pairs = split_into_pairs(scheduler->known);
+    g_autoptr(GArray) batches = list_unfinished(scheduler, pairs, last_round);
+    return batches->len == 0 ? end_stage(scheduler, stage, pairs, error)
+                             : take_any(scheduler, batches, error);
+}
+
+static Turn take_turn(Scheduler *scheduler, bool has_run_batch, GError **error)
+{
+    /* Hosts take turns, so that none begins a batch while another ends the campaign. */
+    g_auto(Fd) lock = scheduler->group ? host_group_lock(scheduler->group, "turn", error) : -1;
+    if ((scheduler->group && lock < 0) || !read_results(scheduler, error))
+        return TURN_FAILED;
+    if (scheduler->so_far->design == DESIGN_FIXED)
+        return take_fixed_rounds(scheduler, error);
+    const StageRecord *stage = campaign_open_stage(scheduler->so_far);
+    return stage ? take_pair(scheduler, stage, has_run_batch, error) : TURN_FINISHED;
 }
 
 static bool pause_between_polls(GError **error)
@@ -89,98 +299,59 @@ static bool pause_between_polls(GError **error)
     return true;
 }
 
-static bool lock_any_batch(Scheduler *scheduler, const GArray *batches, RoundRange *locked,
-                           GError **error)
+/* Returns TURN_TAKEN, TURN_FINISHED or TURN_FAILED. */
+static Turn take_batch(Scheduler *scheduler, GError **error)
 {
-    Fd *lock = &scheduler->batch_lock;
-    for (bool is_first_poll = true;; is_first_poll = false) {
-        FOR_EACH_VALUE (const RoundRange, rounds, batches) {
-            g_autofree char *name = g_strdup_printf("round-%d", rounds->first);
-            *locked = *rounds;
-            *lock = open_lock(scheduler->group, name, error);
-            if (*lock < 0 || file_try_lock(*lock, FILE_LOCK_EXCLUSIVE))
-                return *lock >= 0;
-            fd_close(lock);
-        }
-        if (is_first_poll)
+    fd_close(&scheduler->batch_lock);
+    bool has_waited = false;
+    for (bool has_run_batch = scheduler->round > 0;; has_run_batch = false) {
+        const Turn turn = take_turn(scheduler, has_run_batch, error);
+        if (turn == TURN_AGAIN)
+            continue;
+        if (turn != TURN_WAIT)
+            return turn;
+        if (!has_waited)
             say("standing by while the other hosts finish");
+        has_waited = true;
         if (!pause_between_polls(error))
-            return false;
+            return TURN_FAILED;
     }
-}
-
-/* Leaves the scheduler without a batch if the group has finished every round. */
-static bool take_batch_from_group(Scheduler *scheduler, bool whole, GError **error)
-{
-    const Plan *plan = scheduler->plan;
-    release_batch(scheduler);
-    /* What a batch lacks is certain only once it is locked, so the results are read again then. */
-    for (RoundRange rounds = {0};;) {
-        g_autoptr(CampaignRecord) so_far = store_read(scheduler->results, error);
-        if (!so_far)
-            return false;
-        g_autoptr(CampaignProgress) state = campaign_progress_new(plan, scheduler->results, so_far);
-        const unsigned own =
-            scheduler->batch_lock >= 0 ? campaign_progress_count_unfinished(state, rounds) : 0;
-        if (own > 0) {
-            const double all = campaign_progress_count_unfinished(state, plan_rounds(plan));
-            scheduler->batch = campaign_progress_pending(state, rounds, scheduler->machine, whole);
-            scheduler->trials_beyond = MAX(all / scheduler->group->size - own, 0);
-            return true;
-        }
-
-        fd_close(&scheduler->batch_lock);
-        g_autoptr(GArray) batches = list_unfinished_batches(scheduler, state);
-        if (batches->len == 0)
-            return true;
-        if (!lock_any_batch(scheduler, batches, &rounds, error))
-            return false;
-    }
-}
-
-static bool take_all_rounds(Scheduler *scheduler, bool whole, GError **error)
-{
-    g_autoptr(CampaignRecord) so_far = store_read(scheduler->results, error);
-    if (!so_far)
-        return false;
-    g_autoptr(CampaignProgress) state =
-        campaign_progress_new(scheduler->plan, scheduler->results, so_far);
-    scheduler->batch =
-        campaign_progress_pending(state, plan_rounds(scheduler->plan), scheduler->machine, whole);
-    return true;
-}
-
-static bool batch_has_more(const Scheduler *scheduler)
-{
-    return scheduler->batch && scheduler->given_out < scheduler->batch->len;
-}
-
-static GArray *hand_out_round(Scheduler *scheduler)
-{
-    const PendingTrial *first =
-        &g_array_index(scheduler->batch, PendingTrial, scheduler->given_out);
-    GArray *round = g_array_new(false, false, sizeof(PendingTrial));
-    for (const PendingTrial *trial = first;
-         batch_has_more(scheduler) && trial->scheduled.round == first->scheduled.round;
-         trial++, scheduler->given_out++)
-        g_array_append_vals(round, trial, 1);
-    return round;
 }
 
 bool scheduler_next_round(Scheduler *scheduler, bool whole, GArray **pending, GError **error)
 {
-    if (scheduler->group && !batch_has_more(scheduler) &&
-        !take_batch_from_group(scheduler, whole, error))
-        return false;
-    if (!scheduler->group && !scheduler->batch && !take_all_rounds(scheduler, whole, error))
-        return false;
-    *pending = batch_has_more(scheduler) ? hand_out_round(scheduler) : NULL;
+    for (*pending = NULL; !*pending;) {
+        const Turn turn =
+            scheduler->round < scheduler->batch.last ? TURN_TAKEN : take_batch(scheduler, error);
+        if (turn != TURN_TAKEN)
+            return turn == TURN_FINISHED;
+        const int round = ++scheduler->round;
+        *pending = campaign_progress_pending(scheduler->state, (RoundRange){round, round},
+                                             scheduler->machine, whole);
+        if ((*pending)->len == 0)
+            g_clear_pointer(pending, g_array_unref);
+    }
     return true;
 }
 
 unsigned scheduler_trial_count(const Scheduler *scheduler)
 {
-    return scheduler->plan->schedule->len;
+    const StageRecord *stage = campaign_open_stage(scheduler->so_far);
+    return (stage ? stage->last_round : scheduler->so_far->rounds) * scheduler->plan->variants->len;
+}
+
+char *scheduler_describe(const Scheduler *scheduler)
+{
+    const StageRecord *stage = campaign_open_stage(scheduler->so_far);
+    if (!stage)
+        return NULL;
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "round %d", scheduler->round);
+    if (stage->last_round)
+        g_string_append_printf(text, " of %d", stage->last_round);
+    if (scheduler->decision.figure)
+        g_string_append_printf(text, ", %s", scheduler->decision.figure);
+    return g_string_free(g_string_append(text, time_left(scheduler).text), false);
 }
 
 double scheduler_later_seconds(const Scheduler *scheduler, const Forecast *forecast,
@@ -188,8 +359,11 @@ double scheduler_later_seconds(const Scheduler *scheduler, const Forecast *forec
 {
     const Variant *baseline = scheduler->plan->variants->pdata[0];
     double seconds = scheduler->trials_beyond * forecast_seconds(forecast, baseline->name, NULL);
-    for (unsigned i = scheduler->given_out; i < scheduler->batch->len; i++) {
-        const char *name = g_array_index(scheduler->batch, PendingTrial, i).scheduled.variant->name;
+    const RoundRange rest = {scheduler->round + 1, scheduler->batch.last};
+    g_autoptr(GArray) later =
+        campaign_progress_pending(scheduler->state, rest, scheduler->machine, false);
+    FOR_EACH_VALUE (const PendingTrial, trial, later) {
+        const char *name = trial->scheduled.variant->name;
         if (!g_hash_table_contains(skipped, name))
             seconds += forecast_seconds(forecast, name, NULL);
     }
@@ -199,6 +373,15 @@ double scheduler_later_seconds(const Scheduler *scheduler, const Forecast *forec
 unsigned scheduler_count_unfinished(const Plan *plan, const char *results,
                                     const CampaignRecord *so_far)
 {
-    g_autoptr(CampaignProgress) state = campaign_progress_new(plan, results, so_far);
-    return campaign_progress_count_unfinished(state, plan_rounds(plan));
+    const bool is_sequential = so_far && so_far->design == DESIGN_SEQUENTIAL;
+    const RoundRange rounds = is_sequential ? campaign_rounds(so_far) : plan_rounds(plan);
+    g_autoptr(CampaignProgress) state = campaign_progress_new(plan, rounds.last, results, so_far);
+    return campaign_progress_count_unfinished(state, rounds);
+}
+
+bool scheduler_is_finished(const Plan *plan, const char *results, const CampaignRecord *so_far)
+{
+    if (so_far && so_far->design == DESIGN_SEQUENTIAL)
+        return !campaign_open_stage(so_far);
+    return scheduler_count_unfinished(plan, results, so_far) == 0;
 }

@@ -1,10 +1,11 @@
 /*
- * The scheduler says which trial a machine runs next, and when the campaign is finished. Today a
- * campaign is finished when every trial of the plan's fixed rounds has been stored.
+ * The scheduler says which round a machine runs next, and when the campaign is finished. A fixed
+ * design is finished when all its trials are stored. A sequential one runs a pair of rounds at a
+ * time, until the stopping rule ends its stage.
  *
- * A campaign that runs alone takes all its rounds at once. In a group of hosts, each host has a
- * process and a scheduler of its own, and takes one batch of rounds at a time. The processes share
- * the database, and each locks a file for its batch, so a process that dies frees its batch.
+ * In a group of hosts, each host has a process and a scheduler of its own, and takes one batch of
+ * rounds at a time. The processes share the database, and each locks a file for its batch, so a
+ * process that dies frees its batch.
  */
 #pragma once
 
@@ -38,8 +39,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scheduler, scheduler_free)
  */
 bool scheduler_next_round(Scheduler *scheduler, bool whole, GArray **pending, GError **error);
 
-/* The number of trials in the whole campaign, for "trial 3 of 12". */
+/* The next three functions may be called once a round has been handed out. */
+
+/* Returns the number of the campaign's trials, for "trial 3 of 12", or 0 if it is not yet known. */
 unsigned scheduler_trial_count(const Scheduler *scheduler);
+/*
+ * Says where a sequential campaign stands, as in "round 7, +3.1% (-0.4% to +6.7%), at most 52 min
+ * left". Returns NULL in a fixed design.
+ */
+char *scheduler_describe(const Scheduler *scheduler);
 /*
  * Estimates the time that this machine will spend on the rounds after the current one. The keys of
  * `skipped` are the names of the variants that no longer run.
@@ -47,6 +55,7 @@ unsigned scheduler_trial_count(const Scheduler *scheduler);
 double scheduler_later_seconds(const Scheduler *scheduler, const Forecast *forecast,
                                GHashTable *skipped);
 
-/* Counts the trials that the results still lack. `so_far` is NULL if nothing is stored yet. */
+/* Counts the trials that the results are known to lack. `so_far` is NULL if nothing is stored. */
 unsigned scheduler_count_unfinished(const Plan *plan, const char *results,
                                     const CampaignRecord *so_far);
+bool scheduler_is_finished(const Plan *plan, const char *results, const CampaignRecord *so_far);

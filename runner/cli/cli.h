@@ -41,6 +41,7 @@ ExitCode command_run(char *const *arguments, GError **error);
 ExitCode command_shell(char *const *arguments, GError **error);
 ExitCode command_init(char *const *arguments, GError **error);
 ExitCode command_resume(char *const *arguments, GError **error);
+ExitCode command_extend(char *const *arguments, GError **error);
 ExitCode command_merge(char *const *arguments, GError **error);
 ExitCode command_report(char *const *arguments, GError **error);
 ExitCode command_compare(char *const *arguments, GError **error);

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "plan/estimate.h"
+#include "store/record.h"
 
 #define TEXT_WIDTH 80
 #define LABEL_WIDTH 13
@@ -179,8 +180,20 @@ static void print_schedule(const Plan *plan)
         g_autofree char *text = strings_join(names, " ");
         print_row(label, text);
     }
-    if (rounds > MOST_ROUNDS_SHOWN)
+    if (plan->matrix->has_auto_rounds)
+        puts("  and more, two at a time, until every comparison has a verdict or the budget is "
+             "spent");
+    else if (rounds > MOST_ROUNDS_SHOWN)
         printf("  and %d more; --format json lists them all\n", rounds - MOST_ROUNDS_SHOWN);
+}
+
+/* A sequential campaign runs one pair of rounds, however small its budget. */
+static double longest_seconds(const Plan *plan, Accel accel)
+{
+    const Matrix *matrix = plan->matrix;
+    const double seconds = estimate_campaign_seconds(plan, accel);
+    return matrix->has_auto_rounds ? MAX(matrix->budget_seconds, 2 * seconds / matrix->rounds)
+                                   : seconds;
 }
 
 static void print_requirements(const Plan *plan, Accel accel)
@@ -192,12 +205,15 @@ static void print_requirements(const Plan *plan, Accel accel)
            kind->runs_image ? ", besides the image" : "");
     printf("%-*s %s, for one %s at a time\n", LABEL_WIDTH, "  memory",
            format_size(estimate_memory_bytes(plan)).text, kind->memory_user);
-    printf("%-*s %s", LABEL_WIDTH, "  time",
-           format_duration(estimate_campaign_seconds(plan, accel)).text);
+    printf("%-*s %s%s", LABEL_WIDTH, "  time", plan->matrix->has_auto_rounds ? "at most " : "",
+           format_duration(longest_seconds(plan, accel)).text);
     if (kind->starts_vms)
         printf(" (%s)", accel_name(accel));
     printf(", once %s\n",
            kind->runs_image ? "the image is built and the data loaded" : "the data is loaded");
+    if (plan->matrix->has_auto_rounds)
+        printf("%-*s a verdict takes at least %d rounds, or %s\n", LABEL_WIDTH, "",
+               plan->matrix->rounds, format_duration(estimate_campaign_seconds(plan, accel)).text);
     printf("\nSegment sizes, and the counts for hugepages=auto, are estimates here. A real run\n"
            "asks each variant's own server. Nothing was booted.\n");
 }
@@ -205,10 +221,13 @@ static void print_requirements(const Plan *plan, Accel accel)
 static void print_text(const Plan *plan, Accel accel)
 {
     const Matrix *matrix = plan->matrix;
-    printf("Matrix %s: %s, %s, %s\n", matrix->name,
-           format_count(plan->variants->len, "variant").text,
-           format_rounds(plan->shard, matrix->rounds).text,
-           format_count(plan_trial_count(plan), "trial").text);
+    printf("Matrix %s: %s, ", matrix->name, format_count(plan->variants->len, "variant").text);
+    if (matrix->has_auto_rounds)
+        printf("rounds until a verdict, with a budget of %s\n",
+               format_duration(matrix->budget_seconds).text);
+    else
+        printf("%s, %s\n", format_rounds(plan->shard, matrix->rounds).text,
+               format_count(plan_trial_count(plan), "trial").text);
     if (matrix->description)
         printf("%s\n", matrix->description);
     FOR_EACH (const Variant, variant, plan->variants)
@@ -316,10 +335,16 @@ static void print_json(const Plan *plan, Accel accel)
                         json_text(plan->target_kind->starts_vms ? accel_name(accel) : NULL));
     json_object_set_new(document, "seed", json_integer(plan->seed));
     json_object_set_new(document, "variants", names);
-    json_object_set_new(document, "rounds", json_integer(plan->matrix->rounds));
-    json_object_set_new(document, "trials", json_integer(plan_trial_count(plan)));
+    const bool is_auto = plan->matrix->has_auto_rounds;
+    json_object_set_new(
+        document, "design",
+        json_text(campaign_design_name(is_auto ? DESIGN_SEQUENTIAL : DESIGN_FIXED)));
+    json_object_set_new(document, "rounds", count_or_null(is_auto ? 0 : plan->matrix->rounds));
+    json_object_set_new(document, "trials", count_or_null(is_auto ? 0 : plan_trial_count(plan)));
+    json_object_set_new(document, "budget_seconds",
+                        is_auto ? json_real(plan->matrix->budget_seconds) : json_null());
     json_object_set_new(document, "estimated_seconds",
-                        json_integer(llround(estimate_campaign_seconds(plan, accel))));
+                        json_integer(llround(longest_seconds(plan, accel))));
     json_object_set_new(document, "estimated_disk_bytes", json_integer(estimate_disk_bytes(plan)));
     json_object_set_new(document, "memory_bytes", json_integer(estimate_memory_bytes(plan)));
     json_object_set_new(document, "details", details);

@@ -18,6 +18,7 @@ static const struct {
     {"init", "write a starter matrix for a question of your own", command_init},
     {"shell", "boot one variant with PostgreSQL running, and look around", command_shell},
     {"resume", "finish a campaign that was interrupted or killed", command_resume},
+    {"extend", "add rounds to a finished campaign, until it has a verdict", command_extend},
     {"merge", "join the shards of one campaign", command_merge},
     {"report", "print the report of a results folder", command_report},
     {"compare", "judge pgbench output or numbers that you already have", command_compare},

@@ -2,7 +2,8 @@
 # Add --dry-run to check it without a boot, --quick for a short try, --local to run it without VMs.
 description: Do larger buffers help?
 
-rounds: 6 # trials of each variant; fix the number before you look at any result
+rounds: auto # until every comparison has a verdict; or a number of trials of each variant
+budget: 30min # the time after which `rounds: auto` stops without one
 margin: 2% # smaller differences do not matter to you
 
 # Settings at the top apply to every variant.

@@ -1,10 +1,12 @@
 #include "fleet/fleet.h"
 
+#include "analysis/look.h"
 #include "base/cache.h"
 #include "base/message.h"
 #include "base/text.h"
 #include "base/wait.h"
 #include "base/workers.h"
+#include "campaign/stopping_rule.h"
 #include "store/store.h"
 
 /* The work on a campaign. Each host's process has its own copy of all this, and may change it. */
@@ -74,10 +76,16 @@ bool fleet_check(Experiment *experiment, Plan *plan, GError **error)
                                 unfit.names);
 }
 
-static unsigned count_unfinished(const Plan *plan, const char *results)
+/* An extension has begun only once a host has passed the check of its identity. */
+static bool has_begun(const Campaign *campaign, const CampaignRecord *so_far)
 {
-    g_autoptr(CampaignRecord) so_far = store_read(results, NULL);
-    return scheduler_count_unfinished(plan, results, so_far);
+    return so_far && (!campaign->new_stage || so_far->stages->len > campaign->earlier->stages->len);
+}
+
+static bool is_finished(const Job *job, const CampaignRecord *so_far)
+{
+    return has_begun(job->campaign, so_far) &&
+           scheduler_is_finished(job->plan, job->campaign->results, so_far);
 }
 
 static bool run_on_host(unsigned index, const void *context, GError **error)
@@ -85,7 +93,8 @@ static bool run_on_host(unsigned index, const void *context, GError **error)
     const Job *job = job_for_host(index, context);
     if (job->campaign->earlier && !experiment_recover(job->experiment, error))
         return false;
-    return count_unfinished(job->plan, job->campaign->results) == 0 ||
+    g_autoptr(CampaignRecord) so_far = store_read(job->campaign->results, NULL);
+    return is_finished(job, so_far) ||
            experiment_run(job->experiment, job->plan, job->options, job->campaign, error);
 }
 
@@ -108,15 +117,16 @@ static ResultsLock *begin_campaign(const Job *job, const HostGroup *group, const
 static bool check_finished(const Job *job, const FailedHosts *failed, GError **error)
 {
     const Campaign *campaign = job->campaign;
+    g_autoptr(CampaignRecord) so_far = store_read(campaign->results, NULL);
     if (interrupt_signal())
         error_set(error, ERROR_INTERRUPTED, "interrupted");
-    else if (count_unfinished(job->plan, campaign->results) > 0)
+    else if (!is_finished(job, so_far))
         error_set(error, failed->kind, "every host has dropped out, for the reasons above");
     else if (failed->names)
         say_warning("every round is finished, but %s met the trouble above" HINT
                     "`labrun host restore NAME` restores a host, once it answers again",
                     failed->names);
-    if (*error && store_exists(campaign->results))
+    if (*error && has_begun(campaign, so_far))
         campaign_say_how_to_go_on(campaign, error);
     return !*error;
 }
@@ -164,7 +174,7 @@ bool fleet_run(Experiment *experiment, Plan *plan, const CampaignOptions *option
     return finished;
 }
 
-static bool check_has_begun(const char *folder, GError **error)
+static bool check_has_database(const char *folder, GError **error)
 {
     g_autofree char *database = path_join(folder, STORE_FILE);
     return file_exists(database) ||
@@ -174,25 +184,130 @@ static bool check_has_begun(const char *folder, GError **error)
                 database);
 }
 
+/* Results that are locked, with the experiment and the plan that go on with them. */
+typedef struct {
+    char *folder;
+    ResultsLock *lock;
+    CampaignRecord *record;
+    Experiment experiment;
+    Plan *plan;
+} Earlier;
+
+static void earlier_clear(Earlier *earlier)
+{
+    g_clear_pointer(&earlier->plan, plan_free);
+    experiment_clear(&earlier->experiment);
+    campaign_record_free(earlier->record);
+    g_clear_pointer(&earlier->lock, results_lock_release);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Earlier, earlier_clear)
+
+static bool open_earlier(Earlier *earlier, GStrv other_hosts, GError **error)
+{
+    const char *folder = earlier->folder;
+    earlier->lock = check_has_database(folder, error) ? results_lock_take(folder, error) : NULL;
+    earlier->record = earlier->lock ? store_read(folder, error) : NULL;
+    if (!earlier->record ||
+        !experiment_from_results(&earlier->experiment, earlier->record, folder, other_hosts, error))
+        return false;
+    earlier->plan = experiment_plan(&earlier->experiment, error);
+    return earlier->plan != NULL;
+}
+
+static bool go_on(Earlier *earlier, const StageRecord *new_stage, const CampaignOptions *options,
+                  GError **error)
+{
+    results_lock_end_leftovers(earlier->lock);
+    Campaign campaign = {.results = earlier->folder,
+                         .earlier = earlier->record,
+                         .results_lock = earlier->lock,
+                         .new_stage = new_stage};
+    const Job job = {&earlier->experiment, earlier->plan, options, &campaign};
+    if (experiment_has_many_hosts(job.experiment))
+        return run_on_many_hosts(&job, error);
+    return experiment_recover(job.experiment, error) &&
+           (is_finished(&job, earlier->record) ||
+            experiment_run(job.experiment, job.plan, options, &campaign, error));
+}
+
+static void announce_resume(const Earlier *earlier)
+{
+    const CampaignRecord *record = earlier->record;
+    const Plan *plan = earlier->plan;
+    const StageRecord *stage = campaign_open_stage(record);
+    if (stage && stage->last_round == 0) {
+        const double spent = stage_seconds_spent(record, stage);
+        say("%s: going on until a verdict, with %s of the budget of %s left", plan->matrix->name,
+            format_duration(MAX(stage->budget_seconds - spent, 0)).text,
+            format_duration(stage->budget_seconds).text);
+        return;
+    }
+    const int64_t trials = (int64_t)range_length(campaign_rounds(record)) * plan->variants->len;
+    say("%s: %u of %s to go", plan->matrix->name,
+        scheduler_count_unfinished(plan, earlier->folder, record),
+        format_count(trials, "trial").text);
+}
+
 bool fleet_resume(char *folder, GStrv other_hosts, const CampaignOptions *options, GError **error)
 {
-    g_autoptr(ResultsLock) results_lock =
-        check_has_begun(folder, error) ? results_lock_take(folder, error) : NULL;
-    g_autoptr(CampaignRecord) earlier = results_lock ? store_read(folder, error) : NULL;
-    g_auto(Experiment) experiment = {0};
-    if (!earlier || !experiment_from_results(&experiment, earlier, folder, other_hosts, error))
+    g_auto(Earlier) earlier = {.folder = folder};
+    if (!open_earlier(&earlier, other_hosts, error))
         return false;
-    g_autoptr(Plan) plan = experiment_plan(&experiment, error);
-    if (!plan)
-        return false;
+    announce_resume(&earlier);
+    return go_on(&earlier, NULL, options, error);
+}
 
-    const unsigned unfinished = scheduler_count_unfinished(plan, folder, earlier);
-    say("%s: %u of %s to go", plan->matrix->name, unfinished,
-        format_count(plan_trial_count(plan), "trial").text);
-    results_lock_end_leftovers(results_lock);
-    Campaign campaign = {.results = folder, .earlier = earlier, .results_lock = results_lock};
-    if (experiment_has_many_hosts(&experiment))
-        return run_on_many_hosts(&(Job){&experiment, plan, options, &campaign}, error);
-    return experiment_recover(&experiment, error) &&
-           (unfinished == 0 || experiment_run(&experiment, plan, options, &campaign, error));
+static bool check_can_extend(const Earlier *earlier, GError **error)
+{
+    const char *folder = earlier->folder;
+    if (earlier->record->shard.count > 0)
+        return fail(error, ERROR_INPUT,
+                    "%s is one shard, and the rounds after its own belong to others" HINT
+                    "join the shards with `labrun merge`, and extend the merged results",
+                    folder);
+    if (!scheduler_is_finished(earlier->plan, folder, earlier->record))
+        return fail(error, ERROR_INPUT,
+                    "the campaign in %s is not finished" HINT "finish it first: labrun resume %s",
+                    folder, folder);
+    return true;
+}
+
+/* Rounds until a verdict are pointless where the report has all the verdicts that it can have. */
+static bool is_worth_extending(const Earlier *earlier)
+{
+    g_auto(Look) look = campaign_look(earlier->record);
+    if (look.is_settled)
+        say("%s: %s, so no round is added; `--rounds N` adds N rounds all the same",
+            earlier->plan->matrix->name,
+            look.has_verdict ? "the verdict is in already" : "more rounds would give no verdict");
+    return !look.is_settled;
+}
+
+static void announce_extension(const Earlier *earlier, const StageRecord *stage)
+{
+    const int count = stage->last_round - stage->first_round + 1;
+    g_autofree char *limit =
+        g_strconcat(", with a budget of ", format_duration(stage->budget_seconds).text, NULL);
+    say("%s: after %s, adding %s%s", earlier->plan->matrix->name,
+        format_count(earlier->record->rounds, "round").text,
+        stage->last_round ? format_count(count, "round").text : "rounds until a verdict",
+        stage->budget_seconds > 0 ? limit : "");
+}
+
+bool fleet_extend(char *folder, Extension extension, GStrv other_hosts,
+                  const CampaignOptions *options, GError **error)
+{
+    g_auto(Earlier) earlier = {.folder = folder};
+    if (!open_earlier(&earlier, other_hosts, error) || !check_can_extend(&earlier, error))
+        return false;
+    const int rounds = earlier.record->rounds;
+    StageRecord stage = {.first_round = rounds + 1, .budget_seconds = extension.budget_seconds};
+    if (extension.rounds > 0)
+        stage.last_round = rounds + extension.rounds;
+    else if (!is_worth_extending(&earlier))
+        return true;
+    else if (stage.budget_seconds == 0)
+        stage.budget_seconds = earlier.plan->matrix->budget_seconds;
+    announce_extension(&earlier, &stage);
+    return go_on(&earlier, &stage, options, error);
 }

@@ -1,6 +1,7 @@
 /*
- * Checks, runs and resumes an experiment on all its machines. With one machine, the work is done in
- * this process. With several hosts, each gets a process of its own, and they share the rounds.
+ * Checks, runs, resumes and extends an experiment on all its machines. With one machine, the work
+ * is done in this process. With several hosts, each gets a process of its own, and they share the
+ * rounds.
  */
 #pragma once
 
@@ -21,3 +22,13 @@ bool fleet_run(Experiment *experiment, Plan *plan, const CampaignOptions *option
  * it had, and may be NULL.
  */
 bool fleet_resume(char *folder, GStrv other_hosts, const CampaignOptions *options, GError **error);
+
+/* What `labrun extend` was asked to add. */
+typedef struct {
+    int rounds;            /* 0 for rounds until a verdict */
+    double budget_seconds; /* 0 for the matrix's budget, or for none if `rounds` is a number */
+} Extension;
+
+/* Adds rounds to the finished campaign in `folder`, which thereby becomes sequential. */
+bool fleet_extend(char *folder, Extension extension, GStrv other_hosts,
+                  const CampaignOptions *options, GError **error);

@@ -24,6 +24,9 @@ char *experiment_sha256(const Plan *plan, Target *target)
     g_autoptr(Digest) digest = digest_new();
     digest_add_integer(digest, target->cpus);
     digest_add_integer(digest, plan->matrix->reboots_each_measurement);
+    /* An experiment without slices keeps the hash that it had before there were any. */
+    if (plan->matrix->slice_mode != SLICE_OFF)
+        digest_add_integer(digest, plan->matrix->slice_ms);
     FOR_EACH (const Workload, workload, plan->matrix->workloads)
         digest_add_workload(digest, workload);
     FOR_EACH (const Variant, variant, plan->variants)
@@ -122,8 +125,9 @@ char *find_other_design(const CampaignRecord *a, const CampaignRecord *b)
     if (a->seed != b->seed)
         return g_strdup_printf("the seeds are %s and %s", format_integer(a->seed).text,
                                format_integer(b->seed).text);
-    if (a->rounds != b->rounds)
-        return g_strdup_printf("the schedules have %d and %d rounds", a->rounds, b->rounds);
+    if (campaign_first_rounds(a) != campaign_first_rounds(b))
+        return g_strdup_printf("the schedules have %d and %d rounds", campaign_first_rounds(a),
+                               campaign_first_rounds(b));
     if (!streq(a->target, b->target))
         return g_strdup_printf("the targets are \"%s\" and \"%s\"", a->target, b->target);
     if (streq(a->accelerator, "emulated") != streq(b->accelerator, "emulated"))
@@ -191,7 +195,8 @@ char *find_change(const CampaignRecord *then, const CampaignRecord *now, const T
     char *replaced = find_replaced_software(then, now);
     if (replaced)
         return replaced;
-    if (then->rounds != now->rounds || !streq(then->experiment_sha256, now->experiment_sha256))
+    if (campaign_first_rounds(then) != campaign_first_rounds(now) ||
+        !streq(then->experiment_sha256, now->experiment_sha256))
         return g_strdup(
             "its matrix or its inputs have changed, or the machine's kernel or CPUs have");
     return NULL;

@@ -37,7 +37,7 @@ static bool add_shard(GPtrArray *shards, const char *folder, GError **error)
     g_autoptr(CampaignRecord) record = store_read(folder, error);
     if (!record)
         return false;
-    if (record->machines->len == 0)
+    if (record->machines->len == 0 || record->design == DESIGN_SEQUENTIAL)
         return fail(error, ERROR_INPUT,
                     "%s is a campaign of its own, not a shard" HINT
                     "merge joins runs of --shard K/N; `labrun compare` sets campaigns side by side",

@@ -49,7 +49,10 @@ static CampaignRecord *describe_campaign(const char *folder, const Plan *plan, T
     record->machine = g_strdup(target->machine);
     record->host_file = target->host_file ? g_canonicalize_filename(target->host_file, NULL) : NULL;
     record->seed = plan->seed;
-    record->rounds = matrix->rounds;
+    if (matrix->has_auto_rounds)
+        record_add_stage(record, (StageRecord){1, 0, matrix->budget_seconds});
+    else
+        record->rounds = matrix->rounds;
     record->margin_pct = matrix->margin_pct;
     record->quick = matrix->quick;
     record->design_sha256 = design_sha256(folder, plan, target);
@@ -161,8 +164,8 @@ static Store *reopen_for(const char *folder, const CampaignRecord *earlier,
     return g_steal_pointer(&store);
 }
 
-Store *results_reopen(const char *folder, const CampaignRecord *earlier, const Plan *plan,
-                      Target *target, GError **error)
+static Store *reopen_to(const char *verb, const char *folder, const CampaignRecord *earlier,
+                        const Plan *plan, Target *target, GError **error)
 {
     g_autoptr(CampaignRecord) now = describe_campaign(folder, plan, target);
     g_autofree char *change = find_change(earlier, now, target);
@@ -176,12 +179,25 @@ Store *results_reopen(const char *folder, const CampaignRecord *earlier, const P
         return NULL;
     }
     error_set(error, ERROR_INPUT,
-              "cannot resume %s: %s" HINT
+              "cannot %s %s: %s" HINT
               "trials of two experiments must not be mixed. Undo the change (the lock files of the "
               "campaign's images are in " LOCKS_FOLDER
               "/), or start anew with `labrun --matrix %s`",
-              folder, change, folder);
+              verb, folder, change, folder);
     return NULL;
+}
+
+Store *results_reopen(const char *folder, const CampaignRecord *earlier, const Plan *plan,
+                      Target *target, GError **error)
+{
+    return reopen_to("resume", folder, earlier, plan, target, error);
+}
+
+Store *results_extend(const char *folder, const CampaignRecord *earlier, const StageRecord *stage,
+                      const Plan *plan, Target *target, GError **error)
+{
+    g_autoptr(Store) store = reopen_to("extend", folder, earlier, plan, target, error);
+    return store && store_add_stage(store, stage, error) ? g_steal_pointer(&store) : NULL;
 }
 
 char *results_trial_folder(const ScheduledTrial *scheduled, unsigned number, int attempt)

@@ -21,6 +21,13 @@ bool database_fail_to_read(sqlite3 *database, const char *path, GError **error);
 /* A failure to write also rolls the open transaction back. */
 bool database_fail_to_write(sqlite3 *database, const char *path, GError **error);
 
+/*
+ * Adds to `campaign` the rows that came after those in `last_ids`, a table that starts empty and
+ * that this function keeps. `folder` is the results folder.
+ */
+bool database_read_new_rows(sqlite3 *database, const char *path, const char *folder,
+                            GHashTable *last_ids, CampaignRecord *campaign, GError **error);
+
 /* Extends the checksums over the new rows. Call it in the transaction that adds those rows. */
 bool checksums_update(sqlite3 *database);
 /* Fails if a table no longer matches its checksum. A database of schema 2 has no checksums. */

@@ -11,6 +11,7 @@
 typedef struct {
     sqlite3 *database;
     const char *path;
+    GHashTable *last_ids; /* for each Table, the id of the last row that was read */
 } Reader;
 
 static const char *column_text(sqlite3_stmt *row, int place)
@@ -96,13 +97,15 @@ static void *add_record(const Table *table, void *owner)
 static bool read_children(const Reader *reader, const Table *table, GHashTable *records,
                           GError **error);
 
-/* Reads a table in one pass, and adds each row to its owner. `owners` maps ids to records. */
+/* Reads a table's new rows in one pass, and adds each to its owner. `owners` maps ids to records.
+ */
 static bool read_table(const Reader *reader, const Table *table, GHashTable *owners, GError **error)
 {
     g_autofree char *names = table_column_names(table);
+    const int last_id = GPOINTER_TO_INT(g_hash_table_lookup(reader->last_ids, table));
     g_autofree char *sql =
-        g_strdup_printf("SELECT %s, id, %s FROM %s WHERE %s IS NOT NULL ORDER BY id", names,
-                        table->owner_column, table->name, table->owner_column);
+        g_strdup_printf("SELECT %s, id, %s FROM %s WHERE %s IS NOT NULL AND id > %d ORDER BY id",
+                        names, table->owner_column, table->name, table->owner_column, last_id);
     g_autoptr(sqlite3_stmt) row = NULL;
     if (sqlite3_prepare_v2(reader->database, sql, -1, &row, NULL) != SQLITE_OK)
         return database_fail_to_read(reader->database, reader->path, error);
@@ -117,9 +120,10 @@ static bool read_table(const Reader *reader, const Table *table, GHashTable *own
             return database_fail_damaged(reader->path, "a row has no owner", error);
         void *record = add_record(table, owner);
         read_fields(row, table, record);
+        void *id = GINT_TO_POINTER(sqlite3_column_int(row, id_place));
+        g_hash_table_insert(reader->last_ids, (void *)table, id);
         if (table->children)
-            g_hash_table_insert(records, GINT_TO_POINTER(sqlite3_column_int(row, id_place)),
-                                record);
+            g_hash_table_insert(records, id, record);
     }
     if (step != SQLITE_DONE)
         return database_fail_to_read(reader->database, reader->path, error);
@@ -135,7 +139,7 @@ static bool read_children(const Reader *reader, const Table *table, GHashTable *
     return true;
 }
 
-static bool read_campaign(const Reader *reader, CampaignRecord *campaign, GError **error)
+static bool read_campaign_row(const Reader *reader, CampaignRecord *campaign, GError **error)
 {
     g_autofree char *names = table_column_names(&campaign_table);
     g_autofree char *sql = g_strdup_printf("SELECT %s FROM %s", names, campaign_table.name);
@@ -150,12 +154,25 @@ static bool read_campaign(const Reader *reader, CampaignRecord *campaign, GError
         (shard.number < 1 || shard.number > shard.count || shard.count > campaign->rounds))
         return database_fail_damaged(reader->path, "its shard number does not fit its rounds",
                                      error);
+    return true;
+}
 
+bool database_read_new_rows(sqlite3 *database, const char *path, const char *folder,
+                            GHashTable *last_ids, CampaignRecord *campaign, GError **error)
+{
+    const Reader reader = {database, path, last_ids};
+    const bool is_first = g_hash_table_size(last_ids) == 0;
     g_autoptr(GHashTable) records = g_hash_table_new(NULL, NULL);
     g_hash_table_insert(records, GINT_TO_POINTER(CAMPAIGN_ID), campaign);
-    return read_children(reader, &campaign_table, records, error) &&
-           (campaign->variants->len > 0 ||
-            database_fail_damaged(reader->path, "it has no variants", error));
+    if ((is_first && !read_campaign_row(&reader, campaign, error)) ||
+        !read_children(&reader, &campaign_table, records, error))
+        return false;
+    if (campaign->variants->len == 0)
+        return database_fail_damaged(path, "it has no variants", error);
+    campaign_apply_stages(campaign);
+    if (is_first && campaign->workloads->len == 0)
+        record_saved_workloads(campaign, folder);
+    return true;
 }
 
 bool store_exists(const char *folder)
@@ -177,12 +194,10 @@ CampaignRecord *store_read_through(const char *folder, const GPtrArray *steps, G
 
     g_autoptr(sqlite3) copy = snapshot_take(path, migration_last_version(steps), error);
     g_autoptr(CampaignRecord) campaign = campaign_record_new();
+    g_autoptr(GHashTable) last_ids = g_hash_table_new(NULL, NULL);
     if (!copy || !migrate(copy, path, steps, error) ||
-        !read_campaign(&(Reader){copy, path}, campaign, error))
+        !database_read_new_rows(copy, path, folder, last_ids, campaign, error))
         return NULL;
-    campaign_apply_stages(campaign);
-    if (campaign->workloads->len == 0)
-        record_saved_workloads(campaign, folder);
     return g_steal_pointer(&campaign);
 }
 

@@ -21,6 +21,11 @@ bool store_add_trials(Store *store, const GPtrArray *trials, GError **error);
 bool store_add_stage(Store *store, const StageRecord *stage, GError **error);
 bool store_add_stop(Store *store, const StopRecord *stop, GError **error);
 bool store_add_machine(Store *store, const MachineRecord *machine, GError **error);
+/*
+ * Returns the campaign as it now stands, with what other processes have added. Only the rows that
+ * are new since the last call are read. The store owns the record, which only ever grows.
+ */
+const CampaignRecord *store_follow(Store *store, GError **error);
 void store_close(Store *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_close)
 

@@ -24,6 +24,8 @@ struct Store {
     char *original; /* the file in the results, if `path` is a working copy; else NULL */
     Wait lock_wait;
     bool wait_is_announced;
+    CampaignRecord *followed; /* what store_follow has read, or NULL */
+    GHashTable *last_ids;     /* how far it has read each table */
 };
 
 static int bind_field(sqlite3_stmt *insert, int place, const Column *column, const void *record)
@@ -278,6 +280,24 @@ bool store_add_machine(Store *store, const MachineRecord *machine, GError **erro
     return add_record(store, &machines_table, machine, error);
 }
 
+const CampaignRecord *store_follow(Store *store, GError **error)
+{
+    if (!store->followed) {
+        store->followed = campaign_record_new();
+        store->last_ids = g_hash_table_new(NULL, NULL);
+    }
+    /* The transaction keeps another host's trial from appearing in only some of the tables. */
+    if (!execute(store, "BEGIN")) {
+        database_fail_to_read(store->database, store->path, error);
+        return NULL;
+    }
+    g_autofree char *folder = g_path_get_dirname(store->original ?: store->path);
+    const bool has_read = database_read_new_rows(store->database, store->path, folder,
+                                                 store->last_ids, store->followed, error);
+    execute(store, "ROLLBACK");
+    return has_read ? store->followed : NULL;
+}
+
 bool store_set_report_warnings(const char *folder, const GPtrArray *warnings, GError **error)
 {
     g_autoptr(Store) store = store_reopen(folder, error);
@@ -298,6 +318,8 @@ void store_close(Store *store)
     sqlite3_close(store->database);
     if (store->original)
         tree_remove(store->path, NULL);
+    campaign_record_free(store->followed);
+    g_clear_pointer(&store->last_ids, g_hash_table_unref);
     g_free(store->original);
     g_free(store->path);
     g_free(store);
