@@ -18,8 +18,10 @@ SANITIZED_CFLAGS := -Og -g -fno-omit-frame-pointer -fsanitize=address,undefined 
 SANITIZED_LDFLAGS := -static-libasan -static-libubsan -no-pie
 COMPILE_FLAGS = -std=gnu11 -D_GNU_SOURCE -Irunner $(WARNINGS) $(LIBRARY_CFLAGS) $(CPPFLAGS)
 
-PRELOAD_SOURCE := images/preload/shm.c
-PRELOAD := $(BUILD)/preload/shm.so
+# These programs and libraries run on the target. labrun carries them as assets.
+CARRIED_SOURCES := images/preload/shm.c images/slices/client_clock.c images/slices/slicer.c
+CARRIED := preload/shm.so slices/client_clock.so slices/slicer
+CARRIED_FLAGS := -std=gnu11 -D_GNU_SOURCE $(WARNINGS) -O2 -s
 RUNNER_FILES := $(wildcard runner/*/*.* runner/target/*/*.*)
 SOURCES := $(filter %.c,$(RUNNER_FILES))
 UNIT_SOURCES := $(wildcard tests/unit/*.c)
@@ -116,23 +118,28 @@ $(BUILD)/%.o: %.c | $(BUILD)/tools.checked
 	@mkdir -p $(@D)
 	$(CC) $(COMPILE_FLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
-# The preload library runs on the target, so it links against no C library and takes no CFLAGS.
-$(PRELOAD): $(PRELOAD_SOURCE) | $(BUILD)/tools.checked
+# The target may have any C library, so what runs there links against none, or statically.
+$(BUILD)/%.so: images/%.c | $(BUILD)/tools.checked
 	@mkdir -p $(@D)
-	$(CC) -std=gnu11 -D_GNU_SOURCE $(WARNINGS) -O2 -s -fPIC -fno-stack-protector -shared \
-		-nostdlib -o $@ $<
+	$(CC) $(CARRIED_FLAGS) -fPIC -fno-stack-protector -shared -nostdlib -o $@ $<
+
+$(BUILD)/slices/slicer: images/slices/slicer.c | $(BUILD)/tools.checked
+	@mkdir -p $(@D)
+	$(CC) $(CARRIED_FLAGS) -static -o $@ $<
+
+$(BUILD)/slices/slicer $(BUILD)/slices/client_clock.so: images/slices/slice_clock.h
 
 # The folders are listed too, since a file that is moved keeps its time.
-$(BUILD)/assets.o: $(ASSETS) $(sort $(dir $(ASSETS))) $(PRELOAD)
+$(BUILD)/assets.o: $(ASSETS) $(sort $(dir $(ASSETS))) $(CARRIED:%=$(BUILD)/%)
 	@{ echo '<gresources><gresource prefix="/labrun">'; \
 		printf '<file>%s</file>\n' $(ASSETS); \
-		echo '<file alias="preload/shm.so">$(PRELOAD)</file>'; \
+		for name in $(CARRIED); do echo "<file alias='$$name'>$(BUILD)/$$name</file>"; done; \
 		echo '</gresource></gresources>'; } >$(BUILD)/assets.xml
 	glib-compile-resources --generate-source --target=$(BUILD)/assets.c $(BUILD)/assets.xml
 	$(CC) $(LIBRARY_CFLAGS) $(CFLAGS) -c -o $@ $(BUILD)/assets.c
 
-C_FILES := $(SOURCES) $(UNIT_SOURCES) $(PRELOAD_SOURCE)
-HEADERS := $(filter %.h,$(RUNNER_FILES)) $(wildcard tests/unit/*.h)
+C_FILES := $(SOURCES) $(UNIT_SOURCES) $(CARRIED_SOURCES)
+HEADERS := $(filter %.h,$(RUNNER_FILES)) $(wildcard tests/unit/*.h images/*/*.h)
 SHELL_FILES := $(filter %.sh,$(RUNNER_FILES)) \
 	$(wildcard runner/*.sh images/*/*.sh tests/*.bash tests/*/*.bats) \
 	$(wildcard tests/bench/*) images/guest/init tests/run tests/check-layers tests/bare-tree \

@@ -28,6 +28,7 @@ typedef enum {
     ERROR_LOGIN_REFUSED,   /* an SSH server that accepts none of the user's keys */
     ERROR_HOST_KEY,        /* an SSH host key that is unknown or has changed */
     ERROR_HOST_NAME,       /* a host name that does not resolve */
+    ERROR_SLICES_DISTORT,  /* a measurement that slices made wrong, or could not make */
     ERROR_SUDO_REFUSED,    /* a user who may not run sudo without a password */
 } ErrorKind;
 

@@ -28,6 +28,11 @@ static int terminal_columns(void)
     return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
 }
 
+bool progress_is_live(void)
+{
+    return terminal_columns() > 0;
+}
+
 void progress_clear(void)
 {
     /*

@@ -12,5 +12,7 @@ void say_error(const GError *error);
 
 /* Shows what is happening now. On a terminal, the line replaces the previous line of progress. */
 void progress(const char *format, ...) G_GNUC_PRINTF(1, 2);
+/* Tells whether progress replaces its line, so that it may be shown as often as it changes. */
+bool progress_is_live(void);
 /* Removes the line of progress from a terminal. */
 void progress_clear(void);

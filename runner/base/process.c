@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -201,6 +202,16 @@ static bool reap(Process *process, int options)
 bool process_has_ended(Process *process)
 {
     return reap(process, WNOHANG);
+}
+
+bool process_has_failed(Process *process)
+{
+    return process_has_ended(process) && process->exit_code != 0;
+}
+
+void process_pause(const Process *process, double seconds)
+{
+    poll(&(struct pollfd){.fd = process->pid_fd, .events = POLLIN}, 1, (int)(seconds * 1000));
 }
 
 Wait process_wait(const Process *process, double seconds)

@@ -48,6 +48,10 @@ typedef struct Process Process;
 
 Process *process_start(const Command *command, GError **error);
 bool process_has_ended(Process *process);
+/* Tells whether the process has ended with an exit code other than 0. */
+bool process_has_failed(Process *process);
+/* Sleeps for that long, or less if the process ends or a signal comes. */
+void process_pause(const Process *process, double seconds);
 /* Returns a Wait with long pauses, which end early when the process does. */
 Wait process_wait(const Process *process, double seconds);
 /* Returns the lines that an abridged process has printed to stderr since the last call. */

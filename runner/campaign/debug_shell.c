@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "campaign/prepare.h"
 #include "postgres/server.h"
-#include "results/results_record.h"
 #include "trial/fault.h"
 
 /* The shell uses only the first data set, so preparation need not load the others. */
@@ -17,10 +16,9 @@ static void keep_first_data_set(const Matrix *matrix)
     g_array_set_size(workload->sizes, MIN(workload->sizes->len, 1));
 }
 
-typedef bool Stage(Trial *trial, const Step *step, GError **error);
-
 /* The user has come to investigate failures, so they are mere warnings if the target booted. */
-static bool run_stage(Stage *stage, Trial *trial, const Step *step, bool *proven, GError **error)
+static bool run_stage(TrialStage *stage, Trial *trial, const Step *step, bool *proven,
+                      GError **error)
 {
     g_autoptr(GError) failure = NULL;
     if (stage(trial, step, &failure))
@@ -43,7 +41,7 @@ static bool open_shell(const Trial *trial, GError **error)
         "Its logs are in %s until you leave with `exit`, which discards the logs and the data.",
         trial->variant->name, trial->server ? "and psql reaches its server" : "with no server",
         logs);
-    g_autoptr(GPtrArray) argv = environment_argv(&trial->system->paths);
+    g_autoptr(GPtrArray) argv = environment_argv(&trial->system.paths);
     strings_add_all(argv, "sh", "-c", "exec \"${SHELL:-sh}\"", NULL);
     return shell_interact(trial->shell, argv_of(argv), error);
 }
@@ -61,11 +59,8 @@ bool debug_shell_run(Plan *plan, Target *target, const char *scratch, bool *prov
                             .scratch = scratch,
                             .boot_ids = boot_ids};
     const ScheduledTrial scheduled = {1, plan->variants->pdata[0]};
-    g_autoptr(TrialRecord) record = results_begin_trial(target, &scheduled, 1, 1);
-    Trial trial = {.context = &context,
-                   .variant = scheduled.variant,
-                   .system = target->ops->system_of(target, scheduled.variant),
-                   .record = record};
+    Trial trial = trial_begin(&context, &scheduled, 0, 1, FIRST_INSTANCE);
+    g_autoptr(TrialRecord) record = trial.record;
 
     g_autoptr(GArray) steps = steps_of(plan->matrix);
     const Step *first = &g_array_index(steps, Step, 0);
@@ -73,8 +68,6 @@ bool debug_shell_run(Plan *plan, Target *target, const char *scratch, bool *prov
     const bool opened = run_stage(trial_boot, &trial, first, proven, error) &&
                         run_stage(trial_start_server, &trial, first, proven, error) &&
                         open_shell(&trial, error);
-    g_clear_pointer(&trial.server, server_free);
-    target->ops->stop(target);
-    g_free(trial.token);
+    trial_end(&trial);
     return opened;
 }

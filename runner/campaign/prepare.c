@@ -17,7 +17,7 @@ static const System *system_of(const Preparation *preparation, const Variant *va
 
 void preparation_end_boot(Preparation *preparation)
 {
-    preparation->target->ops->stop(preparation->target);
+    preparation->target->ops->stop(preparation->target, FIRST_INSTANCE);
     preparation->shell = NULL;
 }
 
@@ -32,7 +32,7 @@ bool preparation_boot(Preparation *preparation, const Variant *variant, GError *
     preparation_end_boot(preparation);
     if (variant->target_kind->boots)
         progress("preparing: booting %s", system->name);
-    const BootRequest request = {variant, "", PREPARATION_TOKEN, preparation->console_log, false};
+    const BootRequest request = preparation_request(variant, preparation->console_log);
     preparation->booted = variant;
     preparation->shell = preparation->target->ops->boot(preparation->target, &request, error);
     return preparation->shell || console_explain(preparation->console_log, false, error);
@@ -144,5 +144,5 @@ bool campaign_prepare(Plan *plan, Target *target, const char *scratch, GError **
     prepared =
         prepared && plan_resolve_sizes(plan, error) && prepare_variants(&preparation, plan, error);
     preparation_end_boot(&preparation);
-    return prepared;
+    return prepared && plan_fit_slices(plan, target->memory_bytes, error);
 }

@@ -9,6 +9,7 @@
 #include "base/wait.h"
 #include "results/results_record.h"
 #include "trial/fault.h"
+#include "trial/trial_group.h"
 
 #define MOST_TRIALS_WITHOUT_BOOT 2
 
@@ -16,6 +17,7 @@ typedef struct {
     TrialContext context;
     Store *store;
     int retries;
+    int slice_ms;   /* the plan's, or 0 once slices have shown a distortion */
     bool is_shared; /* other machines may add to the same results */
 
     /* The keys of these tables are variants' names, and they describe only this machine. */
@@ -29,8 +31,11 @@ static GHashTable *table_by_name(void)
     return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 }
 
-static void remember_outcome(const Loop *loop, const TrialRecord *trial)
+static void remember_outcome(Loop *loop, const TrialRecord *trial)
 {
+    /* A machine's rounds are all sliced or all not, also if it has more memory when it resumes. */
+    if (trial->cause == CAUSE_SLICES_DISTORT || (trial->status == TRIAL_OK && !trial->slice_ms))
+        loop->slice_ms = 0;
     if (trial->status == TRIAL_OK)
         g_hash_table_add(loop->has_worked, g_strdup(trial->variant));
     if (trial->will_repeat)
@@ -54,9 +59,10 @@ static bool recall_stored_trials(Loop *loop, GError **error)
     return true;
 }
 
-static void announce(const TrialRecord *trial, unsigned number, unsigned count)
+static void announce(const Loop *loop, const TrialRecord *trial, unsigned number)
 {
-    g_autofree char *label = g_strdup_printf("trial %u of %u, %s", number, count, trial->variant);
+    g_autofree char *place = trial_label(&loop->context, number);
+    g_autofree char *label = g_strdup_printf("%s, %s", place, trial->variant);
     if (trial->status == TRIAL_FAILED) {
         say("%s: failed: %s", label, trial->reason);
         if (trial->will_repeat)
@@ -82,24 +88,40 @@ static void sync_logs(const Loop *loop, const TrialRecord *trial)
     file_sync(folder, NULL);
 }
 
-static bool store_attempt(const Loop *loop, PendingTrial *next, TrialRecord *trial, GError **error)
+/* Stores an attempt at each of these PendingTrials, from the TrialRecords in the same order. */
+static bool store_attempts(Loop *loop, const GPtrArray *pending, const GPtrArray *trials,
+                           GError **error)
 {
-    trial->round_attempt = next->round_attempt;
-    /* Once a variant has worked, none of its failures is sure to repeat. */
-    if (g_hash_table_contains(loop->has_worked, trial->variant))
-        trial->will_repeat = false;
-    remember_outcome(loop, trial);
-    sync_logs(loop, trial);
-    if (!store_add_trial(loop->store, trial, error))
+    for (unsigned i = 0; i < trials->len; i++) {
+        TrialRecord *trial = trials->pdata[i];
+        trial->round_attempt = ((const PendingTrial *)pending->pdata[i])->round_attempt;
+        /* Once a variant has worked, none of its failures is sure to repeat. */
+        if (g_hash_table_contains(loop->has_worked, trial->variant))
+            trial->will_repeat = false;
+        remember_outcome(loop, trial);
+        sync_logs(loop, trial);
+    }
+    if (!store_add_trials(loop->store, trials, error))
         return false;
-    announce(trial, next->number, loop->context.trial_count);
-    next->attempt++;
-    next->failures += trial->status == TRIAL_FAILED;
+    for (unsigned i = 0; i < trials->len; i++) {
+        const TrialRecord *trial = trials->pdata[i];
+        PendingTrial *next = pending->pdata[i];
+        announce(loop, trial, next->number);
+        next->attempt++;
+        next->failures += trial->status == TRIAL_FAILED;
+    }
     return true;
 }
 
+static GPtrArray *list_of_one(void *element)
+{
+    GPtrArray *list = g_ptr_array_new();
+    g_ptr_array_add(list, element);
+    return list;
+}
+
 /* Stores an attempt that this process did not run. CAUSE_NONE stores it as interrupted. */
-static bool store_empty_attempt(const Loop *loop, PendingTrial *next, FailureCause cause,
+static bool store_empty_attempt(Loop *loop, PendingTrial *next, FailureCause cause,
                                 const char *reason, GError **error)
 {
     g_autoptr(TrialRecord) trial =
@@ -112,13 +134,16 @@ static bool store_empty_attempt(const Loop *loop, PendingTrial *next, FailureCau
     /* In shared results, the interrupted attempt may have been another machine's. */
     if (trial->status == TRIAL_INTERRUPTED && loop->is_shared)
         g_clear_pointer(&trial->machine, g_free);
-    return store_attempt(loop, next, trial, error);
+    g_autoptr(GPtrArray) pending = list_of_one(next);
+    g_autoptr(GPtrArray) trials = list_of_one(trial);
+    return store_attempts(loop, pending, trials, error);
 }
 
 /* Another attempt may escape a crash, a hang or a failed boot, but not a failed check. */
 static bool is_retried(const Loop *loop, FailureCause cause, int failures)
 {
-    return cause != CAUSE_NONE && cause != CAUSE_OTHER && failures <= loop->retries;
+    return cause != CAUSE_NONE && cause != CAUSE_OTHER && cause != CAUSE_SLICES_DISTORT &&
+           failures <= loop->retries;
 }
 
 /* `resume` takes a stored failure for final, unless the next attempt already has its folder. */
@@ -130,23 +155,39 @@ static void reserve_retry(const Loop *loop, const PendingTrial *next)
         file_sync(folder, NULL);
 }
 
-static bool run_attempt(Loop *loop, PendingTrial *next, FailureCause *cause, GError **error)
+/*
+ * Runs one attempt at the PendingTrials together, and stores it. Returns its TrialRecords, and sets
+ * `runs_again` if a failure is to be retried or slices must be given up.
+ */
+static GPtrArray *run_attempt(Loop *loop, const GPtrArray *pending, bool *runs_again,
+                              GError **error)
 {
     if (!interrupt_check(error) || !fault_check_room(&loop->context, error))
-        return false;
+        return NULL;
+    g_autoptr(GArray) requests = g_array_new(false, false, sizeof(TrialRequest));
+    FOR_EACH (const PendingTrial, next, pending)
+        g_array_append_vals(requests,
+                            &(TrialRequest){&next->scheduled, next->number, next->attempt}, 1);
     g_autoptr(GError) fatal = NULL;
-    g_autoptr(TrialRecord) trial =
-        trial_run(&loop->context, &next->scheduled, next->number, next->attempt, &fatal);
-    *cause = trial->cause;
+    g_autoptr(GPtrArray) trials = trial_group_run(&loop->context, requests, loop->slice_ms, &fatal);
     if (fatal) {
-        store_attempt(loop, next, trial, NULL);
+        store_attempts(loop, pending, trials, NULL);
         g_propagate_error(error, g_steal_pointer(&fatal));
-        return false;
+        return NULL;
     }
-    forecast_learn(loop->context.forecast, trial);
-    if (is_retried(loop, *cause, next->failures + 1))
-        reserve_retry(loop, next);
-    return store_attempt(loop, next, trial, error);
+
+    *runs_again = false;
+    for (unsigned i = 0; i < trials->len; i++) {
+        const TrialRecord *trial = trials->pdata[i];
+        const PendingTrial *next = pending->pdata[i];
+        forecast_learn(loop->context.forecast, trial);
+        *runs_again |= trial->cause == CAUSE_SLICES_DISTORT ||
+                       is_retried(loop, trial->cause, next->failures + 1);
+    }
+    if (*runs_again)
+        FOR_EACH (const PendingTrial, next, pending)
+            reserve_retry(loop, next);
+    return store_attempts(loop, pending, trials, error) ? g_steal_pointer(&trials) : NULL;
 }
 
 /*
@@ -169,7 +210,7 @@ static bool check_machine_is_not_at_fault(const Loop *loop, const char *variant,
                                     variant, working_machine, loop->context.target->machine);
 }
 
-static bool skip_trial(const Loop *loop, PendingTrial *next, FailureCause cause, const char *reason,
+static bool skip_trial(Loop *loop, PendingTrial *next, FailureCause cause, const char *reason,
                        GError **error)
 {
     return check_machine_is_not_at_fault(loop, next->scheduled.variant->name, error) &&
@@ -181,50 +222,106 @@ static int look_up_number(GHashTable *table, const char *variant)
     return GPOINTER_TO_INT(g_hash_table_lookup(table, variant));
 }
 
-/* A retry comes at once, so that the trials of a round stay close together in time. */
-static bool run_with_retries(Loop *loop, PendingTrial *next, GError **error)
+static void count_boot_failures(const Loop *loop, const GPtrArray *trials, const bool *ever_booted)
+{
+    for (unsigned i = 0; i < trials->len; i++) {
+        const char *variant = ((const TrialRecord *)trials->pdata[i])->variant;
+        const int count = ever_booted[i] ? 0 : look_up_number(loop->boot_failures, variant) + 1;
+        g_hash_table_insert(loop->boot_failures, g_strdup(variant), GINT_TO_POINTER(count));
+    }
+}
+
+static bool check_failures_are_the_variants(Loop *loop, const GPtrArray *pending,
+                                            const GPtrArray *trials, GError **error)
+{
+    for (unsigned i = 0; i < trials->len; i++) {
+        const TrialRecord *trial = trials->pdata[i];
+        if (trial->status == TRIAL_OK || check_machine_is_not_at_fault(loop, trial->variant, error))
+            continue;
+        /* An interrupted attempt keeps the round unfinished, so that another machine takes it. */
+        store_empty_attempt(loop, pending->pdata[i], CAUSE_NONE, "left to another machine", NULL);
+        return false;
+    }
+    return true;
+}
+
+static void say_why_again(const Loop *loop, const GPtrArray *pending, const GPtrArray *trials)
+{
+    int failures = 0;
+    FOR_EACH (const PendingTrial, next, pending)
+        failures = MAX(failures, next->failures);
+    FOR_EACH (const TrialRecord, trial, trials) {
+        if (trial->cause == CAUSE_SLICES_DISTORT) {
+            say("%s The round starts again.", trial->reason);
+            return;
+        }
+    }
+    say("trying %sagain: retry %d of %d", pending->len > 1 ? "the whole round " : "", failures,
+        loop->retries);
+}
+
+/*
+ * A retry comes at once, so that the trials of a round stay close together in time. A sliced trial
+ * can be compared only with those that ran beside it, so its whole round starts afresh. If slices
+ * are given up, this returns before the new attempt at the round.
+ */
+static bool run_with_retries(Loop *loop, const GPtrArray *pending, GError **error)
+{
+    const int slice_ms = loop->slice_ms;
+    bool ever_booted[MOST_INSTANCES] = {0};
+    while (loop->slice_ms == slice_ms) {
+        bool runs_again;
+        g_autoptr(GPtrArray) trials = run_attempt(loop, pending, &runs_again, error);
+        if (!trials)
+            return false;
+        for (unsigned i = 0; i < trials->len; i++)
+            ever_booted[i] |= ((const TrialRecord *)trials->pdata[i])->cause != CAUSE_NO_BOOT;
+        if (!runs_again) {
+            count_boot_failures(loop, trials, ever_booted);
+            return check_failures_are_the_variants(loop, pending, trials, error);
+        }
+        say_why_again(loop, pending, trials);
+        FOR_EACH (PendingTrial, next, pending)
+            next->round_attempt += slice_ms > 0;
+    }
+    return true;
+}
+
+/* Returns the reason why the variant no longer runs and sets its cause, or returns NULL. */
+static char *find_skipping_reason(const Loop *loop, const PendingTrial *next, FailureCause *cause)
 {
     const char *variant = next->scheduled.variant->name;
-    FailureCause cause;
-    bool ever_booted = false;
-    for (;;) {
-        if (!run_attempt(loop, next, &cause, error))
-            return false;
-        ever_booted = ever_booted || cause != CAUSE_NO_BOOT;
-        if (!is_retried(loop, cause, next->failures))
-            break;
-        say("trying again: retry %d of %d", next->failures, loop->retries);
-    }
-    const int boot_failures = ever_booted ? 0 : look_up_number(loop->boot_failures, variant) + 1;
-    g_hash_table_insert(loop->boot_failures, g_strdup(variant), GINT_TO_POINTER(boot_failures));
+    const int given_up_in = look_up_number(loop->given_up_in, variant);
+    const bool never_boots =
+        look_up_number(loop->boot_failures, variant) >= MOST_TRIALS_WITHOUT_BOOT;
+    *cause = never_boots ? CAUSE_NO_BOOT : CAUSE_OTHER;
+    if (never_boots)
+        return g_strdup_printf("given up, after it failed to boot in %d trials in a row",
+                               MOST_TRIALS_WITHOUT_BOOT);
+    if (given_up_in > 0)
+        return g_strdup_printf(
+            "not run, since its trial of round %d failed in a way that would repeat", given_up_in);
+    return NULL;
+}
 
-    if (cause == CAUSE_NONE || check_machine_is_not_at_fault(loop, variant, error))
-        return true;
-    /* An interrupted attempt keeps the round unfinished, so that another machine takes it. */
-    store_empty_attempt(loop, next, CAUSE_NONE, "left to another machine", NULL);
-    return false;
+static bool store_killed_attempt(Loop *loop, PendingTrial *next, GError **error)
+{
+    const bool was_under_way = next->was_under_way;
+    next->was_under_way = false;
+    return !was_under_way ||
+           store_empty_attempt(loop, next, CAUSE_NONE,
+                               "labrun ended before it could store this attempt", error);
 }
 
 static bool run_or_skip_trial(Loop *loop, PendingTrial *next, GError **error)
 {
-    if (next->was_under_way &&
-        !store_empty_attempt(loop, next, CAUSE_NONE,
-                             "labrun ended before it could store this attempt", error))
+    if (!store_killed_attempt(loop, next, error))
         return false;
-
-    const char *variant = next->scheduled.variant->name;
-    if (look_up_number(loop->boot_failures, variant) >= MOST_TRIALS_WITHOUT_BOOT) {
-        g_autofree char *reason = g_strdup_printf(
-            "given up, after it failed to boot in %d trials in a row", MOST_TRIALS_WITHOUT_BOOT);
-        return skip_trial(loop, next, CAUSE_NO_BOOT, reason, error);
-    }
-    const int given_up_in = look_up_number(loop->given_up_in, variant);
-    if (given_up_in > 0) {
-        g_autofree char *reason = g_strdup_printf(
-            "not run, since its trial of round %d failed in a way that would repeat", given_up_in);
-        return skip_trial(loop, next, CAUSE_OTHER, reason, error);
-    }
-    return run_with_retries(loop, next, error);
+    FailureCause cause;
+    g_autofree char *reason = find_skipping_reason(loop, next, &cause);
+    g_autoptr(GPtrArray) alone = list_of_one(next);
+    return reason ? skip_trial(loop, next, cause, reason, error)
+                  : run_with_retries(loop, alone, error);
 }
 
 static double seconds_after(const Loop *loop, const GArray *round, unsigned place)
@@ -238,25 +335,62 @@ static double seconds_after(const Loop *loop, const GArray *round, unsigned plac
     return seconds;
 }
 
-static bool run_round(Loop *loop, const Scheduler *scheduler, GArray *round, GError **error)
+static bool run_one_by_one(Loop *loop, GArray *round, double later_seconds, GError **error)
 {
-    TrialContext *context = &loop->context;
-    context->trial_count = scheduler_trial_count(scheduler);
     for (unsigned i = 0; i < round->len; i++) {
-        context->later_seconds =
-            seconds_after(loop, round, i) +
-            scheduler_later_seconds(scheduler, context->forecast, loop->given_up_in);
+        loop->context.later_seconds = seconds_after(loop, round, i) + later_seconds;
         if (!run_or_skip_trial(loop, &g_array_index(round, PendingTrial, i), error))
             return false;
     }
     return true;
 }
 
+static bool run_sliced(Loop *loop, GArray *round, double later_seconds, GError **error)
+{
+    g_autoptr(GPtrArray) together = g_ptr_array_new();
+    g_autoptr(GPtrArray) skipped = g_ptr_array_new();
+    FOR_EACH_VALUE (PendingTrial, next, round) {
+        if (!store_killed_attempt(loop, next, error))
+            return false;
+        FailureCause cause;
+        g_autofree char *reason = find_skipping_reason(loop, next, &cause);
+        g_ptr_array_add(reason ? skipped : together, next);
+    }
+    loop->context.later_seconds = seconds_after(loop, round, 0) + later_seconds;
+    if (together->len > 0 && !run_with_retries(loop, together, error))
+        return false;
+
+    /* The skipped trials belong to the round's last attempt. */
+    FOR_EACH (PendingTrial, next, skipped)
+        if (together->len > 0)
+            next->round_attempt = ((const PendingTrial *)together->pdata[0])->round_attempt;
+    if (!loop->slice_ms)
+        return run_one_by_one(loop, round, later_seconds, error);
+    FOR_EACH (PendingTrial, next, skipped)
+        if (!run_or_skip_trial(loop, next, error))
+            return false;
+    return true;
+}
+
+static bool run_round(Loop *loop, const Scheduler *scheduler, GArray *round, GError **error)
+{
+    TrialContext *context = &loop->context;
+    g_autofree char *outlook = NULL;
+    context->trial_count = scheduler_trial_count(scheduler);
+    context->outlook = outlook;
+    const double later_seconds =
+        scheduler_later_seconds(scheduler, context->forecast, loop->given_up_in);
+    const bool ran =
+        (loop->slice_ms ? run_sliced : run_one_by_one)(loop, round, later_seconds, error);
+    context->outlook = NULL;
+    return ran;
+}
+
 static bool run_until_finished(Loop *loop, Scheduler *scheduler, GError **error)
 {
     for (;;) {
         g_autoptr(GArray) round = NULL;
-        if (!scheduler_next_round(scheduler, false, &round, error))
+        if (!scheduler_next_round(scheduler, loop->slice_ms > 0, &round, error))
             return false;
         if (!round)
             return true;
@@ -284,10 +418,14 @@ bool trial_loop_run(const Campaign *campaign, const Plan *plan, Target *target, 
                     .run_steps = campaign->run_steps},
         .store = store,
         .retries = campaign->retries,
+        .slice_ms = plan->slice_ms,
         .has_worked = has_worked,
         .given_up_in = given_up_in,
         .boot_failures = boot_failures,
     };
+    const char *slices_off = pairs_get(plan->conditions, CONDITION_SLICES_OFF);
+    if (slices_off)
+        say("%s", slices_off);
     g_autoptr(Scheduler) scheduler =
         scheduler_new(plan, campaign->results, store, target->machine, campaign->group);
     return recall_stored_trials(&loop, error) && run_until_finished(&loop, scheduler, error);

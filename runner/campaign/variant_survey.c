@@ -143,7 +143,7 @@ static ServerProfile *examine_server(const Preparation *preparation, const Varia
 static ServerProfile *start_once(Preparation *preparation, const Variant *variant,
                                  const DataSet *set, GPtrArray *settings, GError **error)
 {
-    if (!dataset_renew(set, preparation->target, error))
+    if (!dataset_renew(set, preparation->target, FIRST_INSTANCE, error))
         return NULL;
     g_autoptr(Server) server =
         server_start(preparation->shell, &set->system->paths, &(Applied){.postgres = settings},

@@ -230,8 +230,8 @@ bool dataset_load(const DataSet *set, Target *target, Shell *shell, const char *
            check_is_one_folder(shell, paths, error) && target->ops->keep_data(target, key, error);
 }
 
-bool dataset_renew(const DataSet *set, Target *target, GError **error)
+bool dataset_renew(const DataSet *set, Target *target, Instance instance, GError **error)
 {
     g_autofree char *key = dataset_key(set);
-    return target->ops->fresh_data(target, key, error);
+    return target->ops->fresh_data(target, instance, key, error);
 }

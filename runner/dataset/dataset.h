@@ -25,5 +25,5 @@ char *dataset_key(const DataSet *set);
  */
 bool dataset_load(const DataSet *set, Target *target, Shell *shell, const char *log,
                   GError **error);
-/* Puts a pristine copy of the set at the target's datadir. */
-bool dataset_renew(const DataSet *set, Target *target, GError **error);
+/* Puts a pristine copy of the set at the instance's datadir. */
+bool dataset_renew(const DataSet *set, Target *target, Instance instance, GError **error);

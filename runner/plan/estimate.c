@@ -67,9 +67,14 @@ int64_t estimate_memory_bytes(const Plan *plan)
     return largest;
 }
 
+int64_t estimate_table_bytes(int scale)
+{
+    return scale * BYTES_PER_SCALE;
+}
+
 int64_t estimate_data_bytes(int scale)
 {
-    const int64_t tables = scale * BYTES_PER_SCALE;
+    const int64_t tables = estimate_table_bytes(scale);
     return EMPTY_CLUSTER_BYTES + tables + MIN(tables, MOST_WAL_BYTES);
 }
 
@@ -112,6 +117,27 @@ int64_t controller_meminfo_bytes(const char *field)
     g_autofree char *size = line_after(meminfo ?: "", field);
     int64_t bytes;
     return size && parse_size(size, &bytes) ? bytes : 0;
+}
+
+char *controller_pool_file(Pool pool, const char *name)
+{
+    return g_strdup_printf("/sys/kernel/mm/hugepages/hugepages-%skB/%s",
+                           format_integer(pool_page_kb(pool)).text, name);
+}
+
+static int64_t pool_counter(Pool pool, const char *name)
+{
+    g_autofree char *path = controller_pool_file(pool, name);
+    g_autofree char *text = NULL;
+    return g_file_get_contents(path, &text, NULL, NULL) ? g_ascii_strtoll(text, NULL, 10) : 0;
+}
+
+int64_t controller_free_huge_pages(Pool pool)
+{
+    const int64_t room_to_grow =
+        pool_counter(pool, "nr_overcommit_hugepages") - pool_counter(pool, "surplus_hugepages");
+    return pool_counter(pool, "free_hugepages") - pool_counter(pool, "resv_hugepages") +
+           MAX(room_to_grow, 0);
 }
 
 /* A campaign that made its controller swap, or meet the OOM killer, would measure that instead. */

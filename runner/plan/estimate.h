@@ -20,3 +20,10 @@ int64_t estimate_data_bytes(int scale);
 int64_t controller_meminfo_bytes(const char *field);
 /* Refuses a plan that runs on the controller and needs more memory or disk than it has. */
 bool controller_check_capacity(const Plan *plan, GError **error);
+
+/* Returns the size of pgbench's tables alone. */
+int64_t estimate_table_bytes(int scale);
+/* Returns the path of one of a pool's files under /sys. */
+char *controller_pool_file(Pool pool, const char *name);
+/* Counts the huge pages that a new program on the controller can have. */
+int64_t controller_free_huge_pages(Pool pool);

@@ -252,6 +252,7 @@ Plan *plan_new(Matrix *matrix, const TargetKind *target_kind, const char *const 
         !check_measurement_count(matrix, mistakes_next(mistakes)))
         return plan;
     plan_warn_of_variants(plan);
+    plan_choose_slices(plan, mistakes);
     plan->schedule = schedule_new(plan->variants, matrix->rounds, seed);
     return plan;
 }

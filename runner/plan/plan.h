@@ -3,6 +3,7 @@
 
 #include "plan/schedule.h"
 #include "plan/shard.h"
+#include "plan/slices.h"
 #include "plan/variant.h"
 
 struct Plan {
@@ -12,6 +13,9 @@ struct Plan {
     int64_t seed;
     GArray *schedule; /* the ScheduledTrials of all rounds, even for a shard */
     Shard shard;
+    int slice_ms; /* the length of a slice, or 0 if the rounds are not sliced */
+    /* Under slices on a shared kernel, how much of each variant's data the memory can hold. */
+    int64_t cacheable_bytes;
     GPtrArray *warnings; /* sentences about what is doubtful, but no reason to refuse */
     /* Pairs that describe what labrun chose or kept equal for all variants. Preparation adds most.
      */

@@ -47,6 +47,15 @@ typedef struct {
     const char *alternative;    /* the hint that says what a factor can vary instead */
 } InapplicableKeys;
 
+#define MOST_INSTANCES 32
+
+/* How a kind keeps all the variants of a round alive at once, for slices. */
+typedef struct {
+    int default_ms;          /* the length of a slice under `slice: auto` */
+    unsigned most_instances; /* the most variants that can be alive, up to MOST_INSTANCES */
+    bool shares_kernel;      /* whether they all run on one kernel, and so on one boot */
+} SliceSupport;
+
 /* The words with which reports describe a campaign that ran on a kind of target. */
 typedef struct {
     const char *description;          /* a noun phrase, such as "a host" */
@@ -74,6 +83,8 @@ struct TargetKind {
     bool runs_image;         /* whether the system and its default server come from an image */
     bool has_chosen_memory;  /* whether the matrix sets the memory, alike on every machine */
     bool overlays_data;      /* whether a copy of a data set takes room only as it is written to */
+
+    SliceSupport slicing;
 
     /* Planning. An operation may be NULL unless its comment says that it is required. */
     InapplicableKeys inapplicable;

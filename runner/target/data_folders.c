@@ -1,6 +1,7 @@
 #include "target/data_folders.h"
 
 #include "base/asset.h"
+#include "base/file.h"
 #include "base/message.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -8,6 +9,24 @@
 /* A copy may take long enough for a terabyte on spinning disks. A dead target is noticed much
  * sooner. */
 #define COPY_SECONDS (6 * 3600)
+
+InstanceFolders instance_folders(const char *live, const char *rundir, Instance instance)
+{
+    const bool is_first = instance == FIRST_INSTANCE;
+    char *own_live = is_first ? g_strdup(live) : g_strdup_printf("%s-%u", live, instance + 1);
+    return (InstanceFolders){
+        .live = own_live,
+        .cluster = path_join(own_live, LIVE_CLUSTER),
+        .rundir = is_first ? g_strdup(rundir) : g_strdup_printf("%s/%u", rundir, instance + 1),
+    };
+}
+
+void instance_folders_clear(InstanceFolders *folders)
+{
+    g_free(folders->live);
+    g_free(folders->cluster);
+    g_free(folders->rundir);
+}
 
 static char *run_action(const DataFolders *folders, const char *action, const char *key,
                         int64_t bytes, const char *what, GError **error)

@@ -1,10 +1,21 @@
 /* Keeps data sets as plain folders behind a shell, for a target that cannot plug in disks. */
 #pragma once
 
-#include "shell/shell.h"
+#include "target/target.h"
 
 /* The system's datadir is the folder of this name in `live`. */
 #define LIVE_CLUSTER "data"
+
+/* The folders of one instance, on a machine whose instances share a kernel. */
+typedef struct {
+    char *live;
+    char *cluster; /* the data directory, in `live` */
+    char *rundir;
+} InstanceFolders;
+
+/* Derives an instance's folders from the `live` and the `rundir` of the first instance. */
+InstanceFolders instance_folders(const char *live, const char *rundir, Instance instance);
+void instance_folders_clear(InstanceFolders *folders);
 
 typedef struct {
     Shell *shell;

@@ -8,6 +8,13 @@
 #include "plan/plan.h"
 #include "shell/shell.h"
 
+/*
+ * An instance is a target's place for one server: a VM, or a data directory and a socket. Slices
+ * keep several alive at once. Instances are numbered, and all other work uses only the first.
+ */
+typedef unsigned Instance;
+#define FIRST_INSTANCE 0U
+
 typedef struct {
     const Variant *variant;  /* the variant that chooses the system and the machine's size */
     const char *cmdline;     /* the kernel parameters under test, which may be empty */
@@ -18,10 +25,19 @@ typedef struct {
      * boot must still be running, with its server stopped.
      */
     bool keeps_data;
+    /* Whether another instance has just booted the kernel that this one is to run on. */
+    bool shares_boot;
+    Instance instance;
 } BootRequest;
 
 /* This token marks a boot in which nothing is measured. */
 #define PREPARATION_TOKEN "preparation"
+
+static inline BootRequest preparation_request(const Variant *variant, const char *console_log)
+{
+    return (BootRequest){
+        .variant = variant, .cmdline = "", .token = PREPARATION_TOKEN, .console_log = console_log};
+}
 
 /* A System is the software that a variant runs on. The target owns it. */
 typedef struct System {
@@ -48,16 +64,23 @@ typedef struct {
     bool (*check_fits)(Target *target, const Variant *variant, GError **error);
 
     /*
+     * Changes a copy of the variant's paths to those of an instance. The target owns the new
+     * strings. It may be NULL, where each instance is a machine of its own.
+     */
+    void (*place)(Target *target, const Variant *variant, Instance instance, PgPaths *paths);
+    /*
      * Boots a fresh kernel and returns a root shell, which the target owns until `stop`. For
      * PREPARATION_TOKEN, a boot that is running already will do.
      */
     Shell *(*boot)(Target *target, const BootRequest *request, GError **error);
     /* Adds Pairs of facts about this boot that only the controller can see. It may be NULL. */
-    void (*describe_boot)(Target *target, GPtrArray *machine);
+    void (*describe_boot)(Target *target, Instance instance, GPtrArray *machine);
     /* Sets `error` to the reason why this boot's shell was lost. It may be NULL. */
-    void (*explain_silence)(Target *target, GError **error);
+    void (*explain_silence)(Target *target, Instance instance, GError **error);
     /* Ends the boot, also after a failed one or a signal. It is harmless if nothing runs. */
-    void (*stop)(Target *target);
+    void (*stop)(Target *target, Instance instance);
+    /* Stops or continues a machine with its clock. It is NULL where instances share a kernel. */
+    bool (*set_paused)(Target *target, Instance instance, bool paused, GError **error);
 
     /*
      * These operations name a data set by its key. `claim_data` needs no boot: it keeps the set
@@ -68,13 +91,13 @@ typedef struct {
     bool (*claim_data)(Target *target, const char *key, bool *exists, GError **error);
     bool (*blank_data)(Target *target, const char *key, int64_t data_bytes, GError **error);
     bool (*keep_data)(Target *target, const char *key, GError **error);
-    /* Puts a pristine copy at the system's datadir, in place of any that is there. */
-    bool (*fresh_data)(Target *target, const char *key, GError **error);
+    /* Puts a pristine copy at the instance's datadir, in place of any that is there. */
+    bool (*fresh_data)(Target *target, Instance instance, const char *key, GError **error);
     /*
      * Evicts the current data from the controller's page cache, and reports the bytes that remain
      * there. It may be NULL, for a target whose kernel reads the disk itself.
      */
-    bool (*evict_data)(Target *target, int64_t *cached_bytes, GError **error);
+    bool (*evict_data)(Target *target, Instance instance, int64_t *cached_bytes, GError **error);
 
     /* Returns a borrowed machine to the state in which it was found. It may be NULL. */
     bool (*restore)(Target *target, GError **error);
@@ -90,9 +113,9 @@ struct Target {
     const char *host_file;   /* the file that declares the host, or NULL */
     const char *libvirt_uri; /* the URI of the daemon that runs its VMs, or NULL */
     int cpus;                /* the number of CPUs for the client, or 0 if `vm.cpus` sets it */
+    int64_t memory_bytes;    /* the memory for its instances, or 0 if that is the controller's */
     const char *accelerator; /* "kvm", "emulated", or NULL for none */
-    /* Whether `stop` discards the machine with its disks, so that no server needs stopping first.
-     */
+    /* Whether `stop` discards the machine and its disks, so that no server needs stopping. */
     bool is_disposable;
 };
 

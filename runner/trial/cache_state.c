@@ -9,12 +9,13 @@
 /* A guest's filesystem may write a few blocks of its journal at any time. */
 #define MOST_CACHED_BYTES MIB
 
-static bool evict_on_controller(Target *target, GPtrArray *proof, GError **error)
+static bool evict_on_controller(const Trial *trial, GPtrArray *proof, GError **error)
 {
+    Target *target = trial->context->target;
     int64_t cached_bytes;
     if (!target->ops->evict_data)
         return true;
-    if (!target->ops->evict_data(target, &cached_bytes, error))
+    if (!target->ops->evict_data(target, trial->instance, &cached_bytes, error))
         return false;
     g_autofree char *most = g_strconcat("at most ", format_size(MOST_CACHED_BYTES).text, NULL);
     proof_add(proof, "data in the controller's cache", most, format_size(cached_bytes).text,
@@ -26,14 +27,14 @@ bool cache_state_evict(Trial *trial, GError **error)
 {
     GPtrArray *proof = trial->start->proof;
     const RemoteCommand evict = {.argv =
-                                     SCRIPT("runner/trial/evict.sh", trial->system->paths.datadir)};
+                                     SCRIPT("runner/trial/evict.sh", trial->system.paths.datadir)};
     g_autofree char *source =
         shell_read(trial->shell, "evicting the data from the cache", &evict, EVICT_SECONDS, error);
     if (!source)
         return false;
     proof_compare(proof, "cold data comes from", "the disk", g_strchomp(source));
     /* The controller evicts second, since the target's own eviction refills its cache. */
-    if (!evict_on_controller(trial->context->target, proof, error))
+    if (!evict_on_controller(trial, proof, error))
         return false;
     if (proof_holds(proof, "the cache is not cold", error))
         return true;

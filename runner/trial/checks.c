@@ -28,7 +28,7 @@ static void record_boot(Trial *trial, const Facts *facts)
     if (target->machine_id)
         pairs_set(boot->machine, MACHINE_ID, target->machine_id);
     if (target->ops->describe_boot)
-        target->ops->describe_boot(target, boot->machine);
+        target->ops->describe_boot(target, trial->instance, boot->machine);
 }
 
 static void prove_boot(Trial *trial, const Facts *facts)
@@ -36,14 +36,13 @@ static void prove_boot(Trial *trial, const Facts *facts)
     const Variant *variant = trial->variant;
     GPtrArray *proof = trial->boot->proof;
     const BootIdentity identity = {trial->token, variant->applied.cmdline,
-                                   trial->system->kernel_release, trial->context->boot_ids};
+                                   trial->system.kernel_release, trial->context->boot_ids};
     prove_fresh_boot(facts, &identity, proof);
     const bool is_our_boot = proof_count_failures(proof) == 0;
     prove_parameters_known(facts, variant->asked->cmdline, proof);
     /* A parameter that this kernel does not know will be unknown at every boot. */
     trial->will_repeat = is_our_boot && proof_count_failures(proof) > 0;
     prove_kernel_state(facts, &variant->expected, proof);
-    g_ptr_array_add(trial->context->boot_ids, g_strdup(trial->boot->boot_id));
 }
 
 bool check_boot(Trial *trial, GError **error)
@@ -63,7 +62,7 @@ bool check_boot(Trial *trial, GError **error)
 
 Process *ask_server_facts(const Trial *trial, GError **error)
 {
-    return facts_ask(trial->shell, trial->system->paths.datadir,
+    return facts_ask(trial->shell, trial->system.paths.datadir,
                      trial->variant->expected.kernel_files, error);
 }
 
@@ -85,7 +84,7 @@ static ServerSettings *check_settings(Trial *trial, const Workload *workload, PG
 /* Proves the segment's nodes, the server's CPUs and the filesystem, which it also records. */
 static void prove_server_location(const Trial *trial, const Facts *facts, GPtrArray *proof)
 {
-    const System *system = trial->system;
+    const System *system = &trial->system;
     prove_placement(facts, trial->variant->expected.numa, proof);
     prove_server_cpus(facts, system->paths.server_cpus, proof);
     const char *filesystem = facts_text(facts, FACT_FILESYSTEM);
@@ -97,7 +96,7 @@ static void prove_server_location(const Trial *trial, const Facts *facts, GPtrAr
 /* Proves that the running server is the one that labrun built, if labrun built it. */
 static bool prove_server_binary(const Trial *trial, GError **error)
 {
-    const PgPaths *paths = &trial->system->paths;
+    const PgPaths *paths = &trial->system.paths;
     if (!paths->server_sha256)
         return true;
     g_autofree char *observed = facts_read_server_sha256(trial->shell, paths->datadir, error);
@@ -152,9 +151,11 @@ bool check_again(Trial *trial, const Workload *workload, Process *asked, PGconn 
     prove_segment(&segment, &variant->expected, proof);
     prove_server_location(trial, facts, proof);
 
-    placement_find(facts, &trial->idle_nodes, measurement->placement);
-    measurement->server_cpus = g_strdup(trial->system->paths.server_cpus);
-    measurement->client_cpus = g_strdup(trial->system->paths.client_cpus);
+    /* The nodes' counters cannot tell apart several servers on one kernel. */
+    const bool is_alone = !trial->is_sliced || !variant->target_kind->slicing.shares_kernel;
+    placement_find(facts, is_alone ? &trial->idle_nodes : NULL, measurement->placement);
+    measurement->server_cpus = g_strdup(trial->system.paths.server_cpus);
+    measurement->client_cpus = g_strdup(trial->system.paths.client_cpus);
     telemetry_record_pages(measurement, variant, facts);
     return proof_holds(proof, "the configuration did not last through the measurement", error);
 }

@@ -47,7 +47,7 @@ static bool explain_lost_target(const Trial *trial, GError **failure)
     Target *target = trial->context->target;
     if (target->ops->explain_silence) {
         g_clear_error(&lost);
-        target->ops->explain_silence(target, &lost);
+        target->ops->explain_silence(target, trial->instance, &lost);
     }
     g_prefix_error(&lost, "while %s: ", trial->phase);
     replace(failure, lost);

@@ -16,7 +16,7 @@
 
 static char *remote_folder(const Hooks *hooks)
 {
-    return path_beside_data(&hooks->trial->system->paths, "commands");
+    return path_beside_data(&hooks->trial->system.paths, "commands");
 }
 
 static char *ask(const Hooks *hooks, const char *action, Hook hook, GError **error)
@@ -32,7 +32,7 @@ static Process *start(Hooks *hooks, Hook hook, double seconds, GError **error)
     const Trial *trial = hooks->trial;
     const DriverRun *run = hooks->run;
     g_autofree char *folder = remote_folder(hooks);
-    g_autoptr(GPtrArray) argv = environment_argv(&trial->system->paths);
+    g_autoptr(GPtrArray) argv = environment_argv(&trial->system.paths);
     strings_add(argv, "env");
     strings_add(argv, "LABRUN_VARIANT=%s", trial->variant->name);
     strings_add(argv, "LABRUN_WORKLOAD=%s", run->workload->name);
@@ -100,6 +100,7 @@ bool hooks_finish(Hooks *hooks, GError **error)
         return true;
     }
     hooks_stop_during(hooks, NULL);
+    hooks->any_ran = false;
 
     const Trial *trial = hooks->trial;
     g_autofree char *remote = remote_folder(hooks);

@@ -35,6 +35,7 @@ static DriverRun run_for(const Trial *trial, const Step *step)
         /* The seed is even, and the warm-up takes the odd one after it. */
         .random_seed = 2 * (int64_t)seed,
         .expected_tps = workload->rate,
+        .turns = 1,
     };
 }
 
@@ -62,49 +63,74 @@ static char *server_log_since(const Trial *trial, int64_t earlier_bytes)
     return g_strdup(tail + CLAMP(older_bytes, 0, length));
 }
 
-static bool run_and_prove(Trial *trial, DriverRunner *runner, const DriverRun *run, const char *log,
-                          GPtrArray *proof, DriverResult *result, GError **error)
+static const Driver *driver_of(const Trial *trial)
 {
+    return driver_for(trial->measuring->run.workload->kind);
+}
+
+static bool start_run(Trial *trial, GError **error)
+{
+    Measuring *measuring = trial->measuring;
+    driver_result_clear(&measuring->result);
+    measuring->result = (DriverResult){.seconds = NAN};
+    measuring->server_log_bytes = server_log_bytes(trial);
+    measuring->began = now();
+    return driver_of(trial)->start(trial->server, &measuring->run, &measuring->result, error);
+}
+
+static bool finish_and_prove_run(Trial *trial, const char *log, GPtrArray *proof, GError **error)
+{
+    Measuring *measuring = trial->measuring;
+    const DriverRun *run = &measuring->run;
+    DriverResult *result = &measuring->result;
+    const Driver *driver = driver_of(trial);
     g_autofree char *path = log_path(trial, log);
-    const int64_t log_bytes = server_log_bytes(trial);
-    const double began = now();
-    result->seconds = NAN;
-    const bool finished = runner(trial->server, run, path, result, error);
+    /* Even a run that was given up leaves its log. */
+    const bool finished =
+        driver->finish(trial->server, run, path, result, measuring->failure ? NULL : error);
     /* The driver's own account, where it gave one, leaves out the time spent observing. */
-    trial->record->pgbench_seconds += fmin(now() - began, result->seconds);
+    trial->record->pgbench_seconds += fmin(now() - measuring->began, result->seconds);
+    if (measuring->failure) {
+        g_propagate_error(error, g_steal_pointer(&measuring->failure));
+        return false;
+    }
     if (!finished)
         return false;
 
-    const Driver *driver = driver_for(run->workload->kind);
     if (driver->prove(run, result, proof, error))
         return true;
-    g_autofree char *server_log = server_log_since(trial, log_bytes);
+    g_autofree char *server_log = server_log_since(trial, measuring->server_log_bytes);
     trial->will_repeat = driver->will_repeat(result, server_log);
     g_autofree char *scripts = script_names(run->workload);
     g_prefix_error(error, "while %s with %s: ", trial->phase, scripts);
     return false;
 }
 
-/* Sets the throughput that the `measured` run can expect. */
-static bool warm_up(Trial *trial, DriverRun *measured, GError **error)
+/* The warm-up is never sliced. It also sets the throughput that the measured run can expect. */
+static bool warm_up(Trial *trial, GError **error)
 {
-    DriverRun run = *measured;
-    run.seconds = run.workload->warmup_seconds;
-    if (run.seconds == 0)
+    DriverRun *run = &trial->measuring->run;
+    const DriverRun measured = *run;
+    if (run->workload->warmup_seconds == 0)
         return true;
     enter_phase(trial, "warming up");
+    run->seconds = run->workload->warmup_seconds;
     /* With the same seed, the warm-up would cache the very rows that are measured first. */
-    run.random_seed++;
-    run.is_warm_up = true;
+    run->random_seed++;
+    run->is_warm_up = true;
+    if (!start_run(trial, error))
+        return false;
+    g_autoptr(GPtrArray) alone = g_ptr_array_new();
+    g_ptr_array_add(alone, trial);
+    loads_await(alone, 0);
 
     g_autofree char *log = log_name(trial, "warmup", trial->measurement_count);
     g_autoptr(GPtrArray) proof = proof_new();
-    g_auto(DriverResult) result = {0};
-    if (!run_and_prove(trial, driver_for(run.workload->kind)->warm_up, &run, log, proof, &result,
-                       error))
+    if (!finish_and_prove_run(trial, log, proof, error))
         return false;
-    if (result.tps > 0)
-        measured->expected_tps = result.tps;
+    *run = measured;
+    if (trial->measuring->result.tps > 0)
+        run->expected_tps = trial->measuring->result.tps;
     return true;
 }
 
@@ -157,40 +183,67 @@ static MeasurementRecord *begin_measurement(const Trial *trial, const DriverRun 
     return measurement;
 }
 
-static bool measure(Trial *trial, const DriverRun *run, Hooks *hooks, GError **error)
+bool measuring_prepare(Trial *trial, const Step *step, GError **error)
 {
-    enter_phase(trial, "measuring");
-    const Driver *driver = driver_for(run->workload->kind);
-    MeasurementRecord *measurement = begin_measurement(trial, run);
-    g_auto(DriverResult) result = {0};
-    ServerCounters before, after;
-    note_other_campaign(trial);
-    if (!read_counters_before(trial, driver, &before, error) || !hooks_start_during(hooks, error) ||
-        !run_and_prove(trial, driver->measure, run, measurement->log, measurement->proof, &result,
-                       error) ||
-        !hooks_stop_during(hooks, error) ||
-        !read_counters_and_check(trial, run->workload, measurement, &after, error))
-        return false;
-    note_other_campaign(trial);
-
-    driver->record(run, &result, measurement);
-    const double transactions = metrics_get(measurement->metrics, METRIC_TRANSACTIONS);
-    const ServerCounters growth = server_counters_growth(&before, &after);
-    telemetry_record_usage(measurement, result.observed, transactions);
-    telemetry_record_counters(measurement, run->workload, &growth, transactions);
-    return true;
-}
-
-bool warm_up_and_measure(Trial *trial, const Step *step, GError **error)
-{
-    DriverRun run = run_for(trial, step);
+    Measuring *measuring = trial->measuring = g_new0(Measuring, 1);
+    measuring->run = run_for(trial, step);
+    measuring->hooks = (Hooks){.trial = trial, .run = &measuring->run};
     trial->measurement_count++;
     if (step->workload->cache == CACHE_PREWARMED && !cache_state_prewarm(trial, step->scale, error))
         return false;
+    if (!warm_up(trial, error) || !hooks_run(&measuring->hooks, HOOK_BEFORE, error))
+        return false;
 
-    Hooks hooks = {.trial = trial, .run = &run};
-    const bool measured = warm_up(trial, &run, error) && hooks_run(&hooks, HOOK_BEFORE, error) &&
-                          measure(trial, &run, &hooks, error) &&
-                          hooks_run(&hooks, HOOK_AFTER, error);
-    return hooks_finish(&hooks, measured ? error : NULL) && measured;
+    enter_phase(trial, "measuring");
+    measuring->record = begin_measurement(trial, &measuring->run);
+    note_other_campaign(trial);
+    return read_counters_before(trial, driver_of(trial), &measuring->counters_before, error);
+}
+
+bool measuring_start(Trial *trial, const Step *step G_GNUC_UNUSED, GError **error)
+{
+    if (trial->is_sliced)
+        return load_give_clock(trial, error) && start_run(trial, error) && load_hold(trial, error);
+    return hooks_start_during(&trial->measuring->hooks, error) && start_run(trial, error);
+}
+
+static void record_metrics(const Trial *trial, const ServerCounters *after)
+{
+    const Measuring *measuring = trial->measuring;
+    const DriverRun *run = &measuring->run;
+    MeasurementRecord *record = measuring->record;
+    driver_of(trial)->record(run, &measuring->result, record);
+    const double transactions = metrics_get(record->metrics, METRIC_TRANSACTIONS);
+    const ServerCounters growth = server_counters_growth(&measuring->counters_before, after);
+    telemetry_record_usage(record, measuring->result.observed, run->clock_file ? run->turns : 1,
+                           transactions);
+    telemetry_record_counters(record, run->workload, &growth, transactions);
+}
+
+bool measuring_finish(Trial *trial, const Step *step, GError **error)
+{
+    Measuring *measuring = trial->measuring;
+    MeasurementRecord *record = measuring->record;
+    ServerCounters after;
+    if (!finish_and_prove_run(trial, record->log, record->proof, error) ||
+        !hooks_stop_during(&measuring->hooks, error) ||
+        !read_counters_and_check(trial, step->workload, record, &after, error))
+        return false;
+    note_other_campaign(trial);
+    record_metrics(trial, &after);
+    if ((trial->is_sliced && !check_slices(trial, error)) ||
+        !hooks_run(&measuring->hooks, HOOK_AFTER, error) || !hooks_finish(&measuring->hooks, error))
+        return false;
+    g_clear_pointer(&trial->measuring, measuring_free);
+    return true;
+}
+
+void measuring_free(Measuring *measuring)
+{
+    driver_result_clear(&measuring->result);
+    hooks_finish(&measuring->hooks, NULL);
+    g_clear_error(&measuring->failure);
+    g_free(measuring->clock_library);
+    g_free(measuring->clock_file);
+    g_free(measuring);
 }

@@ -1,7 +1,4 @@
-/*
- * A trial, from top to bottom: boot, start the server, measure each step, and stop. A later step
- * boots or starts the server again if the plan says so.
- */
+/* What one trial does around its measurements: it boots, starts the server, and stops. */
 #include "trial/trial.h"
 
 #include "base/file.h"
@@ -10,8 +7,6 @@
 #include "base/wait.h"
 #include "dataset/dataset.h"
 #include "results/results_record.h"
-#include "target/software.h"
-#include "trial/fault.h"
 #include "trial/trial_phases.h"
 
 /* Each boot has its own token and console log, whose names are numbered from the second boot on. */
@@ -23,18 +18,24 @@ static bool boot_fresh(Trial *trial, bool keeps_data, GError **error)
     trial->shell = NULL;
     const unsigned number = trial->record->boots->len;
     g_autofree char *suffix = number > 1 ? g_strdup_printf("-%u", number) : g_strdup("");
+    const Trial *owner = trial->boot_owner ?: trial;
     g_free(trial->token);
-    trial->token = g_strconcat(trial->record->uuid, suffix, NULL);
+    trial->token = g_strconcat(owner->record->uuid, suffix, NULL);
     if (boots)
-        trial->boot->log = g_strdup_printf("%s/console%s.log", trial->record->folder, suffix);
+        trial->boot->log = g_strdup_printf("%s/console%s.log", owner->record->folder, suffix);
     g_autofree char *console = boots ? log_path(trial, trial->boot->log) : NULL;
     g_autofree char *folder = log_path(trial, trial->record->folder);
     if (!folder_make(folder, error))
         return false;
 
     Target *target = trial->context->target;
-    const BootRequest request = {trial->variant, trial->variant->applied.cmdline, trial->token,
-                                 console, keeps_data};
+    const BootRequest request = {.variant = trial->variant,
+                                 .cmdline = trial->variant->applied.cmdline,
+                                 .token = trial->token,
+                                 .console_log = console,
+                                 .keeps_data = keeps_data,
+                                 .shares_boot = owner != trial,
+                                 .instance = trial->instance};
     trial->shell = target->ops->boot(target, &request, error);
     return trial->shell != NULL;
 }
@@ -52,7 +53,7 @@ static bool set_up_kernel(Trial *trial, GError **error)
 bool trial_boot(Trial *trial, const Step *step, GError **error)
 {
     if (trial->shell && step->renews_data)
-        trial->context->target->ops->stop(trial->context->target);
+        trial->context->target->ops->stop(trial->context->target, trial->instance);
     return boot_fresh(trial, !step->renews_data, error) && set_up_kernel(trial, error) &&
            check_boot(trial, error);
 }
@@ -62,13 +63,13 @@ static bool renew_data(Trial *trial, const Step *step, GError **error)
     enter_phase(trial, "copying the data");
     const DataSet set =
         dataset_for(trial->context->target, trial->variant, step->workload, step->scale);
-    return dataset_renew(&set, trial->context->target, error);
+    return dataset_renew(&set, trial->context->target, trial->instance, error);
 }
 
 static bool start_server(Trial *trial, CacheState cache, GError **error)
 {
     enter_phase(trial, "starting PostgreSQL");
-    const PgPaths *paths = &trial->system->paths;
+    const PgPaths *paths = &trial->system.paths;
     trial->start = record_add_start(trial->boot);
     if (cache == CACHE_COLD && !cache_state_evict(trial, error))
         return false;
@@ -86,7 +87,7 @@ bool trial_start_server(Trial *trial, const Step *step, GError **error)
            check_server(trial, step->workload, error);
 }
 
-static bool stop_server(Trial *trial, StopMode mode, GError **error)
+bool trial_stop_server(Trial *trial, StopMode mode, GError **error)
 {
     if (!trial->server)
         return true;
@@ -97,71 +98,30 @@ static bool stop_server(Trial *trial, StopMode mode, GError **error)
     return true;
 }
 
-static bool run_steps(Trial *trial, GError **error)
+Trial trial_begin(TrialContext *context, const ScheduledTrial *scheduled, unsigned number,
+                  int attempt, Instance instance)
 {
-    g_autoptr(GArray) steps = steps_of(trial->context->plan->matrix);
-    FOR_EACH_VALUE (const Step, step, steps) {
-        const StopMode mode = step->renews_data ? STOP_DISCARDING_DATA : STOP_KEEPING_DATA;
-        if (step->starts_server && !stop_server(trial, mode, error))
-            return false;
-        if (step->boots && !trial_boot(trial, step, error))
-            return false;
-        if (step->starts_server && !trial_start_server(trial, step, error))
-            return false;
-        if (!warm_up_and_measure(trial, step, error) || !fault_check_room(trial->context, error))
-            return false;
-    }
-    return trial->context->target->is_disposable || stop_server(trial, STOP_DISCARDING_DATA, error);
-}
-
-/* Software that was replaced meanwhile voids a good trial, and explains a failed one. */
-static bool run_on_same_software(Trial *trial, GError **error)
-{
-    const bool ran = run_steps(trial, error);
-    if (!ran && (!trial->shell || !error_is(*error, ERROR_FAILED)))
-        return false;
-    g_autoptr(GError) change = NULL;
-    if (software_check_unchanged(trial->shell, trial->system, trial->variant,
-                                 trial->context->plan->matrix, &change) ||
-        (!ran && !error_is(change, ERROR_NOT_READY)))
-        return ran;
-    g_clear_error(error);
-    g_propagate_error(error, g_steal_pointer(&change));
-    return false;
-}
-
-TrialRecord *trial_run(TrialContext *context, const ScheduledTrial *scheduled, unsigned number,
-                       int attempt, GError **error)
-{
-    const double began = now();
+    Target *target = context->target;
     Trial trial = {
         .context = context,
         .number = number,
         .variant = scheduled->variant,
-        .system = context->target->ops->system_of(context->target, scheduled->variant),
-        .record = results_begin_trial(context->target, scheduled, number, attempt),
+        .instance = instance,
+        .system = *target->ops->system_of(target, scheduled->variant),
+        .record = results_begin_trial(target, scheduled, MAX(number, 1), attempt),
     };
+    if (target->ops->place)
+        target->ops->place(target, trial.variant, instance, &trial.system.paths);
+    return trial;
+}
 
-    g_autoptr(GError) failure = NULL;
-    if (!(context->run_steps ?: run_on_same_software)(&trial, &failure)) {
-        const FailureCause cause = fault_explain(&trial, &failure);
-        /* A failure that stops the whole campaign is not this trial's fault. */
-        trial.record->status = error_is(failure, ERROR_FAILED) ? TRIAL_FAILED : TRIAL_INTERRUPTED;
-        trial.record->reason = g_strdup(failure->message);
-        trial.record->cause = cause;
-        trial.record->will_repeat = cause == CAUSE_OTHER && trial.will_repeat;
-    }
-    if (!streq(trial.phase, "stopping"))
-        enter_phase(&trial, "stopping");
-    g_clear_pointer(&trial.server, server_free);
-    context->target->ops->stop(context->target);
-    enter_phase(&trial, NULL);
-    g_free(trial.token);
-    trial.record->seconds = now() - began;
-
-    if (failure && !error_is(failure, ERROR_FAILED))
-        g_propagate_error(error, g_steal_pointer(&failure));
-    return trial.record;
+void trial_end(Trial *trial)
+{
+    g_clear_pointer(&trial->measuring, measuring_free);
+    g_clear_pointer(&trial->server, server_free);
+    trial->context->target->ops->stop(trial->context->target, trial->instance);
+    trial->shell = NULL;
+    g_clear_pointer(&trial->token, g_free);
 }
 
 static ShortText time_left(const Trial *trial)
@@ -172,17 +132,37 @@ static ShortText time_left(const Trial *trial)
     return format_duration(MAX(own + context->later_seconds, 1));
 }
 
-void enter_phase(Trial *trial, const char *phase)
+char *trial_label(const TrialContext *context, unsigned number)
+{
+    return context->trial_count ? g_strdup_printf("trial %u of %u", number, context->trial_count)
+                                : g_strdup_printf("trial %u", number);
+}
+
+void show_progress(const Trial *trial, const char *activity)
+{
+    const TrialContext *context = trial->context;
+    g_autofree char *label = trial_label(context, trial->number);
+    if (trial->number == 0)
+        progress("%s", activity);
+    else if (context->outlook)
+        progress("%s; %s", activity, context->outlook);
+    else
+        progress("%s, %s, about %s left", label, activity, time_left(trial).text);
+}
+
+void charge_phase(Trial *trial)
 {
     if (trial->phase)
         metrics_add(trial->record->phases, trial->phase, now() - trial->phase_began);
-    trial->phase = phase;
     trial->phase_began = now();
-    if (phase && trial->number == 0)
-        progress("%s: %s", trial->variant->name, phase);
-    else if (phase)
-        progress("trial %u of %u, %s: %s, about %s left", trial->number,
-                 trial->context->trial_count, trial->variant->name, phase, time_left(trial).text);
+}
+
+void enter_phase(Trial *trial, const char *phase)
+{
+    charge_phase(trial);
+    trial->phase = phase;
+    g_autofree char *activity = g_strdup_printf("%s: %s", trial->variant->name, phase);
+    show_progress(trial, activity);
 }
 
 char *log_name(const Trial *trial, const char *kind, unsigned number)

@@ -9,6 +9,7 @@
 #include "trial/forecast.h"
 
 typedef struct Trial Trial;
+typedef struct Measuring Measuring;
 
 /* What the trials of a campaign share. */
 typedef struct {
@@ -20,8 +21,9 @@ typedef struct {
     const ControllerLock *controller_lock;
     GPtrArray *boot_ids; /* the id of every boot so far */
 
-    /* The progress line takes "trial N of M" and the time left from these three fields. */
-    unsigned trial_count;
+    /* The progress line is made from these fields. */
+    unsigned trial_count; /* 0 where the campaign's end is not known */
+    const char *outlook;  /* how a sequential campaign stands, in place of the time left; or NULL */
     Forecast *forecast;
     double later_seconds; /* the time that the trials after the current one will take */
 
@@ -34,15 +36,18 @@ struct Trial {
     TrialContext *context;
     unsigned number; /* the trial's place in the schedule, from 1; 0 outside a campaign */
     const Variant *variant;
-    const System *system;
+    Instance instance;
+    System system; /* the variant's system, with the paths of this instance */
+    bool is_sliced;
+    const Trial *boot_owner; /* the trial whose boot this one is to share, or NULL */
 
-    char *token;               /* the token on the latest boot's cmdline */
-    Shell *shell;              /* the target's shell; NULL unless the latest boot succeeded */
-    Nodes idle_nodes;          /* the NUMA nodes' memory before any server started in this boot */
-    int64_t idle_shared_bytes; /* the shared memory in use at that same moment */
+    char *token;      /* the token on the latest boot's cmdline */
+    Shell *shell;     /* the target's shell; NULL unless the latest boot succeeded */
+    Nodes idle_nodes; /* the NUMA nodes' memory before any server started in this boot */
     Server *server;
     unsigned start_count;
     unsigned measurement_count;
+    Measuring *measuring; /* the measurement that is under way, or NULL */
 
     TrialRecord *record;
     BootRecord *boot;   /* the record of the latest boot */
@@ -52,16 +57,19 @@ struct Trial {
     bool will_repeat; /* whether the failure follows from the variant or the workload */
 };
 
-/*
- * Runs one attempt at a trial, stops the target, and always returns the attempt's record. Sets
- * `error` only if the whole campaign cannot go on.
- */
-TrialRecord *trial_run(TrialContext *context, const ScheduledTrial *scheduled, unsigned number,
-                       int attempt, GError **error);
+/* Returns a trial that has done nothing yet. The caller owns its `record`. */
+Trial trial_begin(TrialContext *context, const ScheduledTrial *scheduled, unsigned number,
+                  int attempt, Instance instance);
+/* Stops the trial's instance, and frees all but the record. */
+void trial_end(Trial *trial);
 
-/* These two functions get a trial ready for a step, with proofs. `labrun shell` stops there. */
+/* A stage is one part of a step, such as booting or starting the server. */
+typedef bool TrialStage(Trial *trial, const Step *step, GError **error);
+/* These two stages get a trial ready for a step, with proofs. `labrun shell` stops there. */
 bool trial_boot(Trial *trial, const Step *step, GError **error);
 bool trial_start_server(Trial *trial, const Step *step, GError **error);
 
 /* Returns the path of a log. Records name logs relative to the results, which may be moved. */
 char *log_path(const Trial *trial, const char *name);
+/* Returns words such as "trial 3 of 12". */
+char *trial_label(const TrialContext *context, unsigned number);

@@ -1,11 +1,18 @@
-/* The phases of a trial, which trial.c runs in order. This header is private to trial/. */
+/* The phases of a trial, which trial_group.c runs in order. This header is private to trial/. */
 #pragma once
 
+#include "probe/server_counters.h"
 #include "trial/trial.h"
 #include "workload/driver.h"
 
-/* Ends the current phase, and shows the next as progress. A NULL `phase` ends the last one. */
+/* Ends the current phase, and shows the next as progress. */
 void enter_phase(Trial *trial, const char *phase);
+/* Adds the time since `phase_began` to the current phase, which goes on. */
+void charge_phase(Trial *trial);
+/* Shows a line of progress for an activity such as "4k: booting". */
+void show_progress(const Trial *trial, const char *activity);
+/* This does nothing if no server runs. */
+bool trial_stop_server(Trial *trial, StopMode mode, GError **error);
 /* Returns the name under which a record keeps a log, such as "FOLDER/server-1.log". */
 char *log_name(const Trial *trial, const char *kind, unsigned number);
 
@@ -30,9 +37,6 @@ bool has_other_campaign(const Trial *trial);
 bool cache_state_evict(Trial *trial, GError **error); /* No server may be running. */
 bool cache_state_prewarm(Trial *trial, int scale, GError **error);
 
-/* measure.c warms up, measures between the workload's hooks, and records the metrics. */
-bool warm_up_and_measure(Trial *trial, const Step *step, GError **error);
-
 /* hooks.c runs a workload's commands `before`, `during` and `after` around one measurement. */
 typedef struct {
     Trial *trial;
@@ -47,3 +51,40 @@ bool hooks_start_during(Hooks *hooks, GError **error);
 bool hooks_stop_during(Hooks *hooks, GError **error);
 /* Moves what the commands wrote into the trial's folder. Call it last, even after a failure. */
 bool hooks_finish(Hooks *hooks, GError **error);
+
+/* A measurement that is under way. */
+struct Measuring {
+    DriverRun run; /* the warm-up while that runs, and then the measured run */
+    DriverResult result;
+    Hooks hooks;
+    MeasurementRecord *record;
+    ServerCounters counters_before;
+    int64_t server_log_bytes; /* the size of the server's log as the run began */
+    double began;
+    char *clock_library; /* These two own the strings of the same names in `run`. */
+    char *clock_file;
+    double turn_seconds; /* under slices, the sum of the variant's turns */
+    GError *failure;     /* why the wait for the run ended early, or NULL */
+};
+
+/*
+ * measure.c has the stages of a measurement. The first warms up, the second starts the load, and
+ * the third, after the load has ended, proves and records it.
+ */
+TrialStage measuring_prepare, measuring_start, measuring_finish;
+/* Ends whatever still runs, and keeps what the workload's commands wrote. */
+void measuring_free(Measuring *measuring);
+
+/*
+ * loads.c waits for the loads of a list of Trials, and shows their throughput meanwhile. With a
+ * `slice_ms`, it lets them take turns. Any failure is left in the trial's Measuring.
+ */
+void loads_await(const GPtrArray *trials, int slice_ms);
+/* These two get a sliced load ready for its turns, before and after its driver starts it. */
+bool load_give_clock(Trial *trial, GError **error);
+bool load_hold(Trial *trial, GError **error);
+
+/* slice_proof.c fails with ERROR_SLICES_DISTORT where slices would give, or gave, a wrong figure.
+ */
+bool check_data_fits_slices(const Trial *trial, const Step *step, GError **error);
+bool check_slices(const Trial *trial, GError **error);

@@ -10,6 +10,8 @@ const Driver *driver_for(WorkloadKind kind)
 
 void driver_result_clear(DriverResult *result)
 {
+    g_clear_pointer(&result->process, process_free);
+    g_clear_pointer(&result->command, g_free);
     output_clear(&result->output);
     g_clear_pointer(&result->observed, facts_free);
 }

@@ -3,7 +3,7 @@
  *
  * The trial does everything else: it boots, starts the server, proves the configuration, runs the
  * workload's commands, and reads the server's and the kernel's counters. For each measurement it
- * calls `warm_up` and `prove` if the workload has a warm-up, then `measure`, `prove` and `record`.
+ * calls `start`, `follow`, `finish` and `prove`, first for any warm-up. Then it calls `record`.
  */
 #pragma once
 
@@ -22,10 +22,20 @@ typedef struct {
     int64_t random_seed; /* a seed that all variants of a round share */
     double expected_tps; /* the throughput of the warm-up, or the rate limit; 0 where unknown */
     bool is_warm_up;
+    int turns; /* the number of variants that take turns under slices, or else 1 */
+    /* Under slices on a shared kernel, the files that give the client its own clock; else NULL. */
+    const char *clock_library;
+    const char *clock_file;
 } DriverRun;
 
-/* What a driver's run left behind. */
+/* The state of a driver's run, and then what it left behind. */
 typedef struct {
+    Process *process;    /* the client, from `start` on; NULL if `start` did all the work */
+    Wait wait;           /* the time after which the client counts as hung */
+    const char *awaited; /* the words for a hung client in an error */
+    char *command;       /* the client's command without any wrapper, for the log */
+    double live_tps;     /* the throughput that the client last reported, or 0 */
+
     Output output;
     Facts *observed; /* the run's cost, from telemetry_take_observed; NULL for a warm-up */
     double seconds;  /* the run's length by the driver's own account; NAN without one */
@@ -34,14 +44,6 @@ typedef struct {
 
 void driver_result_clear(DriverResult *result);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(DriverResult, driver_result_clear)
-
-/*
- * Runs the load on the target, and writes the command and its output to `log` on the controller.
- * Fails only if the run could not start or missed its deadline: any other ending is for `prove` to
- * judge. Fills `result` as far as it can, also on failure.
- */
-typedef bool DriverRunner(const Server *server, const DriverRun *run, const char *log,
-                          DriverResult *result, GError **error);
 
 typedef struct {
     /* The application_name of the driver's sessions, which also names the log of a measurement. */
@@ -59,9 +61,20 @@ typedef struct {
 
     /* Returns the time after which a run counts as hung. */
     double (*deadline_seconds)(const DriverRun *run);
-    DriverRunner *warm_up;
-    /* A measurement runs under telemetry_command, and so also fills `observed`. */
-    DriverRunner *measure;
+    /*
+     * Starts the load on the target and returns, so that the loads of several variants can take
+     * turns. A measurement runs under telemetry_command.
+     */
+    bool (*start)(const Server *server, const DriverRun *run, DriverResult *result, GError **error);
+    /* Reads what the running client has reported since, which may put off its deadline. */
+    void (*follow)(const DriverRun *run, DriverResult *result);
+    /*
+     * Fills the rest of `result` as far as it can, and writes the command and its output to `log`
+     * on the controller. Fails if the client still runs or the target was lost: any other ending is
+     * for `prove` to judge.
+     */
+    bool (*finish)(const Server *server, const DriverRun *run, const char *log,
+                   DriverResult *result, GError **error);
 
     /*
      * Adds the checks which show that the run did all that was asked. If one does not pass, fails

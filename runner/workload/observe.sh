@@ -2,13 +2,14 @@
 # Runs a driver's CLIENT and exits as it does. What the run cost follows its output, in parts under
 # headings "==> NAME <==". What cannot be read is left empty.
 #
-# usage: observe.sh FOLDER DATADIR PAUSE LOG_BLOCKS REDUCER CLIENT [ARGUMENT...]
+# usage: observe.sh alone|shared FOLDER DATADIR PAUSE LOG_BLOCKS REDUCER CLIENT [ARGUMENT...]
 #
 # This script makes FOLDER and removes it. The client may write FOLDER/log.*, of at most LOG_BLOCKS
 # each, for the awk program REDUCER. Nothing else runs beside the client, except for a look at the
-# page tables every PAUSE seconds.
-folder=$1 datadir=$2 pause=$3 log_blocks=$4 reducer=$5
-shift 5
+# page tables every PAUSE seconds. On a kernel that is `shared` with other variants, the page tables
+# are the server's and not the machine's, and TLB misses are not counted.
+kernel=$1 folder=$2 datadir=$3 pause=$4 log_blocks=$5 reducer=$6
+shift 6
 export LC_ALL=C
 
 trap 'rm -rf "$folder"' EXIT
@@ -58,6 +59,19 @@ show_kernel_errors() {
 	dmesg -r 2>/dev/null | grep -E '^<[0-3]>|^<4>.*(WARNING:|allocation failure)' | tail -n 20
 }
 
+show_page_tables() {
+	if [ "$kernel" = alone ]; then
+		grep ^PageTables: /proc/meminfo
+		return
+	fi
+	read -r children <"/proc/$postmaster/task/$postmaster/children"
+	set --
+	for process in $postmaster $children; do
+		set -- "$@" "/proc/$process/status"
+	done
+	grep -hs ^VmPTE: "$@" | awk '{ kb += $2 } END { print "PageTables:", kb }'
+}
+
 # This loop's input closes when the client ends, so nothing has to stop the loop.
 watch_page_tables() {
 	heading "page tables"
@@ -65,7 +79,7 @@ watch_page_tables() {
 		timeout --foreground "$pause" cat
 		[ $? -eq 124 ]
 	do
-		grep ^PageTables: /proc/meminfo
+		show_page_tables
 	done
 }
 
@@ -79,7 +93,7 @@ run_client() {
 	{ heading client && echo "$stat"; } >"$folder/client"
 }
 
-if command -v perf >/dev/null &&
+if [ "$kernel" = alone ] && command -v perf >/dev/null &&
 	perf stat -a -x, -e dTLB-load-misses true 2>&1 </dev/null | grep -q '^[0-9]*,'; then
 	set -- perf stat -a -x, -e dTLB-load-misses -o "$folder/perf" -- "$@"
 fi

@@ -123,7 +123,7 @@ static void add_run_options(GPtrArray *argv, const PgPaths *paths, const DriverR
 static double deadline_seconds(const DriverRun *run)
 {
     const double work = run->seconds ? 1.25 * run->seconds : LONGEST_RUN_SECONDS;
-    return SLACK_SECONDS + SECONDS_PER_CONNECTION * run->clients + work;
+    return SLACK_SECONDS + run->turns * (SECONDS_PER_CONNECTION * run->clients + work);
 }
 
 /* A slow run can show 0.0 tps, but its latency is 0 only where no transaction finished. */
@@ -133,18 +133,27 @@ bool pgbench_shows_progress(const char *errors)
                                 G_REGEX_MULTILINE | G_REGEX_RAW, 0);
 }
 
-static bool await_while_progressing(Process *process, const DriverRun *run, GError **error)
+static double patience_seconds(const DriverRun *run)
 {
-    const double patience = LONGEST_TRANSACTION_SECONDS + SECONDS_PER_CONNECTION * run->clients +
-                            pgbench_sampling(run).progress_seconds;
-    for (Wait wait = process_wait(process, patience); !process_has_ended(process);) {
-        g_autofree char *news = process_new_errors(process);
-        if (pgbench_shows_progress(news))
-            wait.deadline = now() + patience;
-        if (!wait_more(&wait, "pgbench, which finished no transaction,", error))
-            return false;
-    }
-    return true;
+    return run->turns * (LONGEST_TRANSACTION_SECONDS + SECONDS_PER_CONNECTION * run->clients +
+                         pgbench_sampling(run).progress_seconds);
+}
+
+static double latest_tps(const char *errors)
+{
+    const char *line = g_strrstr(errors, "progress: ");
+    const char *figure = line ? strstr(line, " s, ") : NULL;
+    return figure ? g_ascii_strtod(figure + strlen(" s, "), NULL) : NAN;
+}
+
+static void follow(const DriverRun *run, DriverResult *result)
+{
+    g_autofree char *news = process_new_errors(result->process);
+    const double tps = latest_tps(news);
+    if (tps >= 0)
+        result->live_tps = tps;
+    if (!run->seconds && pgbench_shows_progress(news))
+        result->wait.deadline = now() + patience_seconds(run);
 }
 
 /* pgbench knows a script only as labrun's copy of it, which the user has never seen. */
@@ -161,65 +170,28 @@ static void name_own_scripts(const PgPaths *paths, const GPtrArray *scripts, Out
     output->err = g_string_free(errors, false);
 }
 
-static bool execute(const Server *server, const DriverRun *run, GPtrArray *argv, Output *output,
-                    GError **error)
+static void add_logging_options(GPtrArray *argv, const Sampling *sampling, const char *folder)
 {
-    if (!put_scripts(server, run->workload->scripts, error))
-        return false;
-    const RemoteCommand command = {.argv = argv_of(argv),
-                                   .abridged = true,
-                                   .kept_lines = PGBENCH_PROGRESS_LINE "|" PGBENCH_COMPLAINT_LINE};
-    g_autoptr(Process) process = shell_start(server->shell, &command, error);
-    if (!process)
-        return false;
-    bool finished = false;
-    if (run->seconds || await_while_progressing(process, run, error))
-        finished =
-            shell_finish(server->shell, process, "pgbench", deadline_seconds(run), output, error);
-    else /* The log still gets what pgbench has printed so far. */
-        process_finish(process, "pgbench", 0, output, NULL);
-    name_own_scripts(server->paths, run->workload->scripts, output);
-    return finished;
-}
-
-/* The log shows `argv`, which is pgbench's command without any wrapper. */
-static bool conclude(bool finished, const GPtrArray *argv, const char *log, DriverResult *result,
-                     GError **error)
-{
-    const Output *output = &result->output;
-    const PgbenchSummary summary = pgbench_parse(output->out ?: "");
-    result->seconds = summary.elapsed_seconds;
-    result->tps = summary.tps;
-
-    g_autofree char *line = strings_join(argv, " ");
-    g_autofree char *text = g_strconcat("$ ", line, "\n", output->err, output->out, NULL);
-    return file_write(log, text, finished ? error : NULL) && finished;
-}
-
-static bool warm_up(const Server *server, const DriverRun *run, const char *log,
-                    DriverResult *result, GError **error)
-{
-    g_autoptr(GPtrArray) argv = command_for(server->paths);
-    add_run_options(argv, server->paths, run);
-    const bool finished = execute(server, run, argv, &result->output, error);
-    return conclude(finished, argv, log, result, error);
-}
-
-static bool measure(const Server *server, const DriverRun *run, const char *log,
-                    DriverResult *result, GError **error)
-{
-    const Sampling sampling = pgbench_sampling(run);
-    g_autofree char *token = random_token(8);
-    g_autofree char *folder = g_strdup_printf("%s/run-%s", server->paths->rundir, token);
     char rate[G_ASCII_DTOSTR_BUF_SIZE];
-
-    g_autoptr(GPtrArray) argv = command_for(server->paths);
-    strings_add(argv, "--progress=%d", sampling.progress_seconds);
+    strings_add(argv, "--progress=%d", sampling->progress_seconds);
     strings_add(argv, "--log");
     strings_add(argv, "--log-prefix=%s/log", folder);
     strings_add(argv, "--sampling-rate=%s",
-                g_ascii_formatd(rate, sizeof rate, "%.6g", sampling.rate));
+                g_ascii_formatd(rate, sizeof rate, "%.6g", sampling->rate));
+}
+
+static bool start(const Server *server, const DriverRun *run, DriverResult *result, GError **error)
+{
+    if (!put_scripts(server, run->workload->scripts, error))
+        return false;
+    const Sampling sampling = pgbench_sampling(run);
+    g_autofree char *token = random_token(8);
+    g_autofree char *folder = g_strdup_printf("%s/run-%s", server->paths->rundir, token);
+    g_autoptr(GPtrArray) argv = command_for(server->paths);
+    if (!run->is_warm_up)
+        add_logging_options(argv, &sampling, folder);
     add_run_options(argv, server->paths, run);
+    result->command = strings_join(argv, " ");
 
     const TelemetryRequest request = {
         .folder = folder,
@@ -227,11 +199,34 @@ static bool measure(const Server *server, const DriverRun *run, const char *log,
         .pause_seconds = sampling.pause_seconds,
         .log_bytes = sampling.log_bytes,
         .log_reducer = asset_text("runner/workload/latencies.awk"),
+        .run = run,
     };
-    g_autoptr(GPtrArray) wrapped = telemetry_command(&request, argv_of(argv));
-    const bool finished = execute(server, run, wrapped, &result->output, error);
-    result->observed = telemetry_take_observed(&result->output);
-    return conclude(finished, argv, log, result, error);
+    g_autoptr(GPtrArray) wrapped =
+        run->is_warm_up ? g_ptr_array_ref(argv) : telemetry_command(&request, argv_of(argv));
+    const RemoteCommand command = {.argv = argv_of(wrapped),
+                                   .abridged = true,
+                                   .kept_lines = PGBENCH_PROGRESS_LINE "|" PGBENCH_COMPLAINT_LINE};
+    result->process = shell_start(server->shell, &command, error);
+    result->wait = wait_for(run->seconds ? deadline_seconds(run) : patience_seconds(run));
+    result->awaited = run->seconds ? "pgbench" : "pgbench, which finished no transaction,";
+    return result->process != NULL;
+}
+
+static bool finish(const Server *server, const DriverRun *run, const char *log,
+                   DriverResult *result, GError **error)
+{
+    Output *output = &result->output;
+    const bool finished = shell_finish(server->shell, result->process, "pgbench", 0, output, error);
+    name_own_scripts(server->paths, run->workload->scripts, output);
+    if (!run->is_warm_up)
+        result->observed = telemetry_take_observed(output);
+    const PgbenchSummary summary = pgbench_parse(output->out);
+    result->seconds = summary.elapsed_seconds;
+    result->tps = summary.tps;
+
+    g_autofree char *text =
+        g_strconcat("$ ", result->command, "\n", output->err, output->out, NULL);
+    return file_write(log, text, finished ? error : NULL) && finished;
 }
 
 const Driver pgbench_driver = {
@@ -239,8 +234,9 @@ const Driver pgbench_driver = {
     .precheck = pgbench_precheck,
     .load_tables = load_tables,
     .deadline_seconds = deadline_seconds,
-    .warm_up = warm_up,
-    .measure = measure,
+    .start = start,
+    .follow = follow,
+    .finish = finish,
     .prove = pgbench_prove,
     .will_repeat = pgbench_will_repeat,
     .record = pgbench_record,

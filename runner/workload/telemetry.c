@@ -34,12 +34,19 @@ enum {
 GPtrArray *telemetry_command(const TelemetryRequest *request, const char *const *argv)
 {
     char pause[G_ASCII_DTOSTR_BUF_SIZE];
-    g_ascii_formatd(pause, sizeof pause, "%.6g", request->pause_seconds);
+    const DriverRun *run = request->run;
+    g_ascii_formatd(pause, sizeof pause, "%.6g",
+                    request->pause_seconds * (run->clock_file ? run->turns : 1));
     GPtrArray *wrapped = list_new(g_free);
     strings_add_all(wrapped, "sh", "-c", asset_text("runner/workload/observe.sh"), "sh",
-                    request->folder, request->datadir, pause,
+                    run->clock_file ? "shared" : "alone", request->folder, request->datadir, pause,
                     format_integer(request->log_bytes / ULIMIT_BLOCK_BYTES).text,
                     request->log_reducer, NULL);
+    if (run->clock_file) {
+        strings_add(wrapped, "env");
+        strings_add(wrapped, "LD_PRELOAD=%s", run->clock_library);
+        strings_add(wrapped, "LABRUN_SLICE_CLOCK=%s", run->clock_file);
+    }
     for (; *argv; argv++)
         strings_add(wrapped, "%s", *argv);
     return wrapped;
@@ -159,7 +166,7 @@ static void add_kernel_errors(const Facts *observed, GPtrArray *lines)
     }
 }
 
-static void record_cpu_shares(MeasurementRecord *measurement, const Facts *observed)
+static void record_cpu_shares(MeasurementRecord *measurement, const Facts *observed, int sharers)
 {
     /* Summing /proc/stat's columns would not do: a guest misses ticks while it is not running. */
     const double all_ticks =
@@ -172,10 +179,10 @@ static void record_cpu_shares(MeasurementRecord *measurement, const Facts *obser
     telemetry_add(measurement, METRIC_CPU_BUSY,
                   percent_of(all_ticks - idle_ticks - stolen_ticks, all_ticks));
     telemetry_add(measurement, METRIC_CPU_STEAL, percent_of(stolen_ticks, all_ticks));
-    telemetry_add(measurement, METRIC_CPU_PGBENCH, percent_of(client_ticks, all_ticks));
+    telemetry_add(measurement, METRIC_CPU_PGBENCH, percent_of(client_ticks, all_ticks / sharers));
 }
 
-void telemetry_record_usage(MeasurementRecord *measurement, const Facts *observed,
+void telemetry_record_usage(MeasurementRecord *measurement, const Facts *observed, int sharers,
                             double transactions)
 {
     measurement->cpus = count_cpus(observed);
@@ -185,14 +192,22 @@ void telemetry_record_usage(MeasurementRecord *measurement, const Facts *observe
         telemetry_add(measurement, METRIC_CPU_PER_TX, 1e6 * server_seconds / transactions);
     telemetry_add(measurement, METRIC_FAULTS_PER_TX,
                   server_growth(observed, PROCESS_FAULTS) / transactions);
-    telemetry_add(measurement, METRIC_SWITCHES_PER_TX,
-                  machine_growth(observed, "ctxt ", 0) / transactions);
+    if (sharers == 1)
+        telemetry_add(measurement, METRIC_SWITCHES_PER_TX,
+                      machine_growth(observed, "ctxt ", 0) / transactions);
     telemetry_add(measurement, METRIC_TLB_MISSES_PER_TX, count_tlb_misses(observed) / transactions);
     telemetry_add(measurement, METRIC_PAGE_TABLES, most_page_tables_kb(observed));
     telemetry_add(measurement, METRIC_SWAPPED_IN, machine_growth(observed, "pswpin ", 0));
     telemetry_add(measurement, METRIC_SWAPPED_OUT, machine_growth(observed, "pswpout ", 0));
-    record_cpu_shares(measurement, observed);
+    record_cpu_shares(measurement, observed, sharers);
     add_kernel_errors(observed, measurement->kernel_errors);
+}
+
+double telemetry_cpu_seconds(const Facts *observed)
+{
+    return (server_growth(observed, PROCESS_TICKS) +
+            process_total(observed, "client", PROCESS_TICKS)) /
+           TICKS_PER_SECOND;
 }
 
 void telemetry_record_counters(MeasurementRecord *measurement, const Workload *workload,
@@ -208,26 +223,17 @@ void telemetry_record_counters(MeasurementRecord *measurement, const Workload *w
         isnan(growth->rows_written) ? workload_may_write(workload) : growth->rows_written > 0;
 }
 
-static double shared_thp_count(const Facts *facts)
-{
-    g_autofree char *size = line_after(facts_text(facts, FACT_MEMINFO) ?: "", "ShmemHugePages:");
-    int64_t bytes;
-    return size && parse_size(size, &bytes) ? (double)bytes / SMALLEST_HUGE_PAGE : NAN;
-}
-
 void telemetry_record_pages(MeasurementRecord *measurement, const Variant *variant,
                             const Facts *facts)
 {
     const Segment segment = segment_find(facts);
-    if (segment.page_kb * KIB < SMALLEST_HUGE_PAGE) {
-        telemetry_add(measurement, METRIC_HUGE_PAGES,
-                      variant->expected.segment_on_thp ? shared_thp_count(facts) : 0);
-        telemetry_add(measurement, METRIC_ROUNDING, 0);
-        return;
-    }
+    const bool is_hugetlb = segment.page_kb * KIB >= SMALLEST_HUGE_PAGE;
     telemetry_add(measurement, METRIC_HUGE_PAGES,
-                  (double)segment.bytes / (double)(segment.page_kb * KIB));
-    if (!variant->segment_is_estimate)
+                  is_hugetlb ? (double)segment.bytes / (double)(segment.page_kb * KIB)
+                             : segment.thp_pages);
+    if (!is_hugetlb && variant->expected.segment_pages != SEGMENT_PAGES_THP)
+        telemetry_add(measurement, METRIC_ROUNDING, 0);
+    else if (!variant->segment_is_estimate)
         telemetry_add(measurement, METRIC_ROUNDING,
                       (double)MAX(segment.bytes - variant->segment_bytes, 0) / KIB);
 }

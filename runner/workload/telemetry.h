@@ -17,6 +17,7 @@ typedef struct {
     double pause_seconds;    /* the time between looks at the page tables */
     int64_t log_bytes;       /* the size at which each log stops growing */
     const char *log_reducer; /* an awk program that condenses the logs on the target */
+    const DriverRun *run;
 } TelemetryRequest;
 
 /* Returns a command that runs `argv` under observe.sh, and exits as `argv` does. */
@@ -27,9 +28,14 @@ Facts *telemetry_take_observed(Output *output);
 /* Adds a metric, unless its value is not finite: what was not observed is absent, never 0. */
 void telemetry_add(MeasurementRecord *measurement, const char *name, double value);
 
-/* Records what a run of that many transactions cost the target, and the kernel's errors. */
-void telemetry_record_usage(MeasurementRecord *measurement, const Facts *observed,
+/*
+ * Records what a run of that many transactions cost the target, and the kernel's errors. `sharers`
+ * is the number of variants that took turns on this kernel, or else 1.
+ */
+void telemetry_record_usage(MeasurementRecord *measurement, const Facts *observed, int sharers,
                             double transactions);
+/* Returns the CPU time that the server and the client used in a run, or NAN. */
+double telemetry_cpu_seconds(const Facts *observed);
 /* Records the growth of the server's counters over a run, and whether that run wrote. */
 void telemetry_record_counters(MeasurementRecord *measurement, const Workload *workload,
                                const ServerCounters *growth, double transactions);

@@ -48,6 +48,6 @@ void fuzz(GBytes *input)
     g_autoptr(TrialRecord) trial = trial_record_new();
     MeasurementRecord *measurement =
         record_add_measurement(record_add_start(record_add_boot(trial)));
-    telemetry_record_usage(measurement, facts, 1);
+    telemetry_record_usage(measurement, facts, 1, 1);
     g_assert_cmpint(measurement->cpus, >=, 0);
 }

@@ -23,7 +23,7 @@ typedef struct {
     FakeShell shell;
     unsigned outcomes_used;
     FakeOutcome outcome; /* of the attempt that is running */
-    bool is_booted;
+    bool is_booted[MOST_INSTANCES];
 } FakeTarget;
 
 static Process *refuse_command(Shell *shell G_GNUC_UNUSED, const char *line G_GNUC_UNUSED,
@@ -49,8 +49,8 @@ static Shell *boot(Target *target, const BootRequest *request, GError **error)
 {
     static const ShellOps ops = {.start = refuse_command, .check_reached = check_reached};
     FakeTarget *fake = (FakeTarget *)target;
-    g_assert_false(fake->is_booted);
-    fake->is_booted = true;
+    g_assert_false(fake->is_booted[request->instance]);
+    fake->is_booted[request->instance] = true;
     const char *variant = fake->run->variant ?: request->variant->name;
     const bool is_scripted =
         streq(request->variant->name, variant) && fake->outcomes_used < MOST_FAKE_OUTCOMES;
@@ -62,9 +62,9 @@ static Shell *boot(Target *target, const BootRequest *request, GError **error)
     return NULL;
 }
 
-static void stop(Target *target)
+static void stop(Target *target, Instance instance)
 {
-    ((FakeTarget *)target)->is_booted = false;
+    ((FakeTarget *)target)->is_booted[instance] = false;
 }
 
 /* Like the real steps, these make the attempt's folder before they boot. */
@@ -76,7 +76,8 @@ static bool run_steps(Trial *trial, GError **error)
     trial->phase = "measuring";
     trial->phase_began = now();
     trial->boot = record_add_boot(trial->record);
-    trial->shell = target->ops->boot(target, &(BootRequest){.variant = trial->variant}, error);
+    trial->shell = target->ops->boot(
+        target, &(BootRequest){.variant = trial->variant, .instance = trial->instance}, error);
     if (!trial->shell)
         return false;
     StartRecord *start = record_add_start(trial->boot);
@@ -113,7 +114,8 @@ static bool open_results_and_run(const FakeRun *run, Plan *plan, const char *res
                                .group = run->group,
                                .run_steps = run_steps};
     const bool finished = store && trial_loop_run(&campaign, plan, &fake.target, store, error);
-    g_assert_false(fake.is_booted);
+    for (Instance instance = 0; instance < MOST_INSTANCES; instance++)
+        g_assert_false(fake.is_booted[instance]);
     return finished;
 }
 

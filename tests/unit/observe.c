@@ -22,8 +22,12 @@ static Facts *observe(const char *pgbench, int64_t count, int64_t log_bytes, int
     g_autofree char *home = g_path_get_dirname(pid_file);
     g_autofree char *folder = path_join(home, "run");
     g_autofree char *path = g_strdup_printf("PATH=%s/bin:%s", home, g_getenv("PATH"));
-    const TelemetryRequest request = {folder, home, 0.05, log_bytes,
-                                      asset_text("runner/workload/latencies.awk")};
+    const TelemetryRequest request = {folder,
+                                      home,
+                                      0.05,
+                                      log_bytes,
+                                      asset_text("runner/workload/latencies.awk"),
+                                      &(DriverRun){.turns = 1}};
     g_autoptr(GPtrArray) argv = telemetry_command(
         &request, ARGV("sh", "-c", pgbench, "sh", folder, format_integer(count).text));
     const Command command = {.argv = argv_of(argv), .environment = ARGV(path)};
@@ -43,7 +47,7 @@ static const MeasurementRecord *record_usage(TrialRecord *trial, const Facts *ob
 {
     MeasurementRecord *measurement =
         record_add_measurement(record_add_start(record_add_boot(trial)));
-    telemetry_record_usage(measurement, observed, 1);
+    telemetry_record_usage(measurement, observed, 1, 1);
     return measurement;
 }
 

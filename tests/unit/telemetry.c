@@ -49,7 +49,7 @@ static MeasurementRecord *record_output(CampaignRecord *campaign, const char *ou
                                  .observed = facts};
     pgbench_driver.record(&run, &result, measurement);
     const double transactions = metrics_get(measurement->metrics, METRIC_TRANSACTIONS);
-    telemetry_record_usage(measurement, facts, transactions);
+    telemetry_record_usage(measurement, facts, 1, transactions);
     telemetry_record_counters(measurement, run.workload, &counters, transactions);
     return measurement;
 }

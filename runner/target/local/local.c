@@ -15,17 +15,32 @@
 #define SET "set"
 
 typedef struct {
+    InstanceFolders folders;
+    Shell *shell; /* the trial's shell, or NULL between trials */
+} LocalInstance;
+
+typedef struct {
     Target target;
     Workspace *workspace;
     LocalFolders home;
-    char *live;
-    char *cluster; /* the data directory, in `live` */
     Builds *builds;
     GHashTable *systems;   /* the System of each Variant */
     GHashTable *data_sets; /* the CacheEntry of each data set's key */
     Shell *setup_shell;    /* the shell for work outside a trial */
-    Shell *shell;          /* the trial's shell, or NULL between trials */
+    LocalInstance instances[MOST_INSTANCES];
 } Local;
+
+static bool name_folders(Local *local, const Plan *plan, GError **error)
+{
+    g_autofree char *live = path_join(local->home.folder, LOCAL_LIVE);
+    for (Instance instance = 0; instance < plan_instance_count(plan); instance++) {
+        InstanceFolders *folders = &local->instances[instance].folders;
+        *folders = instance_folders(live, local->home.rundir, instance);
+        if (!journal_record(local->workspace->journal, UNDO_CLUSTER, folders->cluster, NULL, error))
+            return false;
+    }
+    return true;
+}
 
 static bool local_prepare(Target *target, const Plan *plan, GError **error)
 {
@@ -35,11 +50,8 @@ static bool local_prepare(Target *target, const Plan *plan, GError **error)
         if (!local_check_pool(variant, error))
             return false;
     local->builds = builds_open(plan, local->workspace->scratch, error);
-    if (!local->builds || !local_folders_make(&local->home, local->workspace, error))
-        return false;
-    local->live = path_join(local->home.folder, LOCAL_LIVE);
-    local->cluster = path_join(local->live, LIVE_CLUSTER);
-    if (!journal_record(local->workspace->journal, UNDO_CLUSTER, local->cluster, NULL, error))
+    if (!local->builds || !local_folders_make(&local->home, local->workspace, error) ||
+        !name_folders(local, plan, error))
         return false;
 
     local->systems =
@@ -59,24 +71,36 @@ static bool local_check_fits(Target *target G_GNUC_UNUSED, const Variant *varian
     return local_check_pool(variant, error);
 }
 
-static void local_stop(Target *target)
+static void local_place(Target *target, const Variant *variant G_GNUC_UNUSED, Instance instance,
+                        PgPaths *paths)
 {
-    Local *local = (Local *)target;
-    if (!local->shell)
+    const InstanceFolders *folders = &((Local *)target)->instances[instance].folders;
+    paths->datadir = folders->cluster;
+    paths->rundir = folders->rundir;
+}
+
+static bool remove_old_server(const Target *target, Instance instance, GError **error)
+{
+    return undo_cluster(((const Local *)target)->instances[instance].folders.cluster, error);
+}
+
+static void local_stop(Target *target, Instance instance)
+{
+    Shell **shell = &((Local *)target)->instances[instance].shell;
+    if (!*shell)
         return;
-    g_clear_pointer(&local->shell, shell_close);
+    g_clear_pointer(shell, shell_close);
     g_autoptr(GError) error = NULL;
-    if (!undo_cluster(local->cluster, &error))
+    if (!remove_old_server(target, instance, &error))
         say_warning("%s", error->message);
 }
 
 /* Nothing boots, so the data stays in place whether or not the request asks for that. */
-static Shell *local_boot(Target *target, const BootRequest *request G_GNUC_UNUSED,
-                         GError **error G_GNUC_UNUSED)
+static Shell *local_boot(Target *target, const BootRequest *request, GError **error G_GNUC_UNUSED)
 {
     Local *local = (Local *)target;
-    local_stop(target);
-    return local->shell = local_shell_open(local->workspace);
+    local_stop(target, request->instance);
+    return local->instances[request->instance].shell = local_shell_open(local->workspace);
 }
 
 static char *folder_of_set(const Local *local, const char *key)
@@ -86,9 +110,10 @@ static char *folder_of_set(const Local *local, const char *key)
     return cache_file(entry, "");
 }
 
-static DataFolders folders_in(const Local *local, const char *sets)
+static DataFolders folders_in(const Local *local, Instance instance, const char *sets)
 {
-    return (DataFolders){local->setup_shell, sets, local->live, local->home.user};
+    const char *live = local->instances[instance].folders.live;
+    return (DataFolders){local->setup_shell, sets, live, local->home.user};
 }
 
 static bool open_entry(Local *local, const char *key, GError **error)
@@ -111,15 +136,15 @@ static bool local_claim_data(Target *target, const char *key, bool *exists, GErr
     if (!g_hash_table_contains(local->data_sets, key) && !open_entry(local, key, error))
         return false;
     g_autofree char *sets = folder_of_set(local, key);
-    const DataFolders folders = folders_in(local, sets);
+    const DataFolders folders = folders_in(local, FIRST_INSTANCE, sets);
     return data_folders_claim(&folders, SET, exists, error);
 }
 
 static bool local_blank_data(Target *target, const char *key, int64_t data_bytes, GError **error)
 {
     g_autofree char *sets = folder_of_set((Local *)target, key);
-    const DataFolders folders = folders_in((Local *)target, sets);
-    return undo_cluster(((Local *)target)->cluster, error) &&
+    const DataFolders folders = folders_in((Local *)target, FIRST_INSTANCE, sets);
+    return remove_old_server(target, FIRST_INSTANCE, error) &&
            data_folders_blank(&folders, data_bytes, error);
 }
 
@@ -128,7 +153,7 @@ static bool local_keep_data(Target *target, const char *key, GError **error)
 {
     Local *local = (Local *)target;
     g_autofree char *sets = folder_of_set(local, key);
-    const DataFolders folders = folders_in(local, sets);
+    const DataFolders folders = folders_in(local, FIRST_INSTANCE, sets);
     g_autofree char *name = g_uuid_string_random();
     g_autofree char *moved = path_join(sets, name);
     g_autofree char *set = path_join(sets, SET);
@@ -139,25 +164,25 @@ static bool local_keep_data(Target *target, const char *key, GError **error)
     return rename(moved, set) == 0 || errno == ENOTEMPTY || fail_errno(error, "publish", set);
 }
 
-static bool local_fresh_data(Target *target, const char *key, GError **error)
+static bool local_fresh_data(Target *target, Instance instance, const char *key, GError **error)
 {
     g_autofree char *sets = folder_of_set((Local *)target, key);
-    const DataFolders folders = folders_in((Local *)target, sets);
-    return undo_cluster(((Local *)target)->cluster, error) &&
-           data_folders_fresh(&folders, SET, error);
+    const DataFolders folders = folders_in((Local *)target, instance, sets);
+    return remove_old_server(target, instance, error) && data_folders_fresh(&folders, SET, error);
 }
 
 static void local_close(Target *target)
 {
     Local *local = (Local *)target;
-    local_stop(target);
+    for (Instance instance = 0; instance < MOST_INSTANCES; instance++) {
+        local_stop(target, instance);
+        instance_folders_clear(&local->instances[instance].folders);
+    }
     shell_close(local->setup_shell);
     g_hash_table_unref(local->data_sets);
     g_clear_pointer(&local->systems, g_hash_table_unref);
     g_clear_pointer(&local->builds, builds_close);
     local_folders_clear(&local->home);
-    g_free(local->live);
-    g_free(local->cluster);
     g_free(local);
 }
 
@@ -175,6 +200,7 @@ Target *local_target_new(Workspace *workspace)
         .prepare = local_prepare,
         .system_of = local_system_of,
         .check_fits = local_check_fits,
+        .place = local_place,
         .boot = local_boot,
         .stop = local_stop,
         .claim_data = local_claim_data,

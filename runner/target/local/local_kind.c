@@ -46,33 +46,17 @@ static void observe_kernel(Variant *variant)
     expected->shmem_thp = shmem_thp_mode();
 }
 
-static char *pool_file(Pool pool, const char *name)
-{
-    return g_strdup_printf(MM_FOLDER "/hugepages/hugepages-%skB/%s",
-                           format_integer(pool_page_kb(pool)).text, name);
-}
-
-static int64_t pool_counter(Pool pool, const char *name)
-{
-    g_autofree char *path = pool_file(pool, name);
-    g_autofree char *text = NULL;
-    return g_file_get_contents(path, &text, NULL, NULL) ? g_ascii_strtoll(text, NULL, 10) : 0;
-}
-
 bool local_check_pool(const Variant *variant, GError **error)
 {
     Pool pool;
     if (!pool_of_size(variant->expected.segment_page_kb * KIB, &pool))
         return true;
-    const int64_t room_to_grow =
-        pool_counter(pool, "nr_overcommit_hugepages") - pool_counter(pool, "surplus_hugepages");
-    const int64_t have = pool_counter(pool, "free_hugepages") -
-                         pool_counter(pool, "resv_hugepages") + MAX(room_to_grow, 0);
+    const int64_t have = controller_free_huge_pages(pool);
     const int64_t need = pages_to_hold(variant->segment_bytes, pool);
     if (have >= pages_to_hold(least_segment_bytes(variant), pool))
         return true;
 
-    g_autofree char *path = pool_file(pool, "nr_hugepages");
+    g_autofree char *path = controller_pool_file(pool, "nr_hugepages");
     return fail(error, ERROR_NOT_READY,
                 "%s needs %s%s of %s, and this machine has %s free" HINT
                 "--local changes no kernel setting: raise %s yourself, or run in VMs",
@@ -175,6 +159,7 @@ const TargetKind local_kind = {
                      .reason = "but --local boots nothing and changes no kernel setting",
                      .alternative =
                          "run it in VMs; on this machine, vary `postgres`, `bindir` or `build`"},
+    .slicing = {.default_ms = 50, .most_instances = MOST_INSTANCES, .shares_kernel = true},
     .adapt_plan = adapt_plan,
     .memory_bytes = memory_bytes,
     .observe_kernel = observe_kernel,

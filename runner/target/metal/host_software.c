@@ -146,6 +146,9 @@ static bool deliver_system(HostSoftware *software, Lease *lease, const HostConne
                              .paths = paths};
     entry->system.paths.bindir = variant->asked->bindir ?: paths.bindir;
     if (entry->build) {
+        g_autofree char *folder = folder_of(entry->build);
+        g_autofree char *bindir = path_join(folder, "bin");
+        entry->own_bindir = g_string_chunk_insert(software->strings, bindir);
         entry->system.build = entry->build->record;
         entry->system.paths.bindir = BUILD_PREFIX "/bin";
         entry->system.paths.server_sha256 = entry->build->server_sha256;

@@ -13,6 +13,7 @@ typedef struct {
     System system;
     const Image *image;         /* the image for a test kernel or a build; else NULL */
     const PostgresBuild *build; /* NULL for a PostgreSQL that is installed already */
+    const char *own_bindir;     /* the build's programs, whichever build is selected; or NULL */
     const HostKernel *kernel;
 } HostSystem;
 

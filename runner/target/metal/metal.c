@@ -30,10 +30,11 @@ typedef struct {
     Lease *lease; /* the lease, or NULL until `prepare` */
     HostSoftware *software;
     Console *console; /* the serial console, or NULL between boots */
+    Instance booted;  /* the instance that booted the host, and keeps the console */
     char *machine_id;
     char *sets;
-    char *live;
-    char *cluster;
+    unsigned instance_count;
+    InstanceFolders instances[MOST_INSTANCES];
 } Host;
 
 static char *cmdline_for(const Host *host, const char *variant, const char *token, GError **error)
@@ -90,12 +91,15 @@ static bool install_missing_packages(Host *host, const Plan *plan, GError **erro
 static bool record_changes(Host *host, GError **error)
 {
     Lease *lease = host->lease;
-    return lease_record(lease, CHANGE_NEW_PATH, host->live, error) &&
-           lease_record(lease, CHANGE_NEW_PATH, RUN_FOLDER, error) &&
-           lease_record(lease, CHANGE_SERVER, host->cluster, error) &&
-           (host->method == &grub_method
-                ? lease_record(lease, CHANGE_GRUB, host->facts->grub_folder, error)
-                : lease_record(lease, CHANGE_KEXEC, "-", error));
+    if (!lease_record(lease, CHANGE_NEW_PATH, RUN_FOLDER, error))
+        return false;
+    for (Instance instance = 0; instance < host->instance_count; instance++)
+        if (!lease_record(lease, CHANGE_NEW_PATH, host->instances[instance].live, error) ||
+            !lease_record(lease, CHANGE_SERVER, host->instances[instance].cluster, error))
+            return false;
+    return host->method == &grub_method
+               ? lease_record(lease, CHANGE_GRUB, host->facts->grub_folder, error)
+               : lease_record(lease, CHANGE_KEXEC, "-", error);
 }
 
 static bool host_prepare(Target *target, const Plan *plan, GError **error)
@@ -117,7 +121,7 @@ static bool host_prepare(Target *target, const Plan *plan, GError **error)
     if (!host->software || !host_reach(host->connection, error) ||
         !install_missing_packages(host, plan, error))
         return false;
-    const PgPaths paths = {.datadir = host->cluster,
+    const PgPaths paths = {.datadir = host->instances[FIRST_INSTANCE].cluster,
                            .rundir = RUN_FOLDER,
                            .user = host->facts->server_user,
                            .server_cpus = settings->server_cpus,
@@ -141,10 +145,22 @@ static bool host_check_fits(Target *target, const Variant *variant, GError **err
     return cmdline && host_check_memory(host->settings, host->facts, variant, error);
 }
 
-/* The boot itself lasts until the next one, or until the host is restored. */
-static void host_stop(Target *target)
+static void host_place(Target *target, const Variant *variant, Instance instance, PgPaths *paths)
 {
-    g_clear_pointer(&((Host *)target)->console, console_close);
+    const Host *host = (Host *)target;
+    paths->datadir = host->instances[instance].cluster;
+    paths->rundir = host->instances[instance].rundir;
+    /* Only one build at a time can be at the path that all are compiled for. */
+    if (host->instance_count > 1)
+        paths->bindir = host_software_of(host->software, variant)->own_bindir ?: paths->bindir;
+}
+
+/* The boot itself lasts until the next one, or until the host is restored. */
+static void host_stop(Target *target, Instance instance)
+{
+    Host *host = (Host *)target;
+    if (instance == host->booted)
+        g_clear_pointer(&host->console, console_close);
 }
 
 static void watch_console(Host *host, const char *log)
@@ -160,6 +176,8 @@ static void watch_console(Host *host, const char *log)
 static bool boot_for_trial(Host *host, const HostSystem *system, const BootRequest *request,
                            GError **error)
 {
+    host_stop(&host->target, host->booted);
+    host->booted = request->instance;
     watch_console(host, request->console_log);
     if (!boot_once(host, system->kernel, request->cmdline, request->token, error) ||
         !test_boot_settle(host->connection, error))
@@ -169,68 +187,80 @@ static bool boot_for_trial(Host *host, const HostSystem *system, const BootReque
                                       COMMAND_SECONDS, error);
 }
 
+static bool make_rundir(const Host *host, Instance instance, GError **error)
+{
+    const RemoteCommand make = {.argv = SCRIPT("runner/target/metal/host-rundir.sh",
+                                               host->instances[instance].rundir,
+                                               host->facts->server_user)};
+    return shell_run(host->connection->shell, "making the sockets' folder", &make, COMMAND_SECONDS,
+                     error);
+}
+
 static Shell *host_boot(Target *target, const BootRequest *request, GError **error)
 {
     Host *host = (Host *)target;
-    host_stop(target);
     const HostSystem *system = host_software_of(host->software, request->variant);
-    if (!(streq(request->token, PREPARATION_TOKEN) ? host_reach(host->connection, error)
-                                                   : boot_for_trial(host, system, request, error)))
+    if (!request->shares_boot) {
+        const bool is_up = streq(request->token, PREPARATION_TOKEN)
+                               ? host_reach(host->connection, error)
+                               : boot_for_trial(host, system, request, error);
+        /* The first instance's folder holds those of the others. */
+        if (!is_up || !make_rundir(host, FIRST_INSTANCE, error))
+            return NULL;
+    }
+    if (request->instance != FIRST_INSTANCE && !make_rundir(host, request->instance, error))
         return NULL;
-
     Shell *shell = host->connection->shell;
-    const RemoteCommand make_rundir = {.argv = SCRIPT("runner/target/metal/host-rundir.sh",
-                                                      RUN_FOLDER, system->system.paths.user)};
-    if (!shell_run(shell, "making the sockets' folder", &make_rundir, COMMAND_SECONDS, error) ||
-        !host_software_select(system, shell, error))
-        return NULL;
-    return shell;
+    return host_software_select(system, shell, error) ? shell : NULL;
 }
 
-static DataFolders folders_of(const Target *target)
+static DataFolders folders_of(const Target *target, Instance instance)
 {
     const Host *host = (const Host *)target;
-    return (DataFolders){host->connection->shell, host->sets, host->live, host->facts->server_user};
+    return (DataFolders){host->connection->shell, host->sets, host->instances[instance].live,
+                         host->facts->server_user};
 }
 
 /* A dead server's leftovers are removed first, since only its data directory names them. */
-static bool remove_old_server(const Target *target, GError **error)
+static bool remove_old_server(const Target *target, Instance instance, GError **error)
 {
     const Host *host = (const Host *)target;
-    const RemoteCommand undo = {.argv = SCRIPT(UNDO_CLUSTER_SCRIPT, host->cluster)};
+    const RemoteCommand undo = {.argv =
+                                    SCRIPT(UNDO_CLUSTER_SCRIPT, host->instances[instance].cluster)};
     return shell_run(host->connection->shell, "removing what a server left", &undo,
                      REMOVE_SERVER_SECONDS, error);
 }
 
 static bool host_claim_data(Target *target, const char *key, bool *exists, GError **error)
 {
-    const DataFolders folders = folders_of(target);
+    const DataFolders folders = folders_of(target, FIRST_INSTANCE);
     return data_folders_claim(&folders, key, exists, error);
 }
 
 static bool host_blank_data(Target *target, const char *key G_GNUC_UNUSED, int64_t data_bytes,
                             GError **error)
 {
-    const DataFolders folders = folders_of(target);
-    return remove_old_server(target, error) && data_folders_blank(&folders, data_bytes, error);
+    const DataFolders folders = folders_of(target, FIRST_INSTANCE);
+    return remove_old_server(target, FIRST_INSTANCE, error) &&
+           data_folders_blank(&folders, data_bytes, error);
 }
 
 static bool host_keep_data(Target *target, const char *key, GError **error)
 {
-    const DataFolders folders = folders_of(target);
+    const DataFolders folders = folders_of(target, FIRST_INSTANCE);
     return data_folders_keep(&folders, key, error);
 }
 
-static bool host_fresh_data(Target *target, const char *key, GError **error)
+static bool host_fresh_data(Target *target, Instance instance, const char *key, GError **error)
 {
-    const DataFolders folders = folders_of(target);
-    return remove_old_server(target, error) && data_folders_fresh(&folders, key, error);
+    const DataFolders folders = folders_of(target, instance);
+    return remove_old_server(target, instance, error) && data_folders_fresh(&folders, key, error);
 }
 
 static bool host_restore(Target *target, GError **error)
 {
     Host *host = (Host *)target;
-    host_stop(target);
+    host_stop(target, host->booted);
     return !host->lease || lease_release(g_steal_pointer(&host->lease), error);
 }
 
@@ -247,8 +277,8 @@ static void host_close(Target *target)
     host_connection_free(host->connection);
     g_free(host->machine_id);
     g_free(host->sets);
-    g_free(host->live);
-    g_free(host->cluster);
+    for (Instance instance = 0; instance < host->instance_count; instance++)
+        instance_folders_clear(&host->instances[instance]);
     g_free(host);
 }
 
@@ -292,6 +322,7 @@ static Target *host_open(TargetRequest *request, Plan *plan, Workspace *workspac
         .prepare = host_prepare,
         .system_of = host_system_of,
         .check_fits = host_check_fits,
+        .place = host_place,
         .boot = host_boot,
         .stop = host_stop,
         .claim_data = host_claim_data,
@@ -313,9 +344,11 @@ static Target *host_open(TargetRequest *request, Plan *plan, Workspace *workspac
         .connection = host_connection_new(settings, workspace->runtime),
         .controlled = list_new(g_free),
         .sets = path_join(settings->datadir, SETS_FOLDER),
-        .live = path_join(settings->datadir, LIVE_FOLDER),
-        .cluster = path_join(settings->datadir, LIVE_FOLDER, LIVE_CLUSTER),
+        .instance_count = plan_instance_count(plan),
     };
+    g_autofree char *live = path_join(settings->datadir, LIVE_FOLDER);
+    for (Instance instance = 0; instance < host->instance_count; instance++)
+        host->instances[instance] = instance_folders(live, RUN_FOLDER, instance);
     g_autoptr(Target) target = &host->target;
     if (!preflight(host, plan, error))
         return NULL;
@@ -328,6 +361,7 @@ static Target *host_open(TargetRequest *request, Plan *plan, Workspace *workspac
     if (*host->facts->uuid)
         host->machine_id = g_compute_checksum_for_string(G_CHECKSUM_SHA1, host->facts->uuid, -1);
     target->machine_id = host->machine_id;
+    target->memory_bytes = host->facts->memory_bytes;
     target->accelerator = host_accelerator(host->facts);
     target->cpus = (int)cpu_list_count(settings->client_cpus ?: host->facts->cpus);
     request->accel = streq(target->accelerator, "emulated") ? ACCEL_EMULATED : ACCEL_KVM;
@@ -364,6 +398,8 @@ const TargetKind host_kind = {
     .option_help = "reboot this declared host in place of VMs; several share the rounds",
     .takes_hosts = true,
     .boots = true,
+    /* sshd allows ten sessions on a connection. Each instance takes two, and the slicer one. */
+    .slicing = {.default_ms = 50, .most_instances = 4, .shares_kernel = true},
     .inapplicable = {.ignored = keys_of_vms,
                      .machine = "a host",
                      .reason = "which a host cannot",

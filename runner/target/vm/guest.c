@@ -51,8 +51,8 @@ Guest *guest_boot(const GuestContext *home, const Image *image, const BootReques
 {
     g_autoptr(Guest) guest = g_new0(Guest, 1);
     guest->settings = request->variant->asked->vm;
-    guest->root_overlay = path_join(home->scratch, "root.qcow2");
-    guest->data_overlay = path_join(home->scratch, "data.qcow2");
+    guest->root_overlay = g_strdup_printf("%s/root-%u.qcow2", home->scratch, request->instance);
+    guest->data_overlay = g_strdup_printf("%s/data-%u.qcow2", home->scratch, request->instance);
     if (!disk_make_overlay(guest->root_overlay, image->disk, error))
         return NULL;
     guest->domain = boot_domain(guest, home, image, request, error);
@@ -75,6 +75,11 @@ void guest_describe(const Guest *guest, GPtrArray *machine)
 void guest_explain_silence(const Guest *guest, GError **error)
 {
     domain_explain_silence(guest->domain, error);
+}
+
+bool guest_set_paused(Guest *guest, bool paused, GError **error)
+{
+    return domain_set_paused(guest->domain, paused, error);
 }
 
 const char *guest_filesystem(const Guest *guest)

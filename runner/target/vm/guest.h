@@ -25,6 +25,7 @@ Shell *guest_shell(const Guest *guest);
 void guest_describe(const Guest *guest, GPtrArray *machine);
 /* Sets `error` to the reason why the guest's shell was lost. */
 void guest_explain_silence(const Guest *guest, GError **error);
+bool guest_set_paused(Guest *guest, bool paused, GError **error);
 /* Returns the filesystem that the guest's data disks must have. */
 const char *guest_filesystem(const Guest *guest);
 void guest_stop(Guest *guest);

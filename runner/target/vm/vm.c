@@ -20,6 +20,11 @@ typedef struct {
 } VmSystem;
 
 typedef struct {
+    Guest *guest;                    /* the running VM, or NULL between boots */
+    const CacheEntry *data_in_place; /* the data set behind the latest copy */
+} VmInstance;
+
+typedef struct {
     Target target;
     Workspace *workspace;
     Accel accel;
@@ -27,9 +32,8 @@ typedef struct {
     GHashTable *systems;   /* the VmSystem of each Variant */
     GHashTable *data_sets; /* the CacheEntry of each data set's key */
     Builds *builds;
-    CacheEntry *pgbench;             /* the disk with the baseline's pgbench, or NULL */
-    Guest *guest;                    /* the running VM, or NULL between boots */
-    const CacheEntry *data_in_place; /* the data set behind the latest copy */
+    CacheEntry *pgbench; /* the disk with the baseline's pgbench, or NULL */
+    VmInstance instances[MOST_INSTANCES];
 } Vm;
 
 static void vm_system_free(VmSystem *entry)
@@ -120,38 +124,50 @@ static bool vm_check_fits(Target *target G_GNUC_UNUSED, const Variant *variant, 
     return vm_check_variant(variant, error);
 }
 
-static void vm_stop(Target *target)
+static Guest *guest_of(const Target *target, Instance instance)
 {
-    g_clear_pointer(&((Vm *)target)->guest, guest_stop);
+    return ((const Vm *)target)->instances[instance].guest;
+}
+
+static void vm_stop(Target *target, Instance instance)
+{
+    g_clear_pointer(&((Vm *)target)->instances[instance].guest, guest_stop);
 }
 
 static Shell *vm_boot(Target *target, const BootRequest *request, GError **error)
 {
     Vm *vm = (Vm *)target;
+    const Instance instance = request->instance;
     g_autofree char *kept = path_join(vm->workspace->scratch, "kept.qcow2");
-    if (request->keeps_data && !guest_set_copy_aside(vm->guest, kept, error))
+    if (request->keeps_data && !guest_set_copy_aside(guest_of(target, instance), kept, error))
         return NULL;
-    vm_stop(target);
+    vm_stop(target, instance);
     const VmSystem *entry = find_system(vm, request->variant);
-    vm->guest = guest_boot(&vm->home, entry->image, request, error);
-    if (!vm->guest || (entry->build && !guest_mount_software(vm->guest, entry->build->package,
-                                                             BUILD_PREFIX, error)))
+    Guest *guest = guest_boot(&vm->home, entry->image, request, error);
+    vm->instances[instance].guest = guest;
+    if (!guest ||
+        (entry->build && !guest_mount_software(guest, entry->build->package, BUILD_PREFIX, error)))
         return NULL;
-    if (entry->system.paths.pgbench && !pgbench_disk_mount(vm->pgbench, vm->guest, error))
+    if (entry->system.paths.pgbench && !pgbench_disk_mount(vm->pgbench, guest, error))
         return NULL;
-    if (request->keeps_data && !guest_take_copy_back(vm->guest, kept, error))
+    if (request->keeps_data && !guest_take_copy_back(guest, kept, error))
         return NULL;
-    return guest_shell(vm->guest);
+    return guest_shell(guest);
 }
 
-static void vm_describe_boot(Target *target, GPtrArray *machine)
+static void vm_describe_boot(Target *target, Instance instance, GPtrArray *machine)
 {
-    guest_describe(((Vm *)target)->guest, machine);
+    guest_describe(guest_of(target, instance), machine);
 }
 
-static void vm_explain_silence(Target *target, GError **error)
+static void vm_explain_silence(Target *target, Instance instance, GError **error)
 {
-    guest_explain_silence(((Vm *)target)->guest, error);
+    guest_explain_silence(guest_of(target, instance), error);
+}
+
+static bool vm_set_paused(Target *target, Instance instance, bool paused, GError **error)
+{
+    return guest_set_paused(guest_of(target, instance), paused, error);
 }
 
 static bool take_pgbench(Vm *vm, const Variant *baseline, GError **error)
@@ -164,14 +180,15 @@ static bool take_pgbench(Vm *vm, const Variant *baseline, GError **error)
     progress("preparing: taking the pgbench of %s for all variants, once", baseline->name);
     const char *scratch = vm->workspace->scratch;
     g_autofree char *console_log = path_join(scratch, "pgbench-console.log");
-    const BootRequest request = {baseline, "", PREPARATION_TOKEN, console_log, false};
+    const BootRequest request = preparation_request(baseline, console_log);
     if (!vm_boot(&vm->target, &request, error)) {
         g_autofree char *console = file_read_tail(console_log);
         g_autofree char *lines = relevant_lines(console, NULL, 6);
         return error_quote(error, lines);
     }
-    const bool taken = pgbench_disk_fill(vm->pgbench, system, vm->guest, scratch, error);
-    vm_stop(&vm->target);
+    const bool taken = pgbench_disk_fill(vm->pgbench, system, guest_of(&vm->target, FIRST_INSTANCE),
+                                         scratch, error);
+    vm_stop(&vm->target, FIRST_INSTANCE);
     return taken;
 }
 
@@ -243,42 +260,46 @@ static bool vm_blank_data(Target *target, const char *key, int64_t data_bytes, G
     const CacheEntry *entry = claimed_data(vm, key);
     g_assert(!cache_is_published(entry));
     g_autofree char *path = cache_file(entry, DATA_FILE);
-    const char *filesystem = guest_filesystem(vm->guest);
-    return guest_release_disk(vm->guest, error) &&
+    Guest *guest = guest_of(target, FIRST_INSTANCE);
+    const char *filesystem = guest_filesystem(guest);
+    return guest_release_disk(guest, error) &&
            disk_make_blank(path, filesystem, data_bytes, vm->workspace->scratch, error) &&
-           guest_mount_disk(vm->guest, path, filesystem, error);
+           guest_mount_disk(guest, path, filesystem, error);
 }
 
 static bool vm_keep_data(Target *target, const char *key, GError **error)
 {
     Vm *vm = (Vm *)target;
-    return guest_release_disk(vm->guest, error) && cache_publish(claimed_data(vm, key), error);
+    return guest_release_disk(guest_of(target, FIRST_INSTANCE), error) &&
+           cache_publish(claimed_data(vm, key), error);
 }
 
-static bool vm_fresh_data(Target *target, const char *key, GError **error)
+static bool vm_fresh_data(Target *target, Instance instance, const char *key, GError **error)
 {
     Vm *vm = (Vm *)target;
     const CacheEntry *entry = claimed_data(vm, key);
     if (!cache_is_published(entry))
         return fail(error, ERROR_FAILED, "the data set %s was not loaded", key);
     g_autofree char *path = cache_file(entry, DATA_FILE);
-    vm->data_in_place = entry;
-    return guest_release_disk(vm->guest, error) && guest_mount_copy(vm->guest, path, error);
+    vm->instances[instance].data_in_place = entry;
+    Guest *guest = guest_of(target, instance);
+    return guest_release_disk(guest, error) && guest_mount_copy(guest, path, error);
 }
 
-static bool vm_evict_data(Target *target, int64_t *cached_bytes, GError **error)
+static bool vm_evict_data(Target *target, Instance instance, int64_t *cached_bytes, GError **error)
 {
     const Vm *vm = (Vm *)target;
-    g_autofree char *path = cache_file(vm->data_in_place, DATA_FILE);
+    g_autofree char *path = cache_file(vm->instances[instance].data_in_place, DATA_FILE);
     *cached_bytes = 0;
     return page_cache_evict(path, cached_bytes, error) &&
-           guest_evict_copy(vm->guest, cached_bytes, error);
+           guest_evict_copy(guest_of(target, instance), cached_bytes, error);
 }
 
 static void vm_close(Target *target)
 {
     Vm *vm = (Vm *)target;
-    vm_stop(target);
+    for (Instance instance = 0; instance < MOST_INSTANCES; instance++)
+        vm_stop(target, instance);
     g_clear_pointer(&vm->home.hypervisor, hypervisor_close);
     g_clear_pointer(&vm->home.keys, keys_free);
     g_hash_table_unref(vm->data_sets);
@@ -298,6 +319,7 @@ Target *vm_target_new(Workspace *workspace, Accel accel, const char *libvirt_uri
         .describe_boot = vm_describe_boot,
         .explain_silence = vm_explain_silence,
         .stop = vm_stop,
+        .set_paused = vm_set_paused,
         .claim_data = vm_claim_data,
         .blank_data = vm_blank_data,
         .keep_data = vm_keep_data,

@@ -170,6 +170,7 @@ const TargetKind vm_kind = {
     .runs_image = true,
     .has_chosen_memory = true,
     .overlays_data = true,
+    .slicing = {.default_ms = 100, .most_instances = MOST_INSTANCES},
     .check_variant = vm_check_variant,
     .precheck = precheck,
     .pace = {.trial_seconds = 5,
