@@ -278,7 +278,11 @@ void document_metrics(Document *document)
         add_metrics_of_cell(document, cell, available);
     g_autofree char *list = strings_join(missing, ", ");
     if (missing->len > 0)
-        document_paragraph(document, "Not available: %s.", list);
+        document_paragraph(document, "Not available: %s.%s", list,
+                           results->slicing.rounds > 0
+                               ? " Variants that take turns on one kernel have no figures that "
+                                 "cover the whole machine."
+                               : "");
     const bool brief = document->style->brief;
     document_paragraph(
         document,
