@@ -196,7 +196,8 @@ static void advise_extension(Answer *answer, const Results *results)
                               format_count(sizing->rounds_to_add, "more round").text,
                               format_hours(sizing->seconds_to_add).text);
     answer->extend_lead = g_strconcat(
-        cost ?: "", "This command keeps the rounds so far, and adds more until the answer is known",
+        cost ?: "", sizing->open->len > 1 ? "A smaller budget settles the easier ones. " : "",
+        "This command keeps the rounds so far, and adds more until the answer is known",
         results->folder ? ":" : ". DIR is the results folder.", NULL);
 }
 

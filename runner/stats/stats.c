@@ -11,7 +11,7 @@
  * Noise that lingers from one trial to the next makes a round and its mirror image err alike. If
  * the noise is autoregressive of order one, their correlation stays below this at any strength.
  */
-#define MOST_MIRROR_CORRELATION (1.0 / 7)
+#define MOST_MIRROR_CORRELATION (1.0 / 6)
 
 Moments stats_moments(const double *values, size_t count)
 {
