@@ -72,7 +72,8 @@ static void announce(const Loop *loop, const TrialRecord *trial, unsigned number
         const BootRecord *boot = trial->boots->pdata[0];
         const StartRecord *start = boot->starts->pdata[0];
         say("%s: ok, %s on %s pages, %s", label, start->shm_type,
-            format_size(start->page_size_kb * KIB).text, format_duration(trial->seconds).text);
+            start->thp_pct > 0 ? "transparent huge" : format_size(start->page_size_kb * KIB).text,
+            format_duration(trial->seconds).text);
     }
 }
 
@@ -375,7 +376,7 @@ static bool run_sliced(Loop *loop, GArray *round, double later_seconds, GError *
 static bool run_round(Loop *loop, const Scheduler *scheduler, GArray *round, GError **error)
 {
     TrialContext *context = &loop->context;
-    g_autofree char *outlook = NULL;
+    g_autofree char *outlook = scheduler_describe(scheduler);
     context->trial_count = scheduler_trial_count(scheduler);
     context->outlook = outlook;
     const double later_seconds =

@@ -117,6 +117,9 @@ static bool dry_run(RunOptions *options, Plan *plan, GError **error)
     /* Under Slurm this machine is not checked, since it says nothing of the nodes. */
     if (!(options->slurm ? slurm_check(&request, error) : fleet_check(experiment, plan, error)))
         return false;
+    if (!options->slurm && plan->target_kind->runs_on_controller &&
+        !plan_fit_slices(plan, 0, error))
+        return false;
     /* A plan that is too large is printed too, since it shows how large a machine it needs. */
     print_dry_run(plan, accel_guess(experiment->target.accel), options->format);
     fflush(stdout);

@@ -196,15 +196,27 @@ static double longest_seconds(const Plan *plan, Accel accel)
                                    : seconds;
 }
 
+static void print_slices(const Plan *plan)
+{
+    const char *why_off = pairs_get(plan->conditions, CONDITION_SLICES_OFF);
+    g_autofree char *text = g_strdup_printf(
+        "The variants of a round are up together, and take turns of %d ms.", plan->slice_ms);
+    if (plan->slice_ms || why_off)
+        print_row("  slices", why_off ?: text);
+}
+
 static void print_requirements(const Plan *plan, Accel accel)
 {
     const TargetKind *kind = plan->target_kind;
+    g_autofree char *users =
+        plan->slice_ms ? g_strdup(format_count(plan->variants->len, kind->memory_user).text)
+                       : g_strconcat("one ", kind->memory_user, NULL);
     printf("\nEstimated needs\n");
     printf("%-*s %s for data%s\n", LABEL_WIDTH, "  disk",
            format_size(estimate_disk_bytes(plan)).text,
            kind->runs_image ? ", besides the image" : "");
-    printf("%-*s %s, for one %s at a time\n", LABEL_WIDTH, "  memory",
-           format_size(estimate_memory_bytes(plan)).text, kind->memory_user);
+    printf("%-*s %s, for %s at a time\n", LABEL_WIDTH, "  memory",
+           format_size(estimate_memory_bytes(plan)).text, users);
     printf("%-*s %s%s", LABEL_WIDTH, "  time", plan->matrix->has_auto_rounds ? "at most " : "",
            format_duration(longest_seconds(plan, accel)).text);
     if (kind->starts_vms)
@@ -235,6 +247,7 @@ static void print_text(const Plan *plan, Accel accel)
     FOR_EACH (const Workload, workload, matrix->workloads)
         print_workload(workload);
     print_schedule(plan);
+    print_slices(plan);
     print_requirements(plan, accel);
 }
 
@@ -343,6 +356,9 @@ static void print_json(const Plan *plan, Accel accel)
     json_object_set_new(document, "trials", count_or_null(is_auto ? 0 : plan_trial_count(plan)));
     json_object_set_new(document, "budget_seconds",
                         is_auto ? json_real(plan->matrix->budget_seconds) : json_null());
+    json_object_set_new(document, "slice_ms", count_or_null(plan->slice_ms));
+    json_object_set_new(document, "slices_off",
+                        json_text(pairs_get(plan->conditions, CONDITION_SLICES_OFF)));
     json_object_set_new(document, "estimated_seconds",
                         json_integer(llround(longest_seconds(plan, accel))));
     json_object_set_new(document, "estimated_disk_bytes", json_integer(estimate_disk_bytes(plan)));

@@ -57,14 +57,29 @@ double estimate_campaign_seconds(const Plan *plan, Accel accel)
     return round_seconds * range_length(plan_rounds(plan));
 }
 
-int64_t estimate_memory_bytes(const Plan *plan)
+static int64_t memory_of(const Variant *variant)
+{
+    return variant->target_kind->has_chosen_memory ? variant->asked->vm.memory_bytes
+                                                   : variant_memory_bytes(variant);
+}
+
+static int64_t largest_memory_bytes(const Plan *plan)
 {
     int64_t largest = 0;
     FOR_EACH (const Variant, variant, plan->variants)
-        largest =
-            MAX(largest, plan->target_kind->has_chosen_memory ? variant->asked->vm.memory_bytes
-                                                              : variant_memory_bytes(variant));
+        largest = MAX(largest, memory_of(variant));
     return largest;
+}
+
+int64_t estimate_memory_bytes(const Plan *plan)
+{
+    if (!plan->slice_ms)
+        return largest_memory_bytes(plan);
+    int64_t sum = 0;
+    FOR_EACH (const Variant, variant, plan->variants)
+        sum +=
+            plan->target_kind->slicing.shares_kernel ? variant->segment_bytes : memory_of(variant);
+    return MAX(sum, largest_memory_bytes(plan));
 }
 
 int64_t estimate_table_bytes(int scale)
@@ -93,7 +108,7 @@ static unsigned count_cluster_kinds(const Plan *plan)
     return g_hash_table_size(kinds);
 }
 
-int64_t estimate_disk_bytes(const Plan *plan)
+static int64_t disk_bytes(const Plan *plan, unsigned copies)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     int64_t data_sets = 0;
@@ -107,7 +122,12 @@ int64_t estimate_disk_bytes(const Plan *plan)
                 changes = MAX(changes, estimate_data_bytes(*scale));
         }
     }
-    return data_sets * count_cluster_kinds(plan) + changes;
+    return data_sets * count_cluster_kinds(plan) + changes * copies;
+}
+
+int64_t estimate_disk_bytes(const Plan *plan)
+{
+    return disk_bytes(plan, plan_instance_count(plan));
 }
 
 int64_t controller_meminfo_bytes(const char *field)
@@ -143,7 +163,7 @@ int64_t controller_free_huge_pages(Pool pool)
 /* A campaign that made its controller swap, or meet the OOM killer, would measure that instead. */
 static void check_memory(const Plan *plan, GPtrArray *lacks, GPtrArray *fixes)
 {
-    const int64_t need = estimate_memory_bytes(plan);
+    const int64_t need = largest_memory_bytes(plan);
     const int64_t have = controller_meminfo_bytes("MemTotal:");
     if (have == 0 || need <= have)
         return;
@@ -156,7 +176,7 @@ static void check_memory(const Plan *plan, GPtrArray *lacks, GPtrArray *fixes)
 static void check_disk(const Plan *plan, GPtrArray *lacks, GPtrArray *fixes)
 {
     g_autofree char *kind = cache_kind_folder(CACHE_DATA);
-    const int64_t need = estimate_disk_bytes(plan);
+    const int64_t need = disk_bytes(plan, 1);
     const int64_t unused = free_bytes(kind);
     const int64_t have = need <= unused ? unused : unused + tree_bytes(kind);
     if (need <= have)

@@ -7,10 +7,10 @@
 double estimate_trial_seconds(const Plan *plan, const Variant *variant, Accel accel);
 /* Returns the time for all trials. It leaves out building images and loading data. */
 double estimate_campaign_seconds(const Plan *plan, Accel accel);
-/* Returns the memory of the largest VM, or else the most that a variant's pools and segment take.
- */
+/* Returns the memory that the VMs, or else the pools and segments, take at any one time. */
 int64_t estimate_memory_bytes(const Plan *plan);
-/* Returns the room for all data sets, and for one trial's changes to the largest of them. */
+/* Returns the room for all data sets, and for each running trial's changes to the largest of them.
+ */
 int64_t estimate_disk_bytes(const Plan *plan);
 /* Returns the room for one data set of pgbench's `scale`, with its WAL. */
 int64_t estimate_data_bytes(int scale);

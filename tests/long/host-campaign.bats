@@ -3,6 +3,7 @@
 
 load ../helpers
 load ../hosts
+load ../slices
 
 setup_file() {
 	start_rig bios
@@ -29,5 +30,18 @@ teardown_file() {
 	assert_json '.trials | length == 1 and .[0].status == "ok"'
 	assert_json '.trials[0].observed | .page_size_kb == 2048 and (.cmdline | contains(" hugepages="))'
 	grep -aq 'labrun: one test boot' out/trials/*/console.log
+	assert_restored
+}
+
+@test "variants that can share a boot of the host take turns in it" {
+	set_host_key boot_timeout 10min
+	set_host_key boot kexec
+	logging_matrix 300ms
+	run --separate-stderr labrun --host rig --matrix m.yaml --out out --format json
+	assert_status 0
+	assert_json '.slice_ms == 300 and ([.trials[].boot_id] | length == 2 and .[0] == .[1])'
+	assert_no_pause_was_counted
+	turns=$(count_turns)
+	((turns >= 10 && turns <= 40)) || fail "the servers took $turns turns"
 	assert_restored
 }

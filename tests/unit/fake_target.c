@@ -89,6 +89,7 @@ static bool run_steps(Trial *trial, GError **error)
         raise(outcome == FAKE_SIGINT ? SIGINT : SIGKILL);
     trial->will_repeat = outcome == FAKE_BAD_SETTING;
     const ErrorKind kind = outcome == FAKE_TIMEOUT     ? ERROR_TIMED_OUT
+                           : outcome == FAKE_DISTORTED ? ERROR_SLICES_DISTORT
                            : outcome == FAKE_NOT_READY ? ERROR_NOT_READY
                                                        : ERROR_FAILED;
     return outcome == FAKE_OK || fail(error, kind, "a fake step failed");

@@ -14,6 +14,7 @@ typedef enum {
     FAKE_FAILED_STEP, /* a step fails in a way that might not repeat */
     FAKE_BAD_SETTING, /* a step fails in a way that would repeat */
     FAKE_NOT_READY,   /* the controller cannot go on */
+    FAKE_DISTORTED,   /* a sliced measurement shows a distortion */
     FAKE_SIGINT,
     FAKE_SIGKILL,
 } FakeOutcome;
