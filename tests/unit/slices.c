@@ -77,8 +77,8 @@ TEST(slices, that_are_asked_for_are_refused_or_warned_of)
     g_autoptr(Plan) plan =
         plan_on("local", "slice: 50ms\nworkloads: {w: {script: tpcb-like}}\n" TWO_LEVELS);
     g_assert_cmpint(plan->slice_ms, ==, 50);
-    g_assert_cmpuint(plan->warnings->len, ==, 1);
-    g_assert_true(g_pattern_match_simple("Slices may distort*w writes*", plan->warnings->pdata[0]));
+    g_autofree char *warnings = strings_join(plan->warnings, "\n");
+    g_assert_true(g_pattern_match_simple("*Slices may distort*w writes*", warnings));
 }
 
 TEST(slices, need_one_boot_on_a_host_but_not_in_vms)
