@@ -43,7 +43,17 @@ path, relative to the matrix. Any other word is a name, which labrun looks up as
 
 *rounds*
 	The number of trials of each variant. The default is 6. An even number cancels
-	steady drift.
+	steady drift. With *auto*, labrun runs two rounds at a time, and stops when
+	every comparison has a verdict or the budget is spent.
+
+*budget*
+	The time that *rounds: auto*, or *labrun extend*, may spend on trials. The
+	default is 1h. A pair of rounds that has begun is always finished.
+
+*slice*
+	Whether the variants of a round are up together and take turns under load:
+	*off*, *auto*, or the length of a turn, from 10ms to 10s. The default is *auto*
+	under *rounds: auto*, and else *off*.
 
 *margin*
 	The smallest difference that matters. The default is 2%.
@@ -249,7 +259,7 @@ of pgbench is a _measurement_.
 # OVERRIDES
 
 labrun applies values in this order, and a later value wins: the top of the matrix,
-the levels, *quick*, *--set*, and then *--rounds*, *--duration* and *--metric*. Maps
+the levels, *quick*, *--set*, and then options such as *--rounds*. Maps
 are merged key by key. A single value or a list replaces the earlier one. It is an
 error for two factors to give one setting different values.
 

@@ -69,8 +69,17 @@ option.
 *--out* _DIR_
 	The results folder. The default is results/NAME-DATE-TIME.
 
-*--rounds* _N_
-	The number of trials of each variant, in place of the matrix's.
+*--rounds* _N_|auto
+	The number of trials of each variant, in place of the matrix's. With auto, the
+	campaign runs until every comparison has a verdict or the budget is spent.
+
+*--budget* _TIME_
+	The time that *--rounds* auto may take, in place of the matrix's. The default
+	is 1h.
+
+*--slice* off|auto|_TIME_
+	Whether the variants of a round take turns in short slices, in place of the
+	matrix's *slice*.
 
 *--duration* _TIME_
 	The length of each measurement, such as 30s, in place of the matrix's.
@@ -131,6 +140,24 @@ campaign, it submits the unfinished shards again.
 
 *--retries* _N_, *--if-busy* wait|refuse|share
 	These work as for *run*. labrun does not remember their earlier values.
+
+## extend DIR
+
+Adds rounds to a finished campaign, and prints the report of all its rounds. The
+campaign becomes sequential, so its intervals allow for your having looked at it.
+It refuses a shard, and a campaign whose software or machine has changed. If it is
+interrupted, *resume* finishes it.
+
+*--rounds* _N_|auto
+	The number of rounds to add. The default, auto, adds rounds until every
+	comparison has a verdict, and so adds none if that is so already.
+
+*--budget* _TIME_
+	The time that the new rounds may take. For auto, the default is the matrix's
+	*budget*. A number of rounds has no limit by default.
+
+*--host* _NAME_, *--retries* _N_, *--if-busy* wait|refuse|share
+	These work as for *resume*.
 
 ## merge DIR...
 

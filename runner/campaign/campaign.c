@@ -47,11 +47,16 @@ static Store *start_new(Campaign *campaign, Plan *plan, Target *target, ResultsL
     return results_create(campaign->results, inputs, plan, target, is_shared, error);
 }
 
+bool campaign_awaits_stage(const Campaign *campaign, const CampaignRecord *so_far)
+{
+    return campaign->new_stage && so_far->rounds < campaign->new_stage->first_round;
+}
+
 /* Of a group's hosts, only the first to come here begins the new stage. */
 static Store *reopen(const Campaign *campaign, const CampaignRecord *so_far, const Plan *plan,
                      Target *target, GError **error)
 {
-    if (campaign->new_stage && so_far->stages->len == campaign->earlier->stages->len)
+    if (campaign_awaits_stage(campaign, so_far))
         return results_extend(campaign->results, so_far, campaign->new_stage, plan, target, error);
     return results_reopen(campaign->results, so_far, plan, target, error);
 }

@@ -29,6 +29,8 @@ typedef struct {
 
 /* Runs or resumes the campaign. A trial that fails is stored as failed, and is no error. */
 bool campaign_run(Campaign *campaign, Plan *plan, Target *target, GError **error);
+/* Tells whether the campaign is an extension whose stage is not yet in the results `so_far`. */
+bool campaign_awaits_stage(const Campaign *campaign, const CampaignRecord *so_far);
 /* Appends the command that resumes the campaign to `error`, and returns false. */
 bool campaign_say_how_to_go_on(const Campaign *campaign, GError **error);
 

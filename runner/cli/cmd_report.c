@@ -131,11 +131,22 @@ static bool write_warnings(const Results *results, const char *folder, GError **
            store_set_report_warnings(folder, results->warnings, error);
 }
 
+/* Slurm's merge job saves the report as text, which an extension would leave out of date. */
+static bool renew_slurm_report(const Results *results, const char *folder, GError **error)
+{
+    g_autofree char *submission = path_join(folder, SUBMISSION_FILE);
+    if (results->campaign->design == DESIGN_FIXED || !file_exists(submission))
+        return true;
+    g_autofree char *path = path_join(folder, "report.txt");
+    g_autofree char *text = report_text(results);
+    return file_write(path, text, error);
+}
+
 /* The results are safe by now, so failing here is no reason to withhold the printed report. */
 static void save_report(const Results *results, const char *html, const char *folder)
 {
     g_autoptr(GError) error = NULL;
-    if (!write_warnings(results, folder, &error))
+    if (!write_warnings(results, folder, &error) || !renew_slurm_report(results, folder, &error))
         say_warning("%s", error->message);
     g_clear_error(&error);
     g_autofree char *path = path_join(folder, HTML_REPORT_FILE);

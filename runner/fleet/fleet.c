@@ -79,7 +79,7 @@ bool fleet_check(Experiment *experiment, Plan *plan, GError **error)
 /* An extension has begun only once a host has passed the check of its identity. */
 static bool has_begun(const Campaign *campaign, const CampaignRecord *so_far)
 {
-    return so_far && (!campaign->new_stage || so_far->stages->len > campaign->earlier->stages->len);
+    return so_far && !campaign_awaits_stage(campaign, so_far);
 }
 
 static bool is_finished(const Job *job, const CampaignRecord *so_far)
@@ -202,9 +202,9 @@ static void earlier_clear(Earlier *earlier)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Earlier, earlier_clear)
 
-static bool open_earlier(Earlier *earlier, GStrv other_hosts, GError **error)
+static bool open_earlier(Earlier *earlier, char *folder, GStrv other_hosts, GError **error)
 {
-    const char *folder = earlier->folder;
+    earlier->folder = folder;
     earlier->lock = check_has_database(folder, error) ? results_lock_take(folder, error) : NULL;
     earlier->record = earlier->lock ? store_read(folder, error) : NULL;
     if (!earlier->record ||
@@ -250,8 +250,8 @@ static void announce_resume(const Earlier *earlier)
 
 bool fleet_resume(char *folder, GStrv other_hosts, const CampaignOptions *options, GError **error)
 {
-    g_auto(Earlier) earlier = {.folder = folder};
-    if (!open_earlier(&earlier, other_hosts, error))
+    g_auto(Earlier) earlier = {0};
+    if (!open_earlier(&earlier, folder, other_hosts, error))
         return false;
     announce_resume(&earlier);
     return go_on(&earlier, NULL, options, error);
@@ -297,8 +297,8 @@ static void announce_extension(const Earlier *earlier, const StageRecord *stage)
 bool fleet_extend(char *folder, Extension extension, GStrv other_hosts,
                   const CampaignOptions *options, GError **error)
 {
-    g_auto(Earlier) earlier = {.folder = folder};
-    if (!open_earlier(&earlier, other_hosts, error) || !check_can_extend(&earlier, error))
+    g_auto(Earlier) earlier = {0};
+    if (!open_earlier(&earlier, folder, other_hosts, error) || !check_can_extend(&earlier, error))
         return false;
     const int rounds = earlier.record->rounds;
     StageRecord stage = {.first_round = rounds + 1, .budget_seconds = extension.budget_seconds};

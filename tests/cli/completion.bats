@@ -24,6 +24,9 @@ cases() {
 		labrun report x --fa|labrun report x --fail-if-slower
 		labrun compare old=loc|labrun compare old=local.yaml
 		labrun resume x --if-busy re|labrun resume x --if-busy refuse
+		labrun ext|labrun extend
+		labrun extend x --rounds a|labrun extend x --rounds auto
+		labrun --slice o|labrun --slice off
 		labrun --rounds loc|labrun --rounds loc
 	END
 }

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <signal.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include "base/text.h"
 #include "campaign/stopping_rule.h"
@@ -234,6 +235,42 @@ TEST(sequential, hosts_take_pairs_and_a_dead_hosts_pair_is_finished_before_the_e
     g_assert_cmpint(run_round(&lab, &late), ==, 0);
     g_autofree char *stops = ask_stored(lab.results, "SELECT rounds || ' ' || reason FROM stops");
     g_assert_cmpstr(stops, ==, "6 verdict\n");
+}
+
+static pid_t start_host(Lab *lab, const char *name)
+{
+    const pid_t child = fork();
+    g_assert_cmpint(child, >=, 0);
+    if (child > 0)
+        return child;
+    /* Otherwise the hosts would give their trials the same UUIDs. */
+    g_random_set_seed(getpid());
+    const Machine machine = machine_of(lab, name, &lab->group);
+    while (run_round(lab, &machine))
+        continue;
+    _exit(0);
+}
+
+TEST(sequential, hosts_that_race_run_each_round_once_and_stop_once)
+{
+    g_auto(Lab) lab = lab_of("rounds: auto", exp(0.1), exp(0.1));
+    lab.group.size = 3;
+    const pid_t hosts[] = {start_host(&lab, "one"), start_host(&lab, "two"),
+                           start_host(&lab, "three")};
+    for (size_t i = 0; i < G_N_ELEMENTS(hosts); i++) {
+        int status;
+        g_assert_cmpint(waitpid(hosts[i], &status, 0), ==, hosts[i]);
+        g_assert_cmpint(status, ==, 0);
+    }
+    g_autoptr(CampaignRecord) campaign = store_read(lab.results, NULL);
+    g_assert_cmpuint(campaign->stops->len, ==, 1);
+    g_assert_cmpint(campaign->stopped, ==, STOPPED_VERDICT);
+    g_assert_cmpint(campaign->trials->len, ==, 2 * campaign->rounds);
+    g_assert_cmpuint(scheduler_count_unfinished(lab.plan, lab.results, campaign), ==, 0);
+    g_autofree char *split = ask_stored(
+        lab.results,
+        "SELECT round FROM trials GROUP BY (round + 1) / 2 HAVING count(DISTINCT machine) > 1");
+    g_assert_cmpstr(split, ==, "");
 }
 
 TEST(sequential, a_half_done_round_starts_afresh_if_it_must_run_whole)
