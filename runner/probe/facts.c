@@ -47,13 +47,20 @@ Facts *facts_read(Shell *shell, const char *datadir, const GPtrArray *kernel_fil
     return asked ? facts_await(shell, asked, error) : NULL;
 }
 
-char *facts_read_server_sha256(Shell *shell, const char *datadir, GError **error)
+Process *facts_ask_server_sha256(Shell *shell, const char *datadir, GError **error)
 {
     const RemoteCommand command = {.argv = SCRIPT("runner/probe/hash-server.sh", datadir)};
-    char *line = shell_read(shell, "reading the server's checksum", &command, HASH_SECONDS, error);
-    if (line)
-        line[strcspn(line, " ")] = '\0';
-    return line;
+    return shell_start(shell, &command, error);
+}
+
+char *facts_await_server_sha256(Shell *shell, Process *asked, GError **error)
+{
+    const char *what = "reading the server's checksum";
+    g_auto(Output) output = {0};
+    if (!shell_finish(shell, asked, what, HASH_SECONDS, &output, error) ||
+        !output_check(&output, what, error))
+        return NULL;
+    return g_strndup(output.out, strcspn(output.out, " "));
 }
 
 Facts *facts_parse(const char *output)

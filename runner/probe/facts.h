@@ -40,8 +40,9 @@ Facts *facts_read(Shell *shell, const char *datadir, const GPtrArray *kernel_fil
 Process *facts_ask(Shell *shell, const char *datadir, const GPtrArray *kernel_files,
                    GError **error);
 Facts *facts_await(Shell *shell, Process *asked, GError **error);
-/* Returns the SHA-256 of the program that the server in `datadir` is running. */
-char *facts_read_server_sha256(Shell *shell, const char *datadir, GError **error);
+/* These two read the SHA-256 of the program that the server in `datadir` is running. */
+Process *facts_ask_server_sha256(Shell *shell, const char *datadir, GError **error);
+char *facts_await_server_sha256(Shell *shell, Process *asked, GError **error);
 
 /* Parses text in which each fact has a heading "==> NAME <==". */
 Facts *facts_parse(const char *output);

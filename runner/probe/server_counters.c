@@ -18,16 +18,20 @@ static double number_in(const PGresult *result, int column)
     return parse_number(PQgetvalue(result, 0, column), &number) ? number : NAN;
 }
 
+static PGresult *find_sessions(PGconn *connection, const char *application, GError **error)
+{
+    return connection_query_with(connection, asset_text("runner/probe/sessions.sql"),
+                                 ARGV(application), QUERY_SECONDS, error);
+}
+
 /* A session hands in its last counts as it exits, which is some time after its client has. */
 static bool await_counts(PGconn *connection, const char *application, GError **error)
 {
     for (Wait wait = wait_for(QUERY_SECONDS);;) {
-        g_autoptr(PGresult) sessions =
-            connection_query_with(connection, asset_text("runner/probe/sessions.sql"),
-                                  ARGV(application), QUERY_SECONDS, error);
+        g_autoptr(PGresult) sessions = find_sessions(connection, application, error);
         if (!sessions)
             return false;
-        if (number_in(sessions, 0) == 0)
+        if (PQntuples(sessions) == 0)
             break;
         if (!wait_more(&wait, "the end of the workload's sessions", error))
             return false;
@@ -37,11 +41,8 @@ static bool await_counts(PGconn *connection, const char *application, GError **e
     return true;
 }
 
-bool server_counters_read(PGconn *connection, const char *application, ServerCounters *counters,
-                          GError **error)
+static bool query_counters(PGconn *connection, ServerCounters *counters, GError **error)
 {
-    if (!await_counts(connection, application, error))
-        return false;
     const char *checkpoints_sql = PQserverVersion(connection) < CHECKPOINTER_VIEW_VERSION
                                       ? "runner/probe/checkpoints-until-16.sql"
                                       : "runner/probe/checkpoints.sql";
@@ -61,6 +62,20 @@ bool server_counters_read(PGconn *connection, const char *application, ServerCou
         .is_checkpointing = number_in(row, 5) > 0,
     };
     return true;
+}
+
+bool server_counters_read(PGconn *connection, const char *application, ServerCounters *counters,
+                          GError **error)
+{
+    return await_counts(connection, application, error) &&
+           query_counters(connection, counters, error);
+}
+
+bool server_counters_rehearse(PGconn *connection, GError **error)
+{
+    ServerCounters unused;
+    g_autoptr(PGresult) sessions = find_sessions(connection, "", error);
+    return sessions && query_counters(connection, &unused, error);
 }
 
 static double growth(double before, double after)

@@ -17,5 +17,7 @@ typedef struct {
 /* Reads the counters, once the sessions of `application` have ended and handed in their counts. */
 bool server_counters_read(PGconn *connection, const char *application, ServerCounters *counters,
                           GError **error);
+/* Runs the same queries at once and for nothing, so that they are fast when it matters. */
+bool server_counters_rehearse(PGconn *connection, GError **error);
 /* A counter that went back, as when a script drops a table or resets statistics, grows by NAN. */
 ServerCounters server_counters_growth(const ServerCounters *before, const ServerCounters *after);

@@ -132,12 +132,14 @@ static ErrorKind classify_failed_login(const Ssh *ssh)
 /* The master makes its socket once it has logged in. */
 static bool await_login(Ssh *ssh, GError **error)
 {
+    const double began = now();
     for (Wait wait = wait_for(CONNECT_SECONDS); !file_exists(ssh->control_socket);) {
         if (process_has_ended(ssh->master))
             return fail(error, classify_failed_login(ssh), "cannot log in as %s", ssh->destination);
         if (!wait_more(&wait, "the SSH login", error))
             return false;
     }
+    g_debug("%.3f s: logging in", now() - began);
     return true;
 }
 

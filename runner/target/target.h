@@ -25,6 +25,8 @@ typedef struct {
      * boot must still be running, with its server stopped.
      */
     bool keeps_data;
+    /* The data set that `fresh_data` is asked for next, or NULL. The boot may begin that work. */
+    const char *next_data;
     /* Whether another instance has just booted the kernel that this one is to run on. */
     bool shares_boot;
     Instance instance;

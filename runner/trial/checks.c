@@ -94,12 +94,12 @@ static void prove_server_location(const Trial *trial, const Facts *facts, GPtrAr
 }
 
 /* Proves that the running server is the one that labrun built, if labrun built it. */
-static bool prove_server_binary(const Trial *trial, GError **error)
+static bool prove_server_binary(const Trial *trial, Process *hashing, GError **error)
 {
     const PgPaths *paths = &trial->system.paths;
-    if (!paths->server_sha256)
+    if (!hashing)
         return true;
-    g_autofree char *observed = facts_read_server_sha256(trial->shell, paths->datadir, error);
+    g_autofree char *observed = facts_await_server_sha256(trial->shell, hashing, error);
     if (observed)
         proof_compare(trial->start->proof, "server sha256", paths->server_sha256, observed);
     return observed != NULL;
@@ -108,6 +108,11 @@ static bool prove_server_binary(const Trial *trial, GError **error)
 bool check_server(Trial *trial, const Workload *workload, GError **error)
 {
     enter_phase(trial, "checking PostgreSQL");
+    const PgPaths *paths = &trial->system.paths;
+    g_autoptr(Process) hashing =
+        paths->server_sha256 ? facts_ask_server_sha256(trial->shell, paths->datadir, error) : NULL;
+    if (paths->server_sha256 && !hashing)
+        return false;
     g_autoptr(Process) asked = ask_server_facts(trial, error);
     g_autoptr(ServerSettings) settings =
         asked
@@ -118,6 +123,9 @@ bool check_server(Trial *trial, const Workload *workload, GError **error)
         return false;
     /* An idle session would take a connection slot from the workload. */
     g_clear_pointer(&trial->server->connection, PQfinish);
+
+    const ServerSetting *slots = server_setting(settings, "max_connections");
+    trial->max_connections = slots ? (int)setting_number(slots, slots->setting) : 0;
 
     const Segment segment = segment_find(facts);
     StartRecord *start = trial->start;
@@ -130,7 +138,8 @@ bool check_server(Trial *trial, const Workload *workload, GError **error)
 
     prove_segment(&segment, &trial->variant->expected, start->proof);
     prove_server_location(trial, facts, start->proof);
-    return prove_server_binary(trial, error) && proof_holds(start->proof, NOT_IN_EFFECT, error);
+    return prove_server_binary(trial, hashing, error) &&
+           proof_holds(start->proof, NOT_IN_EFFECT, error);
 }
 
 bool check_again(Trial *trial, const Workload *workload, Process *asked, PGconn *connection,

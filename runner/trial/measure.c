@@ -106,6 +106,22 @@ static bool finish_and_prove_run(Trial *trial, const char *log, GPtrArray *proof
     return false;
 }
 
+/*
+ * A session's first queries are slow, so the one that reads the counters after the warm-up is made
+ * ready during it. It must take no slot that the clients need, even if they reconnect, and no
+ * command of the user's may meet it. If this fails, a later session tells why.
+ */
+static void open_early_session(Trial *trial)
+{
+    Measuring *measuring = trial->measuring;
+    const DriverRun *run = &measuring->run;
+    if (run->workload->hooks[HOOK_BEFORE] || trial->max_connections <= 2 * run->clients + 1)
+        return;
+    g_autoptr(PGconn) connection = server_connect(trial->server, NULL);
+    if (connection && server_counters_rehearse(connection, NULL))
+        measuring->early_session = g_steal_pointer(&connection);
+}
+
 /* The warm-up is never sliced. It also sets the throughput that the measured run can expect. */
 static bool warm_up(Trial *trial, GError **error)
 {
@@ -120,6 +136,7 @@ static bool warm_up(Trial *trial, GError **error)
     run->is_warm_up = true;
     if (!start_run(trial, error))
         return false;
+    open_early_session(trial);
     g_autoptr(GPtrArray) alone = g_ptr_array_new();
     g_ptr_array_add(alone, trial);
     loads_await(alone, 0);
@@ -149,6 +166,10 @@ static PGconn *read_counters(const Trial *trial, const Driver *driver, ServerCou
 static bool read_counters_before(const Trial *trial, const Driver *driver, ServerCounters *counters,
                                  GError **error)
 {
+    /* The early session may have ended, as by idle_session_timeout. */
+    g_autoptr(PGconn) early = g_steal_pointer(&trial->measuring->early_session);
+    if (early && server_counters_read(early, driver->name, counters, NULL))
+        return true;
     g_autoptr(PGconn) connection = read_counters(trial, driver, counters, error);
     return connection != NULL;
 }
@@ -241,6 +262,7 @@ bool measuring_finish(Trial *trial, const Step *step, GError **error)
 void measuring_free(Measuring *measuring)
 {
     driver_result_clear(&measuring->result);
+    PQfinish(measuring->early_session);
     hooks_finish(&measuring->hooks, NULL);
     g_clear_error(&measuring->failure);
     g_free(measuring->clock_library);

@@ -9,8 +9,13 @@
 #include "results/results_record.h"
 #include "trial/trial_phases.h"
 
+static DataSet data_for(const Trial *trial, const Step *step)
+{
+    return dataset_for(trial->context->target, trial->variant, step->workload, step->scale);
+}
+
 /* Each boot has its own token and console log, whose names are numbered from the second boot on. */
-static bool boot_fresh(Trial *trial, bool keeps_data, GError **error)
+static bool boot_fresh(Trial *trial, const Step *step, GError **error)
 {
     const bool boots = trial->variant->target_kind->boots;
     enter_phase(trial, boots ? "booting" : "beginning");
@@ -29,11 +34,14 @@ static bool boot_fresh(Trial *trial, bool keeps_data, GError **error)
         return false;
 
     Target *target = trial->context->target;
+    const DataSet set = data_for(trial, step);
+    g_autofree char *next_data = step->renews_data ? dataset_key(&set) : NULL;
     const BootRequest request = {.variant = trial->variant,
                                  .cmdline = trial->variant->applied.cmdline,
                                  .token = trial->token,
                                  .console_log = console,
-                                 .keeps_data = keeps_data,
+                                 .keeps_data = !step->renews_data,
+                                 .next_data = next_data,
                                  .shares_boot = owner != trial,
                                  .instance = trial->instance};
     trial->shell = target->ops->boot(target, &request, error);
@@ -54,15 +62,14 @@ bool trial_boot(Trial *trial, const Step *step, GError **error)
 {
     if (trial->shell && step->renews_data)
         trial->context->target->ops->stop(trial->context->target, trial->instance);
-    return boot_fresh(trial, !step->renews_data, error) && set_up_kernel(trial, error) &&
+    return boot_fresh(trial, step, error) && set_up_kernel(trial, error) &&
            check_boot(trial, error);
 }
 
 static bool renew_data(Trial *trial, const Step *step, GError **error)
 {
     enter_phase(trial, "copying the data");
-    const DataSet set =
-        dataset_for(trial->context->target, trial->variant, step->workload, step->scale);
+    const DataSet set = data_for(trial, step);
     return dataset_renew(&set, trial->context->target, trial->instance, error);
 }
 

@@ -45,6 +45,7 @@ struct Trial {
     Shell *shell;     /* the target's shell; NULL unless the latest boot succeeded */
     Nodes idle_nodes; /* the NUMA nodes' memory before any server started in this boot */
     Server *server;
+    int max_connections; /* the setting of the running server */
     unsigned start_count;
     unsigned measurement_count;
     Measuring *measuring; /* the measurement that is under way, or NULL */

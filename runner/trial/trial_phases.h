@@ -58,6 +58,7 @@ struct Measuring {
     DriverResult result;
     Hooks hooks;
     MeasurementRecord *record;
+    PGconn *early_session; /* the session for `counters_before`, if the warm-up has opened it */
     ServerCounters counters_before;
     int64_t server_log_bytes; /* the size of the server's log as the run began */
     double began;

@@ -23,6 +23,10 @@
 #define EXIT_SECONDS 3
 #define UNPLUG_SECONDS 120
 #define RESOURCES_MARK "<!-- vm_resources.c -->"
+#define RNG_MARK "<!-- domain.c -->"
+#define RNG_DEVICE "<rng model='virtio'><backend model='random'>/dev/urandom</backend></rng>"
+/* From this version on, a kernel that distrusts RDRAND still gathers entropy within seconds. */
+#define SELF_SEEDING_KERNEL "5.4"
 #define SSHD_READY "Server listening on"
 #define PANIC_THAT_STAYS "end Kernel panic"
 #define QEMU_COMPLAINT QEMU_PROGRAM ": "
@@ -58,6 +62,13 @@ static Fd reserve_port(int *port, GError **error)
     return fd;
 }
 
+/* An emulated CPU always has RDRAND, and each PCI device adds a fifth of a second to its boot. */
+static bool needs_rng(const Hypervisor *hypervisor, const DomainSpec *spec)
+{
+    return hypervisor->accel == ACCEL_KVM ||
+           strverscmp(spec->kernel_release, SELF_SEEDING_KERNEL) < 0;
+}
+
 static char *describe(const Domain *domain, const Hypervisor *hypervisor, const DomainSpec *spec)
 {
     /* clang-format off */
@@ -79,6 +90,7 @@ static char *describe(const Domain *domain, const Hypervisor *hypervisor, const 
     g_autofree char *elements = g_strconcat(resources, hypervisor->security_labels, NULL);
     GString *xml = g_string_new(filled);
     g_string_replace(xml, RESOURCES_MARK, elements, 1);
+    g_string_replace(xml, RNG_MARK, needs_rng(hypervisor, spec) ? RNG_DEVICE : "", 1);
     return g_string_free(xml, false);
 }
 
@@ -175,8 +187,14 @@ Domain *domain_boot(Hypervisor *hypervisor, const DomainSpec *spec, GError **err
         domain->pid_file = g_strdup_printf("%s/run/qemu/%s.pid", hypervisor->root, domain->name);
         domain->qemu_log = g_strdup_printf("%s/log/qemu/%s.log", hypervisor->root, domain->name);
     }
-    if (!start_qemu(domain, hypervisor, spec, error) || !await_sshd(domain, spec, error))
+    const double began = now();
+    if (!start_qemu(domain, hypervisor, spec, error))
         return NULL;
+    const double started = now();
+    g_debug("%.3f s: starting QEMU", started - began);
+    if (!await_sshd(domain, spec, error))
+        return NULL;
+    g_debug("%.3f s: booting up to sshd", now() - started);
 
     g_autofree char *pid = file_read_tail(domain->pid_file);
     domain->qemu = (QemuProcess){path_join("/proc", g_strstrip(pid)), spec->size};
@@ -256,6 +274,7 @@ bool domain_plug_software(Domain *domain, const char *path, const char *serial, 
 void domain_destroy(Domain *domain)
 {
     /* Nothing in the VM is kept, so QEMU is killed directly and libvirt only tidies up. */
+    const double began = now();
     g_autoptr(GError) error = NULL;
     if (!undo_process(domain->pid_file, domain->uuid, &error))
         say_warning("%s" HINT "`labrun clean` tries again", error->message);
@@ -263,6 +282,7 @@ void domain_destroy(Domain *domain)
     for (Wait wait = wait_for(EXIT_SECONDS); domain->reaper && !reaper_is_done(domain->reaper);)
         if (!wait_more_regardless(&wait))
             break;
+    g_debug("%.3f s: ending QEMU", now() - began);
     if (domain->handle) {
         virDomainDestroy(domain->handle);
         virDomainFree(domain->handle);

@@ -10,6 +10,7 @@ typedef struct Domain Domain;
 typedef struct {
     VmSettings size;
     const char *kernel;
+    const char *kernel_release;
     const char *initramfs;
     const char *cmdline;
     const char *root_disk; /* qcow2 */

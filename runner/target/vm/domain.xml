@@ -30,9 +30,7 @@
     <serial type="file">
       <source path="{{console_log}}" append="on"/>
     </serial>
-    <rng model="virtio">
-      <backend model="random">/dev/urandom</backend>
-    </rng>
+    <!-- domain.c -->
     <controller type="usb" model="none"/>
     <memballoon model="none"/>
   </devices>

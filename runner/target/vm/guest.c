@@ -26,8 +26,48 @@ struct Guest {
     VmSettings settings;
     char *root_overlay;
     char *data_overlay;
-    bool has_data_disk;
+    char *data_serial; /* the data disk's serial number, while one is plugged in */
+    Process *mounting; /* the data disk's mount, until someone has waited for it */
+    char *early_data;  /* the file whose copy the boot has plugged in, until that copy is used */
 };
+
+static bool plug_disk(Guest *guest, const char *path, GError **error)
+{
+    g_autofree char *token = random_token(8);
+    g_autofree char *serial = g_strconcat("data-", token, NULL);
+    if (!domain_plug_disk(guest->domain, path, serial, error))
+        return false;
+    guest->data_serial = g_steal_pointer(&serial);
+    return true;
+}
+
+static bool plug_copy(Guest *guest, const char *path, GError **error)
+{
+    return disk_make_overlay(guest->data_overlay, path, error) &&
+           plug_disk(guest, guest->data_overlay, error);
+}
+
+static bool begin_mount(Guest *guest, const char *filesystem, GError **error)
+{
+    const char *mode = guest->settings.disk_cache;
+    const bool writes_through = streq(mode, "writethrough") || streq(mode, "directsync");
+    const RemoteCommand mount = {
+        .argv = SCRIPT("runner/target/vm/mount-data.sh", guest->data_serial, GUEST_DATA_MOUNT,
+                       GUEST_USER, filesystem, writes_through ? "write through" : "write back")};
+    guest->mounting = shell_start(guest->shell, &mount, error);
+    return guest->mounting != NULL;
+}
+
+static bool finish_mount(Guest *guest, GError **error)
+{
+    const char *what = "mounting the data disk";
+    g_autoptr(Process) mounting = g_steal_pointer(&guest->mounting);
+    g_clear_pointer(&guest->early_data, g_free);
+    g_auto(Output) output = {0};
+    return !mounting ||
+           (shell_finish(guest->shell, mounting, what, MOUNT_SECONDS, &output, error) &&
+            output_check(&output, what, error));
+}
 
 static Domain *boot_domain(const Guest *guest, const GuestContext *home, const Image *image,
                            const BootRequest *request, GError **error)
@@ -38,6 +78,7 @@ static Domain *boot_domain(const Guest *guest, const GuestContext *home, const I
     g_autofree char *console_log = g_canonicalize_filename(request->console_log, NULL);
     const DomainSpec spec = {.size = guest->settings,
                              .kernel = image->kernel,
+                             .kernel_release = image->kernel_release,
                              .initramfs = image->initramfs,
                              .cmdline = cmdline,
                              .root_disk = guest->root_overlay,
@@ -47,7 +88,7 @@ static Domain *boot_domain(const Guest *guest, const GuestContext *home, const I
 }
 
 Guest *guest_boot(const GuestContext *home, const Image *image, const BootRequest *request,
-                  GError **error)
+                  const char *data, GError **error)
 {
     g_autoptr(Guest) guest = g_new0(Guest, 1);
     guest->settings = request->variant->asked->vm;
@@ -56,10 +97,14 @@ Guest *guest_boot(const GuestContext *home, const Image *image, const BootReques
     if (!disk_make_overlay(guest->root_overlay, image->disk, error))
         return NULL;
     guest->domain = boot_domain(guest, home, image, request, error);
-    if (!guest->domain)
+    /* The login keeps only one CPU busy, so the guest takes the disk in on another meanwhile. */
+    if (!guest->domain || (data && !plug_copy(guest, data, error)))
         return NULL;
+    guest->early_data = g_strdup(data);
     guest->shell = keys_log_in(home->keys, domain_ssh_port(guest->domain), error);
-    return guest->shell ? g_steal_pointer(&guest) : NULL;
+    if (!guest->shell || (data && !begin_mount(guest, guest_filesystem(guest), error)))
+        return NULL;
+    return g_steal_pointer(&guest);
 }
 
 Shell *guest_shell(const Guest *guest)
@@ -89,45 +134,42 @@ const char *guest_filesystem(const Guest *guest)
 
 void guest_stop(Guest *guest)
 {
+    g_clear_pointer(&guest->mounting, process_free);
     g_clear_pointer(&guest->shell, shell_close);
     g_clear_pointer(&guest->domain, domain_destroy);
     tree_remove(guest->root_overlay, NULL);
     tree_remove(guest->data_overlay, NULL);
     g_free(guest->root_overlay);
     g_free(guest->data_overlay);
+    g_free(guest->data_serial);
+    g_free(guest->early_data);
     g_free(guest);
 }
 
 bool guest_mount_disk(Guest *guest, const char *path, const char *filesystem, GError **error)
 {
-    g_autofree char *token = random_token(8);
-    g_autofree char *serial = g_strconcat("data-", token, NULL);
-    if (!domain_plug_disk(guest->domain, path, serial, error))
-        return false;
-    guest->has_data_disk = true;
-    const char *mode = guest->settings.disk_cache;
-    const bool writes_through = streq(mode, "writethrough") || streq(mode, "directsync");
-    const RemoteCommand mount = {.argv = SCRIPT("runner/target/vm/mount-data.sh", serial,
-                                                GUEST_DATA_MOUNT, GUEST_USER, filesystem,
-                                                writes_through ? "write through" : "write back")};
-    return shell_run(guest->shell, "mounting the data disk", &mount, MOUNT_SECONDS, error);
+    return plug_disk(guest, path, error) && begin_mount(guest, filesystem, error) &&
+           finish_mount(guest, error);
 }
 
 bool guest_mount_copy(Guest *guest, const char *path, GError **error)
 {
-    return disk_make_overlay(guest->data_overlay, path, error) &&
-           guest_mount_disk(guest, guest->data_overlay, guest_filesystem(guest), error);
+    if (streq(guest->early_data, path))
+        return finish_mount(guest, error);
+    return guest_release_disk(guest, error) && plug_copy(guest, path, error) &&
+           begin_mount(guest, guest_filesystem(guest), error) && finish_mount(guest, error);
 }
 
 bool guest_release_disk(Guest *guest, GError **error)
 {
-    if (!guest->has_data_disk)
+    if (!guest->data_serial)
         return true;
     const RemoteCommand unmount = {.argv = ARGV("umount", GUEST_DATA_MOUNT)};
-    if (!shell_run(guest->shell, "unmounting the data disk", &unmount, UNMOUNT_SECONDS, error) ||
+    if (!finish_mount(guest, error) ||
+        !shell_run(guest->shell, "unmounting the data disk", &unmount, UNMOUNT_SECONDS, error) ||
         !domain_unplug_disk(guest->domain, error))
         return false;
-    guest->has_data_disk = false;
+    g_clear_pointer(&guest->data_serial, g_free);
     return tree_remove(guest->data_overlay, error);
 }
 

@@ -18,8 +18,9 @@ typedef struct {
     const char *scratch;
 } GuestContext;
 
+/* Unless `data` is NULL, the boot also begins the work of guest_mount_copy for that file. */
 Guest *guest_boot(const GuestContext *home, const Image *image, const BootRequest *request,
-                  GError **error);
+                  const char *data, GError **error);
 Shell *guest_shell(const Guest *guest);
 /* Adds to the machine facts the backing and the pinning that the VM really got. */
 void guest_describe(const Guest *guest, GPtrArray *machine);
@@ -31,8 +32,9 @@ const char *guest_filesystem(const Guest *guest);
 void guest_stop(Guest *guest);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Guest, guest_stop)
 
-/* Mounts a qcow2 disk, or a throwaway copy of it, at GUEST_DATA_MOUNT, which must be free. */
+/* Mounts a qcow2 disk at GUEST_DATA_MOUNT, which must be free. */
 bool guest_mount_disk(Guest *guest, const char *path, const char *filesystem, GError **error);
+/* Mounts a throwaway copy of a qcow2 disk there, in place of any other disk. */
 bool guest_mount_copy(Guest *guest, const char *path, GError **error);
 /* Unmounts the data disk, if there is one. Its file is then complete and closed. */
 bool guest_release_disk(Guest *guest, GError **error);

@@ -134,6 +134,20 @@ static void vm_stop(Target *target, Instance instance)
     g_clear_pointer(&((Vm *)target)->instances[instance].guest, guest_stop);
 }
 
+static CacheEntry *claimed_data(const Vm *vm, const char *key)
+{
+    CacheEntry *entry = g_hash_table_lookup(vm->data_sets, key);
+    g_assert(entry);
+    return entry;
+}
+
+/* Returns NULL if the data set has not been loaded. */
+static char *data_file(const Vm *vm, const char *key)
+{
+    const CacheEntry *entry = claimed_data(vm, key);
+    return cache_is_published(entry) ? cache_file(entry, DATA_FILE) : NULL;
+}
+
 static Shell *vm_boot(Target *target, const BootRequest *request, GError **error)
 {
     Vm *vm = (Vm *)target;
@@ -143,7 +157,8 @@ static Shell *vm_boot(Target *target, const BootRequest *request, GError **error
         return NULL;
     vm_stop(target, instance);
     const VmSystem *entry = find_system(vm, request->variant);
-    Guest *guest = guest_boot(&vm->home, entry->image, request, error);
+    g_autofree char *data = request->next_data ? data_file(vm, request->next_data) : NULL;
+    Guest *guest = guest_boot(&vm->home, entry->image, request, data, error);
     vm->instances[instance].guest = guest;
     if (!guest ||
         (entry->build && !guest_mount_software(guest, entry->build->package, BUILD_PREFIX, error)))
@@ -247,13 +262,6 @@ static bool vm_claim_data(Target *target, const char *key, bool *exists, GError 
     return true;
 }
 
-static CacheEntry *claimed_data(const Vm *vm, const char *key)
-{
-    CacheEntry *entry = g_hash_table_lookup(vm->data_sets, key);
-    g_assert(entry);
-    return entry;
-}
-
 static bool vm_blank_data(Target *target, const char *key, int64_t data_bytes, GError **error)
 {
     Vm *vm = (Vm *)target;
@@ -277,13 +285,11 @@ static bool vm_keep_data(Target *target, const char *key, GError **error)
 static bool vm_fresh_data(Target *target, Instance instance, const char *key, GError **error)
 {
     Vm *vm = (Vm *)target;
-    const CacheEntry *entry = claimed_data(vm, key);
-    if (!cache_is_published(entry))
+    g_autofree char *path = data_file(vm, key);
+    if (!path)
         return fail(error, ERROR_FAILED, "the data set %s was not loaded", key);
-    g_autofree char *path = cache_file(entry, DATA_FILE);
-    vm->instances[instance].data_in_place = entry;
-    Guest *guest = guest_of(target, instance);
-    return guest_release_disk(guest, error) && guest_mount_copy(guest, path, error);
+    vm->instances[instance].data_in_place = claimed_data(vm, key);
+    return guest_mount_copy(guest_of(target, instance), path, error);
 }
 
 static bool vm_evict_data(Target *target, Instance instance, int64_t *cached_bytes, GError **error)
