@@ -1,4 +1,4 @@
-# A VM trial's overhead, against the floor and against virtme-ng, in turns.
+# A VM trial's overhead, against the floor, in turns.
 # shellcheck shell=bash source=tests/bench/common.bash
 . "$HERE/common.bash"
 
@@ -23,37 +23,14 @@ floor() {
 	grep -aq 'ready to accept' floor.log
 }
 
-# Debian 13's package, unpacked here. It is Python, and runs on this machine's QEMU and kernel.
-fetch_virtme() {
-	mkdir -p lists/partial none
-	echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $(mirror) trixie main" >sources
-	local apt=(apt-get -qq -o "Dir::Etc::SourceList=$PWD/sources" -o "Dir::Etc::SourceParts=$PWD/none"
-		-o "Dir::State::Lists=$PWD/lists" -o "Dir::Cache=$PWD" -o "APT::Sandbox::User=$(id -un)")
-	"${apt[@]}" update
-	"${apt[@]}" download virtme-ng/trixie
-	dpkg-deb --extract virtme-ng_*.deb virtme-ng
-}
-
-# It wants a terminal.
-virtme() {
-	local kernels=(/boot/vmlinuz-*) emulated=--disable-kvm
-	[ "$(jq --raw-output .accelerator 4k.json)" != kvm ] || emulated=
-	PYTHONPATH=$PWD/virtme-ng/usr/lib/python3/dist-packages PATH=$PWD/virtme-ng/usr/bin:$PATH \
-		HOME=$PWD timeout 300 script --quiet --return --command \
-		"vng --run ${kernels[-1]} $emulated --memory 4G --cpus 2 --exec true" /dev/null
-}
-
 labrun image build debian12-pg15 --format json >image.json
 disk=$(jq --raw-output .image image.json) initramfs=$(jq --raw-output .initramfs image.json)
-fetch_virtme
 for _ in $(seq "$REPEATS"); do
 	one_trial 4k 4k/mmap
 	floor 4k --shared_buffers=256MB --huge_pages=off
 	one_trial 1g 1g/mmap
 	floor 1g --shared_buffers=256MB --huge_pages=on --huge_page_size=1GB
-	timed virtme virtme
 done
 ratio_row "a trial's overhead, against the floor" 4k floor-4k s 2
 ratio_row 'the same with a 1 GB page' 1g floor-1g s 2
-ratio_row "a trial's overhead, against virtme-ng" 4k virtme s 0.33
 jq '.trials[-1].phase_seconds' 4k.json >&2
