@@ -19,12 +19,13 @@ count_turns() {
 		uniq | wc -l
 }
 
-# With one client, the latencies add up to the run's own time. Any pause in them would double it.
+# With one client, the latencies add up to the run's 3 s, less the time to connect. Pauses would
+# double that.
 assert_no_pause_was_counted() {
 	assert_equal "$(sqlite3 out/results.sqlite "
 		SELECT count(*) FROM figures n JOIN figures l USING (trial) JOIN figures t USING (trial)
 		WHERE n.metric = 'transactions' AND l.metric = 'latency_ms' AND t.metric = 'tps'
-			AND n.value * l.value BETWEEN 2500 AND 3500 AND n.value / t.value BETWEEN 2.5 AND 3.5")" 2
+			AND n.value * l.value BETWEEN 1500 AND 3500 AND n.value / t.value BETWEEN 1.5 AND 3.5")" 2
 	assert_equal "$(sqlite3 out/results.sqlite \
 		"SELECT count(*) FROM checks WHERE subject = 'time without pauses' AND passed")" 2
 }

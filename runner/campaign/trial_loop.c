@@ -16,6 +16,7 @@
 typedef struct {
     TrialContext context;
     Store *store;
+    Scheduler *scheduler;
     int retries;
     int slice_ms;   /* the plan's, or 0 once slices have shown a distortion */
     bool is_shared; /* other machines may add to the same results */
@@ -373,29 +374,29 @@ static bool run_sliced(Loop *loop, GArray *round, double later_seconds, GError *
     return true;
 }
 
-static bool run_round(Loop *loop, const Scheduler *scheduler, GArray *round, GError **error)
+static bool run_round(Loop *loop, GArray *round, GError **error)
 {
     TrialContext *context = &loop->context;
-    g_autofree char *outlook = scheduler_describe(scheduler);
-    context->trial_count = scheduler_trial_count(scheduler);
-    context->outlook = outlook;
+    context->trial_count = scheduler_trial_count(loop->scheduler);
     const double later_seconds =
-        scheduler_later_seconds(scheduler, context->forecast, loop->given_up_in);
-    const bool ran =
-        (loop->slice_ms ? run_sliced : run_one_by_one)(loop, round, later_seconds, error);
-    context->outlook = NULL;
-    return ran;
+        scheduler_later_seconds(loop->scheduler, context->forecast, loop->given_up_in);
+    return (loop->slice_ms ? run_sliced : run_one_by_one)(loop, round, later_seconds, error);
 }
 
-static bool run_until_finished(Loop *loop, Scheduler *scheduler, GError **error)
+static char *describe_outlook(const TrialContext *context)
+{
+    return scheduler_describe(((const Loop *)context)->scheduler);
+}
+
+static bool run_until_finished(Loop *loop, GError **error)
 {
     for (;;) {
         g_autoptr(GArray) round = NULL;
-        if (!scheduler_next_round(scheduler, loop->slice_ms > 0, &round, error))
+        if (!scheduler_next_round(loop->scheduler, loop->slice_ms > 0, &round, error))
             return false;
         if (!round)
             return true;
-        if (!run_round(loop, scheduler, round, error))
+        if (!run_round(loop, round, error))
             return false;
     }
 }
@@ -416,6 +417,7 @@ bool trial_loop_run(const Campaign *campaign, const Plan *plan, Target *target, 
                     .controller_lock = campaign->controller_lock,
                     .boot_ids = boot_ids,
                     .forecast = forecast,
+                    .describe_outlook = describe_outlook,
                     .run_steps = campaign->run_steps},
         .store = store,
         .retries = campaign->retries,
@@ -429,5 +431,6 @@ bool trial_loop_run(const Campaign *campaign, const Plan *plan, Target *target, 
         say("%s", slices_off);
     g_autoptr(Scheduler) scheduler =
         scheduler_new(plan, campaign->results, store, target->machine, campaign->group);
-    return recall_stored_trials(&loop, error) && run_until_finished(&loop, scheduler, error);
+    loop.scheduler = scheduler;
+    return recall_stored_trials(&loop, error) && run_until_finished(&loop, error);
 }

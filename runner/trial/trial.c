@@ -149,10 +149,11 @@ void show_progress(const Trial *trial, const char *activity)
 {
     const TrialContext *context = trial->context;
     g_autofree char *label = trial_label(context, trial->number);
+    g_autofree char *outlook = trial->number ? context->describe_outlook(context) : NULL;
     if (trial->number == 0)
         progress("%s", activity);
-    else if (context->outlook)
-        progress("%s; %s", activity, context->outlook);
+    else if (outlook)
+        progress("%s; %s", activity, outlook);
     else
         progress("%s, %s, about %s left", label, activity, time_left(trial).text);
 }

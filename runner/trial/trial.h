@@ -9,10 +9,11 @@
 #include "trial/forecast.h"
 
 typedef struct Trial Trial;
+typedef struct TrialContext TrialContext;
 typedef struct Measuring Measuring;
 
 /* What the trials of a campaign share. */
-typedef struct {
+struct TrialContext {
     const Plan *plan;
     Target *target;
     const char *results;
@@ -23,13 +24,14 @@ typedef struct {
 
     /* The progress line is made from these fields. */
     unsigned trial_count; /* 0 where the campaign's end is not known */
-    const char *outlook;  /* how a sequential campaign stands, in place of the time left; or NULL */
+    /* Says how a sequential campaign stands, or returns NULL. It is NULL outside a campaign. */
+    char *(*describe_outlook)(const TrialContext *context);
     Forecast *forecast;
     double later_seconds; /* the time that the trials after the current one will take */
 
     /* Unit tests set this to run trials without PostgreSQL. It is NULL for the real steps. */
     bool (*run_steps)(Trial *trial, GError **error);
-} TrialContext;
+};
 
 /* The state of a trial while it runs. */
 struct Trial {
