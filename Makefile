@@ -138,7 +138,7 @@ $(BUILD)/assets.o: $(ASSETS) $(sort $(dir $(ASSETS))) $(CARRIED:%=$(BUILD)/%)
 	glib-compile-resources --generate-source --target=$(BUILD)/assets.c $(BUILD)/assets.xml
 	$(CC) $(LIBRARY_CFLAGS) $(CFLAGS) -c -o $@ $(BUILD)/assets.c
 
-C_FILES := $(SOURCES) $(UNIT_SOURCES) $(CARRIED_SOURCES)
+C_FILES := $(SOURCES) $(UNIT_SOURCES) $(CARRIED_SOURCES) $(wildcard tests/bench/*.c)
 HEADERS := $(filter %.h,$(RUNNER_FILES)) $(wildcard tests/unit/*.h images/*/*.h)
 SHELL_FILES := $(filter %.sh,$(RUNNER_FILES)) \
 	$(wildcard runner/*.sh images/*/*.sh tests/*.bash tests/*/*.bats) \

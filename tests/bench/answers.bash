@@ -6,6 +6,7 @@
 CONDITIONS=${BENCH_CONDITIONS:-quiet busy}
 CPU=$(sed -n 's/^Cpus_allowed_list:.*[^0-9]//p' /proc/self/status)
 SCALE=${BENCH_SCALE:-10}
+# shellcheck disable=SC2034 # the benchmarks use it
 BINDIR=$(printf '%s\n' /usr/lib/postgresql/*/bin/postgres | sort -V | sed -n '$s|/postgres$||p')
 
 stop_neighbour() {
