@@ -62,7 +62,8 @@ list_entries() {
 	find "$1" -mindepth 1 -printf '%y %U %G %m' ! -type d -printf ' %s %T@' , -printf '/%P\0'
 }
 
-# Leaves in LIVE only those files of the last copy that have not been written to since.
+# Leaves in LIVE only those files of the last copy that have not been written to since. Its caller
+# must wait for the jobs that it starts.
 keep_unchanged() {
 	chmod 700 "$live"
 	find "$live" -mindepth 1 -maxdepth 1 ! -name data -exec rm -rf {} +
@@ -75,8 +76,7 @@ keep_unchanged() {
 		LC_ALL=C sort -z | LC_ALL=C uniq -zu | LC_ALL=C sed -z 's,^[^/]*,.,' |
 		(cd "$live/data" && xargs -0 -r rm -rf)
 	# Copying would have left these files in the page cache. Old WAL is only ever overwritten.
-	find "$live/data" -name pg_wal -prune -o -type f -exec cat {} + >/dev/null
-	wait $!
+	find "$live/data" -name pg_wal -prune -o -type f -exec cat {} + >/dev/null &
 }
 
 case $action in
@@ -110,11 +110,13 @@ fresh)
 		keep_unchanged
 	else
 		empty_live
+		mkdir "$live/data"
 	fi
-	require_room $(($(du -sk "$kept" | cut -f 1) - $(du -sk "$live" | cut -f 1)))
+	require_room $(($(du -sk "$kept" | cut -f 1) - $(du -sk "$live/data" | cut -f 1)))
 	# Shared extents would be split, and a lazy copy written out, in the middle of a measurement.
 	cp -a --update --reflink=never "$kept/data" "$live"
 	require_whole
+	wait
 	print_origin >"$live/origin"
 	open_live
 	sync -f "$live"

@@ -17,6 +17,7 @@
 typedef struct {
     InstanceFolders folders;
     Shell *shell; /* the trial's shell, or NULL between trials */
+    bool is_idle; /* whether no server can have run since the last one was removed */
 } LocalInstance;
 
 typedef struct {
@@ -79,19 +80,24 @@ static void local_place(Target *target, const Variant *variant G_GNUC_UNUSED, In
     paths->rundir = folders->rundir;
 }
 
-static bool remove_old_server(const Target *target, Instance instance, GError **error)
+/* A server may be started after this, so the next call looks again. */
+static bool remove_old_server(Target *target, Instance instance, GError **error)
 {
-    return undo_cluster(((const Local *)target)->instances[instance].folders.cluster, error);
+    LocalInstance *own = &((Local *)target)->instances[instance];
+    const bool was_idle = own->is_idle;
+    own->is_idle = false;
+    return was_idle || undo_cluster(own->folders.cluster, error);
 }
 
 static void local_stop(Target *target, Instance instance)
 {
-    Shell **shell = &((Local *)target)->instances[instance].shell;
-    if (!*shell)
+    LocalInstance *own = &((Local *)target)->instances[instance];
+    if (!own->shell)
         return;
-    g_clear_pointer(shell, shell_close);
+    g_clear_pointer(&own->shell, shell_close);
     g_autoptr(GError) error = NULL;
-    if (!remove_old_server(target, instance, &error))
+    own->is_idle = undo_cluster(own->folders.cluster, &error);
+    if (!own->is_idle)
         say_warning("%s", error->message);
 }
 
@@ -100,7 +106,9 @@ static Shell *local_boot(Target *target, const BootRequest *request, GError **er
 {
     Local *local = (Local *)target;
     local_stop(target, request->instance);
-    return local->instances[request->instance].shell = local_shell_open(local->workspace);
+    LocalInstance *own = &local->instances[request->instance];
+    own->is_idle = own->is_idle && !request->keeps_data;
+    return own->shell = local_shell_open(local->workspace);
 }
 
 static char *folder_of_set(const Local *local, const char *key)
