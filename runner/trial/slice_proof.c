@@ -5,6 +5,7 @@
 
 #include "base/metrics.h"
 #include "base/units.h"
+#include "kernel/cpu_list.h"
 #include "workload/telemetry.h"
 
 #define SIZE_SECONDS 600
@@ -50,6 +51,15 @@ static bool check_clock(const Measuring *measuring, GError **error)
            fail(error, ERROR_SLICES_DISTORT, "the client's clock ran on while it was paused");
 }
 
+/* The target counts the client's CPUs, which are the server's too only if neither is pinned. */
+static int count_server_cpus(const Trial *trial)
+{
+    const MeasurementRecord *record = trial->measuring->record;
+    if (record->server_cpus)
+        return (int)cpu_list_count(record->server_cpus);
+    return record->client_cpus ? record->cpus : trial->context->target->cpus ?: record->cpus;
+}
+
 /*
  * A sleep or a read that is under way as a turn ends goes on during the pause, at no cost to the
  * variant. That happens once in each turn, and saves at most half a transaction's waiting.
@@ -60,7 +70,7 @@ static bool check_waiting(const Trial *trial, GError **error)
     const MeasurementRecord *record = measuring->record;
     const int slice_ms = trial->record->slice_ms;
     const double latency_ms = 1000 * record->clients / metrics_get(record->metrics, METRIC_TPS);
-    const int cpus = MIN(record->clients, trial->context->target->cpus ?: record->cpus);
+    const int cpus = MIN(record->clients, count_server_cpus(trial));
     const double working =
         telemetry_cpu_seconds(measuring->result.observed) / (measuring->result.seconds * cpus);
     const double waiting_ms = latency_ms * (1 - fmin(fmax(working, 0), 1));

@@ -79,6 +79,19 @@ none_is_left() {
 	assert_equal "$(ask 'SELECT count(*) FROM figures')" 0
 }
 
+@test "a wait is noticed although the client has fewer CPUs than the server" {
+	[ "$(nproc)" -ge 2 ] || skip "this machine has one CPU"
+	cat >half.sql <<-'END'
+		DO 'BEGIN WHILE clock_timestamp() < now() + ''70ms'' LOOP END LOOP; END';
+		SELECT pg_sleep(0.03);
+	END
+	two_variants 'script: half.sql'
+	first_cpu=$(sed -n 's/^Cpus_allowed_list:\s*\([0-9]*\).*/\1/p' /proc/self/status)
+	run_local --slice 50ms --set workloads.w.clients=2 --set "client_cpus=$first_cpu"
+	assert_status 1
+	assert_stderr_has 'too long for slices of 50 ms'
+}
+
 @test "neither Ctrl-C nor kill -9 leaves a stopped process behind" {
 	two_variants ''
 	for signal in INT KILL; do
