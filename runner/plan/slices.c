@@ -11,6 +11,8 @@
 #define USABLE_MEMORY_SHARE 0.85
 /* A paused VM must still answer SSH's keep-alives in time. */
 #define LONGEST_CYCLE_MS 60000
+/* With a single turn each, the variants would simply run one after the other. */
+#define FEWEST_TURNS 2
 #define CGROUP_MEMORY_LIMIT "/sys/fs/cgroup/memory.max"
 #define SET_OFF "set `slice: off`, or `slice: auto`"
 
@@ -39,13 +41,19 @@ static char *find_distortion(const Plan *plan)
     return NULL;
 }
 
-static char *find_workload_obstacle(const Plan *plan)
+static char *find_workload_obstacle(const Plan *plan, int slice_ms)
 {
     FOR_EACH (const Workload, workload, plan->matrix->workloads) {
         const char *metric = workload->metric->name;
         if (workload->hooks[HOOK_DURING])
             return g_strdup_printf("the workload %s has a command `during`, which cannot be paused",
                                    workload->name);
+        if (workload->duration_seconds > 0 &&
+            workload->duration_seconds * 1000.0 < FEWEST_TURNS * slice_ms)
+            return g_strdup_printf("the workload %s is measured for %d s, which is less than %d "
+                                   "turns of %d ms",
+                                   workload->name, workload->duration_seconds, FEWEST_TURNS,
+                                   slice_ms);
         if (plan->target_kind->slicing.shares_kernel &&
             (streq(metric, METRIC_SWITCHES_PER_TX) || streq(metric, METRIC_TLB_MISSES_PER_TX)))
             return g_strdup_printf("%s is counted for the whole machine, and not for one variant",
@@ -84,7 +92,9 @@ static char *find_obstacle(const Plan *plan, int slice_ms)
                                count, slicing->most_instances);
     if ((int64_t)count * slice_ms > LONGEST_CYCLE_MS)
         return g_strdup("a variant would wait for over a minute for each of its turns");
-    return find_workload_obstacle(plan) ?: slicing->shares_kernel ? find_boot_obstacle(plan) : NULL;
+    return find_workload_obstacle(plan, slice_ms)
+               ?: slicing->shares_kernel ? find_boot_obstacle(plan)
+                                         : NULL;
 }
 
 static void leave_off(Plan *plan, const char *clause)

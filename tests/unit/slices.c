@@ -81,6 +81,15 @@ TEST(slices, that_are_asked_for_are_refused_or_warned_of)
     g_assert_true(g_pattern_match_simple("*Slices may distort*w writes*", warnings));
 }
 
+TEST(slices, must_give_each_variant_more_than_one_turn)
+{
+    assert_refused("workloads: {w: {duration: 3s}}\nslice: 2s\n" TWO_LEVELS, 2,
+                   "*cannot be sliced*3 s*less than 2 turns of 2000 ms*");
+    g_autoptr(Plan) plan =
+        plan_on("local", "workloads: {w: {duration: 4s}}\nslice: 2s\n" TWO_LEVELS);
+    g_assert_cmpint(plan->slice_ms, ==, 2000);
+}
+
 TEST(slices, need_one_boot_on_a_host_but_not_in_vms)
 {
     for (const char *const *level = ARGV("append: mitigations=off", "sysctl: {vm.swappiness: 1}");
