@@ -236,7 +236,10 @@ static void size_study(Sizing *sizing, const Results *results)
         if (effect->obstacle != OBSTACLE_NONE)
             g_ptr_array_add(sizing->blocked, effect);
 
-    g_autoptr(GPtrArray) deciding = deciding_comparisons(results);
+    /* Before the first interval, nothing suggests that the averages cannot speak for the cells. */
+    const bool is_early = results->overview.with_interval == 0 && results->overview.withheld == 0;
+    g_autoptr(GPtrArray) with_cells = deciding_comparisons(results);
+    const GPtrArray *deciding = is_early ? results_headline(results) : with_cells;
     FOR_EACH (Comparison, comparison, deciding)
         if (comparison->rounds_to_add > 0)
             g_ptr_array_add(sizing->open, comparison);

@@ -161,7 +161,8 @@ static void add_outlook(GPtrArray *sentences, const Results *results, const Over
                     overview->all, overview->open == 1 ? "is" : "are");
 
     const Sizing *sizing = &results->sizing;
-    if (sizing->rounds_to_add == 0 || !isfinite(sizing->seconds_to_add))
+    /* `labrun extend` refuses a shard and an unfinished campaign, which have no options for it. */
+    if (sizing->rounds_to_add == 0 || !sizing->extend_options)
         return;
     const Comparison *easiest = sizing->open->pdata[0];
     if (easiest->rounds_to_add == sizing->rounds_to_add)

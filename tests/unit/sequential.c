@@ -129,6 +129,8 @@ TEST(sequential, there_is_no_verdict_before_round_four)
     g_autofree char *text = text_of(early);
     assert_has(text, "needs at least four good rounds");
     assert_has(text, "3 rounds cannot tell that from noise");
+    g_autoptr(Results) results = results_new(early, NULL, NULL);
+    g_assert_cmpuint(results->sizing.open->len, ==, 1);
 
     g_autoptr(CampaignRecord) enough = pair_of(DESIGN_SEQUENTIAL, 4, 2, 0.001);
     g_auto(Look) later = campaign_look(enough);
@@ -245,6 +247,7 @@ TEST(sequential, a_fixed_campaign_is_advised_by_the_sequence)
     campaign->rounds = 8;
     g_autofree char *unfinished = text_of(campaign);
     assert_lacks(unfinished, "labrun extend DIR");
+    assert_lacks(unfinished, "with `labrun extend`");
 }
 
 TEST(sequential, a_narrow_result_of_mirrored_rounds_is_no_verdict)
