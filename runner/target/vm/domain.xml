@@ -45,4 +45,9 @@
     <qemu:arg value="-pidfile"/>
     <qemu:arg value="{{pid_file}}"/>
   </qemu:commandline>
+  <!-- Without this capability, libvirt reads the CPU's features in a few calls rather than in
+       four hundred. The guest's CPU is the same. -->
+  <qemu:capabilities>
+    <qemu:del capability="cpu-unavailable-features"/>
+  </qemu:capabilities>
 </domain>
