@@ -115,21 +115,26 @@ static void signal_client(Variant *variant, int number)
     }
 }
 
+/*
+ * The clock runs whenever any of the variant's processes can. A busy backend may take the slicer's
+ * CPU for milliseconds between two of these steps, and that work must not be free.
+ */
 static void pause_variant(Variant *variant)
 {
+    stop_server(variant);
     signal_client(variant, SIGSTOP);
     variant->ran_ns = slice_clock_time(variant->clock->state_ns, real_ns());
     variant->clock->state_ns = -variant->ran_ns;
-    stop_server(variant);
 }
 
+/* The backends are the newest processes, so the load runs again before the idle ones are woken. */
 static void resume_variant(Variant *variant)
 {
-    while (variant->stopped_count > 0)
-        kill(variant->stopped[--variant->stopped_count], SIGCONT);
     if (variant->clock->state_ns <= 0)
         variant->clock->state_ns = real_ns() - variant->ran_ns;
     signal_client(variant, SIGCONT);
+    while (variant->stopped_count > 0)
+        kill(variant->stopped[--variant->stopped_count], SIGCONT);
 }
 
 static void release(Variant *variant)
