@@ -70,7 +70,7 @@ static Process *launch(const Server *server, const Applied *applied, GError **er
                     paths->rundir, paths->server_cpus ?: "",
                     format_integer(applied->sysv_page_shift).text, applied->sysv_lock ? "1" : "0",
                     numa_name(applied->numa).text, segment_pages_name(applied->segment_pages),
-                    NULL);
+                    format_integer(applied->layout).text, NULL);
     strings_add(argv, "%s/postgres", paths->bindir);
     strings_add_all(argv, "-D", paths->datadir, "-k", sockets, "-p", SERVER_PORT,
                     "--listen_addresses=", "--restart_after_crash=off", NULL);

@@ -73,6 +73,25 @@ static bool renew_data(Trial *trial, const Step *step, GError **error)
     return dataset_renew(&set, trial->context->target, trial->instance, error);
 }
 
+/*
+ * The luck of a server's addresses moves its speed by a percent or two. The variants of a sliced
+ * round therefore share one random layout, so that the luck cancels. Different programs cannot
+ * share a layout, and one that stayed fixed for each would favour one of them in every round.
+ */
+static int32_t choose_layout(const Trial *trial)
+{
+    const TrialContext *context = trial->context;
+    FOR_EACH (const Variant, variant, context->plan->variants) {
+        const System *system = context->target->ops->system_of(context->target, variant);
+        if (!trial->is_sliced || !streq(system->id, trial->system.id) ||
+            !streq(variant->asked->bindir, trial->variant->asked->bindir))
+            return 0;
+    }
+    const guint32 seed[] = {(guint32)context->plan->seed, trial->record->round, trial->start_count};
+    g_autoptr(GRand) random = g_rand_new_with_seed_array(seed, G_N_ELEMENTS(seed));
+    return g_rand_int_range(random, 1, G_MAXINT32);
+}
+
 static bool start_server(Trial *trial, CacheState cache, GError **error)
 {
     enter_phase(trial, "starting PostgreSQL");
@@ -83,7 +102,9 @@ static bool start_server(Trial *trial, CacheState cache, GError **error)
 
     trial->start->log = log_name(trial, "server", ++trial->start_count);
     g_autofree char *log = log_path(trial, trial->start->log);
-    trial->server = server_start(trial->shell, paths, &trial->variant->applied, log, error);
+    Applied applied = trial->variant->applied;
+    applied.layout = choose_layout(trial);
+    trial->server = server_start(trial->shell, paths, &applied, log, error);
     return trial->server != NULL;
 }
 

@@ -93,6 +93,10 @@ run_client() {
 	{ heading client && echo "$stat"; } >"$folder/client"
 }
 
+# The clients of all variants get the same addresses, so that none is faster by luck.
+if [ "$kernel" = shared ] && setarch linux64 -R true 2>/dev/null; then
+	set -- setarch linux64 -R "$@"
+fi
 if [ "$kernel" = alone ] && command -v perf >/dev/null &&
 	perf stat -a -x, -e dTLB-load-misses true 2>&1 </dev/null | grep -q '^[0-9]*,'; then
 	set -- perf stat -a -x, -e dTLB-load-misses -o "$folder/perf" -- "$@"

@@ -24,7 +24,7 @@ may() {
 
 @test "in a new rundir, the server's user owns only the socket's folder, whatever the umask" {
 	umask 077
-	sh "$PROJECT/runner/postgres/serve.sh" nobody "$top/run" '' 0 0 interleave default true <<<library
+	sh "$PROJECT/runner/postgres/serve.sh" nobody "$top/run" '' 0 0 interleave default 0 true <<<library
 	may "$server" "$group" -w "$top/run/socket"
 	may "$server" "$group" -r "$top/run/shm.so"
 	run ! may "$server" "$group" -w "$top/run"

@@ -103,3 +103,11 @@ none_is_left() {
 		labrun clean
 	done
 }
+
+@test "the servers of a round share their addresses, and the next round draws new ones" {
+	setarch -R true || skip "this machine forbids a program to choose its addresses"
+	two_variants "before: 'grep -m 1 libc /proc/\$LABRUN_SERVER_PID/maps | cut -d - -f 1'"
+	run_local --rounds 2
+	assert_status 0
+	assert_equal "$(cat out/trials/*/commands-1/before* | uniq -c | awk '{ print $1 }' | xargs)" '2 2'
+}
