@@ -31,6 +31,6 @@ for _ in $(seq "$REPEATS"); do
 	one_trial 1g 1g/mmap
 	floor 1g --shared_buffers=256MB --huge_pages=on --huge_page_size=1GB
 done
-ratio_row "a trial's overhead, against the floor" 4k floor-4k s 2
-ratio_row 'the same with a 1 GB page' 1g floor-1g s 2
+ratio_row "a trial's overhead, against the floor" 4k floor-4k s 1.5
+ratio_row 'the same with a 1 GB page' 1g floor-1g s 1.5
 jq '.trials[-1].phase_seconds' 4k.json >&2
