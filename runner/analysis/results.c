@@ -63,7 +63,8 @@ static void note_cell(Results *results, const MeasurementRecord *measurement)
     const Cell cell = {.workload = measurement->workload,
                        .scale = measurement->scale,
                        .clients = measurement->clients,
-                       .place = results->cells->len};
+                       .place = results->cells->len,
+                       .first_figure = (size_t)results->cells->len * results->metrics->len};
     g_ptr_array_add(results->cells, g_memdup2(&cell, sizeof cell));
     if (!strings_contain(results->workloads, cell.workload))
         g_ptr_array_add(results->workloads, measurement->workload);
@@ -120,6 +121,11 @@ VariantResult *results_variant(const Results *results, const char *name)
     return name ? g_hash_table_lookup(results->variants_by_name, name) : NULL;
 }
 
+const MetricKind *results_metric_named(const Results *results, const char *name)
+{
+    return metric_list_find(results->metrics, name);
+}
+
 const MetricKind *results_metric(const Results *results, const char *workload)
 {
     FOR_EACH (const Cell, cell, results->cells)
@@ -173,22 +179,42 @@ static const VariantRecord *find_baseline(const CampaignRecord *campaign, const 
     return NULL;
 }
 
-static const MetricKind *find_metric(const char *name, GError **error)
+static bool check_metric(const CampaignRecord *campaign, const char *name, GError **error)
 {
-    if (metric_kind(name))
-        return metric_kind(name);
     g_autoptr(GPtrArray) names = list_new(g_free);
     for (const MetricKind *kind = metric_kinds; kind->name; kind++)
         strings_add_once(names, kind->name);
+    FOR_EACH (const MetricKind, kind, campaign->metrics)
+        strings_add_once(names, kind->name);
+    if (strings_contain(names, name))
+        return true;
     g_autofree char *hint = suggestion(name, names, "metrics");
-    error_set(error, ERROR_INPUT, "--metric: there is no metric \"%s\"" HINT "%s", name, hint);
-    return NULL;
+    return fail(error, ERROR_INPUT, "--metric: there is no metric \"%s\"" HINT "%s", name, hint);
+}
+
+/* What the campaign stored outranks a built-in metric that has since been given the same name. */
+static void list_metrics(Results *results)
+{
+    for (const MetricKind *kind = metric_kinds; kind->name; kind++)
+        g_ptr_array_add(results->metrics, (MetricKind *)kind);
+    FOR_EACH (const MetricKind, stored, results->campaign->metrics) {
+        const MetricKind *built_in = metric_kind(stored->name);
+        if (built_in && metric_kinds_agree(built_in, stored))
+            continue;
+        MetricKind *added = metric_list_add(results->added_metrics, stored);
+        added->is_added = true;
+        added->place = built_in ? (unsigned)(built_in - metric_kinds) : results->metrics->len;
+        if (built_in)
+            results->metrics->pdata[added->place] = added;
+        else
+            g_ptr_array_add(results->metrics, added);
+    }
 }
 
 /* `workload` is NULL where the results do not describe it. */
-static const MetricKind *own_metric(const WorkloadRecord *workload)
+static const MetricKind *own_metric(const Results *results, const WorkloadRecord *workload)
 {
-    const MetricKind *named = workload ? metric_kind(workload->metric) : NULL;
+    const MetricKind *named = workload ? results_metric_named(results, workload->metric) : NULL;
     return named ?: metric_default(workload && workload->rate > 0);
 }
 
@@ -196,10 +222,10 @@ static const MetricKind *own_metric(const WorkloadRecord *workload)
 static void choose_metrics(Results *results, const MetricKind *asked)
 {
     const GPtrArray *workloads = results->campaign->workloads;
-    results->metric = asked ?: own_metric(workloads->len > 0 ? workloads->pdata[0] : NULL);
+    results->metric = asked ?: own_metric(results, workloads->len > 0 ? workloads->pdata[0] : NULL);
     FOR_EACH (Cell, cell, results->cells) {
         const WorkloadRecord *workload = campaign_workload(results->campaign, cell->workload);
-        cell->metric = asked ?: own_metric(workload);
+        cell->metric = asked ?: own_metric(results, workload);
         cell->rate = workload ? workload->rate : 0;
         cell->progress_metric =
             cell->metric->is_throughput ? cell->metric : cell_progress_speed_metric(cell);
@@ -303,7 +329,7 @@ static char *rerun_commands(const CampaignRecord *campaign)
 }
 
 static Results *results_of_records(const CampaignRecord *campaign, const VariantRecord *baseline,
-                                   const MetricKind *asked)
+                                   const char *metric)
 {
     Results *results = g_new(Results, 1);
     *results = (Results){
@@ -312,6 +338,8 @@ static Results *results_of_records(const CampaignRecord *campaign, const Variant
         .emulated = streq(campaign->accelerator, "emulated"),
         .planned_rounds = range_length(campaign_rounds(campaign)),
         .machines = list_new(machine_result_free),
+        .metrics = g_ptr_array_new(),
+        .added_metrics = metric_list_new(),
         .workloads = g_ptr_array_new(),
         .cells = list_new(g_free),
         .trials = list_new(trial_result_free),
@@ -327,12 +355,13 @@ static Results *results_of_records(const CampaignRecord *campaign, const Variant
         .overview.large_factors = g_array_new(false, false, sizeof(FactorSize)),
         .sizing = {.open = g_ptr_array_new(), .blocked = g_ptr_array_new()},
     };
+    list_metrics(results);
     FOR_EACH (const VariantRecord, variant, campaign->variants)
         add_variant(results, variant);
     FOR_EACH (TrialRecord, trial, campaign->trials)
         add_trial(results, trial);
     results->levels = level_index_new(results->variants);
-    choose_metrics(results, asked);
+    choose_metrics(results, results_metric_named(results, metric));
     mark_superseded(results);
     summarize_trials(results);
     return results;
@@ -362,11 +391,10 @@ Results *results_of_metric(const CampaignRecord *campaign, const char *baseline,
                            GError **error)
 {
     const VariantRecord *baseline_variant = find_baseline(campaign, baseline, error);
-    const MetricKind *asked = baseline_variant && metric ? find_metric(metric, error) : NULL;
-    if (!baseline_variant || (metric && !asked))
+    if (!baseline_variant || (metric && !check_metric(campaign, metric, error)))
         return NULL;
 
-    Results *results = results_of_records(campaign, baseline_variant, asked);
+    Results *results = results_of_records(campaign, baseline_variant, metric);
     g_autoptr(Rounds) rounds = rounds_new(results);
     find_verdicts(results, rounds);
     find_best_variants(results, rounds);
@@ -383,6 +411,8 @@ void results_free(Results *results)
 {
     if (!results)
         return;
+    g_ptr_array_unref(results->metrics);
+    g_ptr_array_unref(results->added_metrics);
     g_ptr_array_unref(results->workloads);
     g_ptr_array_unref(results->cells);
     g_ptr_array_unref(results->trials);

@@ -17,6 +17,7 @@ typedef struct {
     int scale;
     int clients;
     unsigned place;                    /* the cell's index in Results.cells */
+    size_t first_figure;               /* where its metrics begin in the tables of figures */
     const MetricKind *metric;          /* the metric by which the workload is judged */
     const MetricKind *progress_metric; /* the metric to plot from pgbench's progress lines */
     double rate;                       /* the workload's rate limit, or 0 for none */
@@ -282,6 +283,8 @@ typedef struct {
     int failed_attempts; /* all failed attempts, even if a retry then succeeded */
     int missing_trials;  /* the planned trials with no finished attempt */
     double seconds;
+    GPtrArray *metrics;   /* MetricKind: the built-in ones, and then those of the workloads */
+    GPtrArray *added_metrics; /* owns those of them that are not built in */
     GPtrArray *workloads; /* names */
     GPtrArray *cells;     /* Cell */
     GPtrArray *trials;    /* TrialResult, in the order in which they ran */
@@ -317,6 +320,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Results, results_free)
 const GPtrArray *results_headline(const Results *results);
 /* Returns NULL if there is no variant of that name. */
 VariantResult *results_variant(const Results *results, const char *name);
+/* Returns NULL if the campaign has no metric of that name. */
+const MetricKind *results_metric_named(const Results *results, const char *name);
 /* Returns the metric by which the workload is judged. The workload must have a cell. */
 const MetricKind *results_metric(const Results *results, const char *workload);
 

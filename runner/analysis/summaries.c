@@ -11,7 +11,12 @@ double measurement_figure(const TrialResult *trial, const MeasurementRecord *mea
 
 static size_t table_index(const Cell *cell, const MetricKind *metric)
 {
-    return cell->place * metric_kind_count + (size_t)(metric - metric_kinds);
+    return cell->first_figure + (metric->is_added ? metric->place : (size_t)(metric - metric_kinds));
+}
+
+static size_t table_size(const Results *results)
+{
+    return (size_t)results->cells->len * results->metrics->len;
 }
 
 double trial_figure(const TrialResult *trial, const Cell *cell, const MetricKind *metric)
@@ -47,11 +52,11 @@ static double mean_of_repeats(const TrialResult *trial, const Cell *cell, const 
 }
 
 /* The analysis reads each figure many times, and the records are too large for a CPU's caches. */
-static void tabulate_figures(TrialResult *trial, const GPtrArray *cells)
+static void tabulate_figures(const Results *results, TrialResult *trial)
 {
-    trial->figures = g_new(double, (cells->len * metric_kind_count));
-    FOR_EACH (const Cell, cell, cells)
-        for (const MetricKind *kind = metric_kinds; kind->name; kind++)
+    trial->figures = g_new(double, table_size(results));
+    FOR_EACH (const Cell, cell, results->cells)
+        FOR_EACH (const MetricKind, kind, results->metrics)
             trial->figures[table_index(cell, kind)] = mean_of_repeats(trial, cell, kind->name);
 }
 
@@ -76,15 +81,15 @@ static Summary summarize(const VariantResult *variant, const Cell *cell, const M
     };
 }
 
-static void summarize_cell(VariantResult *variant, const Cell *cell)
+static void summarize_cell(VariantResult *variant, const Cell *cell, const GPtrArray *metrics)
 {
-    Summary *summaries = &variant->summaries[table_index(cell, metric_kinds)];
+    Summary *summaries = &variant->summaries[cell->first_figure];
     int measured = 0;
-    for (size_t i = 0; i < metric_kind_count; i++) {
-        summaries[i] = summarize(variant, cell, &metric_kinds[i]);
+    for (size_t i = 0; i < metrics->len; i++) {
+        summaries[i] = summarize(variant, cell, metrics->pdata[i]);
         measured = MAX(measured, summaries[i].n);
     }
-    for (size_t i = 0; i < metric_kind_count; i++)
+    for (size_t i = 0; i < metrics->len; i++)
         summaries[i].is_partial = summaries[i].n > 0 && summaries[i].n < measured;
 
     const TransactionCounts transactions = count_transactions(variant, cell);
@@ -175,13 +180,13 @@ void summarize_trials(Results *results)
 {
     results->slicing = summarize_slices(results);
     FOR_EACH (TrialResult, trial, results->trials)
-        tabulate_figures(trial, results->cells);
+        tabulate_figures(results, trial);
     FOR_EACH (VariantResult, variant, results->variants) {
         count_rounds(results, variant);
         note_observations(variant);
-        variant->summaries = g_new(Summary, (results->cells->len * metric_kind_count));
+        variant->summaries = g_new(Summary, table_size(results));
         FOR_EACH (const Cell, cell, results->cells) {
-            summarize_cell(variant, cell);
+            summarize_cell(variant, cell, results->metrics);
             results->has_metric |= variant_summary(variant, cell, cell->metric)->n > 0;
         }
     }

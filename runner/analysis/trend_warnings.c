@@ -142,7 +142,7 @@ static void check_direction(Results *results, const TrendCheck *check, const Met
 
 static void check_cells(Results *results, const TrendCheck *check)
 {
-    for (const MetricKind *metric = metric_kinds; metric->name; metric++) {
+    FOR_EACH (const MetricKind, metric, results->metrics) {
         check_direction(results, check, metric, 1);
         check_direction(results, check, metric, -1);
     }

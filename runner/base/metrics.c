@@ -48,3 +48,49 @@ const MetricKind *metric_default(bool has_rate_limit)
 {
     return metric_kind(has_rate_limit ? METRIC_LATENCY : METRIC_TPS);
 }
+
+const char *better_name(Better better)
+{
+    static const char *const names[] = {
+        [BETTER_HIGHER] = "higher", [BETTER_LOWER] = "lower", [BETTER_NEITHER] = NULL};
+    return names[better];
+}
+
+bool metric_kinds_agree(const MetricKind *one, const MetricKind *other)
+{
+    return streq(one->unit, other->unit) && one->better == other->better;
+}
+
+static void metric_kind_free(MetricKind *kind)
+{
+    g_free((char *)kind->name);
+    g_free((char *)kind->label);
+    g_free((char *)kind->unit);
+    g_free(kind);
+}
+
+GPtrArray *metric_list_new(void)
+{
+    return list_new(metric_kind_free);
+}
+
+MetricKind *metric_list_add(GPtrArray *list, const MetricKind *kind)
+{
+    MetricKind *known = metric_list_find(list, kind->name);
+    if (known)
+        return known;
+    MetricKind *copy = g_memdup2(kind, sizeof *kind);
+    copy->name = g_strdup(kind->name);
+    copy->label = g_strdup(kind->label);
+    copy->unit = g_strdup(kind->unit);
+    g_ptr_array_add(list, copy);
+    return copy;
+}
+
+MetricKind *metric_list_find(const GPtrArray *list, const char *name)
+{
+    FOR_EACH (MetricKind, kind, list)
+        if (streq(kind->name, name))
+            return kind;
+    return NULL;
+}

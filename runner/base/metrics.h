@@ -1,6 +1,7 @@
 /*
- * The metrics: every figure that a measurement can have. A figure that could not be observed is
- * absent, never 0. The analysis and the reports take all that they know of a metric from here.
+ * The metrics: the figures that a measurement can have. A figure that could not be observed is
+ * absent, never 0. The built-in metrics are listed here, and a workload may add its own. A campaign
+ * stores all of them, and the analysis and the reports know a metric only by its MetricKind.
  */
 #pragma once
 
@@ -50,13 +51,28 @@ typedef struct {
     bool explains;      /* reports show the metric's means, to help explain an effect */
     bool brief;         /* even the short text report shows those means */
     bool is_throughput; /* a gain is called "faster", and a rate limit caps the metric */
+    /* The analysis sets these two fields in its copy of a metric that is not built in. */
+    bool is_added;
+    unsigned place;
 } MetricKind;
 
-/* The metrics in the order in which reports show them. An entry without a name ends the list. */
+/* The built-in metrics, in the reports' order. An entry without a name ends the list. */
 extern const MetricKind metric_kinds[];
 extern const size_t metric_kind_count;
 
-/* Returns NULL for an unknown name. */
+/* Returns the built-in metric of that name, or NULL. */
 const MetricKind *metric_kind(const char *name);
 /* Returns the metric that judges a workload which names none. A rate limit fixes the throughput. */
 const MetricKind *metric_default(bool has_rate_limit);
+
+/* Returns "higher" or "lower", or NULL for BETTER_NEITHER. */
+const char *better_name(Better better);
+/* Tells whether the figures of two metrics mean the same: they agree in unit and direction. */
+bool metric_kinds_agree(const MetricKind *one, const MetricKind *other);
+
+/* Returns an empty list that owns its MetricKinds and their strings. */
+GPtrArray *metric_list_new(void);
+/* Returns the list's metric of that name, which is a copy of `kind` if the list had none. */
+MetricKind *metric_list_add(GPtrArray *list, const MetricKind *kind);
+/* Returns NULL if the list has no metric of that name. */
+MetricKind *metric_list_find(const GPtrArray *list, const char *name);

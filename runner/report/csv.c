@@ -44,7 +44,7 @@ static void add_header(GString *csv, const Results *results)
         add_text(csv, name);
     }
     g_string_append(csv, "round,attempt,machine,status,reason,workload,scale,clients,repeat,");
-    for (const MetricKind *kind = metric_kinds; kind->name; kind++)
+    FOR_EACH (const MetricKind, kind, results->metrics)
         add_text(csv, kind->name);
     add_text(csv, "slice_ms");
     end_row(csv);
@@ -91,7 +91,7 @@ static void add_row(GString *csv, const Results *results, const TrialResult *tri
     add_number(csv, measurement ? (double)measurement->scale : NAN);
     add_number(csv, measurement ? (double)measurement->clients : NAN);
     add_number(csv, measurement ? (double)repeat_number(trial, measurement) : NAN);
-    for (const MetricKind *kind = metric_kinds; kind->name; kind++)
+    FOR_EACH (const MetricKind, kind, results->metrics)
         add_number(csv, measurement ? measurement_figure(trial, measurement, kind->name) : NAN);
     add_number(csv, trial->record->slice_ms > 0 ? (double)trial->record->slice_ms : NAN);
     end_row(csv);

@@ -148,10 +148,11 @@ static json_t *trial_json(const TrialResult *trial)
     return object;
 }
 
-static json_t *variant_cell_json(const VariantResult *variant, const Cell *cell)
+static json_t *variant_cell_json(const Results *results, const VariantResult *variant,
+                                 const Cell *cell)
 {
     json_t *means = json_object();
-    for (const MetricKind *kind = metric_kinds; kind->name; kind++)
+    FOR_EACH (const MetricKind, kind, results->metrics)
         set(means, kind->name, json_figure(variant_summary(variant, cell, kind)->mean));
 
     const Summary *summary = variant_summary(variant, cell, cell->metric);
@@ -173,7 +174,7 @@ static json_t *variant_json(const Results *results, const VariantResult *variant
 {
     json_t *cells = json_array();
     FOR_EACH (const Cell, cell, results->cells)
-        json_array_append_new(cells, variant_cell_json(variant, cell));
+        json_array_append_new(cells, variant_cell_json(results, variant, cell));
 
     json_t *object = json_object();
     set(object, "name", json_text(variant->record->name));

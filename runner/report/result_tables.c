@@ -266,7 +266,7 @@ void document_metrics(Document *document)
         return;
     g_autoptr(GPtrArray) available = g_ptr_array_new();
     g_autoptr(GPtrArray) missing = list_new(g_free);
-    for (const MetricKind *kind = metric_kinds; kind->name; kind++) {
+    FOR_EACH (const MetricKind, kind, results->metrics) {
         if (is_available(results, kind))
             g_ptr_array_add(available, (MetricKind *)kind);
         else if (is_shown(document, kind))

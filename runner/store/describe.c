@@ -6,6 +6,8 @@
 
 WorkloadRecord *record_workload(CampaignRecord *campaign, const Workload *workload)
 {
+    for (const MetricKind *kind = metric_kinds; kind->name; kind++)
+        metric_list_add(campaign->metrics, kind);
     WorkloadRecord *record = record_add_workload(campaign);
     record->name = g_strdup(workload->name);
     record->metric = g_strdup(workload->metric->name);

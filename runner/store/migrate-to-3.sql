@@ -1,3 +1,16 @@
+CREATE TABLE metric_kinds (
+    id            INTEGER PRIMARY KEY,
+    campaign      INTEGER NOT NULL REFERENCES campaign,
+    name          TEXT NOT NULL UNIQUE,
+    label         TEXT NOT NULL,
+    unit          TEXT NOT NULL,
+    better        TEXT CHECK (better IN ('higher', 'lower')),
+    comparable    INTEGER NOT NULL,
+    explains      INTEGER NOT NULL,
+    brief         INTEGER NOT NULL,
+    is_throughput INTEGER NOT NULL
+) STRICT;
+
 CREATE TABLE workloads (
     id       INTEGER PRIMARY KEY,
     campaign INTEGER NOT NULL REFERENCES campaign,

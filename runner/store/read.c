@@ -41,6 +41,13 @@ static StopReason stop_reason_named(const char *name)
     return streq(name, stop_reason_name(STOPPED_BUDGET)) ? STOPPED_BUDGET : STOPPED_NONE;
 }
 
+static Better better_named(const char *name)
+{
+    if (streq(name, better_name(BETTER_HIGHER)))
+        return BETTER_HIGHER;
+    return streq(name, better_name(BETTER_LOWER)) ? BETTER_LOWER : BETTER_NEITHER;
+}
+
 /* Passwords are hidden here too, since results of schema 2 were stored with them. */
 static char *read_text(sqlite3_stmt *row, int place, const Column *column, const void *record)
 {
@@ -78,6 +85,9 @@ static void read_fields(sqlite3_stmt *row, const Table *table, void *record)
             break;
         case COLUMN_STOP_REASON:
             *(StopReason *)field = stop_reason_named(column_text(row, place));
+            break;
+        case COLUMN_BETTER:
+            *(Better *)field = better_named(column_text(row, place));
             break;
         }
     }

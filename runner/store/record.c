@@ -290,6 +290,7 @@ CampaignRecord *campaign_record_new(void)
     campaign->machines = list_new(machine_record_free);
     campaign->stages = list_new(g_free);
     campaign->stops = list_new(g_free);
+    campaign->metrics = metric_list_new();
     campaign->workloads = list_new(workload_record_free);
     campaign->conditions = pairs_new();
     campaign->variants = list_new(variant_record_free);
@@ -316,6 +317,7 @@ void campaign_record_free(CampaignRecord *campaign)
     g_ptr_array_unref(campaign->machines);
     g_ptr_array_unref(campaign->stages);
     g_ptr_array_unref(campaign->stops);
+    g_ptr_array_unref(campaign->metrics);
     g_ptr_array_unref(campaign->workloads);
     g_ptr_array_unref(campaign->conditions);
     g_ptr_array_unref(campaign->variants);

@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "base/metrics.h"
 #include "plan/shard.h"
 #include "probe/placement.h"
 #include "probe/proof.h"
@@ -33,7 +34,7 @@ typedef struct {
     char *server_cpus; /* a CPU list such as 0-3; NULL where the server is not pinned */
     char *client_cpus; /* a CPU list; NULL where pgbench is not pinned */
     char *log;
-    GPtrArray *metrics;       /* Metric, named in base/metrics.h */
+    GPtrArray *metrics;       /* Metric, named as in CampaignRecord.metrics */
     GPtrArray *progress;      /* ProgressPoint, in order; a run of a second or two may have none */
     GPtrArray *placement;     /* NodeShare: where the segment lay as the run ended */
     GPtrArray *kernel_errors; /* strings: what the kernel logged during the run */
@@ -175,6 +176,7 @@ typedef struct {
     GPtrArray *machines;   /* MachineRecord; empty unless several machines may share the rounds */
     GPtrArray *stages;     /* StageRecord; empty in a fixed design */
     GPtrArray *stops;      /* StopRecord: one for each stage that has ended */
+    GPtrArray *metrics;    /* MetricKind: the built-in ones and the workloads'; none in schema 2 */
     GPtrArray *workloads;  /* WorkloadRecord */
     GPtrArray *conditions; /* Pair: what labrun chose or held equal for all variants, in words */
     GPtrArray *variants;   /* VariantRecord; the first is the baseline */

@@ -91,6 +91,21 @@ CREATE TABLE levels (
     UNIQUE (variant, factor)
 ) STRICT;
 
+-- What each name in `metrics` means. `unit` is empty for a count, and `better` is NULL where neither
+-- direction is. base/metrics.h describes the other columns.
+CREATE TABLE metric_kinds (
+    id            INTEGER PRIMARY KEY,
+    campaign      INTEGER NOT NULL REFERENCES campaign,
+    name          TEXT NOT NULL UNIQUE,
+    label         TEXT NOT NULL,
+    unit          TEXT NOT NULL,
+    better        TEXT CHECK (better IN ('higher', 'lower')),
+    comparable    INTEGER NOT NULL,
+    explains      INTEGER NOT NULL,
+    brief         INTEGER NOT NULL,
+    is_throughput INTEGER NOT NULL
+) STRICT;
+
 -- A workload is judged by its `metric`. `rate` is its limit on tps, or 0.
 CREATE TABLE workloads (
     id       INTEGER PRIMARY KEY,

@@ -6,8 +6,9 @@
 /* The compiler picks the column's type from the field's, so the two cannot disagree. */
 // clang-format off
 #define COLUMN_TYPE(field)                                                                         \
-    _Generic((field), char *: COLUMN_TEXT, int: COLUMN_INT, int64_t: COLUMN_INT64,                 \
-             double: COLUMN_REAL, bool: COLUMN_BOOL, TrialStatus: COLUMN_STATUS)
+    _Generic((field), char *: COLUMN_TEXT, const char *: COLUMN_TEXT, int: COLUMN_INT,             \
+             int64_t: COLUMN_INT64, double: COLUMN_REAL, bool: COLUMN_BOOL,                        \
+             TrialStatus: COLUMN_STATUS)
 #define NAMED(name, Record, field) {name, COLUMN_TYPE((Record){0}.field), offsetof(Record, field), NULL}
 #define PRIVATE(Record, field, hide) {#field, COLUMN_TEXT, offsetof(Record, field), hide}
 // clang-format on
@@ -227,6 +228,17 @@ static const Table workloads_table = {
     .add = add_workload,
 };
 
+static const Table metric_kinds_table = {
+    .name = "metric_kinds",
+    .columns = COLUMNS(FIELD(MetricKind, name), FIELD(MetricKind, label), FIELD(MetricKind, unit),
+                       {"better", COLUMN_BETTER, offsetof(MetricKind, better), NULL},
+                       FIELD(MetricKind, comparable), FIELD(MetricKind, explains),
+                       FIELD(MetricKind, brief), FIELD(MetricKind, is_throughput)),
+    .owner_column = "campaign",
+    .list_offset = offsetof(CampaignRecord, metrics),
+    .record_size = sizeof(MetricKind),
+};
+
 static const Table warnings_table = {
     .name = "warnings",
     .columns = COLUMNS({"message", COLUMN_TEXT, 0, hide_in_text}),
@@ -281,10 +293,10 @@ const Table campaign_table = {
                        FIELD(CampaignRecord, design_sha256), FIELD(CampaignRecord, libvirt_uri),
                        NAMED("shard_number", CampaignRecord, shard.number),
                        NAMED("shard_count", CampaignRecord, shard.count)),
-    .children =
-        CHILDREN(&warnings_table, &machines_table, &stages_table, &stops_table, &workloads_table,
-                 PAIRS_OF("conditions", "campaign", CampaignRecord, conditions), &variants_table,
-                 &trials_table),
+    .children = CHILDREN(&warnings_table, &machines_table, &stages_table, &stops_table,
+                         &metric_kinds_table, &workloads_table,
+                         PAIRS_OF("conditions", "campaign", CampaignRecord, conditions),
+                         &variants_table, &trials_table),
 };
 
 char *table_column_names(const Table *table)

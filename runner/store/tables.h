@@ -22,6 +22,7 @@ typedef enum {
     COLUMN_STATUS,
     COLUMN_CAUSE,
     COLUMN_STOP_REASON,
+    COLUMN_BETTER,
 } ColumnType;
 
 typedef struct {

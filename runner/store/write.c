@@ -54,6 +54,9 @@ static int bind_field(sqlite3_stmt *insert, int place, const Column *column, con
     case COLUMN_STOP_REASON:
         return sqlite3_bind_text(insert, place, stop_reason_name(*(const StopReason *)field), -1,
                                  SQLITE_STATIC);
+    case COLUMN_BETTER:
+        return sqlite3_bind_text(insert, place, better_name(*(const Better *)field), -1,
+                                 SQLITE_STATIC);
     }
     g_assert_not_reached();
 }
