@@ -1,16 +1,20 @@
 #include "config/workload.h"
 
-#include <math.h>
-
 #include "base/process.h"
 #include "base/secret.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "config/workload_kind.h"
 
-#define LONGEST_RUN_SECONDS (30 * 86400)
+#define KEYS_ROW(kind, name) [kind] = &name##_keys,
+static const WorkloadKeys *const kinds[WORKLOAD_KIND_COUNT] = {WORKLOAD_KINDS(KEYS_ROW)};
 
-static const char *const protocols[] = {"simple", "extended", "prepared", NULL};
 static const char *const cache_states[] = {"warm", "prewarmed", "cold", NULL};
+
+const char *workload_kind_key(WorkloadKind kind)
+{
+    return kinds[kind]->key;
+}
 
 const char *cache_state_name(CacheState state)
 {
@@ -23,28 +27,7 @@ const char *hook_name(Hook hook)
     return names[hook];
 }
 
-static const Node *field_seconds(Fields *fields, const char *key, int least, int *value)
-{
-    double seconds;
-    const Node *node = field_duration(fields, key, &seconds);
-    if (!node)
-        return NULL;
-    if (seconds < least || seconds > LONGEST_RUN_SECONDS || fabs(seconds - round(seconds)) > 1e-6)
-        error_set_at(fields_error(fields), node->at,
-                     "%s: pgbench cannot run for %s" HINT "give whole seconds, from %ds to 30 days",
-                     key, node->text, least);
-    else
-        *value = (int)lround(seconds);
-    return node;
-}
-
-static GArray *counts_of(int count)
-{
-    GArray *counts = g_array_new(false, false, sizeof(int));
-    return g_array_append_val(counts, count);
-}
-
-static void refuse_both(Fields *fields, const Node *one, const Node *other)
+void refuse_both(Fields *fields, const Node *one, const Node *other)
 {
     if (one && other)
         error_set_at(fields_error(fields), one->at,
@@ -74,7 +57,7 @@ static void read_variables(Fields *fields, Workload *workload)
 
 static void read_data(Fields *fields, Workload *workload)
 {
-    workload->setup = setup_read(fields, workload->scripts);
+    workload->setup = setup_read(fields, workload->uses_pgbench_tables);
     const Node *scale = field_counts(fields, "scale", (Range){1, LARGEST_SCALE}, workload->scales);
     g_autoptr(GPtrArray) texts = list_new(g_free);
     const Node *node = field_texts(fields, "size", texts);
@@ -94,28 +77,12 @@ static void read_data(Fields *fields, Workload *workload)
     }
 }
 
-static void read_length(Fields *fields, Workload *workload)
-{
-    const Node *duration = field_seconds(fields, "duration", 1, &workload->duration_seconds);
-    const Node *count =
-        field_count(fields, "transactions", (Range){1, G_MAXINT}, &workload->transactions);
-    refuse_both(fields, duration, count);
-    if (count)
-        workload->duration_seconds = 0;
-}
-
 static void read_starting_state(Fields *fields, Workload *workload)
 {
     const char *cache = cache_states[CACHE_WARM];
     field_word(fields, "cache", cache_states, &cache);
     while (cache_states[workload->cache] != cache)
         workload->cache++;
-
-    workload->warmup_seconds = workload->cache == CACHE_COLD ? 0 : 2;
-    const Node *warmup = field_seconds(fields, "warmup", 0, &workload->warmup_seconds);
-    if (warmup && workload->cache == CACHE_COLD && workload->warmup_seconds > 0)
-        error_set_at(fields_error(fields), warmup->at,
-                     "a warmup would undo `cache: cold`" HINT "remove it, or make it 0s");
 
     const char *reset = NULL;
     field_word(fields, "reset", ARGV("measurement", "trial"), &reset);
@@ -132,43 +99,97 @@ const MetricKind *field_metric(Fields *fields)
     return metric_kind(name);
 }
 
+static WorkloadKind read_kind(Fields *fields)
+{
+    WorkloadKind found = DEFAULT_WORKLOAD_KIND;
+    const Node *first = NULL;
+    for (WorkloadKind kind = 0; kind < WORKLOAD_KIND_COUNT; kind++) {
+        const Node *node = field_any(fields, kinds[kind]->key);
+        refuse_both(fields, first, node);
+        if (node && !first) {
+            first = node;
+            found = kind;
+        }
+    }
+    return found;
+}
+
+static Workload *workload_new(const char *name, WorkloadKind kind)
+{
+    Workload *workload = g_new(Workload, 1);
+    *workload = (Workload){
+        .name = g_strdup(name),
+        .kind = kind,
+        .scripts = scripts_new(),
+        .variables = pairs_new(),
+        .sizes = g_array_new(false, false, sizeof(DataSize)),
+        .scales = g_array_new(false, false, sizeof(int)),
+        .clients = g_array_new(false, false, sizeof(int)),
+        .repeats = 1,
+        .metrics = metric_list_new(),
+    };
+    const int scale = 10, clients = 1;
+    g_array_append_val(workload->scales, scale);
+    g_array_append_val(workload->clients, clients);
+    return workload;
+}
+
+/* Returns the keys for which a kind asks. */
+static GPtrArray *keys_of_kind(WorkloadKind kind)
+{
+    Fields fields = fields_open(NULL, "a workload");
+    Workload *empty = workload_new(NULL, kind);
+    kinds[kind]->read(&fields, empty);
+    workload_free(empty);
+    GPtrArray *keys = g_ptr_array_ref(fields.known);
+    g_autoptr(Mistakes) ignored = mistakes_new();
+    fields_close_all(&fields, ignored);
+    return keys;
+}
+
+/* Refuses the keys that are left, and that another kind has, by a better message than "unknown". */
+static void refuse_keys_of_other_kinds(Fields *fields, WorkloadKind own)
+{
+    for (WorkloadKind kind = 0; kind < WORKLOAD_KIND_COUNT; kind++) {
+        g_autoptr(GPtrArray) keys = keys_of_kind(kind);
+        FOR_EACH (const char, key, keys) {
+            if (strings_contain(fields->known, key) || !node_get(fields->map, key))
+                continue;
+            const Position at = field_any(fields, key)->at;
+            if (node_get(fields->map, kinds[own]->key))
+                error_set_at(fields_error(fields), at,
+                             "%s is a key of a workload with `%s`, but this one has `%s`" HINT
+                             "remove it",
+                             key, kinds[kind]->key, kinds[own]->key);
+            else
+                error_set_at(fields_error(fields), at,
+                             "%s is a key of a workload with `%s`" HINT "add `%s`, or remove %s",
+                             key, kinds[kind]->key, kinds[kind]->key, key);
+        }
+    }
+}
+
 Workload *workload_read(Node *node, const MetricKind *metric, Fields *parent)
 {
     Fields fields = fields_open(node, "a workload");
-    Workload *workload = g_new(Workload, 1);
-    *workload = (Workload){
-        .name = g_strdup(node->key),
-        .kind = DEFAULT_WORKLOAD_KIND,
-        .scripts = scripts_read(&fields),
-        .variables = pairs_new(),
-        .sizes = g_array_new(false, false, sizeof(DataSize)),
-        .scales = counts_of(10),
-        .clients = counts_of(4),
-        .duration_seconds = 10,
-        .protocol = protocols[0],
-        .repeats = 1,
-    };
+    Workload *workload = workload_new(node->key, read_kind(&fields));
     read_variables(&fields, workload);
-    read_data(&fields, workload);
-    field_counts(&fields, "clients", (Range){1, 100000}, workload->clients);
-    field_count(&fields, "threads", (Range){1, 10000}, &workload->threads);
-    read_length(&fields, workload);
-    field_word(&fields, "protocol", protocols, &workload->protocol);
-    field_count(&fields, "rate", (Range){1, 100000000}, &workload->rate);
-    field_switch(&fields, "reconnect", &workload->reconnect);
     read_starting_state(&fields, workload);
+    kinds[workload->kind]->read(&fields, workload);
+    read_data(&fields, workload);
     field_count(&fields, "repeats", (Range){1, 1000}, &workload->repeats);
     for (Hook hook = 0; hook < HOOK_COUNT; hook++)
         field_text(&fields, hook_name(hook), &workload->hooks[hook]);
-    /* A rate limit fixes the throughput, so only latency can tell variants apart. */
-    const char *usual = workload->rate ? METRIC_LATENCY : METRIC_TPS;
-    workload->metric = field_metric(&fields) ?: metric ?: metric_kind(usual);
+    workload->metric = field_metric(&fields) ?: metric ?: workload->metric;
+    refuse_keys_of_other_kinds(&fields, workload->kind);
     fields_close_into(&fields, parent);
     return workload;
 }
 
 void workload_free(Workload *workload)
 {
+    if (kinds[workload->kind]->clear)
+        kinds[workload->kind]->clear(workload);
     g_free(workload->name);
     g_ptr_array_unref(workload->scripts);
     g_ptr_array_unref(workload->variables);
@@ -176,6 +197,7 @@ void workload_free(Workload *workload)
     g_array_unref(workload->sizes);
     g_array_unref(workload->scales);
     g_array_unref(workload->clients);
+    g_ptr_array_unref(workload->metrics);
     for (Hook hook = 0; hook < HOOK_COUNT; hook++)
         g_free(workload->hooks[hook]);
     g_free(workload);
@@ -183,10 +205,7 @@ void workload_free(Workload *workload)
 
 bool workload_may_write(const Workload *workload)
 {
-    FOR_EACH (const Script, script, workload->scripts)
-        if (!streq(script->builtin, "select-only"))
-            return true;
-    return false;
+    return kinds[workload->kind]->may_write(workload);
 }
 
 static void digest_add_counts(Digest *digest, const GArray *counts)
@@ -196,61 +215,35 @@ static void digest_add_counts(Digest *digest, const GArray *counts)
         digest_add_integer(digest, *count);
 }
 
-void digest_add_workload(Digest *digest, const Workload *workload)
+void digest_add_data_and_clients(Digest *digest, const Workload *workload)
 {
-    digest_add(digest, workload->name);
-    digest_add_integer(digest, workload->scripts->len);
-    FOR_EACH (const Script, script, workload->scripts) {
-        digest_add(digest, script->builtin);
-        digest_add(digest, script->text);
-        digest_add_integer(digest, script->weight);
-    }
     digest_add_pairs(digest, workload->variables);
     digest_add(digest, workload->setup ? workload->setup->sha256 : NULL);
     digest_add_counts(digest, workload->scales);
     digest_add_counts(digest, workload->clients);
-    digest_add(digest, workload->protocol);
+}
+
+void digest_add_shared_keys(Digest *digest, const Workload *workload)
+{
+    digest_add(digest, workload_kind_key(workload->kind));
+    digest_add_data_and_clients(digest, workload);
     for (Hook hook = 0; hook < HOOK_COUNT; hook++)
         digest_add(digest, workload->hooks[hook]);
-
-    const int numbers[] = {
-        workload->threads,      workload->warmup_seconds, workload->duration_seconds,
-        workload->transactions, workload->rate,           workload->reconnect,
-        (int)workload->cache,   workload->repeats,        workload->shares_data};
-    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
-        digest_add_integer(digest, numbers[i]);
+    digest_add_integer(digest, workload->cache);
+    digest_add_integer(digest, workload->repeats);
+    digest_add_integer(digest, workload->shares_data);
 }
 
-static void set_digest(GPtrArray *pairs, const char *name, Digest *digest)
+void digest_add_workload(Digest *digest, const Workload *workload)
+{
+    digest_add(digest, workload->name);
+    kinds[workload->kind]->digest(digest, workload);
+}
+
+void conditions_set_digest(GPtrArray *conditions, const char *name, Digest *digest)
 {
     g_autofree char *sha256 = digest_sha256(digest);
-    pairs_set(pairs, name, sha256);
-}
-
-static void set_seconds(GPtrArray *pairs, const char *name, int seconds)
-{
-    g_autofree char *text = g_strdup_printf("%d s", seconds);
-    pairs_set(pairs, name, text);
-}
-
-static void describe_scripts(GPtrArray *conditions, const GPtrArray *scripts)
-{
-    g_autoptr(GPtrArray) names = list_new(g_free);
-    g_autoptr(Digest) digest = digest_new();
-    bool has_file = false;
-    FOR_EACH (const Script, script, scripts) {
-        g_autofree char *name = g_path_get_basename(script->builtin ?: script->path ?: "");
-        if (scripts->len > 1)
-            strings_add(names, "%s@%d", name, script->weight);
-        else
-            strings_add(names, "%s", name);
-        digest_add(digest, script->builtin ?: script->text);
-        digest_add_integer(digest, script->weight);
-        has_file |= !script->builtin;
-    }
-    pairs_set_list(conditions, "script", names);
-    if (has_file)
-        set_digest(conditions, "script_sha256", digest);
+    pairs_set(conditions, name, sha256);
 }
 
 static void describe_data(GPtrArray *conditions, const Workload *workload)
@@ -264,7 +257,7 @@ static void describe_data(GPtrArray *conditions, const Workload *workload)
     g_autoptr(Digest) digest = digest_new();
     digest_add_pairs(digest, workload->variables);
     if (variables->len > 0)
-        set_digest(conditions, "variables_sha256", digest);
+        conditions_set_digest(conditions, "variables_sha256", digest);
     if (workload->setup && workload->setup->path) {
         g_autofree char *name = g_path_get_basename(workload->setup->path);
         pairs_set(conditions, "setup", name);
@@ -273,24 +266,6 @@ static void describe_data(GPtrArray *conditions, const Workload *workload)
     pairs_set(conditions, "cache", cache_state_name(workload->cache));
     if (workload->shares_data)
         pairs_set(conditions, "reset", "trial");
-}
-
-static void describe_load(GPtrArray *conditions, const Workload *workload)
-{
-    pairs_set(conditions, "protocol", workload->protocol);
-    if (workload->transactions)
-        pairs_set(conditions, "transactions", format_integer(workload->transactions).text);
-    else
-        set_seconds(conditions, "duration", workload->duration_seconds);
-    set_seconds(conditions, "warmup", workload->warmup_seconds);
-    if (workload->threads)
-        pairs_set(conditions, "threads", format_integer(workload->threads).text);
-    if (workload->rate)
-        pairs_set(conditions, "rate", format_integer(workload->rate).text);
-    if (workload->reconnect)
-        pairs_set(conditions, "reconnect", "true");
-    if (workload->repeats > 1)
-        pairs_set(conditions, "repeats", format_integer(workload->repeats).text);
 }
 
 static void describe_hooks(GPtrArray *conditions, const Workload *workload)
@@ -304,13 +279,14 @@ static void describe_hooks(GPtrArray *conditions, const Workload *workload)
     }
     pairs_set_list(conditions, "hooks", names);
     if (names->len > 0)
-        set_digest(conditions, "hooks_sha256", digest);
+        conditions_set_digest(conditions, "hooks_sha256", digest);
 }
 
 void workload_add_conditions(const Workload *workload, GPtrArray *conditions)
 {
-    describe_scripts(conditions, workload->scripts);
-    describe_load(conditions, workload);
+    kinds[workload->kind]->describe(workload, conditions);
+    if (workload->repeats > 1)
+        pairs_set(conditions, "repeats", format_integer(workload->repeats).text);
     describe_data(conditions, workload);
     describe_hooks(conditions, workload);
 }

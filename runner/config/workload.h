@@ -6,15 +6,21 @@
 #include "config/workload_scripts.h"
 #include "config/workload_setup.h"
 
-/* Each kind of workload, with the name of its Driver (workload/driver.h). */
-#define WORKLOAD_KINDS(KIND) KIND(WORKLOAD_PGBENCH, pgbench_driver)
+/*
+ * Each kind of workload, with the NAME of its NAME_keys (config/workload_kind.h) and of its
+ * NAME_driver (workload/driver.h).
+ */
+#define WORKLOAD_KINDS(KIND) KIND(WORKLOAD_PGBENCH, pgbench)
 
-#define WORKLOAD_KIND_VALUE(kind, driver) kind,
+#define WORKLOAD_KIND_VALUE(kind, name) kind,
 typedef enum {
     WORKLOAD_KINDS(WORKLOAD_KIND_VALUE) WORKLOAD_KIND_COUNT,
 } WorkloadKind;
 
 #define DEFAULT_WORKLOAD_KIND WORKLOAD_PGBENCH
+
+/* Returns the key that makes a workload one of this kind, such as `script`. */
+const char *workload_kind_key(WorkloadKind kind);
 
 /* A data set's size, where it is not given as a scale. One of the two fields is 0. */
 typedef struct {
@@ -44,24 +50,28 @@ const char *hook_name(Hook hook);
 typedef struct {
     char *name;
     WorkloadKind kind;
-    GPtrArray *scripts;   /* Script: at least one */
-    GPtrArray *variables; /* Pair: the variables of the scripts and the setup */
-    Setup *setup;         /* the user's own data; NULL for the driver's tables alone */
-    GArray *sizes;        /* DataSize: the sizes, if any, from which the plan derives `scales` */
+    GPtrArray *variables;     /* Pair: the variables of the SQL and the setup */
+    Setup *setup;             /* the user's own data; NULL for pgbench's tables alone */
+    bool uses_pgbench_tables; /* whether the load names those tables, which a setup then gets */
+    GArray *sizes; /* DataSize: the sizes, if any, from which the plan derives `scales` */
     GArray *scales;
-    GArray *clients;
-    int threads; /* the driver's threads; 0 for one per client, up to the number of CPUs */
+    GArray *clients; /* a single 1 for a kind that has no such key */
+    CacheState cache;
+    int repeats;
+    bool shares_data;         /* `reset: trial`: the runs at one scale follow on from each other */
+    char *hooks[HOOK_COUNT];  /* shell commands, or NULL */
+    GPtrArray *metrics;       /* MetricKind: those that the workload adds to the built-in ones */
+    const MetricKind *metric; /* the metric by which the variants are judged */
+
+    /* The keys of pgbench. For the other kinds they are empty, 0 or NULL. */
+    GPtrArray *scripts; /* Script */
+    int threads;        /* pgbench's threads; 0 for one per client, up to the number of CPUs */
     int warmup_seconds;
     int duration_seconds; /* a measurement's length; 0 where `transactions` is set */
     int transactions;     /* the count that each client runs */
     const char *protocol;
     int rate; /* transactions a second, of all clients together; 0 for no limit */
     bool reconnect;
-    CacheState cache;
-    int repeats;
-    bool shares_data;         /* `reset: trial`: the runs at one scale follow on from each other */
-    char *hooks[HOOK_COUNT];  /* shell commands, or NULL */
-    const MetricKind *metric; /* the metric by which the variants are judged */
 } Workload;
 
 #define LARGEST_SCALE 1000000
@@ -76,7 +86,7 @@ const MetricKind *field_metric(Fields *fields);
 Workload *workload_read(Node *node, const MetricKind *metric, Fields *parent);
 void workload_free(Workload *workload);
 
-/* A user's own script is taken to write, since nothing proves that it does not. */
+/* A workload is taken to write, unless something proves that it does not. */
 bool workload_may_write(const Workload *workload);
 /* Hashes everything that decides what the workload measures. */
 void digest_add_workload(Digest *digest, const Workload *workload);

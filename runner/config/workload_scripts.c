@@ -72,9 +72,14 @@ static void read_weighted(Fields *parent, Node *node, Script *script)
     fields_close_into(&fields, parent);
 }
 
+GPtrArray *scripts_new(void)
+{
+    return list_new(script_free);
+}
+
 GPtrArray *scripts_read(Fields *fields)
 {
-    GPtrArray *scripts = list_new(script_free);
+    GPtrArray *scripts = scripts_new();
     Node *node = field_any(fields, "script");
     g_autoptr(GPtrArray) items = node_items(node);
     if (node && (items->len == 0 || items->len > MOST_SCRIPTS))
@@ -105,6 +110,14 @@ bool scripts_have_builtin(const GPtrArray *scripts)
 {
     FOR_EACH (const Script, script, scripts)
         if (script->builtin)
+            return true;
+    return false;
+}
+
+bool scripts_use_pgbench_tables(const GPtrArray *scripts)
+{
+    FOR_EACH (const Script, script, scripts)
+        if (script->builtin || (script->text && strcasestr(script->text, "pgbench_")))
             return true;
     return false;
 }

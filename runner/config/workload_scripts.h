@@ -13,10 +13,12 @@ typedef struct {
     int weight;
 } Script;
 
+GPtrArray *scripts_new(void);
 /* Returns a list of Script that is never empty. Any error is left in `fields`. */
 GPtrArray *scripts_read(Fields *fields);
 
 bool scripts_have_builtin(const GPtrArray *scripts);
+bool scripts_use_pgbench_tables(const GPtrArray *scripts);
 /* Returns the script's name if the list is a single built-in script, or else NULL. */
 const char *scripts_only_builtin(const GPtrArray *scripts);
 

@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "config/psql_script.h"
-#include "config/workload_scripts.h"
 
 /* Plain and custom dumps both have their schema at the start, as plain text. */
 #define SCHEMA_BYTES (16 * MIB)
@@ -241,7 +240,7 @@ static bool add_file(SetupReader *reader, const char *path, bool is_script, unsi
     return true;
 }
 
-static bool read_files(Setup *setup, const GPtrArray *scripts, GError **error)
+static bool read_files(Setup *setup, bool load_uses_pgbench_tables, GError **error)
 {
     g_autoptr(Digest) digest = digest_new();
     g_autoptr(GString) writers = g_string_new(NULL);
@@ -252,15 +251,13 @@ static bool read_files(Setup *setup, const GPtrArray *scripts, GError **error)
 
     const SetupFile *first = setup->files->pdata[index];
     setup->sha256 = first->references->len > 0 ? digest_sha256(digest) : g_strdup(first->sha256);
-    FOR_EACH (const Script, script, scripts)
-        reader.uses_pgbench_tables |=
-            script->builtin || (script->text && strcasestr(script->text, "pgbench_"));
+    reader.uses_pgbench_tables |= load_uses_pgbench_tables;
     setup->needs_driver_tables = reader.uses_pgbench_tables && !reader.creates_pgbench_tables;
     setup->campaign_id = g_uuid_string_random();
     return true;
 }
 
-Setup *setup_read(Fields *fields, const GPtrArray *scripts)
+Setup *setup_read(Fields *fields, bool load_uses_pgbench_tables)
 {
     g_autofree char *path = NULL;
     const Node *node = field_file(fields, "setup", FILE_SCRIPT, &path);
@@ -273,7 +270,7 @@ Setup *setup_read(Fields *fields, const GPtrArray *scripts)
                      .files = list_new(setup_file_free),
                      .libraries = list_new(g_free)};
     GError *failure = NULL;
-    if (read_files(setup, scripts, &failure))
+    if (read_files(setup, load_uses_pgbench_tables, &failure))
         return setup;
     g_propagate_error(fields_error(fields), failure);
     setup_free(setup);

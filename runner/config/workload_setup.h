@@ -32,8 +32,8 @@ typedef struct {
     bool has_trials; /* whether that campaign has trials, and so must keep its data */
 } Setup;
 
-/* Reads `setup` for a workload with these `scripts`. Returns NULL if there is none or it is bad. */
-Setup *setup_read(Fields *fields, const GPtrArray *scripts);
+/* Reads a workload's `setup`. Returns NULL if there is none or it is bad. */
+Setup *setup_read(Fields *fields, bool load_uses_pgbench_tables);
 void setup_free(Setup *setup);
 
 /*

@@ -1,6 +1,6 @@
 #include "workload/driver.h"
 
-#define DRIVER_ROW(kind, driver) [kind] = &(driver),
+#define DRIVER_ROW(kind, name) [kind] = &name##_driver,
 static const Driver *const drivers[WORKLOAD_KIND_COUNT] = {WORKLOAD_KINDS(DRIVER_ROW)};
 
 const Driver *driver_for(WorkloadKind kind)

@@ -95,7 +95,7 @@ typedef struct {
                    MeasurementRecord *measurement);
 } Driver;
 
-#define DECLARE_DRIVER(kind, driver) extern const Driver driver;
+#define DECLARE_DRIVER(kind, name) extern const Driver name##_driver;
 WORKLOAD_KINDS(DECLARE_DRIVER)
 
 const Driver *driver_for(WorkloadKind kind);
