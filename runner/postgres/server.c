@@ -37,6 +37,19 @@ GPtrArray *environment_argv(const PgPaths *paths)
     return argv;
 }
 
+GPtrArray *client_argv(const Client *client)
+{
+    GPtrArray *argv = list_new(g_free);
+    strings_add_all(argv, "env", "PGUSER=" SERVER_ROLE, "PGDATABASE=" SERVER_DATABASE, NULL);
+    strings_add(argv, "PGHOST=%s", client->host);
+    strings_add(argv, "PGPORT=%s", client->port);
+    if (client->password_file)
+        strings_add(argv, "PGPASSFILE=%s", client->password_file);
+    if (client->paths->client_cpus)
+        strings_add_all(argv, "taskset", "--cpu-list", client->paths->client_cpus, NULL);
+    return argv;
+}
+
 char *path_beside_data(const PgPaths *paths, const char *name)
 {
     g_autofree char *parent = g_path_get_dirname(paths->datadir);
@@ -159,6 +172,9 @@ Server *server_start(Shell *shell, const PgPaths *paths, const Applied *applied,
 
     g_autoptr(Server) server = g_new(Server, 1);
     *server = (Server){.shell = shell, .paths = paths, .log = g_strdup(log)};
+    server->sockets = g_steal_pointer(&sockets);
+    server->client =
+        (Client){.shell = shell, .paths = paths, .host = server->sockets, .port = SERVER_PORT};
     int64_t buffer_bytes;
     if (parse_size(pairs_get(applied->postgres, "shared_buffers") ?: "", &buffer_bytes))
         server->buffer_gigabytes = (double)buffer_bytes / GIB;
@@ -201,6 +217,7 @@ void server_free(Server *server)
 {
     g_clear_pointer(&server->connection, PQfinish);
     g_clear_pointer(&server->process, process_free);
+    g_free(server->sockets);
     g_free(server->log);
     g_free(server->socket_folder);
     g_free(server);

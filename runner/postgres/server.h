@@ -5,9 +5,24 @@
 #include "postgres/connection.h"
 #include "shell/shell.h"
 
+/*
+ * Where a workload's client runs, and how it reaches the server. By default it runs beside the
+ * server and uses its socket. A trial may put a pooler in between, or name another machine.
+ */
+typedef struct {
+    Shell *shell;
+    /* The programs, rundir and CPUs there. On another machine than the server's, datadir is "". */
+    const PgPaths *paths;
+    const char *host; /* an address, or the folder of a socket */
+    const char *port;
+    const char *password_file; /* a file on the client's machine, or NULL */
+} Client;
+
 typedef struct {
     Shell *shell;
     const PgPaths *paths;
+    Client client;
+    char *sockets;       /* the folder of the server's socket, on the target */
     char *log;           /* the server's log, a file on the controller */
     char *socket_folder; /* the folder of the forwarded socket, on the controller */
     Process *process;
@@ -52,6 +67,8 @@ bool server_quote_errors(const Server *server, GError **error);
 
 /* Returns the start of an argv. A command added to it runs with PATH, PGHOST and the rest set. */
 GPtrArray *environment_argv(const PgPaths *paths);
+/* Returns the start of an argv for `client->shell`, which sets libpq's variables and the CPUs. */
+GPtrArray *client_argv(const Client *client);
 /* Returns the socket's folder on the target, the one part of the rundir that the server owns. */
 char *socket_folder_at(const PgPaths *paths);
 /* Returns a path for temporary files of any size, which last until the data is replaced. */
