@@ -201,11 +201,14 @@ static LogRatios log_ratios_in(const Round *round, const GArray *pairings, const
     return found;
 }
 
-/* Code layout changes how long work takes, but not how much of it there is, such as bytes of WAL.
+/*
+ * Code layout changes how long work takes, but not how much of it there is, such as bytes of WAL.
+ * Nothing tells which of the two a workload's own metric is, so it gets the allowance.
  */
 static bool metric_is_timed(const MetricKind *metric)
 {
-    return metric->is_throughput || streq(metric->unit, "ms") || streq(metric->unit, "us");
+    return metric->is_added || metric->is_throughput || streq(metric->unit, "ms") ||
+           streq(metric->unit, "us");
 }
 
 static bool crosses_builds(const GArray *pairings)

@@ -21,7 +21,8 @@ bool cell_holds(const Cell *cell, const MeasurementRecord *measurement)
 
 const MetricKind *cell_speed_metric(const Cell *cell)
 {
-    if (streq(cell->metric->unit, "ms"))
+    if (streq(cell->metric->unit, "ms") ||
+        (cell->metric->is_added && cell->metric->better != BETTER_NEITHER))
         return cell->metric;
     return metric_default(cell->rate > 0);
 }

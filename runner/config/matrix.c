@@ -92,9 +92,25 @@ static void read_exclusions(Fields *fields, Matrix *matrix)
             matrix->variants_unknown = true;
 }
 
+/* The results know a metric by its name alone. `judged` is checked even if no workload uses it. */
+static void check_metrics(Fields *fields, const Node *judged, const GPtrArray *workloads)
+{
+    g_autoptr(GPtrArray) all = metric_list_new();
+    FOR_EACH (const Workload, workload, workloads)
+        FOR_EACH (const MetricKind, kind, workload->metrics)
+            if (!metric_kinds_agree(metric_list_add(all, kind), kind))
+                error_set_at(fields_error(fields),
+                             node_get(node_get(fields->map, "workloads"), workload->name)->at,
+                             "the metric %s has another unit or direction in an earlier "
+                             "workload" HINT "make the two agree, or give them different names",
+                             kind->name);
+    if (judged && workloads->len > 0 && !metric_list_find(all, judged->text))
+        value_metric(fields, judged, workloads->pdata[0]);
+}
+
 static void read_workloads(Fields *fields, Matrix *matrix)
 {
-    const MetricKind *metric = field_metric(fields);
+    const Node *metric = field_any(fields, "metric");
     const Node *workloads = field_map(fields, "workloads");
     if (!workloads)
         return;
@@ -108,6 +124,7 @@ static void read_workloads(Fields *fields, Matrix *matrix)
         check_name(fields, node, "workload");
         g_ptr_array_add(matrix->workloads, workload_read(node, metric, fields));
     }
+    check_metrics(fields, metric, matrix->workloads);
 }
 
 static bool is_word(const Node *node, const char *word)

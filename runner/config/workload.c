@@ -89,14 +89,23 @@ static void read_starting_state(Fields *fields, Workload *workload)
     workload->shares_data = streq(reset, "trial");
 }
 
-const MetricKind *field_metric(Fields *fields)
+const MetricKind *value_metric(Fields *fields, const Node *name, const Workload *workload)
 {
-    g_autofree const char **names = g_new0(const char *, metric_kind_count + 1);
-    for (size_t i = 0; i < metric_kind_count; i++)
-        names[i] = metric_kinds[i].name;
-    const char *name = NULL;
-    field_word(fields, "metric", names, &name);
-    return metric_kind(name);
+    if (!value_is_text(fields, name, "metric"))
+        return NULL;
+    g_autofree char *lower = g_ascii_strdown(name->text, -1);
+    const MetricKind *found = metric_list_find(workload->metrics, name->text) ?: metric_kind(lower);
+    if (found)
+        return found;
+    g_autoptr(GPtrArray) names = list_new(g_free);
+    FOR_EACH (const MetricKind, kind, workload->metrics)
+        strings_add_once(names, kind->name);
+    for (const MetricKind *kind = metric_kinds; kind->name; kind++)
+        strings_add_once(names, kind->name);
+    g_autofree char *hint = suggestion(name->text, names, "choices");
+    error_set_at(fields_error(fields), name->at,
+                 "metric: \"%s\" is not one of the choices" HINT "%s", name->text, hint);
+    return NULL;
 }
 
 static WorkloadKind read_kind(Fields *fields)
@@ -169,7 +178,7 @@ static void refuse_keys_of_other_kinds(Fields *fields, WorkloadKind own)
     }
 }
 
-Workload *workload_read(Node *node, const MetricKind *metric, Fields *parent)
+Workload *workload_read(Node *node, const Node *metric, Fields *parent)
 {
     Fields fields = fields_open(node, "a workload");
     Workload *workload = workload_new(node->key, read_kind(&fields));
@@ -180,7 +189,9 @@ Workload *workload_read(Node *node, const MetricKind *metric, Fields *parent)
     field_count(&fields, "repeats", (Range){1, 1000}, &workload->repeats);
     for (Hook hook = 0; hook < HOOK_COUNT; hook++)
         field_text(&fields, hook_name(hook), &workload->hooks[hook]);
-    workload->metric = field_metric(&fields) ?: metric ?: workload->metric;
+    const Node *named = field_any(&fields, "metric") ?: metric;
+    if (named)
+        workload->metric = value_metric(&fields, named, workload) ?: workload->metric;
     refuse_keys_of_other_kinds(&fields, workload->kind);
     fields_close_into(&fields, parent);
     return workload;

@@ -76,14 +76,14 @@ typedef struct {
 
 #define LARGEST_SCALE 1000000
 
-/* Reads the key `metric`. Returns NULL where the map has none. */
-const MetricKind *field_metric(Fields *fields);
+/* Returns the workload's own or built-in metric that `name` gives, or NULL after an error. */
+const MetricKind *value_metric(Fields *fields, const Node *name, const Workload *workload);
 
 /*
- * Reads one entry of `workloads`. `metric` is the matrix's own, or NULL. Any error goes to
+ * Reads one entry of `workloads`. `metric` is the matrix's own key, or NULL. Any error goes to
  * `parent`, and the result is always set.
  */
-Workload *workload_read(Node *node, const MetricKind *metric, Fields *parent);
+Workload *workload_read(Node *node, const Node *metric, Fields *parent);
 void workload_free(Workload *workload);
 
 /* A workload is taken to write, unless something proves that it does not. */

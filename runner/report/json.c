@@ -148,6 +148,18 @@ static json_t *trial_json(const TrialResult *trial)
     return object;
 }
 
+static json_t *metric_kinds_json(const Results *results)
+{
+    json_t *kinds = json_object();
+    FOR_EACH (const MetricKind, kind, results->metrics) {
+        json_t *object = json_object();
+        set(object, "unit", json_text(kind->unit));
+        set(object, "better", json_text(better_name(kind->better)));
+        set(kinds, kind->name, object);
+    }
+    return kinds;
+}
+
 static json_t *variant_cell_json(const Results *results, const VariantResult *variant,
                                  const Cell *cell)
 {
@@ -342,6 +354,7 @@ json_t *report_json(const Results *results)
     set(document, "good_trials", json_integer(results->good_trials));
     set(document, "round_seconds", json_figure(results->sizing.round_seconds));
     set(document, "metric", json_text(results->metric ? results->metric->name : NULL));
+    set(document, "metrics", metric_kinds_json(results));
     set(document, "answer", json_text(answer));
     set(document, "warnings", json_texts(results->warnings));
     set(document, "tested", tested_json(results->tested));

@@ -8,6 +8,8 @@ WorkloadRecord *record_workload(CampaignRecord *campaign, const Workload *worklo
 {
     for (const MetricKind *kind = metric_kinds; kind->name; kind++)
         metric_list_add(campaign->metrics, kind);
+    FOR_EACH (const MetricKind, kind, workload->metrics)
+        metric_list_add(campaign->metrics, kind);
     WorkloadRecord *record = record_add_workload(campaign);
     record->name = g_strdup(workload->name);
     record->metric = g_strdup(workload->metric->name);
