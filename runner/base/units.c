@@ -132,6 +132,13 @@ ShortText format_integer(int64_t value)
     return short_text("%" PRId64, value);
 }
 
+ShortText format_number(double value)
+{
+    ShortText result;
+    g_ascii_formatd(result.text, sizeof result.text, "%.12g", value);
+    return result;
+}
+
 ShortText format_count(int64_t count, const char *noun)
 {
     return short_text("%" PRId64 " %s%s", count, noun, count == 1 ? "" : "s");

@@ -27,5 +27,7 @@ typedef struct {
 ShortText format_size(int64_t bytes);
 ShortText format_duration(double seconds);
 ShortText format_integer(int64_t value);
+/* Writes a number as a user would have, to twelve digits: "500" or "0.25". */
+ShortText format_number(double value);
 /* Writes a count with its noun, as in "1 round" and "2 rounds". */
 ShortText format_count(int64_t count, const char *noun);

@@ -275,6 +275,11 @@ static json_t *count_or_null(int count)
     return count ? json_integer(count) : json_null();
 }
 
+static json_t *number_or_null(double number)
+{
+    return number == floor(number) ? count_or_null((int)number) : json_real(number);
+}
+
 static json_t *workload_as_json(const Workload *workload)
 {
     json_t *scripts = json_array();
@@ -297,7 +302,7 @@ static json_t *workload_as_json(const Workload *workload)
     json_object_set_new(object, "transactions", count_or_null(workload->transactions));
     json_object_set_new(object, "warmup_seconds", json_integer(workload->warmup_seconds));
     json_object_set_new(object, "protocol", json_text(workload->protocol));
-    json_object_set_new(object, "rate", count_or_null(workload->rate));
+    json_object_set_new(object, "rate", number_or_null(workload->rate));
     json_object_set_new(object, "reconnect", json_boolean(workload->reconnect));
     json_object_set_new(object, "cache", json_text(cache_state_name(workload->cache)));
     json_object_set_new(object, "repeats", json_integer(workload->repeats));

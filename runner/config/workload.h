@@ -70,7 +70,7 @@ typedef struct {
     int duration_seconds; /* a measurement's length; 0 where `transactions` is set */
     int transactions;     /* the count that each client runs */
     const char *protocol;
-    int rate; /* transactions a second, of all clients together; 0 for no limit */
+    double rate; /* transactions a second, of all clients together; 0 for no limit */
     bool reconnect;
 } Workload;
 

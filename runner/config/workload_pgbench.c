@@ -6,6 +6,8 @@
 #include "config/workload_kind.h"
 
 #define LONGEST_RUN_SECONDS (30 * 86400)
+#define LEAST_RATE 0.001
+#define MOST_RATE 1e8
 
 static const char *const protocols[] = {"simple", "extended", "prepared", NULL};
 
@@ -43,6 +45,20 @@ static void read_warmup(Fields *fields, Workload *workload)
                      "a warmup would undo `cache: cold`" HINT "remove it, or make it 0s");
 }
 
+static void value_rate(Fields *fields, const Node *node, double *rate)
+{
+    double number;
+    if (!value_is_text(fields, node, "rate"))
+        return;
+    if (parse_number(node->text, &number) && number >= LEAST_RATE && number <= MOST_RATE)
+        *rate = number;
+    else
+        error_set_at(fields_error(fields), node->at,
+                     "rate: \"%s\" is not a rate" HINT
+                     "write the transactions a second, from 0.001 to 100000000, such as 500 or 0.5",
+                     node->text);
+}
+
 static void read_keys(Fields *fields, Workload *workload)
 {
     g_ptr_array_unref(workload->scripts);
@@ -56,11 +72,13 @@ static void read_keys(Fields *fields, Workload *workload)
     field_count(fields, "threads", (Range){1, 10000}, &workload->threads);
     read_length(fields, workload);
     field_word(fields, "protocol", protocols, &workload->protocol);
-    field_count(fields, "rate", (Range){1, 100000000}, &workload->rate);
+    const Node *rate = field_any(fields, "rate");
+    if (rate)
+        value_rate(fields, rate, &workload->rate);
     field_switch(fields, "reconnect", &workload->reconnect);
     read_warmup(fields, workload);
     /* A rate limit fixes the throughput, so only latency can tell variants apart. */
-    workload->metric = metric_kind(workload->rate ? METRIC_LATENCY : METRIC_TPS);
+    workload->metric = metric_default(workload->rate > 0);
 }
 
 /* A user's own script is taken to write, since nothing proves that it does not. */
@@ -88,10 +106,12 @@ static void digest_add_keys(Digest *digest, const Workload *workload)
 
     const int numbers[] = {
         workload->threads,      workload->warmup_seconds, workload->duration_seconds,
-        workload->transactions, workload->rate,           workload->reconnect,
+        workload->transactions, (int)workload->rate,      workload->reconnect,
         (int)workload->cache,   workload->repeats,        workload->shares_data};
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
         digest_add_integer(digest, numbers[i]);
+    if (workload->rate != floor(workload->rate))
+        digest_add(digest, format_number(workload->rate).text);
 }
 
 static void set_seconds(GPtrArray *pairs, const char *name, int seconds)
@@ -130,8 +150,8 @@ static void describe_load(GPtrArray *conditions, const Workload *workload)
     set_seconds(conditions, "warmup", workload->warmup_seconds);
     if (workload->threads)
         pairs_set(conditions, "threads", format_integer(workload->threads).text);
-    if (workload->rate)
-        pairs_set(conditions, "rate", format_integer(workload->rate).text);
+    if (workload->rate > 0)
+        pairs_set(conditions, "rate", format_number(workload->rate).text);
     if (workload->reconnect)
         pairs_set(conditions, "reconnect", "true");
 }

@@ -109,8 +109,8 @@ static void add_run_options(GPtrArray *argv, const PgPaths *paths, const DriverR
     strings_add(argv, "--jobs=%d", run->threads);
     strings_add(argv, "--protocol=%s", run->workload->protocol);
     strings_add(argv, "--random-seed=%s", format_integer(run->random_seed).text);
-    if (run->workload->rate)
-        strings_add(argv, "--rate=%d", run->workload->rate);
+    if (run->workload->rate > 0)
+        strings_add(argv, "--rate=%s", format_number(run->workload->rate).text);
     if (run->workload->reconnect)
         strings_add(argv, "--connect");
     if (run->seconds)

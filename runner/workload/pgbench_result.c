@@ -81,7 +81,7 @@ static void add_checks(const DriverRun *run, const Output *output, GPtrArray *pr
 
     prove_count(proof, "pgbench clients", run->clients, summary.clients);
     prove_count(proof, "pgbench scale", run->scale, summary.scale);
-    if (run->workload->rate)
+    if (run->workload->rate > 0)
         proof_compare(proof, "pgbench rate", "limited", summary.throttled ? "limited" : "free");
     if (run->seconds) {
         g_autofree char *expected = g_strdup_printf("%d s", run->seconds);
@@ -163,7 +163,7 @@ static void record_latencies(MeasurementRecord *measurement, const Facts *observ
 static bool latencies_are_possible(const DriverRun *run, const PgbenchSummary *summary)
 {
     const double implied_ms = 1000 * run->clients / summary->tps;
-    return run->workload->rate || run->workload->reconnect || summary->failed > 0 ||
+    return run->workload->rate > 0 || run->workload->reconnect || summary->failed > 0 ||
            !(summary->latency_ms < LEAST_LATENCY_SHARE * implied_ms);
 }
 
