@@ -15,12 +15,20 @@ void summarize_trials(Results *results);
 
 /* comparisons.c: estimates and judges `factor_effects` and `comparisons`. */
 void compare_variants(Results *results, const Rounds *rounds);
+/* Estimates the comparison and adds it to its family. Returns NULL if it has no pairings. */
+Comparison *add_comparison(GPtrArray *family, Comparison comparison, const Results *results,
+                           const Rounds *rounds);
+void judge_family(const Results *results, GPtrArray *family);
 
 /* interactions.c: fills `interactions`. */
 void find_interactions(Results *results, const Rounds *rounds);
 
 /* divergence.c: fills `divergences`, and each comparison's `coverage` and `cells_diverge`. */
 void find_divergences(Results *results, const Rounds *rounds);
+
+/* scripts.c: fills `scripts` and `script_comparisons`. */
+void compare_scripts(Results *results, const Rounds *rounds);
+void script_result_free(ScriptResult *script);
 
 /* best.c: fills `best`. */
 void find_best_variants(Results *results, const Rounds *rounds);

@@ -16,9 +16,8 @@ static GArray *factors_varying_in(const Results *results, const GArray *pairings
     return sizes;
 }
 
-/* Estimates the comparison and adds it to its family. Returns NULL if it has no pairings. */
-static Comparison *add_comparison(GPtrArray *family, Comparison comparison, const Results *results,
-                                  const Rounds *rounds)
+Comparison *add_comparison(GPtrArray *family, Comparison comparison, const Results *results,
+                           const Rounds *rounds)
 {
     g_autoptr(GArray) pairings = pairings_of(results, &comparison);
     if (pairings->len == 0)
@@ -94,7 +93,7 @@ static AllowedVerdicts allowed_verdicts(const Comparison *comparison)
     return fault->kind == FAULT_RATE_MISSED ? ALLOW_ONLY_FASTER : ALLOW_NO_VERDICT;
 }
 
-static void judge_family(const Results *results, GPtrArray *family)
+void judge_family(const Results *results, GPtrArray *family)
 {
     g_autofree FamilyTest *tests = g_new(FamilyTest, family->len);
     for (unsigned i = 0; i < family->len; i++) {

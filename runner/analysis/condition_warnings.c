@@ -27,6 +27,11 @@ static bool lost_transactions(const MeasurementRecord *measurement)
     return figure(measurement, METRIC_FAILED) > 0;
 }
 
+static bool skipped_transactions(const MeasurementRecord *measurement)
+{
+    return figure(measurement, METRIC_SKIPPED) > 0;
+}
+
 static bool swapped(const MeasurementRecord *measurement)
 {
     return figure(measurement, METRIC_SWAPPED_IN) > 0 ||
@@ -71,6 +76,8 @@ static const Condition conditions[] = {
      "other differences. Raise the scale to the number of clients or more."},
     {lost_transactions, "Transactions failed",
      "tps and latency count only those that succeeded; pgbench's logs say how many failed."},
+    {skipped_transactions, "pgbench skipped transactions that could not meet latency_limit",
+     "The latencies leave those out. To count them, judge " METRIC_LATE_SHARE "."},
     {swapped, "The target swapped",
      "The figures then measure its disk. Give the target more memory, or reserve fewer huge "
      "pages."},
@@ -80,8 +87,8 @@ static const Condition conditions[] = {
      "Its own cost is then part of every figure, and dilutes differences. Give the target more "
      "CPUs, or use fewer clients."},
     {spans_no_checkpoint, "A write workload spanned no checkpoint",
-     "It then shows better throughput than it could sustain. Lengthen the duration, or lower "
-     "checkpoint_timeout or max_wal_size."},
+     "It then shows better throughput than it could sustain. To measure whole cycles, give it "
+     "`duration: {checkpoints: 1}`."},
 };
 
 /* Appends nothing if the names are all that exist, since the list would narrow nothing down. */

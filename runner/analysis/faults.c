@@ -3,6 +3,11 @@
 
 #include <math.h>
 
+/* A variant that skips more than this share of its transactions does not hold the rate. */
+#define MOST_SKIPPED_SHARE 0.02
+/* A single stall skips a burst of transactions, so a smaller gap says nothing of the variants. */
+#define LEAST_SKIPPED_GAP 0.001
+
 static bool is_crash(const TrialRecord *trial)
 {
     return trial->cause == CAUSE_SERVER_CRASH || trial->cause == CAUSE_TARGET_LOST;
@@ -46,8 +51,11 @@ TransactionCounts count_transactions(const VariantResult *variant, const Cell *c
             const GPtrArray *metrics = measurement->metrics;
             const double completed = metrics_get(metrics, METRIC_TRANSACTIONS);
             const double failed = fmax(metrics_get(metrics, METRIC_FAILED), 0);
+            const double skipped = fmax(metrics_get(metrics, METRIC_SKIPPED), 0);
             rate_add_run(&counts.pace, metrics_get(metrics, METRIC_TPS), completed, failed,
                          metrics_get(metrics, METRIC_LATENCY));
+            counts.skips.failed += skipped;
+            counts.skips.tried += isnan(completed) ? 0 : completed + failed + skipped;
             own.failed += isnan(completed) ? 0 : failed;
             own.tried += isnan(completed) ? 0 : completed + failed;
         }
@@ -57,7 +65,9 @@ TransactionCounts count_transactions(const VariantResult *variant, const Cell *c
             shares[trials++] = failure_share(own);
     }
     counts.failures.shares = stats_moments(shares, trials);
-    counts.misses_rate = cell->rate > 0 && rate_is_missed(&counts.pace, cell->rate);
+    counts.skips_many = failure_share(counts.skips) > MOST_SKIPPED_SHARE;
+    counts.misses_rate =
+        counts.skips_many || (cell->rate > 0 && rate_is_missed(&counts.pace, cell->rate));
     return counts;
 }
 
@@ -152,13 +162,39 @@ static void check_transactions(FaultSearch *found, const Results *results,
          100 * failure_share(counts[!hurt]));
 }
 
+/* Skipping lowers the throughput and adds to these counts, so it cannot flatter any of them. */
+static bool counts_skips(const MetricKind *metric)
+{
+    return metric->is_throughput || streq(metric->name, METRIC_SKIPPED) ||
+           streq(metric->name, METRIC_SKIPPED_SHARE) || streq(metric->name, METRIC_LATE_SHARE);
+}
+
+/* The transactions that a variant skips are those that would have been its slowest. */
+static void check_skips(FaultSearch *found, const Results *results, const Comparison *comparison,
+                        const Pairing *pairing)
+{
+    const VariantResult *const sides[] = {pairing->variant, pairing->baseline};
+    for (Side side = SUBJECT; side <= BASELINE; side++) {
+        const TransactionCounts *own = variant_transactions(sides[side], pairing->cell);
+        const FailureCount other = variant_transactions(sides[!side], pairing->cell)->skips;
+        const bool skips_more =
+            failure_share(own->skips) - failure_share(other) >= LEAST_SKIPPED_GAP &&
+            failure_rates_differ(own->skips, other);
+        if (!own->skips_many && !skips_more)
+            continue;
+        g_autofree char *place = cell_suffix(results, comparison, pairing->cell);
+        note(found, FAULT_RATE_MISSED, side, "%s skipped %.3g%% of its transactions%s",
+             sides[side]->record->name, 100 * failure_share(own->skips), place);
+    }
+}
+
 static void check_rate(FaultSearch *found, const Results *results, const Comparison *comparison,
                        const Pairing *pairing)
 {
     const VariantResult *const sides[] = {pairing->variant, pairing->baseline};
     for (Side side = SUBJECT; side <= BASELINE; side++) {
         const TransactionCounts *counts = variant_transactions(sides[side], pairing->cell);
-        if (!counts->misses_rate)
+        if (!counts->misses_rate || counts->skips_many)
             continue;
         g_autofree char *place = cell_suffix(results, comparison, pairing->cell);
         note(found, FAULT_RATE_MISSED, side,
@@ -174,6 +210,9 @@ Fault find_fault(const Results *results, const Comparison *comparison, const GAr
     check_attempts(&found, comparison, pairings);
     FOR_EACH_VALUE (const Pairing, pairing, pairings)
         check_transactions(&found, results, comparison, pairing);
+    FOR_EACH_VALUE (const Pairing, pairing, pairings)
+        if (!counts_skips(pairing->cell->metric))
+            check_skips(&found, results, comparison, pairing);
     FOR_EACH_VALUE (const Pairing, pairing, pairings)
         check_rate(&found, results, comparison, pairing);
     return (Fault){found.kind, found.hurts[SUBJECT], found.hurts[BASELINE],

@@ -57,13 +57,17 @@ static void note_cell(Results *results, const MeasurementRecord *measurement)
 {
     if (!measurement->workload)
         return;
-    FOR_EACH (const Cell, known, results->cells)
-        if (cell_holds(known, measurement))
+    FOR_EACH (Cell, known, results->cells) {
+        if (cell_holds(known, measurement)) {
+            known->writes |= measurement->writes;
             return;
+        }
+    }
 
     const Cell cell = {.workload = measurement->workload,
                        .scale = measurement->scale,
                        .clients = measurement->clients,
+                       .writes = measurement->writes,
                        .place = results->cells->len,
                        .first_figure = (size_t)results->cells->len * results->metrics->len};
     g_ptr_array_add(results->cells, g_memdup2(&cell, sizeof cell));
@@ -348,6 +352,8 @@ static Results *results_of_records(const CampaignRecord *campaign, const Variant
         .variants_by_name = g_hash_table_new(g_str_hash, g_str_equal),
         .factor_effects = list_new(comparison_free),
         .comparisons = list_new(comparison_free),
+        .scripts = list_new(script_result_free),
+        .script_comparisons = list_new(comparison_free),
         .interactions = list_new(g_free),
         .divergences = g_array_new(false, false, sizeof(Divergence)),
         .best = g_array_new(false, false, sizeof(Best)),
@@ -398,6 +404,7 @@ Results *results_of_metric(const CampaignRecord *campaign, const char *baseline,
     Results *results = results_of_records(campaign, baseline_variant, metric);
     g_autoptr(Rounds) rounds = rounds_new(results);
     find_verdicts(results, rounds);
+    compare_scripts(results, rounds);
     find_best_variants(results, rounds);
     describe_machines(results, rounds);
     group_failures(results);
@@ -421,6 +428,8 @@ void results_free(Results *results)
     g_hash_table_unref(results->variants_by_name);
     g_ptr_array_unref(results->factor_effects);
     g_ptr_array_unref(results->comparisons);
+    g_ptr_array_unref(results->scripts);
+    g_ptr_array_unref(results->script_comparisons);
     g_ptr_array_unref(results->interactions);
     g_array_unref(results->divergences);
     g_array_unref(results->best);

@@ -21,6 +21,7 @@ typedef struct {
     const MetricKind *metric;          /* the metric by which the workload is judged */
     const MetricKind *progress_metric; /* the metric to plot from pgbench's progress lines */
     double rate;                       /* the workload's rate limit, or 0 for none */
+    bool writes;                       /* some measurement changed rows */
     bool has_unpaired_baseline;        /* some comparison leaves out a good trial of the baseline */
 } Cell;
 
@@ -66,8 +67,10 @@ typedef struct {
 /* The transactions of a variant's good trials in one cell. */
 typedef struct {
     FailureCount failures;
+    FailureCount skips; /* those that pgbench skipped, because they were due too long ago */
     RateSample pace;
-    bool misses_rate;
+    bool skips_many;
+    bool misses_rate; /* the variant fell behind the rate, or `skips_many` */
 } TransactionCounts;
 
 struct VariantResult {
@@ -173,6 +176,15 @@ typedef struct {
     unsigned rank;
     unsigned extreme_rank;
 } Comparison;
+
+/* One script of a mix, in one cell. */
+typedef struct {
+    char *name;
+    Cell cell; /* a copy of the mix's cell, whose metric is the script's mean latency */
+    const MetricKind *throughput;
+    const MetricKind *failures;
+    GPtrArray *comparisons; /* Comparison, by each variant's place; NULL for the baseline */
+} ScriptResult;
 
 /* A factor effect that is shown to differ between two levels of another factor. */
 typedef struct {
@@ -283,23 +295,25 @@ typedef struct {
     int failed_attempts; /* all failed attempts, even if a retry then succeeded */
     int missing_trials;  /* the planned trials with no finished attempt */
     double seconds;
-    GPtrArray *metrics;   /* MetricKind: the built-in ones, and then those of the workloads */
+    GPtrArray *metrics;       /* MetricKind: the built-in ones, and then those of the workloads */
     GPtrArray *added_metrics; /* owns those of them that are not built in */
-    GPtrArray *workloads; /* names */
-    GPtrArray *cells;     /* Cell */
-    GPtrArray *trials;    /* TrialResult, in the order in which they ran */
-    GPtrArray *variants;  /* VariantResult */
+    GPtrArray *workloads;     /* names */
+    GPtrArray *cells;         /* Cell */
+    GPtrArray *trials;        /* TrialResult, in the order in which they ran */
+    GPtrArray *variants;      /* VariantResult */
     GHashTable *variants_by_name;
-    struct LevelIndex *levels; /* private to analysis/pairing.c */
-    GPtrArray *factor_effects; /* Comparison */
-    GPtrArray *comparisons;    /* Comparison: each variant against the baseline, cell by cell */
-    GPtrArray *interactions;   /* Interaction */
-    GArray *divergences;       /* Divergence */
-    GArray *best;              /* Best, for each workload that shows a difference */
-    GPtrArray *machines;       /* MachineResult */
-    GPtrArray *failures;       /* Failure */
-    GPtrArray *warnings;       /* strings */
-    char *rerun;               /* the commands that repeat the campaign, from inside its folder */
+    struct LevelIndex *levels;     /* private to analysis/pairing.c */
+    GPtrArray *factor_effects;     /* Comparison */
+    GPtrArray *comparisons;        /* Comparison: each variant against the baseline, cell by cell */
+    GPtrArray *scripts;            /* ScriptResult */
+    GPtrArray *script_comparisons; /* Comparison: a family that no answer or gate rests on */
+    GPtrArray *interactions;       /* Interaction */
+    GArray *divergences;           /* Divergence */
+    GArray *best;                  /* Best, for each workload that shows a difference */
+    GPtrArray *machines;           /* MachineResult */
+    GPtrArray *failures;           /* Failure */
+    GPtrArray *warnings;           /* strings */
+    char *rerun; /* the commands that repeat the campaign, from inside its folder */
     Slicing slicing;
     Overview overview;
     Sizing sizing;

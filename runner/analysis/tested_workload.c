@@ -15,6 +15,8 @@ static const struct {
 } PHRASES[] = {
     {"protocol", "", " protocol"},
     {"rate", "limited to ", " tps"},
+    {"latency_limit", "latency limit of ", ""},
+    {"max_tries", "tries for each transaction: ", ""},
     {"duration", "measured for ", ""},
     {"transactions", "", " transactions for each client"},
     {"warmup", "warm-up of ", ""},

@@ -28,7 +28,8 @@ static void add_progress(Trend *trend, const MeasurementRecord *measurement,
 {
     const unsigned lines = measurement->progress->len;
     const double mean = metrics_get(measurement->metrics, metric->name);
-    if (lines < 3 || !(mean > 0))
+    /* The speed rises and falls within a checkpoint cycle, however steady the state is. */
+    if (lines < 3 || !(mean > 0) || metrics_get(measurement->metrics, METRIC_CYCLE) > 0)
         return;
     g_autofree double *x = g_new(double, lines);
     g_autofree double *y = g_new(double, lines);

@@ -100,7 +100,8 @@ static void warn_of_rate(Results *results, const Cell *cell)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     FOR_EACH (const VariantResult, variant, results->variants)
-        if (variant_transactions(variant, cell)->misses_rate)
+        if (variant_transactions(variant, cell)->misses_rate &&
+            !variant_transactions(variant, cell)->skips_many)
             g_ptr_array_add(names, variant->record->name);
     g_autofree char *list = join_at_most(names, ", ", MOST_LISTED);
     g_autofree char *place = cell_name(cell);

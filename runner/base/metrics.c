@@ -2,6 +2,8 @@
 
 #define COMPARABLE .comparable = true, .explains = true
 #define BRIEF COMPARABLE, .brief = true
+#define OPTIONAL BRIEF, .is_optional = true
+#define SCRIPT_PREFIX "script."
 
 const MetricKind metric_kinds[] = {
     {METRIC_TPS, "throughput", "tps", BETTER_HIGHER, COMPARABLE, .is_throughput = true},
@@ -18,19 +20,32 @@ const MetricKind metric_kinds[] = {
     {METRIC_HUGE_PAGES, "huge pages used", "", BETTER_NEITHER, .explains = true},
     {METRIC_ROUNDING, "memory lost to rounding", "kB", BETTER_LOWER, COMPARABLE},
     {METRIC_BUFFER_HITS, "buffer hits", "%", BETTER_HIGHER, BRIEF},
-    {METRIC_WAL_PER_TX, "WAL per transaction", "bytes", BETTER_LOWER, COMPARABLE},
+    {METRIC_WAL_PER_TX, "WAL per transaction", "bytes", BETTER_LOWER, COMPARABLE,
+     .of_writes = true},
 
     {METRIC_TRANSACTIONS, "transactions", "", BETTER_NEITHER, .explains = false},
     {METRIC_FAILED, "failed transactions", "", BETTER_LOWER, .explains = false},
     {METRIC_LATENCY_SAMPLES, "latencies sampled", "", BETTER_NEITHER, .explains = false},
     {METRIC_WAL, "WAL written", "bytes", BETTER_NEITHER, .explains = false},
     {METRIC_ROWS_WRITTEN, "rows written", "", BETTER_NEITHER, .explains = false},
-    {METRIC_CHECKPOINTS, "checkpoints", "", BETTER_NEITHER, .explains = true},
+    {METRIC_CHECKPOINTS, "checkpoints", "", BETTER_NEITHER, .explains = true, .of_writes = true},
     {METRIC_SWAPPED_IN, "pages swapped in", "", BETTER_LOWER, .explains = false},
     {METRIC_SWAPPED_OUT, "pages swapped out", "", BETTER_LOWER, .explains = false},
     {METRIC_CPU_BUSY, "CPU busy", "%", BETTER_NEITHER, .explains = false},
     {METRIC_CPU_STEAL, "CPU steal", "%", BETTER_LOWER, .explains = false},
     {METRIC_CPU_PGBENCH, "CPU used by pgbench", "%", BETTER_NEITHER, .explains = false},
+
+    {METRIC_FPI, "full-page images", "", BETTER_NEITHER, .explains = false},
+    {METRIC_FPI_PER_TX, "full-page images per transaction", "", BETTER_LOWER, COMPARABLE,
+     .of_writes = true},
+    {METRIC_CYCLE, "checkpoint cycle", "s", BETTER_NEITHER, OPTIONAL},
+    {METRIC_RETRIED, "retried transactions", "", BETTER_LOWER, .explains = false},
+    {METRIC_RETRIES, "retries", "", BETTER_LOWER, .explains = false},
+    {METRIC_SKIPPED, "skipped transactions", "", BETTER_LOWER, .explains = false},
+    {METRIC_LATE, "late transactions", "", BETTER_LOWER, .explains = false},
+    {METRIC_RETRIED_SHARE, "transactions retried", "%", BETTER_LOWER, OPTIONAL},
+    {METRIC_SKIPPED_SHARE, "transactions skipped", "%", BETTER_LOWER, OPTIONAL},
+    {METRIC_LATE_SHARE, "transactions late or lost", "%", BETTER_LOWER, OPTIONAL},
     {0},
 };
 
@@ -93,4 +108,18 @@ MetricKind *metric_list_find(const GPtrArray *list, const char *name)
         if (streq(kind->name, name))
             return kind;
     return NULL;
+}
+
+char *script_metric_name(const char *script, const char *metric)
+{
+    return g_strconcat(SCRIPT_PREFIX, script, ".", metric, NULL);
+}
+
+char *script_of_metric(const char *name, const char *metric)
+{
+    if (!g_str_has_prefix(name, SCRIPT_PREFIX))
+        return NULL;
+    const char *script = name + strlen(SCRIPT_PREFIX);
+    const char *dot = strchr(script, '.');
+    return dot && streq(dot + 1, metric) ? g_strndup(script, dot - script) : NULL;
 }

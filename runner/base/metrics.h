@@ -36,6 +36,18 @@
 #define METRIC_CPU_STEAL "cpu_steal_pct"
 #define METRIC_CPU_PGBENCH "cpu_pgbench_pct"
 
+#define METRIC_FPI "full_page_images"
+#define METRIC_FPI_PER_TX "full_page_images_per_tx"
+#define METRIC_CYCLE "checkpoint_cycle_s"
+#define METRIC_RETRIED "retried_transactions"
+#define METRIC_RETRIES "retries"
+#define METRIC_SKIPPED "skipped_transactions"
+#define METRIC_LATE "late_transactions"
+/* These three are shares of all the transactions that were due. */
+#define METRIC_RETRIED_SHARE "retried_pct"
+#define METRIC_SKIPPED_SHARE "skipped_pct"
+#define METRIC_LATE_SHARE "late_pct"
+
 typedef enum {
     BETTER_HIGHER,
     BETTER_LOWER,
@@ -50,6 +62,8 @@ typedef struct {
     bool comparable;    /* a ratio between variants means something, though a value may be 0 */
     bool explains;      /* reports show the metric's means, to help explain an effect */
     bool brief;         /* even the short text report shows those means */
+    bool of_writes;     /* the short text report shows them for a workload that writes */
+    bool is_optional;   /* only some keys of a workload give the metric, so it is never missed */
     bool is_throughput; /* a gain is called "faster", and a rate limit caps the metric */
     /* The analysis sets these two fields in its copy of a metric that is not built in. */
     bool is_added;
@@ -76,3 +90,8 @@ GPtrArray *metric_list_new(void);
 MetricKind *metric_list_add(GPtrArray *list, const MetricKind *kind);
 /* Returns NULL if the list has no metric of that name. */
 MetricKind *metric_list_find(const GPtrArray *list, const char *name);
+
+/* Returns the name that a metric has for one script of a mix, such as "script.browse.tps". */
+char *script_metric_name(const char *script, const char *metric);
+/* Returns the script for which `name` is that metric, or NULL if it is no such name. */
+char *script_of_metric(const char *name, const char *metric);

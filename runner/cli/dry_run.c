@@ -9,6 +9,7 @@
 #include "base/secret.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "plan/checkpoints.h"
 #include "plan/estimate.h"
 #include "store/record.h"
 
@@ -132,7 +133,7 @@ static GPtrArray *hook_names(const Workload *workload)
     return names;
 }
 
-static void print_workload(const Workload *workload)
+static void print_workload(const Plan *plan, const Workload *workload)
 {
     g_autoptr(GPtrArray) scripts = list_new(g_free);
     FOR_EACH (const Script, script, workload->scripts) {
@@ -155,6 +156,9 @@ static void print_workload(const Workload *workload)
     print_counts("  scale", workload->scales);
     print_counts("  clients", workload->clients);
     print_row("  each run", runs);
+    g_autofree char *doubt = checkpoints_doubt(plan, workload);
+    if (doubt)
+        print_row("  checkpoints", doubt);
     if (*commands)
         print_row("  commands", commands);
     print_row("  judged by", workload->metric->name);
@@ -245,7 +249,7 @@ static void print_text(const Plan *plan, Accel accel)
     FOR_EACH (const Variant, variant, plan->variants)
         print_variant(variant, variant == plan->variants->pdata[0]);
     FOR_EACH (const Workload, workload, matrix->workloads)
-        print_workload(workload);
+        print_workload(plan, workload);
     print_schedule(plan);
     print_slices(plan);
     print_requirements(plan, accel);
@@ -304,6 +308,16 @@ static json_t *workload_as_json(const Workload *workload)
     json_object_set_new(object, "protocol", json_text(workload->protocol));
     json_object_set_new(object, "rate", number_or_null(workload->rate));
     json_object_set_new(object, "reconnect", json_boolean(workload->reconnect));
+    json_object_set_new(object, "duration_checkpoints",
+                        count_or_null(workload->duration_checkpoints));
+    json_object_set_new(object, "warmup_checkpoints", count_or_null(workload->warmup_checkpoints));
+    json_object_set_new(object, "max_tries",
+                        workload->max_tries ? json_integer(MAX(workload->max_tries, 0))
+                                            : json_null());
+    json_object_set_new(object, "latency_limit_ms", number_or_null(workload->latency_limit_ms));
+    json_object_set_new(object, "partitions", count_or_null(workload->partitions));
+    g_autoptr(GPtrArray) options = pgbench_options_of_user(workload->options);
+    json_object_set_new(object, "options", json_texts(options));
     json_object_set_new(object, "cache", json_text(cache_state_name(workload->cache)));
     json_object_set_new(object, "repeats", json_integer(workload->repeats));
     json_object_set_new(object, "reset",
@@ -328,6 +342,18 @@ static json_t *variant_as_json(const Variant *variant)
     json_object_set_new(object, "numa", json_text(numa_name(variant->applied.numa).text));
     json_object_set_new(object, "estimated_segment_bytes", json_integer(variant->segment_bytes));
     return object;
+}
+
+/* The plan's warnings lack the doubts about checkpoints, since a report knows what happened. */
+static json_t *warnings_as_json(const Plan *plan)
+{
+    json_t *warnings = json_texts(plan->warnings);
+    FOR_EACH (const Workload, workload, plan->matrix->workloads) {
+        g_autofree char *doubt = checkpoints_doubt(plan, workload);
+        if (doubt)
+            json_array_append_new(warnings, json_text(doubt));
+    }
+    return warnings;
 }
 
 static void print_json(const Plan *plan, Accel accel)
@@ -371,7 +397,7 @@ static void print_json(const Plan *plan, Accel accel)
     json_object_set_new(document, "details", details);
     json_object_set_new(document, "workloads", workloads);
     json_object_set_new(document, "schedule", schedule);
-    json_object_set_new(document, "warnings", json_texts(plan->warnings));
+    json_object_set_new(document, "warnings", warnings_as_json(plan));
     json_print(document);
 }
 

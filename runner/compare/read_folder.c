@@ -79,6 +79,8 @@ static Run run_of(const TrialResult *trial, const Cell *cell)
     const double succeeded = trial_figure(trial, cell, metric_kind(METRIC_TRANSACTIONS));
     Run run = {.value = trial_figure(trial, cell, cell->metric),
                .failed = fmax(trial_figure(trial, cell, metric_kind(METRIC_FAILED)), 0)};
+    /* A transaction that pgbench skipped is work left undone, as a failed one is. */
+    run.failed += fmax(trial_figure(trial, cell, metric_kind(METRIC_SKIPPED)), 0);
     if (succeeded > 0) {
         run.tried = succeeded + run.failed;
         run.rate = cell->rate > 0

@@ -58,6 +58,7 @@ static void read_variables(Fields *fields, Workload *workload)
 static void read_data(Fields *fields, Workload *workload)
 {
     workload->setup = setup_read(fields, workload->uses_pgbench_tables);
+    pgbench_options_check_setup(fields, workload->options, workload->setup);
     const Node *scale = field_counts(fields, "scale", (Range){1, LARGEST_SCALE}, workload->scales);
     g_autoptr(GPtrArray) texts = list_new(g_free);
     const Node *node = field_texts(fields, "size", texts);
@@ -130,6 +131,7 @@ static Workload *workload_new(const char *name, WorkloadKind kind)
         .name = g_strdup(name),
         .kind = kind,
         .scripts = scripts_new(),
+        .options = pgbench_options_new(),
         .variables = pairs_new(),
         .sizes = g_array_new(false, false, sizeof(DataSize)),
         .scales = g_array_new(false, false, sizeof(int)),
@@ -203,6 +205,7 @@ void workload_free(Workload *workload)
         kinds[workload->kind]->clear(workload);
     g_free(workload->name);
     g_ptr_array_unref(workload->scripts);
+    g_ptr_array_unref(workload->options);
     g_ptr_array_unref(workload->variables);
     g_clear_pointer(&workload->setup, setup_free);
     g_array_unref(workload->sizes);

@@ -3,6 +3,7 @@
 
 #include "base/digest.h"
 #include "base/metrics.h"
+#include "config/pgbench_options.h"
 #include "config/workload_scripts.h"
 #include "config/workload_setup.h"
 
@@ -67,14 +68,23 @@ typedef struct {
     GPtrArray *scripts; /* Script */
     int threads;        /* pgbench's threads; 0 for one per client, up to the number of CPUs */
     int warmup_seconds;
-    int duration_seconds; /* a measurement's length; 0 where `transactions` is set */
-    int transactions;     /* the count that each client runs */
+    /* The checkpoints that the warm-up awaits as well; at least 1 for a duration in checkpoints. */
+    int warmup_checkpoints;
+    /* A measurement's length is given by one of the next three fields, and the others are 0. */
+    int duration_seconds;
+    int duration_checkpoints;
+    int transactions; /* the count that each client runs */
     const char *protocol;
     double rate; /* transactions a second, of all clients together; 0 for no limit */
     bool reconnect;
+    int max_tries; /* UNLIMITED_TRIES, or 0 where the key is not set */
+    double latency_limit_ms;
+    int partitions;
+    GPtrArray *options; /* PgbenchOption: those for the last three keys, and the user's own */
 } Workload;
 
 #define LARGEST_SCALE 1000000
+#define UNLIMITED_TRIES (-1)
 
 /* Returns the workload's own or built-in metric that `name` gives, or NULL after an error. */
 const MetricKind *value_metric(Fields *fields, const Node *name, const Workload *workload);

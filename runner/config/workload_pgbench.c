@@ -6,6 +6,8 @@
 #include "config/workload_kind.h"
 
 #define LONGEST_RUN_SECONDS (30 * 86400)
+#define MOST_CHECKPOINTS 1000
+#define LONGEST_LIMIT_SECONDS 86400
 #define LEAST_RATE 0.001
 #define MOST_RATE 1e8
 
@@ -26,23 +28,149 @@ static const Node *field_seconds(Fields *fields, const char *key, int least, int
     return node;
 }
 
+/* A user's own script is taken to write, since nothing proves that it does not. */
+static bool may_write(const Workload *workload)
+{
+    FOR_EACH (const Script, script, workload->scripts)
+        if (!streq(script->builtin, "select-only"))
+            return true;
+    return false;
+}
+
+/* Reads a length that is either a time or `{checkpoints: N}`, and sets the other one to 0. */
+static const Node *field_length(Fields *fields, const Workload *workload, const char *key,
+                                int least_seconds, int *seconds, int *checkpoints)
+{
+    const Node *given = node_get(fields->map, key);
+    if (!given || given->kind != NODE_MAP)
+        return field_seconds(fields, key, least_seconds, seconds);
+    Node *map = field_map(fields, key);
+    Fields inner = fields_open(map, key);
+    field_count(&inner, "checkpoints", (Range){1, MOST_CHECKPOINTS}, checkpoints);
+    fields_close_into(&inner, fields);
+    *seconds = 0;
+    if (map->children->len == 0)
+        error_set_at(fields_error(fields), map->at,
+                     "%s is empty" HINT "write a time such as 30s, or {checkpoints: 2}", key);
+    if (*checkpoints && !may_write(workload) && !node_get(fields->map, hook_name(HOOK_DURING)))
+        error_set_at(fields_error(fields), map->at,
+                     "%s: select-only writes nothing, so no checkpoint would come" HINT
+                     "give a time, or a script that writes",
+                     key);
+    return map;
+}
+
 static void read_length(Fields *fields, Workload *workload)
 {
-    const Node *duration = field_seconds(fields, "duration", 1, &workload->duration_seconds);
+    const Node *duration =
+        field_length(fields, workload, "duration", 1, &workload->duration_seconds,
+                     &workload->duration_checkpoints);
     const Node *count =
         field_count(fields, "transactions", (Range){1, G_MAXINT}, &workload->transactions);
     refuse_both(fields, duration, count);
     if (count)
         workload->duration_seconds = 0;
+    if (duration && workload->duration_checkpoints && workload->cache == CACHE_COLD)
+        error_set_at(fields_error(fields), duration->at,
+                     "a duration in checkpoints needs a warmup, which would undo `cache: cold`" HINT
+                     "give the duration as a time");
 }
 
 static void read_warmup(Fields *fields, Workload *workload)
 {
-    workload->warmup_seconds = workload->cache == CACHE_COLD ? 0 : 2;
-    const Node *warmup = field_seconds(fields, "warmup", 0, &workload->warmup_seconds);
-    if (warmup && workload->cache == CACHE_COLD && workload->warmup_seconds > 0)
+    const bool is_cold = workload->cache == CACHE_COLD;
+    workload->warmup_seconds = is_cold || workload->duration_checkpoints ? 0 : 2;
+    const Node *warmup = field_length(fields, workload, "warmup", 0, &workload->warmup_seconds,
+                                      &workload->warmup_checkpoints);
+    if (warmup && is_cold && (workload->warmup_seconds || workload->warmup_checkpoints))
         error_set_at(fields_error(fields), warmup->at,
                      "a warmup would undo `cache: cold`" HINT "remove it, or make it 0s");
+    /* Whole cycles can only begin as a checkpoint ends. */
+    if (workload->duration_checkpoints)
+        workload->warmup_checkpoints = MAX(workload->warmup_checkpoints, 1);
+}
+
+static void read_latency_limit(Fields *fields, Workload *workload)
+{
+    double seconds;
+    const Node *node = field_duration(fields, "latency_limit", &seconds);
+    if (!node)
+        return;
+    /* pgbench reports the limit in tenths of a millisecond, so a smaller one cannot be proven. */
+    if (seconds < 0.0001 || seconds > LONGEST_LIMIT_SECONDS) {
+        error_set_at(fields_error(fields), node->at,
+                     "latency_limit: %s is out of range" HINT "give a time from 0.1ms to 1d",
+                     node->text);
+        return;
+    }
+    workload->latency_limit_ms = 1000 * seconds;
+    pgbench_options_add_key(workload->options, node, format_number(1000 * seconds).text);
+}
+
+static void read_max_tries(Fields *fields, Workload *workload)
+{
+    int tries;
+    const Node *node = field_count(fields, "max_tries", (Range){0, G_MAXINT}, &tries);
+    if (!node)
+        return;
+    workload->max_tries = tries ?: UNLIMITED_TRIES;
+    pgbench_options_add_key(workload->options, node, format_integer(tries).text);
+    if (tries == 0 && workload->transactions && !node_get(fields->map, "latency_limit"))
+        error_set_at(fields_error(fields), node->at,
+                     "with `max_tries: 0` and `transactions`, pgbench could retry for ever" HINT
+                     "add a `latency_limit`, or give a `duration`");
+}
+
+static void read_options(Fields *fields, Workload *workload)
+{
+    read_max_tries(fields, workload);
+    read_latency_limit(fields, workload);
+    const Node *partitions =
+        field_count(fields, "partitions", (Range){1, 100000}, &workload->partitions);
+    if (partitions)
+        pgbench_options_add_key(workload->options, partitions,
+                                format_integer(workload->partitions).text);
+    pgbench_options_read(fields, workload->options);
+}
+
+/* Returns the file's name without its ending, as a word that can be part of a metric's name. */
+static char *plain_name(const Script *script)
+{
+    char *name = g_path_get_basename(script->builtin ?: script->path ?: "");
+    char *ending = strrchr(name, '.');
+    if (ending && ending > name)
+        *ending = '\0';
+    for (char *at = name; *at; at++)
+        if (!g_ascii_isalnum(*at) && *at != '-' && (unsigned char)*at < 0x80)
+            *at = '_';
+    return name;
+}
+
+static void add_script_metric(Workload *workload, const Script *script, const char *metric)
+{
+    const MetricKind *whole = metric_kind(metric);
+    g_autofree char *name = script_metric_name(script->name, metric);
+    g_autofree char *label = g_strdup_printf("%s of %s", whole->label, script->name);
+    metric_list_add(workload->metrics, &(MetricKind){name, label, whole->unit, whole->better,
+                                                     .comparable = whole->comparable,
+                                                     .is_throughput = whole->is_throughput});
+}
+
+static void add_metrics_of_mix(Workload *workload)
+{
+    g_autoptr(GPtrArray) taken = g_ptr_array_new();
+    FOR_EACH (Script, script, workload->scripts) {
+        g_autofree char *name = plain_name(script);
+        script->name = g_strdup(name);
+        for (int number = 2; strings_contain(taken, script->name); number++) {
+            g_free(script->name);
+            script->name = g_strdup_printf("%s_%d", name, number);
+        }
+        g_ptr_array_add(taken, script->name);
+        add_script_metric(workload, script, METRIC_TPS);
+        add_script_metric(workload, script, METRIC_LATENCY);
+        add_script_metric(workload, script, METRIC_FAILED);
+    }
 }
 
 static void value_rate(Fields *fields, const Node *node, double *rate)
@@ -77,17 +205,11 @@ static void read_keys(Fields *fields, Workload *workload)
         value_rate(fields, rate, &workload->rate);
     field_switch(fields, "reconnect", &workload->reconnect);
     read_warmup(fields, workload);
+    read_options(fields, workload);
+    if (workload->scripts->len > 1)
+        add_metrics_of_mix(workload);
     /* A rate limit fixes the throughput, so only latency can tell variants apart. */
     workload->metric = metric_default(workload->rate > 0);
-}
-
-/* A user's own script is taken to write, since nothing proves that it does not. */
-static bool may_write(const Workload *workload)
-{
-    FOR_EACH (const Script, script, workload->scripts)
-        if (!streq(script->builtin, "select-only"))
-            return true;
-    return false;
 }
 
 /* Stored campaigns were hashed in this order, which mixes the shared keys with pgbench's own. */
@@ -112,11 +234,20 @@ static void digest_add_keys(Digest *digest, const Workload *workload)
         digest_add_integer(digest, numbers[i]);
     if (workload->rate != floor(workload->rate))
         digest_add(digest, format_number(workload->rate).text);
+    FOR_EACH (const PgbenchOption, option, workload->options)
+        digest_add(digest, option->text);
+    if (workload->warmup_checkpoints) {
+        digest_add(digest, "checkpoints");
+        digest_add_integer(digest, workload->warmup_checkpoints);
+        digest_add_integer(digest, workload->duration_checkpoints);
+    }
 }
 
-static void set_seconds(GPtrArray *pairs, const char *name, int seconds)
+static void set_length(GPtrArray *pairs, const char *name, int seconds, int checkpoints)
 {
-    g_autofree char *text = g_strdup_printf("%d s", seconds);
+    g_autofree char *text = !checkpoints ? g_strdup_printf("%d s", seconds)
+                            : seconds    ? g_strdup_printf("%d s, and on to a checkpoint", seconds)
+                                         : g_strdup(format_count(checkpoints, "checkpoint").text);
     pairs_set(pairs, name, text);
 }
 
@@ -146,8 +277,9 @@ static void describe_load(GPtrArray *conditions, const Workload *workload)
     if (workload->transactions)
         pairs_set(conditions, "transactions", format_integer(workload->transactions).text);
     else
-        set_seconds(conditions, "duration", workload->duration_seconds);
-    set_seconds(conditions, "warmup", workload->warmup_seconds);
+        set_length(conditions, "duration", workload->duration_seconds,
+                   workload->duration_checkpoints);
+    set_length(conditions, "warmup", workload->warmup_seconds, workload->warmup_checkpoints);
     if (workload->threads)
         pairs_set(conditions, "threads", format_integer(workload->threads).text);
     if (workload->rate > 0)
@@ -156,10 +288,28 @@ static void describe_load(GPtrArray *conditions, const Workload *workload)
         pairs_set(conditions, "reconnect", "true");
 }
 
+static void describe_options(GPtrArray *conditions, const Workload *workload)
+{
+    if (workload->max_tries)
+        pairs_set(conditions, "max_tries",
+                  workload->max_tries == UNLIMITED_TRIES
+                      ? "unlimited"
+                      : format_integer(workload->max_tries).text);
+    g_autofree char *limit =
+        g_strconcat(format_number(workload->latency_limit_ms).text, " ms", NULL);
+    if (workload->latency_limit_ms > 0)
+        pairs_set(conditions, "latency_limit", limit);
+    if (workload->partitions)
+        pairs_set(conditions, "partitions", format_integer(workload->partitions).text);
+    g_autoptr(GPtrArray) own = pgbench_options_of_user(workload->options);
+    pairs_set_list(conditions, "options", own);
+}
+
 static void describe(const Workload *workload, GPtrArray *conditions)
 {
     describe_scripts(conditions, workload->scripts);
     describe_load(conditions, workload);
+    describe_options(conditions, workload);
 }
 
 const WorkloadKeys pgbench_keys = {

@@ -16,6 +16,7 @@ static void script_free(Script *script)
 {
     g_free(script->text);
     g_free(script->path);
+    g_free(script->name);
     g_free(script);
 }
 

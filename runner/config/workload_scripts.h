@@ -10,6 +10,7 @@ typedef struct {
     const char *builtin; /* the name of one of pgbench's scripts, or NULL */
     char *text;          /* the text of a script of the user's, or NULL */
     char *path;          /* the path of the user's script, as messages name it */
+    char *name;          /* in a mix, a plain word that tells it from the others; else NULL */
     int weight;
 } Script;
 

@@ -25,6 +25,7 @@ DataSet dataset_for(Target *target, const Variant *variant, const Workload *work
         .scale = scale,
         .setup = workload ? workload->setup : NULL,
         .variables = workload ? workload->variables : NULL,
+        .options = workload ? workload->options : NULL,
         .settings = variant->applied.postgres,
     };
 }
@@ -79,6 +80,9 @@ char *dataset_key(const DataSet *set)
     digest_add(digest, set->system->filesystem);
     if (set->kind != DEFAULT_WORKLOAD_KIND)
         digest_add(digest, driver_for(set->kind)->name);
+    g_autofree char *tables = set->options ? pgbench_options_of_tables(set->options) : NULL;
+    if (tables && *tables)
+        digest_add(digest, tables);
     if (set->setup) {
         digest_add(digest, asset_text(SETUP_SCRIPT));
         digest_add(digest, set->setup->sha256);
@@ -172,7 +176,7 @@ static bool create_cluster(const DataSet *set, Shell *shell, GError **error)
 static bool fill_cluster(const Server *server, const DataSet *set, GError **error)
 {
     if ((!set->setup || set->setup->needs_driver_tables) &&
-        !driver_for(set->kind)->load_tables(server, set->scale, error))
+        !driver_for(set->kind)->load_tables(server, set->scale, set->options, error))
         return server_quote_errors(server, error);
     if (set->setup && !run_setup(server, set, error))
         return false;

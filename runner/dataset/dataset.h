@@ -11,7 +11,9 @@ typedef struct {
     int scale;
     const Setup *setup;         /* the user's own data; NULL for the driver's tables alone */
     const GPtrArray *variables; /* Pair: the variables that the setup may use */
-    const GPtrArray *settings;  /* Pair: the variant's settings, of which few concern the data */
+    const GPtrArray
+        *options; /* PgbenchOption: the workload's, of which few concern the data; or NULL */
+    const GPtrArray *settings; /* Pair: the variant's settings, of which few concern the data */
 } DataSet;
 
 /* A NULL `workload` gives the tables of the default kind of workload alone. */

@@ -91,6 +91,7 @@ static void add_sections(Document *document, const Answer *answer, const Selecti
     html_progress(document);
     html_rounds(document);
     html_latency(document);
+    document_scripts(document);
     document_metrics(document);
     document_variants(document);
     html_checks(document);

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "plan/checkpoints.h"
 #include "plan/steps.h"
 #include "yaml/yaml_file.h"
 
@@ -11,12 +12,14 @@
 #define BYTES_PER_SCALE (16 * MIB)
 #define MOST_WAL_BYTES GIB /* the default max_wal_size */
 
-static double workload_seconds(const Workload *workload, const TimeEstimates *pace)
+static double workload_seconds(const Variant *variant, const Workload *workload,
+                               const TimeEstimates *pace)
 {
     const double tps = workload_may_write(workload) ? pace->write_tps : pace->read_tps;
     double seconds = 0;
     FOR_EACH_VALUE (const int, clients, workload->clients)
         seconds += workload->warmup_seconds + workload->duration_seconds +
+                   checkpoints_wait_seconds(variant, workload) +
                    (double)workload->transactions * *clients / (workload->rate ?: tps);
     return seconds * workload->scales->len * workload->repeats;
 }
@@ -45,7 +48,7 @@ double estimate_trial_seconds(const Plan *plan, const Variant *variant, Accel ac
     const TimeEstimates *pace = pace_of(plan->target_kind, accel);
     double seconds = overhead_seconds(plan, variant, pace);
     FOR_EACH (const Workload, workload, plan->matrix->workloads)
-        seconds += workload_seconds(workload, pace);
+        seconds += workload_seconds(variant, workload, pace);
     return seconds;
 }
 
@@ -116,7 +119,8 @@ static int64_t disk_bytes(const Plan *plan, unsigned copies)
     FOR_EACH (const Workload, workload, plan->matrix->workloads) {
         FOR_EACH_VALUE (int, scale, workload->scales) {
             const char *setup = workload->setup ? workload->setup->sha256 : "";
-            if (g_hash_table_add(seen, g_strdup_printf("%d %s", *scale, setup)))
+            g_autofree char *tables = pgbench_options_of_tables(workload->options);
+            if (g_hash_table_add(seen, g_strdup_printf("%d %s %s", *scale, setup, tables)))
                 data_sets += estimate_data_bytes(*scale);
             if (workload_may_write(workload) || !plan->target_kind->overlays_data)
                 changes = MAX(changes, estimate_data_bytes(*scale));

@@ -84,13 +84,14 @@ static bool check_clients(const Matrix *matrix, const Variant *variant, GError *
     int clients = 0;
     FOR_EACH (const Workload, workload, matrix->workloads)
         FOR_EACH_VALUE (const int, count, workload->clients)
-            clients = MAX(clients, *count);
+            /* A session of labrun's watches the checkpoints. */
+            clients = MAX(clients, *count + (workload->warmup_checkpoints > 0));
 
     const Node *setting = variant_setting(variant, "postgres", "max_connections");
     int64_t allowed = DEFAULT_MAX_CONNECTIONS;
     if ((!setting || parse_integer(setting->text, &allowed)) && clients > allowed)
         return fail_at(error, (setting ?: node_get(matrix->document, "workloads"))->at,
-                       "a workload has %d clients, but the server of %s admits %d" HINT
+                       "a workload needs %d connections, but the server of %s admits %d" HINT
                        "set `postgres: {max_connections: %d}`",
                        clients, variant->name, (int)allowed, clients);
     return true;

@@ -45,6 +45,9 @@ static char *find_workload_obstacle(const Plan *plan, int slice_ms)
 {
     FOR_EACH (const Workload, workload, plan->matrix->workloads) {
         const char *metric = workload->metric->name;
+        if (workload->warmup_checkpoints)
+            return g_strdup_printf("the workload %s waits for checkpoints, which do not take turns",
+                                   workload->name);
         if (workload->hooks[HOOK_DURING])
             return g_strdup_printf("the workload %s has a command `during`, which cannot be paused",
                                    workload->name);

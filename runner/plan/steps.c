@@ -9,6 +9,13 @@ static bool may_change_data(const Workload *workload)
     return workload_may_write(workload);
 }
 
+static bool have_same_tables(const Workload *one, const Workload *other)
+{
+    g_autofree char *options = pgbench_options_of_tables(one->options);
+    g_autofree char *others = pgbench_options_of_tables(other->options);
+    return !one->setup && !other->setup && streq(options, others);
+}
+
 static bool can_keep_data(const Step *last, const Step *step, bool boots)
 {
     const Workload *before = last->workload;
@@ -20,7 +27,7 @@ static bool can_keep_data(const Step *last, const Step *step, bool boots)
     /* Unchanged data is kept, unless the step needs another data set or another cache state. */
     return !boots && !may_change_data(before) &&
            (before == workload ||
-            (!before->setup && !workload->setup && before->cache == workload->cache));
+            (have_same_tables(before, workload) && before->cache == workload->cache));
 }
 
 static void add_step(GArray *steps, const Matrix *matrix, Step step)

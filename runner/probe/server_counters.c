@@ -7,6 +7,7 @@
 #include "base/units.h"
 #include "base/wait.h"
 
+#define WAL_VIEW_VERSION 140000
 #define SHARED_STATISTICS_VERSION 150000
 #define CHECKPOINTER_VIEW_VERSION 170000
 /* Before statistics were in shared memory, a reader got a file up to half a second old. */
@@ -41,6 +42,18 @@ static bool await_counts(PGconn *connection, const char *application, GError **e
     return true;
 }
 
+static bool query_full_page_images(PGconn *connection, double *count, GError **error)
+{
+    *count = NAN;
+    if (PQserverVersion(connection) < WAL_VIEW_VERSION)
+        return true;
+    g_autoptr(PGresult) row =
+        connection_query(connection, "SELECT wal_fpi FROM pg_stat_get_wal()", QUERY_SECONDS, error);
+    if (row)
+        *count = number_in(row, 0);
+    return row != NULL;
+}
+
 static bool query_counters(PGconn *connection, ServerCounters *counters, GError **error)
 {
     const char *checkpoints_sql = PQserverVersion(connection) < CHECKPOINTER_VIEW_VERSION
@@ -61,7 +74,7 @@ static bool query_counters(PGconn *connection, ServerCounters *counters, GError 
         .last_checkpoint_lsn = number_in(row, 4),
         .is_checkpointing = number_in(row, 5) > 0,
     };
-    return true;
+    return query_full_page_images(connection, &counters->full_page_images, error);
 }
 
 bool server_counters_read(PGconn *connection, const char *application, ServerCounters *counters,
@@ -102,5 +115,6 @@ ServerCounters server_counters_growth(const ServerCounters *before, const Server
         .rows_written = growth(before->rows_written, after->rows_written),
         .wal_bytes = growth(before->wal_bytes, after->wal_bytes),
         .checkpoints = checkpoints_between(before, after),
+        .full_page_images = growth(before->full_page_images, after->full_page_images),
     };
 }

@@ -3,7 +3,7 @@
 
 #include "postgres/connection.h"
 
-/* A counter that the server does not track is NAN. A growth leaves out the last two fields. */
+/* A counter that the server does not track is NAN. A growth has no checkpoint's state. */
 typedef struct {
     double blocks_fetched;
     double blocks_hit;
@@ -12,6 +12,7 @@ typedef struct {
     double checkpoints;         /* checkpoints begun or skipped; in a growth, all that overlap it */
     double last_checkpoint_lsn; /* the position of the latest finished checkpoint */
     bool is_checkpointing;
+    double full_page_images;
 } ServerCounters;
 
 /* Reads the counters, once the sessions of `application` have ended and handed in their counts. */

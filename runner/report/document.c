@@ -315,6 +315,7 @@ char *document_write(const Style *style, const Results *results)
     document_machines(document);
     document_variants(document);
     document_cells(document);
+    document_scripts(document);
     document_metrics(document);
     document_sizing(document, answer);
     document_rerun(document);

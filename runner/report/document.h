@@ -59,6 +59,7 @@ void document_tested(Document *document);
 void document_machines(Document *document);
 void document_variants(Document *document);
 void document_cells(Document *document);
+void document_scripts(Document *document);
 void document_metrics(Document *document);
 void document_sizing(Document *document, const Answer *answer);
 void document_rerun(Document *document);

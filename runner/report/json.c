@@ -252,6 +252,39 @@ static json_t *family_json(const GPtrArray *family)
     return array;
 }
 
+static json_t *script_json(const Results *results, const ScriptResult *script)
+{
+    const Cell *cell = &script->cell;
+    json_t *variants = json_array();
+    json_t *comparisons = json_array();
+    FOR_EACH (const VariantResult, variant, results->variants) {
+        json_t *means = json_object();
+        set(means, "variant", json_text(variant->record->name));
+        set(means, METRIC_TPS,
+            json_figure(variant_summary(variant, cell, script->throughput)->mean));
+        set(means, METRIC_LATENCY, json_figure(variant_summary(variant, cell, cell->metric)->mean));
+        set(means, METRIC_FAILED,
+            json_figure(variant_summary(variant, cell, script->failures)->mean));
+        json_array_append_new(variants, means);
+        if (script->comparisons->pdata[variant->place])
+            json_array_append_new(comparisons,
+                                  comparison_json(script->comparisons->pdata[variant->place]));
+    }
+    json_t *object = cell_json(cell->workload, cell->scale, cell->clients);
+    set(object, "script", json_text(script->name));
+    set(object, "variants", variants);
+    set(object, "comparisons", comparisons);
+    return object;
+}
+
+static json_t *scripts_json(const Results *results)
+{
+    json_t *array = json_array();
+    FOR_EACH (const ScriptResult, script, results->scripts)
+        json_array_append_new(array, script_json(results, script));
+    return array;
+}
+
 static json_t *interaction_json(const Interaction *interaction)
 {
     json_t *effects = json_object();
@@ -362,6 +395,7 @@ json_t *report_json(const Results *results)
     set(document, "conditions", pairs_json(campaign->conditions));
     set(document, "factor_effects", family_json(results->factor_effects));
     set(document, "comparisons", family_json(results->comparisons));
+    set(document, "scripts", scripts_json(results));
     set(document, "interactions", interactions);
     set(document, "divergences", divergences_json(results));
     set(document, "best", best_json(results));

@@ -194,9 +194,9 @@ void document_cells(Document *document)
         shows_baseline ? " \"against\" is the baseline's mean in those rounds." : "");
 }
 
-static bool is_shown(const Document *document, const MetricKind *kind)
+static bool is_shown(const Document *document, const MetricKind *kind, bool writes)
 {
-    return document->style->brief ? kind->brief : kind->explains;
+    return document->style->brief ? kind->brief || (writes && kind->of_writes) : kind->explains;
 }
 
 static bool is_available(const Results *results, const MetricKind *kind)
@@ -244,7 +244,7 @@ static void add_metrics_of_cell(Document *document, const Cell *cell, const GPtr
     g_autoptr(TextTable) table = text_table_of_figures(header);
     /* Under a rate, the throughput shows whether the rate was held. */
     FOR_EACH (const MetricKind, kind, available)
-        if (is_shown(document, kind) || (cell->rate > 0 && kind->is_throughput))
+        if (is_shown(document, kind, cell->writes) || (cell->rate > 0 && kind->is_throughput))
             add_metric(document, table, variants, cell, kind);
     if (table->rows->len == 1)
         return;
@@ -264,12 +264,15 @@ void document_metrics(Document *document)
     const Results *results = document->results;
     if (results->good_trials == 0 || results->cells->len == 0)
         return;
+    bool writes = false;
+    FOR_EACH (const Cell, cell, results->cells)
+        writes |= cell->writes;
     g_autoptr(GPtrArray) available = g_ptr_array_new();
     g_autoptr(GPtrArray) missing = list_new(g_free);
     FOR_EACH (const MetricKind, kind, results->metrics) {
         if (is_available(results, kind))
             g_ptr_array_add(available, (MetricKind *)kind);
-        else if (is_shown(document, kind))
+        else if (is_shown(document, kind, writes) && !kind->is_optional)
             strings_add(missing, "%s", kind->label);
     }
 

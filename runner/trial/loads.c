@@ -49,13 +49,16 @@ bool load_hold(Trial *trial, GError **error)
 }
 
 /* Reads the load's news, and gives the load up if it is overdue or labrun is interrupted. */
-static bool is_running(const Trial *trial)
+static bool is_running(Trial *trial)
 {
     Measuring *measuring = trial->measuring;
     DriverResult *result = &measuring->result;
     if (measuring->failure || !result->process || process_has_ended(result->process))
         return false;
     driver_for(measuring->run.workload->kind)->follow(&measuring->run, result);
+    if (measuring->cycles && !cycles_follow(measuring->cycles, &measuring->run, result,
+                                            &trial->will_repeat, &measuring->failure))
+        return false;
     if (now() > result->wait.deadline)
         return fail(&measuring->failure, ERROR_TIMED_OUT, "gave up on %s after %s", result->awaited,
                     format_duration(result->wait.limit_seconds).text);
@@ -78,7 +81,7 @@ static void await_all(const GPtrArray *trials, Process *slicer)
 {
     for (;;) {
         const Trial *running = NULL;
-        FOR_EACH (const Trial, trial, trials)
+        FOR_EACH (Trial, trial, trials)
             running = is_running(trial) ? trial : running;
         if (!running)
             return;
@@ -86,7 +89,10 @@ static void await_all(const GPtrArray *trials, Process *slicer)
         if (slicer && process_has_failed(slicer))
             return;
         show_throughput(trials);
-        process_pause(running->measuring->result.process, LIVE_PROGRESS_SECONDS);
+        const Measuring *measuring = running->measuring;
+        process_pause(measuring->result.process, measuring->cycles
+                                                     ? cycles_pause_seconds(measuring->cycles)
+                                                     : LIVE_PROGRESS_SECONDS);
     }
 }
 
@@ -105,7 +111,7 @@ static void alternate_machines(const GPtrArray *trials, int slice_ms)
 {
     for (bool any_ran = true; any_ran;) {
         any_ran = false;
-        FOR_EACH (const Trial, trial, trials) {
+        FOR_EACH (Trial, trial, trials) {
             if (is_running(trial)) {
                 run_turn(trial, slice_ms);
                 any_ran = true;

@@ -74,6 +74,8 @@ static bool start_run(Trial *trial, GError **error)
     driver_result_clear(&measuring->result);
     measuring->result = (DriverResult){.seconds = NAN};
     measuring->server_log_bytes = server_log_bytes(trial);
+    if (measuring->cycles && !cycles_begin(measuring->cycles, &measuring->run, error))
+        return false;
     measuring->began = now();
     return driver_of(trial)->start(trial->server, &measuring->run, &measuring->result, error);
 }
@@ -115,7 +117,8 @@ static void open_early_session(Trial *trial)
 {
     Measuring *measuring = trial->measuring;
     const DriverRun *run = &measuring->run;
-    if (run->workload->hooks[HOOK_BEFORE] || trial->max_connections <= 2 * run->clients + 1)
+    if (run->workload->hooks[HOOK_BEFORE] || measuring->cycles ||
+        trial->max_connections <= 2 * run->clients + 1)
         return;
     g_autoptr(PGconn) connection = server_connect(trial->server, NULL);
     if (connection && server_counters_rehearse(connection, NULL))
@@ -127,9 +130,14 @@ static bool warm_up(Trial *trial, GError **error)
 {
     DriverRun *run = &trial->measuring->run;
     const DriverRun measured = *run;
-    if (run->workload->warmup_seconds == 0)
+    if (run->workload->warmup_seconds == 0 && run->workload->warmup_checkpoints == 0)
         return true;
     enter_phase(trial, "warming up");
+    if (run->workload->warmup_checkpoints) {
+        trial->measuring->cycles = cycles_open(trial->server, error);
+        if (!trial->measuring->cycles)
+            return false;
+    }
     run->seconds = run->workload->warmup_seconds;
     /* With the same seed, the warm-up would cache the very rows that are measured first. */
     run->random_seed++;
@@ -234,6 +242,8 @@ static void record_metrics(const Trial *trial, const ServerCounters *after)
     const DriverRun *run = &measuring->run;
     MeasurementRecord *record = measuring->record;
     driver_of(trial)->record(run, &measuring->result, record);
+    if (measuring->cycles)
+        cycles_record(measuring->cycles, &measuring->result, record);
     const double transactions = metrics_get(record->metrics, METRIC_TRANSACTIONS);
     const ServerCounters growth = server_counters_growth(&measuring->counters_before, after);
     telemetry_record_usage(record, measuring->result.observed, run->clock_file ? run->turns : 1,
@@ -247,6 +257,8 @@ bool measuring_finish(Trial *trial, const Step *step, GError **error)
     MeasurementRecord *record = measuring->record;
     ServerCounters after;
     if (!finish_and_prove_run(trial, record->log, record->proof, error) ||
+        (measuring->cycles &&
+         !cycles_prove(measuring->cycles, step->workload, record->proof, error)) ||
         !hooks_stop_during(&measuring->hooks, error) ||
         !read_counters_and_check(trial, step->workload, record, &after, error))
         return false;
@@ -263,6 +275,7 @@ void measuring_free(Measuring *measuring)
 {
     driver_result_clear(&measuring->result);
     PQfinish(measuring->early_session);
+    g_clear_pointer(&measuring->cycles, cycles_free);
     hooks_finish(&measuring->hooks, NULL);
     g_clear_error(&measuring->failure);
     g_free(measuring->clock_library);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "probe/server_counters.h"
+#include "trial/cycles.h"
 #include "trial/trial.h"
 #include "workload/driver.h"
 
@@ -59,6 +60,7 @@ struct Measuring {
     Hooks hooks;
     MeasurementRecord *record;
     PGconn *early_session; /* the session for `counters_before`, if the warm-up has opened it */
+    Cycles *cycles;        /* NULL unless the workload waits for checkpoints */
     ServerCounters counters_before;
     int64_t server_log_bytes; /* the size of the server's log as the run began */
     double began;

@@ -12,6 +12,7 @@ void driver_result_clear(DriverResult *result)
 {
     g_clear_pointer(&result->process, process_free);
     g_clear_pointer(&result->command, g_free);
+    g_clear_pointer(&result->stop_file, g_free);
     output_clear(&result->output);
     g_clear_pointer(&result->observed, facts_free);
 }

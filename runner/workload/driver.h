@@ -12,6 +12,9 @@
 #include "probe/facts.h"
 #include "store/record.h"
 
+/* Under a rate, a pause of so many mean intervals has a chance of less than one in a million. */
+#define LONGEST_PAUSE_INTERVALS 15
+
 /* One run of a workload: either a warm-up or a measurement. */
 typedef struct {
     const Workload *workload;
@@ -22,6 +25,9 @@ typedef struct {
     int64_t random_seed; /* a seed that all variants of a round share */
     double expected_tps; /* the throughput of the warm-up, or the rate limit; 0 where unknown */
     bool is_warm_up;
+    /* An open-ended run lasts until `stop`. `seconds` is then only a limit, far above the guess. */
+    bool is_open_ended;
+    double expected_seconds;
     int turns; /* the number of variants that take turns under slices, or else 1 */
     /* Under slices on a shared kernel, the files that give the client its own clock; else NULL. */
     const char *clock_library;
@@ -34,6 +40,7 @@ typedef struct {
     Wait wait;           /* the time after which the client counts as hung */
     const char *awaited; /* the words for a hung client in an error */
     char *command;       /* the client's command without any wrapper, for the log */
+    char *stop_file;     /* for an open-ended run, the file by which `stop` finds the client */
     double live_tps;     /* the throughput that the client last reported, or 0 */
 
     Output output;
@@ -56,8 +63,8 @@ typedef struct {
      */
     void (*precheck)(const GPtrArray *workloads, Programs programs, int packaged_version,
                      Mistakes *mistakes);
-    /* Loads the driver's own tables into a new cluster, once for each data set. */
-    bool (*load_tables)(const Server *server, int scale, GError **error);
+    /* Loads the driver's own tables into a new cluster. `options` are a workload's, or NULL. */
+    bool (*load_tables)(const Server *server, int scale, const GPtrArray *options, GError **error);
 
     /* Returns the time after which a run counts as hung. */
     double (*deadline_seconds)(const DriverRun *run);
@@ -68,6 +75,8 @@ typedef struct {
     bool (*start)(const Server *server, const DriverRun *run, DriverResult *result, GError **error);
     /* Reads what the running client has reported since, which may put off its deadline. */
     void (*follow)(const DriverRun *run, DriverResult *result);
+    /* Has an open-ended run end soon, with its figures whole. A kind without such runs has NULL. */
+    bool (*stop)(const Server *server, const DriverRun *run, DriverResult *result, GError **error);
     /*
      * Fills the rest of `result` as far as it can, and writes the command and its output to `log`
      * on the controller. Fails if the client still runs or the target was lost: any other ending is

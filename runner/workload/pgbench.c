@@ -11,6 +11,8 @@
 #include "shell/transfer.h"
 #include "workload/telemetry.h"
 
+#define STOPPABLE_SCRIPT "runner/workload/stoppable.sh"
+
 /* Deadlines allow for emulation on a busy machine; a dead target is noticed long before. */
 #define SLACK_SECONDS 120.0
 #define LOAD_SECONDS_PER_SCALE 60.0
@@ -34,9 +36,11 @@ Sampling pgbench_sampling(const DriverRun *run)
 {
     const double tps =
         run->expected_tps > 0 ? run->expected_tps : GUESSED_TPS_PER_THREAD * run->threads;
-    const double transactions =
-        run->seconds ? tps * run->seconds : (double)run->workload->transactions * run->clients;
-    const double seconds = run->seconds ? run->seconds : transactions / tps;
+    const double seconds = run->is_open_ended ? run->expected_seconds
+                           : run->seconds
+                               ? run->seconds
+                               : (double)run->workload->transactions * run->clients / tps;
+    const double transactions = tps * seconds;
     const int progress_seconds = (int)CLAMP(ceil(seconds / MOST_PROGRESS_LINES), 1, 3600);
     const double affordable_rate =
         run->expected_tps > 0 ? MOST_SAMPLES_PER_THREAD_SECOND * run->threads / tps : 1;
@@ -44,29 +48,55 @@ Sampling pgbench_sampling(const DriverRun *run)
         .rate = MIN(MIN(WANTED_SAMPLES / transactions, affordable_rate), 1),
         .log_bytes = MAX(ALL_LOGS_BYTES / run->threads, LEAST_LOG_BYTES),
         .progress_seconds = progress_seconds,
-        .pause_seconds = run->seconds ? PAUSE_SHARE * run->seconds : progress_seconds,
+        .pause_seconds = run->seconds ? PAUSE_SHARE * seconds : progress_seconds,
     };
 }
 
-static GPtrArray *command_for(const PgPaths *paths)
+static GPtrArray *command_for(const Client *client)
 {
-    GPtrArray *argv = list_new(g_free);
-    if (paths->client_cpus)
-        strings_add_all(argv, "taskset", "--cpu-list", paths->client_cpus, NULL);
+    GPtrArray *argv = client_argv(client);
+    const PgPaths *paths = client->paths;
     g_ptr_array_add(argv, g_strdup(paths->pgbench) ?: path_join(paths->bindir, "pgbench"));
-    g_autofree char *sockets = socket_folder_at(paths);
-    strings_add(argv, "--host=%s", sockets);
-    strings_add_all(argv, "--port=" SERVER_PORT, "--username=" SERVER_ROLE, NULL);
     return argv;
 }
 
-static bool load_tables(const Server *server, int scale, GError **error)
+static void add_own_options(GPtrArray *argv, const GPtrArray *options, bool for_tables)
 {
-    g_autoptr(GPtrArray) argv = command_for(server->paths);
+    FOR_EACH (const PgbenchOption, option, options)
+        if (option->shapes_tables == for_tables)
+            strings_add(argv, "%s", option->text);
+}
+
+/* A run shows the partitions only with a built-in script, so the load must show them too. */
+static bool check_partitions(const GPtrArray *options, const char *messages, GError **error)
+{
+    FOR_EACH (const PgbenchOption, option, options) {
+        if (!streq(option->key, "partitions"))
+            continue;
+        const char *count = strchr(option->text, '=') + 1;
+        g_autofree char *line = g_strdup_printf("creating %s partitions", count);
+        if (!strstr(messages, line))
+            return fail(error, ERROR_FAILED, "pgbench --initialize did not report %s", line);
+    }
+    return true;
+}
+
+static bool load_tables(const Server *server, int scale, const GPtrArray *options, GError **error)
+{
+    const char *what = "pgbench --initialize";
+    g_autoptr(GPtrArray) argv = command_for(&server->client);
     strings_add(argv, "--scale=%d", scale);
+    if (options)
+        add_own_options(argv, options, true);
     strings_add_all(argv, "--initialize", "--quiet", SERVER_DATABASE, NULL);
-    return shell_run(server->shell, "pgbench --initialize", &(RemoteCommand){.argv = argv_of(argv)},
-                     SLACK_SECONDS + LOAD_SECONDS_PER_SCALE * scale, error);
+    g_autoptr(Process) process =
+        shell_start(server->shell, &(RemoteCommand){.argv = argv_of(argv)}, error);
+    g_auto(Output) output = {0};
+    return process &&
+           shell_finish(server->shell, process, what,
+                        SLACK_SECONDS + LOAD_SECONDS_PER_SCALE * scale, &output, error) &&
+           output_check(&output, what, error) &&
+           (!options || check_partitions(options, output.err, error));
 }
 
 static char *script_path(const PgPaths *paths, unsigned index)
@@ -74,13 +104,13 @@ static char *script_path(const PgPaths *paths, unsigned index)
     return g_strdup_printf("%s/script-%u.sql", paths->rundir, index + 1);
 }
 
-static bool put_scripts(const Server *server, const GPtrArray *scripts, GError **error)
+static bool put_scripts(const Client *client, const GPtrArray *scripts, GError **error)
 {
     for (unsigned i = 0; i < scripts->len; i++) {
         const char *text = ((const Script *)scripts->pdata[i])->text;
         g_autoptr(GBytes) contents = text ? g_bytes_new_static(text, strlen(text)) : NULL;
-        g_autofree char *path = script_path(server->paths, i);
-        if (contents && !transfer_put(server->shell, contents, path, error))
+        g_autofree char *path = script_path(client->paths, i);
+        if (contents && !transfer_put(client->shell, contents, path, error))
             return false;
     }
     return true;
@@ -117,6 +147,7 @@ static void add_run_options(GPtrArray *argv, const PgPaths *paths, const DriverR
         strings_add(argv, "--time=%d", run->seconds);
     else
         strings_add(argv, "--transactions=%d", run->workload->transactions);
+    add_own_options(argv, run->workload->options, false);
     strings_add_all(argv, "--no-vacuum", SERVER_DATABASE, NULL);
 }
 
@@ -180,22 +211,34 @@ static void add_logging_options(GPtrArray *argv, const Sampling *sampling, const
                 g_ascii_formatd(rate, sizeof rate, "%.6g", sampling->rate));
 }
 
+static void make_stoppable(GPtrArray *argv, const char *file)
+{
+    int place = 0;
+    for (const char *const *word = SCRIPT(STOPPABLE_SCRIPT, "run", file); *word; word++)
+        g_ptr_array_insert(argv, place++, g_strdup(*word));
+}
+
 static bool start(const Server *server, const DriverRun *run, DriverResult *result, GError **error)
 {
-    if (!put_scripts(server, run->workload->scripts, error))
+    const Client *client = &server->client;
+    if (!put_scripts(client, run->workload->scripts, error))
         return false;
     const Sampling sampling = pgbench_sampling(run);
     g_autofree char *token = random_token(8);
-    g_autofree char *folder = g_strdup_printf("%s/run-%s", server->paths->rundir, token);
-    g_autoptr(GPtrArray) argv = command_for(server->paths);
+    g_autofree char *folder = g_strdup_printf("%s/run-%s", client->paths->rundir, token);
+    g_autoptr(GPtrArray) argv = command_for(client);
     if (!run->is_warm_up)
         add_logging_options(argv, &sampling, folder);
-    add_run_options(argv, server->paths, run);
+    add_run_options(argv, client->paths, run);
     result->command = strings_join(argv, " ");
+    if (run->is_open_ended) {
+        result->stop_file = g_strconcat(folder, ".pid", NULL);
+        make_stoppable(argv, result->stop_file);
+    }
 
     const TelemetryRequest request = {
         .folder = folder,
-        .datadir = server->paths->datadir,
+        .datadir = client->paths->datadir,
         .pause_seconds = sampling.pause_seconds,
         .log_bytes = sampling.log_bytes,
         .log_reducer = asset_text("runner/workload/latencies.awk"),
@@ -206,18 +249,30 @@ static bool start(const Server *server, const DriverRun *run, DriverResult *resu
     const RemoteCommand command = {.argv = argv_of(wrapped),
                                    .abridged = true,
                                    .kept_lines = PGBENCH_PROGRESS_LINE "|" PGBENCH_COMPLAINT_LINE};
-    result->process = shell_start(server->shell, &command, error);
+    result->process = shell_start(client->shell, &command, error);
     result->wait = wait_for(run->seconds ? deadline_seconds(run) : patience_seconds(run));
     result->awaited = run->seconds ? "pgbench" : "pgbench, which finished no transaction,";
     return result->process != NULL;
+}
+
+static bool stop(const Server *server, const DriverRun *run, DriverResult *result, GError **error)
+{
+    /* Under a rate, each client first waits until its next transaction would be due. */
+    const double rate = run->workload->rate;
+    const double due_seconds = rate > 0 ? (2 * run->clients + LONGEST_PAUSE_INTERVALS) / rate : 0;
+    result->wait = wait_for(LONGEST_TRANSACTION_SECONDS + due_seconds);
+    result->awaited = "pgbench, which was told to stop,";
+    const RemoteCommand command = {.argv = SCRIPT(STOPPABLE_SCRIPT, "stop", result->stop_file)};
+    return shell_run(server->client.shell, "stopping pgbench", &command, SLACK_SECONDS, error);
 }
 
 static bool finish(const Server *server, const DriverRun *run, const char *log,
                    DriverResult *result, GError **error)
 {
     Output *output = &result->output;
-    const bool finished = shell_finish(server->shell, result->process, "pgbench", 0, output, error);
-    name_own_scripts(server->paths, run->workload->scripts, output);
+    const bool finished =
+        shell_finish(server->client.shell, result->process, "pgbench", 0, output, error);
+    name_own_scripts(server->client.paths, run->workload->scripts, output);
     if (!run->is_warm_up)
         result->observed = telemetry_take_observed(output);
     const PgbenchSummary summary = pgbench_parse(output->out);
@@ -236,6 +291,7 @@ const Driver pgbench_driver = {
     .deadline_seconds = deadline_seconds,
     .start = start,
     .follow = follow,
+    .stop = stop,
     .finish = finish,
     .prove = pgbench_prove,
     .will_repeat = pgbench_will_repeat,

@@ -3,11 +3,10 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "workload/driver.h"
 
 /* pgbench's clock for --time and the one behind its tps start a moment apart. */
 #define LEAST_SHARE_OF_DURATION 0.9
-/* Under a rate, a pause of so many mean intervals has a chance of less than one in a million. */
-#define LONGEST_PAUSE_INTERVALS 15
 
 /* Patterns are anchored at the start of a line, since the lines of each script are indented. */
 static double number_in(const char *output, const char *pattern)
@@ -38,6 +37,11 @@ PgbenchSummary pgbench_parse(const char *output)
         /* Some forks counted errors before version 15 did. */
         .failed = number_in(output, "^number of (?:failed transactions|errors): ([0-9]+)"),
         .skipped = number_in(output, "^number of transactions skipped: ([0-9]+)"),
+        .retried = number_in(output, "^number of transactions retried: ([0-9]+)"),
+        .retries = number_in(output, "^total number of retries: ([0-9]+)"),
+        .latency_limit_ms = number_in(output, "^number of transactions above the ([0-9.]+) ms"),
+        .late = number_in(output, "^number of transactions above the .* limit: ([0-9]+)"),
+        .partitions = number_in(output, "^partitions: ([0-9]+)"),
         .lag_ms = number_in(output, "^rate limit schedule lag: avg ([0-9.]+)"),
         .from_version_14 =
             strstr(output, "(without initial") || strstr(output, "(including reconnection"),
@@ -56,6 +60,21 @@ PgbenchSummary pgbench_parse(const char *output)
             strstr(output, "(including reconnection") ? TPS_WITH_RECONNECTING : TPS_WITH_CONNECTING;
     }
     return summary;
+}
+
+PgbenchScript pgbench_parse_part(const char *output, unsigned index)
+{
+    output = g_strrstr(output, "transaction type: ") ?: output;
+    g_autofree char *heading = g_strdup_printf("\nSQL script %u: ", index + 1);
+    const char *start = strstr(output, heading) ?: "\n";
+    const char *end = strstr(start + 1, "\nSQL script ") ?: start + strlen(start);
+    g_autofree char *part = g_strndup(start, end - start);
+    return (PgbenchScript){
+        /* The line that holds the tps has changed, even within major versions. */
+        .tps = number_in(part, "^ - .*transactions.*tps = ([0-9.]+)\\)"),
+        .latency_ms = number_in(part, "^ - latency average = ([0-9.]+) ms"),
+        .failed = number_in(part, "^ - number of failed transactions: ([0-9]+)"),
+    };
 }
 
 double pgbench_tried(const PgbenchSummary *summary)

@@ -35,6 +35,11 @@ typedef struct {
     double processed;
     double failed;
     double skipped;
+    double retried; /* the transactions that needed more than one try */
+    double retries;
+    double latency_limit_ms;
+    double late; /* the processed transactions that took longer than that limit */
+    double partitions;
     bool throttled;         /* whether --rate was given */
     double lag_ms;          /* how late a transaction began under --rate, on average */
     bool from_version_14;   /* whether the layout is that of version 14 or later */
@@ -43,6 +48,16 @@ typedef struct {
 
 /* Reads the last summary in the output, since a script may print anything before it. */
 PgbenchSummary pgbench_parse(const char *output);
+
+/* The figures of one script of a mix. A script that never ran may have none. */
+typedef struct {
+    double tps;
+    double latency_ms;
+    double failed;
+} PgbenchScript;
+
+/* Reads the last summary's part on the script with that index, from 0. */
+PgbenchScript pgbench_parse_part(const char *output, unsigned index);
 
 /* Counts the transactions that pgbench began or skipped, whatever became of them. */
 double pgbench_tried(const PgbenchSummary *summary);

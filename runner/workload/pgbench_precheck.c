@@ -1,4 +1,4 @@
-/* Finds the scripts that pgbench will refuse, without a server. */
+/* Finds the scripts and options that pgbench will refuse, without a server. */
 #include "workload/pgbench.h"
 
 #include "base/file.h"
@@ -85,17 +85,74 @@ static GPtrArray *scripts_of(const GPtrArray *workloads)
     return scripts;
 }
 
+static bool check_option_version(const PgbenchOption *option, int version, Mistakes *mistakes)
+{
+    const int name_length = (int)strcspn(option->text, "=");
+    if (option->is_known && version >= option->since &&
+        (!option->until || version <= option->until))
+        return true;
+    GError **error = mistakes_next(mistakes);
+    error_set_at(error, option->at, "%s: pgbench %d has no option %.*s", option->key, version,
+                 name_length, option->text);
+    if (version < option->since)
+        return error_append(error,
+                            HINT "it needs pgbench %d, and the baseline's pgbench runs all "
+                                 "variants",
+                            option->since);
+    return error_append(error, HINT "see pgbench --help");
+}
+
+/* pgbench checks an option and its value as it meets them, and --builtin=list ends it then. */
+static void ask_about_option(Programs programs, const PgbenchOption *option, Mistakes *mistakes)
+{
+    g_autofree char *complaint =
+        programs_complaint(programs, "pgbench", ARGV(option->text, "--builtin=list"), NULL);
+    g_autofree char *of_any_option = complaint ? pgbench_complaint(programs, "SELECT 1;") : NULL;
+    if (!complaint || of_any_option)
+        return;
+    GError **error = mistakes_next(mistakes);
+    error_set_at(error, option->at, "%s: pgbench refuses %s", option->key, option->text);
+    g_autofree char *cause = g_strndup(complaint, strcspn(complaint, "\n"));
+    error_quote(error, cause);
+    if (option->since)
+        error_append(error,
+                     HINT "the option came with pgbench %d, and the baseline's pgbench runs "
+                          "all variants",
+                     option->since);
+    else
+        error_append(error, HINT "see pgbench --help");
+}
+
+/* Lists the workloads' options, each text once. */
+static GPtrArray *options_of(const GPtrArray *workloads)
+{
+    GPtrArray *options = g_ptr_array_new();
+    g_autoptr(GHashTable) texts = g_hash_table_new(g_str_hash, g_str_equal);
+    FOR_EACH (const Workload, workload, workloads)
+        FOR_EACH (PgbenchOption, option, workload->options)
+            if (g_hash_table_add(texts, option->text))
+                g_ptr_array_add(options, option);
+    return options;
+}
+
 void pgbench_precheck(const GPtrArray *workloads, Programs programs, int packaged_version,
                       Mistakes *mistakes)
 {
     g_autoptr(GPtrArray) scripts = scripts_of(workloads);
-    if (scripts->len == 0)
+    g_autoptr(GPtrArray) options = options_of(workloads);
+    if (scripts->len == 0 && options->len == 0)
         return;
     /* A pgbench older than the image's would refuse syntax that the image's accepts. */
-    const bool may_ask = !packaged_version ||
-                         (programs.bindir && pgbench_version(programs.bindir) >= packaged_version);
+    const int own_version =
+        packaged_version && programs.bindir ? pgbench_version(programs.bindir) : 0;
+    const bool may_ask = own_version >= packaged_version;
     FOR_EACH (const Script, script, scripts)
         if ((!packaged_version || check_meta_commands(script, packaged_version, mistakes)) &&
             may_ask)
             ask_pgbench(programs, script, mistakes);
+    /* A newer pgbench may have dropped an option that the image's has. */
+    FOR_EACH (const PgbenchOption, option, options)
+        if ((!packaged_version || check_option_version(option, packaged_version, mistakes)) &&
+            may_ask && (!option->until || own_version <= option->until))
+            ask_about_option(programs, option, mistakes);
 }

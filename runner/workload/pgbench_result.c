@@ -14,6 +14,8 @@
 #define EXIT_ABORTED 2
 /* This share is far from 1 because some clients finish early in a run by count. */
 #define LEAST_LATENCY_SHARE 0.25
+/* pgbench prints the latency limit with one decimal. */
+#define LIMIT_ROUNDING_MS 0.051
 
 /*
  * These SQLSTATEs show a mistake in the workload: an unsupported feature, a missing schema, bad
@@ -63,6 +65,26 @@ static bool was_aborted(const DriverRun *run, const Output *output, const Pgbenc
                                 G_REGEX_MULTILINE | G_REGEX_RAW, 0);
 }
 
+static void prove_options(const Workload *workload, const PgbenchSummary *summary, GPtrArray *proof)
+{
+    /* pgbench prints no maximum where there is none, but it does count the retries then. */
+    if (workload->max_tries == UNLIMITED_TRIES)
+        proof_compare(proof, "pgbench tries", "unlimited",
+                      isnan(summary->most_tries) && summary->retries >= 0 ? "unlimited"
+                                                                          : "limited");
+    else if (workload->max_tries)
+        prove_count(proof, "pgbench tries", workload->max_tries, summary->most_tries);
+    if (workload->latency_limit_ms > 0) {
+        g_autofree char *expected = g_strdup_printf("%g ms", workload->latency_limit_ms);
+        g_autofree char *observed = g_strdup_printf("%g ms", summary->latency_limit_ms);
+        proof_add(proof, "pgbench latency limit", expected,
+                  isnan(summary->latency_limit_ms) ? NULL : observed,
+                  fabs(summary->latency_limit_ms - workload->latency_limit_ms) < LIMIT_ROUNDING_MS);
+    }
+    if (workload->partitions && scripts_have_builtin(workload->scripts))
+        prove_count(proof, "pgbench partitions", workload->partitions, summary->partitions);
+}
+
 /* An aborted run still prints a tps, so a tps alone proves nothing. */
 static void add_checks(const DriverRun *run, const Output *output, GPtrArray *proof)
 {
@@ -83,6 +105,10 @@ static void add_checks(const DriverRun *run, const Output *output, GPtrArray *pr
     prove_count(proof, "pgbench scale", run->scale, summary.scale);
     if (run->workload->rate > 0)
         proof_compare(proof, "pgbench rate", "limited", summary.throttled ? "limited" : "free");
+    prove_options(run->workload, &summary, proof);
+    /* Whoever stops an open-ended run proves its length. */
+    if (run->is_open_ended)
+        return;
     if (run->seconds) {
         g_autofree char *expected = g_strdup_printf("%d s", run->seconds);
         g_autofree char *observed = g_strdup_printf("%.1f s", summary.elapsed_seconds);
@@ -167,6 +193,51 @@ static bool latencies_are_possible(const DriverRun *run, const PgbenchSummary *s
            !(summary->latency_ms < LEAST_LATENCY_SHARE * implied_ms);
 }
 
+static void record_limits(MeasurementRecord *measurement, const PgbenchSummary *summary)
+{
+    const double due = pgbench_tried(summary);
+    telemetry_add(measurement, METRIC_RETRIED, summary->retried);
+    telemetry_add(measurement, METRIC_RETRIES, summary->retries);
+    telemetry_add(measurement, METRIC_SKIPPED, summary->skipped);
+    telemetry_add(measurement, METRIC_LATE, summary->late);
+    telemetry_add(measurement, METRIC_RETRIED_SHARE, 100 * summary->retried / due);
+    telemetry_add(measurement, METRIC_SKIPPED_SHARE, 100 * summary->skipped / due);
+    /* A transaction that was skipped or failed did not meet the limit either. */
+    telemetry_add(measurement, METRIC_LATE_SHARE,
+                  100 * (due - summary->processed + summary->late) / due);
+}
+
+static void add_for_script(MeasurementRecord *measurement, const Script *script, const char *metric,
+                           double value)
+{
+    g_autofree char *name = script_metric_name(script->name, metric);
+    telemetry_add(measurement, name, value);
+}
+
+/*
+ * pgbench's threads add to a script's counts without a lock, and lose a few. Each script therefore
+ * gets its share of the whole tps, which also makes the parts add up under `reconnect`.
+ */
+static void record_scripts(MeasurementRecord *measurement, const GPtrArray *scripts,
+                           const char *output)
+{
+    g_autofree PgbenchScript *parts = g_new(PgbenchScript, scripts->len);
+    double sum = 0;
+    for (unsigned i = 0; i < scripts->len; i++) {
+        parts[i] = pgbench_parse_part(output, i);
+        sum += fmax(parts[i].tps, 0);
+    }
+    const double tps = metrics_get(measurement->metrics, METRIC_TPS);
+    const bool has_latency = !isnan(metrics_get(measurement->metrics, METRIC_LATENCY));
+    for (unsigned i = 0; i < scripts->len; i++) {
+        const Script *script = scripts->pdata[i];
+        add_for_script(measurement, script, METRIC_TPS, tps * fmax(parts[i].tps, 0) / sum);
+        add_for_script(measurement, script, METRIC_LATENCY,
+                       has_latency ? parts[i].latency_ms : NAN);
+        add_for_script(measurement, script, METRIC_FAILED, parts[i].failed);
+    }
+}
+
 void pgbench_record(const DriverRun *run, const DriverResult *result,
                     MeasurementRecord *measurement)
 {
@@ -178,6 +249,7 @@ void pgbench_record(const DriverRun *run, const DriverResult *result,
                   omits_reconnecting ? summary.processed / summary.elapsed_seconds : summary.tps);
     telemetry_add(measurement, METRIC_TRANSACTIONS, summary.processed);
     telemetry_add(measurement, METRIC_FAILED, summary.failed);
+    record_limits(measurement, &summary);
     record_progress(measurement, result->output.err);
 
     if (latencies_are_possible(run, &summary)) {
@@ -188,4 +260,6 @@ void pgbench_record(const DriverRun *run, const DriverResult *result,
         FOR_EACH (ProgressPoint, point, measurement->progress)
             point->latency_ms = NAN;
     }
+    if (run->workload->scripts->len > 1)
+        record_scripts(measurement, run->workload->scripts, result->output.out);
 }

@@ -218,7 +218,11 @@ void telemetry_record_counters(MeasurementRecord *measurement, const Workload *w
     telemetry_add(measurement, METRIC_WAL, growth->wal_bytes);
     telemetry_add(measurement, METRIC_WAL_PER_TX, growth->wal_bytes / transactions);
     telemetry_add(measurement, METRIC_ROWS_WRITTEN, growth->rows_written);
-    telemetry_add(measurement, METRIC_CHECKPOINTS, growth->checkpoints);
+    telemetry_add(measurement, METRIC_FPI, growth->full_page_images);
+    telemetry_add(measurement, METRIC_FPI_PER_TX, growth->full_page_images / transactions);
+    /* A run in checkpoints has counted its own, and leaves out one that began as it ended. */
+    if (!workload->duration_checkpoints)
+        telemetry_add(measurement, METRIC_CHECKPOINTS, growth->checkpoints);
     measurement->writes =
         isnan(growth->rows_written) ? workload_may_write(workload) : growth->rows_written > 0;
 }

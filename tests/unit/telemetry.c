@@ -123,7 +123,8 @@ TEST(telemetry, what_was_not_observed_is_absent)
 {
     g_autoptr(CampaignRecord) campaign = sample_campaign(1, "4k/mmap", NULL);
     const ServerCounters reset = server_counters_growth(
-        &(ServerCounters){1, 1, 1, 1, .checkpoints = 1}, &(ServerCounters){0});
+        &(ServerCounters){1, 1, 1, 1, .checkpoints = 1, .full_page_images = 1},
+        &(ServerCounters){0});
     const MeasurementRecord *run = record(campaign, "", reset);
     g_assert_cmpuint(run->metrics->len, ==, 4); /* pgbench's summary */
     g_assert_cmpint(run->cpus, ==, 0);
