@@ -86,6 +86,12 @@ memory.
 	25%. huge_pages is off unless you set it. With *try*, a fallback to small pages
 	fails the trial. A factor whose settings would have no effect is refused.
 
+*postgres_conf*
+	A postgresql.conf to start from, with its includes and a postgresql.auto.conf
+	beside it, or a file of ALTER SYSTEM commands. *postgres* outranks it. Paths,
+	addresses, TLS, archiving, replication, log destinations and locales are
+	dropped, and the dry run and the report list them.
+
 *initdb*
 	Options for initdb, such as --data-checksums.
 

@@ -8,6 +8,7 @@ labrun - a reproducible test lab for PostgreSQL
 
 *labrun* _COMMAND_ [_OPTIONS_]++
 *labrun* *--matrix* _NAME_ [_OPTIONS_]++
+*labrun* *--vary* _NAME_=_A_,_B_ [_OPTIONS_]++
 *labrun* *--help* | *--version*++
 *labrun-rehearsal-host* *start*|*stop* [_NAME_]
 
@@ -50,6 +51,22 @@ option.
 *--matrix* _NAME_|_FILE_|_DIR_
 	The experiment to run, or a results folder to run again. With *--host* you may
 	leave it out, and it is then *default*.
+
+*--vary* _NAME_=_A_,_B_,...
+	Makes a factor of these values of a server setting, or of *bindir*, *ref* or
+	another setting of a level. You may repeat it. Quote a value that is empty or
+	has a comma; the value *default* sets nothing. Without *--matrix*, the campaign
+	runs a default workload until it has a verdict. A ref belongs to the repository
+	of build.git, or else to the checkout that holds the current folder.
+
+*--script* _NAME_|_FILE_
+	The pgbench script of every workload. Repeat it for a mix.
+
+*--query* _SQL_|_FILE_
+	Makes every workload time this SQL, in place of a script.
+
+*--setup* _FILE_
+	The SQL or the dump that makes the data of every workload.
 
 *--host* _NAME_
 	Runs on this declared host in place of VMs. labrun reboots the host for every
@@ -362,7 +379,7 @@ lab/matrices/NAME.yaml
 lab/hosts/NAME.yaml
 	A host. The shipped host.yaml.example shows each key.
 
-lab/scripts/NAME.sql, lab/patches/NAME.patch
+lab/scripts/NAME.sql, lab/patches/NAME.patch, lab/confs/NAME.conf
 	The first is a pgbench script or a setup. The second is a patch for PostgreSQL.
 
 images/NAME.yaml

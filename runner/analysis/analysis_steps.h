@@ -19,6 +19,8 @@ void compare_variants(Results *results, const Rounds *rounds);
 Comparison *add_comparison(GPtrArray *family, Comparison comparison, const Results *results,
                            const Rounds *rounds);
 void judge_family(const Results *results, GPtrArray *family);
+/* Returns the verdicts that the comparison's fault lets stand. */
+AllowedVerdicts allowed_verdicts(const Comparison *comparison);
 
 /* interactions.c: fills `interactions`. */
 void find_interactions(Results *results, const Rounds *rounds);
@@ -30,8 +32,8 @@ void find_divergences(Results *results, const Rounds *rounds);
 void compare_scripts(Results *results, const Rounds *rounds);
 void script_result_free(ScriptResult *script);
 
-/* best.c: fills `best`. */
-void find_best_variants(Results *results, const Rounds *rounds);
+/* ranking.c: fills `rankings`, `is_sweep` and `best`. */
+void rank_variants(Results *results, const Rounds *rounds);
 
 /* machines.c: fills `machines`. */
 void describe_machines(Results *results, const Rounds *rounds);

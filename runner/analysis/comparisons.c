@@ -81,7 +81,7 @@ static void compare_in_cell(Results *results, const Rounds *rounds, Cell *cell)
  * fault lets only two verdicts stand: that a faulty subject is slower, and that the subject is
  * faster than a baseline which cannot hold the rate.
  */
-static AllowedVerdicts allowed_verdicts(const Comparison *comparison)
+AllowedVerdicts allowed_verdicts(const Comparison *comparison)
 {
     const Fault *fault = &comparison->fault;
     if (fault->kind == FAULT_NONE)

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/analysis_steps.h"
+#include "analysis/ranking.h"
 #include "analysis/tested.h"
 #include "base/units.h"
 #include "target/kinds.h"
@@ -357,6 +358,7 @@ static Results *results_of_records(const CampaignRecord *campaign, const Variant
         .interactions = list_new(g_free),
         .divergences = g_array_new(false, false, sizeof(Divergence)),
         .best = g_array_new(false, false, sizeof(Best)),
+        .rankings = list_new(ranking_free),
         .failures = list_new(failure_free),
         .warnings = list_new(g_free),
         .overview.large_factors = g_array_new(false, false, sizeof(FactorSize)),
@@ -405,7 +407,7 @@ Results *results_of_metric(const CampaignRecord *campaign, const char *baseline,
     g_autoptr(Rounds) rounds = rounds_new(results);
     find_verdicts(results, rounds);
     compare_scripts(results, rounds);
-    find_best_variants(results, rounds);
+    rank_variants(results, rounds);
     describe_machines(results, rounds);
     group_failures(results);
     conclude(results);
@@ -433,6 +435,7 @@ void results_free(Results *results)
     g_ptr_array_unref(results->interactions);
     g_array_unref(results->divergences);
     g_array_unref(results->best);
+    g_ptr_array_unref(results->rankings);
     g_array_unref(results->overview.large_factors);
     g_ptr_array_unref(results->sizing.open);
     g_ptr_array_unref(results->sizing.blocked);

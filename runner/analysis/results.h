@@ -310,6 +310,8 @@ typedef struct {
     GPtrArray *interactions;       /* Interaction */
     GArray *divergences;           /* Divergence */
     GArray *best;                  /* Best, for each workload that shows a difference */
+    GPtrArray *rankings;           /* Ranking, of analysis/ranking.h: one for each workload */
+    bool is_sweep;                 /* there are over two variants, or their settings differ */
     GPtrArray *machines;           /* MachineResult */
     GPtrArray *failures;           /* Failure */
     GPtrArray *warnings;           /* strings */

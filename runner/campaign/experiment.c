@@ -4,6 +4,7 @@
 #include "base/message.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "config/question.h"
 #include "store/store.h"
 #include "target/kinds.h"
 
@@ -11,6 +12,10 @@ void experiment_clear(Experiment *experiment)
 {
     g_free(experiment->matrix);
     g_strfreev(experiment->sets);
+    g_strfreev(experiment->varies);
+    g_strfreev(experiment->scripts);
+    g_free(experiment->query);
+    g_free(experiment->setup);
     g_free(experiment->accel_name);
     g_free(experiment->rounds);
     g_free(experiment->budget);
@@ -88,11 +93,14 @@ static bool check_options(Experiment *experiment, GError **error)
                     "give every shard the same seed, so that they share a schedule");
     if (!read_target_options(experiment, error))
         return false;
+    if (experiment->varies)
+        return true;
     if (experiment->hosts && !experiment->matrix)
         experiment->matrix = g_strdup("default");
     /* The default matrix varies the kernel, which takes a boot. */
     return experiment->matrix || experiment->matrix_folder ||
-           fail(error, ERROR_INPUT, "no matrix was named" HINT "try --matrix %s",
+           fail(error, ERROR_INPUT,
+                "no matrix was named" HINT "try --matrix %s, or --vary shared_buffers=128MB,1GB",
                 experiment->target.kind->boots ? "default" : "noise");
 }
 
@@ -121,8 +129,20 @@ static Matrix *load_from_results(const char *folder, const Overrides *overrides,
     return matrix;
 }
 
+static Matrix *load_question(const Overrides *overrides, Mistakes *mistakes)
+{
+    Matrix *matrix = matrix_read(NULL, overrides, mistakes);
+    if (matrix) {
+        g_free(matrix->name);
+        matrix->name = question_name(matrix->factors);
+    }
+    return matrix;
+}
+
 static Matrix *load_matrix(const char *word, const Overrides *overrides, Mistakes *mistakes)
 {
+    if (!word)
+        return load_question(overrides, mistakes);
     g_autoptr(GError) failure = NULL;
     g_autofree char *path = lookup_file(FILE_MATRIX, word, ".", &failure);
     if (path)
@@ -173,6 +193,10 @@ static Plan *read_and_plan(const Experiment *experiment, int64_t seed, GError **
         .duration = experiment->duration,
         .metric = experiment->metric,
         .sets = (const char *const *)experiment->sets,
+        .varies = (const char *const *)experiment->varies,
+        .scripts = (const char *const *)experiment->scripts,
+        .query = experiment->query,
+        .setup = experiment->setup,
     };
     const TargetKind *kind = experiment->target.kind;
     const char *const *only = (const char *const *)experiment->only;
@@ -219,6 +243,8 @@ Plan *experiment_plan(Experiment *experiment, GError **error)
     if ((experiment->shard || experiment_has_many_hosts(experiment)) &&
         !plan_check_sizes_are_portable(plan, error))
         return NULL;
+    if (experiment->varies && !experiment->matrix)
+        question_add_warning(plan->matrix, plan->warnings);
     FOR_EACH (const char, warning, plan->warnings)
         say_warning("%s", warning);
     return g_steal_pointer(&plan);

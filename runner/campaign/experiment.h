@@ -12,6 +12,10 @@ typedef struct {
     const char *matrix_folder; /* the results folder to resume, in place of `matrix` */
     gboolean quick;
     GStrv sets;
+    GStrv varies;
+    GStrv scripts;
+    char *query;
+    char *setup;
     char *rounds;
     char *budget;
     char *slice;

@@ -38,6 +38,7 @@ static char *all_but_server_settings(const Variant *variant)
 {
     g_autoptr(Node) rest = node_copy(variant->source);
     node_remove(rest, "postgres");
+    node_remove(rest, POSTGRES_CONF_KEY);
     return yaml_format(rest);
 }
 

@@ -62,6 +62,12 @@ static bool parse_options(char *const *arguments, RunOptions *options, GError **
     const GOptionArg flag = G_OPTION_ARG_NONE;
     Experiment *chosen = &options->shared.experiment;
     const GOptionEntry own[] = {
+        {"vary", 0, 0, texts, &chosen->varies, "compare a setting's values; may be repeated",
+         "NAME=A,B,..."},
+        {"script", 0, 0, texts, &chosen->scripts, "the pgbench script to run; may be repeated",
+         "NAME|FILE"},
+        {"query", 0, 0, text, &chosen->query, "the SQL to time, in place of a script", "SQL|FILE"},
+        {"setup", 0, 0, text, &chosen->setup, "the SQL or the dump that makes the data", "FILE"},
         {"out", 0, 0, text, &options->out, "the results folder (results/NAME-DATE-TIME)", "DIR"},
         {"rounds", 0, 0, text, &chosen->rounds, "trials of each variant; auto stops at a verdict",
          "N|auto"},

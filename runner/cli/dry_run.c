@@ -11,6 +11,7 @@
 #include "base/units.h"
 #include "plan/checkpoints.h"
 #include "plan/estimate.h"
+#include "report/page.h"
 #include "store/record.h"
 
 #define TEXT_WIDTH 80
@@ -164,6 +165,19 @@ static void print_workload(const Plan *plan, const Workload *workload)
     print_row("  judged by", workload->metric->name);
 }
 
+/* Prints what planning has chosen or left out, but for the slices, which have their own row. */
+static void print_conditions(const Plan *plan)
+{
+    g_autoptr(GString) lines = g_string_new(NULL);
+    FOR_EACH (const Pair, condition, plan->conditions) {
+        if (streq(condition->name, CONDITION_SLICES_OFF))
+            continue;
+        page_line(lines, "  * ", "%s: %s", condition->name, condition->value);
+    }
+    if (lines->len > 0)
+        printf("\nConditions\n%s", lines->str);
+}
+
 static GPtrArray *names_in_round(const Plan *plan, int round)
 {
     const unsigned count = plan->variants->len;
@@ -250,6 +264,7 @@ static void print_text(const Plan *plan, Accel accel)
         print_variant(variant, variant == plan->variants->pdata[0]);
     FOR_EACH (const Workload, workload, matrix->workloads)
         print_workload(plan, workload);
+    print_conditions(plan);
     print_schedule(plan);
     print_slices(plan);
     print_requirements(plan, accel);
@@ -396,6 +411,7 @@ static void print_json(const Plan *plan, Accel accel)
     json_object_set_new(document, "memory_bytes", json_integer(estimate_memory_bytes(plan)));
     json_object_set_new(document, "details", details);
     json_object_set_new(document, "workloads", workloads);
+    json_object_set_new(document, "conditions", pairs_as_json(plan->conditions));
     json_object_set_new(document, "schedule", schedule);
     json_object_set_new(document, "warnings", warnings_as_json(plan));
     json_print(document);

@@ -37,6 +37,7 @@ static void print_help(void)
     puts("labrun compares PostgreSQL's speed across kernel and memory configurations.\n\n"
          "usage: labrun COMMAND [OPTIONS]\n"
          "       labrun --matrix NAME|FILE [OPTIONS]   the same as `labrun run ...`\n"
+         "       labrun --vary NAME=A,B [OPTIONS]      the same, with no file\n"
          "       labrun --host NAME [OPTIONS]          the same, on a declared host\n"
          "       labrun --help | --version\n\n"
          "commands:");

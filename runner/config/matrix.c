@@ -5,6 +5,7 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "config/question.h"
 #include "yaml/yaml_file.h"
 
 #define LONGEST_NAME 64
@@ -12,10 +13,14 @@
 #define SHORTEST_SLICE_SECONDS 0.01
 #define LONGEST_SLICE_SECONDS 10.0
 
+bool matrix_takes_name(const char *name)
+{
+    return g_regex_match_simple("^[^/[:cntrl:]]{1," G_STRINGIFY(LONGEST_NAME) "}\\z", name, 0, 0);
+}
+
 static void check_name(Fields *fields, const Node *named, const char *what)
 {
-    if (!g_regex_match_simple("^[^/[:cntrl:]]{1," G_STRINGIFY(LONGEST_NAME) "}\\z", named->key, 0,
-                              0))
+    if (!matrix_takes_name(named->key))
         error_set_at(fields_error(fields), named->at,
                      "\"%s\" cannot name a %s" HINT "use 1 to %d characters, and no slash",
                      named->key, what, LONGEST_NAME);
@@ -39,6 +44,7 @@ static void check_factor(Fields *fields, const Node *factor, Matrix *matrix)
         check_name(fields, level, "level");
         Fields level_fields = fields_open(level, "a level");
         settings_free(settings_read(&level_fields));
+        postgres_conf_read(&level_fields, matrix->confs);
         if (!fields_close_all(&level_fields, fields->mistakes))
             g_ptr_array_add(matrix->flawed, level);
     }
@@ -200,6 +206,7 @@ static void read_matrix(Matrix *matrix, Mistakes *mistakes)
 {
     Fields fields = fields_open(matrix->document, "a matrix");
     settings_free(settings_read(&fields));
+    postgres_conf_read(&fields, matrix->confs);
     const bool has_flawed_setting = mistakes_count(fields.mistakes) > 0;
     const unsigned setting_count = fields.known->len;
     matrix->top = node_new(NODE_MAP, matrix->document->at);
@@ -247,6 +254,7 @@ static Matrix *matrix_from(const Node *document, const Overrides *overrides, Mis
         .quick = overrides->quick && node_get(document, "quick"),
         .workloads = list_new(workload_free),
         .document = node_copy(document),
+        .confs = list_new(postgres_conf_free),
         .flawed = g_ptr_array_new(),
     };
     add_default_workload(matrix->document);
@@ -258,7 +266,8 @@ static Matrix *matrix_from(const Node *document, const Overrides *overrides, Mis
 
 Matrix *matrix_read(const char *path, const Overrides *overrides, Mistakes *mistakes)
 {
-    g_autoptr(Node) document = yaml_load(path, mistakes_next(mistakes));
+    g_autoptr(Node) document = path ? yaml_load(path, mistakes_next(mistakes))
+                                    : question_document(overrides, mistakes_next(mistakes));
     if (!document)
         return NULL;
     if (document->kind != NODE_MAP) {
@@ -290,6 +299,7 @@ void matrix_free(Matrix *matrix)
     g_free(matrix->name);
     g_free(matrix->description);
     g_ptr_array_unref(matrix->workloads);
+    g_ptr_array_unref(matrix->confs);
     g_ptr_array_unref(matrix->flawed);
     node_free(matrix->document);
     g_clear_pointer(&matrix->top, node_free);
@@ -361,31 +371,52 @@ Node *matrix_combine(const Matrix *matrix, const GPtrArray *levels, GError **err
     }
     Node *combined = node_copy(matrix->top);
     node_merge(combined, of_levels);
+    const PostgresConf *conf = postgres_conf_of(matrix->confs, combined);
+    if (conf)
+        postgres_conf_apply(conf, combined);
     return combined;
 }
 
-static bool is_alike_in_all_levels(const Node *factor, const Node *setting)
+/* Returns the server settings that a level brings, by itself or by its choice of a file. */
+static Node *server_settings_of(const Matrix *matrix, const Node *level, bool chooses_conf)
 {
-    FOR_EACH (const Node, level, factor->children) {
-        const Node *other = node_get(node_get(level, "postgres"), setting->key);
+    g_autoptr(Node) settings = node_copy(chooses_conf ? matrix->top : level);
+    const PostgresConf *conf = NULL;
+    if (chooses_conf && level->kind == NODE_MAP) {
+        node_merge(settings, level);
+        conf = postgres_conf_of(matrix->confs, settings);
+    }
+    if (conf)
+        postgres_conf_apply(conf, settings);
+    const Node *postgres = node_get(settings, "postgres");
+    return postgres && postgres->kind == NODE_MAP ? node_copy(postgres)
+                                                  : node_new(NODE_MAP, level->at);
+}
+
+static bool is_alike_in_all(const GPtrArray *maps, const Node *setting)
+{
+    FOR_EACH (const Node, map, maps) {
+        const Node *other = node_get(map, setting->key);
         if (!other || !setting->text || !streq(other->text, setting->text))
             return false;
     }
-    return factor->children->len > 1;
+    return maps->len > 1;
 }
 
 GPtrArray *matrix_varied_settings(const Matrix *matrix)
 {
     GPtrArray *names = list_new(g_free);
     FOR_EACH (const Node, factor, matrix->factors->children) {
-        FOR_EACH (const Node, level, factor->children) {
-            const Node *settings = node_get(level, "postgres");
-            if (!settings || settings->kind != NODE_MAP)
-                continue;
-            FOR_EACH (const Node, setting, settings->children)
-                if (!is_alike_in_all_levels(factor, setting))
+        bool chooses_conf = false;
+        FOR_EACH (const Node, level, factor->children)
+            chooses_conf |= node_get(level, POSTGRES_CONF_KEY) != NULL;
+        g_autoptr(GPtrArray) maps = list_new(node_free);
+        FOR_EACH (const Node, level, factor->children)
+            g_ptr_array_add(maps, server_settings_of(matrix, level, chooses_conf));
+        FOR_EACH (const Node, map, maps)
+            FOR_EACH (const Node, setting, map->children)
+                if (!strings_contain(names, setting->key) && !is_alike_in_all(maps, setting))
                     strings_add_once(names, setting->key);
-        }
     }
     return names;
 }

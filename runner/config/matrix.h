@@ -2,6 +2,7 @@
 #pragma once
 
 #include "config/override.h"
+#include "config/postgres_conf.h"
 #include "config/settings.h"
 #include "config/workload.h"
 
@@ -32,15 +33,22 @@ typedef struct {
     Node *factors;        /* a map of factors, each a map of levels, each a map of settings */
     Node *exclude;        /* the rules that leave out variants, or NULL */
     Node *top;            /* a copy of the settings that stand at the top */
+    GPtrArray *confs;     /* the PostgresConfs that the top and the levels name */
 
     /* Planning reports no further mistakes that could follow from the ones noted here. */
     GPtrArray *flawed;     /* the borrowed Nodes of the levels, or of `top`, that have mistakes */
     bool variants_unknown; /* whether `factors` or `exclude` could not be read */
 } Matrix;
 
+/* Tells whether a text may name a factor, a level or a workload. */
+bool matrix_takes_name(const char *name);
+
 /* Reads a matrix, or fails with all its mistakes. */
 Matrix *matrix_load(const char *path, const Overrides *overrides, GError **error);
-/* Reads as much as it can, or returns NULL, so that planning can find more mistakes. */
+/*
+ * Reads as much as it can, or returns NULL, so that planning can find more mistakes. `path` may be
+ * NULL if the overrides vary something.
+ */
 Matrix *matrix_read(const char *path, const Overrides *overrides, Mistakes *mistakes);
 void matrix_free(Matrix *matrix);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Matrix, matrix_free)
@@ -49,7 +57,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Matrix, matrix_free)
 bool matrix_excludes(const Matrix *matrix, const GPtrArray *levels);
 /* Adds the variant to `exclude`, so that the saved matrix leaves it out too. */
 void matrix_exclude(Matrix *matrix, const GPtrArray *levels);
-/* Returns the top's settings, overlaid with the levels'. Fails where two levels disagree. */
+/*
+ * Returns the top's settings, overlaid with the levels', and with those of any `postgres_conf`
+ * under `postgres`. Fails where two levels disagree.
+ */
 Node *matrix_combine(const Matrix *matrix, const GPtrArray *levels, GError **error);
 /* Returns the names of the server settings that differ between the levels of some factor. */
 GPtrArray *matrix_varied_settings(const Matrix *matrix);

@@ -10,6 +10,7 @@
 typedef struct {
     const char *folder;
     const GPtrArray *workloads; /* NULL for a recipe */
+    const GPtrArray *confs;     /* NULL for a recipe */
     GPtrArray *copies;          /* Pair: an original's path, and its copy's name */
     GPtrArray *names;           /* every name that a copy has taken */
 } Inputs;
@@ -48,7 +49,7 @@ static bool copy_recipe(const char *original, const char *copy, GError **error)
     g_autoptr(GPtrArray) copies = pairs_new();
     g_autoptr(GPtrArray) names = list_new(g_free);
     if (!recipe ||
-        !point_at_copies(recipe->document, &(Inputs){folder, NULL, copies, names}, error))
+        !point_at_copies(recipe->document, &(Inputs){folder, NULL, NULL, copies, names}, error))
         return false;
     if (copies->len == 0 && recipe->kernel.kind != KERNEL_TREE && !recipe->base)
         return file_copy(original, copy, error);
@@ -88,8 +89,22 @@ static const Setup *setup_at(const GPtrArray *workloads, const char *path)
     return NULL;
 }
 
+/* A postgresql.conf gets a folder of its own, since the files beside it are read with it. */
+static bool copy_conf(const PostgresConf *conf, Inputs *inputs, GError **error)
+{
+    const char *name = choose_name(inputs, POSTGRES_CONF_KEY);
+    g_autofree char *file = g_path_get_basename(conf->path);
+    g_autofree char *relative = path_join(name, file);
+    pairs_set(inputs->copies, conf->path, relative);
+    g_autofree char *folder = path_of_copy(inputs, name);
+    return postgres_conf_save(conf, folder, error);
+}
+
 static bool copy_input(const Node *node, Inputs *inputs, GError **error)
 {
+    const PostgresConf *conf = inputs->confs ? postgres_conf_at(inputs->confs, node->file) : NULL;
+    if (conf)
+        return copy_conf(conf, inputs, error);
     const char *name = choose_name(inputs, node->file);
     pairs_set(inputs->copies, node->file, name);
     g_autofree char *folder = path_of_copy(inputs, "");
@@ -121,7 +136,8 @@ bool matrix_save(const Matrix *matrix, const char *folder, GError **error)
     g_autoptr(Node) document = node_copy(matrix->document);
     g_autoptr(GPtrArray) copies = pairs_new();
     g_autoptr(GPtrArray) names = list_new(g_free);
-    if (!point_at_copies(document, &(Inputs){folder, matrix->workloads, copies, names}, error))
+    if (!point_at_copies(document,
+                         &(Inputs){folder, matrix->workloads, matrix->confs, copies, names}, error))
         return false;
 
     g_autofree char *yaml = yaml_format(document);
@@ -143,6 +159,8 @@ static GPtrArray *input_paths(const Matrix *matrix)
 {
     GPtrArray *paths = list_new(g_free);
     add_named_files(matrix->document, paths);
+    FOR_EACH (const PostgresConf, conf, matrix->confs)
+        postgres_conf_add_paths(conf, paths);
     FOR_EACH (const Workload, workload, matrix->workloads)
         if (workload->setup)
             FOR_EACH (const SetupFile, file, workload->setup->files)

@@ -1,8 +1,10 @@
 #include "config/override.h"
 
 #include "base/message.h"
+#include "base/process.h"
 #include "base/text.h"
 #include "config/settings.h"
+#include "config/vary.h"
 #include "yaml/yaml_file.h"
 
 /* Returns every level of every factor. The nodes are borrowed. */
@@ -150,9 +152,63 @@ static bool apply_option(Node *matrix, const char *option, const char *path, con
     return apply_change(matrix, change, error);
 }
 
+/* A workload that changes its kind keeps only the keys that serve every kind. */
+static void change_kind(Node *workload, const char *kind)
+{
+    const bool is_script = !node_get(workload, "query") && !node_get(workload, "command") &&
+                           !node_get(workload, "server");
+    if (node_get(workload, kind) || (is_script && streq(kind, "script")))
+        return;
+    g_autoptr(GPtrArray) keys = node_keys(workload);
+    FOR_EACH (const char, key, keys)
+        if (!g_strv_contains(
+                ARGV("setup", "scale", "size", "cache", "repeats", "before", "during", "after"),
+                key))
+            node_remove(workload, key);
+}
+
+/* Each text is a file or SQL, and never YAML. Several of them make a list. */
+static bool set_in_workloads(Node *matrix, const char *option, const char *const *texts,
+                             GError **error)
+{
+    const Node *workloads = node_get(matrix, "workloads");
+    if (!texts || !*texts || !workloads)
+        return true;
+    const Position at = {option, 0};
+    const char *key = option + strlen("--");
+    g_autoptr(Node) list = node_new(NODE_LIST, at);
+    for (; *texts; texts++) {
+        if (!g_utf8_validate(*texts, -1, NULL))
+            return fail_at(error, at, "the argument is not UTF-8");
+        g_ptr_array_add(list->children, node_new_text(*texts, at));
+    }
+    FOR_EACH (Node, workload, workloads->children) {
+        if (workload->kind != NODE_MAP && workload->kind != NODE_EMPTY)
+            continue;
+        workload->kind = NODE_MAP;
+        if (!streq(key, "setup"))
+            change_kind(workload, key);
+        node_set(workload, key,
+                 node_copy(list->children->len > 1 ? list : list->children->pdata[0]));
+    }
+    return true;
+}
+
+static bool apply_load(Node *matrix, const Overrides *overrides, GError **error)
+{
+    if (overrides->scripts && overrides->query)
+        return fail(error, ERROR_INPUT,
+                    "--script does not go with --query" HINT
+                    "pgbench repeats a script, and a query is timed by itself; give one of them");
+    return set_in_workloads(matrix, "--script", overrides->scripts, error) &&
+           set_in_workloads(matrix, "--query", ARGV(overrides->query), error) &&
+           set_in_workloads(matrix, "--setup", ARGV(overrides->setup), error);
+}
+
 bool overrides_apply(Node *matrix, const Overrides *overrides, GError **error)
 {
-    if (!normalize_names(matrix, error) || !apply_quick(matrix, overrides->quick, error))
+    if (!normalize_names(matrix, error) || !apply_quick(matrix, overrides->quick, error) ||
+        !apply_load(matrix, overrides, error))
         return false;
 
     for (const char *const *set = overrides->sets; set && *set; set++) {
@@ -163,6 +219,9 @@ bool overrides_apply(Node *matrix, const Overrides *overrides, GError **error)
         if (!apply_option(matrix, "--set", sides[0], sides[1], error))
             return false;
     }
+    /* This comes after --set, which would take the varied value out of the new levels. */
+    if (overrides->varies && !vary_apply(matrix, overrides->varies, error))
+        return false;
 
     g_autoptr(GPtrArray) workloads = node_keys(node_get(matrix, "workloads"));
     FOR_EACH (const char, name, workloads) {

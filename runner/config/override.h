@@ -9,9 +9,15 @@ typedef struct {
     const char *rounds;
     const char *budget;
     const char *slice;
-    const char *duration;    /* the duration of every workload */
-    const char *metric;      /* the metric of every workload */
-    const char *const *sets; /* the KEY=VALUE arguments of --set, up to a NULL */
+    const char *duration;      /* the duration of every workload */
+    const char *metric;        /* the metric of every workload */
+    const char *const *sets;   /* the KEY=VALUE arguments of --set, up to a NULL */
+    const char *const *varies; /* the NAME=A,B,... arguments of --vary, up to a NULL */
+
+    /* What every workload is to run, and on which data. */
+    const char *const *scripts; /* the arguments of --script, up to a NULL */
+    const char *query;
+    const char *setup;
 } Overrides;
 
 /* Rewrites the matrix so that it alone says what is to be run. */

@@ -189,9 +189,8 @@ static void read_postgres(Fields *fields, Settings *settings)
     const Node *written = field_any(fields, "postgres");
     if (written && written->kind == NODE_TEXT) {
         error_set_at(fields_error(fields), written->at,
-                     "postgres takes a map of settings, and reads no postgresql.conf" HINT
-                     "write each `name = value` as `name: value`, on indented lines below "
-                     "`postgres:`, or as {shared_buffers: 8GB, work_mem: 64MB}");
+                     "postgres takes a map of settings, such as {work_mem: 64MB}" HINT
+                     "to start from a postgresql.conf, write `postgres_conf: FILE`");
         return;
     }
     g_autoptr(GPtrArray) given = pairs_new();

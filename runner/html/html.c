@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "html/html_parts.h"
 #include "html/markup.h"
+#include "report/ranking_section.h"
 
 /* The room of the first Selection to try. Each variant in each cell takes about 6 kB. */
 #define LARGEST_ROOM 320
@@ -82,6 +83,7 @@ static void add_sections(Document *document, const Answer *answer, const Selecti
 {
     add_answer(document, answer, shown);
     html_effects(document, shown->effects);
+    document_ranking(document);
     document_warnings(document);
     document_tested(document);
     html_machine_facts(document);

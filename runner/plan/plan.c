@@ -230,6 +230,19 @@ static bool check_measurement_count(const Matrix *matrix, GError **error)
                    MOST_MEASUREMENTS);
 }
 
+static void describe_confs(Plan *plan)
+{
+    const GPtrArray *confs = plan->matrix->confs;
+    FOR_EACH (const PostgresConf, conf, confs) {
+        g_autoptr(GPtrArray) applied = g_ptr_array_new();
+        FOR_EACH (const Variant, variant, plan->variants)
+            if (postgres_conf_of(confs, variant->source) == conf)
+                g_ptr_array_add(applied, variant->source);
+        if (applied->len > 0)
+            postgres_conf_describe(conf, applied, plan->conditions);
+    }
+}
+
 Plan *plan_new(Matrix *matrix, const TargetKind *target_kind, const char *const *only, int64_t seed,
                Mistakes *mistakes)
 {
@@ -251,6 +264,7 @@ Plan *plan_new(Matrix *matrix, const TargetKind *target_kind, const char *const 
     if (mistakes_count(mistakes) > 0 || !plan_resolve_sizes(plan, mistakes_next(mistakes)) ||
         !check_measurement_count(matrix, mistakes_next(mistakes)))
         return plan;
+    describe_confs(plan);
     plan_warn_of_variants(plan);
     plan_choose_slices(plan, mistakes);
     plan->schedule = schedule_new(plan->variants, matrix->rounds, seed);

@@ -230,8 +230,9 @@ static void warn_of_differing_flags(Plan *plan)
 static char *configuration_of(const Variant *variant)
 {
     g_autoptr(Node) rest = node_copy(variant->source);
-    for (const char *const *key = ARGV("cmdline", "append", "hugepages", "sysctl", "sysfs",
-                                       "postgres", "sysv_hugetlb", "sysv_lock", "segment_pages");
+    for (const char *const *key =
+             ARGV("cmdline", "append", "hugepages", "sysctl", "sysfs", "postgres",
+                  POSTGRES_CONF_KEY, "sysv_hugetlb", "sysv_lock", "segment_pages");
          *key; key++)
         node_remove(rest, *key);
     g_autofree char *rest_text = yaml_format(rest);

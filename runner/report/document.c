@@ -5,6 +5,7 @@
 #include "analysis/tested.h"
 #include "base/text.h"
 #include "report/figures.h"
+#include "report/ranking_section.h"
 #include "report/selection.h"
 
 /* Reasons that quote a console are seldom equal, so a bad campaign has a failure for each trial. */
@@ -311,6 +312,7 @@ char *document_write(const Style *style, const Results *results)
     document_warnings(document);
     document_failures(document);
     document_factor_effects(document);
+    document_ranking(document);
     document_tested(document);
     document_machines(document);
     document_variants(document);

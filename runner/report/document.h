@@ -33,6 +33,8 @@ typedef struct {
     void (*facts)(GString *page, const GPtrArray *facts);
     /* Prints lines that have a layout of their own, such as a command or a quoted log. */
     void (*block)(GString *page, const char *lines);
+    /* Prints lines that are to be copied into a file. It is NULL if `block` never breaks a line. */
+    void (*verbatim)(GString *page, const char *lines);
     void (*table)(GString *page, const TextTable *table);
     /* Prints a table that may have any number of columns. */
     void (*wide_table)(GString *page, const TextTable *table);

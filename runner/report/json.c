@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "report/answer.h"
 #include "report/finding.h"
+#include "report/ranking_section.h"
 
 static void set(json_t *object, const char *key, json_t *value)
 {
@@ -399,6 +400,7 @@ json_t *report_json(const Results *results)
     set(document, "interactions", interactions);
     set(document, "divergences", divergences_json(results));
     set(document, "best", best_json(results));
+    set(document, "rankings", rankings_json(results));
     set(document, "variants", variants);
     set(document, "machines", machines);
     set(document, "trials", trials);

@@ -51,6 +51,15 @@ static void add_block(GString *page, const char *lines)
     page_block(page, "  ", lines);
 }
 
+static void add_verbatim(GString *page, const char *lines)
+{
+    g_auto(GStrv) split = g_strsplit(lines, "\n", -1);
+    for (char **line = split; *line; line++) {
+        g_autofree char *text = page_printable(*line);
+        g_string_append_printf(page, "  %s\n", text);
+    }
+}
+
 char *report_text(const Results *results)
 {
     static const Style style = {
@@ -62,6 +71,7 @@ char *report_text(const Results *results)
         .list = add_list,
         .facts = add_facts,
         .block = add_block,
+        .verbatim = add_verbatim,
         .table = page_table,
         .wide_table = page_wide_table,
         .brief = true,

@@ -14,6 +14,7 @@ static const struct {
     [FILE_SCRIPT] = {"script", "lab/scripts", ".sql"},
     [FILE_PATCH] = {"patch", "lab/patches", ".patch"},
     [FILE_HOST] = {"host", "lab/hosts", ".yaml"},
+    [FILE_CONF] = {"configuration", "lab/confs", ".conf"},
 };
 
 /*

@@ -1,4 +1,5 @@
-/* Finds the file of a matrix, recipe, cmdline, script, patch or host by its name. */
+/* Finds the file of a matrix, recipe, cmdline, script, patch, host or postgresql.conf by its name.
+ */
 #pragma once
 
 #include "base/lab.h"
@@ -10,6 +11,7 @@ typedef enum {
     FILE_SCRIPT,
     FILE_PATCH,
     FILE_HOST,
+    FILE_CONF,
 } FileKind;
 
 /*

@@ -35,11 +35,13 @@ furnish() {
 	touch postgres/configure
 	echo old >postgres/src/backend/main.c
 	commit_all postgres
+	git -C postgres branch my-patch
 	printf '%s\n' '--- a/src/backend/main.c' '+++ b/src/backend/main.c' '@@ -1 +1 @@' -old +new >my.patch
 
 	cat "$FIXTURE"/trials/*-mmap/pgbench-1.log >old.txt
 	cat "$FIXTURE"/trials/*-sysv/pgbench-1.log >new.txt
 	echo 'SELECT 1;' | tee browse.sql order.sql >schema.sql
+	echo 'work_mem = 8MB' | tee postgresql.conf >pgtune.conf
 	mkdir images
 	echo true | tee images/sample.sh >images/customize.sh
 	cp /usr/share/keyrings/debian-archive-keyring.gpg images/vendor.asc

@@ -144,12 +144,12 @@ with_script() {
 	assert_status 0
 }
 
-@test "a postgresql.conf is not read, and the hint says how to write it" {
+@test "a postgresql.conf under postgres is refused, and the hint names its key" {
 	echo 'factors: {run: {a: {postgres: tuned.conf}}}' >m.yaml
 	check
 	assert_places m.yaml:1
-	assert_output_has 'reads no postgresql.conf'
-	assert_output_has 'name: value'
+	assert_output_has 'postgres takes a map'
+	assert_output_has 'postgres_conf: FILE'
 }
 
 @test "all mistakes are told at once, each once, by a dry run and by a real one" {
