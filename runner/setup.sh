@@ -28,7 +28,7 @@ packages_for() {
 		echo libyaml-dev libjansson-dev libsqlite3-dev libgsl-dev libcurl4-openssl-dev zlib1g-dev libxxhash-dev
 		;;
 	programs) # the Debian package depends on these
-		echo libvirt-daemon-driver-qemu qemu-system-x86 qemu-utils openssh-client git patch bzip2
+		echo libvirt-daemon-driver-qemu qemu-system-x86 qemu-utils openssh-client git patch bzip2 ccache
 		echo mmdebstrap debian-archive-keyring gpg uidmap e2fsprogs xfsprogs mount xz-utils
 		;;
 	run)
@@ -46,12 +46,13 @@ packages_for() {
 		echo bats jq sqlite3 procps chromium fonts-liberation cmark-gfm python3 openssl
 		echo scdoc man-db zsh bash-completion
 		echo openipmi ipmitool socat # for a rehearsal host, which needs no UEFI firmware here
+		echo bison flex meson ninja-build # the tools of a build under --local
 		has_postgres || echo postgresql
 		;;
 	long)
 		echo iproute2 libfaketime gpg-agent
 		echo slurmctld slurmd slurm-client munge libvirt-daemon libvirt-clients
-		echo bison flex zlib1g-dev libicu-dev # for a build under --local
+		echo zlib1g-dev libicu-dev g++ clang llvm-dev postgresql-server-dev-all # for builds under --local
 		packages_for deb
 		packages_for rehearsal
 		;;

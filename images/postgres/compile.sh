@@ -2,21 +2,48 @@
 # Compiles PostgreSQL and its contrib modules in the folder SOURCE, and installs them under DESTDIR.
 # Builds for VMs, for hosts and for --local all run this, and what it prints is their log.
 #
-# usage: compile.sh SOURCE DESTDIR CONFIGURE_ARGUMENT...
+# usage: compile.sh SOURCE DESTDIR make|meson ARGUMENT...
+#
+# The arguments are those of configure, or of `meson setup`. Both take variables such as CC=clang.
 set -eu
-source=$1 destdir=$2
-shift 2
+source=$1 destdir=$2 system=$3
+shift 3
 cd "$source"
 
-# Times in an archive do not tell whether its generated files are stale, so make them all again.
-find . \( -name '*.[yl]' -o -name '*.p[lm]' \) -exec touch {} +
+with_make() {
+	# Times in an archive do not tell whether its generated files are stale, so make them all again.
+	find . \( -name '*.[yl]' -o -name '*.p[lm]' \) -exec touch {} +
 
-./configure "$@"
-# Only the top Makefile knows each version's parts and their order. It makes generated-headers
-# first, which a parallel make of a single part would race with.
-for part in . contrib; do
-	make --jobs="$(nproc)" --output-sync --no-print-directory --directory="$part" all
-done
-for part in . contrib; do
-	make --silent --directory="$part" DESTDIR="$destdir" install
-done
+	./configure "$@"
+	# Only the top Makefile knows each version's parts and their order. It makes generated-headers
+	# first, which a parallel make of a single part would race with.
+	for part in . contrib; do
+		make --jobs="$(nproc)" --output-sync --no-print-directory --directory="$part" all
+	done
+	for part in . contrib; do
+		make --silent --directory="$part" DESTDIR="$destdir" install
+	done
+}
+
+with_meson() {
+	export CC=gcc
+	for argument; do
+		shift
+		case $argument in
+		-*) set -- "$@" "$argument" ;;
+		*) export "${argument?}" ;;
+		esac
+	done
+	# meson gives the linker paths of its own, and the linker then ignores LD_RUN_PATH.
+	rpath=${LD_RUN_PATH:+-Wl,-rpath,$LD_RUN_PATH}
+	export LDFLAGS="${LDFLAGS-} $rpath"
+
+	meson setup -Dlibdir=lib "$@" "$source.build"
+	ninja -C "$source.build" -j "$(nproc)" --verbose
+	meson install -C "$source.build" --no-rebuild --quiet --destdir "$destdir"
+	# An extension's make would take the $ORIGIN in that path for a variable.
+	[ -z "$rpath" ] ||
+		find "$destdir" -name Makefile.global -exec sed -i "s|$rpath||" {} +
+}
+
+"with_$system" "$@"

@@ -1,32 +1,33 @@
 #!/bin/sh
-# Runs compile.sh inside the toolchain, and packs what it installed.
+# Runs a compile step inside the toolchain, and packs what it installed.
 #
-# usage: enter.sh KIT TOOLCHAIN SOURCE PREFIX CONFIGURE_ARGUMENT...
+# usage: enter.sh TOOLCHAIN CONTEXT CCACHE CC SOURCE SERVER PREFIX SCRIPT ARGUMENT...
 #
-# Runs as root of private namespaces with no network, where the tree lives in memory. Leaves
-# KIT/disk.raw, and KIT/files with the checksum of each file on it. Exit code 65 blames the source.
+# Runs as root of private namespaces with no network, where the tree lives in memory. SERVER is
+# empty, or an archive of PostgreSQL to unpack at PREFIX first. Leaves in CONTEXT the files of
+# pack-layer.sh, and the name of the compiler CC. Exit code 65 blames the source.
 set -eu
-kit=$1 toolchain=$2 source=$3 prefix=$4
-shift 4
+toolchain=$1 context=$2 ccache=$3 cc=$4 source=$5 server=$6 prefix=$7 script=$8
+shift 8
 umask 022
 
-tree=$kit/tree
+tree=$context/tree
 mkdir "$tree"
 mount -t tmpfs -o mode=755 tmpfs "$tree"
 tar --extract --file="$toolchain" --directory="$tree" --no-same-owner
+mkdir -p "$tree$prefix" "$tree/ccache"
+[ -z "$server" ] || tar --extract --file="$server" --directory="$tree$prefix" --no-same-owner
 cp -R --preserve=timestamps "$source" "$tree/source"
-cp "$kit/compile.sh" "$tree/"
+cp "$context/$script" "$tree/"
 for device in null zero urandom; do
 	touch "$tree/dev/$device"
 	mount --bind "/dev/$device" "$tree/dev/$device"
 done
+mount --bind "$ccache" "$tree/ccache"
 mount -t proc proc "$tree/proc"
 hostname labrun
 
-chroot "$tree" sh /compile.sh /source /installed --prefix="$prefix" "$@" || exit 65
-
-cd "$tree/installed$prefix"
-rm -rf include
-find . -type f -print0 | sort -z | xargs -0 sha256sum >"$kit/files"
-MKE2FS_CONFIG=$kit/mke2fs.conf mke2fs -q -t ext4 -O ^has_journal -L labrun-build -d . \
-	"$kit/disk.raw" "$(($(du -s -m . | cut -f 1) * 2 + 128))M"
+chroot "$tree" sh -c "$cc --version" | head -n 1 >"$context/compiler"
+chroot "$tree" env PATH="/usr/lib/ccache:$PATH" CCACHE_DIR=/ccache CCACHE_COMPILERCHECK=content \
+	sh "/$script" /source /installed "$@" || exit 65
+sh "$context/pack-layer.sh" "$tree/installed" "$prefix" "$context"

@@ -26,4 +26,9 @@ rm package.tar
 # What those scripts would have linked.
 ln -sf mawk usr/bin/awk
 ln -sf gcc usr/bin/cc
+[ ! -L usr/bin/g++ ] || ln -sf g++ usr/bin/c++
+mkdir -p usr/lib/ccache
+for compiler in cc gcc c++ g++ clang; do
+	[ ! -L "usr/bin/$compiler" ] || ln -sf ../../bin/ccache "usr/lib/ccache/$compiler"
+done
 tar --create --file="$archive" .

@@ -11,7 +11,8 @@ double measurement_figure(const TrialResult *trial, const MeasurementRecord *mea
 
 static size_t table_index(const Cell *cell, const MetricKind *metric)
 {
-    return cell->first_figure + (metric->is_added ? metric->place : (size_t)(metric - metric_kinds));
+    return cell->first_figure +
+           (metric->is_added ? metric->place : (size_t)(metric - metric_kinds));
 }
 
 static size_t table_size(const Results *results)
@@ -117,10 +118,10 @@ static void count_rounds(Results *results, VariantResult *variant)
     results->missing_trials += results->planned_rounds - (int)g_hash_table_size(tried_rounds);
 }
 
-static bool names_own_server(const VariantRecord *variant)
+static bool has_setting(const VariantRecord *variant, const char *prefix)
 {
     FOR_EACH (const Pair, setting, variant->settings)
-        if (streq(setting->name, "bindir") || g_str_has_prefix(setting->name, "build."))
+        if (g_str_has_prefix(setting->name, prefix))
             return true;
     return false;
 }
@@ -129,9 +130,17 @@ static bool names_own_server(const VariantRecord *variant)
  */
 static char *identify_build(const VariantRecord *variant, const StartRecord *start)
 {
-    const char *system = names_own_server(variant) ? variant->system_sha256 : NULL;
+    const bool names_own_server = has_setting(variant, "bindir") || has_setting(variant, "build.");
+    const char *system = names_own_server ? variant->system_sha256 : NULL;
     const char *binary = pairs_get(variant->software, "postgres") ?: system;
-    return g_strconcat(start->postgres_version ?: "", " ", binary, NULL);
+    GString *text = g_string_new(start->postgres_version);
+    g_string_append_printf(text, " %s", binary ?: "");
+    /* Code layout moves an extension as it moves the server. */
+    if (has_setting(variant, "build.extensions"))
+        FOR_EACH (const Pair, file, variant->software)
+            if (g_str_has_suffix(file->name, ".so"))
+                g_string_append(text, file->value);
+    return g_string_free(text, false);
 }
 
 static void note_observations(VariantResult *variant)

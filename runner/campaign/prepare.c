@@ -140,7 +140,7 @@ bool campaign_prepare(Plan *plan, Target *target, const char *scratch, GError **
 
     bool prepared = target->ops->prepare(target, plan, error);
     if (prepared)
-        builds_warn_if_identical(target, plan);
+        builds_describe(target, plan);
     prepared =
         prepared && plan_resolve_sizes(plan, error) && prepare_variants(&preparation, plan, error);
     preparation_end_boot(&preparation);

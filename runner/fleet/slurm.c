@@ -60,6 +60,39 @@ static bool save_matrix(const Matrix *matrix, const char *jobs, const char *name
     return tree_remove(saved, error) && file_write(path, text, error);
 }
 
+static bool keep_source(Sources *sources, const SourceSettings *settings, const char *folder,
+                        json_t *record, GError **error)
+{
+    /* A tarball has been saved with the matrix's other inputs. */
+    if (settings->path && g_file_test(settings->path, G_FILE_TEST_IS_REGULAR))
+        return true;
+    const Source *source = sources_get(sources, settings, error);
+    return source && source_keep(source, folder, record, error);
+}
+
+static bool keep_build(Sources *sources, const BuildSettings *build, const char *folder,
+                       json_t *record, GError **error)
+{
+    /* The tasks of a rerun compile in the original's toolchain. */
+    for (const char *const *key = ARGV("toolchain", "added_packages"); *key; key++)
+        if (json_object_get(build->recorded, *key))
+            json_object_set(record, *key, json_object_get(build->recorded, *key));
+    if (!sources_check(sources, build, error) ||
+        (build_compiles_server(build) &&
+         !keep_source(sources, &build->source, folder, record, error)))
+        return false;
+
+    json_t *extensions = json_object();
+    json_object_set_new(record, "extensions", extensions);
+    FOR_EACH (const ExtensionSettings, extension, build->extensions) {
+        json_t *kept = json_object();
+        json_object_set_new(extensions, extension->name, kept);
+        if (!keep_source(sources, &extension->source, folder, kept, error))
+            return false;
+    }
+    return true;
+}
+
 /* Saves the sources of all builds, since a ref may move or a folder change before a task starts. */
 static bool keep_sources(const Plan *plan, const char *jobs, GError **error)
 {
@@ -74,13 +107,11 @@ static bool keep_sources(const Plan *plan, const char *jobs, GError **error)
 
     FOR_EACH (const Variant, variant, plan->variants) {
         const BuildSettings *build = variant->asked->build;
-        /* A tarball has been saved with the matrix's other inputs. */
-        if (!build || (build->source && g_file_test(build->source, G_FILE_TEST_IS_REGULAR)))
+        if (!build)
             continue;
         json_t *record = json_object();
         json_object_set_new(builds, variant->name, record);
-        const Source *source = sources_get(sources, build, error);
-        if (!source || !source_keep(source, folder, record, error))
+        if (!keep_build(sources, build, folder, record, error))
             return false;
     }
     g_autofree char *path = path_join(jobs, BUILDS_FILE);

@@ -84,6 +84,18 @@ json_t *lock_new(const LockFacts *facts)
     return lock;
 }
 
+const char *lock_flawed_package_key(const json_t *packages)
+{
+    for (size_t at = 0; at < json_array_size(packages); at++) {
+        for (size_t i = 0; i < G_N_ELEMENTS(package_words); i++) {
+            const char *word = json_get_text(json_array_get(packages, at), package_words[i].key);
+            if (!word || !g_regex_match_simple(package_words[i].pattern, word, 0, 0))
+                return package_words[i].key;
+        }
+    }
+    return NULL;
+}
+
 /* Returns the first key that is missing or malformed, or NULL. */
 static const char *flawed_key(const json_t *lock)
 {
@@ -96,14 +108,7 @@ static const char *flawed_key(const json_t *lock)
             return *key;
 
     const json_t *packages = json_object_get(lock, "packages");
-    for (size_t at = 0; at < json_array_size(packages); at++) {
-        for (size_t i = 0; i < G_N_ELEMENTS(package_words); i++) {
-            const char *word = json_get_text(json_array_get(packages, at), package_words[i].key);
-            if (!word || !g_regex_match_simple(package_words[i].pattern, word, 0, 0))
-                return package_words[i].key;
-        }
-    }
-    return json_array_size(packages) ? NULL : "packages";
+    return json_array_size(packages) ? lock_flawed_package_key(packages) : "packages";
 }
 
 static bool check_lock(const json_t *lock, const char *path, const Recipe *recipe,

@@ -22,6 +22,8 @@ json_t *lock_load(const char *path, const Recipe *recipe, const ImageKind *image
 char *lock_package_lines(const json_t *lock);
 /* Turns tree_build's list into a lock's array of packages. */
 json_t *lock_packages_in(const char *resolved);
+/* Returns the first key that is missing or malformed in an array of packages, or NULL. */
+const char *lock_flawed_package_key(const json_t *packages);
 bool lock_has_same_packages(const json_t *a, const json_t *b);
 /* Does the work of image_version_gaps on the two images' locks. */
 char *lock_version_gaps(const json_t *a, const json_t *b);

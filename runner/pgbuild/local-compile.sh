@@ -1,23 +1,25 @@
 #!/bin/sh
-# Runs compile.sh with this machine's compiler, and packs an installation that runs from any folder.
-# It is the counterpart of images/postgres/enter.sh, which does the same in a toolchain.
+# Runs a compile step with this machine's compiler, and packs files that run from any folder.
+# It is the counterpart of images/postgres/enter.sh, which says what the arguments mean.
 #
-# usage: local-compile.sh CONTEXT SOURCE CONFIGURE_ARGUMENT...
-#
-# CONTEXT is the folder that holds compile.sh. This script leaves CONTEXT/postgres.tar, and
-# CONTEXT/files with the checksum of each file. Exit code 65 says that the source did not compile.
+# usage: local-compile.sh CONTEXT CCACHE CC SOURCE SERVER PREFIX SCRIPT ARGUMENT...
 set -eu
-context=$1 source=$2
-shift 2
+context=$1 ccache=$2 cc=$3 source=$4 server=$5 prefix=$6 script=$7
+shift 7
 umask 022
 
 cp -R --preserve=timestamps "$source" "$context/source"
+if [ -n "$server" ]; then
+	mkdir "$prefix"
+	tar --extract --file="$server" --directory="$prefix"
+fi
+# The name of the temporary folder must not get into an extension, which is then the same each time.
+[ "$script" = compile.sh ] || export COPT="-ffile-prefix-map=$context=."
 # shellcheck disable=SC2016 # the dynamic linker expands $ORIGIN
 export LD_RUN_PATH='$ORIGIN/../lib'
-sh "$context/compile.sh" "$context/source" "$context/installed" \
-	--prefix=/postgres --disable-rpath --without-readline "$@" || exit 65
+export PATH="/usr/lib/ccache:$PATH"
+export CCACHE_DIR="$ccache" CCACHE_BASEDIR="$context" CCACHE_COMPILERCHECK=content
 
-cd "$context/installed/postgres"
-rm -rf include
-find -L . -type f -print0 | sort -z | xargs -0 sha256sum >"$context/files"
-tar --create --file="$context/postgres.tar" .
+sh -c "$cc --version" | head -n 1 >"$context/compiler"
+sh "$context/$script" "$context/source" "$context/installed" "$@" || exit 65
+sh "$context/pack-layer.sh" "$context/installed" "$prefix" "$context"

@@ -3,267 +3,200 @@
 #include "base/asset.h"
 #include "base/digest.h"
 #include "base/file.h"
-#include "base/message.h"
-#include "base/process.h"
 #include "base/text.h"
-#include "base/units.h"
-#include "base/wait.h"
+#include "config/build_options.h"
 #include "image/build_context.h"
-#include "image/package_cache.h"
 #include "image/tree.h"
 
-#define COMPILE_SCRIPT POSTGRES_ASSETS "/compile.sh"
-#define FILE_LIST "files"
-#define ARCHIVE_FILE "postgres.tar"
-#define COMPILE_SECONDS (6 * 3600)
+#define DISK_SCRIPT POSTGRES_ASSETS "/make-disk.sh"
+#define MKE2FS_CONF SCRIPT_ASSETS "/mke2fs.conf"
 #define TOOL_SECONDS 600
-/* The exit code of a Compiler's script when the source itself does not compile. */
-#define EXIT_BAD_SOURCE 65
 
-/* A place where the compiler runs. A `context` is the build's folder, which holds compile.sh. */
-typedef struct {
-    const char *label;        /* the start of the cache key */
-    const char *script;       /* the asset that runs compile.sh there, and packs the result */
-    const char *package_file; /* the name of that result in the cache entry */
-    const char *library_hint; /* the way to get a tool or a library that the source needs */
-    /* Returns a text that changes whenever the compiler does. */
-    char *(*identify)(const BuildRequest *request, GError **error);
-    /* Returns the command that runs the script, up to the arguments of configure. */
-    GPtrArray *(*command)(const BuildRequest *request, const char *context, const char *source);
-    /* Writes the package from what the script left in the context. */
-    bool (*store)(const char *context, const char *package, GError **error);
-} Compiler;
-
-static const Compiler in_toolchain, on_this_machine;
-
-static char *toolchain_identify(const BuildRequest *request, GError **error G_GNUC_UNUSED)
+/* Every source has been read by now, so getting it again cannot fail. */
+static void describe_source(const BuildRequest *request, const SourceSettings *settings,
+                            json_t *record)
 {
-    return g_strdup(request->toolchain->sha256);
+    source_describe(sources_get(request->sources, settings, NULL), record);
 }
 
-static GPtrArray *toolchain_command(const BuildRequest *request, const char *context,
-                                    const char *source)
+static bool add_compiled_server(PostgresBuild *build, const BuildRequest *request, GError **error)
 {
-    GPtrArray *argv = tree_sandbox();
-    strings_add_all(argv, "--net", "sh", "-c", asset_text(in_toolchain.script), "sh", context,
-                    request->toolchain->archive, source, BUILD_PREFIX, NULL);
-    return argv;
-}
-
-static bool toolchain_store(const char *context, const char *package, GError **error)
-{
-    g_autofree char *raw = path_join(context, "disk.raw");
-    const Command convert = {
-        .argv = ARGV("qemu-img", "convert", "-f", "raw", "-O", "qcow2", raw, package)};
-    return process_run(&convert, TOOL_SECONDS, error);
-}
-
-static const Compiler in_toolchain = {
-    .label = "postgres",
-    .script = POSTGRES_ASSETS "/enter.sh",
-    .package_file = DISK_FILE,
-    .library_hint = "the headers of a further library go under `packages` in the image's recipe",
-    .identify = toolchain_identify,
-    .command = toolchain_command,
-    .store = toolchain_store,
-};
-
-static char *local_identify(const BuildRequest *request G_GNUC_UNUSED, GError **error)
-{
-    const Command ask = {.argv = ARGV("cc", "--version"), .environment = TOOLCHAIN_ENVIRONMENT};
-    g_autofree char *answer = process_read(&ask, TOOL_SECONDS, error);
-    return answer ? g_strndup(answer, strcspn(answer, "\n")) : NULL;
-}
-
-static GPtrArray *local_command(const BuildRequest *request G_GNUC_UNUSED, const char *context,
-                                const char *source)
-{
-    GPtrArray *argv = list_new(g_free);
-    strings_add_all(argv, "sh", "-c", asset_text(on_this_machine.script), "sh", context, source,
-                    NULL);
-    return argv;
-}
-
-static bool local_store(const char *context, const char *package, GError **error)
-{
-    g_autofree char *archive = path_join(context, ARCHIVE_FILE);
-    return file_copy(archive, package, error);
-}
-
-static const Compiler on_this_machine = {
-    .label = "local",
-    .script = "runner/pgbuild/local-compile.sh",
-    .package_file = ARCHIVE_FILE,
-    .library_hint = "on Debian, this machine needs make, bison, flex, perl, pkgconf, zlib1g-dev "
-                    "and libicu-dev",
-    .identify = local_identify,
-    .command = local_command,
-    .store = local_store,
-};
-
-static const Compiler *compiler_for(const BuildRequest *request)
-{
-    return request->toolchain ? &in_toolchain : &on_this_machine;
-}
-
-static char *build_key(const BuildRequest *request, const char *compiler_id)
-{
-    const Compiler *compiler = compiler_for(request);
-    g_autofree char *cflags = build_settings_cflags(request->settings);
-    g_autoptr(Digest) digest = digest_new();
-    digest_add(digest, source_sha256(request->source));
-    digest_add(digest, compiler_id);
-    digest_add_strings(digest, request->settings->configure);
-    digest_add(digest, cflags);
-    digest_add(digest, asset_text(compiler->script));
-    digest_add(digest, asset_text(COMPILE_SCRIPT));
-    digest_add(digest, BUILD_PREFIX);
-    return digest_key(digest, compiler->label);
-}
-
-static bool explain_failure(const BuildRequest *request, const Output *output, const char *log,
-                            GError **error)
-{
-    const bool is_bad_source = output->exit_code == EXIT_BAD_SOURCE;
-    if (is_bad_source)
-        error_set_at(error, request->settings->at, "PostgreSQL does not compile for %s",
-                     request->name);
-    else
-        error_set(error, ERROR_NOT_READY, "cannot build PostgreSQL for %s", request->name);
-
-    g_autofree char *lines = relevant_lines(
-        output->err, ARGV("error:", "ERROR:", "undefined reference", "***", "No space"), 12);
-    error_quote(error, lines);
-    error_append(error, "\nthe whole log is %s" HINT, log);
-    if (is_bad_source)
-        return error_append(error, "correct the source, the patches or the flags; %s",
-                            compiler_for(request)->library_hint);
-    return error_append(error,
-                        "`labrun doctor` checks this machine; a build needs about 2 GB of memory");
-}
-
-static bool compile(const BuildRequest *request, const char *context, const char *log,
-                    GError **error)
-{
-    const char *source = source_folder(request->source, error);
-    g_autofree char *mke2fs_conf = path_join(context, "mke2fs.conf");
-    if (!source || !asset_unpack(POSTGRES_ASSETS, context, error) ||
-        !file_write(mke2fs_conf, asset_text(SCRIPT_ASSETS "/mke2fs.conf"), error) ||
-        !file_write(log, "", error))
+    const BuildSettings *settings = request->build;
+    Layer *layer = layer_of_server(request, error);
+    if (!layer)
         return false;
+    g_ptr_array_add(build->layers, layer);
+    build->server_sha256 = g_strdup(pairs_get(layer->files, "./bin/postgres"));
+    if (!build->server_sha256)
+        return fail_at(error, settings->at,
+                       "the build installed no bin/postgres" HINT "see what it did install in %s",
+                       layer->archive);
 
-    g_autofree char *cflags = build_settings_cflags(request->settings);
-    g_autoptr(GPtrArray) argv = compiler_for(request)->command(request, context, source);
-    FOR_EACH (const char, argument, request->settings->configure)
-        strings_add(argv, "%s", argument);
-    strings_add(argv, "CFLAGS=%s", cflags);
-
-    progress("compiling PostgreSQL for %s; the log is %s", request->name, log);
-    const Command command = {
-        .argv = argv_of(argv), .environment = TOOLCHAIN_ENVIRONMENT, .log = log};
-    g_autoptr(Process) process = process_start(&command, error);
-    g_auto(Output) output = {0};
-    return process && process_finish(process, "compiling", COMPILE_SECONDS, &output, error) &&
-           (output.exit_code == 0 || explain_failure(request, &output, log, error));
-}
-
-static bool fill_entry(const BuildRequest *request, const char *key, CacheEntry *entry,
-                       GError **error)
-{
-    const double start = now();
-    g_autoptr(Workspace) workspace = workspace_open(error);
-    if (!workspace)
-        return false;
-    const Compiler *compiler = compiler_for(request);
-    g_autofree char *log = package_cache_log(key);
-    g_autofree char *context = path_join(workspace->scratch, "context");
-    g_autofree char *files = path_join(context, FILE_LIST);
-    g_autofree char *cached_files = cache_file(entry, FILE_LIST);
-    g_autofree char *package = cache_file(entry, compiler->package_file);
-
-    say("building PostgreSQL for %s; this takes some minutes, and is then cached", request->name);
-    if (!package_cache_make(error) || !compile(request, context, log, error) ||
-        !compiler->store(context, package, error) || !file_copy(files, cached_files, error) ||
-        !cache_publish(entry, error))
-        return false;
-    say("built PostgreSQL for %s in %s", request->name, format_duration(now() - start).text);
+    g_autofree char *cflags = build_cflags(settings);
+    describe_source(request, &settings->source, build->record);
+    json_object_set_new(build->record, "system", json_text(build_system_name(settings->system)));
+    json_object_set_new(build->record, "configure", json_texts(settings->configure));
+    json_object_set_new(build->record, "cflags", json_text(cflags));
     return true;
 }
 
-static char *read_server_sha256(const CacheEntry *entry, GError **error)
+static bool add_installed_server(PostgresBuild *build, const BuildRequest *request, GError **error)
 {
-    g_autofree char *path = cache_file(entry, FILE_LIST);
-    g_autofree char *files = file_read_text(path, error);
-    if (!files)
-        return NULL;
-    g_auto(GStrv) lines = g_strsplit(files, "\n", -1);
-    for (char **line = lines; *line; line++)
-        if (g_str_has_suffix(*line, "  ./bin/postgres"))
-            return g_strndup(*line, strcspn(*line, " "));
-    error_set(error, ERROR_INPUT,
-              "the build installed no bin/postgres" HINT "see what it did install in %s", path);
-    return NULL;
+    g_autofree char *server = path_join(request->installed, "postgres");
+    build->installed = g_strdup(request->installed);
+    build->server_sha256 = file_sha256(server, error);
+    json_object_set_new(build->record, "bindir", json_text(request->installed));
+    return build->server_sha256 != NULL;
 }
 
-static json_t *describe(const BuildRequest *request, const PostgresBuild *build,
-                        const char *compiler_id)
+/* An extension may replace a module of contrib, but one that replaced another would hide it. */
+static bool claim_files(GPtrArray *owners, const ExtensionSettings *extension, const Layer *layer,
+                        GError **error)
 {
-    g_autofree char *cflags = build_settings_cflags(request->settings);
-    json_t *record = json_object();
-    source_describe(request->source, record);
-    json_object_set_new(record, "configure", json_texts(request->settings->configure));
-    json_object_set_new(record, "cflags", json_text(cflags));
-    json_object_set_new(record, "server_sha256", json_text(build->server_sha256));
-    if (request->toolchain) {
-        json_object_set(record, "added_packages", request->toolchain->added_packages);
-    } else {
-        json_object_set_new(record, "cache_key", json_text(build->key));
-        json_object_set_new(record, "compiler", json_text(compiler_id));
+    FOR_EACH (const Pair, file, layer->files) {
+        const char *other = pairs_get(owners, file->name);
+        g_autofree char *name = g_path_get_basename(file->name);
+        /* Many extensions install a README, which no server reads. */
+        if (other && g_regex_match_simple("\\.(so|control|sql)$", name, G_REGEX_RAW, 0))
+            return fail_at(error, extension->source.at,
+                           "the extensions %s and %s both install %s" HINT
+                           "to compare two sources, give both the same name, each in its own level",
+                           other, extension->name, name);
+        pairs_set(owners, file->name, extension->name);
     }
-    return record;
+    return true;
+}
+
+static bool add_extensions(PostgresBuild *build, const BuildRequest *request, GError **error)
+{
+    const Layer *server = build->installed ? NULL : build->layers->pdata[0];
+    g_autoptr(GPtrArray) owners = pairs_new();
+    json_t *records = json_object();
+    json_object_set_new(build->record, "extensions", records);
+    FOR_EACH (const ExtensionSettings, extension, request->build->extensions) {
+        Layer *layer = layer_of_extension(request, extension, server, error);
+        if (!layer)
+            return false;
+        g_ptr_array_add(build->layers, layer);
+        if (!claim_files(owners, extension, layer, error))
+            return false;
+
+        json_t *record = json_object();
+        describe_source(request, &extension->source, record);
+        json_object_set_new(record, "make", json_texts(extension->make));
+        json_object_set_new(record, "compiler", json_text(layer->compiler));
+        json_object_set_new(record, "files_sha256", json_text(layer->sha256));
+        json_object_set_new(records, extension->name, record);
+    }
+    return true;
+}
+
+/* A server without extensions keeps its own hash, on which stored campaigns depend. */
+static void identify(PostgresBuild *build)
+{
+    g_autoptr(Digest) inputs = digest_new();
+    g_autoptr(Digest) files = digest_new();
+    FOR_EACH (const Layer, layer, build->layers) {
+        digest_add(inputs, layer->key);
+        digest_add(files, layer->sha256);
+    }
+    const Layer *first = build->layers->pdata[0];
+    build->key = digest_key(inputs, "build");
+    build->sha256 = build->layers->len == 1 ? g_strdup(first->sha256) : digest_sha256(files);
+    json_object_set_new(build->record, "server_sha256", json_text(build->server_sha256));
+    json_object_set_new(build->record, "compiler", json_text(first->compiler));
+}
+
+static bool make_disk(const PostgresBuild *build, CacheEntry *entry, GError **error)
+{
+    g_autoptr(Workspace) workspace = workspace_open(error);
+    if (!workspace)
+        return false;
+    g_autofree char *mke2fs_conf = path_join(workspace->scratch, "mke2fs.conf");
+    g_autofree char *disk = cache_file(entry, DISK_FILE);
+    g_autoptr(GPtrArray) argv = tree_sandbox();
+    strings_add_all(argv, "sh", "-c", asset_text(DISK_SCRIPT), "sh", workspace->scratch, disk,
+                    NULL);
+    FOR_EACH (const Layer, layer, build->layers)
+        strings_add_all(argv, layer->archive, NULL);
+    const Command command = {.argv = argv_of(argv), .environment = TOOLCHAIN_ENVIRONMENT};
+    return file_write(mke2fs_conf, asset_text(MKE2FS_CONF), error) &&
+           process_run(&command, TOOL_SECONDS, error) && cache_publish(entry, error);
+}
+
+static bool add_disk(PostgresBuild *build, GError **error)
+{
+    g_autoptr(Digest) digest = digest_new();
+    digest_add(digest, build->key);
+    digest_add(digest, build->sha256);
+    digest_add(digest, asset_text(DISK_SCRIPT));
+    digest_add(digest, asset_text(MKE2FS_CONF));
+    g_autofree char *key = digest_key(digest, "disk");
+    CacheEntry *entry = build->package_entry = cache_open(CACHE_BUILDS, key, false, error);
+    if (!entry || (!cache_is_published(entry) && !make_disk(build, entry, error)))
+        return false;
+    build->package = cache_file(entry, DISK_FILE);
+    return true;
 }
 
 PostgresBuild *postgres_build_get(const BuildRequest *request, GError **error)
 {
-    const Compiler *compiler = compiler_for(request);
-    g_autofree char *compiler_id = compiler->identify(request, error);
-    g_autofree char *key = compiler_id ? build_key(request, compiler_id) : NULL;
-    g_autoptr(CacheEntry) entry = key ? cache_open(CACHE_BUILDS, key, false, error) : NULL;
-    if (!entry || (!cache_is_published(entry) && !fill_entry(request, key, entry, error)))
+    g_autoptr(PostgresBuild) build = g_new(PostgresBuild, 1);
+    *build = (PostgresBuild){.layers = list_new(layer_free), .record = json_object()};
+    if (!(request->installed ? add_installed_server : add_compiled_server)(build, request, error) ||
+        !add_extensions(build, request, error))
         return NULL;
-    char *server_sha256 = read_server_sha256(entry, error);
-    if (!server_sha256)
-        return NULL;
+    identify(build);
+    if (request->toolchain)
+        toolchain_describe(request->toolchain, build->record);
+    else
+        json_object_set_new(build->record, "cache_key", json_text(build->key));
+    return !request->toolchain || add_disk(build, error) ? g_steal_pointer(&build) : NULL;
+}
 
-    PostgresBuild *build = g_new(PostgresBuild, 1);
-    *build = (PostgresBuild){.key = g_steal_pointer(&key),
-                             .package = cache_file(entry, compiler->package_file),
-                             .sha256 = g_strdup(cache_sha256(entry, FILE_LIST)),
-                             .server_sha256 = server_sha256};
-    build->record = describe(request, build, compiler_id);
-    build->entry = g_steal_pointer(&entry);
-    return build;
+static bool link_server(const char *bindir, const char *prefix, GError **error)
+{
+    const Command link = {.argv = ARGV("sh", "-c", asset_text("runner/pgbuild/link-server.sh"),
+                                       "sh", bindir, prefix)};
+    if (process_run(&link, TOOL_SECONDS, error))
+        return true;
+    g_prefix_error(error, "cannot add extensions to the server in %s: ", bindir);
+    error_append(error, HINT "give `build` a source of PostgreSQL");
+    return error_reclassify(error, ERROR_NOT_READY);
+}
+
+static bool unpack_layers(const PostgresBuild *build, const char *prefix, GError **error)
+{
+    if (!folder_make(prefix, error) ||
+        (build->installed && !link_server(build->installed, prefix, error)))
+        return false;
+    FOR_EACH (const Layer, layer, build->layers) {
+        /* The archive's permissions override the umask, since another user may run the server. */
+        const Command extract = {.argv = ARGV("tar", "--extract", "--preserve-permissions",
+                                              "--file", layer->archive, "--directory", prefix,
+                                              "--exclude=./include")};
+        if (!process_run(&extract, TOOL_SECONDS, error))
+            return false;
+    }
+    return true;
 }
 
 char *postgres_build_install(const PostgresBuild *build, const char *parent, GError **error)
 {
     g_autofree char *prefix = path_join(parent, build->key);
-    /* The archive's permissions override the umask, since another user may run the server. */
-    const Command extract = {.argv = ARGV("tar", "--extract", "--preserve-permissions", "--file",
-                                          build->package, "--directory", prefix)};
-    if (!file_exists(prefix) &&
-        (!folder_make(prefix, error) || !process_run(&extract, TOOL_SECONDS, error)))
-        return NULL;
-    return path_join(prefix, "bin");
+    return file_exists(prefix) || unpack_layers(build, prefix, error) ? path_join(prefix, "bin")
+                                                                      : NULL;
 }
 
 void postgres_build_free(PostgresBuild *build)
 {
     g_free(build->key);
-    g_free(build->package);
+    g_ptr_array_unref(build->layers);
+    g_free(build->installed);
     g_free(build->sha256);
     g_free(build->server_sha256);
     json_decref(build->record);
-    cache_close(build->entry);
+    g_free(build->package);
+    g_clear_pointer(&build->package_entry, cache_close);
     g_free(build);
 }

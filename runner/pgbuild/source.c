@@ -9,6 +9,7 @@
 #include "base/message.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "config/build_options.h"
 
 #define STEP_SECONDS 3600
 #define SHELL_SCRIPT(name, ...)                                                                    \
@@ -28,7 +29,7 @@ typedef struct {
 } Patch;
 
 struct Source {
-    const BuildSettings *build;
+    const SourceSettings *settings;
     const Snapshot *snapshot;
     GPtrArray *patches; /* Patch */
     char *sha256;
@@ -96,7 +97,7 @@ static char *new_path(Sources *sources)
 }
 
 /* Runs a step whose failure is the user's to fix, and returns its output. */
-static char *run_step(const BuildSettings *build, const char *const *argv, const char *cause,
+static char *run_step(const SourceSettings *settings, const char *const *argv, const char *cause,
                       const char *hint, GError **error)
 {
     g_autoptr(Process) process = process_start(&(Command){.argv = argv}, error);
@@ -109,23 +110,23 @@ static char *run_step(const BuildSettings *build, const char *const *argv, const
     g_autofree char *text = g_strconcat(output.out, output.err, NULL);
     g_autofree char *lines = relevant_lines(
         text, ARGV("FAILED", "ignored", "Reversed", "find file", "|+++ ", "***"), 12);
-    error_set_at(error, build->at, "%s", cause);
+    error_set_at(error, settings->at, "%s", cause);
     error_quote(error, lines);
     error_append(error, HINT "%s", hint);
     return NULL;
 }
 
-static bool snapshot_git(Snapshot *snapshot, const BuildSettings *build, GError **error)
+static bool snapshot_git(Snapshot *snapshot, const SourceSettings *settings, GError **error)
 {
-    const char *ref = build->commit ?: build->ref;
-    const char *hint = build->commit
+    const char *ref = settings->commit ?: settings->ref;
+    const char *hint = settings->commit
                            ? "the results record that commit; to take the ref as it is now, name "
                              "the ref again with --set"
                            : "check `git` and `ref`; from a URL, a commit needs its whole hash";
-    g_autofree char *cause = g_strdup_printf("cannot get %s from %s", ref, build->git);
-    g_autofree char *printed =
-        run_step(build, SHELL_SCRIPT("/snapshot.sh", snapshot->archive, "git", build->git, ref),
-                 cause, hint, error);
+    g_autofree char *cause = g_strdup_printf("cannot get %s from %s", ref, settings->git);
+    g_autofree char *printed = run_step(
+        settings, SHELL_SCRIPT("/snapshot.sh", snapshot->archive, "git", settings->git, ref), cause,
+        hint, error);
     if (!printed)
         return false;
     g_auto(GStrv) words = g_strsplit(g_strstrip(printed), " ", 2);
@@ -136,53 +137,53 @@ static bool snapshot_git(Snapshot *snapshot, const BuildSettings *build, GError 
     return true;
 }
 
-static bool snapshot_path(Snapshot *snapshot, const BuildSettings *build, GError **error)
+static bool snapshot_path(Snapshot *snapshot, const SourceSettings *settings, GError **error)
 {
-    if (g_file_test(build->source, G_FILE_TEST_IS_DIR)) {
-        g_autofree char *cause = g_strdup_printf("cannot read the folder %s", build->source);
+    if (g_file_test(settings->path, G_FILE_TEST_IS_DIR)) {
+        g_autofree char *cause = g_strdup_printf("cannot read the folder %s", settings->path);
         g_autofree char *printed = run_step(
-            build, SHELL_SCRIPT("/snapshot.sh", snapshot->archive, "folder", build->source), cause,
-            "make every file in that folder readable", error);
+            settings, SHELL_SCRIPT("/snapshot.sh", snapshot->archive, "folder", settings->path),
+            cause, "make every file in that folder readable", error);
         if (!printed)
             return false;
-    } else if (!g_file_test(build->source, G_FILE_TEST_IS_REGULAR)) {
-        return fail_at(error, build->at,
+    } else if (!g_file_test(settings->path, G_FILE_TEST_IS_REGULAR)) {
+        return fail_at(error, settings->at,
                        "the source %s does not exist" HINT
                        "name a tarball or a folder, relative to the file that names it",
-                       build->source);
-    } else if (!file_copy(build->source, snapshot->archive, error)) {
+                       settings->path);
+    } else if (!file_copy(settings->path, snapshot->archive, error)) {
         return false;
     }
     snapshot->id = file_sha256(snapshot->archive, error);
     return snapshot->id != NULL;
 }
 
-static bool take_kept_snapshot(Snapshot *snapshot, const BuildSettings *build, GError **error)
+static bool take_kept_snapshot(Snapshot *snapshot, const SourceSettings *settings, GError **error)
 {
-    snapshot->commit = g_strdup(build->commit);
-    if (!file_copy(build->snapshot, snapshot->archive, error))
+    snapshot->commit = g_strdup(settings->commit);
+    if (!file_copy(settings->snapshot, snapshot->archive, error))
         return false;
     snapshot->id = file_sha256(snapshot->archive, error);
     return snapshot->id &&
-           (strstr(build->snapshot, snapshot->id) ||
+           (strstr(settings->snapshot, snapshot->id) ||
             fail(error, ERROR_INPUT,
                  "%s, the source as it was submitted, is damaged" HINT "submit the campaign anew",
-                 build->snapshot));
+                 settings->snapshot));
 }
 
-static const Snapshot *get_snapshot(Sources *sources, const BuildSettings *build,
+static const Snapshot *get_snapshot(Sources *sources, const SourceSettings *settings,
                                     const char *origin, GError **error)
 {
     const Snapshot *known = g_hash_table_lookup(sources->snapshots, origin);
     if (known)
         return known;
 
-    progress("reading the source %s", build->git ?: build->source);
+    progress("reading the source %s", settings->git ?: settings->path);
     g_autoptr(Snapshot) snapshot = g_new0(Snapshot, 1);
     snapshot->archive = new_path(sources);
-    if (!(build->snapshot ? take_kept_snapshot
-          : build->git    ? snapshot_git
-                          : snapshot_path)(snapshot, build, error))
+    if (!(settings->snapshot ? take_kept_snapshot
+          : settings->git    ? snapshot_git
+                             : snapshot_path)(snapshot, settings, error))
         return NULL;
     g_hash_table_insert(sources->snapshots, g_strdup(origin), snapshot);
     return g_steal_pointer(&snapshot);
@@ -192,7 +193,7 @@ static bool add_patch(Sources *sources, Source *source, const char *path, GError
 {
     g_autofree char *start = file_read_tail(path);
     if (!*start)
-        return fail_at(error, source->build->at,
+        return fail_at(error, source->settings->at,
                        "the patch %s is empty or unreadable" HINT
                        "`git diff` leaves out what is staged or committed",
                        path);
@@ -212,42 +213,27 @@ static char *hash_contents(const Source *source)
     return digest_sha256(digest);
 }
 
-/* Only unpacking shows whether a source is usable. That is slow, so a success is cached. */
-static bool check_usable(Source *source, GError **error)
+Source *sources_get(Sources *sources, const SourceSettings *settings, GError **error)
 {
-    g_autofree char *key = g_strconcat("source-", source->sha256, NULL);
-    g_autofree char *known = cache_recall(key);
-    if (known)
-        return true;
-    if (!source_folder(source, error))
-        return false;
-    cache_remember(key, "usable");
-    return true;
-}
-
-Source *sources_get(Sources *sources, const BuildSettings *build, GError **error)
-{
-    g_autofree char *origin = g_strjoin("\n", build->git ?: build->source, build->ref ?: "",
-                                        build->commit ?: "", build->snapshot, NULL);
-    g_autofree char *patches = strings_join(build->patches, "\n");
+    g_autofree char *origin = g_strjoin("\n", settings->git ?: settings->path, settings->ref ?: "",
+                                        settings->commit ?: "", settings->snapshot, NULL);
+    g_autofree char *patches = strings_join(settings->patches, "\n");
     g_autofree char *key = g_strjoin("\n\n", origin, patches, NULL);
     Source *known = g_hash_table_lookup(sources->sources, key);
     if (known)
         return known;
 
     g_autoptr(Source) source = g_new(Source, 1);
-    *source = (Source){.build = build,
-                       .snapshot = get_snapshot(sources, build, origin, error),
+    *source = (Source){.settings = settings,
+                       .snapshot = get_snapshot(sources, settings, origin, error),
                        .patches = list_new(patch_free),
                        .folder = new_path(sources)};
     if (!source->snapshot)
         return NULL;
-    FOR_EACH (const char, path, build->patches)
+    FOR_EACH (const char, path, settings->patches)
         if (!add_patch(sources, source, path, error))
             return NULL;
     source->sha256 = hash_contents(source);
-    if (!check_usable(source, error))
-        return NULL;
     g_hash_table_insert(sources->sources, g_steal_pointer(&key), source);
     return g_steal_pointer(&source);
 }
@@ -264,14 +250,14 @@ void source_describe(const Source *source, json_t *object)
     FOR_EACH (const Patch, patch, source->patches)
         json_array_append_new(patches, json_pack("{s:o, s:s}", "name", json_text(patch->name),
                                                  "sha256", patch->sha256));
-    json_object_set_new(object, "git", json_text(source->build->git));
-    json_object_set_new(object, "ref", json_text(source->build->ref));
+    json_object_set_new(object, "git", json_text(source->settings->git));
+    json_object_set_new(object, "ref", json_text(source->settings->ref));
     json_object_set_new(object, "commit", json_text(snapshot->commit));
-    json_object_set_new(object, "source", json_text(source->build->source));
+    json_object_set_new(object, "source", json_text(source->settings->path));
     json_object_set_new(object, "source_sha256", json_text(snapshot->commit ? NULL : snapshot->id));
     json_object_set_new(object, "patches", patches);
-    if (source->build->snapshot)
-        json_object_set_new(object, "snapshot", json_text(source->build->snapshot));
+    if (source->settings->snapshot)
+        json_object_set_new(object, "snapshot", json_text(source->settings->snapshot));
 }
 
 bool source_keep(const Source *source, const char *folder, json_t *object, GError **error)
@@ -297,7 +283,7 @@ static bool apply_patch(const Source *source, const Patch *patch, GError **error
 {
     g_autofree char *cause = g_strdup_printf("the patch %s does not apply", patch->name);
     g_autofree char *printed = run_step(
-        source->build,
+        source->settings,
         ARGV("env", "LC_ALL=C", "patch", "--directory", source->folder, "--input", patch->copy,
              "--strip=1", "--fuzz=0", "--batch", "--forward"),
         cause, "make the patch against this source, with `git diff` at the top of its tree", error);
@@ -309,12 +295,16 @@ const char *source_folder(Source *source, GError **error)
     if (source->is_unpacked)
         return source->folder;
 
-    const char *name = source->build->git ?: source->build->source;
+    const char *name = source->settings->git ?: source->settings->path;
     progress("unpacking %s, with %s", name, source->patches->len ? "its patches" : "no patch");
-    g_autofree char *cause = g_strdup_printf("%s is not a clean source of PostgreSQL", name);
-    g_autofree char *printed = run_step(
-        source->build, SHELL_SCRIPT("/unpack.sh", source->snapshot->archive, source->folder), cause,
-        "name the top of PostgreSQL's tree, or a tarball with that folder in it", error);
+    if (!folder_make(source->folder, error))
+        return NULL;
+    g_autofree char *cause = g_strdup_printf("cannot unpack %s", name);
+    g_autofree char *printed =
+        run_step(source->settings,
+                 ARGV("tar", "--extract", "--file", source->snapshot->archive, "--directory",
+                      source->folder, "--strip-components=1", "--no-same-owner"),
+                 cause, "name a folder, or a tarball with one folder at its top", error);
     if (!printed)
         return NULL;
     FOR_EACH (const Patch, patch, source->patches)
@@ -322,4 +312,64 @@ const char *source_folder(Source *source, GError **error)
             return NULL;
     source->is_unpacked = true;
     return source->folder;
+}
+
+/* Only unpacking shows whether a source is usable. That is slow, so a success is cached. */
+static bool check_source(Sources *sources, const SourceSettings *settings, const char *kind,
+                         const GPtrArray *arguments, GError **error)
+{
+    Source *source = sources_get(sources, settings, error);
+    if (!source)
+        return false;
+    const char *script = asset_text(POSTGRES_ASSETS "/check-source.sh");
+    g_autoptr(Digest) digest = digest_new();
+    digest_add(digest, source->sha256);
+    digest_add(digest, script);
+    digest_add(digest, kind);
+    digest_add_strings(digest, arguments);
+    g_autofree char *key = digest_key(digest, "source");
+    g_autofree char *known = cache_recall(key);
+    if (known)
+        return true;
+    if (!source_folder(source, error))
+        return false;
+
+    g_autoptr(GPtrArray) argv = list_new(g_free);
+    strings_add_all(argv, "sh", "-c", script, "sh", source->folder, kind, NULL);
+    FOR_EACH (const char, argument, arguments)
+        strings_add_all(argv, argument, NULL);
+    g_autofree char *answer = process_read(&(Command){.argv = argv_of(argv)}, STEP_SECONDS, error);
+    if (!answer)
+        return false;
+    g_auto(GStrv) lines = g_strsplit(g_strchomp(answer), "\n", 2);
+    if (g_strv_length(lines) == 2)
+        return fail_at(error, settings->at, "%s%s%s %s" HINT "%s", settings->git ?: settings->path,
+                       settings->ref ? " at " : "", settings->ref ?: "", lines[0], lines[1]);
+    cache_remember(key, "usable");
+    return true;
+}
+
+static bool check_extension(Sources *sources, const ExtensionSettings *extension, GError **error)
+{
+    const SourceSettings *settings = &extension->source;
+    if (settings->path && !settings->snapshot && !file_exists(settings->path))
+        return fail_at(
+            error, settings->at,
+            "%s, the source of the extension %s, does not exist" HINT
+            "name a folder or a tarball, relative to the file that names it; the modules "
+            "of contrib need no entry, since every build has them",
+            settings->path, extension->name);
+    return check_source(sources, settings, "extension", extension->make, error);
+}
+
+bool sources_check(Sources *sources, const BuildSettings *build, GError **error)
+{
+    g_autoptr(GPtrArray) arguments = build_arguments(build);
+    if (build_compiles_server(build) &&
+        !check_source(sources, &build->source, build_system_name(build->system), arguments, error))
+        return false;
+    FOR_EACH (const ExtensionSettings, extension, build->extensions)
+        if (!check_extension(sources, extension, error))
+            return false;
+    return true;
 }

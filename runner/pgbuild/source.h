@@ -1,6 +1,7 @@
 /*
- * Reads PostgreSQL's source from git, a folder or a tarball, and applies its patches. A campaign
- * uses the source as it was when first read, whatever happens to the original afterwards.
+ * Reads the source of PostgreSQL or of an extension from git, a folder or a tarball, and applies
+ * its patches. A campaign uses a source as it was when first read, whatever happens to the
+ * original.
  */
 #pragma once
 
@@ -18,8 +19,10 @@ Sources *sources_new(const char *scratch);
 void sources_free(Sources *sources);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sources, sources_free)
 
-/* Fails with ERROR_INPUT unless the source can be had and each patch applies to it. */
-Source *sources_get(Sources *sources, const BuildSettings *build, GError **error);
+/* Fails with ERROR_INPUT unless the source and its patches can be read. */
+Source *sources_get(Sources *sources, const SourceSettings *settings, GError **error);
+/* Fails with ERROR_INPUT unless each source of a build takes its patches, and suits the build. */
+bool sources_check(Sources *sources, const BuildSettings *build, GError **error);
 
 /* Returns a hash of the contents of the source and its patches. Their names do not count. */
 const char *source_sha256(const Source *source);

@@ -2,6 +2,7 @@
 
 #include "base/process.h"
 #include "base/text.h"
+#include "config/build_options.h"
 #include "config/workload_scripts.h"
 #include "plan/resolve.h"
 #include "yaml/yaml_file.h"
@@ -116,7 +117,12 @@ static bool check_wal_level(const Variant *variant, GError **error)
 static bool check_build(const Variant *variant, GError **error)
 {
     const BuildSettings *build = variant->asked->build;
-    if (build && variant->asked->bindir)
+    if (build && !build_compiles_server(build) && variant->target_kind->boots)
+        return fail_at(error, build->at,
+                       "%s has extensions, but its `build` names no source of PostgreSQL" HINT
+                       "add one; only --local builds extensions for a server that is installed",
+                       variant->name);
+    if (build && build_compiles_server(build) && variant->asked->bindir)
         return fail_at(error, build->at,
                        "%s has both `build` and `bindir`" HINT
                        "each of them names the server to run, so keep only one",
@@ -179,21 +185,11 @@ void plan_check_scripts(Plan *plan, Mistakes *mistakes)
                 check_script(plan, workload, script, mistakes);
 }
 
-static bool has_assertions(const BuildSettings *build)
-{
-    bool enabled = false;
-    FOR_EACH (const char, argument, build->configure)
-        if (g_regex_match_simple("^--(en|dis)able-cassert(=|$)", argument, 0, 0))
-            enabled = g_str_has_prefix(argument, "--enable") && !g_str_has_suffix(argument, "=no");
-    g_autofree char *flags = build_settings_flags(build);
-    return enabled || strstr(flags, "-DUSE_ASSERT_CHECKING");
-}
-
 static void warn_of_assertions(Plan *plan)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     FOR_EACH (const Variant, variant, plan->variants)
-        if (variant->asked->build && has_assertions(variant->asked->build))
+        if (variant->asked->build && build_has_assertions(variant->asked->build))
             g_ptr_array_add(names, variant->name);
     g_autofree char *list = strings_join(names, ", ");
     if (names->len)
@@ -206,7 +202,8 @@ static void warn_of_assertions(Plan *plan)
 static char *flags_of(const Variant *variant)
 {
     const BuildSettings *build = variant->asked->build;
-    return build ? build_settings_flags(build) : g_strdup("its packager's flags");
+    return build && build_compiles_server(build) ? build_flags_text(build)
+                                                 : g_strdup("its packager's flags");
 }
 
 static void warn_of_differing_flags(Plan *plan)

@@ -32,14 +32,27 @@ static json_t *read_builds(const char *folder)
 }
 
 /* A ref or a folder that is named on the command line is built as it is now, and never pinned. */
-static bool names_recorded_source(const Variant *variant, const json_t *recorded)
+static void pin_source(SourceSettings *source, const json_t *recorded)
 {
-    const BuildSettings *build = variant->asked->build;
-    const Node *origin =
-        node_get(node_get(variant->source, "build"), build->git ? "ref" : "source");
-    return origin->at.line > 0 && streq(build->git, json_get_text(recorded, "git")) &&
-           streq(build->ref, json_get_text(recorded, "ref")) &&
-           streq(build->source, json_get_text(recorded, "source"));
+    if (!source->is_from_file || !streq(source->git, json_get_text(recorded, "git")) ||
+        !streq(source->ref, json_get_text(recorded, "ref")) ||
+        !streq(source->path, json_get_text(recorded, "source")))
+        return;
+    const char *snapshot = json_get_text(recorded, "snapshot");
+    g_free(source->commit);
+    g_free(source->snapshot);
+    source->commit = g_strdup(json_get_text(recorded, "commit"));
+    source->snapshot = snapshot && file_exists(snapshot) ? g_strdup(snapshot) : NULL;
+}
+
+static void pin_build(BuildSettings *build, json_t *recorded)
+{
+    json_decref(build->recorded);
+    build->recorded = json_incref(recorded);
+    pin_source(&build->source, recorded);
+    FOR_EACH (ExtensionSettings, extension, build->extensions)
+        pin_source(&extension->source,
+                   json_object_get(json_object_get(recorded, "extensions"), extension->name));
 }
 
 bool rerun_pin_sources(const Plan *plan, GError **error)
@@ -58,17 +71,9 @@ bool rerun_pin_sources(const Plan *plan, GError **error)
                     "restore the file; or delete it, to build the sources as they are now",
                     path);
 
-    FOR_EACH (const Variant, variant, plan->variants) {
-        BuildSettings *build = variant->asked->build;
-        const json_t *recorded = json_object_get(builds, variant->name);
-        if (!build || !names_recorded_source(variant, recorded))
-            continue;
-        const char *snapshot = json_get_text(recorded, "snapshot");
-        g_free(build->commit);
-        g_free(build->snapshot);
-        build->commit = g_strdup(json_get_text(recorded, "commit"));
-        build->snapshot = snapshot && file_exists(snapshot) ? g_strdup(snapshot) : NULL;
-    }
+    FOR_EACH (const Variant, variant, plan->variants)
+        if (variant->asked->build)
+            pin_build(variant->asked->build, json_object_get(builds, variant->name));
     return true;
 }
 
@@ -92,16 +97,40 @@ static const char *recorded_kernel(const CampaignRecord *campaign, const char *v
     return NULL;
 }
 
-static void add_source_change(GPtrArray *changes, const json_t *before, const json_t *after)
+static void add_source_change(GPtrArray *changes, const char *owner, const json_t *before,
+                              const json_t *after)
 {
     const char *old_commit = json_get_text(before, "commit");
     const char *commit = json_get_text(after, "commit");
     const char *old_source = json_get_text(before, "source_sha256");
     const char *source = json_get_text(after, "source_sha256");
     if (old_commit && commit && !streq(old_commit, commit))
-        strings_add(changes, "the commit is %.12s, not %.12s", commit, old_commit);
+        strings_add(changes, "the commit%s is %.12s, not %.12s", owner, commit, old_commit);
     if (old_source && source && !streq(old_source, source))
         strings_add(changes, "the source in %s has changed", json_get_text(after, "source"));
+}
+
+static void add_build_changes(GPtrArray *changes, const json_t *before, const json_t *after)
+{
+    add_source_change(changes, "", before, after);
+    json_t *extensions = json_object_get(after, "extensions");
+    for (void *at = json_object_iter(extensions); at; at = json_object_iter_next(extensions, at)) {
+        const char *name = json_object_iter_key(at);
+        g_autofree char *owner = g_strconcat(" of the extension ", name, NULL);
+        add_source_change(changes, owner,
+                          json_object_get(json_object_get(before, "extensions"), name),
+                          json_object_iter_value(at));
+    }
+
+    const char *old_toolchain = json_get_text(json_object_get(before, "toolchain"), "sha256");
+    const char *toolchain = json_get_text(json_object_get(after, "toolchain"), "sha256");
+    if (old_toolchain && toolchain && !streq(old_toolchain, toolchain))
+        strings_add(changes, "the toolchain is %.12s, not %.12s", toolchain, old_toolchain);
+    const char *old_compiler = json_get_text(before, "compiler");
+    const char *compiler = json_get_text(after, "compiler");
+    /* One compiler may go by two names, such as cc and gcc, so its version decides. */
+    if (old_compiler && compiler && !streq(strchr(old_compiler, ' '), strchr(compiler, ' ')))
+        strings_add(changes, "the compiler is %s, not %s", compiler, old_compiler);
 }
 
 static void add_image_change(GPtrArray *changes, const Original *original, const System *system)
@@ -125,7 +154,7 @@ static char *describe_changes(const Original *original, const VariantRecord *bef
 {
     const System *system = target->ops->system_of(target, variant);
     g_autoptr(GPtrArray) changes = list_new(g_free);
-    add_source_change(changes, json_object_get(original->builds, variant->name), system->build);
+    add_build_changes(changes, json_object_get(original->builds, variant->name), system->build);
     add_image_change(changes, original, system);
 
     const char *kernel = recorded_kernel(original->record, variant->name, target->machine);

@@ -25,8 +25,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Builds, builds_close)
 /* Makes the checks of builds_open for a dry run, which builds nothing. */
 bool builds_check_sources(const Plan *plan, GError **error);
 
+/* Refuses a variant's `build` if this machine lacks a tool with which to compile it for itself. */
+bool builds_check_local_tools(const Variant *variant, GError **error);
+
 /*
- * Warns where variants differ in `build` but run the same server, as with two names of one commit
- * or a patch that misses the server. The target must have been prepared.
+ * Adds the compilers to the plan's conditions. Warns where variants differ in `build` but run the
+ * same programs, as with two names of one commit. The target must have been prepared.
  */
-void builds_warn_if_identical(Target *target, const Plan *plan);
+void builds_describe(Target *target, const Plan *plan);

@@ -80,7 +80,7 @@ patch_matrix() {
 	tar --extract --file="$TARBALL" --directory=source --strip-components=1
 	# nproc obeys that variable.
 	env -i PATH="$PATH" OMP_NUM_THREADS=32 nice sh "$PROJECT/images/postgres/compile.sh" source \
-		"$PWD/installed" --prefix=/postgres --without-readline CFLAGS=-O0 >log
+		"$PWD/installed" make --prefix=/postgres --without-readline CFLAGS=-O0 >log
 	[ -s installed/postgres/share/postgres.bki ]
 	grep -q ' -o execMain.o ' log
 }

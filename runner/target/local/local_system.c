@@ -124,10 +124,10 @@ static bool identify(LocalSystem *local, GError **error)
 bool local_check_bindirs(const Plan *plan, GError **error)
 {
     FOR_EACH (const Variant, variant, plan->variants) {
-        if (variant->asked->build)
-            continue;
-        g_autofree char *bindir = installed_bindir(variant, error);
-        if (!bindir)
+        const BuildSettings *build = variant->asked->build;
+        const bool is_installed = !build || !build_compiles_server(build);
+        g_autofree char *bindir = is_installed ? installed_bindir(variant, error) : NULL;
+        if ((is_installed && !bindir) || (build && !builds_check_local_tools(variant, error)))
             return false;
     }
     return true;
