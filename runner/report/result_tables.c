@@ -199,12 +199,19 @@ static bool is_shown(const Document *document, const MetricKind *kind, bool writ
     return document->style->brief ? kind->brief || (writes && kind->of_writes) : kind->explains;
 }
 
-static bool is_available(const Results *results, const MetricKind *kind)
+static bool cell_has_metric(const Results *results, const Cell *cell, const MetricKind *kind)
 {
     FOR_EACH (const VariantResult, variant, results->variants)
-        FOR_EACH (const Cell, cell, results->cells)
-            if (variant_summary(variant, cell, kind)->n > 0)
-                return true;
+        if (variant_summary(variant, cell, kind)->n > 0)
+            return true;
+    return false;
+}
+
+static bool is_available(const Results *results, const MetricKind *kind)
+{
+    FOR_EACH (const Cell, cell, results->cells)
+        if (cell_has_metric(results, cell, kind))
+            return true;
     return false;
 }
 
@@ -242,10 +249,14 @@ static void add_metrics_of_cell(Document *document, const Cell *cell, const GPtr
     FOR_EACH (const VariantResult, variant, variants)
         strings_add(header, "%s", variant->record->name);
     g_autoptr(TextTable) table = text_table_of_figures(header);
-    /* Under a rate, the throughput shows whether the rate was held. */
-    FOR_EACH (const MetricKind, kind, available)
-        if (is_shown(document, kind, cell->writes) || (cell->rate > 0 && kind->is_throughput))
+    FOR_EACH (const MetricKind, kind, available) {
+        if (kind->is_optional && !cell_has_metric(document->results, cell, kind))
+            continue;
+        /* Under a rate, the throughput shows whether the rate was held. */
+        if (is_shown(document, kind, cell->writes) ||
+            (cell->rate > 0 && streq(kind->name, METRIC_TPS)))
             add_metric(document, table, variants, cell, kind);
+    }
     if (table->rows->len == 1)
         return;
 

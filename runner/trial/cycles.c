@@ -9,6 +9,8 @@
 /* A timed checkpoint begins within one timeout and is due within another. A disk may be slower. */
 #define PATIENCE_TIMEOUTS 3
 #define SLACK_SECONDS 120
+/* An idle server writes WAL now and then, so the workload must be seen to write several times. */
+#define FEWEST_WRITES 5
 #define MOST_IDLE_SECONDS 60
 /* A run overshoots its last checkpoint by up to one pause between looks. */
 #define PAUSE_SHARE 0.005
@@ -29,6 +31,7 @@ struct Cycles {
     PGconn *session;
     Look last;
     int warm_up_count;    /* the checkpoints that finished during the warm-up */
+    int writes_seen;      /* the looks at which the WAL had grown */
     double cycle_seconds; /* the length of the latest cycle, or of the part of it that was seen */
 
     /* The run that is under way. The times are those of now(). */
@@ -37,7 +40,6 @@ struct Cycles {
     bool is_complete;
     double began;
     double checkpoint_at; /* when a checkpoint last finished, or else when the run began */
-    double wal_at;        /* when the WAL last grew, or else when the run began */
 };
 
 static bool look_at_server(PGconn *session, Look *look, GError **error)
@@ -117,7 +119,7 @@ bool cycles_begin(Cycles *cycles, DriverRun *run, GError **error)
     cycles->last = found;
     cycles->count = 0;
     cycles->is_complete = false;
-    cycles->began = cycles->checkpoint_at = cycles->wal_at = now();
+    cycles->began = cycles->checkpoint_at = now();
 
     run->is_open_ended = true;
     run->expected_seconds = MAX(cycles->wanted * cycles->cycle_seconds, 1);
@@ -129,14 +131,16 @@ bool cycles_begin(Cycles *cycles, DriverRun *run, GError **error)
 static bool check_deadlines(const Cycles *cycles, const Workload *workload, bool *will_repeat,
                             GError **error)
 {
-    const double idle_seconds = MIN(cycles->last.timeout_seconds, MOST_IDLE_SECONDS) +
-                                (workload->rate > 0 ? LONGEST_PAUSE_INTERVALS / workload->rate : 0);
-    if (now() - cycles->wal_at > idle_seconds) {
+    const double idle_seconds =
+        MIN(cycles->last.timeout_seconds / 2, MOST_IDLE_SECONDS) +
+        (workload->rate > 0 ? 2 * LONGEST_PAUSE_INTERVALS / workload->rate : 0);
+    if (cycles->writes_seen < FEWEST_WRITES && now() - cycles->began > idle_seconds) {
         *will_repeat = true;
-        return fail(error, ERROR_FAILED,
-                    "the workload wrote no WAL for %s, and without WAL no checkpoint comes" HINT
-                    "give `warmup` and `duration` as times, or write to tables that are logged",
-                    format_duration(idle_seconds).text);
+        return fail(
+            error, ERROR_FAILED,
+            "the workload wrote next to no WAL in %s, and an idle server skips checkpoints" HINT
+            "give `warmup` and `duration` as times, or write to tables that are logged",
+            format_duration(idle_seconds).text);
     }
     return now() - cycles->checkpoint_at <= patience_seconds(cycles) ||
            fail(error, ERROR_TIMED_OUT,
@@ -155,7 +159,7 @@ bool cycles_follow(Cycles *cycles, const DriverRun *run, DriverResult *result, b
     if (!look(cycles, &found, error))
         return false;
     if (found.insert_lsn != cycles->last.insert_lsn)
-        cycles->wal_at = now();
+        cycles->writes_seen++;
     if (found.checkpoint_lsn != cycles->last.checkpoint_lsn) {
         cycles->count++;
         cycles->cycle_seconds = now() - cycles->checkpoint_at;

@@ -22,7 +22,7 @@ timed_workload() {
 	timed_workload 'script: idle.sql, rate: 20'
 	run_local
 	assert_status 1
-	assert_json '.trials | length == 1 and (.[0].reason | contains("wrote no WAL"))'
+	assert_json '.trials | length == 1 and (.[0].reason | contains("next to no WAL"))'
 }
 
 @test "a checkpoint between the warm-up and the measurement fails the trial" {
