@@ -221,14 +221,16 @@ of pgbench is a _measurement_.
 	target's CPUs.
 
 *duration*
-	The length of a measurement, in whole seconds. The default is 10s.
+	The length of a measurement, in whole seconds. The default is 10s. With
+	{checkpoints: _N_}, it covers that many whole checkpoint cycles, and its warm-up
+	goes on until a checkpoint ends.
 
 *transactions*
 	The number of transactions for each client, in place of *duration*.
 
 *warmup*
 	The length of a run before each measurement, which is not counted. The default
-	is 2s.
+	is 2s. It can also be {checkpoints: _N_}.
 
 *protocol*
 	The query protocol: *simple* (the default), *extended* or *prepared*.
@@ -239,6 +241,21 @@ of pgbench is a _measurement_.
 *metric*
 	The metric by which the workload is judged. The default is tps, or latency_ms
 	under a *rate*.
+
+*max_tries*
+	How often a transaction is tried after serialization failures or deadlocks. The
+	default is 1, and 0 sets no limit.
+
+*latency_limit*
+	The time after which a transaction counts as late. Under a *rate*, pgbench skips
+	a transaction that is that late before it begins.
+
+*partitions*
+	The number of partitions of pgbench_accounts.
+
+*options*
+	More options for pgbench, such as --fillfactor=90. labrun refuses those for which
+	it has a key, and those that would break its reading of the results.
 
 *reconnect*
 	If it is true, each transaction gets a new connection.
