@@ -184,8 +184,18 @@ memory.
 *patches*
 	Patches that labrun applies in order, with patch -p1 and no fuzz.
 
+*system*
+	*make* (the default), or *meson* for PostgreSQL 16 and later.
+
 *configure*, *cflags*
-	Options for ./configure, and flags for the compiler. The flags follow -O2.
+	Options for ./configure or for meson setup, and flags for the compiler. The flags
+	follow -O2. JIT needs --with-llvm, or -Dllvm=enabled.
+
+*extensions*
+	Extensions to compile with PGXS: a list of folders, or a map from a name to a
+	folder or to its keys. Those are git, ref, source and patches as above, and make
+	for make's variables. Under --local, a build with no other key adds them to a
+	mirror of the installed server.
 
 # WORKLOADS
 

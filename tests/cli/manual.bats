@@ -32,7 +32,11 @@ setup() {
 # The files that the pages take their reader to have.
 furnish() {
 	mkdir -p postgres/src/backend
-	touch postgres/configure
+	touch postgres/{configure,meson.build}
+	printf "option('%s')\n" llvm blocksize >postgres/meson_options.txt
+	mkdir mine
+	touch mine/Makefile
+	commit_all mine
 	echo old >postgres/src/backend/main.c
 	commit_all postgres
 	git -C postgres branch my-patch
