@@ -35,6 +35,10 @@ void script_result_free(ScriptResult *script);
 /* ranking.c: fills `rankings`, `is_sweep` and `best`. */
 void rank_variants(Results *results, const Rounds *rounds);
 
+/* curves.c: fills `curves`. */
+void find_curves(Results *results);
+void curve_free(Curve *curve);
+
 /* machines.c: fills `machines`. */
 void describe_machines(Results *results, const Rounds *rounds);
 
@@ -61,7 +65,8 @@ Obstacle obstacle_of(const Comparison *comparison);
 
 /* faults.c: counts failures, and finds where two sides did not do the same work. */
 AttemptCounts count_attempts(const VariantResult *variant);
-TransactionCounts count_transactions(const VariantResult *variant, const Cell *cell);
+TransactionCounts count_transactions(const Results *results, const VariantResult *variant,
+                                     const Cell *cell);
 /* `pairings` are those of the comparison. The caller frees the fault's text. */
 Fault find_fault(const Results *results, const Comparison *comparison, const GArray *pairings);
 

@@ -16,6 +16,17 @@ static GArray *factors_varying_in(const Results *results, const GArray *pairings
     return sizes;
 }
 
+static double shared_rate(const GArray *pairings)
+{
+    const Pairing *first = &g_array_index(pairings, Pairing, 0);
+    const double rate = variant_transactions(first->variant, first->cell)->rate;
+    FOR_EACH_VALUE (const Pairing, pairing, pairings)
+        if (variant_transactions(pairing->variant, pairing->cell)->rate != rate ||
+            variant_transactions(pairing->baseline, pairing->cell)->rate != rate)
+            return 0;
+    return rate;
+}
+
 Comparison *add_comparison(GPtrArray *family, Comparison comparison, const Results *results,
                            const Rounds *rounds)
 {
@@ -24,6 +35,7 @@ Comparison *add_comparison(GPtrArray *family, Comparison comparison, const Resul
         return NULL;
     const Sample sample = rounds_sample(rounds, pairings, NULL);
     comparison.metric = g_array_index(pairings, Pairing, 0).cell->metric;
+    comparison.rate = shared_rate(pairings);
     comparison.averaged_over = comparison.factor ? factors_varying_in(results, pairings) : NULL;
     comparison.estimate = sample.estimate;
     comparison.margin_pct = stats_margin_pct(&sample.estimate, results->campaign->margin_pct);

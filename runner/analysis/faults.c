@@ -38,9 +38,11 @@ AttemptCounts count_attempts(const VariantResult *variant)
     return counts;
 }
 
-TransactionCounts count_transactions(const VariantResult *variant, const Cell *cell)
+TransactionCounts count_transactions(const Results *results, const VariantResult *variant,
+                                     const Cell *cell)
 {
-    TransactionCounts counts = {0};
+    TransactionCounts counts = {
+        .rate = campaign_rate(results->campaign, variant->record, cell->workload)};
     g_autofree double *shares = g_new(double, variant->trials->len);
     size_t trials = 0;
     FOR_EACH (const TrialResult, trial, variant->trials) {
@@ -67,7 +69,7 @@ TransactionCounts count_transactions(const VariantResult *variant, const Cell *c
     counts.failures.shares = stats_moments(shares, trials);
     counts.skips_many = failure_share(counts.skips) > MOST_SKIPPED_SHARE;
     counts.misses_rate =
-        counts.skips_many || (cell->rate > 0 && rate_is_missed(&counts.pace, cell->rate));
+        counts.skips_many || (counts.rate > 0 && rate_is_missed(&counts.pace, counts.rate));
     return counts;
 }
 
@@ -199,7 +201,7 @@ static void check_rate(FaultSearch *found, const Results *results, const Compari
         g_autofree char *place = cell_suffix(results, comparison, pairing->cell);
         note(found, FAULT_RATE_MISSED, side,
              "%s could not hold the rate of %.10g tps%s, and gave %.1f", sides[side]->record->name,
-             pairing->cell->rate, place, counts->pace.transactions / counts->pace.seconds);
+             counts->rate, place, counts->pace.transactions / counts->pace.seconds);
     }
 }
 

@@ -77,8 +77,18 @@ static void rank_family(const GPtrArray *family)
     }
 }
 
-static void count_verdicts(Overview *overview, const GPtrArray *headline)
+/* An effect on a backlog is as large as the duration makes it, so any other effect comes first. */
+static bool is_larger(const Results *results, const Comparison *effect, const Comparison *other)
 {
+    const bool is_saturated = is_saturated_point(results, effect);
+    return is_saturated == is_saturated_point(results, other)
+               ? effect_size(effect) > effect_size(other)
+               : !is_saturated;
+}
+
+static void count_verdicts(Overview *overview, const Results *results)
+{
+    const GPtrArray *headline = results_headline(results);
     overview->all = headline->len;
     FOR_EACH (const Comparison, effect, headline) {
         overview->open += effect->verdict == VERDICT_INCONCLUSIVE && !effect->reason;
@@ -95,16 +105,17 @@ static void count_verdicts(Overview *overview, const GPtrArray *headline)
         overview->overstated +=
             effect->estimate.allowances.is_sequential &&
             effect_size(effect) < LEAST_UNBIASED_DEVIATIONS * effect->estimate.log_ratios.deviation;
-        if (!overview->largest || effect_size(effect) > effect_size(overview->largest))
+        if (!overview->largest || is_larger(results, effect, overview->largest))
             overview->largest = effect;
     }
 }
 
-static void find_gravest_fault(Overview *overview, const GPtrArray *family)
+static void find_gravest_fault(Overview *overview, const Results *results, const GPtrArray *family)
 {
     FOR_EACH (const Comparison, comparison, family) {
         const Comparison *gravest = overview->gravest_fault;
-        if (comparison->fault.kind > (gravest ? gravest->fault.kind : FAULT_NONE))
+        if (comparison->fault.kind > (gravest ? gravest->fault.kind : FAULT_NONE) &&
+            !is_saturated_point(results, comparison))
             overview->gravest_fault = comparison;
     }
 }
@@ -124,9 +135,9 @@ static void find_losses_in_cells(Overview *overview, const Results *results)
 
 static void fill_overview(Overview *overview, const Results *results)
 {
-    count_verdicts(overview, results_headline(results));
-    find_gravest_fault(overview, results->factor_effects);
-    find_gravest_fault(overview, results->comparisons);
+    count_verdicts(overview, results);
+    find_gravest_fault(overview, results, results->factor_effects);
+    find_gravest_fault(overview, results, results->comparisons);
     find_losses_in_cells(overview, results);
     FOR_EACH (const VariantResult, variant, results->variants) {
         overview->crashes += variant->attempts.crashed;

@@ -233,6 +233,7 @@ static void choose_metrics(Results *results, const MetricKind *asked)
         const WorkloadRecord *workload = campaign_workload(results->campaign, cell->workload);
         cell->metric = asked ?: own_metric(results, workload);
         cell->rate = workload ? workload->rate : 0;
+        cell->curve = results_curve_name(results, cell->workload);
         cell->progress_metric =
             cell->metric->is_throughput ? cell->metric : cell_progress_speed_metric(cell);
         results->metric = cell->place == 0 || cell->metric == results->metric ? cell->metric : NULL;
@@ -359,6 +360,7 @@ static Results *results_of_records(const CampaignRecord *campaign, const Variant
         .divergences = g_array_new(false, false, sizeof(Divergence)),
         .best = g_array_new(false, false, sizeof(Best)),
         .rankings = list_new(ranking_free),
+        .curves = list_new(curve_free),
         .failures = list_new(failure_free),
         .warnings = list_new(g_free),
         .overview.large_factors = g_array_new(false, false, sizeof(FactorSize)),
@@ -408,6 +410,7 @@ Results *results_of_metric(const CampaignRecord *campaign, const char *baseline,
     find_verdicts(results, rounds);
     compare_scripts(results, rounds);
     rank_variants(results, rounds);
+    find_curves(results);
     describe_machines(results, rounds);
     group_failures(results);
     conclude(results);
@@ -436,6 +439,7 @@ void results_free(Results *results)
     g_array_unref(results->divergences);
     g_array_unref(results->best);
     g_ptr_array_unref(results->rankings);
+    g_ptr_array_unref(results->curves);
     g_array_unref(results->overview.large_factors);
     g_ptr_array_unref(results->sizing.open);
     g_ptr_array_unref(results->sizing.blocked);

@@ -20,9 +20,10 @@ typedef struct {
     size_t first_figure;               /* where its metrics begin in the tables of figures */
     const MetricKind *metric;          /* the metric by which the workload is judged */
     const MetricKind *progress_metric; /* the metric to plot from pgbench's progress lines */
-    double rate;                       /* the workload's rate limit, or 0 for none */
-    bool writes;                       /* some measurement changed rows */
-    bool has_unpaired_baseline;        /* some comparison leaves out a good trial of the baseline */
+    double rate;                       /* the highest rate limit of any variant, or 0 */
+    const char *curve;          /* the workload whose list of rates holds this cell's, or NULL */
+    bool has_unpaired_baseline; /* some comparison leaves out a good trial of the baseline */
+    bool writes;                /* some measurement changed rows */
 } Cell;
 
 typedef struct VariantResult VariantResult;
@@ -68,6 +69,7 @@ typedef struct {
 typedef struct {
     FailureCount failures;
     FailureCount skips; /* those that pgbench skipped, because they were due too long ago */
+    double rate;        /* the variant's own rate limit, or 0 */
     RateSample pace;
     bool skips_many;
     bool misses_rate; /* the variant fell behind the rate, or `skips_many` */
@@ -143,6 +145,7 @@ typedef struct {
     const char *workload;
     const Cell *cell; /* NULL in a factor effect */
     const MetricKind *metric;
+    double rate;           /* the rate limit, if all the variants compared have the same; else 0 */
     GArray *averaged_over; /* FactorSize: the other factors that vary within a factor effect */
     bool cells_diverge;    /* the workload has a Divergence, which an average hides */
 
@@ -201,6 +204,20 @@ typedef struct {
     const Comparison *worst;
     const Comparison *best;
 } Divergence;
+
+/* How far a variant kept up as the rate rose. */
+typedef struct {
+    double held_rate;   /* the highest rate below the first that it missed, or 0 */
+    double missed_rate; /* the lowest rate that it could not hold, or 0 */
+} LoadLimit;
+
+/* Latency against offered load: a workload's list of rates, at one scale and number of clients. */
+typedef struct {
+    char *title;
+    const MetricKind *metric; /* the judged metric if that is a latency, or else the mean latency */
+    GPtrArray *cells;         /* Cell, by rising rate */
+    LoadLimit *limits;        /* one for each variant, by its place */
+} Curve;
 
 /* The variant with the best mean over a workload's cells. */
 typedef struct {
@@ -310,6 +327,7 @@ typedef struct {
     GPtrArray *interactions;       /* Interaction */
     GArray *divergences;           /* Divergence */
     GArray *best;                  /* Best, for each workload that shows a difference */
+    GPtrArray *curves;             /* Curve */
     GPtrArray *rankings;           /* Ranking, of analysis/ranking.h: one for each workload */
     bool is_sweep;                 /* there are over two variants, or their settings differ */
     GPtrArray *machines;           /* MachineResult */
@@ -341,6 +359,11 @@ const MetricKind *results_metric_named(const Results *results, const char *name)
 /* Returns the metric by which the workload is judged. The workload must have a cell. */
 const MetricKind *results_metric(const Results *results, const char *workload);
 
+/* Returns the name of the workload whose list of rates made this one, or NULL. */
+const char *results_curve_name(const Results *results, const char *workload);
+/* Tells whether the comparison is at one of a list of rates, which a side could not hold. */
+bool is_saturated_point(const Results *results, const Comparison *comparison);
+
 /* Whether `labrun extend` has added to the campaign. */
 bool campaign_was_extended(const CampaignRecord *campaign);
 /* Returns a time as --budget takes it, such as "90min". */
@@ -363,5 +386,8 @@ double trial_figure(const TrialResult *trial, const Cell *cell, const MetricKind
 /* Returns NAN unless the trial is good. */
 double measurement_figure(const TrialResult *trial, const MeasurementRecord *measurement,
                           const char *metric);
+/* Returns the rate to which the measurement was limited, or 0. */
+double measurement_rate(const Results *results, const TrialResult *trial,
+                        const MeasurementRecord *measurement);
 /* `metric` is the progress_metric of a cell. */
 double progress_figure(const ProgressPoint *point, const MetricKind *metric);

@@ -9,6 +9,14 @@ double measurement_figure(const TrialResult *trial, const MeasurementRecord *mea
     return trial_counts(trial) ? metrics_get(measurement->metrics, metric) : NAN;
 }
 
+double measurement_rate(const Results *results, const TrialResult *trial,
+                        const MeasurementRecord *measurement)
+{
+    return trial->variant
+               ? campaign_rate(results->campaign, trial->variant->record, measurement->workload)
+               : 0;
+}
+
 static size_t table_index(const Cell *cell, const MetricKind *metric)
 {
     return cell->first_figure +
@@ -82,7 +90,8 @@ static Summary summarize(const VariantResult *variant, const Cell *cell, const M
     };
 }
 
-static void summarize_cell(VariantResult *variant, const Cell *cell, const GPtrArray *metrics)
+static void summarize_cell(const Results *results, VariantResult *variant, const Cell *cell,
+                           const GPtrArray *metrics)
 {
     Summary *summaries = &variant->summaries[cell->first_figure];
     int measured = 0;
@@ -93,7 +102,7 @@ static void summarize_cell(VariantResult *variant, const Cell *cell, const GPtrA
     for (size_t i = 0; i < metrics->len; i++)
         summaries[i].is_partial = summaries[i].n > 0 && summaries[i].n < measured;
 
-    const TransactionCounts transactions = count_transactions(variant, cell);
+    const TransactionCounts transactions = count_transactions(results, variant, cell);
     g_array_append_val(variant->transactions, transactions);
 }
 
@@ -195,7 +204,7 @@ void summarize_trials(Results *results)
         note_observations(variant);
         variant->summaries = g_new(Summary, table_size(results));
         FOR_EACH (const Cell, cell, results->cells) {
-            summarize_cell(variant, cell, results->metrics);
+            summarize_cell(results, variant, cell, results->metrics);
             results->has_metric |= variant_summary(variant, cell, cell->metric)->n > 0;
         }
     }

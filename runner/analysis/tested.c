@@ -40,10 +40,18 @@ static void add_named_line(GPtrArray *lines, const char *name, const VariantValu
 static void describe_workloads(GPtrArray *lines, const Results *results)
 {
     g_autoptr(GPtrArray) names = list_new(g_free);
-    FOR_EACH (const WorkloadRecord, workload, results->campaign->workloads)
-        strings_add_once(names, workload->name);
+    g_autoptr(GPtrArray) curves = list_new(g_free);
+    /* The first rate of a list stands for all of them. */
+    FOR_EACH (const WorkloadRecord, workload, results->campaign->workloads) {
+        const char *curve = results_curve_name(results, workload->name);
+        if (!curve || !strings_contain(curves, curve))
+            strings_add_once(names, workload->name);
+        if (curve)
+            strings_add_once(curves, curve);
+    }
     FOR_EACH (const char, name, results->workloads)
-        strings_add_once(names, name);
+        if (!results_curve_name(results, name))
+            strings_add_once(names, name);
     for (unsigned index = 0; index < MIN(names->len, MOST_WORKLOADS); index++)
         g_ptr_array_add(lines, tested_workload(results, names->pdata[index]));
     add_rest(lines, names->len, MOST_WORKLOADS, "workloads");

@@ -23,6 +23,7 @@ static const struct {
     {"cache", "", " cache"},
     {"repeats", "", " repeats in each trial"},
     {"reset", "fresh data for each ", ""},
+    {CONDITION_VARIED, "the levels set ", ""},
 };
 
 /* A file or a command is known by its hash, since its text may be private. */
@@ -45,8 +46,9 @@ static bool has_own_phrase(const char *condition)
     for (size_t index = 0; index < G_N_ELEMENTS(PHRASES); index++)
         if (streq(PHRASES[index].condition, condition))
             return true;
-    return g_strv_contains((const char *const[]){"script", "threads", "reconnect", NULL},
-                           condition) ||
+    return g_strv_contains(
+               (const char *const[]){"script", "threads", "reconnect", CONDITION_CURVE, NULL},
+               condition) ||
            g_str_has_suffix(condition, HASH_SUFFIX);
 }
 
@@ -87,6 +89,19 @@ static void add_sizes(GPtrArray *parts, const Results *results, const char *name
     add_counts(parts, clients, "client");
 }
 
+/* Returns the workload's conditions, with all the rates of the list that it comes from. */
+static GPtrArray *with_all_rates(const Results *results, const WorkloadRecord *record)
+{
+    GPtrArray *conditions = pairs_copy(record->conditions);
+    const char *curve = pairs_get(conditions, CONDITION_CURVE);
+    g_autoptr(GPtrArray) rates = list_new(g_free);
+    FOR_EACH (const WorkloadRecord, other, results->campaign->workloads)
+        if (curve && streq(pairs_get(other->conditions, CONDITION_CURVE), curve))
+            strings_add_once(rates, format_number(other->rate).text);
+    pairs_set_list(conditions, "rate", rates);
+    return conditions;
+}
+
 char *tested_workload(const Results *results, const char *name)
 {
     const char *builtin = NULL;
@@ -109,8 +124,8 @@ char *tested_workload(const Results *results, const char *name)
         strings_add(parts, "%s", builtin);
     add_sizes(parts, results, name);
     add_counts(parts, threads, "thread");
-    if (record)
-        tested_add_phrases(parts, record->conditions);
+    g_autoptr(GPtrArray) conditions = record ? with_all_rates(results, record) : pairs_new();
+    tested_add_phrases(parts, conditions);
     g_autofree char *text = strings_join(parts, "; ");
-    return g_strconcat(name, ": ", text, NULL);
+    return g_strconcat(results_curve_name(results, name) ?: name, ": ", text, NULL);
 }

@@ -96,21 +96,32 @@ static void warn_of_gaps(Results *results, const GPtrArray *family, const char *
             lacking_pairs, format_count(family->len, noun).text);
 }
 
-static void warn_of_rate(Results *results, const Cell *cell)
+static void warn_of_missed_rate(Results *results, const Cell *cell)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
-    FOR_EACH (const VariantResult, variant, results->variants)
-        if (variant_transactions(variant, cell)->misses_rate &&
-            !variant_transactions(variant, cell)->skips_many)
-            g_ptr_array_add(names, variant->record->name);
+    g_autoptr(GPtrArray) rates = list_new(g_free);
+    FOR_EACH (const VariantResult, variant, results->variants) {
+        const TransactionCounts *counts = variant_transactions(variant, cell);
+        if (!counts->misses_rate || counts->skips_many)
+            continue;
+        g_ptr_array_add(names, variant->record->name);
+        strings_add_once(rates, format_number(counts->rate).text);
+    }
     g_autofree char *list = join_at_most(names, ", ", MOST_LISTED);
+    g_autofree char *rate = join_at_most(rates, " or ", MOST_LISTED);
     g_autofree char *place = cell_name(cell);
     if (names->len > 0)
-        strings_add(
-            results->warnings,
-            "%s could not hold the rate of %.10g tps on %s. Latency is then mostly the wait "
-            "in a backlog, which grows with the duration. Lower the rate, or add clients.",
-            list, cell->rate, place);
+        strings_add(results->warnings,
+                    "%s could not hold the rate of %s tps on %s. Latency is then mostly the wait "
+                    "in a backlog, which grows with the duration. Lower the rate, or add clients.",
+                    list, rate, place);
+}
+
+static void warn_of_rate(Results *results, const Cell *cell)
+{
+    /* A list of rates is meant to find the rate that is too high, and its table shows that. */
+    if (!cell->curve)
+        warn_of_missed_rate(results, cell);
     if (cell->rate > 0 && cell->metric->is_throughput)
         strings_add_once(
             results->warnings,

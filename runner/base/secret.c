@@ -17,7 +17,8 @@
     "|(?:\\b|_)(?:pass|pw|auth|salt|jwt|pin|login)|[._]key|_command)\\z"
 
 /* This pattern matches the name of an extension's or application's setting, or its matrix path. */
-#define CUSTOM_SETTING "^(?:postgres\\.|(?!(?:postgres|sysctl|sysfs|vm|build)\\.))\\w+\\.[\\w.]+\\z"
+#define CUSTOM_SETTING                                                                             \
+    "^(?:postgres\\.|(?!(?:postgres|sysctl|sysfs|vm|build|workloads)\\.))\\w+\\.[\\w.]+\\z"
 #define PLAIN_VALUE "^(?:[-+]?[0-9.]{1,12} ?[a-z%]{0,3}|(?-i)[a-z_, ]{0,20})\\z"
 
 static const GRegex *compile_once(GRegex **regex, const char *pattern)

@@ -8,10 +8,13 @@
 #include "trial/fault.h"
 
 /* The shell uses only the first data set, so preparation need not load the others. */
-static void keep_first_data_set(const Matrix *matrix)
+static void keep_first_data_set(const Plan *plan)
 {
-    g_ptr_array_set_size(matrix->workloads, 1);
-    const Workload *workload = matrix->workloads->pdata[0];
+    const Variant *variant = plan->variants->pdata[0];
+    Workload *workload = variant->workloads->pdata[0];
+    g_ptr_array_set_size(variant->workloads, 1);
+    g_ptr_array_set_size(plan->matrix->workloads, 0);
+    g_ptr_array_add(plan->matrix->workloads, workload);
     g_array_set_size(workload->scales, 1);
     g_array_set_size(workload->sizes, MIN(workload->sizes->len, 1));
 }
@@ -48,7 +51,7 @@ static bool open_shell(const Trial *trial, GError **error)
 
 bool debug_shell_run(Plan *plan, Target *target, const char *scratch, bool *proven, GError **error)
 {
-    keep_first_data_set(plan->matrix);
+    keep_first_data_set(plan);
     if (!campaign_prepare(plan, target, scratch, error))
         return false;
 
@@ -62,7 +65,7 @@ bool debug_shell_run(Plan *plan, Target *target, const char *scratch, bool *prov
     Trial trial = trial_begin(&context, &scheduled, 0, 1, FIRST_INSTANCE);
     g_autoptr(TrialRecord) record = trial.record;
 
-    g_autoptr(GArray) steps = steps_of(plan->matrix);
+    g_autoptr(GArray) steps = steps_of(plan, scheduled.variant);
     const Step *first = &g_array_index(steps, Step, 0);
     *proven = true;
     const bool opened = run_stage(trial_boot, &trial, first, proven, error) &&

@@ -93,10 +93,9 @@ static bool check_variant(Preparation *preparation, const Matrix *matrix, Varian
            target->ops->check_fits(target, variant, error);
 }
 
-static bool load_workloads(Preparation *preparation, const Matrix *matrix, const Variant *variant,
-                           GError **error)
+static bool load_workloads(Preparation *preparation, const Variant *variant, GError **error)
 {
-    FOR_EACH (const Workload, workload, matrix->workloads) {
+    FOR_EACH (const Workload, workload, variant->workloads) {
         FOR_EACH_VALUE (const int, scale, workload->scales) {
             const DataSet set = dataset_for(preparation->target, variant, workload, *scale);
             if (!ensure_data(preparation, variant, &set, error))
@@ -125,7 +124,7 @@ static bool prepare_variants(Preparation *preparation, Plan *plan, GError **erro
     defaults_describe(plan, surveys);
     limits_describe(plan, surveys);
     FOR_EACH (const Variant, variant, plan->variants)
-        if (!load_workloads(preparation, plan->matrix, variant, error))
+        if (!load_workloads(preparation, variant, error))
             return false;
     return true;
 }

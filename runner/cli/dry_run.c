@@ -109,10 +109,11 @@ static void print_counts(const char *label, const GArray *counts)
 }
 
 /* Describes the conditions that have no row of their own, in the words of a report. */
-static char *describe_runs(const Workload *workload)
+static char *describe_runs(const Workload *workload, const GPtrArray *rates)
 {
     g_autoptr(GPtrArray) all = pairs_new();
     workload_add_conditions(workload, all);
+    pairs_set_list(all, "rate", rates);
     g_autoptr(GPtrArray) others = g_ptr_array_new();
     FOR_EACH (Pair, condition, all)
         if (!g_strv_contains(ARGV("variables", "setup", "hooks"), condition->name))
@@ -134,6 +135,28 @@ static GPtrArray *hook_names(const Workload *workload)
     return names;
 }
 
+static void print_heading(const Plan *plan, const Workload *workload)
+{
+    g_autoptr(GPtrArray) users = g_ptr_array_new();
+    FOR_EACH (const Variant, variant, plan->variants)
+        if (g_ptr_array_find(variant->workloads, workload, NULL))
+            g_ptr_array_add(users, variant->name);
+    g_autofree char *names = strings_join(users, " ");
+    printf("\nWorkload %s\n", workload->curve ?: workload->name);
+    if (users->len < plan->variants->len)
+        print_row("  as run by", names);
+}
+
+/* Returns the rates of the list that has made the workload, which are none without a list. */
+static GPtrArray *listed_rates(const Plan *plan, const Workload *workload)
+{
+    GPtrArray *rates = list_new(g_free);
+    FOR_EACH (const Workload, other, plan->matrix->workloads)
+        if (workload->curve && other->curve == workload->curve)
+            strings_add_once(rates, format_number(other->rate).text);
+    return rates;
+}
+
 static void print_workload(const Plan *plan, const Workload *workload)
 {
     g_autoptr(GPtrArray) scripts = list_new(g_free);
@@ -145,11 +168,12 @@ static void print_workload(const Plan *plan, const Workload *workload)
             strings_add(scripts, "%s", name);
     }
     g_autofree char *mix = strings_join(scripts, ", ");
-    g_autofree char *runs = describe_runs(workload);
+    g_autoptr(GPtrArray) rates = listed_rates(plan, workload);
+    g_autofree char *runs = describe_runs(workload, rates);
     g_autoptr(GPtrArray) hooks = hook_names(workload);
     g_autofree char *commands = strings_join(hooks, ", ");
 
-    printf("\nWorkload %s\n", workload->name);
+    print_heading(plan, workload);
     print_row("  script", mix);
     print_pairs("  variables", workload->variables);
     if (workload->setup)
@@ -262,8 +286,12 @@ static void print_text(const Plan *plan, Accel accel)
         printf("%s\n", matrix->description);
     FOR_EACH (const Variant, variant, plan->variants)
         print_variant(variant, variant == plan->variants->pdata[0]);
-    FOR_EACH (const Workload, workload, matrix->workloads)
-        print_workload(plan, workload);
+    const char *curve = NULL;
+    FOR_EACH (const Workload, workload, matrix->workloads) {
+        if (!curve || workload->curve != curve)
+            print_workload(plan, workload);
+        curve = workload->curve;
+    }
     print_conditions(plan);
     print_schedule(plan);
     print_slices(plan);
@@ -341,7 +369,18 @@ static json_t *workload_as_json(const Workload *workload)
     return object;
 }
 
-static json_t *variant_as_json(const Variant *variant)
+static json_t *workloads_as_json(const Variant *variant)
+{
+    json_t *workloads = json_array();
+    FOR_EACH (const Workload, workload, variant->workloads) {
+        json_t *object = workload_as_json(workload);
+        json_object_set_new(object, "curve", json_text(workload->curve));
+        json_array_append_new(workloads, object);
+    }
+    return workloads;
+}
+
+static json_t *variant_as_json(const Variant *variant, const Variant *baseline)
 {
     json_t *object = json_object();
     json_object_set_new(object, "variant", json_text(variant->name));
@@ -356,6 +395,9 @@ static json_t *variant_as_json(const Variant *variant)
     json_object_set_new(object, "client_cpus", json_text(variant->applied.client_cpus));
     json_object_set_new(object, "numa", json_text(numa_name(variant->applied.numa).text));
     json_object_set_new(object, "estimated_segment_bytes", json_integer(variant->segment_bytes));
+    json_object_set_new(object, "workloads",
+                        variants_share_workloads(variant, baseline) ? json_null()
+                                                                    : workloads_as_json(variant));
     return object;
 }
 
@@ -377,11 +419,9 @@ static void print_json(const Plan *plan, Accel accel)
     json_t *details = json_array();
     FOR_EACH (const Variant, variant, plan->variants) {
         json_array_append_new(names, json_text(variant->name));
-        json_array_append_new(details, variant_as_json(variant));
+        json_array_append_new(details, variant_as_json(variant, plan->variants->pdata[0]));
     }
-    json_t *workloads = json_array();
-    FOR_EACH (const Workload, workload, plan->matrix->workloads)
-        json_array_append_new(workloads, workload_as_json(workload));
+    json_t *workloads = workloads_as_json(plan->variants->pdata[0]);
     json_t *schedule = json_array();
     for (int round = plan_rounds(plan).first; round <= plan_rounds(plan).last; round++) {
         g_autoptr(GPtrArray) order = names_in_round(plan, round);

@@ -46,11 +46,21 @@ static void add_workload_conditions(GPtrArray *conditions, const WorkloadRecord 
         g_autofree char *value =
             hash ? g_strdup_printf("%s (%.*s)", key->value, SHOWN_HASH_DIGITS, hash)
                  : g_strconcat(key->value, is_count ? " transactions per client" : "", NULL);
-        if (!g_str_has_suffix(key->name, "_sha256"))
+        if (!g_str_has_suffix(key->name, "_sha256") && !streq(key->name, CONDITION_VARIED))
             pairs_set(conditions, is_count ? CONDITION_DURATION : key->name, value);
     }
     pairs_set(conditions, CONDITION_RECONNECT,
               pairs_get(workload->conditions, "reconnect") ? "on" : "off");
+}
+
+/* A condition that the levels set stands among the settings of the trial's variant. */
+static void add_own_conditions(GPtrArray *conditions, const VariantRecord *variant,
+                               const Cell *cell)
+{
+    g_autofree char *prefix = workload_setting_path(cell->curve ?: cell->workload, "");
+    FOR_EACH (const Pair, setting, variant->settings)
+        if (g_str_has_prefix(setting->name, prefix))
+            pairs_set(conditions, setting->name + strlen(prefix), setting->value);
 }
 
 static GPtrArray *conditions_of(const CampaignRecord *campaign, const TrialResult *trial,
@@ -66,6 +76,8 @@ static GPtrArray *conditions_of(const CampaignRecord *campaign, const TrialResul
     const WorkloadRecord *workload = campaign_workload(campaign, cell->workload);
     if (workload)
         add_workload_conditions(conditions, workload);
+    if (trial->variant)
+        add_own_conditions(conditions, trial->variant->record, cell);
     FOR_EACH (const MeasurementRecord, measurement, trial->measurements)
         if (cell_holds(cell, measurement))
             pairs_set(conditions, CONDITION_THREADS, format_integer(measurement->threads).text);

@@ -6,10 +6,12 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "config/question.h"
+#include "config/workload_versions.h"
 #include "yaml/yaml_file.h"
 
 #define LONGEST_NAME 64
 #define MOST_WORKLOADS 100
+#define MOST_VARIANTS 1000
 #define SHORTEST_SLICE_SECONDS 0.01
 #define LONGEST_SLICE_SECONDS 10.0
 
@@ -45,6 +47,7 @@ static void check_factor(Fields *fields, const Node *factor, Matrix *matrix)
         Fields level_fields = fields_open(level, "a level");
         settings_free(settings_read(&level_fields));
         postgres_conf_read(&level_fields, matrix->confs);
+        level_check_workloads(&level_fields, matrix->document);
         if (!fields_close_all(&level_fields, fields->mistakes))
             g_ptr_array_add(matrix->flawed, level);
     }
@@ -114,23 +117,20 @@ static void check_metrics(Fields *fields, const Node *judged, const GPtrArray *w
         value_metric(fields, judged, workloads->pdata[0]);
 }
 
-static void read_workloads(Fields *fields, Matrix *matrix)
+static void find_workloads(Fields *fields, Matrix *matrix)
 {
-    const Node *metric = field_any(fields, "metric");
-    const Node *workloads = field_map(fields, "workloads");
+    Node *workloads = field_map(fields, "workloads");
     if (!workloads)
         return;
-    if (workloads->children->len > MOST_WORKLOADS)
+    if (workloads->children->len > MOST_WORKLOADS) {
         error_set_at(fields_error(fields), workloads->at,
                      "the matrix has more than %d workloads" HINT "split it into smaller matrices",
                      MOST_WORKLOADS);
-    FOR_EACH (Node, node, workloads->children) {
-        if (workloads->children->len > MOST_WORKLOADS)
-            return;
-        check_name(fields, node, "workload");
-        g_ptr_array_add(matrix->workloads, workload_read(node, metric, fields));
+        return;
     }
-    check_metrics(fields, metric, matrix->workloads);
+    matrix->declared = workloads;
+    FOR_EACH (const Node, node, workloads->children)
+        check_name(fields, node, "workload");
 }
 
 static bool is_word(const Node *node, const char *word)
@@ -223,9 +223,13 @@ static void read_matrix(Matrix *matrix, Mistakes *mistakes)
     field_word(&fields, "reboot", ARGV("trial", "measurement"), &reboot);
     matrix->reboots_each_measurement = streq(reboot, "measurement");
     field_any(&fields, "quick");
-    read_workloads(&fields, matrix);
+    const Node *metric = field_any(&fields, "metric");
+    find_workloads(&fields, matrix);
     read_factors(&fields, matrix);
     read_exclusions(&fields, matrix);
+    workload_versions_read(matrix, metric, &fields);
+    if (matrix->workloads->len > 0)
+        check_metrics(&fields, metric, matrix->workloads);
     if (has_flawed_setting || has_stray_setting(matrix->document, fields.known, setting_count))
         g_ptr_array_add(matrix->flawed, matrix->top);
     fields_close_all(&fields, mistakes);
@@ -252,7 +256,7 @@ static Matrix *matrix_from(const Node *document, const Overrides *overrides, Mis
         .margin_pct = 2,
         .has_quick = node_get(document, "quick") != NULL,
         .quick = overrides->quick && node_get(document, "quick"),
-        .workloads = list_new(workload_free),
+        .workloads = g_ptr_array_new(),
         .document = node_copy(document),
         .confs = list_new(postgres_conf_free),
         .flawed = g_ptr_array_new(),
@@ -300,10 +304,42 @@ void matrix_free(Matrix *matrix)
     g_free(matrix->description);
     g_ptr_array_unref(matrix->workloads);
     g_ptr_array_unref(matrix->confs);
+    g_clear_pointer(&matrix->versions, workload_versions_free);
     g_ptr_array_unref(matrix->flawed);
     node_free(matrix->document);
     g_clear_pointer(&matrix->top, node_free);
     g_free(matrix);
+}
+
+static GPtrArray *combination(const Node *factors, unsigned number)
+{
+    GPtrArray *levels = g_ptr_array_new();
+    for (unsigned i = factors->children->len; i-- > 0;) {
+        const GPtrArray *choices = ((const Node *)factors->children->pdata[i])->children;
+        g_ptr_array_insert(levels, 0, choices->pdata[number % choices->len]);
+        number /= choices->len;
+    }
+    return levels;
+}
+
+GPtrArray *matrix_combinations(const Matrix *matrix, GError **error)
+{
+    const Node *factors = matrix->factors;
+    unsigned count = 1;
+    FOR_EACH (const Node, factor, factors->children) {
+        count *= factor->children->len;
+        if (count > MOST_VARIANTS) {
+            error_set_at(error, factor->at,
+                         "with the factor %s, the matrix has more than %d variants" HINT
+                         "split it into smaller matrices",
+                         factor->key, MOST_VARIANTS);
+            return NULL;
+        }
+    }
+    GPtrArray *combinations = list_new(g_ptr_array_unref);
+    for (unsigned number = 0; number < count; number++)
+        g_ptr_array_add(combinations, combination(factors, number));
+    return combinations;
 }
 
 static bool rule_matches(const Node *rule, const Node *factors, const GPtrArray *levels)

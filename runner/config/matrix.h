@@ -16,6 +16,8 @@ typedef enum {
     SLICE_FIXED, /* the matrix gives the length of a slice */
 } SliceMode;
 
+typedef struct WorkloadVersions WorkloadVersions;
+
 typedef struct {
     char *name;
     char *description; /* the description, or NULL */
@@ -28,12 +30,15 @@ typedef struct {
     bool has_quick;
     bool quick; /* whether the `quick` section was applied */
     bool reboots_each_measurement;
-    GPtrArray *workloads; /* the Workloads */
-    Node *document;       /* the file with its overrides, which owns `factors` and `exclude` */
-    Node *factors;        /* a map of factors, each a map of levels, each a map of settings */
-    Node *exclude;        /* the rules that leave out variants, or NULL */
-    Node *top;            /* a copy of the settings that stand at the top */
-    GPtrArray *confs;     /* the PostgresConfs that the top and the levels name */
+    /* Every Workload that some variant runs. A name recurs where levels change a workload. */
+    GPtrArray *workloads;
+    WorkloadVersions *versions; /* the owner of the Workloads */
+    Node *declared;             /* the map of the workloads as they are written, or NULL */
+    Node *document;   /* the file with its overrides, which owns `factors` and `exclude` */
+    Node *factors;    /* a map of factors, each a map of levels, each a map of settings */
+    Node *exclude;    /* the rules that leave out variants, or NULL */
+    Node *top;        /* a copy of the settings that stand at the top */
+    GPtrArray *confs; /* the PostgresConfs that the top and the levels name */
 
     /* Planning reports no further mistakes that could follow from the ones noted here. */
     GPtrArray *flawed;     /* the borrowed Nodes of the levels, or of `top`, that have mistakes */
@@ -53,10 +58,15 @@ Matrix *matrix_read(const char *path, const Overrides *overrides, Mistakes *mist
 void matrix_free(Matrix *matrix);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Matrix, matrix_free)
 
-/* In the next three functions, `levels` is a variant: a level's Node for each factor, in order. */
+/* Returns every choice of one level from each factor. The last factor changes fastest. */
+GPtrArray *matrix_combinations(const Matrix *matrix, GError **error);
+
+/* In the next four functions, `levels` is a variant: a level's Node for each factor, in order. */
 bool matrix_excludes(const Matrix *matrix, const GPtrArray *levels);
 /* Adds the variant to `exclude`, so that the saved matrix leaves it out too. */
 void matrix_exclude(Matrix *matrix, const GPtrArray *levels);
+/* Returns the Workloads that a variant which is not excluded runs, in order. They are borrowed. */
+GPtrArray *matrix_workloads_of(const Matrix *matrix, const GPtrArray *levels);
 /*
  * Returns the top's settings, overlaid with the levels', and with those of any `postgres_conf`
  * under `postgres`. Fails where two levels disagree.

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "config/recipe.h"
+#include "config/workload_versions.h"
 #include "yaml/yaml_file.h"
 
 /* The files that one document names, and their copies in the inputs/ beside the document's copy. */
@@ -137,7 +138,9 @@ bool matrix_save(const Matrix *matrix, const char *folder, GError **error)
     g_autoptr(GPtrArray) copies = pairs_new();
     g_autoptr(GPtrArray) names = list_new(g_free);
     if (!point_at_copies(document,
-                         &(Inputs){folder, matrix->workloads, matrix->confs, copies, names}, error))
+                         &(Inputs){folder, workload_versions_all(matrix->versions), matrix->confs,
+                                   copies, names},
+                         error))
         return false;
 
     g_autofree char *yaml = yaml_format(document);
@@ -161,7 +164,7 @@ static GPtrArray *input_paths(const Matrix *matrix)
     add_named_files(matrix->document, paths);
     FOR_EACH (const PostgresConf, conf, matrix->confs)
         postgres_conf_add_paths(conf, paths);
-    FOR_EACH (const Workload, workload, matrix->workloads)
+    FOR_EACH (const Workload, workload, workload_versions_all(matrix->versions))
         if (workload->setup)
             FOR_EACH (const SetupFile, file, workload->setup->files)
                 strings_add_once(paths, file->path);

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "config/settings.h"
 #include "config/vary.h"
+#include "config/workload_versions.h"
 #include "yaml/yaml_file.h"
 
 /* Returns every level of every factor. The nodes are borrowed. */
@@ -59,23 +60,31 @@ static bool check_change(const Node *matrix, const Node *change, GError **error)
     return true;
 }
 
-/* Some keys of a workload are alternatives, so a change to one replaces the other. */
-static void drop_alternatives(const Node *matrix, const Node *change)
+/* Some keys of a workload are alternatives. `map` and `change` are each a matrix or a level. */
+static void drop_alternatives(const Node *map, const Node *change)
 {
-    static const char *const replaces[][2] = {
-        {"duration", "transactions"},
-        {"transactions", "duration"},
-        {"scale", "size"},
-        {"size", "scale"},
-    };
     const Node *changed = node_get(change, "workloads");
     if (!changed || changed->kind != NODE_MAP)
         return;
     FOR_EACH (const Node, workload, changed->children) {
-        Node *old = node_get(node_get(matrix, "workloads"), workload->key);
-        for (size_t i = 0; i < G_N_ELEMENTS(replaces); i++)
-            if (node_get(workload, replaces[i][0]))
-                node_remove(old, replaces[i][1]);
+        Node *old = node_get(node_get(map, "workloads"), workload->key);
+        FOR_EACH (const Node, value, workload->children)
+            if (workload_alternative_key(value->key))
+                node_remove(old, workload_alternative_key(value->key));
+    }
+}
+
+static void drop_alternatives_in_levels(const Node *matrix, const Node *change)
+{
+    const Node *factors = node_get(matrix, "factors");
+    if (!factors)
+        return;
+    FOR_EACH (const Node, factor, factors->children) {
+        const Node *changed = node_get(node_get(change, "factors"), factor->key);
+        FOR_EACH (const Node, level, factor->children) {
+            drop_alternatives(level, change);
+            drop_alternatives(level, node_get(changed, level->key));
+        }
     }
 }
 
@@ -89,6 +98,7 @@ static bool apply_change(Node *matrix, Node *change, GError **error)
     FOR_EACH (Node, level, levels)
         node_subtract(level, change);
     drop_alternatives(matrix, change);
+    drop_alternatives_in_levels(matrix, change);
     node_merge(matrix, change);
     return true;
 }

@@ -51,8 +51,10 @@ const char *hook_name(Hook hook);
 typedef struct {
     char *name;
     WorkloadKind kind;
-    GPtrArray *variables;     /* Pair: the variables of the SQL and the setup */
-    Setup *setup;             /* the user's own data; NULL for pgbench's tables alone */
+    const Node *source;   /* its keys, with those of the levels, for the positions in messages */
+    const char *curve;    /* the name of the workload whose list of rates made this one, or NULL */
+    GPtrArray *variables; /* Pair: the variables of the SQL and the setup */
+    Setup *setup;         /* the user's own data; NULL for pgbench's tables alone */
     bool uses_pgbench_tables; /* whether the load names those tables, which a setup then gets */
     GArray *sizes; /* DataSize: the sizes, if any, from which the plan derives `scales` */
     GArray *scales;

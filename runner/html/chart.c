@@ -17,6 +17,7 @@ static void series_free(Series *series)
 {
     g_array_unref(series->line);
     g_array_unref(series->dots);
+    g_array_unref(series->rings);
     g_ptr_array_unref(series->traces);
     g_free(series);
 }
@@ -51,8 +52,12 @@ int chart_style(unsigned place)
 Series *chart_add_series(Chart *chart, const char *name)
 {
     Series *series = g_new(Series, 1);
-    *series = (Series){name,        chart_style(chart->series->len), false, spots_new(),
-                       spots_new(), list_new(g_array_unref)};
+    *series = (Series){.name = name,
+                       .style = chart_style(chart->series->len),
+                       .line = spots_new(),
+                       .dots = spots_new(),
+                       .rings = spots_new(),
+                       .traces = list_new(g_array_unref)};
     g_ptr_array_add(chart->series, series);
     return series;
 }
@@ -73,6 +78,7 @@ static bool fit_axes(Frame *frame)
     FOR_EACH (const Series, series, chart->series) {
         measure_spots(series->line, &x, &y);
         measure_spots(series->dots, &x, &y);
+        measure_spots(series->rings, &x, &EXTENT_EMPTY);
         FOR_EACH (const GArray, trace, series->traces)
             measure_spots(trace, &x, &y);
     }
@@ -121,6 +127,9 @@ static void draw_joined(GString *page, const Frame *frame, const Series *series,
     svg_dots(page, dots);
     FOR_EACH_VALUE (const Coordinates, spot, line)
         svg_marker(page, series->style, *spot);
+    g_autoptr(GArray) rings = place_spots(frame, series->rings, 0);
+    FOR_EACH_VALUE (const Coordinates, spot, rings)
+        svg_ring(page, *spot);
 }
 
 /* Bars are not joined by lines: where lines rise, a series further left would seem higher. */
@@ -186,10 +195,17 @@ static void draw_group(GString *page, const Frame *frame, const GPtrArray *group
            frame->chart->title, frame->chart->subtitle ?: "");
     draw_frame(page, frame, group);
     markup(page, "<ul class='legend'>");
+    bool has_rings = false;
     FOR_EACH (const Series, series, group) {
         markup(page, "<li>");
         draw_name(page, series);
         markup(page, "</li>");
+        has_rings |= series->rings->len > 0;
+    }
+    if (has_rings) {
+        markup(page, "<li>");
+        svg_ring_key(page);
+        markup(page, "%s</li>", frame->chart->ring_label);
     }
     markup(page, "</ul></figure>\n");
 }

@@ -10,6 +10,7 @@ typedef struct {
     bool is_withheld;  /* whether its verdict is withheld, so that it shows no gain or loss */
     GArray *line;      /* Spot, from left to right, each with a marker */
     GArray *dots;      /* Spot */
+    GArray *rings;     /* Spot: rings that the legend explains; they do not stretch the y axis */
     GPtrArray *traces; /* GArrays of Spot: thin lines without markers */
 } Series;
 
@@ -18,12 +19,13 @@ typedef struct {
     char *subtitle; /* what the y axis shows, or NULL */
     const char *x_label;
     const char *y_label;
-    GPtrArray *categories; /* strings; if there are any, x is an index into them */
-    bool bars;             /* whether to draw bars side by side, instead of lines */
-    bool logarithmic;      /* whether the y axis is logarithmic */
-    bool zoomed;           /* whether the y axis spans only the values, and not zero */
-    bool panels;           /* whether each series has a small figure to itself */
-    GPtrArray *series;     /* Series; the first is the baseline */
+    const char *ring_label; /* what a ring around a marker means, or NULL */
+    GPtrArray *categories;  /* strings; if there are any, x is an index into them */
+    bool bars;              /* whether to draw bars side by side, instead of lines */
+    bool logarithmic;       /* whether the y axis is logarithmic */
+    bool zoomed;            /* whether the y axis spans only the values, and not zero */
+    bool panels;            /* whether each series has a small figure to itself */
+    GPtrArray *series;      /* Series; the first is the baseline */
 } Chart;
 
 /* The title is copied, the labels are not. */

@@ -82,6 +82,7 @@ static void add_answer(Document *document, const Answer *answer, const Selection
 static void add_sections(Document *document, const Answer *answer, const Selection *shown)
 {
     add_answer(document, answer, shown);
+    html_curves(document);
     html_effects(document, shown->effects);
     document_ranking(document);
     document_warnings(document);

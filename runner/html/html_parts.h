@@ -42,6 +42,7 @@ char *html_metric_title(const MetricKind *metric);
 /* The sections with charts. A section with nothing to show prints nothing. */
 void html_effects(Document *document, const GPtrArray *shown);
 void html_trials(Document *document);
+void html_curves(Document *document);
 void html_scaling(Document *document);
 void html_progress(Document *document);
 void html_rounds(Document *document);

@@ -106,6 +106,17 @@ void svg_key(GString *page, int style)
            style, MARKERS[style]);
 }
 
+void svg_ring(GString *page, Coordinates at)
+{
+    markup(page, "<circle class='ring' cx='%g%%' cy='%g%%' r='9'/>", from_left(at), from_top(at));
+}
+
+void svg_ring_key(GString *page)
+{
+    markup(page, "<svg class='key' viewBox='-6 -6 12 12' aria-hidden='true'>"
+                 "<circle class='ring' r='6'/></svg>");
+}
+
 static int grid_x(const Coordinates *spot)
 {
     return (int)lround(GRID * CLAMP(spot->x, 0, 1));

@@ -42,6 +42,9 @@ void svg_text(GString *page, const char *class, Coordinates at, const char *text
 void svg_marker(GString *page, int style, Coordinates at);
 /* Draws a marker on its own, as the key beside a name in a line of text. */
 void svg_key(GString *page, int style);
+/* A ring sets a marker apart from the others. It too has a key for a line of text. */
+void svg_ring(GString *page, Coordinates at);
+void svg_ring_key(GString *page);
 
 /* Dots and curves leave out spots that no eye could tell apart, which bounds their size. */
 void svg_dots(GString *page, const GArray *spots);

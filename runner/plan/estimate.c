@@ -30,7 +30,7 @@ static double overhead_seconds(const Plan *plan, const Variant *variant, const T
     const double boot_seconds =
         pace->trial_seconds +
         pace->gigabyte_page_seconds * (double)MAX(variant->expected.pages[POOL_1G], 0);
-    g_autoptr(GArray) steps = steps_of(plan->matrix);
+    g_autoptr(GArray) steps = steps_of(plan, variant);
     double seconds = pace->measurement_seconds * steps->len;
     FOR_EACH_VALUE (const Step, step, steps)
         seconds += step->boots ? boot_seconds : step->starts_server ? pace->restart_seconds : 0;
@@ -47,7 +47,7 @@ double estimate_trial_seconds(const Plan *plan, const Variant *variant, Accel ac
 {
     const TimeEstimates *pace = pace_of(plan->target_kind, accel);
     double seconds = overhead_seconds(plan, variant, pace);
-    FOR_EACH (const Workload, workload, plan->matrix->workloads)
+    FOR_EACH (const Workload, workload, variant->workloads)
         seconds += workload_seconds(variant, workload, pace);
     return seconds;
 }

@@ -5,41 +5,9 @@
 #include "config/recipe.h"
 #include "plan/plan_checks.h"
 
-#define MOST_VARIANTS 1000
 #define MOST_TRIALS 100000
 #define MOST_MEASUREMENTS 10000 /* the limit for one trial */
 #define MOST_SETTINGS 100000    /* the limit for all variants together */
-
-static GPtrArray *combination(const Node *factors, unsigned number)
-{
-    GPtrArray *levels = g_ptr_array_new();
-    for (unsigned i = factors->children->len; i-- > 0;) {
-        const GPtrArray *choices = ((const Node *)factors->children->pdata[i])->children;
-        g_ptr_array_insert(levels, 0, choices->pdata[number % choices->len]);
-        number /= choices->len;
-    }
-    return levels;
-}
-
-/* Returns every choice of one level from each factor. The last factor changes fastest. */
-static GPtrArray *all_combinations(const Node *factors, GError **error)
-{
-    unsigned count = 1;
-    FOR_EACH (const Node, factor, factors->children) {
-        count *= factor->children->len;
-        if (count > MOST_VARIANTS) {
-            error_set_at(error, factor->at,
-                         "with the factor %s, the matrix has more than %d variants" HINT
-                         "split it into smaller matrices",
-                         factor->key, MOST_VARIANTS);
-            return NULL;
-        }
-    }
-    GPtrArray *combinations = list_new(g_ptr_array_unref);
-    for (unsigned number = 0; number < count; number++)
-        g_ptr_array_add(combinations, combination(factors, number));
-    return combinations;
-}
 
 static bool check_only(const Matrix *matrix, const GPtrArray *combinations, const char *const *only,
                        GError **error)
@@ -178,7 +146,7 @@ static void add_variant(Planner *planner, const GPtrArray *levels)
 static void add_variants(Plan *plan, const char *const *only, Mistakes *mistakes)
 {
     Matrix *matrix = plan->matrix;
-    g_autoptr(GPtrArray) combinations = all_combinations(matrix->factors, mistakes_next(mistakes));
+    g_autoptr(GPtrArray) combinations = matrix_combinations(matrix, mistakes_next(mistakes));
     if (!combinations || !check_setting_count(matrix, combinations->len, mistakes_next(mistakes)) ||
         !check_only(matrix, combinations, only, mistakes_next(mistakes)))
         return;
@@ -207,6 +175,19 @@ static void add_variants(Plan *plan, const char *const *only, Mistakes *mistakes
                      "an entry excludes every variant that has all the levels it names");
 }
 
+/* A campaign under --only must be planned just as its saved matrix will be when it is resumed. */
+static void drop_unused_workloads(Plan *plan)
+{
+    g_autoptr(GHashTable) used = g_hash_table_new(NULL, NULL);
+    FOR_EACH (const Variant, variant, plan->variants)
+        FOR_EACH (Workload, workload, variant->workloads)
+            g_hash_table_add(used, workload);
+    GPtrArray *workloads = plan->matrix->workloads;
+    for (unsigned i = workloads->len; i-- > 0;)
+        if (!g_hash_table_contains(used, workloads->pdata[i]))
+            g_ptr_array_remove_index(workloads, i);
+}
+
 static bool check_trial_count(const Plan *plan, GError **error)
 {
     const Matrix *matrix = plan->matrix;
@@ -218,13 +199,14 @@ static bool check_trial_count(const Plan *plan, GError **error)
                    matrix->rounds, plan->variants->len, MOST_TRIALS);
 }
 
-static bool check_measurement_count(const Matrix *matrix, GError **error)
+static bool check_measurement_count(const Plan *plan, GError **error)
 {
+    const Variant *baseline = plan->variants->pdata[0];
     int64_t count = 0;
-    FOR_EACH (const Workload, workload, matrix->workloads)
+    FOR_EACH (const Workload, workload, baseline->workloads)
         count += (int64_t)workload->scales->len * workload->clients->len * workload->repeats;
     return count <= MOST_MEASUREMENTS ||
-           fail_at(error, node_get(matrix->document, "workloads")->at,
+           fail_at(error, plan->matrix->declared->at,
                    "a trial would have more than %d measurements" HINT
                    "it has one for each scale, client count and repeat of each workload",
                    MOST_MEASUREMENTS);
@@ -259,10 +241,12 @@ Plan *plan_new(Matrix *matrix, const TargetKind *target_kind, const char *const 
         return plan;
     plan_drop_inapplicable(plan, mistakes_next(mistakes));
     add_variants(plan, only, mistakes);
+    if (mistakes_count(mistakes) == 0)
+        drop_unused_workloads(plan);
     plan_check_scripts(plan, mistakes);
     check_trial_count(plan, mistakes_next(mistakes));
     if (mistakes_count(mistakes) > 0 || !plan_resolve_sizes(plan, mistakes_next(mistakes)) ||
-        !check_measurement_count(matrix, mistakes_next(mistakes)))
+        !check_measurement_count(plan, mistakes_next(mistakes)))
         return plan;
     describe_confs(plan);
     plan_warn_of_variants(plan);

@@ -83,7 +83,7 @@ bool plan_drop_inapplicable(Plan *plan, GError **error)
 static bool check_clients(const Matrix *matrix, const Variant *variant, GError **error)
 {
     int clients = 0;
-    FOR_EACH (const Workload, workload, matrix->workloads)
+    FOR_EACH (const Workload, workload, variant->workloads)
         FOR_EACH_VALUE (const int, count, workload->clients)
             /* A session of labrun's watches the checkpoints. */
             clients = MAX(clients, *count + (workload->warmup_checkpoints > 0));
@@ -229,7 +229,7 @@ static char *configuration_of(const Variant *variant)
     g_autoptr(Node) rest = node_copy(variant->source);
     for (const char *const *key =
              ARGV("cmdline", "append", "hugepages", "sysctl", "sysfs", "postgres",
-                  POSTGRES_CONF_KEY, "sysv_hugetlb", "sysv_lock", "segment_pages");
+                  POSTGRES_CONF_KEY, "sysv_hugetlb", "sysv_lock", "segment_pages", "workloads");
          *key; key++)
         node_remove(rest, *key);
     g_autofree char *rest_text = yaml_format(rest);
@@ -237,6 +237,8 @@ static char *configuration_of(const Variant *variant)
     g_autoptr(Digest) digest = digest_new();
     digest_add(digest, rest_text);
     digest_add_applied(digest, &variant->applied);
+    FOR_EACH (const Workload, workload, variant->workloads)
+        digest_add_workload(digest, workload);
     return digest_sha256(digest);
 }
 

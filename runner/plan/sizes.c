@@ -30,12 +30,6 @@ static void add_once(GArray *scales, int scale)
     g_array_append_val(scales, scale);
 }
 
-static Position size_position(const Plan *plan, const Workload *workload)
-{
-    const Node *node = node_get(node_get(plan->matrix->document, "workloads"), workload->name);
-    return node_get(node, "size")->at;
-}
-
 static bool resolve_sizes(Plan *plan, Workload *workload, GError **error)
 {
     const Variant *baseline = plan->variants->pdata[0];
@@ -45,7 +39,7 @@ static bool resolve_sizes(Plan *plan, Workload *workload, GError **error)
         const double bytes = (double)size->bytes + buffers * size->percent_of_buffers / 100;
         const double scale = fmax(round(bytes / BYTES_PER_SCALE), 1);
         if (scale > LARGEST_SCALE)
-            return fail_at(error, size_position(plan, workload),
+            return fail_at(error, node_get(workload->source, "size")->at,
                            "the workload %s is too large" HINT "its size can be up to %s",
                            workload->name, format_size(LARGEST_SCALE * BYTES_PER_SCALE).text);
         if (size->percent_of_buffers > 0)
@@ -72,7 +66,7 @@ bool plan_check_sizes_are_portable(const Plan *plan, GError **error)
     FOR_EACH (const Workload, workload, plan->matrix->workloads)
         FOR_EACH_VALUE (const DataSize, size, workload->sizes)
             if (size->percent_of_buffers > 0)
-                return fail_at(error, size_position(plan, workload),
+                return fail_at(error, node_get(workload->source, "size")->at,
                                "the size of the workload %s follows each machine's memory, but "
                                "machines that share a campaign need the same data" HINT
                                "give `size` or `shared_buffers` in bytes, such as 48GB",

@@ -25,6 +25,23 @@ static bool writes_for_sure(const Workload *workload)
 }
 
 /* Each of the next functions returns a clause that says what stands against slices, or NULL. */
+static char *find_unequal_lengths(const Plan *plan)
+{
+    const Variant *baseline = plan->variants->pdata[0];
+    FOR_EACH (const Variant, variant, plan->variants) {
+        for (unsigned i = 0; i < variant->workloads->len; i++) {
+            const Workload *own = variant->workloads->pdata[i];
+            const Workload *other = baseline->workloads->pdata[i];
+            if (own->duration_seconds != other->duration_seconds ||
+                own->transactions != other->transactions)
+                return g_strdup_printf("the levels give the workload %s different lengths, so a "
+                                       "variant would finish without taking turns",
+                                       own->name);
+        }
+    }
+    return NULL;
+}
+
 static char *find_distortion(const Plan *plan)
 {
     FOR_EACH (const Workload, workload, plan->matrix->workloads) {
@@ -38,7 +55,7 @@ static char *find_distortion(const Plan *plan)
         if (clause)
             return g_strdup_printf("the workload %s %s", workload->name, clause);
     }
-    return NULL;
+    return find_unequal_lengths(plan);
 }
 
 static char *find_workload_obstacle(const Plan *plan, int slice_ms)

@@ -1,10 +1,10 @@
 /*
- * The steps of a trial are its measurements in order, each with what is renewed before it. They are
- * the same for all variants.
+ * The steps of a trial are its measurements in order, each with what is renewed before it. The
+ * steps of two variants differ only in the workload keys that their levels set.
  */
 #pragma once
 
-#include "config/matrix.h"
+#include "plan/plan.h"
 
 typedef struct {
     const Workload *workload;
@@ -16,4 +16,4 @@ typedef struct {
 } Step;
 
 /* Returns a GArray of Step, ordered by workload, then scale, then client count, then repeat. */
-GArray *steps_of(const Matrix *matrix);
+GArray *steps_of(const Plan *plan, const Variant *variant);

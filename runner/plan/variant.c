@@ -13,6 +13,14 @@ char *variant_name(const GPtrArray *levels)
     return strings_join(names, "/");
 }
 
+bool variants_share_workloads(const Variant *variant, const Variant *other)
+{
+    for (unsigned i = 0; i < variant->workloads->len; i++)
+        if (variant->workloads->pdata[i] != other->workloads->pdata[i])
+            return false;
+    return true;
+}
+
 const Node *variant_setting(const Variant *variant, const char *map, const char *key)
 {
     return node_get(map ? node_get(variant->source, map) : variant->source, key);
@@ -92,6 +100,7 @@ Variant *variant_new(const Matrix *matrix, const TargetKind *target_kind, const 
         .name = variant_name(levels),
         .levels = g_ptr_array_new(),
         .source = matrix_combine(matrix, levels, error),
+        .workloads = matrix_workloads_of(matrix, levels),
         .segment_is_estimate = true,
         .warnings = list_new(g_free),
         .defaults = pairs_new(),
@@ -128,6 +137,7 @@ void variant_free(Variant *variant)
     forget_resolution(variant);
     g_free(variant->name);
     g_ptr_array_unref(variant->levels);
+    g_ptr_array_unref(variant->workloads);
     g_clear_pointer(&variant->source, node_free);
     g_clear_pointer(&variant->asked, settings_free);
     g_ptr_array_unref(variant->warnings);

@@ -58,6 +58,7 @@ struct Variant {
     GPtrArray *levels; /* the matrix's Node of one level for each factor */
     Node *source;      /* the merged settings, for the positions in error messages */
     Settings *asked;
+    GPtrArray *workloads;  /* the matrix's Workloads as this variant runs them, in order */
     int packaged_version;  /* the major version of its server if that is Debian's own, or 0 */
     int64_t segment_bytes; /* the size of the whole shared segment, on 4 kB pages */
     bool segment_is_estimate;
@@ -70,6 +71,9 @@ struct Variant {
 
 /* Returns the name of the variant that these levels make. */
 char *variant_name(const GPtrArray *levels);
+
+/* Tells whether the levels leave both variants with the very same workloads. */
+bool variants_share_workloads(const Variant *variant, const Variant *other);
 
 /* Reads what the variant asks for, leaving out any value that the matrix has reported as a mistake.
  */

@@ -15,8 +15,10 @@ static void add_findings(Answer *answer, const Results *results)
 {
     const GPtrArray *headline = results_headline(results);
     g_autoptr(GPtrArray) shown = most_notable(headline, MOST_FINDINGS);
+    /* The opening paragraph has said at which of a list of rates the variants are saturated. */
     FOR_EACH (const Comparison, effect, shown)
-        if (effect->verdict != VERDICT_INCONCLUSIVE || effect->reason)
+        if (effect->reason ? !is_saturated_point(results, effect)
+                           : effect->verdict != VERDICT_INCONCLUSIVE)
             g_ptr_array_add(answer->findings, finding_sentence(results, effect));
     FOR_EACH (const Comparison, effect, shown)
         if (effect->verdict == VERDICT_INCONCLUSIVE && !effect->reason)

@@ -47,6 +47,7 @@ static void add_header(GString *csv, const Results *results)
     FOR_EACH (const MetricKind, kind, results->metrics)
         add_text(csv, kind->name);
     add_text(csv, "slice_ms");
+    add_text(csv, "rate");
     end_row(csv);
 }
 
@@ -94,6 +95,8 @@ static void add_row(GString *csv, const Results *results, const TrialResult *tri
     FOR_EACH (const MetricKind, kind, results->metrics)
         add_number(csv, measurement ? measurement_figure(trial, measurement, kind->name) : NAN);
     add_number(csv, trial->record->slice_ms > 0 ? (double)trial->record->slice_ms : NAN);
+    const double rate = measurement ? measurement_rate(results, trial, measurement) : 0;
+    add_number(csv, rate > 0 ? rate : NAN);
     end_row(csv);
 }
 

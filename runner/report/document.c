@@ -4,6 +4,7 @@
 
 #include "analysis/tested.h"
 #include "base/text.h"
+#include "report/curve_report.h"
 #include "report/figures.h"
 #include "report/ranking_section.h"
 #include "report/selection.h"
@@ -311,6 +312,7 @@ char *document_write(const Style *style, const Results *results)
     document_answer(document, answer);
     document_warnings(document);
     document_failures(document);
+    document_curves(document);
     document_factor_effects(document);
     document_ranking(document);
     document_tested(document);

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "report/curve_report.h"
 #include "report/figures.h"
 #include "report/finding.h"
 
@@ -190,8 +191,10 @@ char *headline_text(const Results *results)
     }
     add_divergence(sentences, overview);
     add_conclusion(sentences, results, overview);
+    curves_add_sentences(sentences, results);
     FOR_EACH_VALUE (const Best, best, results->best)
-        add_best(sentences, results, best);
+        if (!results_curve_name(results, best->workload))
+            add_best(sentences, results, best);
     add_caveats(sentences, results);
     add_outlook(sentences, results, overview);
     return strings_join(sentences, " ");

@@ -6,6 +6,7 @@
 #include "analysis/tested.h"
 #include "base/text.h"
 #include "report/answer.h"
+#include "report/curve_report.h"
 #include "report/finding.h"
 #include "report/ranking_section.h"
 
@@ -83,7 +84,7 @@ static json_t *observed_json(const TrialResult *trial)
     return object;
 }
 
-static json_t *measurements_json(const TrialResult *trial)
+static json_t *measurements_json(const Results *results, const TrialResult *trial)
 {
     json_t *array = json_array();
     FOR_EACH (const MeasurementRecord, measurement, trial->measurements) {
@@ -93,6 +94,7 @@ static json_t *measurements_json(const TrialResult *trial)
                 json_figure(measurement_figure(trial, measurement, metric->name)));
 
         json_t *object = cell_json(measurement->workload, measurement->scale, measurement->clients);
+        set(object, "rate", rate_json(measurement_rate(results, trial, measurement)));
         set(object, "tps", json_figure(measurement_figure(trial, measurement, METRIC_TPS)));
         set(object, "metrics", metrics);
         set(object, "segment_pct_by_node", placement_json(measurement->placement));
@@ -116,7 +118,7 @@ static json_t *checks_json(const TrialResult *trial)
     return array;
 }
 
-static json_t *trial_json(const TrialResult *trial)
+static json_t *trial_json(const Results *results, const TrialResult *trial)
 {
     const TrialRecord *record = trial->record;
     json_t *phases = json_object();
@@ -137,7 +139,7 @@ static json_t *trial_json(const TrialResult *trial)
         record->pgbench_seconds > 0 ? json_figure(record->pgbench_seconds) : json_null());
     set(object, "slice_ms", json_positive(record->slice_ms));
     set(object, "observed", observed_json(trial));
-    set(object, "measurements", measurements_json(trial));
+    set(object, "measurements", measurements_json(results, trial));
     set(object, "uuid", json_text(record->uuid));
     set(object, "machine", json_text(record->machine));
     set(object, "round_attempt", json_integer(record->round_attempt));
@@ -178,8 +180,10 @@ static json_t *variant_cell_json(const Results *results, const VariantResult *va
     json_object_set(object, "mean_tps", json_object_get(means, METRIC_TPS));
     set(object, "metrics", means);
     set(object, "spread_pct", json_figure(summary->spread_pct));
+    set(object, "rate", rate_json(counts->rate));
     set(object, "held_rate",
-        cell->rate > 0 && counts->pace.runs > 0 ? json_boolean(!counts->misses_rate) : json_null());
+        counts->rate > 0 && counts->pace.runs > 0 ? json_boolean(!counts->misses_rate)
+                                                  : json_null());
     return object;
 }
 
@@ -218,6 +222,7 @@ static json_t *comparison_json(const Comparison *comparison)
         set(object, "scale", json_positive(comparison->cell->scale));
         set(object, "clients", json_positive(comparison->cell->clients));
     }
+    set(object, "rate", rate_json(comparison->rate));
 
     const Estimate *estimate = &comparison->estimate;
     set(object, "metric", json_text(comparison->metric->name));
@@ -363,7 +368,7 @@ json_t *report_json(const Results *results)
         json_array_append_new(machines, machine_result_json(machine));
     json_t *trials = json_array();
     FOR_EACH (const TrialResult, trial, results->trials)
-        json_array_append_new(trials, trial_json(trial));
+        json_array_append_new(trials, trial_json(results, trial));
 
     const CampaignRecord *campaign = results->campaign;
     json_t *document = json_document();
@@ -401,6 +406,7 @@ json_t *report_json(const Results *results)
     set(document, "divergences", divergences_json(results));
     set(document, "best", best_json(results));
     set(document, "rankings", rankings_json(results));
+    set(document, "curves", curves_json(results));
     set(document, "variants", variants);
     set(document, "machines", machines);
     set(document, "trials", trials);

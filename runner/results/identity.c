@@ -19,6 +19,12 @@ static void digest_add_variant(Digest *digest, const Variant *variant, const Sys
     digest_add_vm(digest, &variant->asked->vm);
 }
 
+static void digest_add_workloads(Digest *digest, const Variant *variant)
+{
+    FOR_EACH (const Workload, workload, variant->workloads)
+        digest_add_workload(digest, workload);
+}
+
 char *experiment_sha256(const Plan *plan, Target *target)
 {
     g_autoptr(Digest) digest = digest_new();
@@ -27,10 +33,13 @@ char *experiment_sha256(const Plan *plan, Target *target)
     /* An experiment without slices keeps the hash that it had before there were any. */
     if (plan->matrix->slice_mode != SLICE_OFF)
         digest_add_integer(digest, plan->matrix->slice_ms);
-    FOR_EACH (const Workload, workload, plan->matrix->workloads)
-        digest_add_workload(digest, workload);
-    FOR_EACH (const Variant, variant, plan->variants)
+    const Variant *baseline = plan->variants->pdata[0];
+    digest_add_workloads(digest, baseline);
+    FOR_EACH (const Variant, variant, plan->variants) {
         digest_add_variant(digest, variant, target->ops->system_of(target, variant));
+        if (!variants_share_workloads(variant, baseline))
+            digest_add_workloads(digest, variant);
+    }
     return digest_sha256(digest);
 }
 

@@ -62,11 +62,10 @@ static CampaignRecord *describe_campaign(const char *folder, const Plan *plan, T
         strings_add_once(record->warnings, warning);
     FOR_EACH (const Pair, condition, plan->conditions)
         pairs_set(record->conditions, condition->name, condition->value);
-    FOR_EACH (const Workload, workload, matrix->workloads)
-        record_workload(record, workload);
     FOR_EACH (const Variant, variant, plan->variants)
         describe_variant(record_add_variant(record), matrix, variant,
                          target->ops->system_of(target, variant));
+    record_workloads(record, plan->variants);
     return record;
 }
 

@@ -63,7 +63,10 @@ static void add_settings(GPtrArray *settings, const Node *node, const char *path
 
 void record_settings(VariantRecord *record, const Variant *variant)
 {
-    add_settings(record->settings, variant->source, "");
+    /* The keys of workloads may hold private SQL and commands. record_workloads describes them. */
+    g_autoptr(Node) settings = node_copy(variant->source);
+    node_remove(settings, "workloads");
+    add_settings(record->settings, settings, "");
     /* A share of the memory, such as 25%, is shown as the size that the server got. */
     FOR_EACH (const Pair, share, variant->asked->shares) {
         g_autofree char *path = g_strconcat("postgres.", share->name, NULL);

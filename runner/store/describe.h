@@ -6,6 +6,11 @@
 
 /* Adds the workload to the campaign, with the conditions of workload_add_conditions. */
 WorkloadRecord *record_workload(CampaignRecord *campaign, const Workload *workload);
+/*
+ * Adds the workloads of these Variants, whose records the campaign must already have. A condition
+ * in which the variants differ goes into each one's settings instead, as workloads.NAME.KEY.
+ */
+void record_workloads(CampaignRecord *campaign, const GPtrArray *variants);
 /* Schema 2 stored no workloads, so they are read from the matrix that was saved beside it. */
 void record_saved_workloads(CampaignRecord *campaign, const char *folder);
 

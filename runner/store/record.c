@@ -193,6 +193,23 @@ const WorkloadRecord *campaign_workload(const CampaignRecord *campaign, const ch
     return NULL;
 }
 
+char *workload_setting_path(const char *workload, const char *condition)
+{
+    return g_strjoin(".", "workloads", workload, condition, NULL);
+}
+
+double campaign_rate(const CampaignRecord *campaign, const VariantRecord *variant,
+                     const char *workload)
+{
+    const WorkloadRecord *record = campaign_workload(campaign, workload);
+    if (!record || !pairs_get(record->conditions, CONDITION_VARIED))
+        return record ? record->rate : 0;
+    g_autofree char *path = workload_setting_path(workload, "rate");
+    const char *own = pairs_get(variant->settings, path);
+    /* The word "none" is read as 0. */
+    return own ? g_ascii_strtod(own, NULL) : record->rate;
+}
+
 VariantRecord *record_add_variant(CampaignRecord *campaign)
 {
     VariantRecord *variant = g_new0(VariantRecord, 1);

@@ -117,11 +117,15 @@ typedef struct {
 typedef struct {
     char *name;
     char *metric; /* the metric that is judged, unless the report is asked for another */
-    double rate;  /* the limit on tps, of all clients together; 0 for none */
+    double rate;  /* the limit on tps of all clients, or the highest of the variants'; 0 for none */
     /* Pair: the keys, other than scale and clients, that define the workload; see
      * config/workload.h. */
     GPtrArray *conditions;
 } WorkloadRecord;
+
+/* These two conditions of a workload are no keys of it. */
+#define CONDITION_CURVE "curve"   /* the workload whose list of rates made this one */
+#define CONDITION_VARIED "varied" /* the conditions in which the variants differ */
 
 typedef struct {
     char *name;
@@ -207,6 +211,11 @@ void campaign_apply_stages(CampaignRecord *campaign);
 const MachineRecord *campaign_machine(const CampaignRecord *campaign, const char *name);
 /* Returns NULL if the results do not describe that workload. */
 const WorkloadRecord *campaign_workload(const CampaignRecord *campaign, const char *name);
+/* Returns the name of the setting that holds a variant's own value of a workload's condition. */
+char *workload_setting_path(const char *workload, const char *condition);
+/* Returns the rate to which the variant's run of a workload is limited, or 0. */
+double campaign_rate(const CampaignRecord *campaign, const VariantRecord *variant,
+                     const char *workload);
 
 TrialRecord *trial_record_new(void);
 void trial_record_free(TrialRecord *trial);

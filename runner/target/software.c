@@ -96,8 +96,7 @@ static GPtrArray *parse_checksums(const char *answer)
     return software;
 }
 
-GPtrArray *software_read(Shell *shell, const PgPaths *paths, const Variant *variant,
-                         const Matrix *matrix, GError **error)
+GPtrArray *software_read(Shell *shell, const PgPaths *paths, const Variant *variant, GError **error)
 {
     const GPtrArray *settings = variant->applied.postgres;
     g_autofree char *own_pgbench = path_join(paths->bindir, "pgbench");
@@ -106,7 +105,7 @@ GPtrArray *software_read(Shell *shell, const PgPaths *paths, const Variant *vari
     strings_add(arguments, "%s:%s", pairs_get(settings, "dynamic_library_path") ?: "",
                 pairs_get(settings, "extension_control_path") ?: "");
     add_preloaded(arguments, settings);
-    FOR_EACH (const Workload, workload, matrix->workloads)
+    FOR_EACH (const Workload, workload, variant->workloads)
         add_workload_files(arguments, workload);
 
     /* Unchanged files are not read again, so the list is cheap enough to check after every trial.
@@ -128,11 +127,11 @@ GPtrArray *software_read(Shell *shell, const PgPaths *paths, const Variant *vari
 }
 
 bool software_check_unchanged(Shell *shell, const System *system, const Variant *variant,
-                              const Matrix *matrix, GError **error)
+                              GError **error)
 {
     if (!system->software)
         return true;
-    g_autoptr(GPtrArray) now = software_read(shell, &system->paths, variant, matrix, error);
+    g_autoptr(GPtrArray) now = software_read(shell, &system->paths, variant, error);
     if (!now)
         return false;
     g_autofree char *changes = software_changes(system->software, now);

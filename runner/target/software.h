@@ -13,10 +13,10 @@ char *controller_bindir(GError **error);
 
 /* Returns the list for a variant, as the files are now. */
 GPtrArray *software_read(Shell *shell, const PgPaths *paths, const Variant *variant,
-                         const Matrix *matrix, GError **error);
+                         GError **error);
 /* Fails with ERROR_NOT_READY if the files are no longer as `system` lists them. */
 bool software_check_unchanged(Shell *shell, const System *system, const Variant *variant,
-                              const Matrix *matrix, GError **error);
+                              GError **error);
 
 typedef enum {
     SOFTWARE_INSTALLED, /* a part of PostgreSQL's installation */

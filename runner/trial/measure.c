@@ -34,7 +34,6 @@ static DriverRun run_for(const Trial *trial, const Step *step)
         .seconds = workload->duration_seconds,
         /* The seed is even, and the warm-up takes the odd one after it. */
         .random_seed = 2 * (int64_t)seed,
-        .expected_tps = workload->rate,
         .turns = 1,
     };
 }

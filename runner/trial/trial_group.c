@@ -8,14 +8,15 @@
 typedef struct {
     TrialContext *context;
     int slice_ms;
+    GPtrArray *steps;   /* for each instance, the GArray of its variant's Steps */
+    unsigned step;      /* the index of the step that all the trials are at */
     GPtrArray *running; /* the Trials that have not ended */
     GError *abort;      /* why none of them can go on, or NULL */
 } TrialGroup;
 
 static bool check_software(Trial *trial, const Step *step G_GNUC_UNUSED, GError **error)
 {
-    return software_check_unchanged(trial->shell, &trial->system, trial->variant,
-                                    trial->context->plan->matrix, error);
+    return software_check_unchanged(trial->shell, &trial->system, trial->variant, error);
 }
 
 /* Software that was replaced meanwhile explains a failure better than the failure does. */
@@ -74,13 +75,20 @@ static void record_failure(TrialGroup *group, Trial *trial, GError *failure)
     end_trial(group, trial);
 }
 
-static bool run_stage_of(TrialGroup *group, Trial *trial, TrialStage *stage, const Step *step)
+/* Returns NULL after the last step. */
+static const Step *step_of(const TrialGroup *group, Instance instance)
+{
+    const GArray *steps = group->steps->pdata[instance];
+    return group->step < steps->len ? &g_array_index(steps, Step, group->step) : NULL;
+}
+
+static bool run_stage_of(TrialGroup *group, Trial *trial, TrialStage *stage)
 {
     if (group->abort)
         return false;
     GError *failure = NULL;
     trial->phase_began = now();
-    const bool passed = stage(trial, step, &failure);
+    const bool passed = stage(trial, step_of(group, trial->instance), &failure);
     charge_phase(trial);
     if (!passed)
         record_failure(group, trial, failure);
@@ -88,11 +96,11 @@ static bool run_stage_of(TrialGroup *group, Trial *trial, TrialStage *stage, con
 }
 
 /* A trial that fails leaves the group, and the others go on. */
-static void run_stage(TrialGroup *group, TrialStage *stage, const Step *step)
+static void run_stage(TrialGroup *group, TrialStage *stage)
 {
     g_autoptr(GPtrArray) trials = g_ptr_array_copy(group->running, NULL, NULL);
     FOR_EACH (Trial, trial, trials)
-        run_stage_of(group, trial, stage, step);
+        run_stage_of(group, trial, stage);
 }
 
 static bool stop_server_before(Trial *trial, const Step *step, GError **error)
@@ -124,14 +132,14 @@ static bool run_fake_steps(Trial *trial, const Step *step G_GNUC_UNUSED, GError 
 }
 
 /* On a shared kernel, the first trial whose boot succeeds has booted for those after it. */
-static void boot_all(TrialGroup *group, const Step *step)
+static void boot_all(TrialGroup *group)
 {
     const bool shares_kernel = group->context->plan->target_kind->slicing.shares_kernel;
     g_autoptr(GPtrArray) trials = g_ptr_array_copy(group->running, NULL, NULL);
     const Trial *owner = NULL;
     FOR_EACH (Trial, trial, trials) {
         trial->boot_owner = owner;
-        if (run_stage_of(group, trial, trial_boot, step) && shares_kernel && !owner)
+        if (run_stage_of(group, trial, trial_boot) && shares_kernel && !owner)
             owner = trial;
     }
     /* Every boot so far is known only now, since a shared one must count as fresh for all. */
@@ -150,23 +158,23 @@ static void await_loads(const TrialGroup *group)
         metrics_add(trial->record->phases, trial->phase, (now() - began) / group->running->len);
 }
 
+/* The variants' steps agree in their number and in what they renew, so the first speaks for all. */
 static void run_steps(TrialGroup *group)
 {
-    g_autoptr(GArray) steps = steps_of(group->context->plan->matrix);
-    FOR_EACH_VALUE (const Step, step, steps) {
+    for (const Step *step; (step = step_of(group, FIRST_INSTANCE)); group->step++) {
         if (step->starts_server)
-            run_stage(group, stop_server_before, step);
+            run_stage(group, stop_server_before);
         if (step->boots)
-            boot_all(group, step);
+            boot_all(group);
         if (step->starts_server)
-            run_stage(group, start_server, step);
-        run_stage(group, measuring_prepare, step);
-        run_stage(group, measuring_start, step);
+            run_stage(group, start_server);
+        run_stage(group, measuring_prepare);
+        run_stage(group, measuring_start);
         await_loads(group);
-        run_stage(group, finish_measuring, step);
+        run_stage(group, finish_measuring);
     }
-    run_stage(group, stop_last_server, NULL);
-    run_stage(group, check_software, NULL);
+    run_stage(group, stop_last_server);
+    run_stage(group, check_software);
 }
 
 static void record_abort(TrialRecord *record, const GError *abort)
@@ -183,6 +191,7 @@ GPtrArray *trial_group_run(TrialContext *context, const GArray *requests, int sl
 {
     g_autofree Trial *trials = g_new(Trial, requests->len);
     g_autoptr(GPtrArray) running = g_ptr_array_new();
+    g_autoptr(GPtrArray) steps = list_new(g_array_unref);
     GPtrArray *records = list_new(trial_record_free);
     for (Instance instance = 0; instance < requests->len; instance++) {
         const TrialRequest *request = &g_array_index(requests, TrialRequest, instance);
@@ -191,13 +200,15 @@ GPtrArray *trial_group_run(TrialContext *context, const GArray *requests, int sl
             trial_begin(context, request->scheduled, request->number, request->attempt, instance);
         trial->is_sliced = slice_ms > 0;
         trial->record->slice_ms = slice_ms;
+        g_ptr_array_add(steps, steps_of(context->plan, trial->variant));
         g_ptr_array_add(running, trial);
         g_ptr_array_add(records, trial->record);
     }
 
-    TrialGroup group = {context, slice_ms, running, NULL};
+    TrialGroup group = {
+        .context = context, .slice_ms = slice_ms, .steps = steps, .running = running};
     if (context->run_steps)
-        run_stage(&group, run_fake_steps, NULL);
+        run_stage(&group, run_fake_steps);
     else
         run_steps(&group);
     while (running->len > 0) {

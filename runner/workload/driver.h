@@ -23,7 +23,7 @@ typedef struct {
     int threads;
     int seconds;         /* the run's length; 0 to run the workload's count of transactions */
     int64_t random_seed; /* a seed that all variants of a round share */
-    double expected_tps; /* the throughput of the warm-up, or the rate limit; 0 where unknown */
+    double expected_tps; /* the throughput of the warm-up; 0 where unknown */
     bool is_warm_up;
     /* An open-ended run lasts until `stop`. `seconds` is then only a limit, far above the guess. */
     bool is_open_ended;

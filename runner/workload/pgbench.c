@@ -32,10 +32,15 @@
 /* Page tables grow as clients touch the segment, so the second look comes just before the end. */
 #define PAUSE_SHARE 0.45
 
+/* A rate only caps the guess, since a server that cannot hold it would leave too few samples. */
+static double guess_tps(const DriverRun *run)
+{
+    return fmin(GUESSED_TPS_PER_THREAD * run->threads, run->workload->rate ?: INFINITY);
+}
+
 Sampling pgbench_sampling(const DriverRun *run)
 {
-    const double tps =
-        run->expected_tps > 0 ? run->expected_tps : GUESSED_TPS_PER_THREAD * run->threads;
+    const double tps = run->expected_tps > 0 ? run->expected_tps : guess_tps(run);
     const double seconds = run->is_open_ended ? run->expected_seconds
                            : run->seconds
                                ? run->seconds

@@ -81,10 +81,18 @@ TEST(observe, half_an_hour_at_300000_tps_logs_a_few_megabytes)
 
 TEST(observe, the_same_run_fits_its_logs_without_a_warm_up)
 {
-    const DriverRun run = {.clients = 256, .threads = 4, .seconds = 1800};
+    const DriverRun run = {
+        .workload = &(Workload){0}, .clients = 256, .threads = 4, .seconds = 1800};
     const Sampling sampling = pgbench_sampling(&run);
     g_assert_cmpfloat(540e6 * sampling.rate * strlen(LONGEST_LINE), <,
                       (double)sampling.log_bytes * run.threads);
+}
+
+TEST(observe, a_rate_out_of_reach_does_not_thin_the_sample)
+{
+    Workload workload = {.rate = 1e6};
+    const DriverRun run = {.workload = &workload, .clients = 2, .threads = 2, .seconds = 5};
+    g_assert_cmpfloat(pgbench_sampling(&run).rate, ==, 1);
 }
 
 TEST(observe, a_short_fast_run_logs_a_thousand_lines_a_second_in_each_thread)

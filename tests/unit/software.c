@@ -44,8 +44,8 @@ static bool lists_file_of(const char *command)
 
     g_autoptr(Workspace) workspace = workspace_open(NULL);
     g_autoptr(Shell) shell = local_shell_open(workspace);
-    g_autoptr(GPtrArray) files = software_read(shell, &(PgPaths){.bindir = "/nonexistent"},
-                                               variant_at(plan, 0), plan->matrix, NULL);
+    g_autoptr(GPtrArray) files =
+        software_read(shell, &(PgPaths){.bindir = "/nonexistent"}, variant_at(plan, 0), NULL);
     return pairs_get(files, path) != NULL;
 }
 

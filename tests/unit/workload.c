@@ -16,7 +16,7 @@ static const Workload *first_workload(const Plan *plan)
 static void assert_steps(const char *matrix, const char *expected)
 {
     g_autoptr(Plan) plan = plan_of(matrix, NULL);
-    g_autoptr(GArray) steps = steps_of(plan->matrix);
+    g_autoptr(GArray) steps = steps_of(plan, variant_at(plan, 0));
     g_autoptr(GString) words = g_string_new(NULL);
     FOR_EACH_VALUE (const Step, step, steps)
         g_string_append_printf(words, " %s%s%s", step->boots ? "b" : "",

@@ -180,7 +180,7 @@ GHashTable *local_systems_new(const Plan *plan, const LocalFolders *home, Builds
         return NULL;
     FOR_EACH (const Variant, variant, plan->variants) {
         LocalSystem *local = g_hash_table_lookup(systems, variant);
-        local->software = software_read(shell, &local->system.paths, variant, plan->matrix, error);
+        local->software = software_read(shell, &local->system.paths, variant, error);
         local->system.software = local->software;
         if (!local->software)
             return NULL;

@@ -188,8 +188,7 @@ static bool list_software(HostSoftware *software, Shell *shell, GError **error)
         HostSystem *entry = find_system(software, variant);
         if (!host_software_select(entry, shell, error))
             return false;
-        GPtrArray *list =
-            software_read(shell, &entry->system.paths, variant, software->plan->matrix, error);
+        GPtrArray *list = software_read(shell, &entry->system.paths, variant, error);
         if (!list)
             return false;
         g_ptr_array_add(software->lists, list);
