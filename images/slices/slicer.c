@@ -32,8 +32,8 @@ typedef struct {
     const char *clock_path;
     SliceClock *clock;
     pid_t postmaster;
-    pid_t *stopped; /* the server's processes that are stopped */
     int stopped_count;
+    pid_t *stopped; /* the server's processes that are stopped */
     int64_t ran_ns;
     int64_t finished_at_ns; /* the real time at which its client was found finished, or 0 */
 } Variant;
