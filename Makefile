@@ -19,8 +19,9 @@ SANITIZED_LDFLAGS := -static-libasan -static-libubsan -no-pie
 COMPILE_FLAGS = -std=gnu11 -D_GNU_SOURCE -Irunner $(WARNINGS) $(LIBRARY_CFLAGS) $(CPPFLAGS)
 
 # These programs and libraries run on the target. labrun carries them as assets.
-CARRIED_SOURCES := images/preload/shm.c images/slices/client_clock.c images/slices/slicer.c
-CARRIED := preload/shm.so slices/client_clock.so slices/slicer
+CARRIED_SOURCES := images/preload/shm.c images/slices/client_clock.c images/slices/slicer.c \
+	images/stopwatch/stopwatch.c
+CARRIED := preload/shm.so slices/client_clock.so slices/slicer stopwatch/stopwatch
 CARRIED_FLAGS := -std=gnu11 -D_GNU_SOURCE $(WARNINGS) -O2 -s
 RUNNER_FILES := $(wildcard runner/*/*.* runner/target/*/*.*)
 SOURCES := $(filter %.c,$(RUNNER_FILES))
@@ -123,7 +124,7 @@ $(BUILD)/%.so: images/%.c | $(BUILD)/tools.checked
 	@mkdir -p $(@D)
 	$(CC) $(CARRIED_FLAGS) -fPIC -fno-stack-protector -shared -nostdlib -o $@ $<
 
-$(BUILD)/slices/slicer: images/slices/slicer.c | $(BUILD)/tools.checked
+$(BUILD)/slices/slicer $(BUILD)/stopwatch/stopwatch: $(BUILD)/%: images/%.c | $(BUILD)/tools.checked
 	@mkdir -p $(@D)
 	$(CC) $(CARRIED_FLAGS) -static -o $@ $<
 

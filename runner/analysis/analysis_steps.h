@@ -48,11 +48,12 @@ void group_failures(Results *results);
 /* overview.c: fills `overview`, `sizing`, and each comparison's ranks and needs. */
 void conclude(Results *results);
 
-/* warnings.c: fills `warnings`, with the help of the four functions after this one. */
+/* warnings.c: fills `warnings`, with the help of the five functions after this one. */
 void add_warnings(Results *results);
 void warn_of_machine_differences(Results *results); /* machines.c; also fills `on_worst_machine` */
 void warn_of_environment(Results *results);         /* environment_warnings.c */
 void warn_of_conditions(Results *results);          /* condition_warnings.c */
+void warn_of_differing_work(Results *results);      /* same_work.c */
 void warn_of_trends(Results *results);              /* trend_warnings.c */
 
 /*
@@ -69,6 +70,9 @@ TransactionCounts count_transactions(const Results *results, const VariantResult
                                      const Cell *cell);
 /* `pairings` are those of the comparison. The caller frees the fault's text. */
 Fault find_fault(const Results *results, const Comparison *comparison, const GArray *pairings);
+
+/* same_work.c: returns a clause that says how the answers of a query differ, or NULL. */
+char *describe_differing_answers(const Pairing *pairing);
 
 /* environment_warnings.c: returns "node 0: 48%, node 1: 52%", or NULL if that is unknown. */
 char *describe_placement(const VariantResult *variant);

@@ -1,6 +1,8 @@
 /* Warns that a measurement may have measured something other than the variant. */
 #include "analysis/analysis_steps.h"
 
+#include <math.h>
+
 #include "base/units.h"
 #include "kernel/cpu_list.h"
 
@@ -18,7 +20,7 @@ static bool contends_for_branches(const MeasurementRecord *measurement)
 {
     /* pgbench's simple-update script does not update pgbench_branches. */
     return measurement->writes && measurement->scale > 0 &&
-           measurement->scale < measurement->clients &&
+           !isnan(figure(measurement, METRIC_TPS)) && measurement->scale < measurement->clients &&
            !streq(measurement->script, "simple-update");
 }
 
@@ -68,27 +70,32 @@ typedef struct {
     bool (*holds)(const MeasurementRecord *measurement);
     const char *what;
     const char *advice;
+    bool is_of_load; /* whether it concerns only a load of many clients, and no timed operation */
 } Condition;
 
 static const Condition conditions[] = {
     {contends_for_branches, "A write workload had a scale below its number of clients",
      "Clients that update pgbench_branches then wait for each other's row locks, which hides "
-     "other differences. Raise the scale to the number of clients or more."},
+     "other differences. Raise the scale to the number of clients or more.",
+     true},
     {lost_transactions, "Transactions failed",
-     "tps and latency count only those that succeeded; pgbench's logs say how many failed."},
+     "tps and latency count only those that succeeded; pgbench's logs say how many failed.", true},
     {skipped_transactions, "pgbench skipped transactions that could not meet latency_limit",
-     "The latencies leave those out. To count them, judge " METRIC_LATE_SHARE "."},
+     "The latencies leave those out. To count them, judge " METRIC_LATE_SHARE ".", true},
     {swapped, "The target swapped",
      "The figures then measure its disk. Give the target more memory, or reserve fewer huge "
-     "pages."},
+     "pages.",
+     false},
     {lost_cpu, "CPU steal was over " G_STRINGIFY(MOST_STEAL_PCT) "%",
-     "The machine under the target gave its CPUs to other work. Use a quieter one."},
+     "The machine under the target gave its CPUs to other work. Use a quieter one.", false},
     {competed_for_cpus, "pgbench competed with the server for busy CPUs",
      "Its own cost is then part of every figure, and dilutes differences. Give the target more "
-     "CPUs, or use fewer clients."},
+     "CPUs, or use fewer clients.",
+     true},
     {spans_no_checkpoint, "A write workload spanned no checkpoint",
      "It then shows better throughput than it could sustain. To measure whole cycles, give it "
-     "`duration: {checkpoints: 1}`."},
+     "`duration: {checkpoints: 1}`.",
+     true},
 };
 
 /* Appends nothing if the names are all that exist, since the list would narrow nothing down. */
@@ -111,7 +118,8 @@ static void check_condition(Results *results, const Condition *condition)
             continue;
         FOR_EACH (const MeasurementRecord, measurement, trial->measurements) {
             measured++;
-            if (!condition->holds(measurement))
+            if ((condition->is_of_load && measurement->clients == 0) ||
+                !condition->holds(measurement))
                 continue;
             affected++;
             if (g_hash_table_add(named, trial->record->variant))

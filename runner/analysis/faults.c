@@ -207,6 +207,14 @@ static void check_rate(FaultSearch *found, const Results *results, const Compari
 
 Fault find_fault(const Results *results, const Comparison *comparison, const GArray *pairings)
 {
+    /* Nothing tells which of two answers is the right one, so they hurt both sides. */
+    FOR_EACH_VALUE (const Pairing, pairing, pairings) {
+        g_autofree char *answers = describe_differing_answers(pairing);
+        if (answers) {
+            g_autofree char *place = cell_suffix(results, comparison, pairing->cell);
+            return (Fault){FAULT_ANSWERS, true, true, g_strconcat(answers, place, NULL)};
+        }
+    }
     g_autoptr(GPtrArray) clauses = list_new(g_free);
     FaultSearch found = {.clauses = clauses};
     check_attempts(&found, comparison, pairings);

@@ -32,6 +32,8 @@ Obstacle obstacle_of(const Comparison *comparison)
 {
     if (comparison->verdict != VERDICT_INCONCLUSIVE)
         return OBSTACLE_NONE;
+    if (comparison->fault.kind == FAULT_ANSWERS)
+        return OBSTACLE_ANSWERS;
     if (comparison->reason)
         return comparison->fault.kind == FAULT_RATE_MISSED ? OBSTACLE_RATE : OBSTACLE_FAILURES;
     if (comparison->has_zero)

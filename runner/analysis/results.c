@@ -10,6 +10,8 @@
 
 char *cell_name(const Cell *cell)
 {
+    if (cell->clients == 0)
+        return g_strdup_printf("%s, scale %d", cell->workload, cell->scale);
     return g_strdup_printf("%s, scale %d, %s", cell->workload, cell->scale,
                            format_count(cell->clients, "client").text);
 }
@@ -25,7 +27,8 @@ const MetricKind *cell_speed_metric(const Cell *cell)
     if (streq(cell->metric->unit, "ms") ||
         (cell->metric->is_added && cell->metric->better != BETTER_NEITHER))
         return cell->metric;
-    return metric_default(cell->rate > 0);
+    return workload_kind_is_timed(cell->kind) ? metric_kind(METRIC_TIME)
+                                              : metric_default(cell->rate > 0);
 }
 
 const MetricKind *cell_progress_speed_metric(const Cell *cell)
@@ -140,6 +143,14 @@ const MetricKind *results_metric(const Results *results, const char *workload)
     g_assert_not_reached();
 }
 
+bool results_have_kind(const Results *results, WorkloadKind kind)
+{
+    FOR_EACH (const Cell, cell, results->cells)
+        if (cell->kind == kind)
+            return true;
+    return false;
+}
+
 const TransactionCounts *variant_transactions(const VariantResult *variant, const Cell *cell)
 {
     return &g_array_index(variant->transactions, TransactionCounts, cell->place);
@@ -232,6 +243,7 @@ static void choose_metrics(Results *results, const MetricKind *asked)
     FOR_EACH (Cell, cell, results->cells) {
         const WorkloadRecord *workload = campaign_workload(results->campaign, cell->workload);
         cell->metric = asked ?: own_metric(results, workload);
+        cell->kind = workload ? workload_kind_of(workload->conditions) : DEFAULT_WORKLOAD_KIND;
         cell->rate = workload ? workload->rate : 0;
         cell->curve = results_curve_name(results, cell->workload);
         cell->progress_metric =

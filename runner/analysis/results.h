@@ -15,7 +15,8 @@
 typedef struct {
     const char *workload;
     int scale;
-    int clients;
+    int clients; /* 0 for a kind of workload that has none */
+    WorkloadKind kind;
     unsigned place;                    /* the cell's index in Results.cells */
     size_t first_figure;               /* where its metrics begin in the tables of figures */
     const MetricKind *metric;          /* the metric by which the workload is judged */
@@ -102,6 +103,7 @@ typedef enum {
     FAULT_FAILED_ATTEMPTS,
     FAULT_FAILED_TRANSACTIONS,
     FAULT_CRASHES,
+    FAULT_ANSWERS, /* the sides of a query gave different answers */
 } FaultKind;
 
 /* One side of a comparison failed more than the other, or a side fell behind the rate limit. */
@@ -124,6 +126,7 @@ typedef enum {
     OBSTACLE_NONE,
     OBSTACLE_RATE,     /* a side cannot hold the rate */
     OBSTACLE_FAILURES, /* the sides differ in failures */
+    OBSTACLE_ANSWERS,  /* the sides differ in their answers */
     OBSTACLE_ZERO,     /* the metric was 0 in some trial */
     OBSTACLE_MARGIN,   /* the margin is too narrow for a campaign of any practical size */
     OBSTACLE_LAYOUT,   /* two builds differ by just what code layout alone can cause */
@@ -359,6 +362,8 @@ const MetricKind *results_metric_named(const Results *results, const char *name)
 /* Returns the metric by which the workload is judged. The workload must have a cell. */
 const MetricKind *results_metric(const Results *results, const char *workload);
 
+/* Tells whether any cell is of that kind of workload. */
+bool results_have_kind(const Results *results, WorkloadKind kind);
 /* Returns the name of the workload whose list of rates made this one, or NULL. */
 const char *results_curve_name(const Results *results, const char *workload);
 /* Tells whether the comparison is at one of a list of rates, which a side could not hold. */

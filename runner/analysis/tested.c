@@ -114,7 +114,10 @@ static void describe_machine(GPtrArray *lines, const Results *results, const Val
             add_named_line(values_differ(values, NULL) ? lines : shared, shown[index].label, values,
                            NULL);
     }
-    strings_add(shared, "pgbench ran beside the server, over a Unix socket");
+    if (results->cells->len == 0 || results_have_kind(results, WORKLOAD_PGBENCH))
+        strings_add(shared, "pgbench ran beside the server, over a Unix socket");
+    if (results_have_kind(results, WORKLOAD_QUERY))
+        strings_add(shared, "psql ran beside the server, over a Unix socket");
     g_ptr_array_insert(lines, 0, strings_join(shared, "; "));
 }
 

@@ -13,6 +13,8 @@ static const struct {
     const char *before;
     const char *after;
 } PHRASES[] = {
+    {"writes", "a crash after ", ""},
+    {"prepare", "prepared by ", ""},
     {"protocol", "", " protocol"},
     {"rate", "limited to ", " tps"},
     {"latency_limit", "latency limit of ", ""},
@@ -46,9 +48,9 @@ static bool has_own_phrase(const char *condition)
     for (size_t index = 0; index < G_N_ELEMENTS(PHRASES); index++)
         if (streq(PHRASES[index].condition, condition))
             return true;
-    return g_strv_contains(
-               (const char *const[]){"script", "threads", "reconnect", CONDITION_CURVE, NULL},
-               condition) ||
+    return g_strv_contains((const char *const[]){CONDITION_KIND, CONDITION_CURVE, "script", "query",
+                                                 "server", "threads", "reconnect", NULL},
+                           condition) ||
            g_str_has_suffix(condition, HASH_SUFFIX);
 }
 
@@ -80,7 +82,8 @@ static void add_sizes(GPtrArray *parts, const Results *results, const char *name
     FOR_EACH (const Cell, cell, results->cells) {
         if (streq(cell->workload, name)) {
             strings_add_once(scales, format_integer(cell->scale).text);
-            strings_add_once(clients, format_integer(cell->clients).text);
+            if (cell->clients > 0)
+                strings_add_once(clients, format_integer(cell->clients).text);
         }
     }
     g_autofree char *list = join_at_most(scales, ", ", MOST_COUNTS);
@@ -118,10 +121,13 @@ char *tested_workload(const Results *results, const char *name)
 
     const WorkloadRecord *record = campaign_workload(results->campaign, name);
     g_autoptr(GPtrArray) parts = list_new(g_free);
-    if (record)
+    if (record) {
         add_condition(parts, record->conditions, "script", "", "");
-    else if (builtin)
+        add_condition(parts, record->conditions, "query", "", "");
+        add_condition(parts, record->conditions, "server", "the server's ", "");
+    } else if (builtin) {
         strings_add(parts, "%s", builtin);
+    }
     add_sizes(parts, results, name);
     add_counts(parts, threads, "thread");
     g_autoptr(GPtrArray) conditions = record ? with_all_rates(results, record) : pairs_new();

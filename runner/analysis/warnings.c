@@ -156,6 +156,7 @@ void add_warnings(Results *results)
     }
     FOR_EACH (const Cell, cell, results->cells)
         warn_of_rate(results, cell);
+    warn_of_differing_work(results);
     warn_of_machine_differences(results);
     warn_of_environment(results);
     warn_of_conditions(results);

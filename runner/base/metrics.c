@@ -46,6 +46,16 @@ const MetricKind metric_kinds[] = {
     {METRIC_RETRIED_SHARE, "transactions retried", "%", BETTER_LOWER, OPTIONAL},
     {METRIC_SKIPPED_SHARE, "transactions skipped", "%", BETTER_LOWER, OPTIONAL},
     {METRIC_LATE_SHARE, "transactions late or lost", "%", BETTER_LOWER, OPTIONAL},
+
+    {METRIC_TIME, "time", "ms", BETTER_LOWER, .comparable = true},
+    {METRIC_BUFFERS_READ, "buffers read", "", BETTER_LOWER, OPTIONAL},
+    {METRIC_READ_CALLS, "calls to read buffers", "", BETTER_LOWER, OPTIONAL},
+    {METRIC_BUFFERS_WRITTEN, "buffers written", "", BETTER_LOWER, OPTIONAL},
+    {METRIC_BUFFERS_EXTENDED, "buffers added to files", "", BETTER_LOWER, OPTIONAL},
+    {METRIC_TEMP, "temporary files", "bytes", BETTER_LOWER, OPTIONAL},
+    {METRIC_DISK_READ, "read from disk", "bytes", BETTER_LOWER, OPTIONAL},
+    {METRIC_DISK_WRITTEN, "written for disk", "bytes", BETTER_LOWER, OPTIONAL},
+    {METRIC_WAL_REPLAYED, "WAL replayed", "bytes", BETTER_LOWER, OPTIONAL},
     {0},
 };
 

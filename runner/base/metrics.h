@@ -8,6 +8,7 @@
 #include "base/lab.h"
 
 #define METRIC_TPS "tps"
+#define METRIC_TIME "time_ms"
 #define METRIC_LATENCY "latency_ms"
 #define METRIC_LATENCY_P50 "latency_p50_ms"
 #define METRIC_LATENCY_P95 "latency_p95_ms"
@@ -22,6 +23,16 @@
 #define METRIC_ROUNDING "rounding_loss_kb"
 #define METRIC_BUFFER_HITS "buffer_hit_pct"
 #define METRIC_WAL_PER_TX "wal_bytes_per_tx"
+
+/* The scripts that probe/io_counters.c runs name these metrics too. */
+#define METRIC_BUFFERS_READ "buffers_read"
+#define METRIC_BUFFERS_WRITTEN "buffers_written"
+#define METRIC_BUFFERS_EXTENDED "buffers_extended"
+#define METRIC_READ_CALLS "read_calls"
+#define METRIC_TEMP "temp_bytes"
+#define METRIC_DISK_READ "disk_read_bytes"
+#define METRIC_DISK_WRITTEN "disk_write_bytes"
+#define METRIC_WAL_REPLAYED "wal_replayed_bytes"
 
 #define METRIC_TRANSACTIONS "transactions"
 #define METRIC_FAILED "failed_transactions"

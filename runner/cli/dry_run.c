@@ -9,6 +9,7 @@
 #include "base/secret.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "config/workload_query.h"
 #include "plan/checkpoints.h"
 #include "plan/estimate.h"
 #include "report/page.h"
@@ -157,8 +158,16 @@ static GPtrArray *listed_rates(const Plan *plan, const Workload *workload)
     return rates;
 }
 
-static void print_workload(const Plan *plan, const Workload *workload)
+/* Returns what the key that gives the workload its kind says. */
+static char *describe_load(const Workload *workload)
 {
+    if (workload->query && !setup_is_in_place(workload->query->timed))
+        return g_strdup(workload->query->timed->path);
+    if (workload->kind != WORKLOAD_PGBENCH) {
+        g_autoptr(GPtrArray) conditions = pairs_new();
+        workload_add_conditions(workload, conditions);
+        return g_strdup(pairs_get(conditions, workload_kind_key(workload->kind)) ?: "");
+    }
     g_autoptr(GPtrArray) scripts = list_new(g_free);
     FOR_EACH (const Script, script, workload->scripts) {
         const char *name = script->builtin ?: script->path;
@@ -167,19 +176,26 @@ static void print_workload(const Plan *plan, const Workload *workload)
         else
             strings_add(scripts, "%s", name);
     }
-    g_autofree char *mix = strings_join(scripts, ", ");
+    return strings_join(scripts, ", ");
+}
+
+static void print_workload(const Plan *plan, const Workload *workload)
+{
+    g_autofree char *kind = g_strconcat("  ", workload_kind_key(workload->kind), NULL);
+    g_autofree char *load = describe_load(workload);
     g_autoptr(GPtrArray) rates = listed_rates(plan, workload);
     g_autofree char *runs = describe_runs(workload, rates);
     g_autoptr(GPtrArray) hooks = hook_names(workload);
     g_autofree char *commands = strings_join(hooks, ", ");
 
     print_heading(plan, workload);
-    print_row("  script", mix);
+    print_row(kind, load);
     print_pairs("  variables", workload->variables);
     if (workload->setup)
         print_row("  setup", workload->setup->path);
     print_counts("  scale", workload->scales);
-    print_counts("  clients", workload->clients);
+    if (!workload_kind_is_timed(workload->kind))
+        print_counts("  clients", workload->clients);
     print_row("  each run", runs);
     g_autofree char *doubt = checkpoints_doubt(plan, workload);
     if (doubt)
@@ -265,6 +281,12 @@ static void print_requirements(const Plan *plan, Accel accel)
         printf(" (%s)", accel_name(accel));
     printf(", once %s\n",
            kind->runs_image ? "the image is built and the data loaded" : "the data is loaded");
+    FOR_EACH (const Workload, workload, plan->matrix->workloads) {
+        if (workload->query || workload->writes) {
+            print_row("", "besides the time of each query or recovery, which only a run can tell");
+            break;
+        }
+    }
     if (plan->matrix->has_auto_rounds)
         printf("%-*s a verdict takes at least %d rounds, or %s\n", LABEL_WIDTH, "",
                plan->matrix->rounds, format_duration(estimate_campaign_seconds(plan, accel)).text);
@@ -329,21 +351,29 @@ static json_t *number_or_null(double number)
 
 static json_t *workload_as_json(const Workload *workload)
 {
+    const bool is_pgbench = workload->kind == WORKLOAD_PGBENCH;
+    g_autoptr(GPtrArray) conditions = pairs_new();
+    workload_add_conditions(workload, conditions);
     json_t *scripts = json_array();
     FOR_EACH (const Script, script, workload->scripts)
-        json_array_append_new(scripts, json_pack("{s:o, s:i}", "script",
-                                                 json_text(script->builtin ?: script->path),
-                                                 "weight", script->weight));
+        if (is_pgbench)
+            json_array_append_new(scripts, json_pack("{s:o, s:i}", "script",
+                                                     json_text(script->builtin ?: script->path),
+                                                     "weight", script->weight));
     g_autoptr(GPtrArray) hooks = hook_names(workload);
 
     json_t *object = json_object();
     json_object_set_new(object, "name", json_text(workload->name));
     json_object_set_new(object, "metric", json_text(workload->metric->name));
+    json_object_set_new(object, "kind", json_text(workload_kind_key(workload->kind)));
+    json_object_set_new(object, "conditions", pairs_as_json(conditions));
     json_object_set_new(object, "scripts", scripts);
     json_object_set_new(object, "variables", pairs_as_json(workload->variables));
     json_object_set_new(object, "setup", json_text(workload->setup ? workload->setup->path : NULL));
     json_object_set_new(object, "scales", counts_as_json(workload->scales));
-    json_object_set_new(object, "clients", counts_as_json(workload->clients));
+    json_object_set_new(object, "clients",
+                        workload_kind_is_timed(workload->kind) ? json_array()
+                                                               : counts_as_json(workload->clients));
     json_object_set_new(object, "threads", count_or_null(workload->threads));
     json_object_set_new(object, "duration_seconds", count_or_null(workload->duration_seconds));
     json_object_set_new(object, "transactions", count_or_null(workload->transactions));

@@ -81,12 +81,24 @@ static bool copy_setup(const Setup *setup, const char *name, Inputs *inputs, GEr
     return true;
 }
 
-static const Setup *setup_at(const GPtrArray *workloads, const char *path)
+static bool gives_setup(const Node *node, const Setup *setup)
 {
-    if (workloads)
-        FOR_EACH (const Workload, workload, workloads)
-            if (workload->setup && streq(workload->setup->path, path))
-                return workload->setup;
+    const SetupFile *first = setup->files->pdata[0];
+    return first->text ? streq(node->text, first->text) && streq(node->at.file, first->path)
+                       : streq(node->file, first->path);
+}
+
+/* Returns NULL unless the node names a workload's psql script, or has one in place. */
+static const Setup *setup_at(const GPtrArray *workloads, const Node *node)
+{
+    if (!workloads)
+        return NULL;
+    FOR_EACH (const Workload, workload, workloads) {
+        g_autoptr(GPtrArray) setups = workload_setups(workload);
+        FOR_EACH (const Setup, setup, setups)
+            if (gives_setup(node, setup))
+                return setup;
+    }
     return NULL;
 }
 
@@ -101,6 +113,31 @@ static bool copy_conf(const PostgresConf *conf, Inputs *inputs, GError **error)
     return postgres_conf_save(conf, folder, error);
 }
 
+/* SQL in place stays in the matrix, and names the copies of the files that it reads. */
+static bool copy_files_of_text(Node *node, const Setup *setup, Inputs *inputs, GError **error)
+{
+    g_autofree char *folder = path_of_copy(inputs, "");
+    g_autoptr(GPtrArray) names = list_new(g_free);
+    g_autoptr(GPtrArray) paths = list_new(g_free);
+    FOR_EACH (const SetupFile, file, setup->files) {
+        const char *name = file->text ? "" : choose_name(inputs, file->path);
+        strings_add_all(names, name, NULL);
+        g_ptr_array_add(paths, path_join(SAVED_INPUTS_FOLDER, name));
+    }
+    for (unsigned i = 1; i < names->len; i++) {
+        g_autofree char *copy = path_of_copy(inputs, names->pdata[i]);
+        if (!folder_make(folder, error) ||
+            !copy_setup_file(setup, setup->files->pdata[i], names, copy, error))
+            return false;
+    }
+    g_autoptr(GBytes) text = setup_file_contents(setup, setup->files->pdata[0], paths, error);
+    if (!text)
+        return false;
+    g_free(node->text);
+    node->text = g_strndup(g_bytes_get_data(text, NULL), g_bytes_get_size(text));
+    return true;
+}
+
 static bool copy_input(const Node *node, Inputs *inputs, GError **error)
 {
     const PostgresConf *conf = inputs->confs ? postgres_conf_at(inputs->confs, node->file) : NULL;
@@ -112,7 +149,7 @@ static bool copy_input(const Node *node, Inputs *inputs, GError **error)
     g_autofree char *copy = path_of_copy(inputs, name);
     if (!folder_make(folder, error))
         return false;
-    const Setup *setup = setup_at(inputs->workloads, node->file);
+    const Setup *setup = setup_at(inputs->workloads, node);
     if (setup)
         return copy_setup(setup, name, inputs, error);
     return (streq(node->key, "image") ? copy_recipe : file_copy)(node->file, copy, error);
@@ -125,6 +162,9 @@ static bool point_at_copies(Node *node, Inputs *inputs, GError **error)
             return false;
         g_free(node->text);
         node->text = path_join(SAVED_INPUTS_FOLDER, pairs_get(inputs->copies, node->file));
+    } else if (node->kind == NODE_TEXT) {
+        const Setup *setup = setup_at(inputs->workloads, node);
+        return !setup || copy_files_of_text(node, setup, inputs, error);
     }
     FOR_EACH (Node, child, node->children)
         if (!point_at_copies(child, inputs, error))
@@ -164,10 +204,13 @@ static GPtrArray *input_paths(const Matrix *matrix)
     add_named_files(matrix->document, paths);
     FOR_EACH (const PostgresConf, conf, matrix->confs)
         postgres_conf_add_paths(conf, paths);
-    FOR_EACH (const Workload, workload, workload_versions_all(matrix->versions))
-        if (workload->setup)
-            FOR_EACH (const SetupFile, file, workload->setup->files)
-                strings_add_once(paths, file->path);
+    FOR_EACH (const Workload, workload, workload_versions_all(matrix->versions)) {
+        g_autoptr(GPtrArray) setups = workload_setups(workload);
+        FOR_EACH (const Setup, setup, setups)
+            FOR_EACH (const SetupFile, file, setup->files)
+                if (!file->text)
+                    strings_add_once(paths, file->path);
+    }
     return paths;
 }
 

@@ -88,6 +88,19 @@ static void drop_alternatives_in_levels(const Node *matrix, const Node *change)
     }
 }
 
+/* A workload that times one operation takes as long as that does. A level may make it one. */
+static bool has_duration(Node *matrix, const char *name)
+{
+    g_autoptr(GPtrArray) places = all_levels(matrix);
+    g_ptr_array_add(places, matrix);
+    FOR_EACH (const Node, place, places) {
+        const Node *workload = node_get(node_get(place, "workloads"), name);
+        if (node_get(workload, "query") || node_get(workload, "server"))
+            return false;
+    }
+    return true;
+}
+
 static bool apply_change(Node *matrix, Node *change, GError **error)
 {
     if (!normalize_names(change, error) || !check_change(matrix, change, error))
@@ -237,7 +250,7 @@ bool overrides_apply(Node *matrix, const Overrides *overrides, GError **error)
     FOR_EACH (const char, name, workloads) {
         g_autofree char *duration = g_strdup_printf("workloads.%s.duration", name);
         g_autofree char *metric = g_strdup_printf("workloads.%s.metric", name);
-        if (overrides->duration &&
+        if (overrides->duration && has_duration(matrix, name) &&
             !apply_option(matrix, "--duration", duration, overrides->duration, error))
             return false;
         if (overrides->metric &&

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "config/workload_kind.h"
+#include "config/workload_query.h"
 
 #define KEYS_ROW(kind, name) [kind] = &name##_keys,
 static const WorkloadKeys *const kinds[WORKLOAD_KIND_COUNT] = {WORKLOAD_KINDS(KEYS_ROW)};
@@ -217,6 +218,18 @@ void workload_free(Workload *workload)
     g_free(workload);
 }
 
+GPtrArray *workload_setups(const Workload *workload)
+{
+    const Query *query = workload->query;
+    Setup *const all[] = {workload->setup, query ? query->prepare : NULL,
+                          query ? query->timed : NULL};
+    GPtrArray *setups = g_ptr_array_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(all); i++)
+        if (all[i])
+            g_ptr_array_add(setups, all[i]);
+    return setups;
+}
+
 bool workload_may_write(const Workload *workload)
 {
     return kinds[workload->kind]->may_write(workload);
@@ -298,9 +311,19 @@ static void describe_hooks(GPtrArray *conditions, const Workload *workload)
 
 void workload_add_conditions(const Workload *workload, GPtrArray *conditions)
 {
+    if (workload->kind != DEFAULT_WORKLOAD_KIND)
+        pairs_set(conditions, CONDITION_KIND, workload_kind_key(workload->kind));
     kinds[workload->kind]->describe(workload, conditions);
     if (workload->repeats > 1)
         pairs_set(conditions, "repeats", format_integer(workload->repeats).text);
     describe_data(conditions, workload);
     describe_hooks(conditions, workload);
+}
+
+WorkloadKind workload_kind_of(const GPtrArray *conditions)
+{
+    for (WorkloadKind kind = 0; kind < WORKLOAD_KIND_COUNT; kind++)
+        if (streq(pairs_get(conditions, CONDITION_KIND), workload_kind_key(kind)))
+            return kind;
+    return DEFAULT_WORKLOAD_KIND;
 }

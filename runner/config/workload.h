@@ -11,7 +11,8 @@
  * Each kind of workload, with the NAME of its NAME_keys (config/workload_kind.h) and of its
  * NAME_driver (workload/driver.h).
  */
-#define WORKLOAD_KINDS(KIND) KIND(WORKLOAD_PGBENCH, pgbench)
+#define WORKLOAD_KINDS(KIND)                                                                       \
+    KIND(WORKLOAD_PGBENCH, pgbench) KIND(WORKLOAD_QUERY, query) KIND(WORKLOAD_SERVER, server)
 
 #define WORKLOAD_KIND_VALUE(kind, name) kind,
 typedef enum {
@@ -22,6 +23,11 @@ typedef enum {
 
 /* Returns the key that makes a workload one of this kind, such as `script`. */
 const char *workload_kind_key(WorkloadKind kind);
+/* Tells whether the kind times one operation, and so has no clients and no duration. */
+static inline bool workload_kind_is_timed(WorkloadKind kind)
+{
+    return kind == WORKLOAD_QUERY || kind == WORKLOAD_SERVER;
+}
 
 /* A data set's size, where it is not given as a scale. One of the two fields is 0. */
 typedef struct {
@@ -48,7 +54,9 @@ typedef enum {
 
 const char *hook_name(Hook hook);
 
-typedef struct {
+typedef struct Query Query; /* config/workload_query.h */
+
+typedef struct Workload {
     char *name;
     WorkloadKind kind;
     const Node *source;   /* its keys, with those of the levels, for the positions in messages */
@@ -66,8 +74,11 @@ typedef struct {
     GPtrArray *metrics;       /* MetricKind: those that the workload adds to the built-in ones */
     const MetricKind *metric; /* the metric by which the variants are judged */
 
+    Query *query;            /* the keys of a `query`, or NULL */
+    struct Workload *writes; /* under `server: recovery`, the load before the crash; else NULL */
+
     /* The keys of pgbench. For the other kinds they are empty, 0 or NULL. */
-    GPtrArray *scripts; /* Script */
+    GPtrArray *scripts; /* Script; a query has its SQL here, for the checks of what that sets */
     int threads;        /* pgbench's threads; 0 for one per client, up to the number of CPUs */
     int warmup_seconds;
     /* The checkpoints that the warm-up awaits as well; at least 1 for a duration in checkpoints. */
@@ -85,6 +96,9 @@ typedef struct {
     GPtrArray *options; /* PgbenchOption: those for the last three keys, and the user's own */
 } Workload;
 
+/* This condition holds the key of any kind but the default one. */
+#define CONDITION_KIND "kind"
+
 #define LARGEST_SCALE 1000000
 #define UNLIMITED_TRIES (-1)
 
@@ -98,6 +112,8 @@ const MetricKind *value_metric(Fields *fields, const Node *name, const Workload 
 Workload *workload_read(Node *node, const Node *metric, Fields *parent);
 void workload_free(Workload *workload);
 
+/* Returns the Setups of the keys that give a psql script. The list owns none of them. */
+GPtrArray *workload_setups(const Workload *workload);
 /* A workload is taken to write, unless something proves that it does not. */
 bool workload_may_write(const Workload *workload);
 /* Hashes everything that decides what the workload measures. */
@@ -108,3 +124,5 @@ void digest_add_workload(Digest *digest, const Workload *workload);
  * user's files and commands are never quoted: a Pair such as `script_sha256` identifies them.
  */
 void workload_add_conditions(const Workload *workload, GPtrArray *conditions);
+/* Returns the kind of the workload that has these conditions. */
+WorkloadKind workload_kind_of(const GPtrArray *conditions);

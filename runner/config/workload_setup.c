@@ -20,7 +20,7 @@ typedef struct {
 typedef struct {
     Setup *setup;
     Digest *digest;
-    GString *writers; /* the commands that may have made a file on the target */
+    const char *key;
     bool ran_program;
     bool changed_folder;
     bool uses_pgbench_tables;
@@ -38,17 +38,20 @@ static bool starts_with(GBytes *contents, const char *magic)
  * Reads a file unchanged, since a dump declares its own encoding. Only a script in UTF-16 is
  * converted, because psql cannot read it.
  */
-static GBytes *read_contents(const char *path, bool is_script, GError **error)
+GBytes *setup_file_original(const SetupFile *file, GError **error)
 {
-    g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, error);
-    if (!file) {
+    if (file->text)
+        return g_bytes_new(file->text, strlen(file->text));
+    g_autoptr(GMappedFile) mapped = g_mapped_file_new(file->path, false, error);
+    if (!mapped) {
         error_reclassify(error, ERROR_INPUT);
         return NULL;
     }
-    g_autoptr(GBytes) contents = g_mapped_file_get_bytes(file);
-    if (!is_script || (!starts_with(contents, "\xff\xfe") && !starts_with(contents, "\xfe\xff")))
+    g_autoptr(GBytes) contents = g_mapped_file_get_bytes(mapped);
+    if (!file->is_script ||
+        (!starts_with(contents, "\xff\xfe") && !starts_with(contents, "\xfe\xff")))
         return g_steal_pointer(&contents);
-    char *text = file_read_text(path, error);
+    char *text = file_read_text(file->path, error);
     return text ? g_bytes_new_take(text, strlen(text)) : NULL;
 }
 
@@ -64,6 +67,7 @@ static bool schema_matches(GBytes *contents, const char *pattern)
 static void setup_file_free(SetupFile *file)
 {
     g_free(file->path);
+    g_free(file->text);
     g_free(file->sha256);
     g_array_unref(file->references);
     g_free(file);
@@ -102,7 +106,7 @@ static char *find_on_controller(const Setup *setup, const SetupFile *script, con
 static bool may_be_made_on_target(const SetupReader *reader, const PsqlUse *use)
 {
     g_autofree char *name = g_path_get_basename(use->text);
-    if (strstr(reader->writers->str, name))
+    if (strstr(reader->setup->writers->str, name))
         return true;
     return g_path_is_absolute(use->text)
                ? reader->ran_program
@@ -134,16 +138,20 @@ static bool add_named_file(SetupReader *reader, SetupFile *script, GBytes *conte
         return true;
     }
 
-    if (g_path_is_absolute(use->text) || use->is_conditional || reader->writers->len > 0 ||
+    if (g_path_is_absolute(use->text) || use->is_conditional || reader->setup->writers->len > 0 ||
         reader->changed_folder) {
         note_untracked(setup, script, contents, use);
         return true;
     }
-    const Position at = {g_intern_string(script->path), psql_use_line(use, contents)};
-    return fail_at(error, at, "there is no file \"%s\"" HINT "%s", use->text,
-                   use->kind == PSQL_INCLUDE_RELATIVE
-                       ? "\\ir takes a path from the folder of the script that holds it"
-                       : "a path in a setup is relative to the setup, or to the matrix");
+    const Position at =
+        script->text ? setup->at
+                     : (Position){g_intern_string(script->path), psql_use_line(use, contents)};
+    error_set_at(error, at, "there is no file \"%s\"", use->text);
+    if (use->kind == PSQL_INCLUDE_RELATIVE)
+        return error_append(error,
+                            HINT "\\ir takes a path from the folder of the script that holds it");
+    return error_append(error, HINT "a path in a %s is relative to the %s, or to the matrix",
+                        reader->key, reader->key);
 }
 
 static bool record_use(SetupReader *reader, SetupFile *script, GBytes *contents, const PsqlUse *use,
@@ -157,10 +165,10 @@ static bool record_use(SetupReader *reader, SetupFile *script, GBytes *contents,
         reader->changed_folder = true;
         return true;
     case PSQL_OUTPUT:
-        g_string_append_printf(reader->writers, "%s\n", use->text);
+        g_string_append_printf(reader->setup->writers, "%s\n", use->text);
         return true;
     case PSQL_PROGRAM:
-        g_string_append_printf(reader->writers, "%s\n", use->text);
+        g_string_append_printf(reader->setup->writers, "%s\n", use->text);
         reader->ran_program = true;
         note_untracked(reader->setup, script, contents, use);
         return true;
@@ -191,15 +199,19 @@ static void digest_add_script(Digest *digest, const SetupFile *script, GBytes *c
 
 static bool read_script(SetupReader *reader, SetupFile *script, GError **error)
 {
-    g_autoptr(GBytes) contents = read_contents(script->path, true, error);
+    g_autoptr(GBytes) contents = setup_file_original(script, error);
     if (!contents)
         return false;
+    const bool is_setup = streq(reader->key, "setup");
+    if (!is_setup && (starts_with(contents, "PGDMP") || starts_with(contents, "\x1f\x8b")))
+        return fail_at(error, reader->setup->at, "%s: %s is not SQL" HINT "give plain SQL",
+                       reader->key, script->path);
     if (starts_with(contents, "\x1f\x8b") || starts_with(contents, "\x28\xb5\x2f\xfd") ||
         starts_with(contents, "toc.dat"))
         return fail_at(error, reader->setup->at,
-                       "setup: %s is compressed, or a tar archive" HINT
+                       "%s: %s is compressed, or a tar archive" HINT
                        "give plain SQL, or a dump made with pg_dump --format=custom",
-                       script->path);
+                       reader->key, script->path);
     reader->uses_pgbench_tables |= schema_matches(contents, "\\bpgbench_");
     reader->creates_pgbench_tables |= schema_matches(
         contents, "CREATE\\s+(UNLOGGED\\s+)?TABLE\\s+(public\\.)?pgbench_accounts\\b");
@@ -217,6 +229,29 @@ static bool read_script(SetupReader *reader, SetupFile *script, GError **error)
     return true;
 }
 
+/* `text` is NULL unless the SQL stands in the matrix itself. */
+static bool add_new_file(SetupReader *reader, const char *path, const char *text, bool is_script,
+                         GError **error)
+{
+    SetupFile *file = g_new(SetupFile, 1);
+    *file = (SetupFile){
+        .path = g_strdup(path),
+        .text = g_strdup(text),
+        .sha256 = text ? g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1)
+                       : file_sha256(path, error),
+        .is_script = is_script,
+        .references = g_array_new(false, false, sizeof(Reference)),
+    };
+    g_ptr_array_add(reader->setup->files, file);
+    if (!file->sha256)
+        return error_reclassify(error, ERROR_INPUT);
+    if (is_script && !read_script(reader, file, error))
+        return false;
+    if (file->references->len == 0)
+        digest_add(reader->digest, file->sha256);
+    return true;
+}
+
 /* A file that is named twice, or that includes itself, is taken once. */
 static bool add_file(SetupReader *reader, const char *path, bool is_script, unsigned *index,
                      GError **error)
@@ -227,54 +262,65 @@ static bool add_file(SetupReader *reader, const char *path, bool is_script, unsi
         if (known->is_script == is_script && file_is_same(known->path, path))
             return true;
     }
-    SetupFile *file = g_new(SetupFile, 1);
-    *file = (SetupFile){g_strdup(path), file_sha256(path, error), is_script,
-                        g_array_new(false, false, sizeof(Reference))};
-    g_ptr_array_add(files, file);
-    if (!file->sha256)
-        return error_reclassify(error, ERROR_INPUT);
-    if (is_script && !read_script(reader, file, error))
-        return false;
-    if (file->references->len == 0)
-        digest_add(reader->digest, file->sha256);
-    return true;
+    return add_new_file(reader, path, NULL, is_script, error);
 }
 
-static bool read_files(Setup *setup, bool load_uses_pgbench_tables, GError **error)
+/* `path` is NULL where the node's own text is the SQL. */
+static Setup *read_files(Fields *fields, const Node *node, const char *path, const Setup *earlier,
+                         bool load_uses_pgbench_tables)
 {
+    Setup *setup = g_new(Setup, 1);
+    *setup = (Setup){.at = node->at,
+                     .path = g_strdup(path ?: node->at.file),
+                     .files = list_new(setup_file_free),
+                     .writers = g_string_new(earlier ? earlier->writers->str : NULL),
+                     .libraries = list_new(g_free)};
     g_autoptr(Digest) digest = digest_new();
-    g_autoptr(GString) writers = g_string_new(NULL);
-    SetupReader reader = {.setup = setup, .digest = digest, .writers = writers};
-    unsigned index;
-    if (!add_file(&reader, setup->path, true, &index, error))
-        return false;
+    SetupReader reader = {.setup = setup, .digest = digest, .key = node->key};
+    if (!add_new_file(&reader, setup->path, path ? NULL : node->text, true, fields_error(fields))) {
+        setup_free(setup);
+        return NULL;
+    }
 
-    const SetupFile *first = setup->files->pdata[index];
+    const SetupFile *first = setup->files->pdata[0];
     setup->sha256 = first->references->len > 0 ? digest_sha256(digest) : g_strdup(first->sha256);
     reader.uses_pgbench_tables |= load_uses_pgbench_tables;
     setup->needs_driver_tables = reader.uses_pgbench_tables && !reader.creates_pgbench_tables;
     setup->campaign_id = g_uuid_string_random();
-    return true;
+    return setup;
 }
 
 Setup *setup_read(Fields *fields, bool load_uses_pgbench_tables)
 {
     g_autofree char *path = NULL;
     const Node *node = field_file(fields, "setup", FILE_SCRIPT, &path);
-    if (!node || !path)
-        return NULL;
+    return node ? read_files(fields, node, path, NULL, load_uses_pgbench_tables) : NULL;
+}
 
-    Setup *setup = g_new(Setup, 1);
-    *setup = (Setup){.at = node->at,
-                     .path = g_steal_pointer(&path),
-                     .files = list_new(setup_file_free),
-                     .libraries = list_new(g_free)};
-    GError *failure = NULL;
-    if (read_files(setup, load_uses_pgbench_tables, &failure))
-        return setup;
-    g_propagate_error(fields_error(fields), failure);
-    setup_free(setup);
-    return NULL;
+/* A text that looks like a path is taken for one, so that a misspelt name is not sent as SQL. */
+static bool names_file(const char *text)
+{
+    const GRegexCompileFlags flags = G_REGEX_RAW | G_REGEX_CASELESS;
+    if (g_regex_match_simple("^\\\\|[\\n;]|^(vacuum|analy[sz]e|checkpoint|cluster|)\\z", text,
+                             flags, 0))
+        return false;
+    return g_regex_match_simple("^[^\\s(]+\\z|^[.~]*/(?!\\*)|\\.p?sql\\z", text, flags, 0);
+}
+
+Setup *setup_read_sql(Fields *fields, const char *key, const Setup *earlier)
+{
+    Node *node = field_any(fields, key);
+    if (!node || !value_is_text(fields, node, key))
+        return NULL;
+    if (!names_file(node->text))
+        return read_files(fields, node, NULL, earlier, false);
+    g_autofree char *path = value_file(fields, node, FILE_SCRIPT);
+    return path ? read_files(fields, node, path, earlier, false) : NULL;
+}
+
+bool setup_is_in_place(const Setup *setup)
+{
+    return ((const SetupFile *)setup->files->pdata[0])->text != NULL;
 }
 
 void setup_free(Setup *setup)
@@ -282,6 +328,7 @@ void setup_free(Setup *setup)
     g_free(setup->path);
     g_free(setup->sha256);
     g_ptr_array_unref(setup->files);
+    g_string_free(setup->writers, true);
     g_ptr_array_unref(setup->libraries);
     g_free(setup->untracked_at);
     g_free(setup->campaign_id);
@@ -316,9 +363,8 @@ static bool check_unchanged(const Setup *setup, const SetupFile *file, GError **
 GBytes *setup_file_contents(const Setup *setup, const SetupFile *file, const GPtrArray *paths,
                             GError **error)
 {
-    g_autoptr(GBytes) contents = check_unchanged(setup, file, error)
-                                     ? read_contents(file->path, file->is_script, error)
-                                     : NULL;
+    g_autoptr(GBytes) contents =
+        file->text || check_unchanged(setup, file, error) ? setup_file_original(file, error) : NULL;
     return contents && file->references->len > 0 ? with_paths(file, contents, paths)
                                                  : g_steal_pointer(&contents);
 }

@@ -4,10 +4,11 @@
 #include "base/digest.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "dataset/crash.h"
 #include "plan/estimate.h"
 #include "shell/transfer.h"
 #include "target/software.h"
-#include "workload/driver.h"
+#include "workload/pgbench.h"
 
 #define SETTLE_SQL "runner/dataset/settle.sql"
 #define COMMAND_SECONDS 120
@@ -21,9 +22,9 @@ DataSet dataset_for(Target *target, const Variant *variant, const Workload *work
         .system = target->ops->system_of(target, variant),
         .initdb = variant->asked->initdb,
         .initdb_source = node_get(variant->source, "initdb"),
-        .kind = workload ? workload->kind : DEFAULT_WORKLOAD_KIND,
         .scale = scale,
         .setup = workload ? workload->setup : NULL,
+        .writes = workload ? workload->writes : NULL,
         .variables = workload ? workload->variables : NULL,
         .options = workload ? workload->options : NULL,
         .settings = variant->applied.postgres,
@@ -78,11 +79,11 @@ char *dataset_key(const DataSet *set)
     digest_add_pairs(digest, settings);
     digest_add(digest, asset_text(SETTLE_SQL));
     digest_add(digest, set->system->filesystem);
-    if (set->kind != DEFAULT_WORKLOAD_KIND)
-        digest_add(digest, driver_for(set->kind)->name);
     g_autofree char *tables = set->options ? pgbench_options_of_tables(set->options) : NULL;
     if (tables && *tables)
         digest_add(digest, tables);
+    if (set->writes)
+        digest_add_crash(digest, set);
     if (set->setup) {
         digest_add(digest, asset_text(SETUP_SCRIPT));
         digest_add(digest, set->setup->sha256);
@@ -176,7 +177,7 @@ static bool create_cluster(const DataSet *set, Shell *shell, GError **error)
 static bool fill_cluster(const Server *server, const DataSet *set, GError **error)
 {
     if ((!set->setup || set->setup->needs_driver_tables) &&
-        !driver_for(set->kind)->load_tables(server, set->scale, set->options, error))
+        !pgbench_load_tables(server, set->scale, set->options, error))
         return server_quote_errors(server, error);
     if (set->setup && !run_setup(server, set, error))
         return false;
@@ -231,6 +232,7 @@ bool dataset_load(const DataSet *set, Target *target, Shell *shell, const char *
         server_start(shell, paths, &(Applied){.postgres = settings}, log, error);
     return server && fill_cluster(server, set, error) &&
            server_stop(server, STOP_KEEPING_DATA, error) &&
+           (!set->writes || crash_after_writes(set, shell, log, error)) &&
            check_is_one_folder(shell, paths, error) && target->ops->keep_data(target, key, error);
 }
 

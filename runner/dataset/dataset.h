@@ -7,16 +7,16 @@ typedef struct {
     const System *system;
     const GPtrArray *initdb;   /* the options for initdb */
     const Node *initdb_source; /* the place in the matrix that gives them; NULL for none */
-    WorkloadKind kind;         /* the kind of workload whose driver loads its own tables */
     int scale;
-    const Setup *setup;         /* the user's own data; NULL for the driver's tables alone */
+    const Setup *setup;         /* the user's own data; NULL for pgbench's tables alone */
+    const Workload *writes;     /* the load after which the cluster crashes, or NULL */
     const GPtrArray *variables; /* Pair: the variables that the setup may use */
     const GPtrArray
         *options; /* PgbenchOption: the workload's, of which few concern the data; or NULL */
     const GPtrArray *settings; /* Pair: the variant's settings, of which few concern the data */
 } DataSet;
 
-/* A NULL `workload` gives the tables of the default kind of workload alone. */
+/* A NULL `workload` gives pgbench's tables alone. */
 DataSet dataset_for(Target *target, const Variant *variant, const Workload *workload, int scale);
 /* Returns a cache key that changes with anything that would change the cluster's contents. */
 char *dataset_key(const DataSet *set);

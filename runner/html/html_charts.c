@@ -118,10 +118,11 @@ static GPtrArray *cells_along(const GPtrArray *all, const Cell *cell, Dimension 
 static Chart *scaling_chart(const Document *document, const GPtrArray *cells, Dimension dimension)
 {
     const Cell *first = cells->pdata[0];
-    g_autofree char *title = dimension == BY_CLIENTS
-                                 ? g_strdup_printf("%s, scale %d", first->workload, first->scale)
-                                 : g_strdup_printf("%s, %s", first->workload,
-                                                   format_count(first->clients, "client").text);
+    g_autofree char *title =
+        dimension == BY_CLIENTS ? g_strdup_printf("%s, scale %d", first->workload, first->scale)
+        : first->clients == 0   ? g_strdup(first->workload)
+                                : g_strdup_printf("%s, %s", first->workload,
+                                                  format_count(first->clients, "client").text);
     Chart *chart = chart_of_metric(
         title, dimension == BY_CLIENTS ? "clients" : "database size (scale)", first->metric);
     chart->bars = cells->len <= MOST_BAR_GROUPS;

@@ -47,8 +47,8 @@ char *checkpoints_doubt(const Plan *plan, const Workload *workload)
     double timeout = 0;
     FOR_EACH (const Variant, variant, plan->variants)
         timeout = MAX(timeout, timeout_seconds(variant));
-    if (workload->duration_checkpoints || !seems_to_write(workload) ||
-        shortest_run_seconds(plan, workload) >= timeout)
+    if (workload->kind != WORKLOAD_PGBENCH || workload->duration_checkpoints ||
+        !seems_to_write(workload) || shortest_run_seconds(plan, workload) >= timeout)
         return NULL;
     return g_strdup_printf(
         "The workload %s writes, but is %stoo short to hold a checkpoint, unless its WAL forces "

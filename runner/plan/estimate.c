@@ -120,7 +120,8 @@ static int64_t disk_bytes(const Plan *plan, unsigned copies)
         FOR_EACH_VALUE (int, scale, workload->scales) {
             const char *setup = workload->setup ? workload->setup->sha256 : "";
             g_autofree char *tables = pgbench_options_of_tables(workload->options);
-            if (g_hash_table_add(seen, g_strdup_printf("%d %s %s", *scale, setup, tables)))
+            if (g_hash_table_add(seen, g_strdup_printf("%d %s %s %s", *scale, setup, tables,
+                                                       workload->writes ? workload->name : "")))
                 data_sets += estimate_data_bytes(*scale);
             if (workload_may_write(workload) || !plan->target_kind->overlays_data)
                 changes = MAX(changes, estimate_data_bytes(*scale));

@@ -177,8 +177,23 @@ static void check_script(Plan *plan, const Workload *workload, const Script *scr
     }
 }
 
+/* These settings decide how much WAL a real crash leaves, which is just what a recovery fixes. */
+static void warn_of_fixed_wal(Plan *plan, const Workload *workload)
+{
+    g_autoptr(GPtrArray) varied = matrix_varied_settings(plan->matrix);
+    FOR_EACH (const char, name, varied)
+        if (streq(name, "max_wal_size") || streq(name, "checkpoint_timeout"))
+            strings_add(plan->warnings,
+                        "The workload %s replays the same WAL whatever %s is. To time more WAL, "
+                        "raise its `transactions`.",
+                        workload->name, name);
+}
+
 void plan_check_scripts(Plan *plan, Mistakes *mistakes)
 {
+    FOR_EACH (const Workload, workload, plan->matrix->workloads)
+        if (workload->writes)
+            warn_of_fixed_wal(plan, workload);
     FOR_EACH (const Workload, workload, plan->matrix->workloads)
         FOR_EACH (const Script, script, workload->scripts)
             if (script->text)

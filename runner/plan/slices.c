@@ -62,6 +62,9 @@ static char *find_workload_obstacle(const Plan *plan, int slice_ms)
 {
     FOR_EACH (const Workload, workload, plan->matrix->workloads) {
         const char *metric = workload->metric->name;
+        if (workload->kind != WORKLOAD_PGBENCH)
+            return g_strdup_printf("the workload %s has `%s`, and only pgbench can be paused",
+                                   workload->name, workload_kind_key(workload->kind));
         if (workload->warmup_checkpoints)
             return g_strdup_printf("the workload %s waits for checkpoints, which do not take turns",
                                    workload->name);

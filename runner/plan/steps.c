@@ -26,7 +26,7 @@ static bool can_keep_data(const Step *last, const Step *step, bool boots)
 {
     const Workload *before = last->workload;
     const Workload *workload = step->workload;
-    if (last->scale != step->scale)
+    if (last->scale != step->scale || workload->writes)
         return false;
     if (is_same_workload(before, workload) && workload->shares_data)
         return true;

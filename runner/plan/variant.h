@@ -28,6 +28,7 @@ typedef struct {
     char *server_cpus; /* a list such as 0-3; NULL unless the matrix pins the server */
     char *client_cpus;
     int32_t layout; /* a number that a trial sets to choose the server's addresses; 0 for random */
+    const char *stopwatch; /* the program on the target by which a trial times a start, or NULL */
 } Applied;
 
 void digest_add_applied(Digest *digest, const Applied *applied);

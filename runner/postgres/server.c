@@ -17,6 +17,7 @@
 #define CRASH_SECONDS 1
 #define START_FAILURE_LINES 6
 #define READY_MESSAGE "ready to accept connections"
+#define RECOVERY_MESSAGE "automatic recovery in progress"
 #define CONNECT_EVERY_SECONDS 3.0
 /* A failed start's cause may be a LOG line before the FATAL one, and a long hint may follow. */
 #define START_FAILURE_MARKS                                                                        \
@@ -84,6 +85,8 @@ static Process *launch(const Server *server, const Applied *applied, GError **er
                     format_integer(applied->sysv_page_shift).text, applied->sysv_lock ? "1" : "0",
                     numa_name(applied->numa).text, segment_pages_name(applied->segment_pages),
                     format_integer(applied->layout).text, NULL);
+    if (applied->stopwatch)
+        strings_add_all(argv, applied->stopwatch, paths->datadir, NULL);
     strings_add(argv, "%s/postgres", paths->bindir);
     strings_add_all(argv, "-D", paths->datadir, "-k", sockets, "-p", SERVER_PORT,
                     "--listen_addresses=", "--restart_after_crash=off", NULL);
@@ -150,6 +153,8 @@ static bool await_connection(Server *server, GError **error)
             server->connection = server_connect(server, error);
             return server->connection != NULL;
         }
+        if (wait.limit_seconds < RECOVERY_SECONDS && strstr(log, RECOVERY_MESSAGE))
+            wait = wait_for(RECOVERY_SECONDS);
         if (now() >= next_attempt) {
             server->connection = server_connect(server, NULL);
             if (server->connection)

@@ -34,6 +34,9 @@ typedef struct {
 /* Runs initdb in the datadir. Fails with ERROR_INITDB_FAILED if initdb itself refuses. */
 bool cluster_create(Shell *shell, const PgPaths *paths, const GPtrArray *options, GError **error);
 
+/* A start may take this long, once the server has begun to recover from a crash. */
+#define RECOVERY_SECONDS (24 * 3600.0)
+
 /* Starts a server with the server and preload settings of `applied`, and connects to it. */
 Server *server_start(Shell *shell, const PgPaths *paths, const Applied *applied, const char *log,
                      GError **error);

@@ -26,7 +26,7 @@ static PGresult *find_sessions(PGconn *connection, const char *application, GErr
 }
 
 /* A session hands in its last counts as it exits, which is some time after its client has. */
-static bool await_counts(PGconn *connection, const char *application, GError **error)
+bool server_counters_await(PGconn *connection, const char *application, GError **error)
 {
     for (Wait wait = wait_for(QUERY_SECONDS);;) {
         g_autoptr(PGresult) sessions = find_sessions(connection, application, error);
@@ -80,7 +80,7 @@ static bool query_counters(PGconn *connection, ServerCounters *counters, GError 
 bool server_counters_read(PGconn *connection, const char *application, ServerCounters *counters,
                           GError **error)
 {
-    return await_counts(connection, application, error) &&
+    return server_counters_await(connection, application, error) &&
            query_counters(connection, counters, error);
 }
 

@@ -15,7 +15,9 @@ typedef struct {
     double full_page_images;
 } ServerCounters;
 
-/* Reads the counters, once the sessions of `application` have ended and handed in their counts. */
+/* Waits until the sessions of `application` have ended and handed in their counts. */
+bool server_counters_await(PGconn *connection, const char *application, GError **error);
+/* Reads the counters, after that wait. */
 bool server_counters_read(PGconn *connection, const char *application, ServerCounters *counters,
                           GError **error);
 /* Runs the same queries at once and for nothing, so that they are fast when it matters. */

@@ -169,6 +169,7 @@ static void advise_on_blocked(GPtrArray *advice, const Results *results)
     static const char *const remedies[] = {
         [OBSTACLE_RATE] = "a rate that both can hold",
         [OBSTACLE_FAILURES] = "the cause of the failures removed",
+        [OBSTACLE_ANSWERS] = "equal answers, or `compare_answers: false`",
         [OBSTACLE_ZERO] = "a metric that is never 0",
         [OBSTACLE_MARGIN] = "a wider margin",
         [OBSTACLE_LAYOUT] = "builds with other code layouts, or a margin of 2%",
@@ -203,6 +204,15 @@ static void advise_extension(Answer *answer, const Results *results)
         results->folder ? ":" : ". DIR is the results folder.", NULL);
 }
 
+/* Only pgbench can be sliced, or is sure to run for as long as --duration says. */
+static bool runs_only_pgbench(const Results *results)
+{
+    FOR_EACH (const Cell, cell, results->cells)
+        if (cell->kind != WORKLOAD_PGBENCH)
+            return false;
+    return true;
+}
+
 static void add_sizing(Answer *answer, const Results *results)
 {
     const Sizing *sizing = &results->sizing;
@@ -214,11 +224,13 @@ static void add_sizing(Answer *answer, const Results *results)
     advise_extension(answer, results);
     strings_add(answer->advice, "A round takes about %s.",
                 format_hours(sizing->round_seconds).text);
-    if (sizing->open->len > 0 && results->slicing.rounds == 0 && !results->slicing.off_reason)
+    if (sizing->open->len > 0 && results->slicing.rounds == 0 && !results->slicing.off_reason &&
+        runs_only_pgbench(results))
         strings_add(answer->advice,
                     "A new campaign with --slice auto may need far fewer rounds, because its "
                     "variants take turns and so meet the same noise.");
-    if (isfinite(sizing->long_round_seconds) && results->slicing.rounds == 0)
+    if (isfinite(sizing->long_round_seconds) && results->slicing.rounds == 0 &&
+        runs_only_pgbench(results))
         strings_add(
             answer->advice,
             "Longer measurements are steadier, and need fewer rounds. A pilot campaign with "

@@ -90,7 +90,7 @@ static void add_row(GString *csv, const Results *results, const TrialResult *tri
     add_trial(csv, results, trial);
     add_text(csv, measurement ? measurement->workload : NULL);
     add_number(csv, measurement ? (double)measurement->scale : NAN);
-    add_number(csv, measurement ? (double)measurement->clients : NAN);
+    add_number(csv, measurement && measurement->clients ? (double)measurement->clients : NAN);
     add_number(csv, measurement ? (double)repeat_number(trial, measurement) : NAN);
     FOR_EACH (const MetricKind, kind, results->metrics)
         add_number(csv, measurement ? measurement_figure(trial, measurement, kind->name) : NAN);

@@ -16,6 +16,7 @@ static void add_fault(GPtrArray *sentences, const Results *results)
     const Fault *fault = &gravest->fault;
     g_autofree char *cell = gravest->cell ? cell_name(gravest->cell) : NULL;
     const char *lead = fault->kind == FAULT_RATE_MISSED ? "The requested rate was not held"
+                       : fault->kind == FAULT_ANSWERS   ? "The variants differ in their answers"
                        : fault->kind == FAULT_CRASHES   ? "The variants differ in crashes"
                                                         : "The variants differ in failures";
     strings_add(sentences, "%s (%s): %s.", lead, cell ?: gravest->factor, fault->text);

@@ -97,6 +97,11 @@ static json_t *measurements_json(const Results *results, const TrialResult *tria
         set(object, "rate", rate_json(measurement_rate(results, trial, measurement)));
         set(object, "tps", json_figure(measurement_figure(trial, measurement, METRIC_TPS)));
         set(object, "metrics", metrics);
+        FOR_EACH (const Pair, fingerprint, measurement->fingerprints)
+            set(object, fingerprint->name,
+                streq(fingerprint->name, FINGERPRINT_ROWS)
+                    ? json_integer(g_ascii_strtoll(fingerprint->value ?: "", NULL, 10))
+                    : json_text(fingerprint->value));
         set(object, "segment_pct_by_node", placement_json(measurement->placement));
         set(object, "log", json_text(measurement->log));
         json_array_append_new(array, object);

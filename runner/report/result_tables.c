@@ -26,9 +26,10 @@ void document_effects_note(Document *document)
         "number of comparisons by Holm's method; the intervals are not adjusted. The verdict "
         "\"equivalent\" means that the effect is within %g%%%s.",
         judged_label(results),
-        results->factor_effects->len > 0
+        results->factor_effects->len == 0 ? ""
+        : results_have_kind(results, WORKLOAD_PGBENCH)
             ? ", averaged over the other factors, scales and client counts"
-            : "",
+            : ", averaged over the other factors and scales",
         results->campaign->margin_pct,
         results->overview.margin_pct > results->campaign->margin_pct
             ? ", or between builds within what code layout can cause"
@@ -215,6 +216,19 @@ static bool is_available(const Results *results, const MetricKind *kind)
     return false;
 }
 
+static bool has_row(const Document *document, const Cell *cell, const MetricKind *kind)
+{
+    /* The metrics of one kind of workload are not missed in the table of another. */
+    if ((kind->is_optional || cell->kind != WORKLOAD_PGBENCH) &&
+        !cell_has_metric(document->results, cell, kind))
+        return false;
+    /* Under a rate, the throughput shows whether it was held. A query has no WAL per transaction.
+     */
+    return is_shown(document, kind, cell->writes) ||
+           (cell->rate > 0 && streq(kind->name, METRIC_TPS)) ||
+           (cell->kind == WORKLOAD_QUERY && streq(kind->name, METRIC_WAL));
+}
+
 static char *metric_label(const MetricKind *kind)
 {
     GString *label = g_string_new(kind->label);
@@ -249,14 +263,9 @@ static void add_metrics_of_cell(Document *document, const Cell *cell, const GPtr
     FOR_EACH (const VariantResult, variant, variants)
         strings_add(header, "%s", variant->record->name);
     g_autoptr(TextTable) table = text_table_of_figures(header);
-    FOR_EACH (const MetricKind, kind, available) {
-        if (kind->is_optional && !cell_has_metric(document->results, cell, kind))
-            continue;
-        /* Under a rate, the throughput shows whether the rate was held. */
-        if (is_shown(document, kind, cell->writes) ||
-            (cell->rate > 0 && streq(kind->name, METRIC_TPS)))
+    FOR_EACH (const MetricKind, kind, available)
+        if (has_row(document, cell, kind))
             add_metric(document, table, variants, cell, kind);
-    }
     if (table->rows->len == 1)
         return;
 
@@ -275,6 +284,7 @@ void document_metrics(Document *document)
     const Results *results = document->results;
     if (results->good_trials == 0 || results->cells->len == 0)
         return;
+    const bool has_pgbench = results_have_kind(results, WORKLOAD_PGBENCH);
     bool writes = false;
     FOR_EACH (const Cell, cell, results->cells)
         writes |= cell->writes;
@@ -283,7 +293,7 @@ void document_metrics(Document *document)
     FOR_EACH (const MetricKind, kind, results->metrics) {
         if (is_available(results, kind))
             g_ptr_array_add(available, (MetricKind *)kind);
-        else if (is_shown(document, kind, writes) && !kind->is_optional)
+        else if (has_pgbench && is_shown(document, kind, writes) && !kind->is_optional)
             strings_add(missing, "%s", kind->label);
     }
 
@@ -298,12 +308,15 @@ void document_metrics(Document *document)
                                  "cover the whole machine."
                                : "");
     const bool brief = document->style->brief;
-    document_paragraph(
-        document,
-        "These metrics may explain an effect. They are arithmetic means%s, not verdicts, and /tx "
-        "means per transaction. A ~ marks a figure that some trials lack, and a dash marks one "
-        "that all lack. For a verdict on a metric, run labrun report with, say, "
-        "--metric " METRIC_LATENCY_P99 ".%s",
-        brief ? "" : " ± the standard deviation between trials",
-        brief ? " The other formats have more metrics." : "");
+    document_paragraph(document,
+                       "These metrics may explain an effect. They are arithmetic means%s, not "
+                       "verdicts%s. A ~ marks a figure that some trials lack, and a dash marks one "
+                       "that all lack. For a verdict on a metric, run labrun report with, say, "
+                       "--metric %s.%s",
+                       brief ? "" : " ± the standard deviation between trials",
+                       has_pgbench ? ", and /tx means per transaction" : "",
+                       has_pgbench                                  ? METRIC_LATENCY_P99
+                       : results_have_kind(results, WORKLOAD_QUERY) ? METRIC_BUFFERS_READ
+                                                                    : METRIC_ROUNDING,
+                       brief ? " The other formats have more metrics." : "");
 }

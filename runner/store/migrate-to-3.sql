@@ -69,6 +69,13 @@ CREATE TABLE stops (
     reason   TEXT CHECK (reason IN ('verdict', 'budget'))
 ) STRICT;
 
+CREATE TABLE fingerprints (
+    id          INTEGER PRIMARY KEY,
+    measurement INTEGER NOT NULL REFERENCES measurements,
+    name        TEXT NOT NULL,
+    value       TEXT
+) STRICT;
+
 CREATE TABLE checksums (
     table_name TEXT PRIMARY KEY,
     last_id    INTEGER NOT NULL,

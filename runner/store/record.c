@@ -75,6 +75,7 @@ MeasurementRecord *record_add_measurement(StartRecord *start)
 {
     MeasurementRecord *measurement = g_new0(MeasurementRecord, 1);
     measurement->metrics = metrics_new();
+    measurement->fingerprints = pairs_new();
     measurement->progress = list_new(g_free);
     measurement->placement = list_new(g_free);
     measurement->kernel_errors = list_new(g_free);
@@ -96,6 +97,7 @@ static void measurement_free(MeasurementRecord *measurement)
     g_free(measurement->client_cpus);
     g_free(measurement->log);
     g_ptr_array_unref(measurement->metrics);
+    g_ptr_array_unref(measurement->fingerprints);
     g_ptr_array_unref(measurement->progress);
     g_ptr_array_unref(measurement->placement);
     g_ptr_array_unref(measurement->kernel_errors);

@@ -23,10 +23,15 @@ typedef struct {
     double latency_ms; /* NAN where no transaction ended */
 } ProgressPoint;
 
+/* The fingerprints of a query, by which the analysis tells whether variants did the same work. */
+#define FINGERPRINT_ANSWER "answer_sha256"
+#define FINGERPRINT_ROWS "answer_rows"
+#define FINGERPRINT_PLAN "plan_sha256"
+
 typedef struct {
     char *workload;
     int scale;
-    int clients;
+    int clients;       /* 0 for a kind of workload that has none */
     char *script;      /* the name of a built-in script of pgbench, or NULL */
     int threads;       /* the number of pgbench's threads */
     int cpus;          /* the number of the target's CPUs; 0 where unknown */
@@ -35,6 +40,7 @@ typedef struct {
     char *client_cpus; /* a CPU list; NULL where pgbench is not pinned */
     char *log;
     GPtrArray *metrics;       /* Metric, named as in CampaignRecord.metrics */
+    GPtrArray *fingerprints;  /* Pair, named by a FINGERPRINT_ constant */
     GPtrArray *progress;      /* ProgressPoint, in order; a run of a second or two may have none */
     GPtrArray *placement;     /* NodeShare: where the segment lay as the run ended */
     GPtrArray *kernel_errors; /* strings: what the kernel logged during the run */

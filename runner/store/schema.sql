@@ -234,6 +234,14 @@ CREATE TABLE metrics (
     value       REAL
 ) STRICT;
 
+-- A query's answer_sha256, answer_rows and plan_sha256. The measurement's log has the plan itself.
+CREATE TABLE fingerprints (
+    id          INTEGER PRIMARY KEY,
+    measurement INTEGER NOT NULL REFERENCES measurements,
+    name        TEXT NOT NULL,
+    value       TEXT
+) STRICT;
+
 -- pgbench's progress lines. Each covers the interval that ends at `seconds`.
 CREATE TABLE progress (
     id          INTEGER PRIMARY KEY,

@@ -101,6 +101,7 @@ static const Table measurements_table = {
                        FIELD(MeasurementRecord, writes), FIELD(MeasurementRecord, server_cpus),
                        FIELD(MeasurementRecord, client_cpus), FIELD(MeasurementRecord, log)),
     .children = CHILDREN(&metrics_table, &progress_table, &placement_table, &kernel_errors_table,
+                         PAIRS_OF("fingerprints", "measurement", MeasurementRecord, fingerprints),
                          CHECKS_OF("measurement", MeasurementRecord)),
     .owner_column = "start",
     .list_offset = offsetof(StartRecord, measurements),
@@ -293,10 +294,10 @@ const Table campaign_table = {
                        FIELD(CampaignRecord, design_sha256), FIELD(CampaignRecord, libvirt_uri),
                        NAMED("shard_number", CampaignRecord, shard.number),
                        NAMED("shard_count", CampaignRecord, shard.count)),
-    .children = CHILDREN(&warnings_table, &machines_table, &stages_table, &stops_table,
-                         &metric_kinds_table, &workloads_table,
-                         PAIRS_OF("conditions", "campaign", CampaignRecord, conditions),
-                         &variants_table, &trials_table),
+    .children =
+        CHILDREN(&warnings_table, &machines_table, &stages_table, &stops_table, &metric_kinds_table,
+                 &workloads_table, PAIRS_OF("conditions", "campaign", CampaignRecord, conditions),
+                 &variants_table, &trials_table),
 };
 
 char *table_column_names(const Table *table)

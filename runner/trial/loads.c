@@ -55,7 +55,9 @@ static bool is_running(Trial *trial)
     DriverResult *result = &measuring->result;
     if (measuring->failure || !result->process || process_has_ended(result->process))
         return false;
-    driver_for(measuring->run.workload->kind)->follow(&measuring->run, result);
+    const Driver *driver = driver_for(measuring->run.workload->kind);
+    if (driver->follow)
+        driver->follow(&measuring->run, result);
     if (measuring->cycles && !cycles_follow(measuring->cycles, &measuring->run, result,
                                             &trial->will_repeat, &measuring->failure))
         return false;

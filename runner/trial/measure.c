@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "base/wait.h"
+#include "config/workload_query.h"
 #include "probe/machine_facts.h"
 #include "workload/telemetry.h"
 
@@ -41,6 +42,8 @@ static DriverRun run_for(const Trial *trial, const Step *step)
 /* Lists the scripts as the user named them, such as "browse.sql, order.sql". */
 static char *script_names(const Workload *workload)
 {
+    if (workload->kind != WORKLOAD_PGBENCH)
+        return g_strconcat("the workload ", workload->name, NULL);
     g_autoptr(GPtrArray) names = list_new(g_free);
     FOR_EACH (const Script, script, workload->scripts)
         strings_add_once(names, script->builtin ?: script->path);
@@ -198,33 +201,64 @@ static void note_other_campaign(const Trial *trial)
         pairs_set(trial->boot->machine, MACHINE_OTHER_CAMPAIGN, "another campaign");
 }
 
-static MeasurementRecord *begin_measurement(const Trial *trial, const DriverRun *run)
+MeasurementRecord *measuring_add_record(Trial *trial)
 {
+    const DriverRun *run = &trial->measuring->run;
+    const WorkloadKind kind = run->workload->kind;
     MeasurementRecord *measurement = record_add_measurement(trial->start);
     measurement->workload = g_strdup(run->workload->name);
     measurement->script = g_strdup(scripts_only_builtin(run->workload->scripts));
     measurement->scale = run->scale;
-    measurement->clients = run->clients;
-    measurement->threads = run->threads;
-    measurement->log =
-        log_name(trial, driver_for(run->workload->kind)->name, trial->measurement_count);
-    return measurement;
+    measurement->clients = workload_kind_is_timed(kind) ? 0 : run->clients;
+    measurement->threads = kind == WORKLOAD_PGBENCH ? run->threads : 0;
+    measurement->log = log_name(trial, driver_for(kind)->name, trial->measurement_count);
+    note_other_campaign(trial);
+    return trial->measuring->record = measurement;
 }
 
-bool measuring_prepare(Trial *trial, const Step *step, GError **error)
+Measuring *measuring_begin(Trial *trial, const Step *step)
 {
     Measuring *measuring = trial->measuring = g_new0(Measuring, 1);
     measuring->run = run_for(trial, step);
     measuring->hooks = (Hooks){.trial = trial, .run = &measuring->run};
     trial->measurement_count++;
+    return measuring;
+}
+
+/* What a query's `prepare` has read is in the caches, so a cold measurement needs a new start. */
+static bool prepare_data(Trial *trial, const Workload *workload, GError **error)
+{
+    const Driver *driver = driver_of(trial);
+    if (!driver->prepare)
+        return true;
+    enter_phase(trial, "preparing");
+    const int64_t log_bytes = server_log_bytes(trial);
+    g_autofree char *name = log_name(trial, "prepare", trial->measurement_count);
+    g_autofree char *log = log_path(trial, name);
+    if (!driver->prepare(trial->server, &trial->measuring->run, log, error)) {
+        g_autofree char *server_log = server_log_since(trial, log_bytes);
+        trial->will_repeat = driver->will_repeat(&trial->measuring->result, server_log);
+        return false;
+    }
+    if (workload->cache != CACHE_COLD || !workload->query || !workload->query->prepare)
+        return true;
+    return trial_stop_server(trial, STOP_KEEPING_DATA, error) &&
+           trial_launch_server(trial, CACHE_COLD, NULL, error) &&
+           check_server(trial, workload, error);
+}
+
+bool measuring_prepare(Trial *trial, const Step *step, GError **error)
+{
+    Measuring *measuring = measuring_begin(trial, step);
+    if (!prepare_data(trial, step->workload, error))
+        return false;
     if (step->workload->cache == CACHE_PREWARMED && !cache_state_prewarm(trial, step->scale, error))
         return false;
     if (!warm_up(trial, error) || !hooks_run(&measuring->hooks, HOOK_BEFORE, error))
         return false;
 
     enter_phase(trial, "measuring");
-    measuring->record = begin_measurement(trial, &measuring->run);
-    note_other_campaign(trial);
+    measuring_add_record(trial);
     return read_counters_before(trial, driver_of(trial), &measuring->counters_before, error);
 }
 

@@ -66,7 +66,7 @@ bool trial_boot(Trial *trial, const Step *step, GError **error)
            check_boot(trial, error);
 }
 
-static bool renew_data(Trial *trial, const Step *step, GError **error)
+bool trial_renew_data(Trial *trial, const Step *step, GError **error)
 {
     enter_phase(trial, "copying the data");
     const DataSet set = data_for(trial, step);
@@ -92,7 +92,7 @@ static int32_t choose_layout(const Trial *trial)
     return g_rand_int_range(random, 1, G_MAXINT32);
 }
 
-static bool start_server(Trial *trial, CacheState cache, GError **error)
+bool trial_launch_server(Trial *trial, CacheState cache, const char *stopwatch, GError **error)
 {
     enter_phase(trial, "starting PostgreSQL");
     const PgPaths *paths = &trial->system.paths;
@@ -104,14 +104,15 @@ static bool start_server(Trial *trial, CacheState cache, GError **error)
     g_autofree char *log = log_path(trial, trial->start->log);
     Applied applied = trial->variant->applied;
     applied.layout = choose_layout(trial);
+    applied.stopwatch = stopwatch;
     trial->server = server_start(trial->shell, paths, &applied, log, error);
     return trial->server != NULL;
 }
 
 bool trial_start_server(Trial *trial, const Step *step, GError **error)
 {
-    return (!step->renews_data || renew_data(trial, step, error)) &&
-           start_server(trial, step->workload->cache, error) &&
+    return (!step->renews_data || trial_renew_data(trial, step, error)) &&
+           trial_launch_server(trial, step->workload->cache, NULL, error) &&
            check_server(trial, step->workload, error);
 }
 

@@ -117,6 +117,9 @@ static bool stop_last_server(Trial *trial, const Step *step G_GNUC_UNUSED, GErro
 
 static bool start_server(Trial *trial, const Step *step, GError **error)
 {
+    /* The first start on a crashed cluster is the recovery, and so the measurement. */
+    if (step->workload->writes)
+        return trial_renew_data(trial, step, error);
     return trial_start_server(trial, step, error) &&
            (!trial->is_sliced || check_data_fits_slices(trial, step, error));
 }
@@ -168,6 +171,10 @@ static void run_steps(TrialGroup *group)
             boot_all(group);
         if (step->starts_server)
             run_stage(group, start_server);
+        if (step->workload->kind == WORKLOAD_SERVER) {
+            run_stage(group, measuring_time_start);
+            continue;
+        }
         run_stage(group, measuring_prepare);
         run_stage(group, measuring_start);
         await_loads(group);

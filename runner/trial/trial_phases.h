@@ -12,6 +12,9 @@ void enter_phase(Trial *trial, const char *phase);
 void charge_phase(Trial *trial);
 /* Shows a line of progress for an activity such as "4k: booting". */
 void show_progress(const Trial *trial, const char *activity);
+TrialStage trial_renew_data;
+/* Starts the server, without proofs. `stopwatch` is the program that times the start, or NULL. */
+bool trial_launch_server(Trial *trial, CacheState cache, const char *stopwatch, GError **error);
 /* This does nothing if no server runs. */
 bool trial_stop_server(Trial *trial, StopMode mode, GError **error);
 /* Returns the name under which a record keeps a log, such as "FOLDER/server-1.log". */
@@ -75,6 +78,11 @@ struct Measuring {
  * the third, after the load has ended, proves and records it.
  */
 TrialStage measuring_prepare, measuring_start, measuring_finish;
+/* timed_start.c has the one stage of a workload `server`, in place of those three. */
+TrialStage measuring_time_start;
+/* Every measurement begins with the first of these, and gets its record from the second. */
+Measuring *measuring_begin(Trial *trial, const Step *step);
+MeasurementRecord *measuring_add_record(Trial *trial);
 /* Ends whatever still runs, and keeps what the workload's commands wrote. */
 void measuring_free(Measuring *measuring);
 

@@ -15,4 +15,7 @@ void driver_result_clear(DriverResult *result)
     g_clear_pointer(&result->stop_file, g_free);
     output_clear(&result->output);
     g_clear_pointer(&result->observed, facts_free);
+    g_clear_pointer(&result->summary, facts_free);
+    g_clear_pointer(&result->io_before, g_ptr_array_unref);
+    g_clear_pointer(&result->io_after, g_ptr_array_unref);
 }

@@ -47,6 +47,11 @@ typedef struct {
     Facts *observed; /* the run's cost, from telemetry_take_observed; NULL for a warm-up */
     double seconds;  /* the run's length by the driver's own account; NAN without one */
     double tps;      /* the throughput, from which a measurement plans its sampling */
+
+    /* Only a query has these: its times, answer and plans, and the Pairs of io_counters_read(). */
+    Facts *summary;
+    GPtrArray *io_before;
+    GPtrArray *io_after;
 } DriverResult;
 
 void driver_result_clear(DriverResult *result);
@@ -60,11 +65,15 @@ typedef struct {
      * Reports what is sure to fail in these workloads, before anything is built or booted. With a
      * `packaged_version` of 0, `programs` are the ones that will run. Otherwise an image with that
      * PostgreSQL version will run, and `programs` are the controller's, whose bindir may be NULL.
+     * A driver with nothing to check leaves this NULL.
      */
     void (*precheck)(const GPtrArray *workloads, Programs programs, int packaged_version,
                      Mistakes *mistakes);
-    /* Loads the driver's own tables into a new cluster. `options` are a workload's, or NULL. */
-    bool (*load_tables)(const Server *server, int scale, const GPtrArray *options, GError **error);
+    /*
+     * Does untimed work before each measurement, and before the caches get their state. `log` is a
+     * file on the controller. This may be NULL.
+     */
+    bool (*prepare)(const Server *server, const DriverRun *run, const char *log, GError **error);
 
     /* Returns the time after which a run counts as hung. */
     double (*deadline_seconds)(const DriverRun *run);
@@ -73,7 +82,7 @@ typedef struct {
      * turns. A measurement runs under telemetry_command.
      */
     bool (*start)(const Server *server, const DriverRun *run, DriverResult *result, GError **error);
-    /* Reads what the running client has reported since, which may put off its deadline. */
+    /* Reads what the running client has reported since, which may put off its deadline; or NULL. */
     void (*follow)(const DriverRun *run, DriverResult *result);
     /* Has an open-ended run end soon, with its figures whole. A kind without such runs has NULL. */
     bool (*stop)(const Server *server, const DriverRun *run, DriverResult *result, GError **error);

@@ -86,7 +86,7 @@ static bool check_partitions(const GPtrArray *options, const char *messages, GEr
     return true;
 }
 
-static bool load_tables(const Server *server, int scale, const GPtrArray *options, GError **error)
+bool pgbench_load_tables(const Server *server, int scale, const GPtrArray *options, GError **error)
 {
     const char *what = "pgbench --initialize";
     g_autoptr(GPtrArray) argv = command_for(&server->client);
@@ -292,7 +292,6 @@ static bool finish(const Server *server, const DriverRun *run, const char *log,
 const Driver pgbench_driver = {
     .name = "pgbench",
     .precheck = pgbench_precheck,
-    .load_tables = load_tables,
     .deadline_seconds = deadline_seconds,
     .start = start,
     .follow = follow,

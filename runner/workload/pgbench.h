@@ -2,12 +2,15 @@
  * The driver that runs pgbench on the target, beside its server.
  *
  * pgbench.c runs it, pgbench_result.c judges and records a run, and pgbench_precheck.c checks
- * scripts in advance. The rest of this header is for those three files and their tests.
+ * scripts in advance.
  */
 #pragma once
 
 #include "workload/driver.h"
 #include "workload/pgbench_output.h"
+
+/* Loads pgbench's tables into a new cluster. `options` are a workload's, or NULL. */
+bool pgbench_load_tables(const Server *server, int scale, const GPtrArray *options, GError **error);
 
 /*
  * These regular expressions match the starts of pgbench's own lines. Its standard error also holds

@@ -11,7 +11,8 @@ static void check_workloads(const Matrix *matrix, Programs programs, int package
         FOR_EACH (Workload, workload, matrix->workloads)
             if (workload->kind == kind)
                 g_ptr_array_add(workloads, workload);
-        driver_for(kind)->precheck(workloads, programs, packaged_version, mistakes);
+        if (driver_for(kind)->precheck)
+            driver_for(kind)->precheck(workloads, programs, packaged_version, mistakes);
     }
 }
 
