@@ -148,6 +148,12 @@ memory.
 *vm*
 	The VM's hardware. See VM.
 
+*workloads*
+	In a level, the keys that it changes in the matrix's workloads, as in
+	{read: {protocol: prepared}}. The value null takes a key away. All variants must
+	agree in the kind of workload, and in its scales, clients, repeats, reset, metric
+	and any list of rates.
+
 # VM
 
 *memory*, *cpus*
@@ -247,6 +253,8 @@ of pgbench is a _measurement_.
 
 *rate*
 	The transactions a second that all clients together try to send.
+	A list of rates gives a curve of latency against offered load. Each rate is
+	then judged as a workload of its own, named like read@1000.
 
 *metric*
 	The metric by which the workload is judged. The default is tps, or latency_ms
