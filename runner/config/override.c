@@ -205,7 +205,11 @@ static bool set_in_workloads(Node *matrix, const char *option, const char *const
             return fail_at(error, at, "the argument is not UTF-8");
         g_ptr_array_add(list->children, node_new_text(*texts, at));
     }
+    g_autoptr(GPtrArray) levels = all_levels(matrix);
     FOR_EACH (Node, workload, workloads->children) {
+        /* Like any override, the option outranks the levels. */
+        FOR_EACH (const Node, level, levels)
+            node_remove(node_get(node_get(level, "workloads"), workload->key), key);
         if (workload->kind != NODE_MAP && workload->kind != NODE_EMPTY)
             continue;
         workload->kind = NODE_MAP;

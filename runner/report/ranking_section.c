@@ -110,7 +110,11 @@ static void add_lines(Document *document, const Ranking *ranking)
 
 void document_ranking(Document *document)
 {
-    const GPtrArray *rankings = document->results->rankings;
+    /* A list of rates has its curve, in place of a ranking at each rate. */
+    g_autoptr(GPtrArray) rankings = g_ptr_array_new();
+    FOR_EACH (Ranking, ranking, document->results->rankings)
+        if (!results_curve_name(document->results, ranking->workload))
+            g_ptr_array_add(rankings, ranking);
     if (!document->results->is_sweep || rankings->len == 0)
         return;
     document->style->section(document, "ranking", "Ranking");

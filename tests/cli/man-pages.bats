@@ -30,7 +30,7 @@ assert_keys() {
 	local keys
 	keys=$(known_keys "$2")
 	[ -n "$keys" ] || fail "labrun listed no keys for $1"
-	diff <(echo "$keys") <(terms "$MATRIX_PAGE" "$1")
+	diff <(echo "$keys") <(terms "$MATRIX_PAGE" "$1" | uniq)
 }
 
 @test "labrun(1) has every command and option of --help, and no other" {

@@ -97,6 +97,15 @@ TEST(level_workloads, variants_need_common_cells_and_a_common_metric)
                    "*by tps, and others by latency_ms*`metric: latency_ms`*");
 }
 
+TEST(level_workloads, levels_may_give_the_kind_but_must_agree_on_it)
+{
+    g_autoptr(Plan) plan =
+        plan_of(LEVELS("prepare: SELECT 0", "query: SELECT 1", "query: SELECT 2"),
+                &(Overrides){.duration = "3s"});
+    g_assert_cmpstr(workload_kind_key(workload_of(plan, 1, 0)->kind), ==, "query");
+    assert_refused(LEVELS("", "", "query: SELECT 2"), 5, "*as a `script` and others as a `query`*");
+}
+
 TEST(level_workloads, mistakes_name_the_line_of_the_level)
 {
     assert_refused(LEVELS("", "", "protocol: fast"), 5, "protocol: \"fast\" is not*");
@@ -122,6 +131,10 @@ TEST(level_workloads, overrides_outrank_the_levels)
         plan_of(matrix, &(Overrides){.sets = ARGV("factors.f.b.workloads.w.duration=4s")});
     g_assert_cmpint(workload_of(one, 0, 0)->duration_seconds, ==, 10);
     g_assert_cmpint(workload_of(one, 1, 0)->duration_seconds, ==, 4);
+
+    g_autoptr(Plan) scripted = plan_of(LEVELS("", "", "script: simple-update"),
+                                       &(Overrides){.scripts = ARGV("tpcb-like")});
+    g_assert_cmpstr(scripts_only_builtin(workload_of(scripted, 1, 0)->scripts), ==, "tpcb-like");
 
     g_autoptr(Plan) equal = plan_of(
         matrix, &(Overrides){.sets = ARGV("workloads.w.protocol=simple"), .duration = "3s"});
