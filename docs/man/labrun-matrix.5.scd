@@ -213,6 +213,13 @@ of pgbench is a _measurement_.
 	of your own. A list is a mix of scripts, in which @_N_ gives a weight. A script
 	may not change a server setting that a factor varies.
 
+*query*
+	SQL to time, in place of *script*: a file, or the SQL itself. See TIMED OPERATIONS.
+
+*server*
+	In place of *script*, *start* times the server's start after a clean stop, and
+	*recovery* its start after a crash. See TIMED OPERATIONS.
+
 *variables*
 	A map of variables for the scripts, and for a setup in SQL.
 
@@ -296,6 +303,22 @@ of pgbench is a _measurement_.
 	fails also fails the trial. The commands can use psql and the variables PGDATA,
 	LABRUN_SERVER_PID, LABRUN_VARIANT, LABRUN_WORKLOAD, LABRUN_SCALE and
 	LABRUN_CLIENTS. labrun keeps their working folder with the trial.
+
+# TIMED OPERATIONS
+
+A workload with *query* or *server* runs its operation once in each measurement, and is
+judged by time_ms. It has no clients, duration or warm-up, but has these keys.
+
+*prepare*
+	SQL that runs before a query and is not timed: a file, or the SQL itself.
+
+*compare_answers*
+	If it is true, as by default, variants whose query gives different answers get no
+	verdict.
+
+*writes*
+	What one client runs before the crash of a recovery: a map of *script*, by default
+	tpcb-like, and *transactions*, by default 10000. Every trial replays that WAL.
 
 # OVERRIDES
 

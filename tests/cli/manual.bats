@@ -16,6 +16,7 @@ make install *|installs packages; tests/long/install.bats does so in a bare tree
 make deb|installs packages; tests/long/install.bats does so in a bare tree
 make rehearsal-host*|boots; tests/long/host-grub.bats starts and stops such a host
 labrun image build *|boots; see recipes.bats, reproducible.bats and disks.bats in tests/long
+labrun --local --matrix io-method *|needs PostgreSQL 18; tests/cli/timed-workloads.bats plans it
 labrun extend *|runs trials; tests/system/sequential.bats extends a campaign
 dd *|destroys a disk; tests/long/disks.bats boots the file that it would write
 '

@@ -71,3 +71,11 @@ summary_of() {
 		!=|12345678901234567\n|12345678901234568\n
 	END
 }
+
+@test "the shipped matrices that time an operation are sound" {
+	for matrix in io-method index-vacuum recovery; do
+		run --separate-stderr labrun --matrix "$PROJECT/lab/matrices/$matrix.yaml" --quick --dry-run --format json
+		assert_status 0
+		assert_json '.workloads[0].metric == "time_ms" and (.variants | length == 2)'
+	done
+}
