@@ -44,6 +44,7 @@ packages_for() {
 	deb) echo scdoc dpkg-dev ;;
 	test)
 		echo bats jq sqlite3 procps chromium fonts-liberation cmark-gfm python3 openssl
+		echo pgbouncer
 		echo scdoc man-db zsh bash-completion
 		echo openipmi ipmitool socat # for a rehearsal host, which needs no UEFI firmware here
 		echo bison flex meson ninja-build # the tools of a build under --local
@@ -159,7 +160,7 @@ disable_services() {
 disable_new_services() {
 	for package in $(without "$(installed_packages)" "$installed"); do
 		case $package in
-		ipmitool | openipmi | munge | slurmctld | slurmd | libvirt-daemon*)
+		ipmitool | openipmi | pgbouncer | munge | slurmctld | slurmd | libvirt-daemon*)
 			disable_services "$package" >&2 ||
 				echo "A service of $package is still enabled; labrun does not need it." >&2
 			;;

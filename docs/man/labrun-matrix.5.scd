@@ -129,6 +129,12 @@ memory.
 	Under --local, *true* pins the server and pgbench to cores that are alike. With
 	a list such as 2-5, labrun chooses among those CPUs.
 
+*pooler*
+	*pgbouncer* sends the clients through a private pgbouncer. The default is *none*.
+
+*pgbouncer*
+	A map of pgbouncer's own settings, such as *pool_mode* and *default_pool_size*.
+
 *server_cpus*, *client_cpus*
 	Under --local, the CPUs of the server and of pgbench, such as 0-3,8. They
 	outrank *pin*, and may overlap.
@@ -174,6 +180,10 @@ memory.
 
 *filesystem*
 	The filesystem of the data disk: *ext4* (the default) or *xfs*.
+
+*client*
+	Runs the clients in a second VM. Give a map with its *cpus* and *memory*, or
+	*true* for 2 CPUs and 1GB.
 
 *disk_cache*
 	QEMU's cache mode for the data disk: *writeback* (the default), *writethrough*,

@@ -1,6 +1,6 @@
 /*
  * Lets variants that share a kernel work in turns. Outside its turn, a variant's client and all its
- * server's processes are stopped, and so is the client's clock.
+ * server's processes are stopped, and so are any pooler and the client's clock.
  *
  * usage: slicer MILLISECONDS CLOCK DATADIR [CLOCK DATADIR]...
  *
@@ -32,6 +32,7 @@ typedef struct {
     const char *clock_path;
     SliceClock *clock;
     pid_t postmaster;
+    pid_t pooler; /* 0 if there is none */
     int stopped_count;
     pid_t *stopped; /* the server's processes that are stopped */
     int64_t ran_ns;
@@ -63,10 +64,10 @@ static pid_t read_process_id(FILE *file, int separator)
 }
 
 /* The server's user writes the file, so it must not be able to name another user's process. */
-static pid_t find_postmaster(const char *datadir)
+static pid_t find_process(const char *datadir, const char *pid_file)
 {
     char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/postmaster.pid", datadir);
+    snprintf(path, sizeof path, "%s/%s", datadir, pid_file);
     FILE *file = fopen(path, "re");
     if (!file)
         return 0;
@@ -122,6 +123,8 @@ static void signal_client(Variant *variant, int number)
 static void pause_variant(Variant *variant)
 {
     stop_server(variant);
+    if (variant->pooler)
+        stop_server_process(variant, variant->pooler);
     signal_client(variant, SIGSTOP);
     variant->ran_ns = slice_clock_time(variant->clock->state_ns, real_ns());
     variant->clock->state_ns = -variant->ran_ns;
@@ -221,7 +224,8 @@ static void add_variant(const char *clock_path, const char *datadir)
 {
     const Variant variant = {.clock_path = clock_path,
                              .clock = slice_clock_open(clock_path),
-                             .postmaster = find_postmaster(datadir),
+                             .postmaster = find_process(datadir, "postmaster.pid"),
+                             .pooler = find_process(datadir, "pgbouncer.pid"),
                              .stopped = calloc(MOST_SERVER_PROCESSES, sizeof(pid_t))};
     if (!variant.clock || !variant.stopped)
         err(1, "cannot open the clock %s", clock_path);

@@ -48,6 +48,8 @@ static bool lost_cpu(const MeasurementRecord *measurement)
 /* The metrics are shares of all CPUs, but two pinned programs can fill only those they have. */
 static bool competed_for_cpus(const MeasurementRecord *measurement)
 {
+    if (figure(measurement, METRIC_CLIENT_BUSY) >= 0)
+        return false;
     double usable_share = 1;
     cpu_set_t server, client, either;
     if (cpu_set_parse(measurement->server_cpus, &server) &&
@@ -64,6 +66,16 @@ static bool competed_for_cpus(const MeasurementRecord *measurement)
 static bool spans_no_checkpoint(const MeasurementRecord *measurement)
 {
     return measurement->writes && figure(measurement, METRIC_CHECKPOINTS) == 0;
+}
+
+static bool saturated_client(const MeasurementRecord *measurement)
+{
+    return figure(measurement, METRIC_CLIENT_BUSY) >= SATURATED_PCT;
+}
+
+static bool saturated_pooler(const MeasurementRecord *measurement)
+{
+    return figure(measurement, METRIC_CPU_POOLER) >= SATURATED_PCT;
 }
 
 typedef struct {
@@ -88,6 +100,11 @@ static const Condition conditions[] = {
      false},
     {lost_cpu, "CPU steal was over " G_STRINGIFY(MOST_STEAL_PCT) "%",
      "The machine under the target gave its CPUs to other work. Use a quieter one.", false},
+    {saturated_client, "The client's machine was busy",
+     "It may then have limited the load, which hides differences. Give the client more CPUs.",
+     false},
+    {saturated_pooler, "pgbouncer nearly filled the one CPU that it can use",
+     "The figures then show its limit, and not the server's.", false},
     {competed_for_cpus, "pgbench competed with the server for busy CPUs",
      "Its own cost is then part of every figure, and dilutes differences. Give the target more "
      "CPUs, or use fewer clients.",

@@ -17,10 +17,12 @@ static bool is_crash(const TrialRecord *trial)
  * A round moves to another machine when its own machine fails, so of such an attempt only a
  * crash of the server counts. A variant that kills its machine will do so on the next one too. A
  * round that runs again on the same machine is the retry of a sliced trial, and excuses nothing.
+ * The loss of a client's own machine never counts.
  */
 static bool counts_for_variant(const TrialResult *trial)
 {
     return trial->record->status != TRIAL_INTERRUPTED &&
+           trial->record->cause != CAUSE_CLIENT_LOST &&
            (!trial->has_moved || trial->record->cause == CAUSE_SERVER_CRASH);
 }
 

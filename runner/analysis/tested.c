@@ -114,7 +114,10 @@ static void describe_machine(GPtrArray *lines, const Results *results, const Val
             add_named_line(values_differ(values, NULL) ? lines : shared, shown[index].label, values,
                            NULL);
     }
-    if (results->cells->len == 0 || results_have_kind(results, WORKLOAD_PGBENCH))
+    const VariantValues *client = value_table_get(machine, MACHINE_CLIENT);
+    if (client)
+        add_named_line(lines, "the client ran", client, CLIENT_BESIDE_SERVER);
+    else if (results->cells->len == 0 || results_have_kind(results, WORKLOAD_PGBENCH))
         strings_add(shared, "pgbench ran beside the server, over a Unix socket");
     if (results_have_kind(results, WORKLOAD_QUERY))
         strings_add(shared, "psql ran beside the server, over a Unix socket");

@@ -34,6 +34,9 @@ const MetricKind metric_kinds[] = {
     {METRIC_CPU_BUSY, "CPU busy", "%", BETTER_NEITHER, .explains = false},
     {METRIC_CPU_STEAL, "CPU steal", "%", BETTER_LOWER, .explains = false},
     {METRIC_CPU_PGBENCH, "CPU used by pgbench", "%", BETTER_NEITHER, .explains = false},
+    {METRIC_CLIENT_BUSY, "CPU busy on the client's machine", "%", BETTER_NEITHER,
+     .explains = false},
+    {METRIC_CPU_POOLER, "CPU used by the pooler", "%", BETTER_NEITHER, .explains = false},
 
     {METRIC_FPI, "full-page images", "", BETTER_NEITHER, .explains = false},
     {METRIC_FPI_PER_TX, "full-page images per transaction", "", BETTER_LOWER, COMPARABLE,

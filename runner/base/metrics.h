@@ -46,6 +46,11 @@
 #define METRIC_CPU_BUSY "cpu_busy_pct"
 #define METRIC_CPU_STEAL "cpu_steal_pct"
 #define METRIC_CPU_PGBENCH "cpu_pgbench_pct"
+/* This is set only where the client has its own machine, of which the one above is then a share
+ * too. */
+#define METRIC_CLIENT_BUSY "client_busy_pct"
+/* This is a share of one CPU, since pgbouncer can use no more. */
+#define METRIC_CPU_POOLER "cpu_pooler_pct"
 
 #define METRIC_FPI "full_page_images"
 #define METRIC_FPI_PER_TX "full_page_images_per_tx"

@@ -21,14 +21,14 @@ as_owner() {
 	setpriv --reuid="$owner" "$@"
 }
 
-# Backends work in the directory; initdb, and a postmaster that is starting, only name it.
+# Backends and a pooler work in the directory; initdb, and a postmaster that is starting, only name it.
 cluster_processes() {
 	naming=$(grep -lszxF -e "$datadir" -e "--pgdata=$datadir" /proc/[0-9]*/cmdline || true)
 	for process in /proc/[0-9]*; do
 		# shellcheck disable=SC3013 # every sh has -ef
 		[ "$process/cwd" -ef "$datadir" ] || [ "${naming#*"$process/"}" != "$naming" ] || continue
 		case $(cat "$process/comm"):$(stat -c %u "$process") in
-		postgres:"$owner" | postmaster:"$owner" | initdb:"$owner") echo "${process#/proc/}" ;;
+		postgres:"$owner" | postmaster:"$owner" | initdb:"$owner" | pgbouncer:"$owner") echo "${process#/proc/}" ;;
 		esac
 	done 2>/dev/null
 }

@@ -91,6 +91,8 @@ static void print_variant(const Variant *variant, bool is_baseline)
                   *variant->applied.cmdline ? variant->applied.cmdline : "(nothing added)");
     print_pairs("  after boot", variant->applied.kernel_files);
     print_pairs("  postgres", variant->applied.postgres);
+    if (variant->applied.pooler)
+        print_pairs("  pgbouncer", variant->applied.pooler);
     print_row("  segment", segment);
     if (variant->applied.numa.policy != NUMA_DEFAULT)
         print_row("  numa", numa_name(variant->applied.numa).text);
@@ -423,6 +425,9 @@ static json_t *variant_as_json(const Variant *variant, const Variant *baseline)
                         json_text(segment_pages_name(variant->applied.segment_pages)));
     json_object_set_new(object, "server_cpus", json_text(variant->applied.server_cpus));
     json_object_set_new(object, "client_cpus", json_text(variant->applied.client_cpus));
+    json_object_set_new(object, "pgbouncer",
+                        variant->applied.pooler ? pairs_as_json(variant->applied.pooler)
+                                                : json_null());
     json_object_set_new(object, "numa", json_text(numa_name(variant->applied.numa).text));
     json_object_set_new(object, "estimated_segment_bytes", json_integer(variant->segment_bytes));
     json_object_set_new(object, "workloads",

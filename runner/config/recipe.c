@@ -351,6 +351,23 @@ Recipe *recipe_load(const char *path, GError **error)
     return recipe_load_with(path, NULL, error);
 }
 
+bool recipe_has_package(const Recipe *recipe, const char *name)
+{
+    FOR_EACH (const char, package, recipe->packages)
+        if (g_str_has_prefix(package, name) && strcspn(package, "/=") == strlen(name))
+            return true;
+    return false;
+}
+
+void recipe_add_package(Recipe *recipe, const char *name)
+{
+    if (recipe_has_package(recipe, name))
+        return;
+    strings_add_all(recipe->packages, name, NULL);
+    g_autofree char *plain = recipe->name;
+    recipe->name = g_strconcat(plain, "+", name, NULL);
+}
+
 Recipe *recipe_copy(const Recipe *recipe)
 {
     Recipe *copy = recipe_new();

@@ -40,6 +40,10 @@ typedef struct {
 Recipe *recipe_load(const char *path, GError **error);
 /* Loads a recipe with `kernel`, if that is set, in place of its own. The name then shows both. */
 Recipe *recipe_load_with(const char *path, const KernelChoice *kernel, GError **error);
+/* Tells whether the recipe's `packages` name that one, in any version. */
+bool recipe_has_package(const Recipe *recipe, const char *name);
+/* Adds a package unless the recipe names it. The recipe's name then shows the addition. */
+void recipe_add_package(Recipe *recipe, const char *name);
 Recipe *recipe_copy(const Recipe *recipe);
 void recipe_free(Recipe *recipe);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recipe, recipe_free)

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "config/pooler_settings.h"
 
 /* labrun sets these itself, because it must reach the server, keep others out and see the log. */
 static const char *const reserved_settings[] = {
@@ -298,6 +299,35 @@ static void read_backing(Fields *fields, VmSettings *vm)
                      text);
 }
 
+static void read_memory(Fields *fields, int64_t *bytes)
+{
+    const Node *memory = field_size(fields, "memory", bytes);
+    /* With less memory, the kernel turns transparent huge pages off by itself. */
+    if (memory && *bytes < 640 * MIB)
+        error_set_at(fields_error(fields), memory->at,
+                     "memory: %s is too little for a guest" HINT "give it 640MB or more",
+                     memory->text);
+}
+
+static ClientVmSettings read_client_vm(Fields *parent)
+{
+    ClientVmSettings client = {.cpus = 2, .memory_bytes = GIB};
+    Node *node = field_any(parent, "client");
+    bool is_wanted = node != NULL;
+    if (node && node->kind == NODE_TEXT && !parse_switch(node->text, &is_wanted))
+        error_set_at(fields_error(parent), node->at,
+                     "client: \"%s\" does not describe a VM" HINT
+                     "write true, false, or a size such as {cpus: 4, memory: 2GB}",
+                     node->text);
+    if (node && node->kind != NODE_TEXT) {
+        Fields fields = fields_open(node, "vm.client");
+        field_count(&fields, "cpus", (Range){1, 255}, &client.cpus);
+        read_memory(&fields, &client.memory_bytes);
+        fields_close_into(&fields, parent);
+    }
+    return is_wanted ? client : (ClientVmSettings){0};
+}
+
 static VmSettings read_vm(Fields *parent)
 {
     VmSettings vm = {.memory_bytes = 4 * GIB,
@@ -310,18 +340,14 @@ static VmSettings read_vm(Fields *parent)
                                               "directsync", "unsafe",       NULL};
 
     Fields fields = fields_open(field_any(parent, "vm"), "vm");
-    const Node *memory = field_size(&fields, "memory", &vm.memory_bytes);
+    read_memory(&fields, &vm.memory_bytes);
     field_count(&fields, "cpus", (Range){1, 255}, &vm.cpus);
     field_count(&fields, "numa_nodes", (Range){1, 16}, &vm.numa_nodes);
     read_pin(&fields, &vm.pin, &vm.pin_cpus);
     read_backing(&fields, &vm);
     field_word(&fields, "filesystem", filesystems, &vm.filesystem);
     field_word(&fields, "disk_cache", cache_modes, &vm.disk_cache);
-    /* With less memory, the kernel turns transparent huge pages off by itself. */
-    if (memory && vm.memory_bytes < 640 * MIB)
-        error_set_at(fields_error(&fields), memory->at,
-                     "memory: %s is too little for a guest" HINT "give it 640MB or more",
-                     memory->text);
+    vm.client = read_client_vm(&fields);
     fields_close_into(&fields, parent);
     return vm;
 }
@@ -354,6 +380,7 @@ Settings *settings_read(Fields *fields)
     read_postgres(fields, settings);
     field_arguments(fields, "initdb", settings->initdb);
     settings->build = build_settings_read(fields);
+    settings->pooler = pooler_settings_read(fields);
     field_switch(fields, "sysv_hugetlb", &settings->sysv_hugetlb);
     field_switch(fields, "sysv_lock", &settings->sysv_lock);
     settings->segment_pages = read_segment_pages(fields);
@@ -387,6 +414,7 @@ void settings_free(Settings *settings)
     g_ptr_array_unref(settings->postgres);
     g_ptr_array_unref(settings->shares);
     g_ptr_array_unref(settings->initdb);
+    g_clear_pointer(&settings->pooler, g_ptr_array_unref);
     g_clear_pointer(&settings->build, build_settings_free);
     g_free(settings->recipe);
     kernel_choice_clear(&settings->kernel);

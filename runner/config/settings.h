@@ -7,6 +7,12 @@
 #include "kernel/cpu_list.h"
 #include "kernel/numa.h"
 
+/* The key `vm.client`: a second VM, in which the clients run. */
+typedef struct {
+    int cpus; /* 0 if there is no such VM */
+    int64_t memory_bytes;
+} ClientVmSettings;
+
 /* The key `vm`: the virtual machine, and the controller's resources behind it. */
 typedef struct {
     int64_t memory_bytes;
@@ -17,6 +23,7 @@ typedef struct {
     int64_t backing_kb;     /* the controller's page size behind the memory; 0 for its default */
     const char *filesystem; /* the filesystem of the data disk */
     const char *disk_cache; /* the cache mode of the data disk, as QEMU names it */
+    ClientVmSettings client;
 } VmSettings;
 
 /* Returns the memory of each NUMA node, rounded down to whole megabytes. */
@@ -47,6 +54,7 @@ typedef struct {
     GPtrArray *postgres; /* Pair: a name in lower case, and a value as the server spells it */
     GPtrArray *shares;   /* Pair: the settings given as a share of memory, as written */
     GPtrArray *initdb;   /* initdb's arguments */
+    GPtrArray *pooler;   /* Pair: the settings of pgbouncer; NULL if the variant has no pooler */
     bool sysv_hugetlb;
     bool sysv_lock;
     SegmentPages segment_pages;

@@ -230,6 +230,11 @@ GPtrArray *workload_setups(const Workload *workload)
     return setups;
 }
 
+bool workload_has_client(const Workload *workload)
+{
+    return kinds[workload->kind]->has_client;
+}
+
 bool workload_may_write(const Workload *workload)
 {
     return kinds[workload->kind]->may_write(workload);

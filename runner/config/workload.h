@@ -114,6 +114,8 @@ void workload_free(Workload *workload);
 
 /* Returns the Setups of the keys that give a psql script. The list owns none of them. */
 GPtrArray *workload_setups(const Workload *workload);
+/* Tells whether a program makes the load, and so can use a pooler or another machine. */
+bool workload_has_client(const Workload *workload);
 /* A workload is taken to write, unless something proves that it does not. */
 bool workload_may_write(const Workload *workload);
 /* Hashes everything that decides what the workload measures. */

@@ -8,6 +8,7 @@
 
 typedef struct {
     const char *key; /* the key that makes a workload one of this kind */
+    bool has_client; /* see workload_has_client() */
     /*
      * Reads the kind's keys, and sets `metric` to the kind's default and `uses_pgbench_tables`.
      * `variables` and `cache` have been read. It must ask for every key of the kind even in an

@@ -314,6 +314,7 @@ static void describe(const Workload *workload, GPtrArray *conditions)
 
 const WorkloadKeys pgbench_keys = {
     .key = "script",
+    .has_client = true,
     .read = read_keys,
     .may_write = may_write,
     .digest = digest_add_keys,

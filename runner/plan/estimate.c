@@ -62,8 +62,9 @@ double estimate_campaign_seconds(const Plan *plan, Accel accel)
 
 static int64_t memory_of(const Variant *variant)
 {
-    return variant->target_kind->has_chosen_memory ? variant->asked->vm.memory_bytes
-                                                   : variant_memory_bytes(variant);
+    return variant->target_kind->has_chosen_memory
+               ? variant->asked->vm.memory_bytes + variant->asked->vm.client.memory_bytes
+               : variant_memory_bytes(variant);
 }
 
 static int64_t largest_memory_bytes(const Plan *plan)

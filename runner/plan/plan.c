@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "config/recipe.h"
 #include "plan/plan_checks.h"
+#include "plan/pooler_checks.h"
 
 #define MOST_TRIALS 100000
 #define MOST_MEASUREMENTS 10000 /* the limit for one trial */
@@ -91,6 +92,8 @@ static void check_recipe(Planner *planner, Variant *variant)
                      variant->name);
     if (kind->runs_image && !asked->build && !asked->bindir && has_packaged_server(recipe))
         variant->packaged_version = recipe->postgres;
+    if (kind->runs_image)
+        variant_check_packaged_pooler(variant, recipe, mistakes_next(planner->mistakes));
 }
 
 static bool has_flawed_part(const Matrix *matrix, const GPtrArray *levels)
@@ -244,6 +247,7 @@ Plan *plan_new(Matrix *matrix, const TargetKind *target_kind, const char *const 
     if (mistakes_count(mistakes) == 0)
         drop_unused_workloads(plan);
     plan_check_scripts(plan, mistakes);
+    plan_check_pooler_is_used(plan, mistakes_next(mistakes));
     check_trial_count(plan, mistakes_next(mistakes));
     if (mistakes_count(mistakes) > 0 || !plan_resolve_sizes(plan, mistakes_next(mistakes)) ||
         !check_measurement_count(plan, mistakes_next(mistakes)))

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "config/build_options.h"
 #include "config/workload_scripts.h"
+#include "plan/pooler_checks.h"
 #include "plan/resolve.h"
 #include "yaml/yaml_file.h"
 
@@ -86,7 +87,8 @@ static bool check_clients(const Matrix *matrix, const Variant *variant, GError *
     FOR_EACH (const Workload, workload, variant->workloads)
         FOR_EACH_VALUE (const int, count, workload->clients)
             /* A session of labrun's watches the checkpoints. */
-            clients = MAX(clients, *count + (workload->warmup_checkpoints > 0));
+            clients = MAX(clients, variant_server_connections(variant, *count) +
+                                       (workload->warmup_checkpoints > 0));
 
     const Node *setting = variant_setting(variant, "postgres", "max_connections");
     int64_t allowed = DEFAULT_MAX_CONNECTIONS;
@@ -135,6 +137,7 @@ void variant_check_server(const Matrix *matrix, const Variant *variant, Mistakes
     check_build(variant, mistakes_next(mistakes));
     check_clients(matrix, variant, mistakes_next(mistakes));
     check_wal_level(variant, mistakes_next(mistakes));
+    variant_check_pooler(variant, mistakes_next(mistakes));
 }
 
 /* Maps each server setting that some variant sets to the first Node that sets it. */
@@ -242,9 +245,9 @@ static void warn_of_differing_flags(Plan *plan)
 static char *configuration_of(const Variant *variant)
 {
     g_autoptr(Node) rest = node_copy(variant->source);
-    for (const char *const *key =
-             ARGV("cmdline", "append", "hugepages", "sysctl", "sysfs", "postgres",
-                  POSTGRES_CONF_KEY, "sysv_hugetlb", "sysv_lock", "segment_pages", "workloads");
+    for (const char *const *key = ARGV("cmdline", "append", "hugepages", "sysctl", "sysfs",
+                                       "postgres", POSTGRES_CONF_KEY, "sysv_hugetlb", "sysv_lock",
+                                       "segment_pages", "pooler", "pgbouncer", "workloads");
          *key; key++)
         node_remove(rest, *key);
     g_autofree char *rest_text = yaml_format(rest);

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "plan/estimate.h"
 #include "plan/plan.h"
+#include "plan/pooler_checks.h"
 #include "plan/resolve.h"
 
 /* The rest of the memory is for the kernel, the clients and the servers' private memory. */
@@ -110,9 +111,15 @@ static char *find_obstacle(const Plan *plan, int slice_ms)
 {
     const SliceSupport *slicing = &plan->target_kind->slicing;
     const unsigned count = plan->variants->len;
-    if (count > slicing->most_instances)
+    const unsigned most =
+        (plan_has_pooler(plan) ? slicing->most_with_poolers : 0) ?: slicing->most_instances;
+    FOR_EACH (const Variant, variant, plan->variants)
+        if (variant->asked->vm.client.cpus)
+            return g_strdup("the client runs on a machine of its own, which cannot be paused in "
+                            "step with the server");
+    if (count > most)
         return g_strdup_printf("there are %u variants, and this target can keep only %u up at once",
-                               count, slicing->most_instances);
+                               count, most);
     if ((int64_t)count * slice_ms > LONGEST_CYCLE_MS)
         return g_strdup("a variant would wait for over a minute for each of its turns");
     return find_workload_obstacle(plan, slice_ms)

@@ -51,9 +51,10 @@ typedef struct {
 
 /* How a kind keeps all the variants of a round alive at once, for slices. */
 typedef struct {
-    int default_ms;          /* the length of a slice under `slice: auto` */
-    unsigned most_instances; /* the most variants that can be alive, up to MOST_INSTANCES */
-    bool shares_kernel;      /* whether they all run on one kernel, and so on one boot */
+    int default_ms;             /* the length of a slice under `slice: auto` */
+    unsigned most_instances;    /* the most variants that can be alive, up to MOST_INSTANCES */
+    unsigned most_with_poolers; /* a lower limit where a variant has a pooler, or 0 */
+    bool shares_kernel;         /* whether they all run on one kernel, and so on one boot */
 } SliceSupport;
 
 /* The words with which reports describe a campaign that ran on a kind of target. */

@@ -47,6 +47,8 @@ void digest_add_applied(Digest *digest, const Applied *applied)
         digest_add(digest, applied->server_cpus);
         digest_add(digest, applied->client_cpus);
     }
+    if (applied->pooler)
+        digest_add_pairs(digest, applied->pooler);
 }
 
 void digest_add_vm(Digest *digest, const VmSettings *vm)
@@ -59,6 +61,10 @@ void digest_add_vm(Digest *digest, const VmSettings *vm)
     digest_add_integer(digest, vm->backing_kb);
     digest_add(digest, vm->filesystem);
     digest_add(digest, vm->disk_cache);
+    if (vm->client.cpus) {
+        digest_add_integer(digest, vm->client.cpus);
+        digest_add_integer(digest, vm->client.memory_bytes);
+    }
 }
 
 static void forget_resolution(Variant *variant)
@@ -77,6 +83,7 @@ static void forget_resolution(Variant *variant)
 bool variant_resolve(Variant *variant, GError **error)
 {
     forget_resolution(variant);
+    variant->applied.pooler = variant->asked->pooler;
     if (!variant->target_kind->boots)
         variant->target_kind->observe_kernel(variant);
     else if (!resolve_kernel(variant, error))

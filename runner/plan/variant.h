@@ -27,6 +27,7 @@ typedef struct {
     Numa numa;
     char *server_cpus; /* a list such as 0-3; NULL unless the matrix pins the server */
     char *client_cpus;
+    const GPtrArray *pooler; /* Pairs of pgbouncer's settings, as they were asked for; or NULL */
     int32_t layout; /* a number that a trial sets to choose the server's addresses; 0 for random */
     const char *stopwatch; /* the program on the target by which a trial times a start, or NULL */
 } Applied;

@@ -31,11 +31,12 @@ static void report_failure(const PGconn *connection, const char *cause, GError *
     error_quote(error, PQerrorMessage(connection));
 }
 
-PGconn *connection_open(const char *socket_folder, double seconds, GError **error)
+PGconn *connection_open_as(const Login *login, double seconds, GError **error)
 {
-    g_autoptr(PGconn) connection =
-        PQconnectStartParams(ARGV("host", "port", "user", "dbname"),
-                             ARGV(socket_folder, SERVER_PORT, SERVER_ROLE, SERVER_DATABASE), false);
+    g_autoptr(PGconn) connection = PQconnectStartParams(
+        ARGV("host", "port", "user", "dbname", "password"),
+        ARGV(login->socket_folder, login->port, SERVER_ROLE, login->database, login->password),
+        false);
 
     Wait wait = wait_for(seconds);
     for (PostgresPollingStatusType state = PGRES_POLLING_WRITING; state != PGRES_POLLING_OK;
@@ -50,6 +51,12 @@ PGconn *connection_open(const char *socket_folder, double seconds, GError **erro
     }
     g_debug("%.3f s: connecting", seconds - (wait.deadline - now()));
     return g_steal_pointer(&connection);
+}
+
+PGconn *connection_open(const char *socket_folder, double seconds, GError **error)
+{
+    return connection_open_as(&(Login){socket_folder, SERVER_PORT, SERVER_DATABASE, NULL}, seconds,
+                              error);
 }
 
 /* `connected` says whether the query was sent. */

@@ -19,6 +19,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PGresult, PQclear)
 /* Unsets every PG* variable, which libpq would obey. Call this before any thread starts. */
 void connection_ignore_environment(void);
 
+typedef struct {
+    const char *socket_folder;
+    const char *port;
+    const char *database;
+    const char *password; /* may be NULL */
+} Login;
+
+PGconn *connection_open_as(const Login *login, double seconds, GError **error);
+/* Connects to the server's own port and database. */
 PGconn *connection_open(const char *socket_folder, double seconds, GError **error);
 PGresult *connection_query(PGconn *connection, const char *sql, double seconds, GError **error);
 /* Runs an embedded SQL file that should answer within QUERY_SECONDS. */

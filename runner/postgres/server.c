@@ -89,7 +89,8 @@ static Process *launch(const Server *server, const Applied *applied, GError **er
         strings_add_all(argv, applied->stopwatch, paths->datadir, NULL);
     strings_add(argv, "%s/postgres", paths->bindir);
     strings_add_all(argv, "-D", paths->datadir, "-k", sockets, "-p", SERVER_PORT,
-                    "--listen_addresses=", "--restart_after_crash=off", NULL);
+                    "--restart_after_crash=off", NULL);
+    strings_add(argv, "--listen_addresses=%s", paths->server_address ?: "");
     /* As arguments, settings outrank every file and need none of postgresql.conf's quoting. */
     FOR_EACH (const Pair, setting, applied->postgres)
         strings_add(argv, "--%s=%s", setting->name, setting->value);

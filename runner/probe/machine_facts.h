@@ -11,6 +11,10 @@
 #define MACHINE_VIRTUAL "virtual"
 /* This fact names the filesystem under the data, and so is known only once a server runs. */
 #define MACHINE_FILESYSTEM "filesystem"
+/* This fact says how a client reached the server. It is set only if that is not in the usual way.
+ */
+#define MACHINE_CLIENT "client"
+#define CLIENT_BESIDE_SERVER "beside the server, over a Unix socket"
 #define MACHINE_NUMA_NODES "numa_nodes"
 #define MACHINE_MITIGATION_PREFIX "mitigation_"
 

@@ -39,6 +39,9 @@ typedef struct {
     const char *server_sha256; /* the hash of a server that labrun built, or NULL */
     const char *server_cpus;   /* the server's CPUs, such as 0-3,8, or NULL for any */
     const char *client_cpus;   /* pgbench's CPUs, or NULL for any */
+    /* For a client on another machine, the address on which the server or its pooler listens. */
+    const char *server_address;
+    const char *pooler_address;
 } PgPaths;
 
 /* A command for a shell. Its fields mean what those of Command do. */

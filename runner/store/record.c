@@ -16,6 +16,7 @@ const char *failure_cause_name(FailureCause cause)
     static const char *const names[CAUSE_COUNT] = {
         [CAUSE_SERVER_CRASH] = "server_crash",
         [CAUSE_TARGET_LOST] = "target_lost",
+        [CAUSE_CLIENT_LOST] = "client_lost",
         [CAUSE_NO_BOOT] = "no_boot",
         [CAUSE_TIMEOUT] = "timeout",
         [CAUSE_SLICES_DISTORT] = "slices_distort",

@@ -80,6 +80,7 @@ typedef enum {
     CAUSE_NONE,         /* the attempt did not fail */
     CAUSE_SERVER_CRASH, /* PostgreSQL or one of its processes died */
     CAUSE_TARGET_LOST,  /* after its boot, the target panicked, hung or dropped the connection */
+    CAUSE_CLIENT_LOST,  /* the client's own machine failed, which says nothing of the variant */
     CAUSE_NO_BOOT,
     CAUSE_TIMEOUT,        /* a step passed its deadline */
     CAUSE_SLICES_DISTORT, /* an attempt was interrupted, so that its round could run unsliced */

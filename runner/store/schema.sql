@@ -170,7 +170,7 @@ CREATE TABLE trials (
     seconds         REAL,
     pgbench_seconds REAL,
     folder          TEXT,
-    cause           TEXT, -- server_crash, target_lost, no_boot, timeout, slices_distort or other
+    cause           TEXT, -- one of the names in failure_cause_name(), such as server_crash
     will_repeat     INTEGER NOT NULL DEFAULT 0, -- the failure stopped its variant
     slice_ms        INTEGER NOT NULL DEFAULT 0  -- 0 where the trial ran unsliced
 ) STRICT;

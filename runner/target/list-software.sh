@@ -5,7 +5,7 @@
 # usage: list-software.sh checksums|stamps BINDIR PGBENCH MODULE_FOLDERS [FILE...]
 #
 # MODULE_FOLDERS are more folders of modules or extensions, between colons. A FILE is a module that
-# the server preloads, or the path of a library or a script.
+# the server preloads, the path of a library or a script, or --pooler for pgbouncer.
 set -eu
 what=$1 bindir=$2 pgbench=$3 more_folders=$4
 shift 4
@@ -74,9 +74,16 @@ print_pgbench() {
 	fi
 }
 
+print_pooler() {
+	pooler=$(PATH=$PATH:/usr/local/sbin:/usr/sbin command -v pgbouncer) || return 0
+	print_file pgbouncer "$pooler"
+	print_libraries pgbouncer "$pooler"
+}
+
 print_named() {
 	for name; do
 		case $name in
+		--pooler) print_pooler && continue ;;
 		/*) path=$name ;;
 		'~'/*) path=${HOME-}/${name#*/} ;;
 		*) path=$modules/${name#\$libdir/} ;;

@@ -105,6 +105,8 @@ GPtrArray *software_read(Shell *shell, const PgPaths *paths, const Variant *vari
     strings_add(arguments, "%s:%s", pairs_get(settings, "dynamic_library_path") ?: "",
                 pairs_get(settings, "extension_control_path") ?: "");
     add_preloaded(arguments, settings);
+    if (variant->applied.pooler)
+        strings_add_all(arguments, "--pooler", NULL);
     FOR_EACH (const Workload, workload, variant->workloads)
         add_workload_files(arguments, workload);
 

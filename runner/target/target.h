@@ -52,9 +52,19 @@ typedef struct System {
     const char *lock;            /* the file that lists its packages */
     json_t *build;               /* how labrun compiled its PostgreSQL, or NULL */
     const struct System *client; /* the system whose pgbench it runs, or NULL for its own */
+    /* Where its clients run, such as "in a second VM"; NULL if that is beside the server. */
+    const char *client_place;
     PgPaths paths;
     const GPtrArray *software; /* Pairs of programs or libraries and their hashes, or NULL */
 } System;
+
+/* A machine of its own for the clients of one boot. */
+typedef struct {
+    Shell *shell;
+    PgPaths paths;              /* its programs, its CPUs, and a rundir that only root may enter */
+    const char *address;        /* its address, as the server sees it */
+    const char *server_address; /* the address at which it reaches the server's machine */
+} ClientMachine;
 
 /* Every operation is required, unless its comment says that it may be NULL. */
 typedef struct {
@@ -75,6 +85,13 @@ typedef struct {
      * PREPARATION_TOKEN, a boot that is running already will do.
      */
     Shell *(*boot)(Target *target, const BootRequest *request, GError **error);
+    /*
+     * After `boot`, gets a machine ready for the clients of a system that has a `client_place`. No
+     * other can reach the server's address. The target owns it until `stop`. It may be NULL, for
+     * a target that has no such systems.
+     */
+    const ClientMachine *(*open_client)(Target *target, Instance instance, const char *console_log,
+                                        GError **error);
     /* Adds Pairs of facts about this boot that only the controller can see. It may be NULL. */
     void (*describe_boot)(Target *target, Instance instance, GPtrArray *machine);
     /* Sets `error` to the reason why this boot's shell was lost. It may be NULL. */

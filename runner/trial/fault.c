@@ -54,6 +54,23 @@ static bool explain_lost_target(const Trial *trial, GError **failure)
     return true;
 }
 
+static bool explain_lost_client(const Trial *trial, GError **failure)
+{
+    if (trial->has_lost_client || !trial->client_machine)
+        return trial->has_lost_client;
+    Shell *shell = trial->client_machine->shell;
+    if (error_is(*failure, ERROR_TIMED_OUT))
+        shell_run(shell, "a sign of life", &(RemoteCommand){.argv = ARGV("true")},
+                  SIGN_OF_LIFE_SECONDS, NULL);
+    if (shell_check_connected(shell, NULL))
+        return false;
+    replace(failure, g_error_new(LAB_ERROR, ERROR_FAILED,
+                                 "while %s: the client %s was lost, and the server was not" HINT
+                                 "its machine may have crashed or run out of memory",
+                                 trial->phase, trial->system.client_place));
+    return true;
+}
+
 static bool explain_crash(const Trial *trial, GError **failure)
 {
     if (!trial->server || !server_has_crashed(trial->server))
@@ -113,6 +130,8 @@ static FailureCause find_cause(const Trial *trial, GError **failure)
         return CAUSE_TARGET_LOST;
     if (explain_crash(trial, failure))
         return CAUSE_SERVER_CRASH;
+    if (explain_lost_client(trial, failure))
+        return CAUSE_CLIENT_LOST;
     if (!error_is(*failure, ERROR_TIMED_OUT))
         return CAUSE_OTHER;
     g_prefix_error(failure, "while %s: ", trial->phase);

@@ -17,7 +17,7 @@ static int fewest_cpus(const TrialContext *context)
         return context->target->cpus;
     int cpus = G_MAXINT;
     FOR_EACH (const Variant, variant, context->plan->variants)
-        cpus = MIN(cpus, variant->asked->vm.cpus);
+        cpus = MIN(cpus, variant->asked->vm.client.cpus ?: variant->asked->vm.cpus);
     return cpus;
 }
 
@@ -78,6 +78,8 @@ static bool start_run(Trial *trial, GError **error)
     measuring->server_log_bytes = server_log_bytes(trial);
     if (measuring->cycles && !cycles_begin(measuring->cycles, &measuring->run, error))
         return false;
+    if (!route_enter(measuring->route, error))
+        return false;
     measuring->began = now();
     return driver_of(trial)->start(trial->server, &measuring->run, &measuring->result, error);
 }
@@ -92,17 +94,19 @@ static bool finish_and_prove_run(Trial *trial, const char *log, GPtrArray *proof
     /* Even a run that was given up leaves its log. */
     const bool finished =
         driver->finish(trial->server, run, path, result, measuring->failure ? NULL : error);
+    route_leave(measuring->route, result);
     /* The driver's own account, where it gave one, leaves out the time spent observing. */
     trial->record->pgbench_seconds += fmin(now() - measuring->began, result->seconds);
     if (measuring->failure) {
         g_propagate_error(error, g_steal_pointer(&measuring->failure));
-        return false;
+        return route_explain(measuring->route, error);
     }
     if (!finished)
         return false;
 
     if (driver->prove(run, result, proof, error))
-        return true;
+        return route_close(measuring->route, proof, error);
+    route_explain(measuring->route, error);
     g_autofree char *server_log = server_log_since(trial, measuring->server_log_bytes);
     trial->will_repeat = driver->will_repeat(result, server_log);
     g_autofree char *scripts = script_names(run->workload);
@@ -254,7 +258,9 @@ bool measuring_prepare(Trial *trial, const Step *step, GError **error)
         return false;
     if (step->workload->cache == CACHE_PREWARMED && !cache_state_prewarm(trial, step->scale, error))
         return false;
-    if (!warm_up(trial, error) || !hooks_run(&measuring->hooks, HOOK_BEFORE, error))
+    measuring->route = route_new(trial, &measuring->run, error);
+    if (!measuring->route || !warm_up(trial, error) ||
+        !hooks_run(&measuring->hooks, HOOK_BEFORE, error))
         return false;
 
     enter_phase(trial, "measuring");
@@ -279,8 +285,7 @@ static void record_metrics(const Trial *trial, const ServerCounters *after)
         cycles_record(measuring->cycles, &measuring->result, record);
     const double transactions = metrics_get(record->metrics, METRIC_TRANSACTIONS);
     const ServerCounters growth = server_counters_growth(&measuring->counters_before, after);
-    telemetry_record_usage(record, measuring->result.observed, run->clock_file ? run->turns : 1,
-                           transactions);
+    route_record(measuring->route, &measuring->result, record);
     telemetry_record_counters(record, run->workload, &growth, transactions);
 }
 
@@ -297,7 +302,8 @@ bool measuring_finish(Trial *trial, const Step *step, GError **error)
         return false;
     note_other_campaign(trial);
     record_metrics(trial, &after);
-    if ((trial->is_sliced && !check_slices(trial, error)) ||
+    if (!route_prove(measuring->route, record, error) ||
+        (trial->is_sliced && !check_slices(trial, error)) ||
         !hooks_run(&measuring->hooks, HOOK_AFTER, error) || !hooks_finish(&measuring->hooks, error))
         return false;
     g_clear_pointer(&trial->measuring, measuring_free);
@@ -307,6 +313,7 @@ bool measuring_finish(Trial *trial, const Step *step, GError **error)
 void measuring_free(Measuring *measuring)
 {
     driver_result_clear(&measuring->result);
+    g_clear_pointer(&measuring->route, route_free);
     PQfinish(measuring->early_session);
     g_clear_pointer(&measuring->cycles, cycles_free);
     hooks_finish(&measuring->hooks, NULL);

@@ -7,6 +7,7 @@
 #include "base/wait.h"
 #include "dataset/dataset.h"
 #include "results/results_record.h"
+#include "trial/route.h"
 #include "trial/trial_phases.h"
 
 static DataSet data_for(const Trial *trial, const Step *step)
@@ -21,6 +22,7 @@ static bool boot_fresh(Trial *trial, const Step *step, GError **error)
     enter_phase(trial, boots ? "booting" : "beginning");
     trial->boot = record_add_boot(trial->record);
     trial->shell = NULL;
+    trial->client_machine = NULL;
     const unsigned number = trial->record->boots->len;
     g_autofree char *suffix = number > 1 ? g_strdup_printf("-%u", number) : g_strdup("");
     const Trial *owner = trial->boot_owner ?: trial;
@@ -63,7 +65,7 @@ bool trial_boot(Trial *trial, const Step *step, GError **error)
     if (trial->shell && step->renews_data)
         trial->context->target->ops->stop(trial->context->target, trial->instance);
     return boot_fresh(trial, step, error) && set_up_kernel(trial, error) &&
-           check_boot(trial, error);
+           check_boot(trial, error) && route_open_machine(trial, error);
 }
 
 bool trial_renew_data(Trial *trial, const Step *step, GError **error)
@@ -150,6 +152,7 @@ void trial_end(Trial *trial)
     g_clear_pointer(&trial->server, server_free);
     trial->context->target->ops->stop(trial->context->target, trial->instance);
     trial->shell = NULL;
+    trial->client_machine = NULL;
     g_clear_pointer(&trial->token, g_free);
 }
 

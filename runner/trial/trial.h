@@ -46,6 +46,8 @@ struct Trial {
     char *token;      /* the token on the latest boot's cmdline */
     Shell *shell;     /* the target's shell; NULL unless the latest boot succeeded */
     Nodes idle_nodes; /* the NUMA nodes' memory before any server started in this boot */
+    const ClientMachine *client_machine; /* the latest boot's, or NULL for none */
+    bool has_lost_client;                /* whether the failure is that machine's */
     Server *server;
     int max_connections; /* the setting of the running server */
     unsigned start_count;

@@ -3,6 +3,7 @@
 
 #include "probe/server_counters.h"
 #include "trial/cycles.h"
+#include "trial/route.h"
 #include "trial/trial.h"
 #include "workload/driver.h"
 
@@ -60,6 +61,7 @@ bool hooks_finish(Hooks *hooks, GError **error);
 struct Measuring {
     DriverRun run; /* the warm-up while that runs, and then the measured run */
     DriverResult result;
+    Route *route; /* the way of the client to the server */
     Hooks hooks;
     MeasurementRecord *record;
     PGconn *early_session; /* the session for `counters_before`, if the warm-up has opened it */

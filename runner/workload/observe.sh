@@ -14,7 +14,10 @@ export LC_ALL=C
 
 trap 'rm -rf "$folder"' EXIT
 trap 'exit 1' HUP INT PIPE TERM
-mkdir "$folder" && read -r postmaster <"$datadir/postmaster.pid" || exit
+mkdir "$folder" || exit
+# DATADIR is empty on a machine without the server. No process has the id 0.
+postmaster=0
+[ -z "$datadir" ] || read -r postmaster <"$datadir/postmaster.pid" || exit
 
 heading() {
 	printf '\n==> %s <==\n' "$1"

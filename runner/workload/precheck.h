@@ -16,6 +16,9 @@
  */
 void precheck_installed(const Plan *plan, Shell *shell, const char *bindir, Mistakes *mistakes);
 
+/* Asks the pgbouncer behind `shell` for its version, if a variant needs one on that machine. */
+void precheck_pooler(const Plan *plan, Shell *shell, const char *machine, Mistakes *mistakes);
+
 /*
  * Judges by the PostgreSQL version in each variant's image, whose programs cannot be asked yet.
  * Drivers may also ask the programs in the controller's `bindir`, which may be NULL.

@@ -166,24 +166,29 @@ static void add_kernel_errors(const Facts *observed, GPtrArray *lines)
     }
 }
 
-static void record_cpu_shares(MeasurementRecord *measurement, const Facts *observed, int sharers)
+/* Summing /proc/stat's columns would not do: a guest misses ticks while it is not running. */
+static double all_ticks(const Facts *observed)
 {
-    /* Summing /proc/stat's columns would not do: a guest misses ticks while it is not running. */
-    const double all_ticks =
-        TICKS_PER_SECOND * measurement->cpus *
-        (uptime(observed, "machine after") - uptime(observed, "machine before"));
-    const double idle_ticks =
-        machine_growth(observed, "cpu ", CPU_IDLE) + machine_growth(observed, "cpu ", CPU_IOWAIT);
-    const double stolen_ticks = machine_growth(observed, "cpu ", CPU_STEAL);
-    const double client_ticks = process_total(observed, "client", PROCESS_TICKS);
-    telemetry_add(measurement, METRIC_CPU_BUSY,
-                  percent_of(all_ticks - idle_ticks - stolen_ticks, all_ticks));
-    telemetry_add(measurement, METRIC_CPU_STEAL, percent_of(stolen_ticks, all_ticks));
-    telemetry_add(measurement, METRIC_CPU_PGBENCH, percent_of(client_ticks, all_ticks / sharers));
+    return TICKS_PER_SECOND * count_cpus(observed) *
+           (uptime(observed, "machine after") - uptime(observed, "machine before"));
 }
 
-void telemetry_record_usage(MeasurementRecord *measurement, const Facts *observed, int sharers,
-                            double transactions)
+static double busy_percent(const Facts *observed)
+{
+    const double unused_ticks = machine_growth(observed, "cpu ", CPU_IDLE) +
+                                machine_growth(observed, "cpu ", CPU_IOWAIT) +
+                                machine_growth(observed, "cpu ", CPU_STEAL);
+    return percent_of(all_ticks(observed) - unused_ticks, all_ticks(observed));
+}
+
+static double client_percent(const Facts *observed, int sharers)
+{
+    return percent_of(process_total(observed, "client", PROCESS_TICKS),
+                      all_ticks(observed) / sharers);
+}
+
+static void record_server_usage(MeasurementRecord *measurement, const Facts *observed, int sharers,
+                                double transactions)
 {
     measurement->cpus = count_cpus(observed);
     const double server_seconds = server_growth(observed, PROCESS_TICKS) / TICKS_PER_SECOND;
@@ -199,8 +204,25 @@ void telemetry_record_usage(MeasurementRecord *measurement, const Facts *observe
     telemetry_add(measurement, METRIC_PAGE_TABLES, most_page_tables_kb(observed));
     telemetry_add(measurement, METRIC_SWAPPED_IN, machine_growth(observed, "pswpin ", 0));
     telemetry_add(measurement, METRIC_SWAPPED_OUT, machine_growth(observed, "pswpout ", 0));
-    record_cpu_shares(measurement, observed, sharers);
+    telemetry_add(measurement, METRIC_CPU_BUSY, busy_percent(observed));
+    telemetry_add(measurement, METRIC_CPU_STEAL,
+                  percent_of(machine_growth(observed, "cpu ", CPU_STEAL), all_ticks(observed)));
     add_kernel_errors(observed, measurement->kernel_errors);
+}
+
+void telemetry_record_usage(MeasurementRecord *measurement, const Facts *observed, int sharers,
+                            double transactions)
+{
+    record_server_usage(measurement, observed, sharers, transactions);
+    telemetry_add(measurement, METRIC_CPU_PGBENCH, client_percent(observed, sharers));
+}
+
+void telemetry_record_split_usage(MeasurementRecord *measurement, const Facts *of_server,
+                                  const Facts *of_client, double transactions)
+{
+    record_server_usage(measurement, of_server, 1, transactions);
+    telemetry_add(measurement, METRIC_CPU_PGBENCH, client_percent(of_client, 1));
+    telemetry_add(measurement, METRIC_CLIENT_BUSY, busy_percent(of_client));
 }
 
 double telemetry_cpu_seconds(const Facts *observed)

@@ -34,6 +34,9 @@ void telemetry_add(MeasurementRecord *measurement, const char *name, double valu
  */
 void telemetry_record_usage(MeasurementRecord *measurement, const Facts *observed, int sharers,
                             double transactions);
+/* Records the same for a client on another machine, from what was observed on each of the two. */
+void telemetry_record_split_usage(MeasurementRecord *measurement, const Facts *of_server,
+                                  const Facts *of_client, double transactions);
 /* Returns the CPU time that the server and the client used in a run, or NAN. */
 double telemetry_cpu_seconds(const Facts *observed);
 /* Records the growth of the server's counters over a run, and whether that run wrote. */

@@ -223,6 +223,7 @@ TEST(judging, a_retry_does_not_undo_a_crash)
         {CAUSE_TARGET_LOST, 1, GATE_NOT_RULED_OUT},
         {CAUSE_NO_BOOT, 1, GATE_PASSED},
         {CAUSE_TIMEOUT, 3, GATE_NOT_RULED_OUT},
+        {CAUSE_CLIENT_LOST, 3, GATE_PASSED},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(CampaignRecord) campaign = plain_campaign(1);

@@ -120,6 +120,7 @@ static void precheck(const TargetRequest *request, const Plan *plan, Mistakes *m
     }
     g_autofree char *bindir = controller_bindir(NULL);
     precheck_installed(plan, NULL, bindir, mistakes);
+    precheck_pooler(plan, NULL, "this machine", mistakes);
 }
 
 static bool check_machine(TargetRequest *request G_GNUC_UNUSED, Plan *plan, GError **error)

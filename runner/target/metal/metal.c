@@ -313,6 +313,7 @@ static bool precheck(const Host *host, const Plan *plan, GError **error)
     const char *bindir = host->facts->bindir;
     g_autoptr(Mistakes) mistakes = mistakes_new();
     precheck_installed(plan, host->connection->shell, *bindir ? bindir : NULL, mistakes);
+    precheck_pooler(plan, host->connection->shell, host->settings->name, mistakes);
     return mistakes_report(mistakes, error);
 }
 
@@ -398,8 +399,12 @@ const TargetKind host_kind = {
     .option_help = "reboot this declared host in place of VMs; several share the rounds",
     .takes_hosts = true,
     .boots = true,
-    /* sshd allows ten sessions on a connection. Each instance takes two, and the slicer one. */
-    .slicing = {.default_ms = 50, .most_instances = 4, .shares_kernel = true},
+    /* sshd allows ten sessions on a connection. An instance takes two, and a pooler and the slicer
+       one each. */
+    .slicing = {.default_ms = 50,
+                .most_instances = 4,
+                .most_with_poolers = 3,
+                .shares_kernel = true},
     .inapplicable = {.ignored = keys_of_vms,
                      .machine = "a host",
                      .reason = "which a host cannot",

@@ -23,6 +23,7 @@
 #define EXIT_SECONDS 3
 #define UNPLUG_SECONDS 120
 #define RESOURCES_MARK "<!-- vm_resources.c -->"
+#define CABLE_MARK "<!-- cable.xml -->"
 #define RNG_MARK "<!-- domain.c -->"
 #define RNG_DEVICE "<rng model='virtio'><backend model='random'>/dev/urandom</backend></rng>"
 /* From this version on, a kernel that distrusts RDRAND still gathers entropy within seconds. */
@@ -69,6 +70,15 @@ static bool needs_rng(const Hypervisor *hypervisor, const DomainSpec *spec)
            strverscmp(spec->kernel_release, SELF_SEEDING_KERNEL) < 0;
 }
 
+static char *describe_cable(const Cable *cable)
+{
+    if (!cable->socket)
+        return g_strdup("");
+    return template_fill(asset_text("runner/target/vm/cable.xml"),
+                         ARGV("socket", cable->socket, "listens", cable->listens ? "on" : "off",
+                              "slot", CABLE_SLOT, "end", cable->listens ? "1" : "2"));
+}
+
 static char *describe(const Domain *domain, const Hypervisor *hypervisor, const DomainSpec *spec)
 {
     /* clang-format off */
@@ -91,6 +101,8 @@ static char *describe(const Domain *domain, const Hypervisor *hypervisor, const 
     GString *xml = g_string_new(filled);
     g_string_replace(xml, RESOURCES_MARK, elements, 1);
     g_string_replace(xml, RNG_MARK, needs_rng(hypervisor, spec) ? RNG_DEVICE : "", 1);
+    g_autofree char *cable = describe_cable(&spec->cable);
+    g_string_replace(xml, CABLE_MARK, cable, 1);
     return g_string_free(xml, false);
 }
 

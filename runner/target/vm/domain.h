@@ -6,6 +6,15 @@
 
 typedef struct Domain Domain;
 
+/* The PCI slot of a cable's card. It is the last one, so that the other card remains eth0. */
+#define CABLE_SLOT "1f"
+
+/* One end of a network that joins two VMs. */
+typedef struct {
+    const char *socket; /* the path of a Unix socket, or NULL for no such network */
+    bool listens;       /* true for the VM that boots first */
+} Cable;
+
 /* What a VM boots. All paths are absolute. */
 typedef struct {
     VmSettings size;
@@ -16,6 +25,7 @@ typedef struct {
     const char *root_disk; /* qcow2 */
     const char *key_disk;
     const char *console_log;
+    Cable cable;
 } DomainSpec;
 
 /* Returns when the guest's sshd listens. */

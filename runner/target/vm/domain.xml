@@ -41,6 +41,7 @@
     <qemu:arg value="user,id=net,restrict=on,ipv6=off,hostfwd=tcp:127.0.0.1:{{port}}-10.0.2.15:22"/>
     <qemu:arg value="-device"/>
     <qemu:arg value="virtio-net-pci,netdev=net,addr=0x1e,romfile="/>
+    <!-- cable.xml -->
     <!-- A daemon keeps its own such file from us. -->
     <qemu:arg value="-pidfile"/>
     <qemu:arg value="{{pid_file}}"/>

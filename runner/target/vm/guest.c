@@ -24,6 +24,7 @@ struct Guest {
     Domain *domain;
     Shell *shell;
     VmSettings settings;
+    bool is_client;
     char *root_overlay;
     char *data_overlay;
     char *data_serial; /* the data disk's serial number, while one is plugged in */
@@ -76,6 +77,9 @@ static Domain *boot_domain(const Guest *guest, const GuestContext *home, const I
     g_autofree char *own = g_strconcat(image->root_parameters, " ", BOOT_PARAMETERS, NULL);
     g_autofree char *cmdline = cmdline_compose(own, request->cmdline, token);
     g_autofree char *console_log = g_canonicalize_filename(request->console_log, NULL);
+    g_autofree char *cable =
+        g_strdup_printf("%s/cable-%u", home->hypervisor->root, request->instance);
+    const bool has_cable = guest->is_client || guest->settings.client.cpus;
     const DomainSpec spec = {.size = guest->settings,
                              .kernel = image->kernel,
                              .kernel_release = image->kernel_release,
@@ -83,7 +87,8 @@ static Domain *boot_domain(const Guest *guest, const GuestContext *home, const I
                              .cmdline = cmdline,
                              .root_disk = guest->root_overlay,
                              .key_disk = home->keys->disk,
-                             .console_log = console_log};
+                             .console_log = console_log,
+                             .cable = {has_cable ? cable : NULL, !guest->is_client}};
     return domain_boot(home->hypervisor, &spec, error);
 }
 
@@ -105,6 +110,22 @@ Guest *guest_boot(const GuestContext *home, const Image *image, const BootReques
     if (!guest->shell || (data && !begin_mount(guest, guest_filesystem(guest), error)))
         return NULL;
     return g_steal_pointer(&guest);
+}
+
+Guest *guest_boot_client(const GuestContext *home, const Image *image, const VmSettings *size,
+                         Instance instance, const char *console_log, GError **error)
+{
+    g_autoptr(Guest) guest = g_new0(Guest, 1);
+    guest->settings = *size;
+    guest->is_client = true;
+    guest->root_overlay = g_strdup_printf("%s/client-%u.qcow2", home->scratch, instance);
+    const BootRequest request = {
+        .cmdline = "", .token = "client", .console_log = console_log, .instance = instance};
+    if (disk_make_overlay(guest->root_overlay, image->disk, error))
+        guest->domain = boot_domain(guest, home, image, &request, error);
+    if (guest->domain)
+        guest->shell = keys_log_in(home->keys, domain_ssh_port(guest->domain), error);
+    return guest->shell ? g_steal_pointer(&guest) : NULL;
 }
 
 Shell *guest_shell(const Guest *guest)
@@ -138,7 +159,8 @@ void guest_stop(Guest *guest)
     g_clear_pointer(&guest->shell, shell_close);
     g_clear_pointer(&guest->domain, domain_destroy);
     tree_remove(guest->root_overlay, NULL);
-    tree_remove(guest->data_overlay, NULL);
+    if (guest->data_overlay)
+        tree_remove(guest->data_overlay, NULL);
     g_free(guest->root_overlay);
     g_free(guest->data_overlay);
     g_free(guest->data_serial);

@@ -21,6 +21,9 @@ typedef struct {
 /* Unless `data` is NULL, the boot also begins the work of guest_mount_copy for that file. */
 Guest *guest_boot(const GuestContext *home, const Image *image, const BootRequest *request,
                   const char *data, GError **error);
+/* Boots a VM of that size for the clients of the guest that runs as the same instance. */
+Guest *guest_boot_client(const GuestContext *home, const Image *image, const VmSettings *size,
+                         Instance instance, const char *console_log, GError **error);
 Shell *guest_shell(const Guest *guest);
 /* Adds to the machine facts the backing and the pinning that the VM really got. */
 void guest_describe(const Guest *guest, GPtrArray *machine);

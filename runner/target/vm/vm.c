@@ -4,7 +4,9 @@
 #include "base/file.h"
 #include "base/message.h"
 #include "base/text.h"
+#include "plan/pooler_checks.h"
 #include "target/builds.h"
+#include "target/vm/client_vm.h"
 #include "target/vm/disk.h"
 #include "target/vm/guest.h"
 #include "target/vm/pgbench_disk.h"
@@ -17,11 +19,15 @@ typedef struct {
     const Image *image;
     const PostgresBuild *build; /* the compiled PostgreSQL, or NULL for the image's own */
     char *id_with_build;
+    char *client_place;
 } VmSystem;
 
 typedef struct {
     Guest *guest;                    /* the running VM, or NULL between boots */
     const CacheEntry *data_in_place; /* the data set behind the latest copy */
+    VmSettings size;
+    Guest *client; /* the VM of `vm.client` while it runs, or NULL */
+    ClientMachine client_machine;
 } VmInstance;
 
 typedef struct {
@@ -31,6 +37,7 @@ typedef struct {
     GuestContext home;
     GHashTable *systems;   /* the VmSystem of each Variant */
     GHashTable *data_sets; /* the CacheEntry of each data set's key */
+    const VmSystem *baseline;
     Builds *builds;
     CacheEntry *pgbench; /* the disk with the baseline's pgbench, or NULL */
     VmInstance instances[MOST_INSTANCES];
@@ -39,6 +46,7 @@ typedef struct {
 static void vm_system_free(VmSystem *entry)
 {
     g_free(entry->id_with_build);
+    g_free(entry->client_place);
     g_free(entry);
 }
 
@@ -60,22 +68,27 @@ static bool add_build(Vm *vm, VmSystem *entry, const Variant *variant, const Rec
     return true;
 }
 
-static bool prepare_system(Vm *vm, Variant *variant, GError **error)
+static bool prepare_system(Vm *vm, const Plan *plan, Variant *variant, GError **error)
 {
     const Settings *asked = variant->asked;
     g_autoptr(Recipe) recipe = recipe_load_with(asked->recipe, &asked->kernel, error);
+    /* Variants without a pooler get the package too, or their images would differ as well. */
+    if (recipe && plan_has_pooler(plan))
+        recipe_add_package(recipe, POOLER_PACKAGE);
     const Image *image = recipe ? builds_image(vm->builds, recipe, vm->accel, error) : NULL;
     if (!image)
         return false;
 
     VmSystem *entry = g_new0(VmSystem, 1);
     entry->image = image;
+    entry->client_place = client_vm_describe(&asked->vm);
     entry->system = (System){.name = image->name,
                              .id = image->sha256,
                              .shared_id = image->sha256,
                              .kernel_release = image->kernel_release,
                              .filesystem = asked->vm.filesystem,
                              .lock = image->lock,
+                             .client_place = entry->client_place,
                              .paths = {.bindir = asked->bindir ? asked->bindir : image->bindir,
                                        .datadir = GUEST_DATA_MOUNT "/data",
                                        .rundir = "/run/labrun",
@@ -131,7 +144,9 @@ static Guest *guest_of(const Target *target, Instance instance)
 
 static void vm_stop(Target *target, Instance instance)
 {
-    g_clear_pointer(&((Vm *)target)->instances[instance].guest, guest_stop);
+    VmInstance *own = &((Vm *)target)->instances[instance];
+    g_clear_pointer(&own->client, guest_stop);
+    g_clear_pointer(&own->guest, guest_stop);
 }
 
 static CacheEntry *claimed_data(const Vm *vm, const char *key)
@@ -160,6 +175,7 @@ static Shell *vm_boot(Target *target, const BootRequest *request, GError **error
     g_autofree char *data = request->next_data ? data_file(vm, request->next_data) : NULL;
     Guest *guest = guest_boot(&vm->home, entry->image, request, data, error);
     vm->instances[instance].guest = guest;
+    vm->instances[instance].size = request->variant->asked->vm;
     if (!guest ||
         (entry->build && !guest_mount_software(guest, entry->build->package, BUILD_PREFIX, error)))
         return NULL;
@@ -168,6 +184,25 @@ static Shell *vm_boot(Target *target, const BootRequest *request, GError **error
     if (request->keeps_data && !guest_take_copy_back(guest, kept, error))
         return NULL;
     return guest_shell(guest);
+}
+
+/* Every variant's client boots the baseline's system, with no parameters under test. */
+static const ClientMachine *vm_open_client(Target *target, Instance instance,
+                                           const char *console_log, GError **error)
+{
+    Vm *vm = (Vm *)target;
+    VmInstance *own = &vm->instances[instance];
+    const VmSystem *baseline = vm->baseline;
+    const VmSettings size = client_vm_resources(&own->size);
+    own->client =
+        guest_boot_client(&vm->home, baseline->image, &size, instance, console_log, error);
+    if (!own->client ||
+        (baseline->build &&
+         !guest_mount_software(own->client, baseline->build->package, BUILD_PREFIX, error)) ||
+        !client_vm_connect(own->client, own->guest, &baseline->system.paths, &own->client_machine,
+                           error))
+        return NULL;
+    return &own->client_machine;
 }
 
 static void vm_describe_boot(Target *target, Instance instance, GPtrArray *machine)
@@ -221,6 +256,7 @@ bool vm_check_controller(const Plan *plan, GError **error)
 {
     FOR_EACH (const Variant, variant, plan->variants)
         if (!vm_resources_check_controller(variant, error) ||
+            !client_vm_check_controller(variant, error) ||
             !disk_check_tools(variant->asked->vm.filesystem, error))
             return false;
     return true;
@@ -242,8 +278,9 @@ static bool vm_prepare(Target *target, const Plan *plan, GError **error)
     if (!vm->home.keys)
         return false;
     FOR_EACH (Variant, variant, plan->variants)
-        if (!prepare_system(vm, variant, error))
+        if (!prepare_system(vm, plan, variant, error))
             return false;
+    vm->baseline = find_system(vm, plan->variants->pdata[0]);
     warn_of_version_gaps(vm, plan);
     return share_pgbench(vm, plan, error);
 }
@@ -322,6 +359,7 @@ Target *vm_target_new(Workspace *workspace, Accel accel, const char *libvirt_uri
         .system_of = vm_system_of,
         .check_fits = vm_check_fits,
         .boot = vm_boot,
+        .open_client = vm_open_client,
         .describe_boot = vm_describe_boot,
         .explain_silence = vm_explain_silence,
         .stop = vm_stop,

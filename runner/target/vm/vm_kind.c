@@ -133,7 +133,7 @@ static void warn_of_too_few_cpus(const Plan *plan)
 {
     int cpus = 0;
     FOR_EACH (const Variant, variant, plan->variants)
-        cpus = MAX(cpus, variant->asked->vm.cpus);
+        cpus = MAX(cpus, variant->asked->vm.cpus + variant->asked->vm.client.cpus);
     if (cpus > (int)g_get_num_processors())
         say_warning("the largest VM has %d CPUs, and this machine only %u: they will have to share",
                     cpus, g_get_num_processors());
