@@ -183,17 +183,23 @@ static void time_rounds(const Results *results, Sizing *sizing)
 {
     double seconds = 0;
     double lengthening = 0;
+    bool has_cycles = false;
     int trials = 0;
     FOR_EACH (const TrialResult, trial, results->trials) {
         if (trial->record->status != TRIAL_OK)
             continue;
         trials++;
         seconds += trial->record->seconds;
+        FOR_EACH (const MeasurementRecord, measurement, trial->measurements)
+            has_cycles |= metrics_get(measurement->metrics, METRIC_CYCLE) > 0;
         lengthening +=
             trial->measurements->len * STUDY_MEASUREMENT_SECONDS - trial->record->pgbench_seconds;
     }
     const double share = trials > 0 ? (double)results->variants->len / trials : NAN;
     sizing->round_seconds = seconds * share;
+    /* A pilot of a fixed duration would undo the whole cycles of a run in checkpoints. */
+    if (has_cycles)
+        lengthening = 0;
     sizing->long_round_seconds = lengthening > 0 ? (seconds + lengthening) * share : NAN;
     sizing->long_pilot_seconds = STUDY_ROUNDS * sizing->long_round_seconds;
 }

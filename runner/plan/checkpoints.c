@@ -42,11 +42,9 @@ static double shortest_run_seconds(const Plan *plan, const Workload *workload)
     return workload->duration_seconds + (double)workload->transactions * fewest / tps;
 }
 
-char *checkpoints_doubt(const Plan *plan, const Workload *workload)
+static char *doubt_of_variant(const Plan *plan, const Variant *variant, const Workload *workload)
 {
-    double timeout = 0;
-    FOR_EACH (const Variant, variant, plan->variants)
-        timeout = MAX(timeout, timeout_seconds(variant));
+    const double timeout = timeout_seconds(variant);
     if (workload->kind != WORKLOAD_PGBENCH || workload->duration_checkpoints ||
         !seems_to_write(workload) || shortest_run_seconds(plan, workload) >= timeout)
         return NULL;
@@ -54,4 +52,15 @@ char *checkpoints_doubt(const Plan *plan, const Workload *workload)
         "The workload %s writes, but is %stoo short to hold a checkpoint, unless its WAL forces "
         "one: checkpoint_timeout is %s. For a steady state, give it `duration: {checkpoints: 1}`.",
         workload->name, workload->transactions ? "probably " : "", format_duration(timeout).text);
+}
+
+/* A level may change the workload's script or length, so each variant's own copy is judged. */
+char *checkpoints_doubt(const Plan *plan, const Workload *workload)
+{
+    char *doubt = NULL;
+    FOR_EACH (const Variant, variant, plan->variants)
+        FOR_EACH (const Workload, own, variant->workloads)
+            if (!doubt && streq(own->name, workload->name))
+                doubt = doubt_of_variant(plan, variant, own);
+    return doubt;
 }

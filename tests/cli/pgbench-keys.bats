@@ -69,4 +69,8 @@ refuses() {
 	assert_output_lacks 'too short'
 	check 'script: select-only, duration: 1min'
 	assert_output_lacks 'too short'
+	echo 'factors: {load: {a: {}, b: {workloads: {w: {script: tpcb-like}}}}}' >m.yaml
+	echo 'workloads: {w: {duration: 1min}}' >>m.yaml
+	run labrun --matrix m.yaml --dry-run
+	assert_output_has 'too short to hold a'
 }

@@ -82,4 +82,5 @@ assert_check() {
 	assert_output_has 'full-page images/tx'
 	assert_output_has 'WAL/tx'
 	assert_output_has 'measured for 3'
+	assert_output_lacks --duration
 }
