@@ -48,6 +48,7 @@ packages_for() {
 		echo scdoc man-db zsh bash-completion
 		echo openipmi ipmitool socat # for a rehearsal host, which needs no UEFI firmware here
 		echo bison flex meson ninja-build # the tools of a build under --local
+		echo sysbench
 		has_postgres || echo postgresql
 		;;
 	long)

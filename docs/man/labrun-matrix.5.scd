@@ -230,6 +230,9 @@ of pgbench is a _measurement_.
 	In place of *script*, *start* times the server's start after a clean stop, and
 	*recovery* its start after a crash. See TIMED OPERATIONS.
 
+*command*
+	A shell command that makes the load in place of pgbench. See OTHER DRIVERS.
+
 *variables*
 	A map of variables for the scripts, and for a setup in SQL.
 
@@ -329,6 +332,31 @@ judged by time_ms. It has no clients, duration or warm-up, but has these keys.
 *writes*
 	What one client runs before the crash of a recovery: a map of *script*, by default
 	tpcb-like, and *transactions*, by default 10000. Every trial replays that WAL.
+
+# OTHER DRIVERS
+
+A workload's *command* runs in sh -e on the target, with PGHOST, PGPORT, PGUSER and
+PGDATABASE set. LABRUN_SCALE, LABRUN_CLIENTS and LABRUN_DURATION hold the values of
+*scale*, *clients* (1 by default) and *duration*, and LABRUN_SEED holds the round's
+seed. There is no *warmup* by default. Such a workload also has these keys:
+
+*metrics*
+	A map of names to the figures that the command prints. The first is judged. Each
+	has a *pattern*, which is a regular expression with one group, and *better*,
+	which is *higher*, *lower* or *neither*. It may have a *unit*, and for several
+	matches a *take* of *first*, *last*, *sum* or *mean*. A pattern that does not
+	match fails the trial.
+
+*setup_command*
+	A shell command that loads the data. It runs once, and labrun caches the data.
+
+*files*
+	Files to bring to the commands' working folder. A file beside the matrix that a
+	command names as ./_NAME_ is brought too.
+
+*timeout*
+	The time after which the command is ended. The default is an hour more than
+	*duration*.
 
 # OVERRIDES
 

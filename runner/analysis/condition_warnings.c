@@ -1,8 +1,6 @@
 /* Warns that a measurement may have measured something other than the variant. */
 #include "analysis/analysis_steps.h"
 
-#include <math.h>
-
 #include "base/units.h"
 #include "kernel/cpu_list.h"
 
@@ -20,7 +18,7 @@ static bool contends_for_branches(const MeasurementRecord *measurement)
 {
     /* pgbench's simple-update script does not update pgbench_branches. */
     return measurement->writes && measurement->scale > 0 &&
-           !isnan(figure(measurement, METRIC_TPS)) && measurement->scale < measurement->clients &&
+           measurement->scale < measurement->clients &&
            !streq(measurement->script, "simple-update");
 }
 
@@ -78,41 +76,54 @@ static bool saturated_pooler(const MeasurementRecord *measurement)
     return figure(measurement, METRIC_CPU_POOLER) >= SATURATED_PCT;
 }
 
+#define KIND_BIT(kind) (1U << (kind))
+#define OF_PGBENCH KIND_BIT(WORKLOAD_PGBENCH)
+#define OF_COMMAND KIND_BIT(WORKLOAD_COMMAND)
+#define OF_ANY_KIND (KIND_BIT(WORKLOAD_KIND_COUNT) - 1)
+
 typedef struct {
     bool (*holds)(const MeasurementRecord *measurement);
     const char *what;
     const char *advice;
-    bool is_of_load; /* whether it concerns only a load of many clients, and no timed operation */
+    unsigned kinds; /* the kinds of workload that it concerns, each as a KIND_BIT */
 } Condition;
 
 static const Condition conditions[] = {
     {contends_for_branches, "A write workload had a scale below its number of clients",
      "Clients that update pgbench_branches then wait for each other's row locks, which hides "
      "other differences. Raise the scale to the number of clients or more.",
-     true},
+     OF_PGBENCH},
     {lost_transactions, "Transactions failed",
-     "tps and latency count only those that succeeded; pgbench's logs say how many failed.", true},
+     "tps and latency count only those that succeeded; pgbench's logs say how many failed.",
+     OF_PGBENCH},
     {skipped_transactions, "pgbench skipped transactions that could not meet latency_limit",
-     "The latencies leave those out. To count them, judge " METRIC_LATE_SHARE ".", true},
+     "The latencies leave those out. To count them, judge " METRIC_LATE_SHARE ".", OF_PGBENCH},
     {swapped, "The target swapped",
      "The figures then measure its disk. Give the target more memory, or reserve fewer huge "
      "pages.",
-     false},
+     OF_ANY_KIND},
     {lost_cpu, "CPU steal was over " G_STRINGIFY(MOST_STEAL_PCT) "%",
-     "The machine under the target gave its CPUs to other work. Use a quieter one.", false},
+     "The machine under the target gave its CPUs to other work. Use a quieter one.", OF_ANY_KIND},
     {saturated_client, "The client's machine was busy",
      "It may then have limited the load, which hides differences. Give the client more CPUs.",
-     false},
+     OF_ANY_KIND},
     {saturated_pooler, "pgbouncer nearly filled the one CPU that it can use",
-     "The figures then show its limit, and not the server's.", false},
+     "The figures then show its limit, and not the server's.", OF_ANY_KIND},
     {competed_for_cpus, "pgbench competed with the server for busy CPUs",
      "Its own cost is then part of every figure, and dilutes differences. Give the target more "
      "CPUs, or use fewer clients.",
-     true},
+     OF_PGBENCH},
     {spans_no_checkpoint, "A write workload spanned no checkpoint",
      "It then shows better throughput than it could sustain. To measure whole cycles, give it "
      "`duration: {checkpoints: 1}`.",
-     true},
+     OF_PGBENCH},
+    {lost_transactions, "A command's transactions failed", "Its log may say why.", OF_COMMAND},
+    {competed_for_cpus, "A command competed with the server for busy CPUs",
+     "Its own cost is then part of every figure. Give the target more CPUs, or use fewer clients.",
+     OF_COMMAND},
+    {spans_no_checkpoint, "A command that writes spanned no checkpoint",
+     "It may then do better than it could sustain. Let it run longer, or lower checkpoint_timeout.",
+     OF_COMMAND},
 };
 
 /* Appends nothing if the names are all that exist, since the list would narrow nothing down. */
@@ -121,6 +132,12 @@ static void append_names(GString *text, const char *lead, const GPtrArray *names
     g_autofree char *list = join_at_most(names, ", ", MOST_LISTED);
     if (names->len < all)
         g_string_append_printf(text, ", %s %s", lead, list);
+}
+
+static WorkloadKind kind_of(const Results *results, const MeasurementRecord *measurement)
+{
+    const WorkloadRecord *workload = campaign_workload(results->campaign, measurement->workload);
+    return workload ? workload_kind_of(workload->conditions) : DEFAULT_WORKLOAD_KIND;
 }
 
 static void check_condition(Results *results, const Condition *condition)
@@ -135,7 +152,7 @@ static void check_condition(Results *results, const Condition *condition)
             continue;
         FOR_EACH (const MeasurementRecord, measurement, trial->measurements) {
             measured++;
-            if ((condition->is_of_load && measurement->clients == 0) ||
+            if (!(condition->kinds & KIND_BIT(kind_of(results, measurement))) ||
                 !condition->holds(measurement))
                 continue;
             affected++;
@@ -175,6 +192,24 @@ static void check_kernel_errors(GPtrArray *warnings, const VariantResult *varian
                     format_count(count, "error").text, variant->record->name, round, first);
 }
 
+/* A driver that ignores PGHOST can give fine figures for another server. */
+static void check_server_was_used(Results *results, const Cell *cell)
+{
+    const MetricKind *hits = metric_kind(METRIC_BUFFER_HITS);
+    bool was_measured = false;
+    FOR_EACH (const VariantResult, variant, results->variants) {
+        was_measured |= variant->good_trials->len > 0;
+        if (variant_summary(variant, cell, hits)->n > 0)
+            return;
+    }
+    g_autofree char *warning = g_strdup_printf(
+        "The command of the workload %s used none of the server's tables. If it should have, it "
+        "may have reached another server: pass it $PGHOST and $PGPORT.",
+        cell->workload);
+    if (was_measured)
+        strings_add_once(results->warnings, warning);
+}
+
 void warn_of_conditions(Results *results)
 {
     g_autoptr(GPtrArray) logged = list_new(g_free);
@@ -185,6 +220,9 @@ void warn_of_conditions(Results *results)
     if (logged->len > MOST_LISTED)
         strings_add(results->warnings, "The kernel also logged errors with %s.",
                     format_count(logged->len - MOST_LISTED, "other variant").text);
+    FOR_EACH (const Cell, cell, results->cells)
+        if (cell->kind == WORKLOAD_COMMAND)
+            check_server_was_used(results, cell);
     for (size_t i = 0; i < G_N_ELEMENTS(conditions); i++)
         check_condition(results, &conditions[i]);
 }

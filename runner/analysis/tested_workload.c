@@ -15,6 +15,7 @@ static const struct {
 } PHRASES[] = {
     {"writes", "a crash after ", ""},
     {"prepare", "prepared by ", ""},
+    {"loader", "data loaded by ", ""},
     {"protocol", "", " protocol"},
     {"rate", "limited to ", " tps"},
     {"latency_limit", "latency limit of ", ""},
@@ -49,7 +50,7 @@ static bool has_own_phrase(const char *condition)
         if (streq(PHRASES[index].condition, condition))
             return true;
     return g_strv_contains((const char *const[]){CONDITION_KIND, CONDITION_CURVE, "script", "query",
-                                                 "server", "threads", "reconnect", NULL},
+                                                 "server", "command", "threads", "reconnect", NULL},
                            condition) ||
            g_str_has_suffix(condition, HASH_SUFFIX);
 }
@@ -124,6 +125,7 @@ char *tested_workload(const Results *results, const char *name)
     if (record) {
         add_condition(parts, record->conditions, "script", "", "");
         add_condition(parts, record->conditions, "query", "", "");
+        add_condition(parts, record->conditions, "command", "command ", "");
         add_condition(parts, record->conditions, "server", "the server's ", "");
     } else if (builtin) {
         strings_add(parts, "%s", builtin);

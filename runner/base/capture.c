@@ -78,7 +78,7 @@ static void abridge(Capture *capture)
     g_autoptr(GString) middle = choose_lines(capture, from, to, &read);
     const size_t chosen = middle->len;
     capture->left_out += to - from - chosen;
-    g_string_append_printf(middle, "[labrun left out %zu bytes above this line]\n",
+    g_string_append_printf(middle, CAPTURE_GAP_NOTE "%zu bytes above this line]\n",
                            capture->left_out);
     g_string_erase(text, (gssize)settled, (gssize)(to - settled));
     g_string_insert_len(text, (gssize)settled, middle->str, (gssize)middle->len);

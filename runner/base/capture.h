@@ -6,6 +6,9 @@
 
 #include "base/file.h"
 
+/* The start of the line that stands in for the text that is left out. */
+#define CAPTURE_GAP_NOTE "[labrun left out "
+
 typedef struct {
     size_t start_bytes;
     size_t end_bytes;       /* the least that is kept of the end; up to twice as much may be */

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/message.h"
 #include "base/text.h"
+#include "config/workload_command.h"
 #include "plan/plan.h"
 #include "target/builds.h"
 #include "trial/fault.h"
@@ -71,7 +72,7 @@ static int scale_for_checking(const Matrix *matrix)
     int smallest = G_MAXINT;
     FOR_EACH (const Workload, workload, matrix->workloads)
         FOR_EACH_VALUE (const int, scale, workload->scales)
-            if (!workload->setup)
+            if (!workload->setup && !workload_has_setup_command(workload))
                 smallest = MIN(smallest, *scale);
     return smallest <= SMALL_SCALE ? smallest : 1;
 }

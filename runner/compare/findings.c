@@ -98,6 +98,13 @@ static const MetricKind *common_metric(const RunGroup *subject, const RunGroup *
     const RunMetric *other = &baseline->metric;
     if (subject->runs->len == 0 || baseline->runs->len == 0)
         return subject->runs->len > 0 ? &own->kind : &other->kind;
+    if (streq(own->kind.name, other->kind.name) && *own->kind.unit && *other->kind.unit &&
+        !streq(own->kind.unit, other->kind.unit)) {
+        error_set(error, ERROR_INPUT,
+                  "%s has %s in %s, but %s has it in %s" HINT "name another metric with --metric",
+                  subject->name, own->kind.name, own->kind.unit, baseline->name, other->kind.unit);
+        return NULL;
+    }
     if (own->kind.better == other->kind.better &&
         (own->is_assumed || other->is_assumed ||
          g_ascii_strcasecmp(own->kind.name, other->kind.name) == 0))

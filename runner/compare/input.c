@@ -45,16 +45,17 @@ void input_free(Input *input)
     g_free(input);
 }
 
-bool input_metric(Input *input, const char *path, const char *name, Better implied,
-                  RunMetric *metric, GError **error)
+bool input_stored_metric(Input *input, const char *path, const MetricKind *stored,
+                         RunMetric *metric, GError **error)
 {
     const Better asked = input->request.better;
-    const MetricKind *known = metric_kind(name);
-    const char *kept = g_string_chunk_insert_const(input->words, name);
-    MetricKind kind =
-        known ? *known : (MetricKind){kept, kept, "", BETTER_NEITHER, .comparable = true};
+    const char *name = stored->name;
+    MetricKind kind = *stored;
+    kind.name = g_string_chunk_insert_const(input->words, name);
+    kind.label = g_string_chunk_insert_const(input->words, stored->label);
+    kind.unit = g_string_chunk_insert_const(input->words, stored->unit);
     if (kind.better == BETTER_NEITHER)
-        kind.better = asked == BETTER_NEITHER ? implied : asked;
+        kind.better = asked;
     if (kind.better == BETTER_NEITHER)
         return fail(error, ERROR_INPUT,
                     "%s: cannot tell whether a higher or a lower \"%s\" is better" HINT
@@ -67,6 +68,17 @@ bool input_metric(Input *input, const char *path, const char *name, Better impli
                     path, name, kind.better == BETTER_HIGHER ? "more" : "less");
     *metric = (RunMetric){.kind = kind};
     return true;
+}
+
+bool input_metric(Input *input, const char *path, const char *name, Better implied,
+                  RunMetric *metric, GError **error)
+{
+    const MetricKind *known = metric_kind(name);
+    MetricKind kind =
+        known ? *known : (MetricKind){name, name, "", BETTER_NEITHER, .comparable = true};
+    if (kind.better == BETTER_NEITHER && input->request.better == BETTER_NEITHER)
+        kind.better = implied;
+    return input_stored_metric(input, path, &kind, metric, error);
 }
 
 RunGroup *input_group(Input *input, const GPtrArray *conditions, const RunMetric *metric)

@@ -81,6 +81,9 @@ bool input_read_folder(Input *input, const char *folder, const char *variant, GE
  */
 bool input_metric(Input *input, const char *path, const char *name, Better implied,
                   RunMetric *metric, GError **error);
+/* Works like input_metric(), for a metric that a results folder describes. */
+bool input_stored_metric(Input *input, const char *path, const MetricKind *stored,
+                         RunMetric *metric, GError **error);
 /* Returns the group with those conditions and that metric, and adds it if it is new. */
 RunGroup *input_group(Input *input, const GPtrArray *conditions, const RunMetric *metric);
 void input_add_run(Input *input, const GPtrArray *conditions, const RunMetric *metric, Run run);

@@ -108,7 +108,7 @@ static bool count_trial(Input *input, const char *folder, const Results *results
     FOR_EACH (const Cell, cell, results->cells) {
         const char *name = cell->metric->name;
         RunMetric metric;
-        if (!input_metric(input, folder, name, BETTER_NEITHER, &metric, error))
+        if (!input_stored_metric(input, folder, cell->metric, &metric, error))
             return false;
         const Run run = run_of(trial, cell);
         g_autoptr(GPtrArray) conditions = conditions_of(results->campaign, trial, cell, variant);

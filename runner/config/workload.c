@@ -4,6 +4,7 @@
 #include "base/secret.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "config/workload_command.h"
 #include "config/workload_kind.h"
 #include "config/workload_query.h"
 
@@ -195,6 +196,8 @@ Workload *workload_read(Node *node, const Node *metric, Fields *parent)
     const Node *named = field_any(&fields, "metric") ?: metric;
     if (named)
         workload->metric = value_metric(&fields, named, workload) ?: workload->metric;
+    if (named && workload->command)
+        command_check_metric(&fields, named, workload);
     refuse_keys_of_other_kinds(&fields, workload->kind);
     fields_close_into(&fields, parent);
     return workload;

@@ -12,7 +12,8 @@
  * NAME_driver (workload/driver.h).
  */
 #define WORKLOAD_KINDS(KIND)                                                                       \
-    KIND(WORKLOAD_PGBENCH, pgbench) KIND(WORKLOAD_QUERY, query) KIND(WORKLOAD_SERVER, server)
+    KIND(WORKLOAD_PGBENCH, pgbench)                                                                \
+    KIND(WORKLOAD_QUERY, query) KIND(WORKLOAD_SERVER, server) KIND(WORKLOAD_COMMAND, command)
 
 #define WORKLOAD_KIND_VALUE(kind, name) kind,
 typedef enum {
@@ -77,7 +78,9 @@ typedef struct Workload {
     Query *query;            /* the keys of a `query`, or NULL */
     struct Workload *writes; /* under `server: recovery`, the load before the crash; else NULL */
 
-    /* The keys of pgbench. For the other kinds they are empty, 0 or NULL. */
+    struct CommandWorkload *command; /* the keys of a `command`, or NULL */
+
+    /* The keys of pgbench. Other kinds leave those that they lack empty, 0 or NULL. */
     GPtrArray *scripts; /* Script; a query has its SQL here, for the checks of what that sets */
     int threads;        /* pgbench's threads; 0 for one per client, up to the number of CPUs */
     int warmup_seconds;

@@ -8,6 +8,7 @@
 #include "plan/estimate.h"
 #include "shell/transfer.h"
 #include "target/software.h"
+#include "workload/command.h"
 #include "workload/pgbench.h"
 
 #define SETTLE_SQL "runner/dataset/settle.sql"
@@ -25,6 +26,7 @@ DataSet dataset_for(Target *target, const Variant *variant, const Workload *work
         .scale = scale,
         .setup = workload ? workload->setup : NULL,
         .writes = workload ? workload->writes : NULL,
+        .loader = workload && workload_has_setup_command(workload) ? workload : NULL,
         .variables = workload ? workload->variables : NULL,
         .options = workload ? workload->options : NULL,
         .settings = variant->applied.postgres,
@@ -57,6 +59,7 @@ static void digest_add_software(Digest *digest, const DataSet *set)
 {
     FOR_EACH (const Pair, file, set->system->software) {
         bool is_used = software_kind(file->name) == SOFTWARE_INSTALLED;
+        is_used |= set->loader && software_kind(file->name) == SOFTWARE_NAMED;
         if (set->setup)
             FOR_EACH (const char, library, set->setup->libraries)
                 is_used |= g_str_has_prefix(file->name, library);
@@ -89,6 +92,11 @@ char *dataset_key(const DataSet *set)
         digest_add(digest, set->setup->sha256);
         digest_add(digest, set->setup->untracked_at ? set->setup->campaign_id : NULL);
         digest_add_integer(digest, set->setup->needs_driver_tables);
+        digest_add_pairs(digest, set->variables);
+    }
+    if (set->loader) {
+        digest_add_setup_command(digest, set->loader->command);
+        digest_add_integer(digest, set->loader->uses_pgbench_tables);
         digest_add_pairs(digest, set->variables);
     }
     g_autofree char *label = g_strdup_printf("scale%d", set->scale);
@@ -174,14 +182,22 @@ static bool create_cluster(const DataSet *set, Shell *shell, GError **error)
     return error_reclassify(error, ERROR_INPUT);
 }
 
+static bool needs_pgbench_tables(const DataSet *set)
+{
+    if (set->setup)
+        return set->setup->needs_driver_tables;
+    return !set->loader || set->loader->uses_pgbench_tables;
+}
+
 static bool fill_cluster(const Server *server, const DataSet *set, GError **error)
 {
-    if ((!set->setup || set->setup->needs_driver_tables) &&
-        !pgbench_load_tables(server, set->scale, set->options, error))
+    if (needs_pgbench_tables(set) && !pgbench_load_tables(server, set->scale, set->options, error))
         return server_quote_errors(server, error);
     if (set->setup && !run_setup(server, set, error))
         return false;
-    const double seconds = set->setup ? SETUP_SECONDS : 600 + 30.0 * set->scale;
+    if (set->loader && !command_load_data(server, set->loader, set->scale, error))
+        return false;
+    const double seconds = set->setup || set->loader ? SETUP_SECONDS : 600 + 30.0 * set->scale;
     g_autoptr(PGresult) settled =
         connection_query(server->connection, asset_text(SETTLE_SQL), seconds, error);
     return settled || server_quote_errors(server, error);

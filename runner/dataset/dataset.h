@@ -10,6 +10,7 @@ typedef struct {
     int scale;
     const Setup *setup;         /* the user's own data; NULL for pgbench's tables alone */
     const Workload *writes;     /* the load after which the cluster crashes, or NULL */
+    const Workload *loader;     /* the workload whose `setup_command` loads data, or NULL */
     const GPtrArray *variables; /* Pair: the variables that the setup may use */
     const GPtrArray
         *options; /* PgbenchOption: the workload's, of which few concern the data; or NULL */

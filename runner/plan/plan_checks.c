@@ -3,6 +3,7 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "config/build_options.h"
+#include "config/workload_command.h"
 #include "config/workload_scripts.h"
 #include "plan/pooler_checks.h"
 #include "plan/resolve.h"
@@ -192,8 +193,21 @@ static void warn_of_fixed_wal(Plan *plan, const Workload *workload)
                         workload->name, name);
 }
 
+static void warn_of_unused_keys(Plan *plan, const Workload *workload)
+{
+    FOR_EACH (const Pair, key, workload->command->unused) {
+        g_autofree char *warning = g_strdup_printf(
+            "The command of the workload %s does not mention $%s, and so may ignore `%s`.",
+            workload->name, key->value, key->name);
+        strings_add_once(plan->warnings, warning);
+    }
+}
+
 void plan_check_scripts(Plan *plan, Mistakes *mistakes)
 {
+    FOR_EACH (const Workload, workload, plan->matrix->workloads)
+        if (workload->command)
+            warn_of_unused_keys(plan, workload);
     FOR_EACH (const Workload, workload, plan->matrix->workloads)
         if (workload->writes)
             warn_of_fixed_wal(plan, workload);

@@ -1,5 +1,7 @@
 #include "plan/steps.h"
 
+#include "config/workload_command.h"
+
 /* Any hook may write to the database, as may a script of the user's. */
 static bool may_change_data(const Workload *workload)
 {
@@ -13,7 +15,8 @@ static bool have_same_tables(const Workload *one, const Workload *other)
 {
     g_autofree char *options = pgbench_options_of_tables(one->options);
     g_autofree char *others = pgbench_options_of_tables(other->options);
-    return !one->setup && !other->setup && streq(options, others);
+    return !one->setup && !other->setup && !workload_has_setup_command(other) &&
+           streq(options, others);
 }
 
 /* The workloads that one list of rates has made count as one. */

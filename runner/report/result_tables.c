@@ -314,9 +314,12 @@ void document_metrics(Document *document)
                        "that all lack. For a verdict on a metric, run labrun report with, say, "
                        "--metric %s.%s",
                        brief ? "" : " ± the standard deviation between trials",
-                       has_pgbench ? ", and /tx means per transaction" : "",
-                       has_pgbench                                  ? METRIC_LATENCY_P99
-                       : results_have_kind(results, WORKLOAD_QUERY) ? METRIC_BUFFERS_READ
-                                                                    : METRIC_ROUNDING,
+                       has_pgbench || is_available(results, metric_kind(METRIC_TRANSACTIONS))
+                           ? ", and /tx means per transaction"
+                           : "",
+                       has_pgbench                                    ? METRIC_LATENCY_P99
+                       : results_have_kind(results, WORKLOAD_QUERY)   ? METRIC_BUFFERS_READ
+                       : results_have_kind(results, WORKLOAD_COMMAND) ? METRIC_BUFFER_HITS
+                                                                      : METRIC_ROUNDING,
                        brief ? " The other formats have more metrics." : "");
 }

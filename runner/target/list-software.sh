@@ -5,14 +5,19 @@
 # usage: list-software.sh checksums|stamps BINDIR PGBENCH MODULE_FOLDERS [FILE...]
 #
 # MODULE_FOLDERS are more folders of modules or extensions, between colons. A FILE is a module that
-# the server preloads, the path of a library or a script, or --pooler for pgbouncer.
+# the server preloads, the path of a library or a script, program:NAME for a driver, or --pooler
+# for pgbouncer.
 set -eu
 what=$1 bindir=$2 pgbench=$3 more_folders=$4
 shift 4
 export LC_ALL=C
 
-# print_file NAME PATH
+# print_file NAME PATH leaves out the kernel's files, which show its state and are no software.
 print_file() {
+	case $2 in
+	/dev/shm/*) ;;
+	/proc/* | /sys/* | /dev/*) return ;;
+	esac
 	[ ! -f "$2" ] || [ ! -r "$2" ] || printf '%s\t%s\n' "$1" "$2"
 }
 
@@ -80,10 +85,22 @@ print_pooler() {
 	print_libraries pgbouncer "$pooler"
 }
 
+# The server's own programs are named without their folder, which differs between equal builds.
+print_program() {
+	path=$(PATH=$bindir:$PATH && command -v "$1") || return 0
+	case $path in
+	"$bindir"/*) print_file "$1 (command)" "$path" ;;
+	/*) print_file "$path" "$path" ;;
+	*) return ;;
+	esac
+	print_libraries command "$path"
+}
+
 print_named() {
 	for name; do
 		case $name in
 		--pooler) print_pooler && continue ;;
+		program:*) print_program "${name#*:}" && continue ;;
 		/*) path=$name ;;
 		'~'/*) path=${HOME-}/${name#*/} ;;
 		*) path=$modules/${name#\$libdir/} ;;

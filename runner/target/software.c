@@ -5,6 +5,7 @@
 #include "base/digest.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "config/workload_command.h"
 
 #define DEBIAN_VERSIONS "/usr/lib/postgresql"
 #define PG_CONFIG_SECONDS 60
@@ -39,8 +40,32 @@ static void add_run_paths(GPtrArray *files, const char *command)
     }
 }
 
+/* A relative path is that of a file which labrun brings, and hashes with the matrix. */
+static void add_programs(GPtrArray *files, const char *text)
+{
+    add_run_paths(files, text);
+    g_autoptr(GPtrArray) programs = command_programs(text);
+    FOR_EACH (const char, program, programs) {
+        g_autofree char *argument = g_strconcat("program:", program, NULL);
+        if (g_path_is_absolute(program) || !strchr(program, '/'))
+            strings_add_once(files, argument);
+    }
+}
+
+static void add_command_files(GPtrArray *files, const CommandWorkload *command)
+{
+    add_programs(files, command->text);
+    add_programs(files, command->setup ?: "");
+    FOR_EACH (const CommandFile, file, command->files) {
+        g_autofree char *script = command_file_script(file);
+        add_programs(files, script ?: "");
+    }
+}
+
 static void add_workload_files(GPtrArray *files, const Workload *workload)
 {
+    if (workload->command)
+        add_command_files(files, workload->command);
     for (Hook hook = 0; hook < HOOK_COUNT; hook++)
         add_run_paths(files, workload->hooks[hook] ?: "");
     FOR_EACH (const Script, script, workload->scripts)

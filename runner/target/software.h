@@ -1,8 +1,8 @@
 /*
  * Identifies the files that decide what a trial measures, on a target where a person or an upgrade
  * can replace them. They are the server with its modules, extensions and libraries, pgbench with
- * its own, and the scripts that a workload's commands run. A list of them has Pairs of a name and a
- * SHA-256.
+ * its own, and the programs and scripts that a workload's commands run. A list of them has Pairs of
+ * a name and a SHA-256.
  */
 #pragma once
 

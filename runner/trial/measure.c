@@ -28,6 +28,7 @@ static DriverRun run_for(const Trial *trial, const Step *step)
         ((uint32_t)trial->context->plan->seed * 10007 + trial->record->round) * 10007 +
         trial->measurement_count;
     return (DriverRun){
+        .variant = trial->variant,
         .workload = workload,
         .scale = step->scale,
         .clients = step->clients,

@@ -17,6 +17,7 @@
 
 /* One run of a workload: either a warm-up or a measurement. */
 typedef struct {
+    const Variant *variant;
     const Workload *workload;
     int scale;
     int clients;

@@ -63,6 +63,18 @@ TEST(software, the_scripts_of_a_command_count_but_not_its_output)
         g_assert_false(lists_file_of(*command));
 }
 
+TEST(software, the_files_of_the_kernel_do_not_count)
+{
+    g_autoptr(Plan) plan = plan_of(ONE_LEVEL "workloads: {w: {after: 'psql </proc/uptime; . "
+                                             "/sys/kernel/uevent_seqnum; psql -f /dev/stdin'}}",
+                                   NULL);
+    g_autoptr(Workspace) workspace = workspace_open(NULL);
+    g_autoptr(Shell) shell = local_shell_open(workspace);
+    g_autoptr(GPtrArray) files =
+        software_read(shell, &(PgPaths){.bindir = "/nonexistent"}, variant_at(plan, 0), NULL);
+    g_assert_cmpuint(files->len, ==, 0);
+}
+
 static CampaignRecord *campaign_on(const char *machine, const char *files)
 {
     CampaignRecord *campaign = campaign_record_new();
