@@ -47,7 +47,7 @@ follow_page() {
 	while read -r line kind text; do
 		case $kind in
 		'') ;;
-		command) try_command "$text" ;;
+		command) try_command "$(with_installed_postgres "$text")" ;;
 		file) try_file "$text" ;;
 		*) fail "label the block sh, yaml, sql or text" ;;
 		esac </dev/null || { echo "$1:$line: $text" >&2 && return 1; }
@@ -58,6 +58,12 @@ follow_page() {
 use_installed_postgres() {
 	local servers=(/usr/lib/postgresql/*/bin/postgres)
 	sed -i "s,/usr/lib/postgresql/[0-9]*/bin,${servers[-1]%/*}," "$1"
+}
+
+# with_installed_postgres COMMAND: prints it with this machine's server on both sides of a --vary.
+with_installed_postgres() {
+	local servers=(/usr/lib/postgresql/*/bin/postgres)
+	echo "${1/--vary bindir=\/usr\/lib\/postgresql\/*\/bin/--vary bindir=default,${servers[-1]%/*}}"
 }
 
 # commit_all FOLDER: makes it a repository with the branch master.

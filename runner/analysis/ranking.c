@@ -232,7 +232,7 @@ static void conclude_ranking(const Family *family, Results *results, Ranking *ra
         return;
 
     ranking->winner = leaders->len == 1 && ranking->beaten->len > 0 ? leaders->pdata[0] : NULL;
-    ranking_add_lines(ranking);
+    ranking_add_lines(ranking, results);
     const Best best = {.workload = ranking->workload,
                        .variant = leaders->pdata[0],
                        .rival = leaders->len > 1 ? leaders->pdata[1] : NULL,

@@ -28,7 +28,10 @@ typedef struct {
     const VariantResult *winner; /* the only leader, if it beats some variant; or else NULL */
     bool cells_diverge;          /* the workload has a Divergence */
 
-    /* The lines of a postgresql.conf for what all leaders share, and some beaten variant lacks. */
+    /*
+     * The lines of a postgresql.conf for what all leaders share and some beaten variant lacks, and
+     * for each level that beats the other levels of its factor.
+     */
     GPtrArray *conf_lines;
     /* Strings such as "cmdline=thp": the settings of that kind which no postgresql.conf can hold.
      */
@@ -38,6 +41,6 @@ typedef struct {
 void ranking_free(Ranking *ranking);
 
 /* Fills the ranking's `conf_lines` and `other_settings`. winning_lines.c defines this function. */
-void ranking_add_lines(Ranking *ranking);
+void ranking_add_lines(Ranking *ranking, const Results *results);
 /* Tells whether the variants differ in any server setting. winning_lines.c defines it too. */
 bool server_settings_differ(const Results *results);

@@ -1,6 +1,7 @@
 /* Writes the settings that a ranking's leaders share as lines of a postgresql.conf. */
 #include "analysis/ranking.h"
 
+#include "analysis/pairing.h"
 #include "base/secret.h"
 #include "base/text.h"
 #include "config/conf_syntax.h"
@@ -70,19 +71,61 @@ static void add_line(GPtrArray *lines, const char *name, const char *value)
     strings_add(lines, "%s = %s", name, quoted);
 }
 
-void ranking_add_lines(Ranking *ranking)
+/* Adds what all `winners` share and some of the `losers` lacks, unless it is `settled` already. */
+static void add_differences(Ranking *ranking, const GPtrArray *winners, const GPtrArray *losers,
+                            GPtrArray *settled)
 {
     g_autoptr(GPtrArray) paths = list_new(g_free);
-    add_paths(paths, ranking->leaders);
-    add_paths(paths, ranking->beaten);
+    add_paths(paths, winners);
+    add_paths(paths, losers);
     FOR_EACH (const char, path, paths) {
-        const char *value = value_in(ranking->leaders->pdata[0], path);
-        if (!all_have(ranking->leaders, path, value) || all_have(ranking->beaten, path, value))
+        const char *value = value_in(winners->pdata[0], path);
+        if (strings_contain(settled, path) || !all_have(winners, path, value) ||
+            all_have(losers, path, value))
             continue;
+        strings_add_once(settled, path);
         if (g_str_has_prefix(path, SERVER_SETTING))
             add_line(ranking->conf_lines, path + strlen(SERVER_SETTING), value);
         else if (!streq(path, POSTGRES_CONF_KEY))
             strings_add(ranking->other_settings, value ? "%s=%s" : "no %s", path, value);
+    }
+}
+
+/* Tells whether the factor effects show that a level beats all others, whatever the rest is. */
+static bool level_wins(const Results *results, const char *workload, const Pair *level)
+{
+    FOR_EACH (const Interaction, interaction, results->interactions)
+        if (streq(interaction->effect->workload, workload) &&
+            (streq(interaction->effect->factor, level->name) ||
+             streq(interaction->factor, level->name)))
+            return false;
+    unsigned wins = 0;
+    FOR_EACH (const Comparison, effect, results->factor_effects)
+        if (streq(effect->workload, workload) && streq(effect->factor, level->name))
+            wins += (effect->verdict == VERDICT_FASTER && streq(effect->subject, level->value)) ||
+                    (effect->verdict == VERDICT_SLOWER && streq(effect->baseline, level->value));
+    g_autoptr(GPtrArray) levels = levels_from(results, level);
+    return wins > 0 && wins == levels->len - 1;
+}
+
+void ranking_add_lines(Ranking *ranking, const Results *results)
+{
+    g_autoptr(GPtrArray) settled = list_new(g_free);
+    add_differences(ranking, ranking->leaders, ranking->beaten, settled);
+
+    /* A factor effect averages many pairs, and so can be settled while no single pair is. */
+    const VariantResult *first = ranking->leaders->pdata[0];
+    FOR_EACH (const Pair, level, first->record->levels) {
+        if (!level_wins(results, ranking->workload, level))
+            continue;
+        g_autoptr(GPtrArray) winners = g_ptr_array_new();
+        g_autoptr(GPtrArray) losers = g_ptr_array_new();
+        FOR_EACH (VariantResult, variant, results->variants)
+            g_ptr_array_add(streq(pairs_get(variant->record->levels, level->name), level->value)
+                                ? winners
+                                : losers,
+                            variant);
+        add_differences(ranking, winners, losers, settled);
     }
 }
 

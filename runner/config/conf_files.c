@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "yaml/yaml_file.h"
 
 #define DEEPEST_INCLUDE 10 /* the server's limit */
 #define MOST_FILES 1000
@@ -83,12 +84,28 @@ static bool read_included(ConfFile *file, int depth, unsigned *count, GError **e
     return true;
 }
 
+/* Text that is copied from a web page has no-break spaces, which count only inside a string. */
+static void blank_no_break_spaces(char *text)
+{
+    bool is_quoted = false;
+    for (char *at = text; at && *at; at++) {
+        if (is_quoted && at[0] == '\\' && at[1])
+            at++;
+        else if (!is_quoted && strncmp(at, NO_BREAK_SPACE, strlen(NO_BREAK_SPACE)) == 0)
+            memset(at, ' ', strlen(NO_BREAK_SPACE));
+        else if (*at == '\'')
+            is_quoted = !is_quoted;
+        is_quoted = is_quoted && *at != '\n';
+    }
+}
+
 static ConfFile *read_file(const char *path, int depth, unsigned *count, GError **error)
 {
     ConfFile *file = g_new(ConfFile, 1);
     *file = (ConfFile){.path = g_intern_string(path),
                        .text = file_read_text(path, error),
                        .included = list_new(g_ptr_array_unref)};
+    blank_no_break_spaces(file->text);
     file->entries = file->text ? conf_parse(file->text, file->path, error) : NULL;
     if (!file->entries || !read_included(file, depth, count, error))
         g_clear_pointer(&file, conf_file_free);

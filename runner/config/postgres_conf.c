@@ -111,8 +111,15 @@ static bool read_files(PostgresConf *conf, GError **error)
     g_autofree char *automatic = path_join(folder, AUTO_CONF_FILE);
     const bool has_automatic =
         streq(name, "postgresql.conf") && g_file_test(automatic, G_FILE_TEST_IS_REGULAR);
-    return add_file(conf, conf->path, error) &&
-           (!has_automatic || add_file(conf, automatic, error));
+    if (!add_file(conf, conf->path, error))
+        return false;
+    const ConfFile *file = conf->files->pdata[0];
+    /* A download or an export that fails leaves such a file. */
+    if (!file->text[strspn(file->text, " \t\n")])
+        return fail_at(error, conf->settings->at,
+                       "%s is empty" HINT "copy it again, or leave out " POSTGRES_CONF_KEY,
+                       conf->path);
+    return !has_automatic || add_file(conf, automatic, error);
 }
 
 static bool choose_settings(PostgresConf *conf, GError **error)

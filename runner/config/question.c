@@ -16,6 +16,8 @@
     "^(wal_|(min|max)_wal_size|checkpoint|commit_|bgwriter_|autovacuum|vacuum_|synchronous_"       \
     "commit|"                                                                                      \
     "fsync|full_page_writes|backend_flush_after|track_commit_timestamp|track_wal_io_timing)"
+/* These settings show only over a whole cycle from one checkpoint to the next. */
+#define FOR_CHECKPOINTS "^((min|max)_wal_size|checkpoint)"
 /* pgbench's own scripts look up single rows, so they plan, sort and scan next to nothing. */
 #define FOR_LARGE_QUERIES                                                                          \
     "^(work_mem|hash_mem_|maintenance_|temp_|jit|geqo|enable_|effective_|max_parallel_|"           \
@@ -59,6 +61,9 @@ static Node *workload_for(const Node *factors, const Overrides *overrides)
     g_autoptr(GPtrArray) for_writes = factors_matching(factors, FOR_WRITES);
     if (for_writes->len > 0)
         node_set(workload, "script", node_new_text("tpcb-like", at));
+    g_autoptr(GPtrArray) for_checkpoints = factors_matching(factors, FOR_CHECKPOINTS);
+    if (for_checkpoints->len > 0)
+        node_set(workload, "duration", yaml_parse("{checkpoints: 1}", at, NULL));
 
     const Node *buffers = node_get(factors, "shared_buffers");
     g_autofree char *size = buffers ? size_for_buffers(buffers) : NULL;
@@ -69,14 +74,24 @@ static Node *workload_for(const Node *factors, const Overrides *overrides)
     return workload;
 }
 
-/* The user has seen no name for the workload, so a --set may call it by any. */
+/* Returns the first NAME of `workloads.NAME` among an option's arguments, or NULL. */
+static char *named_workload(const char *const *arguments)
+{
+    for (; arguments && *arguments; arguments++) {
+        if (!g_str_has_prefix(*arguments, "workloads."))
+            continue;
+        const char *name = *arguments + strlen("workloads.");
+        return g_utf8_make_valid(name, (gssize)strcspn(name, ".="));
+    }
+    return NULL;
+}
+
+/* The user has seen no name for the workload, so an option may call it by any. */
 static char *workload_name(const Node *workload, const Overrides *overrides)
 {
-    for (const char *const *set = overrides->sets; set && *set; set++) {
-        const char *name = g_str_has_prefix(*set, "workloads.") ? strchr(*set, '.') + 1 : NULL;
-        if (name)
-            return g_strndup(name, strcspn(name, ".="));
-    }
+    char *named = named_workload(overrides->sets) ?: named_workload(overrides->varies);
+    if (named)
+        return named;
     return g_strdup(overrides->query               ? "query"
                     : overrides->scripts           ? "script"
                     : node_get(workload, "script") ? "write"

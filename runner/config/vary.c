@@ -25,6 +25,27 @@ static GPtrArray *level_keys(void)
     return keys;
 }
 
+/* Refuses a name that is surely meant as no server setting. The server judges all others. */
+static bool check_server_setting(const char *name, GError **error)
+{
+    if (g_strv_contains(ARGV("clients", "scale", "size", "rate"), name))
+        return fail_at(error, OPTION_POSITION,
+                       "%s is a key of a workload, and no server setting" HINT
+                       "to measure each variant at several values, add "
+                       "--set 'workloads.NAME.%s=[A, B]'",
+                       name, name);
+    if (g_strv_contains(ARGV("protocol", "script", "query", "setup", "threads", "cache"), name))
+        return fail_at(error, OPTION_POSITION,
+                       "%s is a key of a workload, and no server setting" HINT
+                       "write --vary workloads.NAME.%s=A,B",
+                       name, name);
+    g_autoptr(GPtrArray) others = list_new(g_free);
+    strings_add_all(others, "bindir", "ref", POSTGRES_CONF_KEY, NULL);
+    const char *meant = closest_word(name, others);
+    return !meant || fail_at(error, OPTION_POSITION,
+                             "there is no setting \"%s\"" HINT "did you mean \"%s\"?", name, meant);
+}
+
 /* Returns the keys that lead from a level to the value. Any unknown name is a server setting's. */
 static GStrv path_of(const char *name, GError **error)
 {
@@ -36,16 +57,7 @@ static GStrv path_of(const char *name, GError **error)
     if (strings_contain(keys, head))
         return g_strsplit(streq(head, "postgres") ? lower : name, ".",
                           streq(head, "workloads") ? 3 : 2);
-
-    g_autoptr(GPtrArray) others = list_new(g_free);
-    strings_add_all(others, "bindir", "ref", POSTGRES_CONF_KEY, NULL);
-    const char *meant = closest_word(lower, others);
-    if (meant) {
-        error_set_at(error, OPTION_POSITION,
-                     "there is no setting \"%s\"" HINT "did you mean \"%s\"?", name, meant);
-        return NULL;
-    }
-    return g_strdupv((char **)ARGV("postgres", lower));
+    return check_server_setting(lower, error) ? g_strdupv((char **)ARGV("postgres", lower)) : NULL;
 }
 
 /* Reads one value, and moves to the comma or the end after it. Returns NULL for a bad value. */

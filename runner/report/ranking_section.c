@@ -17,7 +17,7 @@ static GPtrArray *names_of(const GPtrArray *variants)
 }
 
 /* Returns "a, b and c" for the variants from index `first` on. */
-static char *name_list(const GPtrArray *variants, unsigned first)
+static char *name_list(const GPtrArray *variants, unsigned first, const char *conjunction)
 {
     g_autoptr(GPtrArray) names = names_of(variants);
     g_ptr_array_remove_range(names, 0, first);
@@ -28,7 +28,7 @@ static char *name_list(const GPtrArray *variants, unsigned first)
     }
     g_autofree char *last = g_ptr_array_steal_index(names, names->len - 1);
     g_autofree char *others = strings_join(names, ", ");
-    return g_strconcat(others, *others ? " and " : "", last, NULL);
+    return g_strconcat(others, *others ? conjunction : "", last, NULL);
 }
 
 static void add_table(Document *document, const Ranking *ranking)
@@ -65,7 +65,8 @@ static char *outcome_sentence(const Ranking *ranking)
                                                           : "every other variant");
     if (ranking->leaders->len == 1)
         return g_strdup_printf("There is no winner: no variant could be compared with %s.", first);
-    g_autofree char *others = name_list(ranking->leaders, 1);
+    g_autofree char *others =
+        name_list(ranking->leaders, 1, ranking->leaders_are_equivalent ? " and " : " or ");
     const char *verb = ranking->leaders->len > 2 ? "are" : "is";
     if (ranking->leaders_are_equivalent)
         return g_strdup_printf("There is no single winner: %s %s shown to be within %g%% of %s, so "
@@ -83,7 +84,8 @@ static void add_outcome(Document *document, const Ranking *ranking)
     if (ranking->cells_diverge)
         strings_add(sentences,
                     "This order is an average, and depends on the scale or the clients.");
-    g_autofree char *unranked = ranking->unranked->len > 0 ? name_list(ranking->unranked, 0) : NULL;
+    g_autofree char *unranked =
+        ranking->unranked->len > 0 ? name_list(ranking->unranked, 0, " and ") : NULL;
     if (unranked)
         strings_add(sentences, "A fault or a missing figure keeps %s out of the ranking.",
                     unranked);
@@ -96,9 +98,8 @@ static void add_lines(Document *document, const Ranking *ranking)
     if (ranking->conf_lines->len == 0)
         return;
     document_paragraph(document, "%s postgresql.conf%s:",
-                       ranking->winner
-                           ? "The winning lines for"
-                           : "Those variants do beat the rest, and share these lines for",
+                       ranking->winner ? "The winning lines for"
+                                       : "The tests do settle these lines for",
                        document->results->emulated ? ", though only on an emulated machine" : "");
     g_autofree char *lines = strings_join(ranking->conf_lines, "\n");
     (document->style->verbatim ?: document->style->block)(document->page, lines);

@@ -78,7 +78,7 @@ assert_self_contained() {
 	local quoted
 	quoted=$(jq --raw-input . name)
 	assert_json ".title | contains($quoted)"
-	assert_json ".sections | del(.sizing, .rerun) | length == 13 and all(.text | contains($quoted))"
+	assert_json ".sections | del(.sizing, .rerun) | length == 14 and all(.text | contains($quoted))"
 	assert_json '.sections.rerun.text | contains("<img src=x>")'
 	assert_json '.overflow == 0'
 }

@@ -51,6 +51,7 @@ refused() {
 	refused 'did you mean "shared_buffers"' --vary shared_bufers=128MB,1GB
 	refused 'did you mean "bindir"' --vary bin_dir=/a,/b
 	refused 'refuses this setting: work_mem = lots' --vary work_mem=4MB,lots
+	refused 'clients is a key of a workload' --vary clients=1,4
 	refused 'labrun sets port itself' --vary port=1,2
 	refused 'unknown key "memroy" in vm' --vary vm.memroy=1GB,2GB
 	refused '--script does not go with --query' --vary jit=on,off --script tpcb-like --query 'SELECT 1'
@@ -60,6 +61,10 @@ refused() {
 @test "the default workload is one that the setting can change" {
 	plan --vary synchronous_commit=on,off
 	assert_json '.workloads[0] | .name == "write" and .scripts[0].script == "tpcb-like"'
+	plan --vary max_wal_size=64MB,1GB
+	assert_json '.workloads[0].conditions.duration | contains("checkpoint")'
+	plan --vary max_wal_size=64MB,1GB --duration 3s
+	assert_json '.workloads[0].duration_seconds == 3'
 	plan --vary shared_buffers=1GB,256MB
 	assert_json '.workloads[0] | .scales[0] * 15 > 256 and .scales[0] * 15 < 1024'
 	plan --vary shared_buffers=1GB,256MB --set workloads.any.scale=2
@@ -73,9 +78,9 @@ refused() {
 @test "--script and --setup change the workloads, with a matrix or without" {
 	echo 'CREATE TABLE t (n int);' >schema.sql
 	echo 'SELECT * FROM t;' >'[my] read.sql'
-	plan --vary work_mem=4MB,64MB --script '[my] read.sql@3' --script tpcb-like --setup schema.sql
+	plan --vary work_mem=4MB,64MB --script '[my] read.sql@3' --script select-only --setup schema.sql
 	assert_json '.warnings == [] and (.workloads[0] | .setup == "schema.sql" and .scripts
-		== [{script: "[my] read.sql", weight: 3}, {script: "tpcb-like", weight: 1}])'
+		== [{script: "[my] read.sql", weight: 3}, {script: "select-only", weight: 1}])'
 	plan --matrix smoke --script simple-update
 	assert_json 'all(.workloads[]; .scripts[0].script == "simple-update" and .duration_seconds < 10)'
 }
@@ -102,4 +107,13 @@ refused() {
 	plan --vary ref=main,topic/mine
 	assert_status 0
 	refused "cannot get nothing from ${PWD%/src}" --vary ref=main,nothing
+}
+
+@test "--query replaces a script, and a key of the workload can vary too" {
+	plan --vary work_mem=4MB,64MB --query 'SELECT count(*) FROM pgbench_accounts' --quick
+	assert_json '.warnings == [] and (.workloads[0] | .metric == "time_ms" and .scales == [1])'
+	plan --matrix smoke --query 'SELECT 1'
+	assert_json 'all(.workloads[]; .metric == "time_ms")'
+	plan --vary workloads.any.protocol=simple,prepared
+	assert_json '.variants == ["simple", "prepared"] and .workloads[0].name == "any"'
 }

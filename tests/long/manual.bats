@@ -84,6 +84,10 @@ assert_of_both() {
 	tar -xf "$TARBALL" -C postgres --strip-components 1
 	commit_all postgres
 	cp "$PROJECT/lab/patches/sleepy-executor.patch" my.patch
+	git -C postgres switch --quiet --create my-patch
+	git -C postgres apply ../my.patch
+	commit_all postgres
+	git -C postgres switch --quiet master
 
 	smaller=("${SHORT_READ[@]}" --set workloads.read.scale=1 --set build.cflags=-O0)
 	follow_page docs/guides/patch.md

@@ -58,6 +58,8 @@ TEST(conf, lines_are_read_as_the_server_reads_them)
                     "a.b=it's '#' \\ A\t.|a.c=|a.d=Europe/Oslo");
     assert_reads_as("work_mem = 1MB\njit = on\nWORK_MEM = '2 MB'\n", "work_mem=2MB|jit=on");
     assert_reads_as("# it's /* only a comment\njit = off\n", "jit=off");
+    assert_reads_as("# it's pasted\n\u00a0a.b\u00a0=\u00a0x\u00a0\na.c = '\\'\u00a0'",
+                    "a.b=x|a.c='\u00a0");
 }
 
 TEST(conf, alter_system_outranks_the_lines)
@@ -85,6 +87,7 @@ TEST(conf, a_mistake_has_its_line_and_shows_no_value)
                         "*postgresql.conf:1: *cannot read this command*");
     assert_conf_refused("ALTER ROLE x PASSWORD 'hunter2';", "*postgresql.conf:1: *this command*");
     assert_conf_refused("\nshared_buffers = lots\n", "*postgresql.conf:2: shared_buffers*");
+    assert_conf_refused("\n", "*m.yaml:2: *postgresql.conf is empty*");
     assert_conf_refused("include 'gone.conf'\n", "*postgresql.conf:1: *gone.conf*does not exist*");
     assert_conf_refused("include_dir 'gone'\n", "*postgresql.conf:1: *no folder*");
     assert_conf_refused("include '/dev/null'\n", "*postgresql.conf:1: *no plain file*");

@@ -117,7 +117,24 @@ TEST(ranking, tied_leaders_give_only_what_they_share)
     g_autoptr(CampaignRecord) campaign =
         SWEEP({"a", "1MB", 100, 0.01}, {"b", "8MB", 151, 0.05}, {"c", "8MB", 150, 0.05});
     set_setting(campaign, 1, "postgres.geqo", "off");
-    assert_ranking(campaign, "b:1-2 c:1-2 a:3-3", "work_mem = 8MB", "share these lines");
+    assert_ranking(campaign, "b:1-2 c:1-2 a:3-3", "work_mem = 8MB", "do settle these lines");
+}
+
+TEST(ranking, a_factor_can_be_settled_before_any_pair_is)
+{
+    g_autoptr(CampaignRecord) campaign = sample_campaign(ROUNDS, "a/x", "a/y", "b/x", "b/y", NULL);
+    for (unsigned i = 0; i < campaign->variants->len; i++) {
+        const VariantRecord *variant = campaign->variants->pdata[i];
+        set_setting(campaign, i, "postgres.work_mem", i < 2 ? "1MB" : "8MB");
+        set_setting(campaign, i, "postgres.geqo", i % 2 ? "on" : "off");
+        /* The noise of the two variants of a level nearly cancels in their average. */
+        for (int round = 1; round <= ROUNDS; round++) {
+            const double sign = __builtin_parity((round - 1) & (i < 2 ? 2 : 4)) ? 1 : -1;
+            const double noise = sign * (i % 2 ? 0.3 : -0.29);
+            sample_trial(campaign, variant->name, round, (i < 2 ? 100 : 120) * exp(noise));
+        }
+    }
+    assert_ranking(campaign, "b:1-4 b:1-4 a:1-4 a:1-4", "work_mem = 8MB", "do settle these lines");
 }
 
 TEST(ranking, the_lines_say_what_they_cannot_hold)
