@@ -28,6 +28,7 @@ mount -t proc proc "$tree/proc"
 hostname labrun
 
 chroot "$tree" sh -c "$cc --version" | head -n 1 >"$context/compiler"
-chroot "$tree" env PATH="/usr/lib/ccache:$PATH" CCACHE_DIR=/ccache CCACHE_COMPILERCHECK=content \
-	sh "/$script" /source /installed "$@" || exit 65
+# ccache does not start without a home folder, and the toolchain has no users to look one up for.
+chroot "$tree" env PATH="/usr/lib/ccache:$PATH" HOME=/root CCACHE_DIR=/ccache \
+	CCACHE_COMPILERCHECK=content sh "/$script" /source /installed "$@" || exit 65
 sh "$context/pack-layer.sh" "$tree/installed" "$prefix" "$context"
