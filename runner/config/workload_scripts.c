@@ -332,3 +332,33 @@ GPtrArray *script_changed_settings(const char *text)
     find_changes(text, 1, 0, names);
     return names;
 }
+
+#define SETTING_NAME "([a-z_][\\w.-]*+)"
+#define BY_SET "\\bset\\s+(?:(?:session|local)\\s+)?" SETTING_NAME "(?:\\s*=|\\s+to\\b)"
+#define BY_FUNCTION "\\bset_config\\s*\\([\\s'\"\\\\]+" SETTING_NAME
+#define BY_OPTION "(?<![\\w-])-c(?:\\s|%20)*" SETTING_NAME "(?:=|%3D)"
+/* This form counts only among libpq's options, since it is also how a driver takes its own. */
+#define BY_LONG_OPTION "(?:options\\s*=\\s*['\"]?|\\G(?!\\A)\\S*\\s+)--" SETTING_NAME "="
+
+GPtrArray *program_changed_settings(const char *text)
+{
+    GPtrArray *names = list_new(script_name_free);
+    g_autoptr(GRegex) regex =
+        g_regex_new("(?|" BY_SET "|" BY_FUNCTION "|" BY_OPTION "|" BY_LONG_OPTION ")",
+                    G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
+    for (int number = 1; *text; number++) {
+        const size_t length = strcspn(text, "\n");
+        g_autofree char *line = g_strchug(g_strndup(text, length));
+        text += length + (text[length] == '\n');
+        if (*line == '#' || g_str_has_prefix(line, "-- "))
+            continue;
+        g_autoptr(GMatchInfo) match = NULL;
+        for (g_regex_match(regex, line, 0, &match); g_match_info_matches(match);
+             g_match_info_next(match, NULL)) {
+            g_autofree char *written = g_match_info_fetch(match, 1);
+            g_autofree char *name = g_strdelimit(g_ascii_strdown(written, -1), "-", '_');
+            add_name(names, name, number);
+        }
+    }
+    return names;
+}

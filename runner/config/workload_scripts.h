@@ -35,5 +35,10 @@ typedef struct {
  * or a function. RESET only restores the server's own value, and so does not count.
  */
 GPtrArray *script_changed_settings(const char *text);
+/*
+ * Returns the same for text in another language, such as a shell's, which may hold SQL or libpq's
+ * options in any quoting. Lines that are comments do not count.
+ */
+GPtrArray *program_changed_settings(const char *text);
 /* Returns a list of ScriptName with a script's backslash commands, without the backslash. */
 GPtrArray *script_meta_commands(const char *text);

@@ -156,15 +156,17 @@ static GHashTable *settings_of_matrix(const Plan *plan)
 static void note_override(Plan *plan, const Workload *workload, const char *setting)
 {
     g_autofree char *name = g_strdup_printf("setting %s in %s", setting, workload->name);
-    pairs_set(plan->conditions, name, "overridden by the workload's script");
+    pairs_set(plan->conditions, name,
+              workload->command ? "overridden by the workload's command"
+                                : "overridden by the workload's script");
 }
 
-static void check_script(Plan *plan, const Workload *workload, const Script *script,
-                         Mistakes *mistakes)
+/* `what` makes the changes. A script's are reported at their own lines, and a command's `at` it. */
+static void check_changes(Plan *plan, const Workload *workload, const GPtrArray *changes,
+                          const char *what, Position at, Mistakes *mistakes)
 {
     g_autoptr(GHashTable) settings = settings_of_matrix(plan);
     g_autoptr(GPtrArray) varied = matrix_varied_settings(plan->matrix);
-    g_autoptr(GPtrArray) changes = script_changed_settings(script->text);
     FOR_EACH (const ScriptName, change, changes) {
         const Node *setting = g_hash_table_lookup(settings, change->name);
         if (!setting)
@@ -174,10 +176,43 @@ static void check_script(Plan *plan, const Workload *workload, const Script *scr
             continue;
         }
         g_autofree char *place = position_text(setting->at);
-        error_set_at(mistakes_next(mistakes), (Position){script->path, change->line},
-                     "this script overrides %s, so it would not run with the value from %s" HINT
-                     "set it either in the script or in the matrix",
-                     change->name, place);
+        const bool has_lines = !workload->command;
+        error_set_at(mistakes_next(mistakes), has_lines ? (Position){at.file, change->line} : at,
+                     "%s overrides %s, so it would not run with the value from %s" HINT
+                     "set it either in the %s or in the matrix",
+                     what, change->name, place, workload->command ? "command" : "script");
+    }
+}
+
+static void check_script(Plan *plan, const Workload *workload, const Script *script,
+                         Mistakes *mistakes)
+{
+    g_autoptr(GPtrArray) changes = script_changed_settings(script->text);
+    check_changes(plan, workload, changes, "this script", (Position){script->path, 0}, mistakes);
+}
+
+/* The proofs see only labrun's own sessions, and so not what a driver sets in its. */
+static void check_command(Plan *plan, const Workload *workload, Mistakes *mistakes)
+{
+    const CommandWorkload *command = workload->command;
+    g_autoptr(GString) shell = g_string_new(command->text);
+    FOR_EACH (const Pair, variable, workload->variables)
+        g_string_append_printf(shell, "\n%s=%s", variable->name, variable->value);
+    g_autoptr(GPtrArray) changes = program_changed_settings(shell->str);
+    check_changes(plan, workload, changes, "this command", command->at, mistakes);
+
+    FOR_EACH (const CommandFile, file, command->files) {
+        /* What only the setup command reads is not measured. */
+        if (command->setup && strstr(command->setup, file->name) && !strstr(shell->str, file->name))
+            continue;
+        size_t length;
+        const char *data = g_bytes_get_data(file->contents, &length);
+        g_autofree char *text = g_strndup(data ?: "", length);
+        g_autoptr(GPtrArray) in_file = g_str_has_suffix(file->name, ".sql")
+                                           ? script_changed_settings(text)
+                                           : program_changed_settings(text);
+        g_autofree char *what = g_strconcat("this command's file ", file->name, NULL);
+        check_changes(plan, workload, in_file, what, command->at, mistakes);
     }
 }
 
@@ -206,8 +241,10 @@ static void warn_of_unused_keys(Plan *plan, const Workload *workload)
 void plan_check_scripts(Plan *plan, Mistakes *mistakes)
 {
     FOR_EACH (const Workload, workload, plan->matrix->workloads)
-        if (workload->command)
+        if (workload->command) {
             warn_of_unused_keys(plan, workload);
+            check_command(plan, workload, mistakes);
+        }
     FOR_EACH (const Workload, workload, plan->matrix->workloads)
         if (workload->writes)
             warn_of_fixed_wal(plan, workload);
