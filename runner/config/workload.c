@@ -111,6 +111,25 @@ const MetricKind *value_metric(Fields *fields, const Node *name, const Workload 
     return NULL;
 }
 
+/* A campaign would spend its rounds on a metric that its workload never has. */
+static void check_metric(Fields *fields, const Node *name, const Workload *workload)
+{
+    if (workload->command) {
+        command_check_metric(fields, name, workload);
+        return;
+    }
+    const char *judged = workload->metric->name;
+    const bool is_timed = workload_kind_is_timed(workload->kind);
+    const bool needs_transactions =
+        metric_comes_from_driver(judged) || g_str_has_suffix(judged, "_per_tx");
+    if (streq(judged, METRIC_TIME) ? !is_timed : is_timed && needs_transactions)
+        error_set_at(fields_error(fields), name->at,
+                     "the workload %s cannot be judged by %s, which a `%s` does not have" HINT
+                     "judge that workload by another metric, such as %s",
+                     workload->name, judged, workload_kind_key(workload->kind),
+                     is_timed ? METRIC_TIME : METRIC_LATENCY);
+}
+
 static WorkloadKind read_kind(Fields *fields)
 {
     WorkloadKind found = DEFAULT_WORKLOAD_KIND;
@@ -196,8 +215,8 @@ Workload *workload_read(Node *node, const Node *metric, Fields *parent)
     const Node *named = field_any(&fields, "metric") ?: metric;
     if (named)
         workload->metric = value_metric(&fields, named, workload) ?: workload->metric;
-    if (named && workload->command)
-        command_check_metric(&fields, named, workload);
+    if (named)
+        check_metric(&fields, named, workload);
     refuse_keys_of_other_kinds(&fields, workload->kind);
     fields_close_into(&fields, parent);
     return workload;

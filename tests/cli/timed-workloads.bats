@@ -35,6 +35,9 @@ summary_of() {
 		query: "COPY t FROM 'gone.csv'"|m.yaml:2: there is no file "gone.csv"
 		query: ./sets.sql|sets.sql:4: this script overrides work_mem
 		query: VACUUM, prepare: SET work_mem TO 64|m.yaml:2: this script overrides work_mem
+		query: VACUUM, metric: tps|cannot be judged by tps, which a `query` does not have
+		server: start, metric: cpu_us_per_tx|cannot be judged by cpu_us_per_tx
+		metric: time_ms|cannot be judged by time_ms, which a `script` does not have
 		server: stop|is not one of the choices
 		server: start, writes: {transactions: 5}|replays no writes
 		server: recovery, writes: {script: select-only}|leaves no WAL to replay
