@@ -10,6 +10,8 @@
 #define LONGEST_NAME 64
 /* The default workload has about this much data. */
 #define DEFAULT_DATA_BYTES (150 * MIB)
+/* At PostgreSQL's checkpoint_timeout, the fewest rounds that give a verdict take two hours. */
+#define CHECKPOINTS_BUDGET "6h"
 
 /* Only a workload that writes feels these settings. */
 #define FOR_WRITES                                                                                 \
@@ -52,11 +54,28 @@ static char *size_for_buffers(const Node *factor)
                : g_strconcat(format_integer(smallest / MIB * 3 / 2).text, "MB", NULL);
 }
 
+/* Tells whether --set or --vary gives a workload one of these keys, which a | separates. */
+static bool gives_key(const Overrides *overrides, const char *keys)
+{
+    g_autofree char *pattern =
+        g_strdup_printf("^workloads\\.[^.=]+(\\.|={(.*,)?)\\s*(%s)\\s*[=:]", keys);
+    const char *const *const lists[] = {overrides->sets, overrides->varies};
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        for (const char *const *argument = lists[i]; argument && *argument; argument++)
+            if (g_regex_match_simple(pattern, *argument, G_REGEX_RAW, 0))
+                return true;
+    return false;
+}
+
 static Node *workload_for(const Node *factors, const Overrides *overrides)
 {
     const Position at = factors->at;
     Node *workload = node_new(NODE_MAP, at);
-    if (overrides->scripts || overrides->query)
+    const Node *buffers = node_get(factors, "shared_buffers");
+    /* A query meets a new server, whose buffers are empty whatever their size. */
+    if (buffers && (overrides->query || gives_key(overrides, "query")))
+        node_set(workload, "cache", node_new_text("prewarmed", at));
+    if (overrides->scripts || overrides->query || gives_key(overrides, "query|server|command"))
         return workload;
     g_autoptr(GPtrArray) for_writes = factors_matching(factors, FOR_WRITES);
     if (for_writes->len > 0)
@@ -65,7 +84,6 @@ static Node *workload_for(const Node *factors, const Overrides *overrides)
     if (for_checkpoints->len > 0)
         node_set(workload, "duration", yaml_parse("{checkpoints: 1}", at, NULL));
 
-    const Node *buffers = node_get(factors, "shared_buffers");
     g_autofree char *size = buffers ? size_for_buffers(buffers) : NULL;
     if (size) {
         node_set(workload, "size", node_new_text(size, at));
@@ -121,7 +139,12 @@ Node *question_document(const Overrides *overrides, GError **error)
     Node *workload = workload_for(factors, overrides);
     g_autofree char *name = workload_name(workload, overrides);
     set_workload(matrix, name, workload);
-    set_workload(node_get(matrix, "quick"), name, yaml_parse("{scale: 1, duration: 2s}", at, NULL));
+    const char *quick =
+        gives_key(overrides, "query|server") ? "{scale: 1}" : "{scale: 1, duration: 2s}";
+    set_workload(node_get(matrix, "quick"), name, yaml_parse(quick, at, NULL));
+    if (node_get(workload, "duration") && !overrides->duration &&
+        !gives_key(overrides, "duration|transactions"))
+        node_set(matrix, "budget", node_new_text(CHECKPOINTS_BUDGET, at));
     return matrix;
 }
 
@@ -138,8 +161,14 @@ void question_add_warning(const Matrix *matrix, GPtrArray *warnings)
     const Workload *workload = matrix->workloads->pdata[0];
     g_autoptr(GPtrArray) names = factors_matching(matrix->factors, FOR_LARGE_QUERIES);
     g_autofree char *list = strings_join(names, " and ");
-    if (names->len > 0 && workload->kind == DEFAULT_WORKLOAD_KIND &&
-        scripts_only_builtin(workload->scripts))
+    if (workload->kind != DEFAULT_WORKLOAD_KIND || !scripts_only_builtin(workload->scripts))
+        return;
+    if (workload->setup)
+        strings_add(warnings,
+                    "%s uses only pgbench's own tables, and no others that the setup makes. To "
+                    "measure those, add --query or --script.",
+                    scripts_only_builtin(workload->scripts));
+    if (names->len > 0)
         strings_add(warnings,
                     "pgbench's own scripts touch single rows, so they say little about %s. Give a "
                     "query of your own with --query or --script.",

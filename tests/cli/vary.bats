@@ -117,3 +117,24 @@ refused() {
 	plan --vary workloads.any.protocol=simple,prepared
 	assert_json '.variants == ["simple", "prepared"] and .workloads[0].name == "any"'
 }
+
+@test "a workload that --vary or --set makes of another kind gets none of pgbench's keys" {
+	plan --vary 'workloads.q.query=SELECT 1,VALUES (1)' --vary wal_compression=off,on --quick
+	assert_json '.workloads[0] | .metric == "time_ms" and .scales == [1]'
+	plan --vary max_wal_size=64MB,1GB --set workloads.w.server=start
+	assert_json '.workloads[0].kind == "server"'
+	plan --vary wal_compression=off,on --set 'workloads.w={scale: 2, server: recovery}'
+	assert_json '.workloads[0] | .kind == "server" and .scales == [2]'
+}
+
+@test "a question's defaults leave it a way to an answer" {
+	plan --vary max_wal_size=1GB,4GB
+	assert_json '.budget_seconds == 6 * 3600'
+	plan --vary max_wal_size=1GB,4GB --duration 3s
+	assert_json '.budget_seconds == 3600'
+	plan --vary shared_buffers=128MB,1GB --query 'TABLE pgbench_accounts'
+	assert_json '.workloads[0].conditions.cache == "prewarmed"'
+	echo 'CREATE TABLE t (n int);' >schema.sql
+	plan --vary geqo=on,off --setup schema.sql
+	assert_json '.warnings[0] | contains("no others that the setup makes")'
+}
