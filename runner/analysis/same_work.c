@@ -1,24 +1,30 @@
 /* Finds where the variants of a query or a recovery differ in their answers, plans or WAL. */
-#include "analysis/analysis_steps.h"
+#include "analysis/same_work.h"
 
 #include <math.h>
 
+#include "analysis/analysis_steps.h"
 #include "base/units.h"
 
 /* Two servers write a little more or less for the same transactions. */
 #define MOST_WAL_RATIO 1.01
 #define MOST_PLANS_LISTED 4
 
-/* Returns the different values that the good trials have, each for all of a trial's repeats. */
+char *trial_fingerprint(const TrialResult *trial, const Cell *cell, const char *name)
+{
+    g_autoptr(GPtrArray) repeats = list_new(g_free);
+    FOR_EACH (const MeasurementRecord, measurement, trial->measurements)
+        if (cell_holds(cell, measurement) && pairs_get(measurement->fingerprints, name))
+            strings_add_once(repeats, pairs_get(measurement->fingerprints, name));
+    return strings_join(repeats, " then ");
+}
+
+/* Returns the different values that the good trials have. */
 static GPtrArray *values_of(const VariantResult *variant, const Cell *cell, const char *name)
 {
     GPtrArray *values = list_new(g_free);
     FOR_EACH (const TrialResult, trial, variant->good_trials) {
-        g_autoptr(GPtrArray) repeats = list_new(g_free);
-        FOR_EACH (const MeasurementRecord, measurement, trial->measurements)
-            if (cell_holds(cell, measurement) && pairs_get(measurement->fingerprints, name))
-                strings_add_once(repeats, pairs_get(measurement->fingerprints, name));
-        g_autofree char *value = strings_join(repeats, " then ");
+        g_autofree char *value = trial_fingerprint(trial, cell, name);
         if (*value)
             strings_add_once(values, value);
     }
@@ -26,7 +32,7 @@ static GPtrArray *values_of(const VariantResult *variant, const Cell *cell, cons
 }
 
 /* A value that changes between the trials of both sides, as the time does, tells nothing. */
-static bool values_differ(const GPtrArray *ours, const GPtrArray *theirs)
+bool fingerprints_differ(const GPtrArray *ours, const GPtrArray *theirs)
 {
     if (MIN(ours->len, theirs->len) != 1)
         return false;
@@ -41,7 +47,7 @@ char *describe_differing_answers(const Pairing *pairing)
     const char *other = pairing->baseline->record->name;
     g_autoptr(GPtrArray) rows = values_of(pairing->variant, pairing->cell, FINGERPRINT_ROWS);
     g_autoptr(GPtrArray) other_rows = values_of(pairing->baseline, pairing->cell, FINGERPRINT_ROWS);
-    if (values_differ(rows, other_rows)) {
+    if (fingerprints_differ(rows, other_rows)) {
         g_autofree char *count = join_at_most(rows, " or ", 3);
         g_autofree char *other_count = join_at_most(other_rows, " or ", 3);
         return g_strdup_printf("%s and %s gave different answers, of %s and %s rows", name, other,
@@ -49,7 +55,7 @@ char *describe_differing_answers(const Pairing *pairing)
     }
     g_autoptr(GPtrArray) ours = values_of(pairing->variant, pairing->cell, FINGERPRINT_ANSWER);
     g_autoptr(GPtrArray) theirs = values_of(pairing->baseline, pairing->cell, FINGERPRINT_ANSWER);
-    return values_differ(ours, theirs)
+    return fingerprints_differ(ours, theirs)
                ? g_strdup_printf("%s and %s gave different answers", name, other)
                : NULL;
 }

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analysis/same_work.h"
 #include "base/units.h"
 
 /* pgbench starts transactions at random, so a count of N has a standard deviation of its root. */
@@ -113,6 +114,32 @@ static void compare_rates(Evidence *evidence, const RunGroup *subject, const Run
     evidence->baseline_did_less |= other.rate < own.rate;
 }
 
+static void add_answers(const RunGroup *group, GPtrArray *answers, GPtrArray *rows)
+{
+    FOR_EACH_VALUE (const Run, run, group->runs) {
+        if (run->answer)
+            strings_add_once(answers, run->answer);
+        if (run->rows)
+            strings_add_once(rows, run->rows);
+    }
+}
+
+/* Nothing tells which of two answers is the right one. */
+static void compare_answers(Evidence *evidence, const RunGroup *subject, const RunGroup *baseline)
+{
+    g_autoptr(GPtrArray) answers = list_new(g_free);
+    g_autoptr(GPtrArray) rows = list_new(g_free);
+    g_autoptr(GPtrArray) other_answers = list_new(g_free);
+    g_autoptr(GPtrArray) other_rows = list_new(g_free);
+    add_answers(subject, answers, rows);
+    add_answers(baseline, other_answers, other_rows);
+    if (!fingerprints_differ(answers, other_answers) && !fingerprints_differ(rows, other_rows))
+        return;
+    strings_add(evidence->clauses, "%s and %s gave different answers", subject->name,
+                baseline->name);
+    evidence->baseline_did_less = true;
+}
+
 Imbalance imbalance_find(Side subject, Side baseline)
 {
     g_autoptr(GPtrArray) clauses = list_new(g_free);
@@ -121,6 +148,7 @@ Imbalance imbalance_find(Side subject, Side baseline)
     if (subject.group->runs->len > 0 && baseline.group->runs->len > 0) {
         compare_failures(&evidence, subject.group, baseline.group);
         compare_rates(&evidence, subject.group, baseline.group);
+        compare_answers(&evidence, subject.group, baseline.group);
     }
     return (Imbalance){clauses->len > 0 ? strings_join(clauses, "; ") : NULL,
                        evidence.baseline_did_less};

@@ -14,6 +14,5 @@ typedef struct {
     bool baseline_did_less; /* also true if it is unknown which side did less */
 } Imbalance;
 
-/* Compares the lost runs, the failed transactions, and the rate that each side held under a limit.
- */
+/* Compares the lost runs, the failed transactions, the rates that were held, and the answers. */
 Imbalance imbalance_find(Side subject, Side baseline);

@@ -27,6 +27,8 @@ typedef struct {
     double rate;   /* transactions tried in a second, under a rate limit */
     /* "FILE:LINE: the point in 1.050", if that point could also mark thousands. */
     const char *doubtful_point;
+    const char *answer; /* the hash of a query's answer */
+    const char *rows;   /* the number of its rows */
 } Run;
 
 typedef struct {

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "analysis/results.h"
+#include "analysis/same_work.h"
 #include "base/units.h"
 #include "store/store.h"
 
@@ -72,7 +72,8 @@ static GPtrArray *conditions_of(const CampaignRecord *campaign, const TrialResul
     pairs_set(conditions, CONDITION_WORKLOAD, cell->workload);
     if (cell->scale)
         pairs_set(conditions, CONDITION_SCALE, format_integer(cell->scale).text);
-    pairs_set(conditions, CONDITION_CLIENTS, format_integer(cell->clients).text);
+    if (cell->clients)
+        pairs_set(conditions, CONDITION_CLIENTS, format_integer(cell->clients).text);
     const WorkloadRecord *workload = campaign_workload(campaign, cell->workload);
     if (workload)
         add_workload_conditions(conditions, workload);
@@ -86,11 +87,20 @@ static GPtrArray *conditions_of(const CampaignRecord *campaign, const TrialResul
     return conditions;
 }
 
-static Run run_of(const TrialResult *trial, const Cell *cell)
+static const char *fingerprint_of(Input *input, const TrialResult *trial, const Cell *cell,
+                                  const char *name)
+{
+    g_autofree char *value = trial_fingerprint(trial, cell, name);
+    return *value ? g_string_chunk_insert(input->words, value) : NULL;
+}
+
+static Run run_of(Input *input, const TrialResult *trial, const Cell *cell)
 {
     const double succeeded = trial_figure(trial, cell, metric_kind(METRIC_TRANSACTIONS));
     Run run = {.value = trial_figure(trial, cell, cell->metric),
-               .failed = fmax(trial_figure(trial, cell, metric_kind(METRIC_FAILED)), 0)};
+               .failed = fmax(trial_figure(trial, cell, metric_kind(METRIC_FAILED)), 0),
+               .answer = fingerprint_of(input, trial, cell, FINGERPRINT_ANSWER),
+               .rows = fingerprint_of(input, trial, cell, FINGERPRINT_ROWS)};
     /* A transaction that pgbench skipped is work left undone, as a failed one is. */
     run.failed += fmax(trial_figure(trial, cell, metric_kind(METRIC_SKIPPED)), 0);
     if (succeeded > 0) {
@@ -110,7 +120,7 @@ static bool count_trial(Input *input, const char *folder, const Results *results
         RunMetric metric;
         if (!input_stored_metric(input, folder, cell->metric, &metric, error))
             return false;
-        const Run run = run_of(trial, cell);
+        const Run run = run_of(input, trial, cell);
         g_autoptr(GPtrArray) conditions = conditions_of(results->campaign, trial, cell, variant);
         g_autofree char *zero = g_strdup_printf("its %s is 0, which gives no ratio", name);
         if (run.value > 0)

@@ -51,6 +51,11 @@ timed_matrix() {
 		.same.reason == null and .other.verdict == "inconclusive" and
 		(.other.reason | test("gave different answers"))'
 	assert_json '[.warnings[] | select(test("^The plans differ on same"))] | length == 1'
+
+	run --separate-stderr labrun compare old=out:a new=out:b --format json
+	assert_json '.comparisons | map({(.workload): .fault}) | add ==
+		{same: null, other: "new and old gave different answers"}'
+	assert_output_lacks '0 clients'
 }
 
 @test "a statement that fails gives no number, and its line is named" {
