@@ -63,7 +63,6 @@ bool debug_shell_run(Plan *plan, Target *target, const char *scratch, bool *prov
                             .boot_ids = boot_ids};
     const ScheduledTrial scheduled = {1, plan->variants->pdata[0]};
     Trial trial = trial_begin(&context, &scheduled, 0, 1, FIRST_INSTANCE);
-    g_autoptr(TrialRecord) record = trial.record;
 
     g_autoptr(GArray) steps = steps_of(plan, scheduled.variant);
     const Step *first = &g_array_index(steps, Step, 0);
@@ -72,5 +71,6 @@ bool debug_shell_run(Plan *plan, Target *target, const char *scratch, bool *prov
                         run_stage(trial_start_server, &trial, first, proven, error) &&
                         open_shell(&trial, error);
     trial_end(&trial);
+    trial_record_free(trial.record);
     return opened;
 }

@@ -32,7 +32,7 @@ static GPtrArray *meson_options(const GPtrArray *words)
         const char *next = i + 1 < words->len ? words->pdata[i + 1] : NULL;
         if (streq(word, "-D") && next) {
             strings_add(options, "-D%s", (const char *)words->pdata[++i]);
-        } else if (!g_str_has_prefix(word, "--") || matches(CONFIGURE_SWITCH, word)) {
+        } else if (strspn(word, "-") < 2 || matches(CONFIGURE_SWITCH, word)) {
             strings_add_all(options, word, NULL);
         } else {
             const char *equals = strchr(word, '=');

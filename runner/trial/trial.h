@@ -36,30 +36,30 @@ struct TrialContext {
 /* The state of a trial while it runs. */
 struct Trial {
     TrialContext *context;
-    unsigned number; /* the trial's place in the schedule, from 1; 0 outside a campaign */
     const Variant *variant;
+    System system;   /* the variant's system, with the paths of this instance */
+    unsigned number; /* the trial's place in the schedule, from 1; 0 outside a campaign */
     Instance instance;
-    System system; /* the variant's system, with the paths of this instance */
-    bool is_sliced;
     const Trial *boot_owner; /* the trial whose boot this one is to share, or NULL */
 
     char *token;      /* the token on the latest boot's cmdline */
     Shell *shell;     /* the target's shell; NULL unless the latest boot succeeded */
     Nodes idle_nodes; /* the NUMA nodes' memory before any server started in this boot */
     const ClientMachine *client_machine; /* the latest boot's, or NULL for none */
-    bool has_lost_client;                /* whether the failure is that machine's */
     Server *server;
-    int max_connections; /* the setting of the running server */
+    Measuring *measuring; /* the measurement that is under way, or NULL */
+    int max_connections;  /* the setting of the running server */
     unsigned start_count;
     unsigned measurement_count;
-    Measuring *measuring; /* the measurement that is under way, or NULL */
+    bool is_sliced;
+    bool will_repeat;     /* whether the failure follows from the variant or the workload */
+    bool has_lost_client; /* whether the failure is that of the client's machine */
 
     TrialRecord *record;
     BootRecord *boot;   /* the record of the latest boot */
     StartRecord *start; /* the record of the server's latest start */
     const char *phase;
     double phase_began;
-    bool will_repeat; /* whether the failure follows from the variant or the workload */
 };
 
 /* Returns a trial that has done nothing yet. The caller owns its `record`. */

@@ -33,9 +33,9 @@ assert_nothing_left() {
 	assert_output_has '2 MB'
 	local printed=$output
 
-	cd 'my results, é'
-	run labrun report .
+	run labrun report 'my results, é'
 	assert_equal "${output//$'\n'/ }" "${printed//$'\n'/ }"
+	cd 'my results, é'
 	run labrun report . --format json
 	assert_json '.seed == 7 and ([.trials[].boot_id] | unique | length == 4)'
 	assert_json '[.trials[].variant] | . == reverse'
