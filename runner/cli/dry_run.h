@@ -14,3 +14,12 @@
  */
 void print_dry_run(const Plan *plan, Accel accel, Format format);
 void print_submission(const Submission *submission, Format format);
+
+/* The rest is for dry_run.c, which prints the text, and for dry_run_json.c. */
+void print_dry_run_json(const Plan *plan, Accel accel);
+/* Lists the names of the workload's commands, such as "before". */
+GPtrArray *hook_names(const Workload *workload);
+/* Lists the borrowed names of the variants, in the order in which they run in that round. */
+GPtrArray *names_in_round(const Plan *plan, int round);
+/* Estimates the time of a fixed campaign, or the most that a sequential one takes. */
+double longest_seconds(const Plan *plan, Accel accel);

@@ -19,7 +19,8 @@ awk '
 
 # Of the command tags, only the number of rows that they count belongs to the answer, so that two
 # ways to do one thing agree. A fraction is rounded, because a sum of floats depends on their order.
-# The factor moves a sum such as 0.5, which would round either way, off the boundary.
+# The factor moves a sum such as 0.5, which would round either way, off the boundary. A large
+# number keeps two decimals, since it may be an exact sum of money.
 heading answer
 awk -F '\t' -v OFS='\t' '
 	/^(INSERT 0|UPDATE|DELETE|MERGE|COPY|SELECT) [0-9]+$/ { sub(/.* /, ""); affected += $0; next }
@@ -29,7 +30,7 @@ awk -F '\t' -v OFS='\t' '
 	{
 		for (i = 1; i <= NF; i++)
 			if ($i ~ /^-?[0-9]+\.[0-9]+(e[-+][0-9]+)?$/)
-				$i = sprintf("%.9g", $i * (1 + 3e-11))
+				$i = sprintf($i * $i < 1e14 || $i ~ /e/ ? "%.9g" : "%.2f", $i * (1 + 3e-11))
 		print
 		rows++
 	}
