@@ -53,7 +53,7 @@ patch_matrix() {
 		WHERE subject = 'server sha256' AND passed GROUP BY 1, 2 ORDER BY 1")
 	assert_equal "$proven" "$(jq --raw-output '.builds | to_entries | sort_by(.key)[]
 		| "\(.key)|\(.value.server_sha256)|3"' out/builds.json)"
-	assert_equal "$(grep -l '^\$ /opt/labrun/client/pgbench ' out/trials/*/pgbench-1.log | wc -l)" 6
+	assert_equal "$(grep -l '^\$ env .* /opt/labrun/client/pgbench ' out/trials/*/pgbench-1.log | wc -l)" 6
 
 	# The saved matrix names copies, whose contents lead to the same build.
 	mv out moved

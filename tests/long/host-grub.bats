@@ -34,7 +34,7 @@ teardown_file() {
 	assert_json '.accelerator == "emulated" and (.warnings[0] | test("The host was emulated"))'
 	assert_json '.trials[0].observed | .page_size_kb == 1048576 and .shm_type == "sysv"
 		and (.cmdline | contains("console=ttyS0,115200") and contains("=$prefix;{x} "))'
-	grep -q '^\$ taskset .*1 /usr/lib/postgresql' out/trials/*/pgbench-1.log
+	grep -q '^\$ env .* taskset .*1 /usr/lib/postgresql' out/trials/*/pgbench-1.log
 	grep -aq 'labrun: one test boot' out/trials/*/console.log
 	run ! grep -rqF -f "$RIG/bmc-password" out
 	assert_restored

@@ -71,7 +71,7 @@ teardown() {
 	assert_status 0
 	assert_equal "$(sqlite3 out/*.sqlite "SELECT observed FROM checks WHERE subject = 'server sha256'")" \
 		"$(jq --raw-output .builds.built.server_sha256 out/builds.json)"
-	assert_equal "$(grep -l '^\$ /opt/labrun/client/pgbench ' out/trials/*/pgbench-1.log | wc -l)" 2
+	assert_equal "$(grep -l '^\$ env .* /opt/labrun/client/pgbench ' out/trials/*/pgbench-1.log | wc -l)" 2
 	assert_restored
 }
 

@@ -181,7 +181,7 @@ server_argument() {
 	tiny_matrix m.yaml <<<"factors: {server: {usual: {}, other: {bindir: $other}}}"
 	run_local
 	assert_status 0
-	grep -q "^\$ $installed/pgbench " out/trials/*-other/pgbench-1.log
+	grep -q "^\$ env .* $installed/pgbench " out/trials/*-other/pgbench-1.log
 	assert_equal "$(ask "SELECT sum(passed) FROM checks WHERE subject = 'server sha256'")" 2
 
 	run_local --only other

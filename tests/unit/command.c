@@ -163,7 +163,7 @@ TEST(command, a_key_that_the_command_may_ignore_gives_a_warning)
     g_assert_cmpuint(ignoring->warnings->len, ==, 1);
     g_assert_nonnull(strstr(ignoring->warnings->pdata[0], "$LABRUN_CLIENTS"));
 
-    g_autofree char *script = scratch_file("run.sh", "#!/bin/sh\r\ndrive $LABRUN_CLIENTS\r\n");
+    g_free(scratch_file("run.sh", "#!/bin/sh\r\ndrive $LABRUN_CLIENTS\r\n"));
     g_autoptr(Plan) using = plan_of(WITH_KEYS("command: ./run.sh, clients: [1, 8]"), NULL);
     g_assert_cmpuint(using->warnings->len, ==, 0);
     g_autofree char *text = command_file_script(first_workload(using)->command->files->pdata[0]);

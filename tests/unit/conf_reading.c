@@ -38,6 +38,7 @@ static void assert_conf_refused(const char *conf, const char *pattern)
     put("postgresql.conf", conf);
     g_autoptr(GError) error = NULL;
     g_autoptr(Plan) plan = try_plan(USES_CONF, NULL, &error);
+    g_assert_null(plan);
     assert_bad_input(error, pattern);
     g_assert_null(strstr(error->message, "hunter2"));
 }

@@ -78,7 +78,7 @@ TEST(level_workloads, a_level_can_take_a_key_away)
 
 TEST(level_workloads, an_untracked_setup_is_loaded_once_for_all_levels)
 {
-    g_autofree char *setup = scratch_file("made.sql", "\\! date\n");
+    g_free(scratch_file("made.sql", "\\! date\n"));
     g_autoptr(Plan) plan = plan_of(LEVELS("setup: made.sql", "", "protocol: prepared"), NULL);
     g_assert_nonnull(workload_of(plan, 1, 0)->setup->untracked_at);
     g_assert_cmpstr(workload_of(plan, 0, 0)->setup->campaign_id, ==,
