@@ -29,14 +29,14 @@ static GPtrArray *meson_options(const GPtrArray *words)
     GPtrArray *options = list_new(g_free);
     for (unsigned i = 0; i < words->len; i++) {
         const char *word = words->pdata[i];
-        const char *next = i + 1 < words->len ? words->pdata[i + 1] : NULL;
-        if (streq(word, "-D") && next) {
+        const bool has_next = i + 1 < words->len;
+        if (streq(word, "-D") && has_next) {
             strings_add(options, "-D%s", (const char *)words->pdata[++i]);
-        } else if (strspn(word, "-") < 2 || matches(CONFIGURE_SWITCH, word)) {
+        } else if (!g_str_has_prefix(word, "--") || matches(CONFIGURE_SWITCH, word)) {
             strings_add_all(options, word, NULL);
         } else {
             const char *equals = strchr(word, '=');
-            const bool takes_next = !equals && next && !matches("^-|=", next);
+            const bool takes_next = !equals && has_next && !matches("^-|=", words->pdata[i + 1]);
             const char *value = equals ? equals + 1 : takes_next ? words->pdata[++i] : "true";
             g_autofree char *name = g_strndup(word + 2, strcspn(word + 2, "="));
             strings_add(options, "-D%s=%s",
