@@ -312,7 +312,8 @@ for 30 days. Results stay, and so does what a running labrun uses.
 *labrun-rehearsal-host start* boots an emulated server with a BMC, which is
 reachable only on 127.0.0.1. It declares that host in lab/hosts/ under the current
 folder. The command *stop* removes it. The script needs the packages openipmi and
-socat. With REHEARSAL_FIRMWARE=uefi it also needs ovmf.
+socat. With REHEARSAL_FIRMWARE=uefi it also needs ovmf. Two such hosts that name
+each other in REHEARSAL_PEER share a network, so that one can be a client_host.
 
 # EXIT STATUS
 

@@ -161,6 +161,25 @@ static Matrix *load_matrix(const char *word, const Overrides *overrides, Mistake
     return NULL;
 }
 
+static bool check_hosts_go_together(const HostSettings *a, const HostSettings *b, GError **error)
+{
+    if (streq(a->name, b->name))
+        return fail(error, ERROR_INPUT, "two of the hosts are named %s" HINT "name each host once",
+                    a->name);
+    if (!a->client != !b->client)
+        return fail(error, ERROR_INPUT,
+                    "only one of %s and %s has a `client_host`, so they would measure different "
+                    "things" HINT "give a client to each host, or to none",
+                    a->name, b->name);
+    if (a->client && (streq(a->client->name, b->client->name) || streq(a->client->name, b->name) ||
+                      streq(a->name, b->client->name)))
+        return fail(error, ERROR_INPUT,
+                    "%s and %s would use one machine at the same time" HINT
+                    "give each host a `client_host` that has no other part in the campaign",
+                    a->name, b->name);
+    return true;
+}
+
 static bool load_hosts(Experiment *experiment, GError **error)
 {
     experiment->host_list = list_new(host_settings_free);
@@ -170,9 +189,8 @@ static bool load_hosts(Experiment *experiment, GError **error)
             return false;
         g_ptr_array_add(experiment->host_list, host);
         FOR_EACH (const HostSettings, other, experiment->host_list)
-            if (other != host && streq(other->name, host->name))
-                return fail(error, ERROR_INPUT,
-                            "two of the hosts are named %s" HINT "name each host once", host->name);
+            if (other != host && !check_hosts_go_together(other, host, error))
+                return false;
     }
     experiment->target.host = experiment->host_list->pdata[0];
     return true;
@@ -205,6 +223,8 @@ static Plan *read_and_plan(const Experiment *experiment, int64_t seed, GError **
                          ? load_from_results(experiment->matrix_folder, &overrides, mistakes)
                          : load_matrix(experiment->matrix, &overrides, mistakes);
     g_autoptr(Plan) plan = matrix ? plan_new(matrix, kind, only, seed, mistakes) : NULL;
+    if (plan && experiment->target.host && experiment->target.host->client)
+        plan_forgo_slices(plan, CLIENT_IS_ELSEWHERE, mistakes_next(mistakes));
     if (plan && kind->precheck)
         kind->precheck(&experiment->target, plan, mistakes);
     return mistakes_report(mistakes, error) ? g_steal_pointer(&plan) : NULL;

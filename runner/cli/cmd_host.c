@@ -8,6 +8,7 @@
 #include "base/wait.h"
 #include "base/workspace.h"
 #include "cli/cli.h"
+#include "host/client_host.h"
 #include "host/host_checks.h"
 #include "host/lease.h"
 #include "yaml/yaml_file.h"
@@ -27,6 +28,10 @@ static GPtrArray *examine(const HostSettings *host, GError **error)
         return NULL;
     g_autoptr(GPtrArray) requirements = host_check(host, facts);
     bmc_check(host, facts, requirements);
+    g_autoptr(ClientHost) client =
+        host->client ? client_host_open(connection, requirements, error) : NULL;
+    if (host->client && !client)
+        return NULL;
     progress_clear();
     return interrupt_check(error) ? g_steal_pointer(&requirements) : NULL;
 }
@@ -171,7 +176,8 @@ ExitCode command_host_restore(char *const *arguments, GError **error)
     journal_replay_abandoned();
     g_autoptr(HostConnection) connection = host_connection_new(host, workspace->runtime);
     bool was_held;
-    if (!lease_restore(connection, force, &was_held, error))
+    if (!lease_restore(connection, force, &was_held, error) ||
+        !client_host_restore(connection, error))
         return EXIT_NOT_READY;
     progress_clear();
     if (format == FORMAT_JSON) {

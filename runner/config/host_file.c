@@ -1,5 +1,6 @@
 #include "config/host_file.h"
 
+#include "base/file.h"
 #include "base/process.h"
 #include "base/text.h"
 #include "kernel/cpu_list.h"
@@ -80,7 +81,54 @@ static void read_tuning(Fields *fields, HostSettings *host)
     field_cpus(fields, "client_cpus", &host->client_cpus);
 }
 
-HostSettings *host_settings_read(Node *document, const char *file, GError **error)
+typedef enum {
+    ROLE_SERVER,
+    ROLE_CLIENT, /* the host's own `client_host` is not followed, so two may name each other */
+} HostRole;
+
+static HostSettings *read_host(Node *document, const char *file, HostRole role, GError **error);
+
+/* A campaign may be resumed from any folder, so a file beside the server's comes first. */
+static char *find_client_file(const char *server_file, const char *name, GError **error)
+{
+    g_autofree char *folder = g_path_get_dirname(server_file);
+    g_autofree char *beside = g_strdup_printf("%s/%s.yaml", folder, name);
+    return file_exists(beside) ? g_steal_pointer(&beside)
+                               : lookup_file(FILE_HOST, name, folder, error);
+}
+
+static void read_client(Fields *fields, HostRole role, HostSettings *host)
+{
+    field_matching(fields, "address", "^[[:alnum:]:][\\w.:-]*$",
+                   "write an IP address of this host, or a name for one", &host->address);
+    g_autofree char *name = NULL;
+    const Node *node = field_text(fields, "client_host", &name);
+    if (!node || role == ROLE_CLIENT)
+        return;
+    g_autofree char *file = find_client_file(host->file, name, NULL);
+    if (!file) {
+        error_set_at(fields_error(fields), node->at,
+                     "client_host: no host \"%s\" is declared" HINT
+                     "`labrun host add NAME USER@ADDRESS` declares one",
+                     name);
+    } else if (file_is_same(file, host->file)) {
+        error_set_at(fields_error(fields), node->at,
+                     "client_host: %s cannot be its own client" HINT
+                     "name another host, or remove `client_host`",
+                     host->name);
+    } else if (host->client_cpus) {
+        error_set_at(fields_error(fields), node->at,
+                     "with `client_host`, no client runs on the `client_cpus` of %s" HINT
+                     "move `client_cpus` to the host file of %s",
+                     host->name, name);
+    } else {
+        g_autoptr(Node) document = yaml_load(file, fields_error(fields));
+        if (document)
+            host->client = read_host(document, file, ROLE_CLIENT, fields_error(fields));
+    }
+}
+
+static HostSettings *read_host(Node *document, const char *file, HostRole role, GError **error)
 {
     g_autoptr(HostSettings) host = g_new(HostSettings, 1);
     *host = (HostSettings){.name = lookup_name_of(file),
@@ -100,10 +148,16 @@ HostSettings *host_settings_read(Node *document, const char *file, GError **erro
     power_settings_read(&fields, &host->power, &host->console);
     read_tuning(&fields, host);
     field_switch(&fields, "allow_other_postgres", &host->allow_other_postgres);
+    read_client(&fields, role, host);
     if (!host->ssh)
         error_set_at(fields_error(&fields), document->at,
                      "the host file lacks `ssh`" HINT "write `ssh: USER@ADDRESS`");
     return fields_close(&fields, error) ? g_steal_pointer(&host) : NULL;
+}
+
+HostSettings *host_settings_read(Node *document, const char *file, GError **error)
+{
+    return read_host(document, file, ROLE_SERVER, error);
 }
 
 HostSettings *host_settings_load(const char *name, GError **error)
@@ -140,5 +194,7 @@ void host_settings_free(HostSettings *host)
     g_free(host->governor);
     g_free(host->server_cpus);
     g_free(host->client_cpus);
+    g_free(host->address);
+    g_clear_pointer(&host->client, host_settings_free);
     g_free(host);
 }

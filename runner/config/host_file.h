@@ -15,7 +15,7 @@ typedef enum {
     TURBO_OFF,
 } Turbo;
 
-typedef struct {
+typedef struct HostSettings {
     char *name;
     char *file;
     char *ssh; /* USER@ADDRESS, or a name in the user's ssh config */
@@ -31,6 +31,8 @@ typedef struct {
     char *server_cpus; /* a list such as 0-3,8; NULL for any */
     char *client_cpus;
     bool allow_other_postgres;
+    char *address;               /* the address at which its client reaches it, or NULL */
+    struct HostSettings *client; /* the host that `client_host` names, or NULL */
 } HostSettings;
 
 /* Loads the host of that name. If no file declares it, the error says how to declare one. */

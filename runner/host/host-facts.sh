@@ -109,6 +109,8 @@ tell grub_folder "$folder"
 tell grub_obstacle "$(grub_obstacle)"
 tell kexec_obstacle "$(kexec_obstacle)"
 tell kexec "$(command -v kexec)"
+tell pgbouncer "$(PATH=$PATH:/usr/local/sbin command -v pgbouncer)"
+tell nft "$(command -v nft)"
 tell apt "$(command -v apt-get)"
 
 user=nobody

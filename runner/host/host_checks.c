@@ -188,6 +188,28 @@ GPtrArray *host_check(const HostSettings *host, const HostFacts *facts)
     return requirements;
 }
 
+void host_check_client(const HostSettings *host, const HostFacts *facts, GPtrArray *requirements)
+{
+    const char *name = "client";
+    g_autofree char *restore = g_strdup_printf(
+        "wait for that campaign; if it was killed, run `labrun host restore %s`", host->name);
+    if (!streq(facts->architecture, "x86_64"))
+        requirements_add(requirements, REQUIREMENT_LACKING, name, "use an x86-64 machine",
+                         "the architecture of %s is %s", host->name, facts->architecture);
+    else if (*facts->missing_tools)
+        requirements_add(requirements, REQUIREMENT_LACKING, name,
+                         "install coreutils, util-linux, awk and tar", "%s lacks %s", host->name,
+                         facts->missing_tools);
+    else if (*facts->holder)
+        requirements_add(requirements, REQUIREMENT_LACKING, name, restore, "%s is held by %s",
+                         host->name, facts->holder);
+    else
+        requirements_add(requirements, REQUIREMENT_MET, name, NULL,
+                         "%s, with %s, which is never rebooted", host->name,
+                         format_count(cpu_list_count(facts->cpus), "CPU").text);
+    check_cpus(requirements, "client_cpus", host->client_cpus, facts);
+}
+
 bool host_check_disk(const HostSettings *host, const HostFacts *facts, const Plan *plan,
                      GError **error)
 {

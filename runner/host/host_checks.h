@@ -8,6 +8,9 @@
 /* Returns a list of Requirement, from base/requirements.h. */
 GPtrArray *host_check(const HostSettings *host, const HostFacts *facts);
 
+/* Adds the Requirements of a host that only runs clients. */
+void host_check_client(const HostSettings *host, const HostFacts *facts, GPtrArray *requirements);
+
 /* Returns the method that the host file asks for, or else the best. NULL if that cannot work. */
 const BootMethod *host_boot_method(const HostSettings *host, const HostFacts *facts);
 

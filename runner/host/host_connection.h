@@ -8,6 +8,7 @@ typedef struct {
     const HostSettings *host;
     const char *runtime;  /* a private folder for sockets */
     bool may_power_cycle; /* whether the BMC is known to be this host's */
+    bool is_client;       /* whether the host only makes load, and so is never rebooted */
     unsigned power_cycles;
     Shell *shell; /* NULL while there is no connection */
     char *boot_id;

@@ -53,6 +53,8 @@ HostFacts *host_facts_parse(const char *output)
         TEXT(grub_obstacle),
         TEXT(kexec_obstacle),
         TEXT(kexec),
+        TEXT(pgbouncer),
+        TEXT(nft),
         TEXT(apt),
         TEXT(bindir),
         TEXT(server_user),

@@ -21,6 +21,8 @@ typedef struct {
     const char *grub_obstacle;
     const char *kexec_obstacle;
     const char *kexec;
+    const char *pgbouncer;
+    const char *nft;
     const char *apt;
     const char *bindir;
     const char *server_user;

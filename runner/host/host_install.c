@@ -22,8 +22,8 @@
 /* The exit code of INSTALL_SCRIPT when the host's apt cannot fetch the packages. */
 #define EXIT_CANNOT_FETCH 69
 
-static bool upload_folder(Lease *lease, const Workspace *workspace, const char *folder,
-                          const char *destination, GError **error)
+bool upload_folder(Lease *lease, const Workspace *workspace, const char *folder,
+                   const char *destination, GError **error)
 {
     g_autofree char *archive = path_join(workspace->scratch, "upload.tar");
     const Command pack = {.argv =

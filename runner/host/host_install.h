@@ -12,6 +12,10 @@
 bool upload_from_disk(Lease *lease, const char *disk, const char *folder, const char *destination,
                       GError **error);
 
+/* Copies a folder of the controller's in the same way. */
+bool upload_folder(Lease *lease, const Workspace *workspace, const char *folder,
+                   const char *destination, GError **error);
+
 typedef struct {
     char *release;
     char *image; /* a path on the host, as is the initramfs */

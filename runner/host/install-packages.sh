@@ -1,5 +1,6 @@
 #!/bin/sh
-# Installs packages, but no PostgreSQL cluster, and nothing that changes how this host boots.
+# Installs packages, but no PostgreSQL cluster, no service, and nothing that changes how this host
+# boots.
 #
 # usage: install-packages.sh NO_CLUSTER_FILE DEBS_FOLDER 'PACKAGE...'
 #
@@ -41,5 +42,12 @@ case $packages in
 # By default, kexec-tools turns every reboot into a kexec.
 *kexec-tools*) echo 'kexec-tools kexec-tools/load_kexec boolean false' | debconf-set-selections ;;
 esac
+
+# Debian starts pgbouncer as a service, now and at every boot. labrun runs one of its own.
+stop_pooler() {
+	update-rc.d pgbouncer disable || true
+	systemctl disable --now pgbouncer.service || invoke-rc.d pgbouncer stop
+}
+case $packages in *pgbouncer*) trap stop_pooler EXIT ;; esac
 
 apt_get "$@"

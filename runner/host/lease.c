@@ -15,6 +15,8 @@
 /* An undo may wait for an installation to end, and then remove a large data set. */
 #define UNDO_SECONDS 3600
 #define RESTORE_ATTEMPTS 3
+/* The token of a client's lease starts with this, since nobody has verified a client's BMC. */
+#define CLIENT_MARK "client-"
 #define LEASE_SCRIPT(...) SCRIPT("runner/host/lease.sh", LEASE_FOLDER, __VA_ARGS__)
 
 /* The controller's half of a lease: a file with the token, locked while the campaign lives. */
@@ -125,7 +127,8 @@ static char *describe_owner(const char *purpose)
 Lease *lease_take(HostConnection *connection, const char *purpose, GError **error)
 {
     g_autoptr(LeaseToken) token_file = lease_token_open(connection->host, error);
-    g_autofree char *token = g_uuid_string_random();
+    g_autofree char *uuid = g_uuid_string_random();
+    g_autofree char *token = g_strconcat(connection->is_client ? CLIENT_MARK : "", uuid, NULL);
     if (!token_file || !lease_token_set(token_file, token, error))
         return NULL;
 
@@ -211,14 +214,15 @@ static bool undo_and_unlock(Lease *lease, GError **error)
     if (!is_ours(lease, &holder))
         return true;
 
+    const bool was_client = g_str_has_prefix(holder.token, CLIENT_MARK);
     const RemoteCommand undo = {
         .argv = SCRIPT("runner/host/undo.sh", LEASE_FOLDER, asset_text(UNDO_CLUSTER_SCRIPT))};
     const RemoteCommand release = {.argv = LEASE_SCRIPT("release", holder.token)};
     if (!lease_run(lease, "undoing the changes", &undo, UNDO_SECONDS, error) ||
-        !return_to_normal_boot(connection, &holder, error) ||
+        (!was_client && !return_to_normal_boot(connection, &holder, error)) ||
         !shell_run(connection->shell, "unlocking the host", &release, COMMAND_SECONDS, error))
         return false;
-    say("%s is restored, and runs its normal boot", connection->host->name);
+    say("%s is restored%s", connection->host->name, was_client ? "" : ", and runs its normal boot");
     return true;
 }
 
@@ -252,8 +256,15 @@ bool lease_restore(HostConnection *connection, bool force, bool *was_held, GErro
     if (!token_file)
         return false;
 
+    /* Another campaign may have had this client as its server, and only that one may reboot it. */
+    *was_held = false;
+    if (connection->is_client && !g_str_has_prefix(token_file->token ?: "", CLIENT_MARK))
+        return true;
+
     /* The campaign that left the token had verified the BMC, and may have hung the host. */
-    connection->may_power_cycle = token_file->token && connection->host->power.kind != POWER_NONE;
+    connection->may_power_cycle = token_file->token &&
+                                  !g_str_has_prefix(token_file->token, CLIENT_MARK) &&
+                                  connection->host->power.kind != POWER_NONE;
     progress("reaching %s", connection->host->name);
     g_auto(Holder) holder = {0};
     if (!(token_file->token ? host_reach(connection, error) : host_connect(connection, error)) ||

@@ -115,8 +115,7 @@ static char *find_obstacle(const Plan *plan, int slice_ms)
         (plan_has_pooler(plan) ? slicing->most_with_poolers : 0) ?: slicing->most_instances;
     FOR_EACH (const Variant, variant, plan->variants)
         if (variant->asked->vm.client.cpus)
-            return g_strdup("the client runs on a machine of its own, which cannot be paused in "
-                            "step with the server");
+            return g_strdup(CLIENT_IS_ELSEWHERE);
     if (count > most)
         return g_strdup_printf("there are %u variants, and this target can keep only %u up at once",
                                count, most);
@@ -240,11 +239,17 @@ bool plan_fit_slices(Plan *plan, int64_t memory_bytes, GError **error)
         return true;
     g_autofree char *lack = find_lack_of_memory(plan, memory_bytes)
                                 ?: find_lack_of_huge_pages(plan) ?: find_lack_of_disk(plan);
-    if (lack && plan->matrix->slice_mode == SLICE_FIXED)
-        return fail(error, ERROR_NOT_READY, "the rounds cannot be sliced, because %s" HINT SET_OFF,
-                    lack);
-    if (lack)
-        leave_off(plan, lack);
+    return !lack || plan_forgo_slices(plan, lack, error) ||
+           error_reclassify(error, ERROR_NOT_READY);
+}
+
+bool plan_forgo_slices(Plan *plan, const char *clause, GError **error)
+{
+    if (plan->slice_ms && plan->matrix->slice_mode == SLICE_FIXED)
+        return fail(error, ERROR_INPUT, "the rounds cannot be sliced, because %s" HINT SET_OFF,
+                    clause);
+    if (plan->slice_ms)
+        leave_off(plan, clause);
     return true;
 }
 

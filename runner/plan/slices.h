@@ -10,6 +10,8 @@
 /* The name of the campaign's condition that says why `slice: auto` left slices off. */
 #define CONDITION_SLICES_OFF "slices_off"
 #define SLICES_OFF_SENTENCE "Slices are off, because %s."
+#define CLIENT_IS_ELSEWHERE                                                                        \
+    "the client runs on a machine of its own, which cannot be paused in step with the server"
 #define WRITES_DISTORT "writes, and the kernel would go on writing during the others' turns"
 
 /*
@@ -22,6 +24,8 @@ void plan_choose_slices(Plan *plan, Mistakes *mistakes);
  * is the target's memory, or 0 if the trials run on the controller.
  */
 bool plan_fit_slices(Plan *plan, int64_t memory_bytes, GError **error);
+/* Gives slices up for the reason in `clause`, with the same outcomes. */
+bool plan_forgo_slices(Plan *plan, const char *clause, GError **error);
 
 /* Returns the number of instances that the plan keeps alive at once. */
 unsigned plan_instance_count(const Plan *plan);

@@ -17,6 +17,8 @@ static void digest_add_variant(Digest *digest, const Variant *variant, const Sys
     digest_add_applied(digest, &variant->applied);
     digest_add_strings(digest, variant->asked->initdb);
     digest_add_vm(digest, &variant->asked->vm);
+    if (system->client_place)
+        digest_add(digest, system->client_place);
 }
 
 static void digest_add_workloads(Digest *digest, const Variant *variant)
@@ -108,7 +110,10 @@ char *design_sha256(const char *folder, const Plan *plan, Target *target)
         digest_add(digest, workload->name);
     FOR_EACH (const Variant, variant, plan->variants) {
         digest_add(digest, variant->name);
-        digest_add(digest, target->ops->system_of(target, variant)->shared_id);
+        const System *system = target->ops->system_of(target, variant);
+        digest_add(digest, system->shared_id);
+        if (system->client_place)
+            digest_add(digest, "a separate client");
     }
     return digest_sha256(digest);
 }

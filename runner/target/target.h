@@ -52,7 +52,7 @@ typedef struct System {
     const char *lock;            /* the file that lists its packages */
     json_t *build;               /* how labrun compiled its PostgreSQL, or NULL */
     const struct System *client; /* the system whose pgbench it runs, or NULL for its own */
-    /* Where its clients run, such as "in a second VM"; NULL if that is beside the server. */
+    /* Where its clients run, such as "on the host big"; NULL if that is beside the server. */
     const char *client_place;
     PgPaths paths;
     const GPtrArray *software; /* Pairs of programs or libraries and their hashes, or NULL */
@@ -64,6 +64,7 @@ typedef struct {
     PgPaths paths;              /* its programs, its CPUs, and a rundir that only root may enter */
     const char *address;        /* its address, as the server sees it */
     const char *server_address; /* the address at which it reaches the server's machine */
+    bool is_behind_firewall;    /* whether other machines share the network, and are kept out */
 } ClientMachine;
 
 /* Every operation is required, unless its comment says that it may be NULL. */

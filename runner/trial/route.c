@@ -217,8 +217,19 @@ static bool prove_port(const Route *route, GPtrArray *proof, GError **error)
         ask(route, what, SCRIPT(ROUTE_SCRIPT, "listeners", port_of(route)), error);
     if (!listeners)
         return false;
-    proof_compare(proof, "addresses of the client's port", address, listeners);
-    return true;
+    g_auto(GStrv) addresses = g_strsplit(listeners, " ", -1);
+    bool is_private = g_strv_contains((const char *const *)addresses, address);
+    /* Someone else's server may listen on the same port of the loopback address. */
+    for (char **other = addresses; *other; other++)
+        is_private &= g_strv_contains(ARGV(address, "127.0.0.1", "::1"), *other);
+    proof_add(proof, "addresses of the client's port", address, listeners, is_private);
+    if (!route->machine->is_behind_firewall)
+        return true;
+    g_autofree char *answer =
+        ask(route, what, SCRIPT(ROUTE_SCRIPT, "knock", address, port_of(route)), error);
+    if (answer)
+        proof_compare(proof, "connection from another address", "refused", answer);
+    return answer != NULL;
 }
 
 bool route_close(Route *route, GPtrArray *proof, GError **error)

@@ -3,6 +3,7 @@
 #
 # usage: route.sh admit DATADIR ROLE CLIENT    lets only that address in, with a password
 #        route.sh listeners PORT               prints the addresses that listen on the port
+#        route.sh knock ADDRESS PORT           prints whether this machine itself can connect
 #        route.sh hold|await|end PIPE          `hold` lasts from before `await` ends until `end`
 set -eu
 export PATH="$PATH:/usr/sbin:/sbin" LC_ALL=C
@@ -18,6 +19,12 @@ admit)
 	;;
 listeners)
 	ss -Hltn "sport = :$2" | awk '{ sub(/:[0-9]+$/, "", $4); gsub(/[][]/, "", $4); print $4 }' | xargs
+	;;
+knock)
+	status=0
+	# shellcheck disable=SC2016 # the inner shell expands these
+	timeout 60 bash -c ': <"/dev/tcp/$1/$2"' bash "$2" "$3" 2>/dev/null || status=$?
+	case $status in 0) echo connected ;; 1) echo refused ;; *) echo "exit code $status" ;; esac
 	;;
 hold)
 	mkfifo "$2"

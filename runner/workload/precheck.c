@@ -44,18 +44,13 @@ void precheck_installed(const Plan *plan, Shell *shell, const char *bindir, Mist
         check_workloads(plan->matrix, (Programs){shell, of_baseline}, 0, mistakes);
 }
 
-void precheck_pooler(const Plan *plan, Shell *shell, const char *machine, Mistakes *mistakes)
+bool precheck_pooler(const Plan *plan, Shell *shell, Mistakes *mistakes)
 {
     g_autofree char *version = plan_has_pooler(plan) ? pooler_version(shell, NULL) : NULL;
-    if (streq(version, ""))
-        error_set_at(mistakes_next(mistakes), plan_pooler_position(plan),
-                     "%s has no pgbouncer" HINT
-                     "install the package pgbouncer there, and disable its service, which labrun "
-                     "does not need; or run in VMs, which get their own",
-                     machine);
-    else if (version)
+    if (version && *version)
         FOR_EACH (const Variant, variant, plan->variants)
             variant_check_pooler_version(variant, version, mistakes_next(mistakes));
+    return !streq(version, "");
 }
 
 void precheck_packaged(const Plan *plan, const char *bindir, Mistakes *mistakes)

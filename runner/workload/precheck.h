@@ -16,8 +16,8 @@
  */
 void precheck_installed(const Plan *plan, Shell *shell, const char *bindir, Mistakes *mistakes);
 
-/* Asks the pgbouncer behind `shell` for its version, if a variant needs one on that machine. */
-void precheck_pooler(const Plan *plan, Shell *shell, const char *machine, Mistakes *mistakes);
+/* Asks the pgbouncer behind `shell` for its version. Returns false if it is needed and missing. */
+bool precheck_pooler(const Plan *plan, Shell *shell, Mistakes *mistakes);
 
 /*
  * Judges by the PostgreSQL version in each variant's image, whose programs cannot be asked yet.

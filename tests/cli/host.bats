@@ -52,6 +52,7 @@ watch_ssh() {
 @test "each line of the example is valid once it is uncommented" {
 	watch_ssh
 	local line count=0
+	declare_host loadgen01 <<<'ssh: root@127.0.0.1'
 	while read -r line; do
 		[[ $line != console:* ]] || line+=$'\npower: {ipmi: 127.0.0.1, user: u, password_env: P}'
 		printf 'ssh: root@127.0.0.1\n%s\n' "$line" | declare_host h

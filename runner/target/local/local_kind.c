@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "plan/estimate.h"
+#include "plan/pooler_checks.h"
 #include "plan/resolve.h"
 #include "target/local/local.h"
 #include "target/local/local_pinning.h"
@@ -120,7 +121,11 @@ static void precheck(const TargetRequest *request, const Plan *plan, Mistakes *m
     }
     g_autofree char *bindir = controller_bindir(NULL);
     precheck_installed(plan, NULL, bindir, mistakes);
-    precheck_pooler(plan, NULL, "this machine", mistakes);
+    if (!precheck_pooler(plan, NULL, mistakes))
+        error_set_at(mistakes_next(mistakes), plan_pooler_position(plan),
+                     "this machine has no pgbouncer" HINT
+                     "install the package pgbouncer, whose service labrun does not need; or run in "
+                     "VMs, which get their own");
 }
 
 static bool check_machine(TargetRequest *request G_GNUC_UNUSED, Plan *plan, GError **error)

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/message.h"
 #include "base/text.h"
+#include "shell/transfer.h"
 #include "target/shared_pgbench.h"
 #include "target/software.h"
 
@@ -162,17 +163,15 @@ static bool deliver_system(HostSoftware *software, Lease *lease, const HostConne
     return id != NULL;
 }
 
-static bool share_pgbench(HostSoftware *software, Lease *lease, Shell *shell, GError **error)
+/* The folder must lie in SOFTWARE_FOLDER. */
+static bool copy_pgbench(const HostSoftware *software, Lease *lease, Shell *shell,
+                         const char *folder, GError **error)
 {
-    if (!pgbench_assign_clients(software->plan, software->systems, ROOT_IS_COMMON))
-        return true;
-    pgbench_share(software->plan, software->systems, PGBENCH_COPY);
-
     const HostSystem *baseline = find_system(software, software->plan->variants->pdata[0]);
     g_autofree char *pgbench = path_join(baseline->system.paths.bindir, "pgbench");
     g_autoptr(GBytes) starter = asset_bytes(START_PGBENCH_SCRIPT);
-    const RemoteCommand make_folder = {.argv = ARGV("mkdir", "-p", PGBENCH_COPY_FOLDER)};
-    const RemoteCommand copy = {.argv = SCRIPT(COPY_PGBENCH_SCRIPT, pgbench, PGBENCH_COPY_FOLDER),
+    const RemoteCommand make_folder = {.argv = ARGV("mkdir", "-p", folder)};
+    const RemoteCommand copy = {.argv = SCRIPT(COPY_PGBENCH_SCRIPT, pgbench, folder),
                                 .input = starter};
     const char *what = "copying the baseline's pgbench";
     /* SOFTWARE_FOLDER holds the copy, so undoing that one path removes it. */
@@ -180,6 +179,32 @@ static bool share_pgbench(HostSoftware *software, Lease *lease, Shell *shell, GE
            host_software_select(baseline, shell, error) &&
            lease_run(lease, what, &make_folder, COMMAND_SECONDS, error) &&
            lease_run(lease, what, &copy, COMMAND_SECONDS, error);
+}
+
+static bool share_pgbench(HostSoftware *software, Lease *lease, Shell *shell, GError **error)
+{
+    if (!pgbench_assign_clients(software->plan, software->systems, ROOT_IS_COMMON))
+        return true;
+    pgbench_share(software->plan, software->systems, PGBENCH_COPY);
+    return copy_pgbench(software, lease, shell, PGBENCH_COPY_FOLDER, error);
+}
+
+bool host_software_serve_client(HostSoftware *software, Lease *lease, Shell *shell,
+                                const ClientHost *client, const Workspace *workspace,
+                                GError **error)
+{
+    const char *name = client->connection->host->name;
+    g_autofree char *place = g_strconcat("on the host ", name, NULL);
+    FOR_EACH (const Variant, variant, software->plan->variants)
+        find_system(software, variant)->system.client_place =
+            g_string_chunk_insert_const(software->strings, place);
+
+    progress("preparing: copying the baseline's pgbench to %s", name);
+    const char *remote = SOFTWARE_FOLDER "/for-client";
+    g_autofree char *folder = path_join(workspace->scratch, "for-client");
+    return copy_pgbench(software, lease, shell, remote, error) &&
+           transfer_take_folder(shell, remote, folder, error) &&
+           upload_folder(client->lease, workspace, folder, PGBENCH_COPY_FOLDER, error);
 }
 
 static bool list_software(HostSoftware *software, Shell *shell, GError **error)

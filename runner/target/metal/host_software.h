@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "host/host_facts.h"
+#include "host/client_host.h"
 #include "host/host_install.h"
 #include "target/builds.h"
 #include "target/target.h"
@@ -28,6 +28,10 @@ HostSoftware *host_software_build(const Plan *plan, const HostFacts *facts, cons
  */
 bool host_software_deliver(HostSoftware *software, Lease *lease, const HostConnection *connection,
                            const HostFacts *facts, PgPaths paths, GError **error);
+/* Copies the baseline's pgbench to PGBENCH_COPY on the client, which all systems then name. */
+bool host_software_serve_client(HostSoftware *software, Lease *lease, Shell *shell,
+                                const ClientHost *client, const Workspace *workspace,
+                                GError **error);
 const HostSystem *host_software_of(const HostSoftware *software, const Variant *variant);
 /* Points BUILD_PREFIX at this system's build, since every build is compiled for that path. */
 bool host_software_select(const HostSystem *system, Shell *shell, GError **error);

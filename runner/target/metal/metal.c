@@ -9,9 +9,12 @@
 #include "host/test_boot.h"
 #include "kernel/cpu_list.h"
 #include "kernel/host_parameters.h"
+#include "plan/pooler_checks.h"
+#include "postgres/pooler.h"
 #include "power/serial_console.h"
 #include "target/data_folders.h"
 #include "target/metal/host_software.h"
+#include "target/shared_pgbench.h"
 #include "workload/precheck.h"
 
 #define COMMAND_SECONDS 120
@@ -29,6 +32,8 @@ typedef struct {
     const BootMethod *method;
     Lease *lease; /* the lease, or NULL until `prepare` */
     HostSoftware *software;
+    ClientHost *client; /* the host that `client_host` names, or NULL */
+    ClientMachine client_machine;
     Console *console; /* the serial console, or NULL between boots */
     Instance booted;  /* the instance that booted the host, and keeps the console */
     char *machine_id;
@@ -74,6 +79,10 @@ static bool install_missing_packages(Host *host, const Plan *plan, GError **erro
             strings_add_once(names, "postgresql");
     if (host->method == &kexec_method && !*host->facts->kexec)
         strings_add_once(names, "kexec-tools");
+    if (plan_has_pooler(plan) && !*host->facts->pgbouncer)
+        strings_add_once(names, POOLER_PACKAGE);
+    if (host->client && !*host->facts->nft)
+        strings_add_once(names, "nftables");
     if (names->len == 0)
         return true;
 
@@ -84,7 +93,9 @@ static bool install_missing_packages(Host *host, const Plan *plan, GError **erro
         return false;
     host_facts_free(host->facts);
     host->facts = again;
-    return true;
+    g_autoptr(Mistakes) mistakes = mistakes_new();
+    precheck_pooler(plan, host->connection->shell, mistakes);
+    return mistakes_report(mistakes, error);
 }
 
 /* Changes are undone in reverse, so the boot entry is removed before anything that it needs. */
@@ -113,7 +124,7 @@ static bool host_prepare(Target *target, const Plan *plan, GError **error)
 
     g_autofree char *purpose = g_strconcat("matrix ", plan->matrix->name, NULL);
     host->lease = lease_take(host->connection, purpose, error);
-    if (!host->lease)
+    if (!host->lease || (host->client && !client_host_lease(host->client, purpose, error)))
         return false;
     host->connection->may_power_cycle = has_power_control;
 
@@ -128,6 +139,9 @@ static bool host_prepare(Target *target, const Plan *plan, GError **error)
                            .client_cpus = settings->client_cpus};
     return host_software_deliver(host->software, host->lease, host->connection, host->facts, paths,
                                  error) &&
+           (!host->client ||
+            host_software_serve_client(host->software, host->lease, host->connection->shell,
+                                       host->client, host->workspace, error)) &&
            record_changes(host, error) &&
            (!host->method->check_disarmed || try_one_shot(host, error));
 }
@@ -214,6 +228,26 @@ static Shell *host_boot(Target *target, const BootRequest *request, GError **err
     return host_software_select(system, shell, error) ? shell : NULL;
 }
 
+static const ClientMachine *host_open_client(Target *target, Instance instance G_GNUC_UNUSED,
+                                             const char *console_log G_GNUC_UNUSED, GError **error)
+{
+    Host *host = (Host *)target;
+    ClientHost *client = host->client;
+    if (!client_host_join(client, host->connection->shell, SERVER_PORT ", " POOLER_PORT, error))
+        return NULL;
+    host->client_machine = (ClientMachine){
+        .shell = client->connection->shell,
+        .paths = {.bindir = PGBENCH_COPY_FOLDER,
+                  .datadir = "",
+                  .rundir = RUN_FOLDER,
+                  .client_cpus = host->settings->client->client_cpus},
+        .address = client->address,
+        .server_address = client->server_address,
+        .is_behind_firewall = true,
+    };
+    return &host->client_machine;
+}
+
 static DataFolders folders_of(const Target *target, Instance instance)
 {
     const Host *host = (const Host *)target;
@@ -261,7 +295,15 @@ static bool host_restore(Target *target, GError **error)
 {
     Host *host = (Host *)target;
     host_stop(target, host->booted);
-    return !host->lease || lease_release(g_steal_pointer(&host->lease), error);
+    /* The server comes first, since a client that does not answer is waited for. */
+    g_autoptr(GError) failure = NULL;
+    const bool is_restored = !host->lease || lease_release(g_steal_pointer(&host->lease), error);
+    if (host->client && !client_host_release(host->client, is_restored ? error : &failure)) {
+        if (failure)
+            say_error(failure);
+        return false;
+    }
+    return is_restored;
 }
 
 static void host_close(Target *target)
@@ -271,6 +313,7 @@ static void host_close(Target *target)
     if (!host_restore(target, &error))
         say_error(error);
     g_clear_pointer(&host->software, host_software_free);
+    g_clear_pointer(&host->client, client_host_free);
     g_clear_pointer(&host->facts, host_facts_free);
     g_clear_pointer(&host->requirements, g_ptr_array_unref);
     g_ptr_array_unref(host->controlled);
@@ -293,7 +336,10 @@ static bool preflight(Host *host, Plan *plan, GError **error)
         return false;
     host->requirements = host_check(settings, host->facts);
     host->bmc_is_matched = bmc_check(settings, host->facts, host->requirements);
-    if (!requirements_are_met(host->requirements, settings->name, error) ||
+    if (settings->client)
+        host->client = client_host_open(host->connection, host->requirements, error);
+    if ((settings->client && !host->client) ||
+        !requirements_are_met(host->requirements, settings->name, error) ||
         !host_check_disk(settings, host->facts, plan, error))
         return false;
 
@@ -313,8 +359,15 @@ static bool precheck(const Host *host, const Plan *plan, GError **error)
     const char *bindir = host->facts->bindir;
     g_autoptr(Mistakes) mistakes = mistakes_new();
     precheck_installed(plan, host->connection->shell, *bindir ? bindir : NULL, mistakes);
-    precheck_pooler(plan, host->connection->shell, host->settings->name, mistakes);
+    precheck_pooler(plan, host->connection->shell, mistakes);
     return mistakes_report(mistakes, error);
+}
+
+static int count_client_cpus(const Host *host)
+{
+    const HostSettings *settings = host->settings->client ?: host->settings;
+    const HostFacts *facts = host->client ? host->client->facts : host->facts;
+    return (int)cpu_list_count(settings->client_cpus ?: facts->cpus);
 }
 
 static Target *host_open(TargetRequest *request, Plan *plan, Workspace *workspace, GError **error)
@@ -325,6 +378,7 @@ static Target *host_open(TargetRequest *request, Plan *plan, Workspace *workspac
         .check_fits = host_check_fits,
         .place = host_place,
         .boot = host_boot,
+        .open_client = host_open_client,
         .stop = host_stop,
         .claim_data = host_claim_data,
         .blank_data = host_blank_data,
@@ -364,7 +418,7 @@ static Target *host_open(TargetRequest *request, Plan *plan, Workspace *workspac
     target->machine_id = host->machine_id;
     target->memory_bytes = host->facts->memory_bytes;
     target->accelerator = host_accelerator(host->facts);
-    target->cpus = (int)cpu_list_count(settings->client_cpus ?: host->facts->cpus);
+    target->cpus = count_client_cpus(host);
     request->accel = streq(target->accelerator, "emulated") ? ACCEL_EMULATED : ACCEL_KVM;
     return precheck(host, plan, error) ? g_steal_pointer(&target) : NULL;
 }
@@ -384,7 +438,8 @@ static bool host_recover(const TargetRequest *request, GError **error)
         return false;
     g_autoptr(HostConnection) connection = host_connection_new(request->host, workspace->runtime);
     bool was_leased;
-    return lease_restore(connection, false, &was_leased, error);
+    return lease_restore(connection, false, &was_leased, error) &&
+           client_host_restore(connection, error);
 }
 
 static const char *const keys_of_vms[] = {"image", "vm", NULL};
