@@ -175,3 +175,17 @@ void pairs_set_list(GPtrArray *pairs, const char *name, const GPtrArray *strings
     if (strings->len > 0)
         pairs_set(pairs, name, text);
 }
+
+char *shell_word(const char *text)
+{
+    if (g_regex_match_simple("^[\\w./+-][\\w./+,:=@-]*\\z", text, G_REGEX_RAW, 0))
+        return g_strdup(text);
+    if (g_utf8_validate(text, -1, NULL) &&
+        !g_regex_match_simple("[\\x01-\\x1f\\x7f]", text, G_REGEX_RAW, 0))
+        return g_shell_quote(text);
+    /* No report prints control codes or stray bytes, so they are spelt out in dollar quotes. */
+    g_autofree char *escaped = g_strescape(text, NULL);
+    g_autoptr(GString) inside = g_string_new(escaped);
+    g_string_replace(inside, "'", "\\047", 0);
+    return g_strconcat("$'", inside->str, "'", NULL);
+}

@@ -24,6 +24,10 @@ char *relevant_lines(const char *text, const char *const *marks, unsigned count)
 /* Returns the trimmed rest of the first line that starts with `prefix`, or NULL. */
 char *line_after(const char *text, const char *prefix);
 
+/* Returns the text as one word of a command for people to copy, on one line and quoted if need be.
+ */
+char *shell_word(const char *text);
+
 /* A name and its value. A list of pairs keeps the order in which the names were first set. */
 typedef struct {
     char *name;

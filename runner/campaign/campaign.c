@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/message.h"
+#include "base/text.h"
 #include "campaign/prepare.h"
 #include "campaign/trial_loop.h"
 #include "results/rerun.h"
@@ -9,9 +10,7 @@
 
 bool campaign_say_how_to_go_on(const Campaign *campaign, GError **error)
 {
-    const bool is_plain = g_regex_match_simple("^[\\w./+-]+\\z", campaign->results, G_REGEX_RAW, 0);
-    g_autofree char *folder =
-        is_plain ? g_strdup(campaign->results) : g_shell_quote(campaign->results);
+    g_autofree char *folder = shell_word(campaign->results);
     return error_append(error, "\nthe trials that finished are kept; to go on: labrun resume %s",
                         folder);
 }
@@ -20,7 +19,7 @@ static bool prepare(const Campaign *campaign, Plan *plan, Target *target, GError
 {
     if (campaign_prepare(plan, target, campaign->workspace->scratch, error))
         return true;
-    if (!error_is(*error, ERROR_INTERRUPTED))
+    if (!error_is(*error, ERROR_INTERRUPTED) || campaign->supervisor)
         return false;
     if (campaign->earlier && !campaign->new_stage)
         return campaign_say_how_to_go_on(campaign, error);
@@ -98,8 +97,8 @@ bool campaign_run(Campaign *campaign, Plan *plan, Target *target, GError **error
     if (!store)
         return false;
 
-    /* The process that started a group speaks for all its hosts. */
-    if (campaign->group)
+    /* The process that started a group speaks for all its hosts, as a supervisor does. */
+    if (campaign->group || campaign->supervisor)
         return trial_loop_run(campaign, plan, target, store, error);
     say("results go to %s", campaign->results);
     return trial_loop_run(campaign, plan, target, store, error) ||

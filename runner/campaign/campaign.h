@@ -13,6 +13,7 @@ typedef struct {
     double estimated_trial_seconds; /* the basis of the time left, until a trial has run */
     const Workspace *workspace;
     const ControllerLock *controller_lock;
+    const Supervisor *supervisor; /* if not NULL, its owner tells the user how to go on */
 
     /* To resume, the caller locks the results and reads them. Otherwise both fields are NULL. */
     const CampaignRecord *earlier;

@@ -215,6 +215,7 @@ static Plan *read_and_plan(const Experiment *experiment, int64_t seed, GError **
         .scripts = (const char *const *)experiment->scripts,
         .query = experiment->query,
         .setup = experiment->setup,
+        .edit = experiment->edit,
     };
     const TargetKind *kind = experiment->target.kind;
     const char *const *only = (const char *const *)experiment->only;

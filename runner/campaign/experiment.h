@@ -27,6 +27,7 @@ typedef struct {
     GStrv hosts;
     char *accel_name;
     char *libvirt_uri;
+    const MatrixEdit *edit; /* the command's own change to the matrix, or NULL */
 
     /* The caller sets the request's `kind` and `is_submitted`, and experiment_plan the rest. */
     TargetRequest target;
@@ -51,8 +52,9 @@ bool experiment_has_many_hosts(const Experiment *experiment);
 typedef struct {
     int retries;
     IfBusy if_busy;
-    char *retries_text; /* the argument of --retries, or NULL */
-    char *if_busy_text; /* the argument of --if-busy, or NULL */
+    char *retries_text;           /* the argument of --retries, or NULL */
+    char *if_busy_text;           /* the argument of --if-busy, or NULL */
+    const Supervisor *supervisor; /* NULL unless the campaign is a step of something larger */
 } CampaignOptions;
 
 /* Refuses a machine that is not fit for the plan, and changes nothing on it. */

@@ -107,6 +107,7 @@ bool experiment_run(Experiment *experiment, Plan *plan, const CampaignOptions *o
     if (begins_here)
         announce_on_target(plan, target, seconds);
     campaign->retries = options->retries;
+    campaign->supervisor = options->supervisor;
     campaign->estimated_trial_seconds = seconds / plan_trial_count(plan);
     campaign->workspace = workspace;
     campaign->controller_lock = controller_lock;

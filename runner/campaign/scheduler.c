@@ -15,6 +15,7 @@ struct Scheduler {
     Store *store;
     const char *machine;
     const HostGroup *group;
+    const Supervisor *supervisor;
 
     /* The results as they stood when they were last read. */
     const CampaignRecord *so_far;
@@ -64,6 +65,11 @@ Scheduler *scheduler_new(const Plan *plan, const char *results, Store *store, co
                              .group = group,
                              .batch_lock = -1};
     return scheduler;
+}
+
+void scheduler_supervise(Scheduler *scheduler, const Supervisor *supervisor)
+{
+    scheduler->supervisor = supervisor;
 }
 
 void scheduler_free(Scheduler *scheduler)
@@ -225,6 +231,13 @@ static void look_again(Scheduler *scheduler, const StageRecord *stage)
         return;
     decision_clear(&scheduler->decision);
     scheduler->decision = stopping_rule_apply(scheduler->so_far, stage);
+    const Supervisor *supervisor = scheduler->supervisor;
+    const char *why = supervisor ? supervisor->has_enough(supervisor, scheduler->so_far) : NULL;
+    if (why) {
+        scheduler->decision.stops = true;
+        scheduler->decision.reason = STOPPED_VERDICT;
+        scheduler->decision.why = why;
+    }
     scheduler->looked_at = now();
     scheduler->trials_seen = scheduler->so_far->trials->len;
 }

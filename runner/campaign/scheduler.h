@@ -23,11 +23,22 @@ typedef struct {
 /* Takes the group's lock of that name, and waits while another host has it. */
 Fd host_group_lock(const HostGroup *group, const char *name, GError **error);
 
+/*
+ * A larger task of which a campaign is one step, such as a bisection. It is the first field of its
+ * own data. Like the stopping rule, it must judge by the stored results alone.
+ */
+typedef struct Supervisor {
+    /* Returns a clause that says why a sequential campaign has told it enough, or NULL. */
+    const char *(*has_enough)(const struct Supervisor *supervisor, const CampaignRecord *so_far);
+} Supervisor;
+
 typedef struct Scheduler Scheduler;
 
 /* The scheduler borrows its arguments. `group` is NULL for a campaign that runs alone. */
 Scheduler *scheduler_new(const Plan *plan, const char *results, Store *store, const char *machine,
                          const HostGroup *group);
+/* Lets the supervisor, which may be NULL, stop the campaign before the stopping rule does. */
+void scheduler_supervise(Scheduler *scheduler, const Supervisor *supervisor);
 void scheduler_free(Scheduler *scheduler);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scheduler, scheduler_free)
 

@@ -431,6 +431,7 @@ bool trial_loop_run(const Campaign *campaign, const Plan *plan, Target *target, 
         say("%s", slices_off);
     g_autoptr(Scheduler) scheduler =
         scheduler_new(plan, campaign->results, store, target->machine, campaign->group);
+    scheduler_supervise(scheduler, campaign->supervisor);
     loop.scheduler = scheduler;
     return recall_stored_trials(&loop, error) && run_until_finished(&loop, error);
 }

@@ -265,6 +265,7 @@ bool overrides_apply(Node *matrix, const Overrides *overrides, GError **error)
         return false;
     if (overrides->slice && !apply_option(matrix, "--slice", "slice", overrides->slice, error))
         return false;
-    return !overrides->rounds ||
-           apply_option(matrix, "--rounds", "rounds", overrides->rounds, error);
+    if (overrides->rounds && !apply_option(matrix, "--rounds", "rounds", overrides->rounds, error))
+        return false;
+    return !overrides->edit || overrides->edit->apply(overrides->edit, matrix, error);
 }

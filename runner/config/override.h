@@ -3,6 +3,11 @@
 
 #include "yaml/node.h"
 
+/* A change that a command itself makes to a matrix. It is the first field of its own data. */
+typedef struct MatrixEdit {
+    bool (*apply)(const struct MatrixEdit *edit, Node *matrix, GError **error);
+} MatrixEdit;
+
 /* Each text is NULL unless the user gave its option. */
 typedef struct {
     bool quick;
@@ -18,6 +23,8 @@ typedef struct {
     const char *const *scripts; /* the arguments of --script, up to a NULL */
     const char *query;
     const char *setup;
+
+    const MatrixEdit *edit; /* applied after all the options, unless it is NULL */
 } Overrides;
 
 /* Rewrites the matrix so that it alone says what is to be run. */

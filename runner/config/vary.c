@@ -60,8 +60,7 @@ static GStrv path_of(const char *name, GError **error)
     return check_server_setting(lower, error) ? g_strdupv((char **)ARGV("postgres", lower)) : NULL;
 }
 
-/* Reads one value, and moves to the comma or the end after it. Returns NULL for a bad value. */
-static char *read_value(const char **place)
+char *vary_read_value(const char **place)
 {
     const char *at = *place + strspn(*place, " ");
     const char quote = *at;
@@ -81,7 +80,7 @@ static GPtrArray *split_values(const char *name, const char *list, GError **erro
 {
     g_autoptr(GPtrArray) values = list_new(g_free);
     for (const char *at = list; values->len == 0 || *at++ == ',';) {
-        char *value = read_value(&at);
+        char *value = vary_read_value(&at);
         if (!value) {
             error_set_at(error, OPTION_POSITION,
                          "value %u of %s is missing, or its quotes are wrong" HINT
@@ -154,8 +153,7 @@ static bool can_name_levels(const GPtrArray *names)
     return true;
 }
 
-/* Names each path after the last part in which all the paths differ. Returns NULL if none does. */
-static GPtrArray *names_of_paths(const GPtrArray *paths)
+GPtrArray *vary_names_of_paths(const GPtrArray *paths)
 {
     for (unsigned depth = 0; depth < DEEPEST_NESTING; depth++) {
         g_autoptr(GPtrArray) names = list_new(g_free);
@@ -170,7 +168,7 @@ static GPtrArray *names_of_paths(const GPtrArray *paths)
 /* Levels are numbered where their values are too long, too alike or too secret to name them. */
 static GPtrArray *level_names(const char *const *path, const GPtrArray *values)
 {
-    GPtrArray *names = takes_path(path[0]) ? names_of_paths(values) : NULL;
+    GPtrArray *names = takes_path(path[0]) ? vary_names_of_paths(values) : NULL;
     if (names)
         return names;
     names = list_new(g_free);

@@ -13,3 +13,8 @@ Node *vary_factors(const char *const *arguments, GError **error);
 
 /* Adds the arguments' factors to a matrix. Each replaces any factor that has the same name. */
 bool vary_apply(Node *matrix, const char *const *arguments, GError **error);
+
+/* Reads one value, and moves to the comma or the end after it. Returns NULL for a bad value. */
+char *vary_read_value(const char **place);
+/* Names each path after the last part in which all the paths differ. Returns NULL if none does. */
+GPtrArray *vary_names_of_paths(const GPtrArray *paths);

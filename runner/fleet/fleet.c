@@ -126,7 +126,7 @@ static bool check_finished(const Job *job, const FailedHosts *failed, GError **e
         say_warning("every round is finished, but %s met the trouble above" HINT
                     "`labrun host restore NAME` restores a host, once it answers again",
                     failed->names);
-    if (*error && has_begun(campaign, so_far))
+    if (*error && has_begun(campaign, so_far) && !job->options->supervisor)
         campaign_say_how_to_go_on(campaign, error);
     return !*error;
 }

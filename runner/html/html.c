@@ -122,6 +122,27 @@ static void add_sections_that_fit(Html *html, const char *folder)
     }
 }
 
+static char *finish_page(GString *page, const Html *html)
+{
+    g_string_append_printf(page,
+                           "<nav>\n%s</nav>\n<main>\n%s</section>\n</main>\n</body>\n</html>\n",
+                           html->contents->str, html->document.page->str);
+    return g_string_free(page, false);
+}
+
+char *html_page(const char *title, PageWriter *write, const void *subject)
+{
+    g_autoptr(GString) sections = g_string_new("<section id='answer'>\n");
+    g_autoptr(GString) contents = g_string_new(NULL);
+    Html html = {.document = {.page = sections, .style = &html_style}, .contents = contents};
+    write(&html.document, subject);
+
+    GString *page = g_string_new(NULL);
+    add_head(page, title);
+    markup(page, "<header>\n<h1>%s</h1>\n</header>\n", title);
+    return finish_page(page, &html);
+}
+
 char *report_html(const Results *results, const char *folder)
 {
     g_autoptr(GString) sections = g_string_new(NULL);
@@ -134,8 +155,5 @@ char *report_html(const Results *results, const char *folder)
     GString *page = g_string_new(NULL);
     add_head(page, title);
     add_title(page, results, title);
-    g_string_append_printf(page,
-                           "<nav>\n%s</nav>\n<main>\n%s</section>\n</main>\n</body>\n</html>\n",
-                           contents->str, sections->str);
-    return g_string_free(page, false);
+    return finish_page(page, &html);
 }

@@ -6,9 +6,14 @@
  */
 #pragma once
 
-#include "analysis/results.h"
+#include "report/document.h"
 
 #define HTML_REPORT_FILE "report.html"
 
 /* The page names the input files in the results `folder`, which may be NULL, but quotes none. */
 char *report_html(const Results *results, const char *folder);
+
+/* Writes an answer and then sections, without parts, into a Document that has no Results. */
+typedef void PageWriter(Document *document, const void *subject);
+/* Returns a page in the report's style, on a subject that is no single campaign. */
+char *html_page(const char *title, PageWriter *write, const void *subject);

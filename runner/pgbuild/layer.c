@@ -98,7 +98,8 @@ static GPtrArray *step_command(const Step *step, Source *source, const char *con
 static bool explain_failure(const Step *step, const Output *output, const char *log, GError **error)
 {
     const char *variant = step->request->variant;
-    const bool is_bad_source = output->exit_code == EXIT_BAD_SOURCE;
+    const bool is_bad_source =
+        output->exit_code == EXIT_BAD_SOURCE && !output_reports_full_disk(output->err);
     if (is_bad_source)
         error_set_at(error, step->source->at, "%s does not compile for %s", step->what, variant);
     else

@@ -187,9 +187,7 @@ static void advise_extension(Answer *answer, const Results *results)
     const Sizing *sizing = &results->sizing;
     if (!sizing->extend_options)
         return;
-    const char *path = results->folder ?: "DIR";
-    const bool is_plain = g_regex_match_simple("^[\\w./+-]+$", path, G_REGEX_RAW, 0);
-    g_autofree char *folder = is_plain ? g_strdup(path) : g_shell_quote(path);
+    g_autofree char *folder = shell_word(results->folder ?: "DIR");
     answer->extend = g_strconcat("labrun extend ", folder, sizing->extend_options, NULL);
     g_autofree char *cost =
         sizing->rounds_to_add == 0

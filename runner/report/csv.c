@@ -1,17 +1,17 @@
 /* The report as CSV (RFC 4180, with Unix line ends): a row for each measurement. */
-#include "report/report.h"
+#include "report/csv.h"
 
 #include <math.h>
 
 #include "base/text.h"
+#include "report/report.h"
 
-/* Every field ends in a comma; the last one becomes the line's end. */
-static void end_row(GString *csv)
+void csv_end_row(GString *csv)
 {
     csv->str[csv->len - 1] = '\n';
 }
 
-static void add_text(GString *csv, const char *text)
+void csv_add_text(GString *csv, const char *text)
 {
     g_autoptr(GString) field = g_string_new(NULL);
     g_autofree char *valid = g_utf8_make_valid(text ?: "", -1);
@@ -28,7 +28,7 @@ static void add_text(GString *csv, const char *text)
     g_string_append_printf(csv, "%s%s%s,", quote, field->str, quote);
 }
 
-static void add_number(GString *csv, double value)
+void csv_add_number(GString *csv, double value)
 {
     char text[G_ASCII_DTOSTR_BUF_SIZE];
     if (isfinite(value))
@@ -41,32 +41,32 @@ static void add_header(GString *csv, const Results *results)
     g_string_append(csv, "variant,");
     FOR_EACH (const Pair, level, results->baseline->levels) {
         g_autofree char *name = g_strconcat("factor_", level->name, NULL);
-        add_text(csv, name);
+        csv_add_text(csv, name);
     }
     g_string_append(csv, "round,attempt,machine,status,reason,workload,scale,clients,repeat,");
     FOR_EACH (const MetricKind, kind, results->metrics)
-        add_text(csv, kind->name);
-    add_text(csv, "slice_ms");
-    add_text(csv, "rate");
-    end_row(csv);
+        csv_add_text(csv, kind->name);
+    csv_add_text(csv, "slice_ms");
+    csv_add_text(csv, "rate");
+    csv_end_row(csv);
 }
 
 static void add_trial(GString *csv, const Results *results, const TrialResult *result)
 {
     const TrialRecord *trial = result->record;
-    add_text(csv, trial->variant);
+    csv_add_text(csv, trial->variant);
     FOR_EACH (const Pair, level, results->baseline->levels)
-        add_text(csv,
-                 result->variant ? pairs_get(result->variant->record->levels, level->name) : NULL);
-    add_number(csv, trial->round);
-    add_number(csv, trial->attempt);
-    add_text(csv, trial->machine);
-    add_text(csv, trial_status_name(trial->status));
+        csv_add_text(csv, result->variant ? pairs_get(result->variant->record->levels, level->name)
+                                          : NULL);
+    csv_add_number(csv, trial->round);
+    csv_add_number(csv, trial->attempt);
+    csv_add_text(csv, trial->machine);
+    csv_add_text(csv, trial_status_name(trial->status));
     const char *reason = trial->reason
                              ?: result->is_superseded ? "superseded: its round was started afresh"
                                                       : "";
     g_autofree char *first_line = g_strndup(reason, strcspn(reason, "\n"));
-    add_text(csv, first_line);
+    csv_add_text(csv, first_line);
 }
 
 static int repeat_number(const TrialResult *trial, const MeasurementRecord *measurement)
@@ -88,16 +88,16 @@ static void add_row(GString *csv, const Results *results, const TrialResult *tri
                     const MeasurementRecord *measurement)
 {
     add_trial(csv, results, trial);
-    add_text(csv, measurement ? measurement->workload : NULL);
-    add_number(csv, measurement ? (double)measurement->scale : NAN);
-    add_number(csv, measurement && measurement->clients ? (double)measurement->clients : NAN);
-    add_number(csv, measurement ? (double)repeat_number(trial, measurement) : NAN);
+    csv_add_text(csv, measurement ? measurement->workload : NULL);
+    csv_add_number(csv, measurement ? (double)measurement->scale : NAN);
+    csv_add_number(csv, measurement && measurement->clients ? (double)measurement->clients : NAN);
+    csv_add_number(csv, measurement ? (double)repeat_number(trial, measurement) : NAN);
     FOR_EACH (const MetricKind, kind, results->metrics)
-        add_number(csv, measurement ? measurement_figure(trial, measurement, kind->name) : NAN);
-    add_number(csv, trial->record->slice_ms > 0 ? (double)trial->record->slice_ms : NAN);
+        csv_add_number(csv, measurement ? measurement_figure(trial, measurement, kind->name) : NAN);
+    csv_add_number(csv, trial->record->slice_ms > 0 ? (double)trial->record->slice_ms : NAN);
     const double rate = measurement ? measurement_rate(results, trial, measurement) : 0;
-    add_number(csv, rate > 0 ? rate : NAN);
-    end_row(csv);
+    csv_add_number(csv, rate > 0 ? rate : NAN);
+    csv_end_row(csv);
 }
 
 char *report_csv(const Results *results)

@@ -41,6 +41,9 @@ typedef struct {
     bool brief; /* whether to show only a few metrics, so that the report fits in a mail */
 } Style;
 
+extern const Style text_style;
+extern const Style markdown_style;
+
 struct Document {
     GString *page;
     const Style *style;

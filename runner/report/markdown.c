@@ -116,19 +116,20 @@ static void add_table(GString *page, const TextTable *table)
     page_gap(page);
 }
 
+const Style markdown_style = {
+    .title = add_title,
+    .section = add_section,
+    .part = add_part,
+    .summary = add_paragraph,
+    .paragraph = add_paragraph,
+    .list = add_list,
+    .facts = add_facts,
+    .block = add_block,
+    .table = add_table,
+    .wide_table = add_table,
+};
+
 char *report_markdown(const Results *results)
 {
-    static const Style style = {
-        .title = add_title,
-        .section = add_section,
-        .part = add_part,
-        .summary = add_paragraph,
-        .paragraph = add_paragraph,
-        .list = add_list,
-        .facts = add_facts,
-        .block = add_block,
-        .table = add_table,
-        .wide_table = add_table,
-    };
-    return document_write(&style, results);
+    return document_write(&markdown_style, results);
 }

@@ -60,21 +60,22 @@ static void add_verbatim(GString *page, const char *lines)
     }
 }
 
+const Style text_style = {
+    .title = add_paragraph,
+    .section = add_section,
+    .part = add_part,
+    .summary = add_paragraph,
+    .paragraph = add_paragraph,
+    .list = add_list,
+    .facts = add_facts,
+    .block = add_block,
+    .verbatim = add_verbatim,
+    .table = page_table,
+    .wide_table = page_wide_table,
+    .brief = true,
+};
+
 char *report_text(const Results *results)
 {
-    static const Style style = {
-        .title = add_paragraph,
-        .section = add_section,
-        .part = add_part,
-        .summary = add_paragraph,
-        .paragraph = add_paragraph,
-        .list = add_list,
-        .facts = add_facts,
-        .block = add_block,
-        .verbatim = add_verbatim,
-        .table = page_table,
-        .wide_table = page_wide_table,
-        .brief = true,
-    };
-    return document_write(&style, results);
+    return document_write(&text_style, results);
 }
