@@ -7,7 +7,7 @@
 #define SWITCH_SECONDS 90
 #define POLL_SECONDS 0.5
 #define REPEAT_SECONDS 10
-#define MOST_REFUSALS 5
+#define REFUSED_REPEAT_SECONDS 1
 
 static bool pause_for(double seconds, GError **error)
 {
@@ -18,21 +18,20 @@ static bool pause_for(double seconds, GError **error)
 }
 
 /*
- * While power changes, a BMC may not answer, may refuse a request, or may accept one and drop it.
- * Giving up at once would leave the host off, so only the state that it reports counts.
+ * While power changes, a BMC may not answer, may accept a request and drop it, or may refuse every
+ * request for a minute. Giving up would leave the host off, so only the state that it reports
+ * counts.
  */
 static bool switch_to(const Chassis *chassis, ChassisState wanted, GError **error)
 {
     g_autoptr(GError) refusal = NULL;
     const double deadline = now() + SWITCH_SECONDS;
     double next_request = 0;
-    int refusals = 0;
-    while (now() < deadline && refusals < MOST_REFUSALS) {
+    while (now() < deadline) {
         if (now() >= next_request) {
             g_clear_error(&refusal);
             const bool accepted = chassis->request(chassis->bmc, wanted, &refusal);
-            refusals += !accepted;
-            next_request = now() + (accepted ? REPEAT_SECONDS : POLL_SECONDS * (1 << refusals));
+            next_request = now() + (accepted ? REPEAT_SECONDS : REFUSED_REPEAT_SECONDS);
         }
         ChassisState state;
         if (chassis->read(chassis->bmc, &state, NULL) && state == wanted)
@@ -49,9 +48,14 @@ static bool switch_to(const Chassis *chassis, ChassisState wanted, GError **erro
 bool bmc_cycle(const Chassis *chassis, GError **error)
 {
     ChassisState state;
-    return chassis->read(chassis->bmc, &state, error) &&
-           (state == CHASSIS_OFF || switch_to(chassis, CHASSIS_OFF, error)) &&
-           switch_to(chassis, CHASSIS_ON, error);
+    if (!chassis->read(chassis->bmc, &state, error))
+        return false;
+    if (state == CHASSIS_OFF || switch_to(chassis, CHASSIS_OFF, error))
+        return switch_to(chassis, CHASSIS_ON, error);
+    /* The host may have gone off although the BMC never said so. */
+    if (interrupt_check(NULL))
+        switch_to(chassis, CHASSIS_ON, NULL);
+    return false;
 }
 
 char *bmc_password(const PowerSettings *power, GError **error)

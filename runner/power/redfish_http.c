@@ -3,6 +3,7 @@
 
 #include <curl/curl.h>
 
+#include "base/file.h"
 #include "base/wait.h"
 
 #define CONNECT_SECONDS 15L
@@ -91,21 +92,75 @@ static CURL *client_new(const PowerSettings *power)
     return curl;
 }
 
-static bool transfer(CURL *curl, CURLU *url, GString *body, GError **error)
+typedef struct {
+    CURL *curl;
+    const char *ca_file;
+} Pin;
+
+static char *without_spaces(const char *text)
+{
+    g_auto(GStrv) words = g_strsplit_set(text, " \t\r\n", -1);
+    return g_strjoinv("", words);
+}
+
+/* libcurl calls this after the handshake, and before it sends the password. */
+static int check_pin(void *data, char *peer G_GNUC_UNUSED, char *own G_GNUC_UNUSED,
+                     int peer_port G_GNUC_UNUSED, int own_port G_GNUC_UNUSED)
+{
+    const Pin *pin = data;
+    const struct curl_certinfo *chain = NULL;
+    g_autofree char *file = file_read_text(pin->ca_file, NULL);
+    if (!file || curl_easy_getinfo(pin->curl, CURLINFO_CERTINFO, &chain) != CURLE_OK ||
+        chain->num_of_certs < 1)
+        return CURL_PREREQFUNC_ABORT;
+    g_autofree char *trusted = without_spaces(file);
+    for (const Headers *field = chain->certinfo[0]; field; field = field->next) {
+        if (!g_str_has_prefix(field->data, "Cert:-----BEGIN"))
+            continue;
+        g_autofree char *shown = without_spaces(field->data + strlen("Cert:"));
+        if (strstr(trusted, shown))
+            return CURL_PREREQFUNC_OK;
+    }
+    return CURL_PREREQFUNC_ABORT;
+}
+
+/*
+ * A certificate from the factory names no address, and may have expired or have an unknown issuer.
+ * If it is the very one in `ca_file`, none of that matters.
+ */
+static CURLcode perform_pinned(Pin *pin)
+{
+    CURL *curl = pin->curl;
+    curl_easy_setopt(curl, CURLOPT_SSL_VERIFYPEER, 0L);
+    curl_easy_setopt(curl, CURLOPT_SSL_VERIFYHOST, 0L);
+    curl_easy_setopt(curl, CURLOPT_CERTINFO, 1L);
+    curl_easy_setopt(curl, CURLOPT_FORBID_REUSE, 1L);
+    curl_easy_setopt(curl, CURLOPT_SSL_SESSIONID_CACHE, 0L);
+    curl_easy_setopt(curl, CURLOPT_PREREQFUNCTION, check_pin);
+    curl_easy_setopt(curl, CURLOPT_PREREQDATA, pin);
+    return curl_easy_perform(curl);
+}
+
+static bool transfer(CURL *curl, Pin *pin, CURLU *url, GString *body, GError **error)
 {
     char detail[CURL_ERROR_SIZE] = "";
     curl_easy_setopt(curl, CURLOPT_CURLU, url);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, g_string_truncate(body, 0));
     curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, detail);
-    const CURLcode code = curl_easy_perform(curl);
+    CURLcode code = curl_easy_perform(curl);
     curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, NULL);
+    if (code == CURLE_PEER_FAILED_VERIFICATION && pin->ca_file && perform_pinned(pin) == CURLE_OK)
+        code = CURLE_OK;
     if (!interrupt_check(error))
         return false;
     if (code == CURLE_OK)
         return true;
 
     const char *hint = "check the address, and that this machine can reach the BMC";
-    if (code == CURLE_PEER_FAILED_VERIFICATION)
+    if (code == CURLE_PEER_FAILED_VERIFICATION && pin->ca_file)
+        hint = "put the BMC's own certificate in `ca_file`, or call the BMC by a name that its "
+               "certificate has";
+    else if (code == CURLE_PEER_FAILED_VERIFICATION)
         hint = "name the BMC's certificate, or its authority's, in `ca_file`; or give up the check "
                "with `verify_tls: false`";
     else if (code == CURLE_SSL_CACERT_BADFILE)
@@ -149,12 +204,13 @@ static bool request(const PowerSettings *power, const char *link, const char *pa
     }
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
 
+    Pin pin = {curl, power->ca_file};
     long status = 0;
     const char *next = link;
     for (int redirects = 0; next && redirects <= MOST_REDIRECTS; redirects++) {
         curl_url_cleanup(url);
         url = resolve(power, next, error);
-        if (!url || !transfer(curl, url, body, error))
+        if (!url || !transfer(curl, &pin, url, body, error))
             return false;
         curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
         curl_easy_getinfo(curl, CURLINFO_REDIRECT_URL, &next);

@@ -96,9 +96,9 @@ TEST(redfish, a_system_that_cannot_be_forced_off_is_found_out_beforehand)
     g_assert_nonnull(strstr(error->message, "does not allow ForceOff, only On, GracefulShutdown"));
 }
 
-TEST(redfish, a_busy_service_is_asked_again)
+TEST(redfish, a_service_that_stays_busy_is_asked_until_the_host_is_on)
 {
-    g_auto(Service) service = service_start("on", ARGV("--busy", "1"));
+    g_auto(Service) service = service_start("on", ARGV("--busy", "5"));
     g_auto(Switches) switches = switches_for(&service, "");
     assert_cycles(&switches);
     assert_switched("off on ");
@@ -146,12 +146,31 @@ TEST(redfish, a_certificate_is_verified_unless_the_host_file_says_otherwise)
     assert_switched("off on off on ");
 }
 
-TEST(redfish, a_trusted_certificate_must_name_the_bmc)
+TEST(redfish, the_bmcs_own_certificate_need_not_name_it)
 {
     make_certificate("bmc.pem", "DNS:another.invalid");
     g_auto(Service) service = service_start("on", WITH_TLS);
     g_auto(Switches) switches = switches_for(&service, "ca_file: bmc.pem");
-    assert_unusable(&switches, "*subject name*");
+    assert_cycles(&switches);
+    assert_switched("off on ");
+}
+
+/* A vendor's authority has signed the certificates of everybody else's BMCs too. */
+TEST(redfish, a_certificate_from_a_trusted_authority_must_name_the_bmc)
+{
+    make_certificate("vendor.pem", "DNS:vendor.invalid");
+    const Command issue = {.argv = ARGV("env", "--chdir", g_get_home_dir(), "openssl", "req",
+                                        "-x509", "-key", "bmc.key", "-CA", "vendor.pem", "-CAkey",
+                                        "bmc.key", "-subj", "/CN=factory", "-out", "bmc.pem")};
+    g_assert_true(process_run(&issue, 60, NULL));
+    g_auto(Service) service = service_start("on", WITH_TLS);
+    g_auto(Switches) by_authority = switches_for(&service, "ca_file: vendor.pem");
+    assert_unusable(&by_authority, "*subject name*the BMC's own certificate*");
+    g_autofree char *heard = await_text("service.log", "*");
+    g_assert_null(strstr(heard, "GET"));
+
+    g_auto(Switches) pinned = switches_for(&service, "ca_file: bmc.pem");
+    assert_identified(&pinned, SYSTEM_UUID);
 }
 
 TEST(redfish, no_link_redirect_or_proxy_leads_to_another_origin)
