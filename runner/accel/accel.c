@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "accel/controller_kernel.h"
 #include "base/cache.h"
 #include "base/digest.h"
 #include "base/file.h"
@@ -33,20 +34,6 @@ bool accel_parse(const char *text, Accel *accel, GError **error)
     }
     return fail(error, ERROR_INPUT, "--accel cannot be \"%s\"" HINT "give auto, kvm or emulated",
                 text);
-}
-
-char *controller_kernel(void)
-{
-    g_autoptr(GPtrArray) files = folder_list("/boot");
-    FOR_EACH (const char, file, files) {
-        if (!g_str_has_prefix(file, "vmlinuz-"))
-            continue;
-        g_autofree char *kernel = path_join("/boot", file);
-        g_autofree char *modules = path_join("/lib/modules", file + strlen("vmlinuz-"));
-        if (access(kernel, R_OK) == 0 && file_exists(modules))
-            return g_steal_pointer(&kernel);
-    }
-    return NULL;
 }
 
 static bool kvm_is_plausible(void)
@@ -102,13 +89,13 @@ static bool prove_kvm(GError **error)
 {
     if (access(KVM_DEVICE, R_OK | W_OK) != 0)
         return fail_errno(error, "use", KVM_DEVICE);
-    g_autofree char *kernel = controller_kernel();
+    g_autoptr(ControllerKernel) kernel = controller_kernel_find(error);
     if (!kernel)
-        return fail(error, ERROR_NOT_READY, "/boot has no readable kernel to test KVM with");
+        return false;
 
     progress("checking that KVM can boot a kernel");
     g_autoptr(GError) failure = NULL;
-    const bool boots = boot_under_kvm(kernel, &failure);
+    const bool boots = boot_under_kvm(kernel->image, &failure);
     progress_clear();
     if (boots || error_is(failure, ERROR_FAILED)) {
         g_autofree char *key = answer_key();

@@ -21,6 +21,3 @@ bool accel_parse(const char *text, Accel *accel, GError **error);
 bool accel_choose(Accel requested, Accel *chosen, GError **error);
 /* Guesses what accel_choose() would choose from what is already known, and starts no VM. */
 Accel accel_guess(Accel requested);
-
-/* Returns the path of an installed kernel that this user can read, or NULL. */
-char *controller_kernel(void);

@@ -2,6 +2,7 @@
 
 #include <utime.h>
 
+#include "accel/controller_kernel.h"
 #include "base/cache.h"
 #include "base/file.h"
 #include "base/wait.h"
@@ -17,11 +18,26 @@ bool appliance_fail(guestfs_h *guestfs, const char *action, GError **error)
     return error_append(error, HINT "run `labrun doctor`; LIBGUESTFS_DEBUG=1 shows every step");
 }
 
+/* libguestfs's supermin takes the newest kernel, readable or not, unless it is told of another. */
+static bool choose_kernel(GError **error)
+{
+    if (g_getenv("SUPERMIN_KERNEL"))
+        return true;
+    g_autoptr(ControllerKernel) kernel = controller_kernel_find(error);
+    if (kernel && !kernel->is_default) {
+        g_autofree char *modules = path_join("/lib/modules", kernel->release);
+        g_setenv("SUPERMIN_KERNEL", kernel->image, true);
+        g_setenv("SUPERMIN_KERNEL_VERSION", kernel->release, true);
+        g_setenv("SUPERMIN_MODULES", modules, true);
+    }
+    return kernel != NULL;
+}
+
 static bool launch(guestfs_h *guestfs, const Appliance *appliance, GError **error)
 {
     g_autofree char *packages = cache_kind_folder(CACHE_PACKAGES);
     g_autofree char *cache = path_join(packages, "appliance");
-    if (!folder_make(cache, error))
+    if (!folder_make(cache, error) || !choose_kernel(error))
         return false;
     /* `labrun clean` takes the folder's time for that of its last use. */
     utime(cache, NULL);

@@ -3,6 +3,7 @@
 #include <pwd.h>
 #include <unistd.h>
 
+#include "accel/controller_kernel.h"
 #include "base/cache.h"
 #include "base/file.h"
 #include "base/process.h"
@@ -66,11 +67,15 @@ static void check_libvirt_driver(GPtrArray *checks)
 
 static void check_kernel(GPtrArray *checks)
 {
-    g_autofree char *kernel = controller_kernel();
-    g_autofree char *install = how_to_install("linux-image-amd64");
-    g_autofree char *fix = g_strconcat(install, "; chmod a+r /boot/vmlinuz-*", NULL);
-    require(checks, "kernel", kernel != NULL,
-            kernel ? kernel : "libguestfs needs a readable kernel in /boot", fix);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(ControllerKernel) kernel = controller_kernel_find(&error);
+    if (kernel) {
+        require(checks, "kernel", true, kernel->image, NULL);
+        return;
+    }
+    g_autofree char *cause = g_strndup(error->message, strcspn(error->message, "\n"));
+    const char *hint = g_strrstr(error->message, HINT);
+    require(checks, "kernel", false, cause, hint ? hint + strlen(HINT) : "run this again");
 }
 
 static void check_libvirt_user(GPtrArray *checks)
@@ -96,6 +101,34 @@ static void check_subordinate_ids(GPtrArray *checks, const char *path, const cha
             range ? range : "this user has no range of ids, which building an image needs", fix);
 }
 
+/* Each distribution has its own switch with which to forbid user namespaces. */
+static const struct {
+    const char *path;
+    const char *forbidding;
+    const char *setting;
+} namespace_switches[] = {
+    {"/proc/sys/kernel/apparmor_restrict_unprivileged_userns", "1",
+     "kernel.apparmor_restrict_unprivileged_userns=0"},
+    {"/proc/sys/kernel/unprivileged_userns_clone", "0", "kernel.unprivileged_userns_clone=1"},
+    {"/proc/sys/user/max_user_namespaces", "0", "user.max_user_namespaces=10000"},
+};
+
+/* Root makes no user namespace, so none of the switches is in its way. */
+static char *how_to_allow_namespaces(void)
+{
+    g_autoptr(GPtrArray) settings = list_new(g_free);
+    for (size_t i = 0; geteuid() != 0 && i < G_N_ELEMENTS(namespace_switches); i++) {
+        g_autofree char *value = NULL;
+        if (g_file_get_contents(namespace_switches[i].path, &value, NULL, NULL) &&
+            streq(g_strstrip(value), namespace_switches[i].forbidding))
+            strings_add_all(settings, namespace_switches[i].setting, NULL);
+    }
+    g_autofree char *list = strings_join(settings, " ");
+    return *list ? g_strconcat("as root: sysctl ", list, "; /etc/sysctl.d makes that last", NULL)
+                 : g_strdup("in a container, add the capability CAP_SYS_ADMIN; elsewhere, ask "
+                            "the administrator to allow user namespaces");
+}
+
 static void check_namespaces(GPtrArray *checks)
 {
     g_autoptr(GPtrArray) argv = tree_sandbox();
@@ -103,9 +136,9 @@ static void check_namespaces(GPtrArray *checks)
     g_autoptr(GError) failure = NULL;
     const bool work = process_run(&(Command){.argv = argv_of(argv)}, 30, &failure);
     g_autofree char *cause = work ? NULL : relevant_lines(failure->message, ARGV("unshare"), 1);
+    g_autofree char *fix = how_to_allow_namespaces();
     require(checks, "namespaces", work, work ? "images can be built in private namespaces" : cause,
-            "allow user namespaces (sysctl user.max_user_namespaces), or give a container "
-            "CAP_SYS_ADMIN");
+            fix);
 }
 
 static bool can_create(const char *path)
