@@ -22,10 +22,12 @@ write_slurm_conf() {
 		ProctrackType=proctrack/linuxproc
 		TaskPlugin=task/none
 		SelectType=select/cons_tres
+		SelectTypeParameters=CR_Core_Memory
+		DefMemPerCPU=100
 		SchedulerParameters=sched_interval=2,batch_sched_delay=0
 		SlurmdParameters=config_overrides
-		NodeName=east NodeHostname=localhost NodeAddr=127.0.0.1 Port=$((port + 1)) CPUs=2
-		NodeName=west NodeHostname=localhost NodeAddr=127.0.0.1 Port=$((port + 2)) CPUs=2
+		NodeName=east NodeHostname=localhost NodeAddr=127.0.0.1 Port=$((port + 1)) CPUs=2 RealMemory=4000
+		NodeName=west NodeHostname=localhost NodeAddr=127.0.0.1 Port=$((port + 2)) CPUs=2 RealMemory=4000
 		PartitionName=all Nodes=east,west Default=YES
 	END
 }

@@ -114,6 +114,16 @@ static char *unfinished_shards(const Submission *submission)
     return numbers->len > 0 ? strings_join(numbers, ",") : NULL;
 }
 
+/* Slurm refuses two ways of asking for memory at once, and has variables for its options too. */
+static bool asks_for_memory(const Submission *submission)
+{
+    FOR_EACH (const char, option, submission->sbatch)
+        if (g_regex_match_simple("^--mem(=|-per-)", option, 0, 0))
+            return true;
+    return g_getenv("SBATCH_MEM_PER_NODE") || g_getenv("SBATCH_MEM_PER_CPU") ||
+           g_getenv("SBATCH_MEM_PER_GPU");
+}
+
 static bool submit_array(Submission *submission, GError **error)
 {
     g_autofree char *numbers = unfinished_shards(submission);
@@ -121,8 +131,10 @@ static bool submit_array(Submission *submission, GError **error)
         return true;
     g_autofree char *array = g_strconcat("--array=", numbers, NULL);
     const char *output = "--output=" JOBS_FOLDER "/shard-%a.log";
-    submission->array_job =
-        sbatch(submission, TASK_SCRIPT, ARGV(array, "--exclusive", "--requeue", output), error);
+    /* --exclusive gives all of a node's CPUs, but only --mem=0 gives all its memory. */
+    const char *memory = asks_for_memory(submission) ? NULL : "--mem=0";
+    submission->array_job = sbatch(submission, TASK_SCRIPT,
+                                   ARGV(array, "--exclusive", "--requeue", output, memory), error);
     return submission->array_job != NULL;
 }
 

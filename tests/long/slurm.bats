@@ -46,6 +46,7 @@ hanging_matrix() {
 	rm m.yaml
 	run scontrol show job "${array}_1"
 	assert_output_has OverSubscribe=NO
+	assert_output_has MinMemoryNode=0
 	assert_output_has Comment=passed-on
 	run scontrol show job "$merge"
 	assert_output_has "Dependency=afterany:${array}_"
@@ -136,4 +137,12 @@ hanging_matrix() {
 	assert_stderr_has 'nvalid partition'
 	[ ! -e out ]
 	queue_is_empty
+}
+
+@test "a user's own request for memory replaces the request for all of it" {
+	one_workload 'scale: 1'
+	submit --slurm --local --matrix m.yaml --out out --sbatch=--mem-per-cpu=300M --sbatch=--hold
+	run scontrol show job "${array}_1"
+	scancel "$array" "$merge"
+	assert_output_has MinMemoryCPU=300M
 }
