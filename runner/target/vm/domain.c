@@ -96,7 +96,8 @@ static char *describe(const Domain *domain, const Hypervisor *hypervisor, const 
         "port", format_integer(domain->ssh_port).text));
     /* clang-format on */
     g_autofree char *resources = vm_resources_xml(
-        &spec->size, hypervisor->accel == ACCEL_KVM ? "host-passthrough" : "maximum");
+        &spec->size, hypervisor->accel == ACCEL_KVM ? "host-passthrough" : "maximum",
+        hypervisor->preallocates);
     g_autofree char *elements = g_strconcat(resources, hypervisor->security_labels, NULL);
     GString *xml = g_string_new(filled);
     g_string_replace(xml, RESOURCES_MARK, elements, 1);

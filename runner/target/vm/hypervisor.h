@@ -12,6 +12,7 @@ typedef struct {
     Journal *journal;
     char *root; /* the embedded driver's state, and QEMU's process id */
     bool is_daemon;
+    bool preallocates;     /* whether each VM gets all its memory before it boots */
     char *security_labels; /* XML for each domain */
 } Hypervisor;
 

@@ -274,6 +274,7 @@ static bool vm_prepare(Target *target, const Plan *plan, GError **error)
     vm->home.hypervisor = hypervisor_open(vm->workspace, vm->accel, target->libvirt_uri, error);
     if (!vm->home.hypervisor)
         return false;
+    vm->home.hypervisor->preallocates = vm_resources_are_preallocated(plan);
     vm->home.keys = keys_make(vm->workspace->runtime, error);
     if (!vm->home.keys)
         return false;

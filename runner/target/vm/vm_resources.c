@@ -73,15 +73,25 @@ bool vm_resources_check_controller(const Variant *variant, GError **error)
     return check_pin(variant, error) && check_backing(variant, error);
 }
 
+bool vm_resources_are_preallocated(const Plan *plan)
+{
+    FOR_EACH (const Variant, variant, plan->variants)
+        if (variant->asked->vm.backing_kb)
+            return true;
+    return false;
+}
+
 /* Huge pages come from a memfd, so that the controller needs no mount of hugetlbfs. */
 static void add_backing(GString *xml, const VmSettings *vm)
 {
     Pool pool;
+    g_string_append(xml, "<memoryBacking><allocation mode='immediate'/>");
     if (pool_of_size(vm->backing_kb * KIB, &pool))
         g_string_append_printf(xml,
-                               "<memoryBacking><hugepages><page size='%" PRId64 "' unit='KiB'/>"
-                               "</hugepages><source type='memfd'/></memoryBacking>\n",
+                               "<hugepages><page size='%" PRId64 "' unit='KiB'/></hugepages>"
+                               "<source type='memfd'/>",
                                vm->backing_kb);
+    g_string_append(xml, "</memoryBacking>\n");
 }
 
 static void add_pins(GString *xml, const VmSettings *vm)
@@ -104,12 +114,13 @@ static void add_nodes(GString *xml, const VmSettings *vm)
     g_string_append(xml, "</numa>");
 }
 
-char *vm_resources_xml(const VmSettings *vm, const char *cpu_mode)
+char *vm_resources_xml(const VmSettings *vm, const char *cpu_mode, bool is_preallocated)
 {
     GString *xml = g_string_new(NULL);
     g_string_append_printf(xml, "<memory unit='b'>%" PRId64 "</memory>\n<vcpu>%d</vcpu>\n",
                            vm->numa_nodes * vm_node_bytes(vm), vm->cpus);
-    add_backing(xml, vm);
+    if (is_preallocated)
+        add_backing(xml, vm);
     if (vm->pin)
         add_pins(xml, vm);
     g_string_append_printf(xml, "<cpu mode='%s'><topology sockets='%d' cores='%d' threads='1'/>",
