@@ -30,6 +30,7 @@ packages_for() {
 	programs) # the Debian package depends on these
 		echo libvirt-daemon-driver-qemu qemu-system-x86 qemu-utils openssh-client git patch bzip2 ccache
 		echo mmdebstrap debian-archive-keyring gpg uidmap e2fsprogs xfsprogs mount xz-utils
+		echo patchelf sbsigntool
 		;;
 	run)
 		packages_for build
@@ -52,7 +53,7 @@ packages_for() {
 		has_postgres || echo postgresql
 		;;
 	long)
-		echo iproute2 libfaketime gpg-agent
+		echo iproute2 libfaketime gpg-agent guestfish mtools
 		echo slurmctld slurmd slurm-client munge libvirt-daemon libvirt-clients
 		echo zlib1g-dev libicu-dev g++ clang llvm-dev postgresql-server-dev-all # for builds under --local
 		packages_for deb

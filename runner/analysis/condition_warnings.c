@@ -5,6 +5,7 @@
 #include "kernel/cpu_list.h"
 
 #define MOST_STEAL_PCT 2
+#define MOST_OTHERS_PCT 20
 #define SATURATED_PCT 80
 #define MOST_PGBENCH_PCT 10
 
@@ -41,6 +42,11 @@ static bool swapped(const MeasurementRecord *measurement)
 static bool lost_cpu(const MeasurementRecord *measurement)
 {
     return figure(measurement, METRIC_CPU_STEAL) > MOST_STEAL_PCT;
+}
+
+static bool ran_beside_others(const MeasurementRecord *measurement)
+{
+    return figure(measurement, METRIC_CPU_OTHERS) > MOST_OTHERS_PCT;
 }
 
 /* The metrics are shares of all CPUs, but two pinned programs can fill only those they have. */
@@ -104,6 +110,10 @@ static const Condition conditions[] = {
      OF_ANY_KIND},
     {lost_cpu, "CPU steal was over " G_STRINGIFY(MOST_STEAL_PCT) "%",
      "The machine under the target gave its CPUs to other work. Use a quieter one.", OF_ANY_KIND},
+    {ran_beside_others, "Other programs used over " G_STRINGIFY(MOST_OTHERS_PCT) "% of a CPU",
+     "They take time, caches and memory bandwidth from the server. Stop them; on a server, "
+     "`systemctl list-timers` shows what starts by itself.",
+     OF_ANY_KIND},
     {saturated_client, "The client's machine was busy",
      "It may then have limited the load, which hides differences. Give the client more CPUs.",
      OF_ANY_KIND},

@@ -37,6 +37,7 @@ const MetricKind metric_kinds[] = {
     {METRIC_CLIENT_BUSY, "CPU busy on the client's machine", "%", BETTER_NEITHER,
      .explains = false},
     {METRIC_CPU_POOLER, "CPU used by the pooler", "%", BETTER_NEITHER, .explains = false},
+    {METRIC_CPU_OTHERS, "CPU used by other programs", "%", BETTER_LOWER, .explains = false},
 
     {METRIC_FPI, "full-page images", "", BETTER_NEITHER, .explains = false},
     {METRIC_FPI_PER_TX, "full-page images per transaction", "", BETTER_LOWER, COMPARABLE,

@@ -51,6 +51,8 @@
 #define METRIC_CLIENT_BUSY "client_busy_pct"
 /* This is a share of one CPU, since pgbouncer can use no more. */
 #define METRIC_CPU_POOLER "cpu_pooler_pct"
+/* This is a share of one CPU too, and may exceed 100. */
+#define METRIC_CPU_OTHERS "cpu_others_pct"
 
 #define METRIC_FPI "full_page_images"
 #define METRIC_FPI_PER_TX "full_page_images_per_tx"

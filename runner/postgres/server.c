@@ -90,6 +90,8 @@ static Process *launch(const Server *server, const Applied *applied, GError **er
     strings_add(argv, "%s/postgres", paths->bindir);
     strings_add_all(argv, "-D", paths->datadir, "-k", sockets, "-p", SERVER_PORT,
                     "--restart_after_crash=off", NULL);
+    /* A package's sample file may send the log elsewhere, where a crash would go unseen. */
+    strings_add_all(argv, "--logging_collector=off", "--log_destination=stderr", NULL);
     strings_add(argv, "--listen_addresses=%s", paths->server_address ?: "");
     /* As arguments, settings outrank every file and need none of postgresql.conf's quoting. */
     FOR_EACH (const Pair, setting, applied->postgres)

@@ -57,6 +57,31 @@ show_server() {
 	done
 } 2>/dev/null
 
+# Sums the CPU time of the programs that are not labrun's, with that of their ended children. All of
+# labrun's descend from the nearest ancestor that this script and the server have in common. The
+# kernel's threads, which descend from kthreadd, mostly work for the server.
+show_others() {
+	heading "others $1"
+	cat /proc/[0-9]*/stat 2>/dev/null | awk -v script=$$ -v server="$postmaster" '
+		{
+			id = $1
+			if ($2 == "(kthreadd)") kernel = id
+			sub(/.*\) /, "")
+			parent[id] = $2
+			ticks[id] = $12 + $13 + $14 + $15
+		}
+		END {
+			for (id = script; id in parent; id = parent[id]) above[id] = 1
+			for (ours = server; ours in parent && !(ours in above); ) ours = parent[ours]
+			if (!(ours in above)) exit
+			for (process in ticks) {
+				for (id = process; id in parent && id != ours && id != kernel; ) id = parent[id]
+				if (!(id in parent)) sum += ticks[process]
+			}
+			printf "ticks %.0f\n", sum
+		}'
+}
+
 show_kernel_errors() {
 	heading "kernel errors $1"
 	dmesg -r 2>/dev/null | grep -E '^<[0-3]>|^<4>.*(WARNING:|allocation failure)' | tail -n 20
@@ -105,7 +130,7 @@ if [ "$kernel" = alone ] && command -v perf >/dev/null &&
 	set -- perf stat -a -x, -e dTLB-load-misses -o "$folder/perf" -- "$@"
 fi
 
-show_kernel_errors before >"$folder/errors" &
+{ show_kernel_errors before && show_others before; } >"$folder/errors" &
 {
 	show_server before
 	wait
@@ -118,7 +143,7 @@ run_client "$@" | watch_page_tables >"$folder/during"
 heading observed
 show_machine after
 cd "$folder" || exit
-{ heading latencies && awk "$reducer" log.* 2>/dev/null; } >histogram &
+{ show_others after && heading latencies && awk "$reducer" log.* 2>/dev/null; } >histogram &
 show_server after
 show_kernel_errors after
 wait

@@ -13,6 +13,8 @@
 #define SMALLEST_HUGE_PAGE (2 * MIB)
 /* /proc counts time in this unit, whatever the kernel's own tick is. */
 #define TICKS_PER_SECOND 100.0
+/* In a shorter run, a few stray ticks would look like a busy program. */
+#define LEAST_SECONDS_FOR_OTHERS 0.9
 
 /* These are positions in the "cpu" line of /proc/stat. */
 enum {
@@ -187,6 +189,17 @@ static double client_percent(const Facts *observed, int sharers)
                       all_ticks(observed) / sharers);
 }
 
+static double others_percent(const Facts *observed)
+{
+    const double seconds = uptime(observed, "machine after") - uptime(observed, "machine before");
+    const double ticks = machine_count(observed, "others after", "ticks ", 0) -
+                         machine_count(observed, "others before", "ticks ", 0);
+    /* The ticks of a process that ends are lost if its parent does not wait for it. */
+    return seconds >= LEAST_SECONDS_FOR_OTHERS && ticks >= 0
+               ? 100 * ticks / (TICKS_PER_SECOND * seconds)
+               : NAN;
+}
+
 static void record_server_usage(MeasurementRecord *measurement, const Facts *observed, int sharers,
                                 double transactions)
 {
@@ -207,6 +220,7 @@ static void record_server_usage(MeasurementRecord *measurement, const Facts *obs
     telemetry_add(measurement, METRIC_CPU_BUSY, busy_percent(observed));
     telemetry_add(measurement, METRIC_CPU_STEAL,
                   percent_of(machine_growth(observed, "cpu ", CPU_STEAL), all_ticks(observed)));
+    telemetry_add(measurement, METRIC_CPU_OTHERS, others_percent(observed));
     add_kernel_errors(observed, measurement->kernel_errors);
 }
 

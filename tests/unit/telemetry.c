@@ -27,6 +27,7 @@ static const char observed[] =
     "==> server before <==\n10 (postgres) S 1 0 0 0 0 0 100 0 0 0 5 5 0 0 20\n"
     "12 (a) b) S 10 0 0 0 0 0 40 0 0 0 30 20 0 0 20\n"
     "==> server after <==\n10 (postgres) S 1 0 0 0 0 0 100 230 0 10 5 5 730 320 20\n"
+    "==> others before <==\nticks 7000\n==> others after <==\nticks 8500\n"
     "==> client <==\n20 (sh) S 1 0 0 0 0 0 1 1 0 0 0 0 300 200 20\n"
     "==> page tables <==\nPageTables:  900 kB\nPageTables:  1200 kB\nPageTables:  300 kB\n"
     "==> perf <==\n# started\n\n300,,cpu_core/dTLB-load-misses/\n200,,cpu_atom/dTLB-load-misses/\n"
@@ -83,6 +84,7 @@ TEST(telemetry, metrics_follow_from_what_was_observed)
         {METRIC_CPU_BUSY, 75},
         {METRIC_CPU_STEAL, 5},
         {METRIC_CPU_PGBENCH, 25},
+        {METRIC_CPU_OTHERS, 150},
         {METRIC_BUFFER_HITS, 75},
         {METRIC_WAL_PER_TX, 8},
         {METRIC_CHECKPOINTS, 1},

@@ -80,6 +80,11 @@ TEST(warnings, cpu_steal)
     assert_threshold(METRIC_CPU_STEAL, 0.5, 6, "CPU steal");
 }
 
+TEST(warnings, other_programs)
+{
+    assert_threshold(METRIC_CPU_OTHERS, 5, 60, "Other programs used");
+}
+
 TEST(warnings, pgbench_competing_for_cpus)
 {
     g_autoptr(CampaignRecord) campaign = campaign_drifting(0);
