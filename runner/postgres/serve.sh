@@ -19,8 +19,10 @@ group=$(id -g "$user")
 if [ "$page_shift $lock $numa $pages" != '0 0 default default' ]; then
 	cat >"$rundir/shm.so"
 	chmod 644 "$rundir/shm.so"
-	set -- env LD_PRELOAD="$rundir/shm.so" LABRUN_SHM_PAGE_SHIFT="$page_shift" \
-		LABRUN_SHM_LOCK="$lock" LABRUN_SHM_NUMA="$numa" LABRUN_SHM_PAGES="$pages" "$@"
+	export LABRUN_SHM_PAGE_SHIFT="$page_shift" LABRUN_SHM_LOCK="$lock" LABRUN_SHM_NUMA="$numa" \
+		LABRUN_SHM_PAGES="$pages"
+	# shellcheck disable=SC2016 # the inner shell expands these
+	set -- sh -c 'LD_PRELOAD=$0 exec "$@"' "$rundir/shm.so" "$@"
 fi
 # Without the kernel's randomness, the stack's limit places the libraries and all shared memory, and
 # the environment's length places the stack. A container may forbid either, which only adds noise.

@@ -48,6 +48,8 @@ GPtrArray *client_argv(const Client *client)
         strings_add(argv, "PGPASSFILE=%s", client->password_file);
     if (client->paths->client_cpus)
         strings_add_all(argv, "taskset", "--cpu-list", client->paths->client_cpus, NULL);
+    else if (strchr(client->paths->pgbench ?: client->paths->bindir, '='))
+        strings_add_all(argv, END_OF_VARIABLES, NULL);
     return argv;
 }
 

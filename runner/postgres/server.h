@@ -5,6 +5,9 @@
 #include "postgres/connection.h"
 #include "shell/shell.h"
 
+/* These words only run the program after them, whose path `env` might take for NAME=VALUE. */
+#define END_OF_VARIABLES "nice", "-n0"
+
 /*
  * Where a workload's client runs, and how it reaches the server. By default it runs beside the
  * server and uses its socket. A trial may put a pooler in between, or name another machine.

@@ -4,6 +4,7 @@
 #include "base/message.h"
 #include "base/secret.h"
 #include "base/text.h"
+#include "postgres/server.h"
 #include "postgres/versions.h"
 
 /* This many settings fit on a command line. */
@@ -19,7 +20,7 @@ char *programs_complaint(Programs programs, const char *name, const char *const 
                          const char *input)
 {
     g_autoptr(GPtrArray) argv = list_new(g_free);
-    strings_add_all(argv, "env", "LC_ALL=C", "PG_COLOR=never", NULL);
+    strings_add_all(argv, "env", "LC_ALL=C", "PG_COLOR=never", END_OF_VARIABLES, NULL);
     g_ptr_array_add(argv, path_join(programs.bindir, name));
     for (; *arguments; arguments++)
         strings_add_all(argv, *arguments, NULL);

@@ -16,7 +16,8 @@ teardown() {
 copy_installation() {
 	local home
 	home=$(printf '%s\n' /usr/lib/postgresql/* | sort -V | tail -n 1)
-	installation=$(mktemp -d)
+	# `env` takes a path with = in it for a variable.
+	installation=$(mktemp -d --suffix==pg)
 	chmod 755 "$installation"
 	bindir=$installation$home/bin modules=$installation$home/lib
 	cp -RL --parents "$home"/bin "$home"/lib/*.so "${home/lib/share}" "$installation"

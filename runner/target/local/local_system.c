@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "postgres/server.h"
 #include "target/data_folders.h"
 #include "target/shared_pgbench.h"
 #include "target/software.h"
@@ -73,8 +74,9 @@ static char *bindir_for(LocalSystem *local, const Variant *variant, const LocalF
 static char *read_version(const char *server, const char *user, GError **error)
 {
     g_autofree char *reuid = g_strconcat("--reuid=", user, NULL);
-    const Command ask = {.argv = geteuid() == 0 ? ARGV("setpriv", reuid, "env", server, "--version")
-                                                : ARGV(server, "--version")};
+    const Command ask = {.argv = geteuid() == 0
+                                     ? ARGV("setpriv", reuid, END_OF_VARIABLES, server, "--version")
+                                     : ARGV(server, "--version")};
     g_autofree char *answer = process_read(&ask, ASK_SECONDS, error);
     if (!answer && interrupt_signal())
         return NULL;
