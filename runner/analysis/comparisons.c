@@ -27,6 +27,21 @@ static double shared_rate(const GArray *pairings)
     return rate;
 }
 
+static bool ran_without_metric(const VariantResult *variant, const Cell *cell)
+{
+    return variant->good_trials->len > 0 && variant_summary(variant, cell, cell->metric)->n == 0;
+}
+
+/* No round is missing where good trials simply do not have the judged metric. */
+static bool lacks_metric(const GArray *pairings)
+{
+    FOR_EACH_VALUE (const Pairing, pairing, pairings)
+        if (!ran_without_metric(pairing->variant, pairing->cell) ||
+            !ran_without_metric(pairing->baseline, pairing->cell))
+            return false;
+    return true;
+}
+
 Comparison *add_comparison(GPtrArray *family, Comparison comparison, const Results *results,
                            const Rounds *rounds)
 {
@@ -42,7 +57,7 @@ Comparison *add_comparison(GPtrArray *family, Comparison comparison, const Resul
     comparison.subject_mean = sample.subject_mean;
     comparison.baseline_mean = sample.baseline_mean;
     comparison.has_zero = sample.has_zero;
-    comparison.rounds_left_out = sample.rounds_left_out;
+    comparison.rounds_left_out = lacks_metric(pairings) ? 0 : sample.rounds_left_out;
     comparison.pairs_left_out = sample.pairs_left_out;
     comparison.fault = find_fault(results, &comparison, pairings);
     Comparison *added = g_memdup2(&comparison, sizeof comparison);

@@ -243,6 +243,8 @@ static void choose_metrics(Results *results, const MetricKind *asked)
     FOR_EACH (Cell, cell, results->cells) {
         const WorkloadRecord *workload = campaign_workload(results->campaign, cell->workload);
         cell->metric = asked ?: own_metric(results, workload);
+        cell->starts_cold = workload && streq(pairs_get(workload->conditions, "cache"),
+                                              cache_state_name(CACHE_COLD));
         cell->kind = workload ? workload_kind_of(workload->conditions) : DEFAULT_WORKLOAD_KIND;
         cell->rate = workload ? workload->rate : 0;
         cell->curve = results_curve_name(results, cell->workload);

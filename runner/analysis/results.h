@@ -24,7 +24,8 @@ typedef struct {
     double rate;                       /* the highest rate limit of any variant, or 0 */
     const char *curve;          /* the workload whose list of rates holds this cell's, or NULL */
     bool has_unpaired_baseline; /* some comparison leaves out a good trial of the baseline */
-    bool writes;                /* some measurement changed rows */
+    bool starts_cold;
+    bool writes; /* some measurement changed rows */
 } Cell;
 
 typedef struct VariantResult VariantResult;

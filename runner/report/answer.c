@@ -211,6 +211,15 @@ static bool runs_only_pgbench(const Results *results)
     return true;
 }
 
+/* `slice: auto` leaves slices off for a workload that writes, starts cold or has a rate. */
+static bool suits_slices(const Results *results)
+{
+    FOR_EACH (const Cell, cell, results->cells)
+        if (cell->rate > 0 || cell->writes || cell->starts_cold)
+            return false;
+    return runs_only_pgbench(results);
+}
+
 static void add_sizing(Answer *answer, const Results *results)
 {
     const Sizing *sizing = &results->sizing;
@@ -223,7 +232,7 @@ static void add_sizing(Answer *answer, const Results *results)
     strings_add(answer->advice, "A round takes about %s.",
                 format_hours(sizing->round_seconds).text);
     if (sizing->open->len > 0 && results->slicing.rounds == 0 && !results->slicing.off_reason &&
-        runs_only_pgbench(results))
+        suits_slices(results))
         strings_add(answer->advice,
                     "A new campaign with --slice auto may need far fewer rounds, because its "
                     "variants take turns and so meet the same noise.");

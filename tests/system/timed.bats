@@ -56,6 +56,10 @@ timed_matrix() {
 	assert_json '.comparisons | map({(.workload): .fault}) | add ==
 		{same: null, other: "new and old gave different answers"}'
 	assert_output_lacks '0 clients'
+
+	run labrun report out --metric tps
+	assert_output_has 'not available'
+	assert_output_lacks 'no good trial'
 }
 
 @test "a statement that fails gives no number, and its line is named" {

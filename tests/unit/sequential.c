@@ -367,3 +367,14 @@ TEST(sequential, a_report_says_once_why_slices_were_left_off)
     assert_lacks(text, "slices_off");
     assert_lacks(text, "--slice auto");
 }
+
+TEST(sequential, slices_are_not_advised_where_they_would_stay_off)
+{
+    g_autoptr(CampaignRecord) campaign = pair_of(DESIGN_FIXED, 4, 1.03, 0.05);
+    g_autofree char *reading = text_of(campaign);
+    assert_has(reading, "--slice auto");
+    FOR_EACH (const TrialRecord, trial, campaign->trials)
+        sample_first_measurement(trial)->writes = true;
+    g_autofree char *writing = text_of(campaign);
+    assert_lacks(writing, "--slice auto");
+}
