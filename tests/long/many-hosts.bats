@@ -46,6 +46,34 @@ assert_in_normal_boot() {
 	assert_output_lacks labrun.trial
 }
 
+@test "two hosts stop automatic rounds at one verdict, and extend them together" {
+	echo 'SELECT pg_sleep(:seconds);' >sleep.sql
+	cat >m.yaml <<-'END'
+		rounds: auto
+		slice: 250ms
+		workloads: {w: {script: ./sleep.sql, scale: 1, clients: 1, warmup: 0s, duration: 2s}}
+		factors:
+		  nap:
+		    short: {workloads: {w: {variables: {seconds: 0.005}}}}
+		    long: {workloads: {w: {variables: {seconds: 0.05}}}}
+	END
+	run --separate-stderr labrun --host east --host west --matrix m.yaml --out out --format json
+	assert_status 0
+	assert_json '.design == "sequential" and .stopped == "verdict" and .slice_ms == 250 and
+		.factor_effects[0].verdict == "slower"'
+	assert_json '[.trials[].machine] | unique == ["east", "west"]'
+	assert_json '.trials | group_by(.round) | all(length == 2 and (map(.machine) | unique | length == 1))'
+	local rounds
+	rounds=$(jq .rounds <<<"$output")
+
+	run --separate-stderr labrun extend out --rounds 2 --format json
+	assert_status 0
+	assert_json ".rounds == $rounds + 2 and .factor_effects[0].n == .rounds"
+	labrun report out | sed 's/^/# /' >&3
+	assert_in_normal_boot east
+	assert_in_normal_boot west
+}
+
 @test "two hosts share the rounds, stop and resume together, and one takes over when the other dies" {
 	tiny_matrix m.yaml <<-'END'
 		factors:
