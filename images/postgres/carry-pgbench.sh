@@ -14,7 +14,8 @@ chmod 755 "$folder/pgbench"
 
 mkdir "$folder/lib"
 cp "$pgbench" "$folder/lib/pgbench"
-libraries=$(ldd "$pgbench")
+# Unlike ldd, this asks the program's own loader, which need not be the system's.
+libraries=$(LD_TRACE_LOADED_OBJECTS=1 "$pgbench" --version)
 echo "$libraries" | while read -r name _ path _; do
 	case $name:$path in
 	/*:*) cp "$name" "$folder/lib/loader" ;;

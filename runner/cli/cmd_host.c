@@ -11,6 +11,7 @@
 #include "host/client_host.h"
 #include "host/host_checks.h"
 #include "host/lease.h"
+#include "host/own_system.h"
 #include "yaml/yaml_file.h"
 
 #define HOSTS_FOLDER "lab/hosts"
@@ -27,6 +28,8 @@ static GPtrArray *examine(const HostSettings *host, GError **error)
     if (!facts)
         return NULL;
     g_autoptr(GPtrArray) requirements = host_check(host, facts);
+    if (!own_system_examine(connection, facts, requirements, error))
+        return NULL;
     bmc_check(host, facts, requirements);
     g_autoptr(ClientHost) client =
         host->client ? client_host_open(connection, requirements, error) : NULL;

@@ -58,10 +58,11 @@ static void read_ssh_options(Fields *fields, GPtrArray *options)
 static void read_boot(Fields *fields, HostSettings *host)
 {
     const char *method = NULL;
-    field_word(fields, "boot", ARGV("auto", "grub", "kexec"), &method);
-    host->boot = streq(method, "grub")    ? BOOT_GRUB
-                 : streq(method, "kexec") ? BOOT_KEXEC
-                                          : BOOT_DETECT;
+    field_word(fields, "boot", ARGV("auto", "grub", "systemd-boot", "kexec"), &method);
+    host->boot = streq(method, "grub")           ? BOOT_GRUB
+                 : streq(method, "systemd-boot") ? BOOT_SYSTEMD_BOOT
+                 : streq(method, "kexec")        ? BOOT_KEXEC
+                                                 : BOOT_DETECT;
     const Node *timeout = field_duration(fields, "boot_timeout", &host->boot_seconds);
     if (timeout && host->boot_seconds < LEAST_BOOT_SECONDS)
         error_set_at(fields_error(fields), timeout->at,

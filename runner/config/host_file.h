@@ -6,6 +6,7 @@
 typedef enum {
     BOOT_DETECT,
     BOOT_GRUB,
+    BOOT_SYSTEMD_BOOT,
     BOOT_KEXEC,
 } BootChoice;
 

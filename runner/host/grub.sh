@@ -24,12 +24,17 @@ case $kernel$initramfs in *\'*)
 	;;
 esac
 
+# After an entry that fails, GRUB would wait at its menu for good. So this one reboots instead.
 cat >"$folder/labrun.cfg" <<END
 menuentry 'labrun: one test boot' --id labrun --unrestricted {
 	insmod $filesystem
 	search --no-floppy --fs-uuid --set=root --hint="\$root" $uuid
-	linux '$kernel' $arguments
-	initrd '$initramfs'
+	if linux '$kernel' $arguments; then
+		if initrd '$initramfs'; then boot; fi
+	fi
+	echo 'labrun: GRUB could not load the test kernel'
+	sleep 3
+	reboot
 }
 END
 "$grub-script-check" "$folder/labrun.cfg"

@@ -3,6 +3,7 @@
 #
 # usage: host-facts.sh BINDIR DATADIR SETS_NAME LEASE
 bindir=$1 datadir=$2 sets=$2/$3 lease=$4
+efivars=/sys/firmware/efi/efivars
 export PATH="$PATH:/usr/sbin:/sbin" LC_ALL=C
 exec 2>/dev/null
 
@@ -18,6 +19,46 @@ first_existing() {
 	for path; do
 		[ ! -e "$path" ] || { echo "$path" && return; }
 	done
+}
+
+has_systemd() {
+	[ -d /run/systemd/system ]
+}
+
+# Prints the text in one of systemd-boot's variables, which is UTF-16 after 4 bytes of flags.
+loader_variable() {
+	tail -c +5 "$efivars/$1-4a67b082-0a4c-41cf-b6c7-440b29bb8c4f" | tr -d '\0'
+}
+
+# Tells whether the EFI variable with this name and any vendor holds the byte 1.
+is_switched_on() {
+	[ "$(tail -c 1 "$(first_existing "$efivars/$1"-*)" | od -An -tu1 | xargs)" = 1 ]
+}
+
+# Prints the mounted partition that has systemd-boot's entries, and best the one of this boot.
+find_systemd_boot() {
+	loader_variable LoaderInfo | grep -q '^systemd-boot' || return
+	for file in "loader/entries/$(loader_variable LoaderEntrySelected)" loader/entries; do
+		for place in /boot /efi /boot/efi; do
+			[ -e "$place/$file" ] && [ "$(stat -f -c %T $place)" = msdos ] && echo $place && return
+		done
+	done
+}
+
+systemd_boot_obstacle() {
+	if ! loader_variable LoaderInfo | grep -q '^systemd-boot'; then
+		echo "systemd-boot did not start this boot"
+	elif [ -z "$entries" ]; then
+		echo "systemd-boot's loader/entries is not mounted below /boot, /efi or /boot/efi"
+	elif [ ! -w "$entries" ] || [ ! -w $efivars ]; then
+		echo "$entries or the EFI variables are mounted read-only"
+	elif ! has chattr; then
+		echo "setting systemd-boot's variables needs chattr, of e2fsprogs"
+	elif [ -z "$(loader_variable LoaderEntrySelected)" ]; then
+		echo "systemd-boot does not say which entry it started"
+	elif [ ! -d "$lease" ]; then
+		loader_variable LoaderEntryOneShot | sed -n 's/./someone has armed the one-shot entry &/p'
+	fi
 }
 
 # Prints why GRUB could not boot labrun's entry exactly once, if there is a reason.
@@ -46,7 +87,7 @@ kexec_obstacle() {
 		echo "the host's kernel has no kexec"
 	elif [ "$(cat /proc/sys/kernel/kexec_load_disabled)" = 1 ]; then
 		echo "kexec is disabled until the next boot"
-	elif [ ! -d /run/systemd/system ]; then
+	elif ! has_systemd; then
 		echo "a clean shutdown into kexec needs systemd"
 	elif [ ! -d "$lease" ] && [ "$(cat /sys/kernel/kexec_loaded)" = 1 ]; then
 		echo "someone has loaded a kernel for kexec"
@@ -76,6 +117,49 @@ datadir_obstacle() {
 	fi
 }
 
+# Prints sshd's unit if it runs now, but nothing would start it in the next boot.
+sshd_started_by_hand() {
+	has_systemd || return
+	set -- ssh.service sshd.service ssh.socket sshd.socket
+	for unit; do
+		systemctl is-enabled "$unit" | grep -qxE 'enabled|generated|static' && return
+	done
+	for unit; do
+		systemctl is-active --quiet "$unit" && echo "$unit" && return
+	done
+}
+
+# Prints an encrypted volume for which the next boot would wait until someone types its passphrase.
+locked_volume() {
+	has clevis || awk '$1 ~ /^[^#]/ && $3 ~ /^(none|-)?$/ &&
+		$4 !~ /noauto|nofail|tpm2-|keyscript=/ { print $1; exit }' /etc/crypttab
+}
+
+# Debian's postgresql.service starts only the clusters that are set to `auto`.
+postgres_at_boot() {
+	for link in /etc/systemd/system/*.wants/postgresql*.service; do
+		if [ "${link##*/}" = postgresql.service ] && [ -d /etc/postgresql-common ]; then
+			grep -l '^ *auto' /etc/postgresql/*/*/start.conf
+		elif [ -e "$link" ] && [ "$(realpath "/etc/systemd/system/${link##*/}")" != /dev/null ]; then
+			echo "${link##*/}"
+		fi
+	done | head -n 1
+}
+
+# Prints the mount that holds $1, if it is in memory or was mounted by hand.
+passing_mount() {
+	mount=$(stat -c %m "$1")
+	case $(stat -f -c %T "$1") in
+	tmpfs | ramfs) echo "$mount" && return ;;
+	zfs | btrfs) return ;;
+	esac
+	[ "$mount" = / ] || ! has_systemd ||
+		findmnt --fstab --mountpoint "$mount" --options nonoauto >/dev/null ||
+		findmnt --types autofs --mountpoint "$mount" >/dev/null ||
+		[ "$(systemctl is-enabled "$(systemd-escape --path --suffix=mount "$mount")")" = enabled ] ||
+		echo "$mount"
+}
+
 echo
 # shellcheck source=/dev/null
 . "$(first_existing /etc/os-release /dev/null)"
@@ -91,12 +175,23 @@ tell container "$({ systemd-detect-virt --container || first_existing /.dockeren
 tell firmware "$([ -d /sys/firmware/efi ] && echo UEFI || echo BIOS)"
 tell uuid "$(cat /sys/class/dmi/id/product_uuid)"
 
+entries=$(find_systemd_boot)
+tell systemd_boot_folder "$entries"
+tell systemd_boot_entry "$(loader_variable LoaderInfo | grep -q '^systemd-boot' &&
+	loader_variable LoaderEntrySelected)"
+tell systemd_boot_obstacle "$(systemd_boot_obstacle)"
+# `mokutil --disable-validation` makes shim load anything, while the firmware's switch stays on.
+tell secure_boot "$(is_switched_on SecureBoot && ! is_switched_on MokSBStateRT && echo on)"
+tell trusts_debian "$(cat $efivars/db-* $efivars/MokListRT* /sys/firmware/efi/mok-variables/MokListRT |
+	grep -ao -m 1 'Debian Secure Boot CA' | head -n 1)"
+
 release=$(uname -r)
 tell cmdline "$(cat /proc/cmdline)"
 tell release "$release"
-tell kernel "$(first_existing "/boot/vmlinuz-$release")"
+tell kernel "$(first_existing "/boot/vmlinuz-$release" "/lib/modules/$release/vmlinuz")"
 tell initramfs "$(first_existing "/boot/initrd.img-$release" "/boot/initramfs-$release.img" \
-	"/boot/initrd-$release")"
+	"/boot/initrd-$release" "/boot/initramfs-$(cat "/lib/modules/$release/pkgbase").img" \
+	"$entries/$(cat /etc/machine-id)/$release/initrd")"
 tell missing_tools "$(for tool in awk dmesg flock setpriv sha256sum tar taskset timeout; do
 	has $tool || echo $tool
 done)"
@@ -113,6 +208,17 @@ tell pgbouncer "$(PATH=$PATH:/usr/local/sbin command -v pgbouncer)"
 tell nft "$(command -v nft)"
 tell apt "$(command -v apt-get)"
 
+tell sshd_by_hand "$(sshd_started_by_hand)"
+tell ssh_sessions "$(sshd -T -C "user=${SUDO_USER-root},host=localhost,addr=127.0.0.1" |
+	sed -n 's/^maxsessions //p')"
+tell locked_volume "$(locked_volume)"
+selinux=$(selinuxenabled && echo on)
+tell selinux "$selinux"
+tell pending_task "$(first_existing ${selinux:+/.autorelabel} /system-update)"
+tell own_pool "$(grep -lE '^\s*-?vm[./]nr_hugepages\s*=' /etc/sysctl.conf /etc/sysctl.d/*.conf \
+	/usr/local/lib/sysctl.d/*.conf /usr/lib/sysctl.d/*.conf | head -n 1)"
+tell postgres_at_boot "$(postgres_at_boot)"
+
 user=nobody
 ! id postgres >/dev/null || user=postgres
 tell bindir "$(find_bindir)"
@@ -126,6 +232,7 @@ until [ -d "$nearest" ]; do
 	nearest=$(dirname "$nearest")
 done
 tell datadir_obstacle "$(datadir_obstacle "$nearest")"
+tell passing_mount "$(passing_mount "$nearest")"
 tell free_kb "$(df -Pk "$nearest" | awk 'NR == 2 { print $4 }')"
 tell cached_kb "$(du -sk "$sets" | cut -f 1)"
 tell memory_kb "$(awk '$1 == "MemTotal:" { print $2 }' /proc/meminfo)"
@@ -135,3 +242,5 @@ cpu=/sys/devices/system/cpu
 tell cpus "$(cat $cpu/online)"
 tell governors "$(cat $cpu/cpu0/cpufreq/scaling_available_governors)"
 tell turbo_switch "$(first_existing $cpu/intel_pstate/no_turbo $cpu/cpufreq/boost)"
+# A CPU whose turbo is off in the firmware does not show the feature. A hypervisor hides it too.
+tell turbo_feature "$(grep -owE -m 1 'ida|cpb|hypervisor' /proc/cpuinfo | head -n 1)"

@@ -19,13 +19,25 @@
 #define ANSWER_SECONDS 600
 #define CONFIRM_HINT "correct `power` in the host file; if it is right, add `confirmed: true` to it"
 
+/* Returns the boot loader that the host file names, or else the host's, and why it cannot work. */
+static const BootMethod *loader_of(const HostSettings *host, const HostFacts *facts,
+                                   const char **obstacle)
+{
+    const bool is_systemd_boot =
+        host->boot == BOOT_SYSTEMD_BOOT || (host->boot != BOOT_GRUB && *facts->systemd_boot_entry);
+    *obstacle = is_systemd_boot ? facts->systemd_boot_obstacle : facts->grub_obstacle;
+    return is_systemd_boot ? &systemd_boot_method : &grub_method;
+}
+
 const BootMethod *host_boot_method(const HostSettings *host, const HostFacts *facts)
 {
-    /* Some drivers do not survive kexec, so a host with GRUB uses it only when asked to. */
-    const bool has_grub = *facts->grub_folder;
-    if (host->boot == BOOT_KEXEC || (host->boot == BOOT_DETECT && !has_grub))
+    /* Some drivers do not survive kexec, so a host with a loader uses it only when asked to. */
+    const bool has_loader = *facts->grub_folder || *facts->systemd_boot_entry;
+    if (host->boot == BOOT_KEXEC || (host->boot == BOOT_DETECT && !has_loader))
         return *facts->kexec_obstacle ? NULL : &kexec_method;
-    return *facts->grub_obstacle ? NULL : &grub_method;
+    const char *obstacle;
+    const BootMethod *loader = loader_of(host, facts, &obstacle);
+    return *obstacle ? NULL : loader;
 }
 
 static void check_system(GPtrArray *requirements, const HostFacts *facts)
@@ -88,33 +100,61 @@ static void check_free(GPtrArray *requirements, const HostSettings *host, const 
                          facts->other_postgres);
 }
 
+static void refuse_boot(GPtrArray *requirements, const HostSettings *host, const HostFacts *facts)
+{
+    const char *asked, *own;
+    loader_of(host, facts, &asked);
+    const bool is_grub =
+        loader_of(&(HostSettings){.boot = BOOT_DETECT}, facts, &own) == &grub_method;
+    const char *kexec = facts->kexec_obstacle;
+    if (!*own)
+        requirements_add(requirements, REQUIREMENT_LACKING, "boot",
+                         is_grub ? "set `boot: grub` in the host file"
+                                 : "set `boot: systemd-boot` in the host file",
+                         "%s", host->boot == BOOT_KEXEC ? kexec : asked);
+    else if (!*kexec)
+        requirements_add(
+            requirements, REQUIREMENT_LACKING, "boot",
+            "set `boot: kexec` in the host file: that works here, but skips the firmware", "%s",
+            asked);
+    else
+        requirements_add(requirements, REQUIREMENT_LACKING, "boot",
+                         "make either the boot loader or kexec work", "%s, and %s", asked, kexec);
+}
+
 static void check_boot(GPtrArray *requirements, const HostSettings *host, const HostFacts *facts)
 {
     const BootMethod *method = host_boot_method(host, facts);
-    const char *grub = facts->grub_obstacle;
-    const char *kexec = facts->kexec_obstacle;
     if (!*facts->kernel || !*facts->initramfs)
         requirements_add(requirements, REQUIREMENT_LACKING, "boot",
                          "reboot the host into a kernel that is installed",
                          "/boot lacks the kernel or the initramfs of the running %s",
                          facts->release);
-    else if (method == &grub_method)
-        requirements_add(requirements, REQUIREMENT_MET, "boot", NULL,
-                         "GRUB under %s, through a one-shot entry", facts->firmware);
-    else if (method)
+    else if (method == &kexec_method)
         requirements_add(requirements, REQUIREMENT_MET, "boot", NULL, "kexec%s",
                          *facts->kexec ? "" : ", once labrun has installed kexec-tools");
-    else if (!*kexec)
-        requirements_add(
-            requirements, REQUIREMENT_LACKING, "boot",
-            "set `boot: kexec` in the host file: that works here, but skips the firmware", "%s",
-            grub);
-    else if (!*grub)
-        requirements_add(requirements, REQUIREMENT_LACKING, "boot",
-                         "set `boot: grub` in the host file", "%s", kexec);
+    else if (method)
+        requirements_add(requirements, REQUIREMENT_MET, "boot", NULL,
+                         "%s under %s, through a one-shot entry", method->name, facts->firmware);
     else
-        requirements_add(requirements, REQUIREMENT_LACKING, "boot",
-                         "make either GRUB or kexec work", "%s, and %s", grub, kexec);
+        refuse_boot(requirements, host, facts);
+}
+
+/* Every campaign ends with a normal boot, from which the host must come back by itself. */
+static void check_return(GPtrArray *requirements, const HostFacts *facts)
+{
+    if (*facts->secure_boot)
+        requirements_add(requirements, REQUIREMENT_MET, "Secure Boot", NULL,
+                         "it is on, and takes only signed kernels, %s Debian's",
+                         *facts->trusts_debian ? "such as" : "but not");
+    if (*facts->sshd_by_hand)
+        requirements_add(requirements, REQUIREMENT_LACKING, "sshd",
+                         "enable it on the host, with `systemctl enable`",
+                         "%s runs now, but would not start after a reboot", facts->sshd_by_hand);
+    if (*facts->locked_volume)
+        requirements_add(requirements, REQUIREMENT_LACKING, "encryption",
+                         "in /etc/crypttab, give it a key file, tpm2-device=auto, or noauto",
+                         "a reboot would wait for the passphrase of %s", facts->locked_volume);
 }
 
 static void check_postgres(GPtrArray *requirements, const HostSettings *host,
@@ -157,6 +197,19 @@ static void check_cpus(GPtrArray *requirements, const char *key, const char *lis
                      "name only CPUs that are online", "%s, of %s", list, facts->cpus);
 }
 
+static void check_turbo(GPtrArray *requirements, bool is_wanted, const HostFacts *facts)
+{
+    if (!*facts->turbo_feature)
+        requirements_add(requirements, is_wanted ? REQUIREMENT_LACKING : REQUIREMENT_MET, "turbo",
+                         "turn turbo on in the firmware, or remove `turbo`",
+                         "the firmware has turned it off, or the CPU has none");
+    else
+        requirements_add(requirements, *facts->turbo_switch ? REQUIREMENT_MET : REQUIREMENT_LACKING,
+                         "turbo", "set turbo in the firmware, and remove `turbo`", "%s",
+                         *facts->turbo_switch ? facts->turbo_switch
+                                              : "the kernel has no switch for turbo");
+}
+
 static void check_tuning(GPtrArray *requirements, const HostSettings *host, const HostFacts *facts)
 {
     g_auto(GStrv) governors = g_strsplit(facts->governors, " ", -1);
@@ -169,10 +222,7 @@ static void check_tuning(GPtrArray *requirements, const HostSettings *host, cons
                          "%s; the host offers %s", host->governor,
                          *facts->governors ? facts->governors : "none");
     if (host->turbo != TURBO_AS_FOUND)
-        requirements_add(requirements, *facts->turbo_switch ? REQUIREMENT_MET : REQUIREMENT_LACKING,
-                         "turbo", "set turbo in the firmware, and remove `turbo`", "%s",
-                         *facts->turbo_switch ? facts->turbo_switch
-                                              : "the kernel has no switch for turbo");
+        check_turbo(requirements, host->turbo == TURBO_ON, facts);
     check_cpus(requirements, "server_cpus", host->server_cpus, facts);
     check_cpus(requirements, "client_cpus", host->client_cpus, facts);
 }
@@ -183,6 +233,7 @@ GPtrArray *host_check(const HostSettings *host, const HostFacts *facts)
     check_system(requirements, facts);
     check_free(requirements, host, facts);
     check_boot(requirements, host, facts);
+    check_return(requirements, facts);
     check_postgres(requirements, host, facts);
     check_tuning(requirements, host, facts);
     return requirements;

@@ -10,7 +10,8 @@
 #include "power/power.h"
 
 #define COMMAND_SECONDS 60
-#define RETRY_SECONDS 1.0
+/* `ufw limit ssh` refuses a sixth connection in 30 s, and counts those that it refuses too. */
+#define RETRY_SECONDS 8.0
 /* If the host hung while shutting down, the first cycle starts the test boot, which may hang. */
 #define MOST_POWER_CYCLES 2
 

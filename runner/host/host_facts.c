@@ -24,11 +24,17 @@ static const char *text_of(GStringChunk *strings, const char *output, const char
     return g_string_chunk_insert(strings, valid);
 }
 
-static int64_t bytes_of(const char *output, const char *prefix)
+static int64_t count_of(const char *output, const char *prefix)
 {
     g_autofree char *text = line_after(output, prefix);
-    int64_t kb;
-    return text && parse_integer(text, &kb) && kb >= 0 && kb <= INT64_MAX / KIB ? kb * KIB : 0;
+    int64_t count;
+    return text && parse_integer(text, &count) && count >= 0 ? count : 0;
+}
+
+static int64_t bytes_of(const char *output, const char *prefix)
+{
+    const int64_t kb = count_of(output, prefix);
+    return kb <= INT64_MAX / KIB ? kb * KIB : 0;
 }
 
 HostFacts *host_facts_parse(const char *output)
@@ -51,11 +57,23 @@ HostFacts *host_facts_parse(const char *output)
         TEXT(missing_tools),
         TEXT(grub_folder),
         TEXT(grub_obstacle),
+        TEXT(systemd_boot_folder),
+        TEXT(systemd_boot_entry),
+        TEXT(systemd_boot_obstacle),
+        TEXT(secure_boot),
+        TEXT(trusts_debian),
         TEXT(kexec_obstacle),
         TEXT(kexec),
         TEXT(pgbouncer),
         TEXT(nft),
         TEXT(apt),
+        TEXT(sshd_by_hand),
+        TEXT(locked_volume),
+        TEXT(selinux),
+        TEXT(pending_task),
+        TEXT(own_pool),
+        TEXT(postgres_at_boot),
+        TEXT(passing_mount),
         TEXT(bindir),
         TEXT(server_user),
         TEXT(other_postgres),
@@ -64,7 +82,9 @@ HostFacts *host_facts_parse(const char *output)
         TEXT(cpus),
         TEXT(governors),
         TEXT(turbo_switch),
+        TEXT(turbo_feature),
         TEXT(gigabyte_pages),
+        .ssh_sessions = count_of(output, "ssh_sessions="),
         .memory_bytes = bytes_of(output, "memory_kb="),
         .free_bytes = bytes_of(output, "free_kb="),
         .cached_bytes = bytes_of(output, "cached_kb="),

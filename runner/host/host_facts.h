@@ -19,11 +19,23 @@ typedef struct {
     const char *missing_tools;
     const char *grub_folder;
     const char *grub_obstacle;
+    const char *systemd_boot_folder;
+    const char *systemd_boot_entry;
+    const char *systemd_boot_obstacle;
+    const char *secure_boot;
+    const char *trusts_debian;
     const char *kexec_obstacle;
     const char *kexec;
     const char *pgbouncer;
     const char *nft;
     const char *apt;
+    const char *sshd_by_hand;
+    const char *locked_volume;
+    const char *selinux;
+    const char *pending_task;
+    const char *own_pool;
+    const char *postgres_at_boot;
+    const char *passing_mount;
     const char *bindir;
     const char *server_user;
     const char *other_postgres;
@@ -32,7 +44,9 @@ typedef struct {
     const char *cpus;
     const char *governors;
     const char *turbo_switch;
+    const char *turbo_feature;
     const char *gigabyte_pages;
+    int64_t ssh_sessions; /* the sessions that sshd allows on one connection; 0 if unknown */
     int64_t memory_bytes;
     int64_t free_bytes;   /* the free space where the data goes */
     int64_t cached_bytes; /* the size of the cached data sets */

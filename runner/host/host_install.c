@@ -41,17 +41,41 @@ bool upload_folder(Lease *lease, const Workspace *workspace, const char *folder,
     return lease_run(lease, "copying files to the host", &unpack, SEND_SECONDS, error);
 }
 
+char *extract_from_disk(const Workspace *workspace, const char *disk, const char *folder,
+                        GError **error)
+{
+    const Command extract = {
+        .argv = SCRIPT("runner/host/extract.sh", disk, folder, workspace->scratch)};
+    return process_run(&extract, PACK_SECONDS, error) ? path_join(workspace->scratch, "files")
+                                                      : NULL;
+}
+
 bool upload_from_disk(Lease *lease, const char *disk, const char *folder, const char *destination,
                       GError **error)
 {
     g_autoptr(Workspace) workspace = workspace_open(error);
-    if (!workspace)
-        return false;
-    g_autofree char *extracted = path_join(workspace->scratch, "files");
-    const Command extract = {
-        .argv = SCRIPT("runner/host/extract.sh", disk, folder, workspace->scratch)};
-    return process_run(&extract, PACK_SECONDS, error) &&
-           upload_folder(lease, workspace, extracted, destination, error);
+    g_autofree char *extracted =
+        workspace ? extract_from_disk(workspace, disk, folder, error) : NULL;
+    return extracted && upload_folder(lease, workspace, extracted, destination, error);
+}
+
+char *upload_with_libraries(Lease *lease, const char *disk, const Image *image,
+                            const char *destination, GError **error)
+{
+    g_autoptr(Workspace) of_build = workspace_open(error);
+    g_autoptr(Workspace) of_image = of_build ? workspace_open(error) : NULL;
+    g_autofree char *build = of_image ? extract_from_disk(of_build, disk, "/", error) : NULL;
+    g_autofree char *libraries =
+        build ? extract_from_disk(of_image, image->disk, "/usr/lib/x86_64-linux-gnu", error) : NULL;
+    if (!libraries)
+        return NULL;
+    const Command carry = {
+        .argv = SCRIPT("runner/host/carry-libraries.sh", build, libraries, destination)};
+    if (!process_run(&carry, PACK_SECONDS, error) ||
+        !upload_folder(lease, of_build, build, destination, error))
+        return NULL;
+    g_autofree char *server = path_join(build, "bin", "postgres");
+    return file_sha256(server, error);
 }
 
 HostKernel *host_kernel_new(const char *release, const char *image, const char *initramfs)

@@ -5,6 +5,10 @@
 #include "host/lease.h"
 #include "image/image.h"
 
+/* Copies a folder out of a qcow2 disk into a new workspace, and returns the copy's path. */
+char *extract_from_disk(const Workspace *workspace, const char *disk, const char *folder,
+                        GError **error);
+
 /*
  * Copies a folder out of a qcow2 disk with one ext4 filesystem, to `destination` on the host. The
  * files become root's. The caller has recorded the destination in the lease.
@@ -15,6 +19,13 @@ bool upload_from_disk(Lease *lease, const char *disk, const char *folder, const 
 /* Copies a folder of the controller's in the same way. */
 bool upload_folder(Lease *lease, const Workspace *workspace, const char *folder,
                    const char *destination, GError **error);
+
+/*
+ * Copies a build from such a disk, with the libraries of the image that it was compiled for. That
+ * changes its programs, so this returns the new checksum of the server.
+ */
+char *upload_with_libraries(Lease *lease, const char *disk, const Image *image,
+                            const char *destination, GError **error);
 
 typedef struct {
     char *release;

@@ -149,6 +149,7 @@ bool lease_record(Lease *lease, Change change, const char *path, GError **error)
                                         [CHANGE_KERNEL_PART] = "kernel-part",
                                         [CHANGE_SERVER] = "server",
                                         [CHANGE_GRUB] = "grub",
+                                        [CHANGE_EFI_VARIABLE] = "efi-variable",
                                         [CHANGE_KEXEC] = "kexec"};
     const RemoteCommand record = {
         .argv = LEASE_SCRIPT("record", lease->token_file->token, kinds[change], path)};

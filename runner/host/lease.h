@@ -21,11 +21,12 @@
 #define LIVE_FOLDER "labrun-live"
 
 typedef enum {
-    CHANGE_NEW_PATH,    /* a file or folder that does not exist yet */
-    CHANGE_KERNEL_PART, /* a new /lib/modules/RELEASE or /boot/config-RELEASE */
-    CHANGE_SERVER,      /* a data directory in which a server may run */
-    CHANGE_GRUB,        /* the entry and the one-shot variable in this folder of GRUB's */
-    CHANGE_KEXEC,       /* a kernel that may be loaded for kexec; the path is ignored */
+    CHANGE_NEW_PATH,     /* a file or folder that does not exist yet */
+    CHANGE_KERNEL_PART,  /* a new /lib/modules/RELEASE or /boot/config-RELEASE */
+    CHANGE_SERVER,       /* a data directory in which a server may run */
+    CHANGE_GRUB,         /* the entry and the one-shot variable in this folder of GRUB's */
+    CHANGE_EFI_VARIABLE, /* the EFI variable with this file, which need not exist */
+    CHANGE_KEXEC,        /* a kernel that may be loaded for kexec; the path is ignored */
 } Change;
 
 typedef struct Lease Lease;

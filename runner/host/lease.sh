@@ -58,6 +58,10 @@ record)
 			[ ! -e "$path/$file" ] || { cp "$path/$file" "$lease/" && sync "$lease/$file"; }
 		done
 	fi
+	if [ "$kind" = efi-variable ] && [ -e "$path" ]; then
+		cat "$path" >"$lease/${path##*/}"
+		sync "$lease/${path##*/}"
+	fi
 	printf '%s %s\n' "$kind" "$path" >>"$lease/changes"
 	sync "$lease/changes" "$lease"
 	;;

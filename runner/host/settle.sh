@@ -11,7 +11,9 @@ work_so_far() {
 	work=$((user + nice + system + iowait + irq + softirq))
 }
 
+# A driver may refuse even the value that it has, as intel_pstate does once the BIOS has set turbo.
 set_and_check() {
+	[ "$(cat "$1" 2>/dev/null)" != "$2" ] || return 0
 	echo "$2" >"$1" && [ "$(cat "$1")" = "$2" ] && return
 	echo "$1 did not take the value $2" >&2
 	exit 1
@@ -40,6 +42,8 @@ if [ -n "$governor" ]; then
 fi
 if [ -n "$turbo" ] && [ -e "$cpu/intel_pstate/no_turbo" ]; then
 	set_and_check "$cpu/intel_pstate/no_turbo" $((1 - turbo))
+elif [ "$turbo" = 0 ] && [ ! -e "$cpu/cpufreq/boost" ] && ! grep -qwE 'ida|cpb|hypervisor' /proc/cpuinfo; then
+	: # The firmware has turned turbo off, so the CPU shows none and the kernel has no switch.
 elif [ -n "$turbo" ]; then
 	set_and_check "$cpu/cpufreq/boost" "$turbo"
 fi

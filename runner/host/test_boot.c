@@ -1,6 +1,7 @@
 #include "host/test_boot.h"
 
 #include "base/asset.h"
+#include "base/file.h"
 #include "base/message.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -8,6 +9,13 @@
 
 #define ARM_SECONDS 300
 #define SETTLE_SECONDS 1200
+#define SYSTEMD_BOOT_SCRIPT "runner/host/systemd-boot.sh"
+/* The exit code of SYSTEMD_BOOT_SCRIPT for a kernel that does not fit. */
+#define EXIT_NO_ROOM 73
+#define LOADER_VARIABLE(name)                                                                      \
+    "/sys/firmware/efi/efivars/" name "-4a67b082-0a4c-41cf-b6c7-440b29bb8c4f"
+#define ONE_SHOT_VARIABLE LOADER_VARIABLE("LoaderEntryOneShot")
+#define DEFAULT_VARIABLE LOADER_VARIABLE("LoaderEntryDefault")
 
 /*
  * Strips a word's own quoting first, because GRUB adds it again: quotes around a word with a space,
@@ -35,17 +43,24 @@ char *grub_quote_cmdline(const char *cmdline)
     return strings_join(quoted, " ");
 }
 
+static bool grub_record(Lease *lease, const HostFacts *facts, GError **error)
+{
+    return lease_record(lease, CHANGE_GRUB, facts->grub_folder, error);
+}
+
 static bool grub_arm(Shell *shell, const BootEntry *entry, GError **error)
 {
     g_autofree char *arguments = grub_quote_cmdline(entry->cmdline);
-    const RemoteCommand arm = {.argv = SCRIPT("runner/host/grub.sh", "arm", entry->grub_folder,
-                                              entry->kernel, entry->initramfs, arguments)};
+    const RemoteCommand arm = {.argv =
+                                   SCRIPT("runner/host/grub.sh", "arm", entry->facts->grub_folder,
+                                          entry->kernel, entry->initramfs, arguments)};
     return shell_run(shell, "arming the GRUB entry", &arm, ARM_SECONDS, error);
 }
 
 static bool grub_check_disarmed(Shell *shell, const BootEntry *entry, GError **error)
 {
-    const RemoteCommand ask = {.argv = SCRIPT("runner/host/grub.sh", "list", entry->grub_folder)};
+    const RemoteCommand ask = {
+        .argv = SCRIPT("runner/host/grub.sh", "list", entry->facts->grub_folder)};
     g_autofree char *variables =
         shell_read(shell, "reading GRUB's environment", &ask, ARM_SECONDS, error);
     if (!variables)
@@ -57,7 +72,75 @@ static bool grub_check_disarmed(Shell *shell, const BootEntry *entry, GError **e
                 "forever" HINT "set `boot: kexec` in the host file");
 }
 
-const BootMethod grub_method = {"grub", "reboot", grub_arm, grub_check_disarmed};
+const BootMethod grub_method = {.name = "GRUB",
+                                .verb = "reboot",
+                                .record = grub_record,
+                                .arm = grub_arm,
+                                .check_disarmed = grub_check_disarmed};
+
+/* The default is held at the normal entry for as long as labrun's entry exists. */
+static bool systemd_boot_record(Lease *lease, const HostFacts *facts, GError **error)
+{
+    g_autofree char *copies = path_join(facts->systemd_boot_folder, "labrun-once");
+    g_autofree char *entry = path_join(facts->systemd_boot_folder, "loader/entries/labrun.conf");
+    return lease_record(lease, CHANGE_EFI_VARIABLE, DEFAULT_VARIABLE, error) &&
+           lease_record(lease, CHANGE_NEW_PATH, copies, error) &&
+           lease_record(lease, CHANGE_NEW_PATH, entry, error) &&
+           lease_record(lease, CHANGE_EFI_VARIABLE, ONE_SHOT_VARIABLE, error);
+}
+
+static bool systemd_boot_run(Shell *shell, const char *action, const BootEntry *entry,
+                             GError **error)
+{
+    const HostFacts *facts = entry->facts;
+    const RemoteCommand command = {
+        .argv = SCRIPT(SYSTEMD_BOOT_SCRIPT, action, facts->systemd_boot_folder, entry->kernel,
+                       entry->initramfs, entry->cmdline, ONE_SHOT_VARIABLE, DEFAULT_VARIABLE,
+                       facts->systemd_boot_entry),
+        .exit_errors = EXIT_ERRORS({EXIT_NO_ROOM, ERROR_NOT_READY})};
+    if (shell_run(shell, "making an entry for systemd-boot", &command, ARM_SECONDS, error))
+        return true;
+    if (error_is(*error, ERROR_NOT_READY))
+        error_append(error,
+                     HINT "remove old kernels from %s, or set `boot: kexec` in the host file",
+                     facts->systemd_boot_folder);
+    return false;
+}
+
+static bool systemd_boot_check_room(Shell *shell, const BootEntry *entry, GError **error)
+{
+    return systemd_boot_run(shell, "fit", entry, error);
+}
+
+static bool systemd_boot_arm(Shell *shell, const BootEntry *entry, GError **error)
+{
+    return systemd_boot_run(shell, "arm", entry, error);
+}
+
+static bool systemd_boot_check_disarmed(Shell *shell, const BootEntry *entry G_GNUC_UNUSED,
+                                        GError **error)
+{
+    const RemoteCommand ask = {.argv = ARGV("sh", "-c", "[ ! -e \"$1\" ] || echo one-shot=armed",
+                                            "sh", ONE_SHOT_VARIABLE)};
+    g_autofree char *state =
+        shell_read(shell, "reading systemd-boot's variables", &ask, ARM_SECONDS, error);
+    return state && (!strstr(state, "one-shot=armed") ||
+                     fail(error, ERROR_NOT_READY,
+                          "systemd-boot did not clear its one-shot entry, so a kernel that panics "
+                          "would be booted forever" HINT "set `boot: kexec` in the host file"));
+}
+
+const BootMethod systemd_boot_method = {.name = "systemd-boot",
+                                        .verb = "reboot",
+                                        .record = systemd_boot_record,
+                                        .check_room = systemd_boot_check_room,
+                                        .arm = systemd_boot_arm,
+                                        .check_disarmed = systemd_boot_check_disarmed};
+
+static bool kexec_record(Lease *lease, const HostFacts *facts G_GNUC_UNUSED, GError **error)
+{
+    return lease_record(lease, CHANGE_KEXEC, "-", error);
+}
 
 static bool kexec_arm(Shell *shell, const BootEntry *entry, GError **error)
 {
@@ -67,7 +150,14 @@ static bool kexec_arm(Shell *shell, const BootEntry *entry, GError **error)
 }
 
 /* kexec needs no check: the loaded kernel lives in memory, so no later boot can find it. */
-const BootMethod kexec_method = {"kexec", "kexec", kexec_arm, NULL};
+const BootMethod kexec_method = {
+    .name = "kexec", .verb = "kexec", .record = kexec_record, .arm = kexec_arm};
+
+bool test_boot_check_room(const BootMethod *method, Shell *shell, const BootEntry *entry,
+                          GError **error)
+{
+    return !method->check_room || method->check_room(shell, entry, error);
+}
 
 static bool explain_normal_boot(const HostConnection *connection, bool was_cycled, GError **error)
 {

@@ -4,27 +4,37 @@
  */
 #pragma once
 
+#include "host/host_facts.h"
 #include "host/lease.h"
 
 typedef struct {
     const char *kernel; /* a path on the host, as are the other files */
     const char *initramfs;
     const char *cmdline;
-    const char *grub_folder; /* the folder of grub.cfg */
+    const HostFacts *facts; /* the facts of the normal boot, which say where the loader is */
 } BootEntry;
 
 /* A way to make the next boot, and only that one, use a BootEntry. */
 typedef struct {
     const char *name;
     const char *verb; /* the systemctl command that starts the armed entry */
-    /* Arms the entry. The caller has recorded in the lease how to undo that. */
+    /* Records in the lease all that `arm` changes. Call it last, so that it is undone first. */
+    bool (*record)(Lease *lease, const HostFacts *facts, GError **error);
+    /* Checks that the entry's files fit where `arm` copies them. NULL if it copies none. */
+    bool (*check_room)(Shell *shell, const BootEntry *entry, GError **error);
+    /* Arms the entry. */
     bool (*arm)(Shell *shell, const BootEntry *entry, GError **error);
     /* Checks, in the test boot, that the next boot is a normal one. NULL if that always holds. */
     bool (*check_disarmed)(Shell *shell, const BootEntry *entry, GError **error);
 } BootMethod;
 
 extern const BootMethod grub_method;
+extern const BootMethod systemd_boot_method;
 extern const BootMethod kexec_method;
+
+/* Refuses, as ERROR_NOT_READY, an entry that the method has no room for. It changes nothing. */
+bool test_boot_check_room(const BootMethod *method, Shell *shell, const BootEntry *entry,
+                          GError **error);
 
 typedef struct {
     const BootMethod *method;

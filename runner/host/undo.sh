@@ -17,7 +17,7 @@ put_back() {
 	elif ! cmp -s "$saved" "$1"; then
 		# The file is replaced by a rename, or a full disk would leave it cut short.
 		real=$(realpath "$1")
-		cp "$real" "$real.labrun" && cat "$saved" >"$real.labrun" && sync "$real.labrun" &&
+		cp -a "$real" "$real.labrun" && cat "$saved" >"$real.labrun" && sync "$real.labrun" &&
 			mv "$real.labrun" "$real" && return
 		rm -f "$real.labrun"
 		return 1
@@ -38,6 +38,15 @@ undo_grub() {
 	rm -f "$1/labrun.cfg"
 }
 
+# The kernel makes a variable's file immutable, and takes a new value only in one write.
+undo_efi_variable() {
+	saved=$lease/${1##*/}
+	! cmp -s "$saved" "$1" || return 0
+	chattr -i "$1" 2>/dev/null
+	rm -f "$1" || return
+	[ ! -e "$saved" ] || dd if="$saved" of="$1" bs=4096 conv=notrunc status=none
+}
+
 undo() {
 	case $1 in
 	path)
@@ -51,6 +60,7 @@ undo() {
 		;;
 	server) sh -c "$undo_cluster" sh "$2" ;;
 	grub) undo_grub "$2" ;;
+	efi-variable) undo_efi_variable "$2" ;;
 	kexec) [ "$(cat /sys/kernel/kexec_loaded)" = 0 ] || kexec --kexec-syscall-auto --unload ;;
 	*) echo "this labrun does not know that kind of change" && false ;;
 	esac

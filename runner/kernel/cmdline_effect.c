@@ -94,6 +94,13 @@ static void on_size(Parser *parser, const char *value)
     name_size(parser, pool);
 }
 
+static void set_count(Parser *parser, Pool pool, int64_t pages, const KernelParameter *count)
+{
+    parser->effect.pages[pool] = pages;
+    parser->effect.by_node[pool] = strchr(count->value, ':') ? g_intern_string(count->value) : NULL;
+    parser->counted[pool] = true;
+}
+
 static void on_default_size(Parser *parser, const char *value)
 {
     Pool pool;
@@ -106,10 +113,8 @@ static void on_default_size(Parser *parser, const char *value)
         parser->effect.default_pool = pool;
         if (!parser->named_by[pool])
             name_size(parser, pool);
-        if (parser->early_pages) {
-            parser->effect.pages[pool] = parser->early_pages;
-            parser->counted[pool] = true;
-        }
+        if (parser->early_count && parser->early_pages)
+            set_count(parser, pool, parser->early_pages, parser->early_count);
         parser->early_count = NULL;
     }
 }
@@ -154,8 +159,7 @@ static void on_count(Parser *parser, const char *value)
     } else if (!read_count(parser, value, &pages)) {
         return;
     } else if (parser->any_size_named) {
-        parser->effect.pages[parser->current] = pages;
-        parser->counted[parser->current] = true;
+        set_count(parser, parser->current, pages, parser->parameter);
     } else {
         parser->early_count = parser->parameter;
         parser->early_pages = pages;
@@ -301,15 +305,11 @@ static void finish(Parser *parser)
             add_finding(effect->mistakes, parser->early_count,
                         "overrides the count that follows hugepagesz=2M",
                         "the first count wins: remove one of the two");
-        effect->pages[standard] = parser->early_pages;
-        parser->counted[standard] = true;
+        set_count(parser, standard, parser->early_pages, parser->early_count);
     }
     parser->parameter = parser->sysctl_count;
-    if (parser->sysctl_count &&
-        read_count(parser, parser->parameter->value, &parser->early_pages)) {
-        effect->pages[standard] = parser->early_pages;
-        parser->counted[standard] = true;
-    }
+    if (parser->sysctl_count && read_count(parser, parser->parameter->value, &parser->early_pages))
+        set_count(parser, standard, parser->early_pages, parser->sysctl_count);
 
     for (Pool pool = 0; pool < POOL_COUNT; pool++) {
         parser->parameter = parser->named_by[pool];

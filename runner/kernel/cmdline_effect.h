@@ -23,6 +23,7 @@ bool pool_of_size(int64_t page_bytes, Pool *pool);
 
 typedef struct {
     int64_t pages[POOL_COUNT];
+    const char *by_node[POOL_COUNT]; /* a count that is given by node, as in 0:1,1:3; or NULL */
     Pool default_pool;
     const char *thp;       /* the mode of transparent_hugepage, or NULL */
     const char *shmem_thp; /* the mode of transparent_hugepage_shmem, or NULL */

@@ -114,7 +114,13 @@ static bool start_master(Ssh *ssh, const char *const *options, GError **error)
     /* Patient, since a target under full load is slow to answer. */
     strings_add_all(argv, "-oServerAliveInterval=15", "-oServerAliveCountMax=8", "--",
                     ssh->destination, NULL);
-    ssh->master = process_start(&(Command){.argv = argv_of(argv), .log = ssh->master_log}, error);
+    /* BatchMode does not reach the ssh for a jump host, whose questions must fail too. */
+    g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "SSH_ASKPASS", "false", true);
+    environment = g_environ_setenv(environment, "SSH_ASKPASS_REQUIRE", "force", true);
+    const Command master = {.argv = argv_of(argv),
+                            .environment = (const char *const *)environment,
+                            .log = ssh->master_log};
+    ssh->master = process_start(&master, error);
     return ssh->master != NULL;
 }
 

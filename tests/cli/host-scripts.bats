@@ -76,6 +76,7 @@ undo() {
 	chmod +x bin/*
 	settle() { PATH=$PWD/bin:$PATH sh "$PROJECT/runner/host/settle.sh" cpu "$@"; }
 
+	echo 1 >cpu/cpufreq/boost
 	settle performance 0
 	assert_equal "$(cat cpu/cpufreq/*/scaling_governor cpu/cpufreq/boost)" $'performance\n0'
 	mkdir cpu/intel_pstate

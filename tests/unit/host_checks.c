@@ -1,13 +1,14 @@
 #include "host/host_checks.h"
 
 #include "base/requirements.h"
+#include "host/own_system.h"
 #include "kernel/cpu_list.h"
 #include "suite.h"
 #include "yaml/yaml_file.h"
 
 #define SOUND_HOST                                                                                 \
     "architecture=x86_64\nkernel=/k\ninitramfs=/i\ngrub_folder=/boot/grub\nbindir=/bin\n"          \
-    "cpus=0-7\ngovernors=performance powersave\n"
+    "turbo_feature=ida\ncpus=0-7\ngovernors=performance powersave\n"
 
 static HostSettings *host_of(const char *keys)
 {
@@ -23,6 +24,7 @@ static void assert_lack(const char *keys, const char *findings, const char *patt
     g_autofree char *output = g_strconcat(findings, "\n" SOUND_HOST, NULL);
     g_autoptr(HostFacts) facts = host_facts_parse(output);
     g_autoptr(GPtrArray) requirements = host_check(host, facts);
+    own_system_check(host, facts, requirements);
     g_autoptr(GError) error = NULL;
     requirements_are_met(requirements, "h", &error);
     if (pattern ? !error || !g_pattern_match_simple(pattern, error->message) : error != NULL)
@@ -38,6 +40,31 @@ TEST(host, boot_method_is_never_swapped_silently)
     assert_lack("boot: grub", "grub_folder=\ngrub_obstacle=no GRUB", "*no GRUB*");
     assert_lack("boot: kexec", "kexec_obstacle=disabled", "*disabled*set `boot: grub`*");
     assert_lack("", "grub_obstacle=on lvm\nkexec_obstacle=disabled", "*on lvm, and disabled*");
+}
+
+TEST(host, the_loader_that_started_the_host_is_the_one_that_is_armed)
+{
+    const char *both = "systemd_boot_entry=debian.conf\ngrub_obstacle=GRUB did not start it";
+    g_autoptr(HostSettings) host = host_of("");
+    g_autoptr(HostFacts) facts = host_facts_parse(both);
+    g_assert_true(host_boot_method(host, facts) == &systemd_boot_method);
+    assert_lack("", both, NULL);
+    assert_lack("boot: grub", both, "*GRUB did not start it*set `boot: systemd-boot`*");
+    assert_lack("boot: systemd-boot", "systemd_boot_obstacle=not here", "*not here*`boot: grub`*");
+    assert_lack("", "systemd_boot_entry=a\nsystemd_boot_obstacle=read-only",
+                "*read-only*set `boot: kexec`*");
+}
+
+TEST(host, what_a_reboot_would_break_is_refused_before_it)
+{
+    assert_lack("", "sshd_by_hand=ssh.service", "*ssh.service runs now*systemctl enable*");
+    assert_lack("", "locked_volume=vault", "*the passphrase of vault*");
+    assert_lack("", "pending_task=/.autorelabel", "*/.autorelabel*reboot the host once*");
+    assert_lack("datadir: /mnt/d", "passing_mount=/mnt", "*/mnt/d is on /mnt*fstab*");
+    assert_lack("", "postgres_at_boot=postgresql-17.service", "*postgresql-17.service starts*");
+    assert_lack("allow_other_postgres: true", "postgres_at_boot=postgresql-17.service", NULL);
+    assert_lack("", "ssh_sessions=2", "*only 2 sessions*MaxSessions 10*");
+    assert_lack("", "ssh_sessions=4\nselinux=on\nown_pool=/etc/sysctl.conf\nsecure_boot=on", NULL);
 }
 
 TEST(host, what_cannot_be_rebooted_is_refused)
@@ -61,6 +88,9 @@ TEST(host, tuning_must_be_on_offer)
     assert_lack("governor: performance\nserver_cpus: [0-3, 6]", "", NULL);
     assert_lack("governor: ondemand", "", "*offers performance powersave*");
     assert_lack("turbo: off", "", "*no switch for turbo*");
+    assert_lack("turbo: off", "turbo_feature=", NULL);
+    assert_lack("turbo: on", "turbo_feature=\nturbo_switch=no_turbo",
+                "*firmware has turned it off*");
     assert_lack("client_cpus: 6-8", "", "*6-8, of 0-7*");
 }
 

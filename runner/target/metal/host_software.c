@@ -14,10 +14,12 @@
 struct HostSoftware {
     const Plan *plan;
     Builds *builds;
-    GHashTable *kernels;   /* Image -> HostKernel; NULL -> the host's own */
-    GHashTable *systems;   /* Variant -> HostSystem */
-    GPtrArray *delivered;  /* the folders of the builds that the host has */
-    GPtrArray *lists;      /* each system's list of software */
+    GHashTable *kernels; /* Image -> HostKernel; NULL -> the host's own */
+    GHashTable *systems; /* Variant -> HostSystem */
+    GPtrArray
+        *delivered;   /* Pairs of the folder of a build that the host has, and its server's hash */
+    bool is_foreign;  /* whether the host runs another system than builds are compiled for */
+    GPtrArray *lists; /* each system's list of software */
     GStringChunk *strings; /* the strings that the systems point at */
 };
 
@@ -55,13 +57,14 @@ HostSoftware *host_software_build(const Plan *plan, const HostFacts *facts, cons
         .builds = builds_open(plan, scratch, error),
         .kernels = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)host_kernel_free),
         .systems = g_hash_table_new_full(NULL, NULL, NULL, g_free),
-        .delivered = list_new(g_free),
+        .delivered = pairs_new(),
         .lists = list_new(g_ptr_array_unref),
         .strings = g_string_chunk_new(256),
     };
     if (!software->builds)
         return NULL;
     g_autofree char *recipe_path = recipe_for_host(facts);
+    software->is_foreign = !recipe_path;
     FOR_EACH (Variant, variant, plan->variants)
         if (!build_system(software, variant, recipe_path, error))
             return NULL;
@@ -82,16 +85,30 @@ bool host_software_select(const HostSystem *system, Shell *shell, GError **error
     return shell_run(shell, "selecting the build", &link, COMMAND_SECONDS, error);
 }
 
+/* Returns the checksum of the server as it lies on the host. */
+static char *upload_build(const HostSoftware *software, Lease *lease, const HostSystem *entry,
+                          const char *folder, GError **error)
+{
+    const PostgresBuild *build = entry->build;
+    if (!lease_record(lease, CHANGE_NEW_PATH, SOFTWARE_FOLDER, error))
+        return NULL;
+    if (software->is_foreign)
+        return upload_with_libraries(lease, build->package, entry->image, folder, error);
+    return upload_from_disk(lease, build->package, "/", folder, error)
+               ? g_strdup(build->server_sha256)
+               : NULL;
+}
+
 static bool deliver_build(HostSoftware *software, Lease *lease, const HostConnection *connection,
                           const HostSystem *entry, GError **error)
 {
     g_autofree char *folder = folder_of(entry->build);
-    if (!strings_contain(software->delivered, folder)) {
+    if (!pairs_get(software->delivered, folder)) {
         progress("preparing: copying a build of PostgreSQL to %s", connection->host->name);
-        if (!lease_record(lease, CHANGE_NEW_PATH, SOFTWARE_FOLDER, error) ||
-            !upload_from_disk(lease, entry->build->package, "/", folder, error))
+        g_autofree char *server_sha256 = upload_build(software, lease, entry, folder, error);
+        if (!server_sha256)
             return false;
-        strings_add_once(software->delivered, folder);
+        pairs_set(software->delivered, folder, server_sha256);
     }
     return host_software_select(entry, connection->shell, error);
 }
@@ -152,7 +169,7 @@ static bool deliver_system(HostSoftware *software, Lease *lease, const HostConne
         entry->own_bindir = g_string_chunk_insert(software->strings, bindir);
         entry->system.build = entry->build->record;
         entry->system.paths.bindir = BUILD_PREFIX "/bin";
-        entry->system.paths.server_sha256 = entry->build->server_sha256;
+        entry->system.paths.server_sha256 = pairs_get(software->delivered, folder);
     }
     g_autofree char *id = identify(entry, variant, connection, error);
     entry->system.id = id ? g_string_chunk_insert(software->strings, id) : NULL;

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "host/host_checks.h"
 #include "host/host_install.h"
+#include "host/own_system.h"
 #include "host/test_boot.h"
 #include "kernel/cpu_list.h"
 #include "kernel/host_parameters.h"
@@ -44,7 +45,8 @@ typedef struct {
 
 static char *cmdline_for(const Host *host, const char *variant, const char *token, GError **error)
 {
-    const BootParameters parameters = {host->facts->cmdline, host->controlled, variant, token};
+    g_autofree char *added = own_system_parameters(host->facts, variant);
+    const BootParameters parameters = {host->facts->cmdline, host->controlled, added, token};
     return boot_cmdline(&parameters, error);
 }
 
@@ -53,7 +55,7 @@ static bool boot_once(Host *host, const HostKernel *kernel, const char *paramete
 {
     g_autofree char *cmdline = cmdline_for(host, parameters, token, error);
     const TestBoot boot = {
-        host->method, {kernel->image, kernel->initramfs, cmdline, host->facts->grub_folder}, token};
+        host->method, {kernel->image, kernel->initramfs, cmdline, host->facts}, token};
     return cmdline && test_boot(host->connection, host->lease, &boot, error);
 }
 
@@ -67,7 +69,8 @@ static bool try_one_shot(Host *host, GError **error)
     if (boot_once(host, &own, "", PREPARATION_TOKEN, error))
         return true;
     if (error_is(*error, ERROR_FAILED))
-        error_append(error, HINT "if GRUB ignores our entry, set `boot: kexec` in the host file");
+        error_append(error, HINT "if %s ignores our entry, set `boot: kexec` in the host file",
+                     host->method->name);
     return false;
 }
 
@@ -108,9 +111,30 @@ static bool record_changes(Host *host, GError **error)
         if (!lease_record(lease, CHANGE_NEW_PATH, host->instances[instance].live, error) ||
             !lease_record(lease, CHANGE_SERVER, host->instances[instance].cluster, error))
             return false;
-    return host->method == &grub_method
-               ? lease_record(lease, CHANGE_GRUB, host->facts->grub_folder, error)
-               : lease_record(lease, CHANGE_KEXEC, "-", error);
+    return host->method->record(lease, host->facts, error);
+}
+
+static bool check_kernels(const Host *host, const Plan *plan, GError **error)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    FOR_EACH (const Variant, variant, plan->variants) {
+        const Image *image = host_software_of(host->software, variant)->image;
+        if (variant->asked->kernel.kind != KERNEL_UNSET && g_hash_table_add(seen, (Image *)image) &&
+            !own_system_check_kernel(host->connection, host->facts, image, error))
+            return false;
+    }
+    return true;
+}
+
+static bool check_room_for_kernels(const Host *host, const Plan *plan, GError **error)
+{
+    FOR_EACH (const Variant, variant, plan->variants) {
+        const HostKernel *kernel = host_software_of(host->software, variant)->kernel;
+        const BootEntry entry = {kernel->image, kernel->initramfs, "", host->facts};
+        if (!test_boot_check_room(host->method, host->connection->shell, &entry, error))
+            return false;
+    }
+    return true;
 }
 
 static bool host_prepare(Target *target, const Plan *plan, GError **error)
@@ -130,7 +154,7 @@ static bool host_prepare(Target *target, const Plan *plan, GError **error)
 
     host->software = host_software_build(plan, host->facts, host->workspace->scratch, error);
     if (!host->software || !host_reach(host->connection, error) ||
-        !install_missing_packages(host, plan, error))
+        !check_kernels(host, plan, error) || !install_missing_packages(host, plan, error))
         return false;
     const PgPaths paths = {.datadir = host->instances[FIRST_INSTANCE].cluster,
                            .rundir = RUN_FOLDER,
@@ -142,7 +166,7 @@ static bool host_prepare(Target *target, const Plan *plan, GError **error)
            (!host->client ||
             host_software_serve_client(host->software, host->lease, host->connection->shell,
                                        host->client, host->workspace, error)) &&
-           record_changes(host, error) &&
+           check_room_for_kernels(host, plan, error) && record_changes(host, error) &&
            (!host->method->check_disarmed || try_one_shot(host, error));
 }
 
@@ -194,7 +218,8 @@ static bool boot_for_trial(Host *host, const HostSystem *system, const BootReque
     host->booted = request->instance;
     watch_console(host, request->console_log);
     if (!boot_once(host, system->kernel, request->cmdline, request->token, error) ||
-        !test_boot_settle(host->connection, error))
+        !test_boot_settle(host->connection, error) ||
+        !own_system_reassert(host->connection, request->variant, error))
         return false;
     const RemoteCommand dmesg = {.argv = ARGV("dmesg"), .log = request->console_log};
     return host->console || shell_run(host->connection->shell, "reading the kernel's log", &dmesg,
@@ -335,12 +360,15 @@ static bool preflight(Host *host, Plan *plan, GError **error)
     if (!host->facts)
         return false;
     host->requirements = host_check(settings, host->facts);
+    if (!own_system_examine(host->connection, host->facts, host->requirements, error))
+        return false;
     host->bmc_is_matched = bmc_check(settings, host->facts, host->requirements);
     if (settings->client)
         host->client = client_host_open(host->connection, host->requirements, error);
     if ((settings->client && !host->client) ||
         !requirements_are_met(host->requirements, settings->name, error) ||
-        !host_check_disk(settings, host->facts, plan, error))
+        !host_check_disk(settings, host->facts, plan, error) ||
+        !own_system_check_plan(settings, host->facts, plan, error))
         return false;
 
     FOR_EACH (const Variant, variant, plan->variants)
