@@ -17,12 +17,18 @@ declare_own_host() {
 	echo 'ssh: root@127.0.0.1' >"lab/hosts/$1.yaml"
 }
 
-@test "a name that could leave the state folder, or an unknown firmware, is refused" {
+@test "a name that could leave the state folder, or an unknown firmware or kind, is refused" {
 	run rehearsal stop ../..
 	assert_status 2
 	REHEARSAL_FIRMWARE=coreboot run rehearsal start
 	assert_status 2
 	assert_output_has 'bios or uefi'
+	REHEARSAL_KIND=mainframe run rehearsal start
+	assert_status 2
+	assert_output_has 'plain, secure or lvm'
+	REHEARSAL_KIND=secure REHEARSAL_FIRMWARE=bios run rehearsal start
+	assert_status 2
+	assert_output_has 'needs UEFI'
 }
 
 @test "a user's own host file is neither replaced nor removed" {
