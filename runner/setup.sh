@@ -36,6 +36,7 @@ packages_for() {
 		packages_for build
 		packages_for programs
 		echo ipmitool
+		echo linux-perf # for --profile under --local
 		# libguestfs boots its appliance from a kernel that is installed here.
 		has_kernel || echo linux-image-amd64
 		# For root, libvirt's driver wants this package's user, even with no daemon running.

@@ -55,6 +55,14 @@ path, relative to the matrix. Any other word is a name, which labrun looks up as
 	*off*, *auto*, or the length of a turn, from 10ms to 10s. The default is *auto*
 	under *rounds: auto*, and else *off*.
 
+*profile*
+	Whether profiled rounds follow the judged ones, to show where the time goes.
+	The default is *false*, unless *profile_rounds* is set.
+
+*profile_rounds*
+	The number of profiled rounds, up to 100. The default is the number of
+	*rounds*, up to 12, or 6 under *rounds: auto*.
+
 *margin*
 	The smallest difference that matters. The default is 2%.
 

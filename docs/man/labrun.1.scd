@@ -33,7 +33,8 @@ standard error. The VMs need no daemon and no root.
 
 *--format* _FORMAT_
 	Every command can print its result as *text* or *json*. A command that prints a
-	campaign's report also has *md*, *html* and *csv*.
+	campaign's report also has *md*, *html* and *csv*. *report* also has *folded*,
+	which prints a profile's stacks for flame graph viewers.
 
 *--help*, *-h*
 	Lists the commands or, after a command, its options.
@@ -97,6 +98,14 @@ option.
 *--slice* off|auto|_TIME_
 	Whether the variants of a round take turns in short slices, in place of the
 	matrix's *slice*.
+
+*--profile*
+	Adds rounds that sample wait events, functions and I/O, to show where the time
+	goes. No verdict rests on them. The functions need *perf* on the target.
+
+*--profile-rounds* _N_
+	The number of those rounds, in place of the matrix's *profile_rounds*. It
+	implies *--profile*.
 
 *--duration* _TIME_
 	The length of each measurement, such as 30s, in place of the matrix's.
@@ -172,6 +181,14 @@ interrupted, *resume* finishes it.
 *--budget* _TIME_
 	The time that the new rounds may take. For auto, the default is the matrix's
 	*budget*. A number of rounds has no limit by default.
+
+*--profile*
+	Adds profiled rounds. Without *--rounds* or *--budget* it adds no others, and
+	so leaves the verdicts and their design as they are.
+
+*--profile-rounds* _N_
+	The number of profiled rounds to add. The default is the number of *--rounds*,
+	up to 12, or else 6. It implies *--profile*.
 
 *--host* _NAME_, *--retries* _N_, *--if-busy* wait|refuse|share
 	These work as for *resume*.

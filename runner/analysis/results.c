@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/analysis_steps.h"
+#include "analysis/profile.h"
 #include "analysis/ranking.h"
 #include "analysis/tested.h"
 #include "base/units.h"
@@ -303,6 +304,9 @@ bool campaign_was_extended(const CampaignRecord *campaign)
     FOR_EACH (const StageRecord, stage, campaign->stages)
         if (stage->first_round > 1)
             return true;
+    FOR_EACH (const ProfileStage, stage, campaign->profile_stages)
+        if (stage->is_extension)
+            return true;
     return false;
 }
 
@@ -346,6 +350,10 @@ static char *rerun_commands(const CampaignRecord *campaign)
     FOR_EACH (const StageRecord, stage, campaign->stages)
         if (stage->first_round > 1)
             append_extension(commands, stage);
+    FOR_EACH (const ProfileStage, stage, campaign->profile_stages)
+        if (stage->is_extension)
+            g_string_append_printf(commands, "\nlabrun extend again --profile-rounds %d",
+                                   stage->rounds);
     return g_string_free(commands, false);
 }
 
@@ -430,6 +438,7 @@ Results *results_of_metric(const CampaignRecord *campaign, const char *baseline,
     conclude(results);
     add_warnings(results);
     results->tested = tested_new(results);
+    results->profile = profile_new(results);
     results->rerun = rerun_commands(campaign);
     return results;
 }
@@ -464,5 +473,6 @@ void results_free(Results *results)
     g_ptr_array_unref(results->warnings);
     g_free(results->rerun);
     g_clear_pointer(&results->tested, tested_free);
+    g_clear_pointer(&results->profile, profile_free);
     g_free(results);
 }

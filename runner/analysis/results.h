@@ -341,7 +341,8 @@ typedef struct {
     Slicing slicing;
     Overview overview;
     Sizing sizing;
-    struct Tested *tested; /* see analysis/tested.h */
+    struct Tested *tested;   /* see analysis/tested.h */
+    struct Profile *profile; /* see analysis/profile.h; NULL without profiled rounds */
 } Results;
 
 /* `baseline` names a variant, or is NULL for the first. The campaign must outlive the results. */

@@ -21,7 +21,7 @@ static bool prepare(const Campaign *campaign, Plan *plan, Target *target, GError
         return true;
     if (!error_is(*error, ERROR_INTERRUPTED) || campaign->supervisor)
         return false;
-    if (campaign->earlier && !campaign->new_stage)
+    if (campaign->earlier && !campaign->new_stage && !campaign->new_profile)
         return campaign_say_how_to_go_on(campaign, error);
     return error_append(error, "\nno trial has run, and what was prepared is cached; to go on, "
                                "give the same command again");
@@ -48,7 +48,10 @@ static Store *start_new(Campaign *campaign, Plan *plan, Target *target, ResultsL
 
 bool campaign_awaits_stage(const Campaign *campaign, const CampaignRecord *so_far)
 {
-    return campaign->new_stage && so_far->rounds < campaign->new_stage->first_round;
+    if (campaign->new_stage)
+        return so_far->rounds < campaign->new_stage->first_round;
+    return campaign->new_profile &&
+           so_far->profile_stages->len == campaign->earlier->profile_stages->len;
 }
 
 /* Of a group's hosts, only the first to come here begins the new stage. */
@@ -56,7 +59,8 @@ static Store *reopen(const Campaign *campaign, const CampaignRecord *so_far, con
                      Target *target, GError **error)
 {
     if (campaign_awaits_stage(campaign, so_far))
-        return results_extend(campaign->results, so_far, campaign->new_stage, plan, target, error);
+        return results_extend(campaign->results, so_far, campaign->new_stage, campaign->new_profile,
+                              plan, target, error);
     return results_reopen(campaign->results, so_far, plan, target, error);
 }
 

@@ -18,8 +18,9 @@ typedef struct {
     /* To resume, the caller locks the results and reads them. Otherwise both fields are NULL. */
     const CampaignRecord *earlier;
     ResultsLock *results_lock;
-    /* To extend, the caller also gives the stage to begin. Otherwise this is NULL. */
+    /* To extend, the caller also gives one or both of these stages. Otherwise they are NULL. */
     const StageRecord *new_stage;
+    const ProfileStage *new_profile;
 
     /* The hosts that share the campaign, or NULL. With a group, the caller locks the results. */
     const HostGroup *group;
@@ -30,7 +31,7 @@ typedef struct {
 
 /* Runs or resumes the campaign. A trial that fails is stored as failed, and is no error. */
 bool campaign_run(Campaign *campaign, Plan *plan, Target *target, GError **error);
-/* Tells whether the campaign is an extension whose stage is not yet in the results `so_far`. */
+/* Tells whether the campaign is an extension whose stages are not yet in the results `so_far`. */
 bool campaign_awaits_stage(const Campaign *campaign, const CampaignRecord *so_far);
 /* Appends the command that resumes the campaign to `error`, and returns false. */
 bool campaign_say_how_to_go_on(const Campaign *campaign, GError **error);

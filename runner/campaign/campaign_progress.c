@@ -62,8 +62,8 @@ static void note_folder(CampaignProgress *state, TrialProgress *trial, const cha
         state->rounds[next->scheduled.round].was_begun_again = true;
 }
 
-CampaignProgress *campaign_progress_new(const Plan *plan, int last_round, const char *results,
-                                        const CampaignRecord *so_far)
+CampaignProgress *campaign_progress_new(const Plan *plan, int last_round, bool of_profile,
+                                        const char *results, const CampaignRecord *so_far)
 {
     g_autoptr(GArray) schedule = schedule_new(plan->variants, last_round, plan->seed);
     const unsigned trial_count = schedule->len;
@@ -74,18 +74,20 @@ CampaignProgress *campaign_progress_new(const Plan *plan, int last_round, const 
     for (int round = all.first; round <= all.last; round++)
         state->rounds[round].attempt = 1;
     for (unsigned i = 0; i < trial_count; i++) {
-        const ScheduledTrial scheduled = g_array_index(schedule, ScheduledTrial, i);
+        ScheduledTrial scheduled = g_array_index(schedule, ScheduledTrial, i);
+        scheduled.is_profiled = of_profile;
         state->trials[i] =
             (TrialProgress){.next = {.scheduled = scheduled, .number = i + 1, .attempt = 1}};
     }
     if (!so_far)
         return state;
 
+    const GPtrArray *trials = of_profile ? so_far->profiled_trials : so_far->trials;
     /* A trial counts only in the latest attempt at its round, so the rounds are read first. */
-    FOR_EACH (const TrialRecord, stored, so_far->trials)
+    FOR_EACH (const TrialRecord, stored, trials)
         if (range_holds(all, stored->round))
             note_round(&state->rounds[stored->round], stored);
-    FOR_EACH (const TrialRecord, stored, so_far->trials)
+    FOR_EACH (const TrialRecord, stored, trials)
         if (range_holds(all, stored->round))
             note_trial(state, stored);
     for (unsigned i = 0; i < trial_count; i++)

@@ -17,11 +17,11 @@ typedef struct {
 typedef struct CampaignProgress CampaignProgress;
 
 /*
- * Describes the rounds up to `last_round`. The result borrows from the arguments. `so_far` is NULL
- * if nothing is stored yet.
+ * Describes the judged or the profiled rounds up to `last_round`. The result borrows from the
+ * arguments. `so_far` is NULL if nothing is stored yet.
  */
-CampaignProgress *campaign_progress_new(const Plan *plan, int last_round, const char *results,
-                                        const CampaignRecord *so_far);
+CampaignProgress *campaign_progress_new(const Plan *plan, int last_round, bool of_profile,
+                                        const char *results, const CampaignRecord *so_far);
 void campaign_progress_free(CampaignProgress *state);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CampaignProgress, campaign_progress_free)
 

@@ -61,7 +61,7 @@ bool debug_shell_run(Plan *plan, Target *target, const char *scratch, bool *prov
                             .results = scratch,
                             .scratch = scratch,
                             .boot_ids = boot_ids};
-    const ScheduledTrial scheduled = {1, plan->variants->pdata[0]};
+    const ScheduledTrial scheduled = {.round = 1, .variant = plan->variants->pdata[0]};
     Trial trial = trial_begin(&context, &scheduled, 0, 1, FIRST_INSTANCE);
 
     g_autoptr(GArray) steps = steps_of(plan, scheduled.variant);

@@ -18,6 +18,7 @@ void experiment_clear(Experiment *experiment)
     g_free(experiment->setup);
     g_free(experiment->accel_name);
     g_free(experiment->rounds);
+    g_free(experiment->profile_rounds);
     g_free(experiment->budget);
     g_free(experiment->slice);
     g_free(experiment->duration);
@@ -205,6 +206,8 @@ static Plan *read_and_plan(const Experiment *experiment, int64_t seed, GError **
 {
     const Overrides overrides = {
         .quick = experiment->quick,
+        .profile = experiment->profile,
+        .profile_rounds = experiment->profile_rounds,
         .rounds = experiment->rounds,
         .budget = experiment->budget,
         .slice = experiment->slice,

@@ -11,6 +11,8 @@ typedef struct {
     char *matrix;              /* a name, a file, or a results folder to rerun */
     const char *matrix_folder; /* the results folder to resume, in place of `matrix` */
     gboolean quick;
+    gboolean profile;
+    char *profile_rounds;
     GStrv sets;
     GStrv varies;
     GStrv scripts;

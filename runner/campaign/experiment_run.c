@@ -27,15 +27,19 @@ void clean_up_after_killed_runs(void)
 
 void announce_campaign(const Plan *plan, const char *where)
 {
-    say("%s: %s, %s, seed %s; %s", plan->matrix->name,
+    const int profiled =
+        range_length(shard_profile_rounds(plan->shard, plan->matrix->profile_rounds));
+    say("%s: %s, %s%s%s, seed %s; %s", plan->matrix->name,
         format_count(plan->variants->len, "variant").text,
         plan->matrix->has_auto_rounds ? "rounds until a verdict"
                                       : format_rounds(plan->shard, plan->matrix->rounds).text,
+        profiled ? " and " : "", profiled ? format_count(profiled, "profiled round").text : "",
         format_integer(plan->seed).text, where);
 }
 
-static void announce_on_target(const Plan *plan, const Target *target, double seconds)
+static void announce_on_target(const Plan *plan, const Target *target, Accel accel)
 {
+    const double seconds = estimate_campaign_seconds(plan, accel);
     const char *machine = plan->target_kind->runs_on_controller
                               ? target->accelerator ?: target->kind
                               : target->machine;
@@ -44,7 +48,9 @@ static void announce_on_target(const Plan *plan, const Target *target, double se
         matrix->has_auto_rounds
             ? g_strdup_printf("%s, with a budget of %s", machine,
                               format_duration(matrix->budget_seconds).text)
-            : g_strdup_printf("%s, about %s once prepared", machine, format_duration(seconds).text);
+            : g_strdup_printf(
+                  "%s, about %s once prepared", machine,
+                  format_duration(seconds + estimate_profile_seconds(plan, accel)).text);
     announce_campaign(plan, where);
     if (matrix->has_auto_rounds && seconds > matrix->budget_seconds)
         say_warning("a verdict takes at least %d rounds, which may need about %s" HINT
@@ -105,7 +111,7 @@ bool experiment_run(Experiment *experiment, Plan *plan, const CampaignOptions *o
 
     const double seconds = estimate_campaign_seconds(plan, experiment->target.accel);
     if (begins_here)
-        announce_on_target(plan, target, seconds);
+        announce_on_target(plan, target, experiment->target.accel);
     campaign->retries = options->retries;
     campaign->supervisor = options->supervisor;
     campaign->estimated_trial_seconds = seconds / plan_trial_count(plan);

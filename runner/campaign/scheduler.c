@@ -16,6 +16,7 @@ struct Scheduler {
     const char *machine;
     const HostGroup *group;
     const Supervisor *supervisor;
+    bool is_profiling; /* whether the rounds below are profiled ones */
 
     /* The results as they stood when they were last read. */
     const CampaignRecord *so_far;
@@ -72,6 +73,13 @@ void scheduler_supervise(Scheduler *scheduler, const Supervisor *supervisor)
     scheduler->supervisor = supervisor;
 }
 
+void scheduler_begin_profile(Scheduler *scheduler)
+{
+    scheduler->is_profiling = true;
+    scheduler->batch = (RoundRange){0};
+    scheduler->round = 0;
+}
+
 void scheduler_free(Scheduler *scheduler)
 {
     fd_close(&scheduler->batch_lock);
@@ -99,7 +107,9 @@ static bool read_results(Scheduler *scheduler, GError **error)
     if (!scheduler->so_far)
         return false;
     const StageRecord *stage = campaign_open_stage(scheduler->so_far);
-    if (stage) {
+    if (scheduler->is_profiling) {
+        scheduler->known = campaign_profile_rounds(scheduler->so_far);
+    } else if (stage) {
         /* Each host may have taken a pair of rounds of which it has stored nothing yet. */
         const int last = scheduler->so_far->rounds + 2 * count_hosts(scheduler);
         scheduler->known = (RoundRange){stage->first_round, stage->last_round ?: last};
@@ -107,8 +117,9 @@ static bool read_results(Scheduler *scheduler, GError **error)
         scheduler->known = plan_rounds(scheduler->plan);
     }
     g_clear_pointer(&scheduler->state, campaign_progress_free);
-    scheduler->state = campaign_progress_new(scheduler->plan, scheduler->known.last,
-                                             scheduler->results, scheduler->so_far);
+    scheduler->state =
+        campaign_progress_new(scheduler->plan, scheduler->known.last, scheduler->is_profiling,
+                              scheduler->results, scheduler->so_far);
     return true;
 }
 
@@ -144,7 +155,7 @@ static GArray *split_among_hosts(const Scheduler *scheduler)
  */
 static GArray *list_unfinished(const Scheduler *scheduler, const GArray *all, int last_round)
 {
-    const bool is_fixed = scheduler->so_far->design == DESIGN_FIXED;
+    const bool is_fixed = scheduler->is_profiling || scheduler->so_far->design == DESIGN_FIXED;
     GArray *batches = g_array_new(false, false, sizeof(RoundRange));
     g_autoptr(GArray) others = g_array_new(false, false, sizeof(RoundRange));
     FOR_EACH_VALUE (const RoundRange, rounds, all) {
@@ -163,7 +174,8 @@ static Turn try_lock(const Scheduler *scheduler, RoundRange batch, Fd *lock, GEr
 {
     if (!scheduler->group)
         return TURN_TAKEN;
-    g_autofree char *name = g_strdup_printf("round-%d", batch.first);
+    g_autofree char *name =
+        g_strdup_printf("%sround-%d", scheduler->is_profiling ? "profiled-" : "", batch.first);
     *lock = open_lock(scheduler->group, name, error);
     if (*lock < 0)
         return TURN_FAILED;
@@ -298,7 +310,9 @@ static Turn take_turn(Scheduler *scheduler, bool has_run_batch, GError **error)
     g_auto(Fd) lock = scheduler->group ? host_group_lock(scheduler->group, "turn", error) : -1;
     if ((scheduler->group && lock < 0) || !read_results(scheduler, error))
         return TURN_FAILED;
-    if (scheduler->so_far->design == DESIGN_FIXED)
+    if (scheduler->is_profiling && range_length(scheduler->known) == 0)
+        return TURN_FINISHED;
+    if (scheduler->is_profiling || scheduler->so_far->design == DESIGN_FIXED)
         return take_fixed_rounds(scheduler, error);
     const StageRecord *stage = campaign_open_stage(scheduler->so_far);
     return stage ? take_pair(scheduler, stage, has_run_batch, error) : TURN_FINISHED;
@@ -349,6 +363,8 @@ bool scheduler_next_round(Scheduler *scheduler, bool whole, GArray **pending, GE
 
 unsigned scheduler_trial_count(const Scheduler *scheduler)
 {
+    if (scheduler->is_profiling)
+        return scheduler->known.last * scheduler->plan->variants->len;
     const StageRecord *stage = campaign_open_stage(scheduler->so_far);
     return (stage ? stage->last_round : scheduler->so_far->rounds) * scheduler->plan->variants->len;
 }
@@ -388,12 +404,24 @@ unsigned scheduler_count_unfinished(const Plan *plan, const char *results,
 {
     const bool is_sequential = so_far && so_far->design == DESIGN_SEQUENTIAL;
     const RoundRange rounds = is_sequential ? campaign_rounds(so_far) : plan_rounds(plan);
-    g_autoptr(CampaignProgress) state = campaign_progress_new(plan, rounds.last, results, so_far);
+    g_autoptr(CampaignProgress) state =
+        campaign_progress_new(plan, rounds.last, false, results, so_far);
+    return campaign_progress_count_unfinished(state, rounds);
+}
+
+unsigned scheduler_count_unprofiled(const Plan *plan, const char *results,
+                                    const CampaignRecord *so_far)
+{
+    const RoundRange rounds = campaign_profile_rounds(so_far);
+    g_autoptr(CampaignProgress) state =
+        campaign_progress_new(plan, rounds.last, true, results, so_far);
     return campaign_progress_count_unfinished(state, rounds);
 }
 
 bool scheduler_is_finished(const Plan *plan, const char *results, const CampaignRecord *so_far)
 {
+    if (so_far && scheduler_count_unprofiled(plan, results, so_far) > 0)
+        return false;
     if (so_far && so_far->design == DESIGN_SEQUENTIAL)
         return !campaign_open_stage(so_far);
     return scheduler_count_unfinished(plan, results, so_far) == 0;

@@ -1,7 +1,7 @@
 /*
  * The scheduler says which round a machine runs next, and when the campaign is finished. A fixed
  * design is finished when all its trials are stored. A sequential one runs a pair of rounds at a
- * time, until the stopping rule ends its stage.
+ * time, until the stopping rule ends its stage. Any profiled rounds follow, as a fixed design.
  *
  * In a group of hosts, each host has a process and a scheduler of its own, and takes one batch of
  * rounds at a time. The processes share the database, and each locks a file for its batch, so a
@@ -50,6 +50,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scheduler, scheduler_free)
  */
 bool scheduler_next_round(Scheduler *scheduler, bool whole, GArray **pending, GError **error);
 
+/* Turns to the profiled rounds. Call it once scheduler_next_round has given no more judged ones. */
+void scheduler_begin_profile(Scheduler *scheduler);
+
 /* The next three functions may be called once a round has been handed out. */
 
 /* Returns the number of the campaign's trials, for "trial 3 of 12", or 0 if it is not yet known. */
@@ -66,7 +69,10 @@ char *scheduler_describe(const Scheduler *scheduler);
 double scheduler_later_seconds(const Scheduler *scheduler, const Forecast *forecast,
                                GHashTable *skipped);
 
-/* Counts the trials that the results are known to lack. `so_far` is NULL if nothing is stored. */
+/* Counts the judged trials that the results are known to lack. `so_far` may be NULL for none. */
 unsigned scheduler_count_unfinished(const Plan *plan, const char *results,
+                                    const CampaignRecord *so_far);
+/* Counts the profiled trials that they lack. */
+unsigned scheduler_count_unprofiled(const Plan *plan, const char *results,
                                     const CampaignRecord *so_far);
 bool scheduler_is_finished(const Plan *plan, const char *results, const CampaignRecord *so_far);

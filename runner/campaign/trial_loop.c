@@ -401,6 +401,16 @@ static bool run_until_finished(Loop *loop, GError **error)
     }
 }
 
+/* The observers sample one server at a time, so profiled rounds are never sliced. */
+static bool run_profiled_rounds(Loop *loop, GError **error)
+{
+    loop->slice_ms = 0;
+    loop->context.is_profiling = true;
+    loop->context.so_far = store_follow(loop->store, error);
+    scheduler_begin_profile(loop->scheduler);
+    return loop->context.so_far && run_until_finished(loop, error);
+}
+
 bool trial_loop_run(const Campaign *campaign, const Plan *plan, Target *target, Store *store,
                     GError **error)
 {
@@ -427,11 +437,12 @@ bool trial_loop_run(const Campaign *campaign, const Plan *plan, Target *target, 
         .boot_failures = boot_failures,
     };
     const char *slices_off = pairs_get(plan->conditions, CONDITION_SLICES_OFF);
-    if (slices_off)
+    if (slices_off && (campaign->new_stage || !campaign->new_profile))
         say("%s", slices_off);
     g_autoptr(Scheduler) scheduler =
         scheduler_new(plan, campaign->results, store, target->machine, campaign->group);
     scheduler_supervise(scheduler, campaign->supervisor);
     loop.scheduler = scheduler;
-    return recall_stored_trials(&loop, error) && run_until_finished(&loop, error);
+    return recall_stored_trials(&loop, error) && run_until_finished(&loop, error) &&
+           run_profiled_rounds(&loop, error);
 }

@@ -103,7 +103,8 @@ static GPtrArray *format_choices(const Usage *usage)
 {
     GPtrArray *names = list_new(g_free);
     for (Format format = 0; format_name(format); format++)
-        if (usage->prints_report || format <= FORMAT_JSON)
+        if (format == FORMAT_FOLDED ? usage->folds_stacks
+                                    : usage->prints_report || format <= FORMAT_JSON)
             strings_add(names, "%s", format_name(format));
     return names;
 }

@@ -19,6 +19,7 @@ typedef unsigned Format;
 enum {
     FORMAT_TEXT,
     FORMAT_JSON,
+    FORMAT_FOLDED = 5, /* the last row, which only `labrun report` offers */
 };
 
 /* Returns the name that --format takes, or NULL past the table's last row. */
@@ -30,7 +31,8 @@ typedef struct {
     const GOptionEntry *options; /* the options besides --format and --help, or NULL */
     int least_operands;
     int most_operands;
-    bool prints_report; /* whether --format offers every format of a report */
+    bool prints_report; /* whether --format offers the formats of a report */
+    bool folds_stacks;  /* whether it offers FORMAT_FOLDED too */
 } Usage;
 
 /* Parses `arguments`, whose first is the command's name, and returns the operands. */

@@ -32,6 +32,7 @@ static const struct {
     {"md", .render = report_markdown},
     {"html", .render_with_folder = report_html},
     {"csv", .render = report_csv},
+    [FORMAT_FOLDED] = {"folded", .render = report_folded},
 };
 
 const char *format_name(Format format)
@@ -115,6 +116,8 @@ static ExitCode report(const char *folder, const ReportOptions *options, GError 
         results_of_metric(campaign, options->baseline, options->metric, error);
     if (!results || (options->fail_if_slower && !check_gate_can_judge(results, error)))
         return EXIT_BAD_INPUT;
+    if (options->format == FORMAT_FOLDED && !report_can_fold(results, error))
+        return EXIT_BAD_INPUT;
     const ExitCode completeness = print_report(results, folder, options->format);
     return options->fail_if_slower ? apply_gate(results, completeness) : completeness;
 }
@@ -135,7 +138,7 @@ static bool write_warnings(const Results *results, const char *folder, GError **
 static bool renew_slurm_report(const Results *results, const char *folder, GError **error)
 {
     g_autofree char *submission = path_join(folder, SUBMISSION_FILE);
-    if (results->campaign->design == DESIGN_FIXED || !file_exists(submission))
+    if (!campaign_was_extended(results->campaign) || !file_exists(submission))
         return true;
     g_autofree char *path = path_join(folder, "report.txt");
     g_autofree char *text = report_text(results);
@@ -200,6 +203,7 @@ ExitCode command_report(char *const *arguments, GError **error)
         .least_operands = 1,
         .most_operands = 1,
         .prints_report = true,
+        .folds_stacks = true,
     };
     Format format = FORMAT_TEXT;
     g_auto(GStrv) operands = cli_parse(&usage, arguments, &format, error);

@@ -75,6 +75,8 @@ static bool parse_options(char *const *arguments, RunOptions *options, GError **
          "TIME"},
         {"slice", 0, 0, text, &chosen->slice, "alternate the load between the variants",
          "off|auto|TIME"},
+        {"profile", 0, 0, flag, &chosen->profile, "add rounds that show where the time goes", NULL},
+        {"profile-rounds", 0, 0, text, &chosen->profile_rounds, "the number of those rounds", "N"},
         {"duration", 0, 0, text, &chosen->duration, "of each measurement, such as 30s", "TIME"},
         {"metric", 0, 0, text, &chosen->metric, "judge every workload by this metric", "NAME"},
         {"seed", 0, 0, text, &chosen->seed, "for the order of trials (random)", "N"},

@@ -244,6 +244,11 @@ static void print_schedule(const Plan *plan)
              "spent");
     else if (rounds > MOST_ROUNDS_SHOWN)
         printf("  and %d more; --format json lists them all\n", rounds - MOST_ROUNDS_SHOWN);
+    const int profiled =
+        range_length(shard_profile_rounds(plan->shard, plan->matrix->profile_rounds));
+    if (profiled > 0)
+        printf("  and then %s, on which no verdict rests\n",
+               format_count(profiled, "profiled round").text);
 }
 
 /* A sequential campaign runs one pair of rounds, however small its budget. */
@@ -251,8 +256,9 @@ double longest_seconds(const Plan *plan, Accel accel)
 {
     const Matrix *matrix = plan->matrix;
     const double seconds = estimate_campaign_seconds(plan, accel);
-    return matrix->has_auto_rounds ? MAX(matrix->budget_seconds, 2 * seconds / matrix->rounds)
-                                   : seconds;
+    return estimate_profile_seconds(plan, accel) +
+           (matrix->has_auto_rounds ? MAX(matrix->budget_seconds, 2 * seconds / matrix->rounds)
+                                    : seconds);
 }
 
 static void print_slices(const Plan *plan)

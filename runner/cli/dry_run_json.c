@@ -168,6 +168,7 @@ void print_dry_run_json(const Plan *plan, Accel accel)
     json_object_set_new(document, "trials", count_or_null(is_auto ? 0 : plan_trial_count(plan)));
     json_object_set_new(document, "budget_seconds",
                         is_auto ? json_real(plan->matrix->budget_seconds) : json_null());
+    json_object_set_new(document, "profile_rounds", count_or_null(plan->matrix->profile_rounds));
     json_object_set_new(document, "slice_ms", count_or_null(plan->slice_ms));
     json_object_set_new(document, "slices_off",
                         json_text(pairs_get(plan->conditions, CONDITION_SLICES_OFF)));

@@ -14,6 +14,8 @@
 #define MOST_VARIANTS 1000
 #define SHORTEST_SLICE_SECONDS 0.01
 #define LONGEST_SLICE_SECONDS 10.0
+#define USUAL_PROFILE_ROUNDS 6
+#define MOST_DEFAULT_PROFILE_ROUNDS 12
 
 bool matrix_takes_name(const char *name)
 {
@@ -165,6 +167,19 @@ static void read_budget(Fields *fields, Matrix *matrix)
                      node->text);
 }
 
+int default_profile_rounds(int judged_rounds)
+{
+    return MIN(judged_rounds ?: USUAL_PROFILE_ROUNDS, MOST_DEFAULT_PROFILE_ROUNDS);
+}
+
+static void read_profile(Fields *fields, Matrix *matrix)
+{
+    int rounds = default_profile_rounds(matrix->has_auto_rounds ? 0 : matrix->rounds);
+    bool is_on = field_count(fields, "profile_rounds", (Range){1, MOST_PROFILE_ROUNDS}, &rounds);
+    field_switch(fields, "profile", &is_on);
+    matrix->profile_rounds = is_on ? rounds : 0;
+}
+
 static void read_slice(Fields *fields, Matrix *matrix)
 {
     matrix->slice_mode = matrix->has_auto_rounds ? SLICE_AUTO : SLICE_OFF;
@@ -218,6 +233,7 @@ static void read_matrix(Matrix *matrix, Mistakes *mistakes)
     read_rounds(&fields, matrix);
     read_budget(&fields, matrix);
     read_slice(&fields, matrix);
+    read_profile(&fields, matrix);
     field_percent(&fields, "margin", &matrix->margin_pct);
     const char *reboot = NULL;
     field_word(&fields, "reboot", ARGV("trial", "measurement"), &reboot);

@@ -9,6 +9,7 @@
 /* A sequential campaign has no interval, and so no verdict, before this many rounds. */
 #define FEWEST_SEQUENTIAL_ROUNDS 4
 #define MOST_ROUNDS 10000
+#define MOST_PROFILE_ROUNDS 100
 
 typedef enum {
     SLICE_OFF,
@@ -24,6 +25,7 @@ typedef struct {
     int rounds;        /* under `rounds: auto`, the fewest that can give a verdict */
     bool has_auto_rounds;
     double budget_seconds; /* the time that `rounds: auto` may take */
+    int profile_rounds;    /* the profiled rounds that follow the judged ones, or 0 */
     SliceMode slice_mode;
     int slice_ms; /* 0 unless the mode is SLICE_FIXED */
     double margin_pct;
@@ -44,6 +46,9 @@ typedef struct {
     GPtrArray *flawed;     /* the borrowed Nodes of the levels, or of `top`, that have mistakes */
     bool variants_unknown; /* whether `factors` or `exclude` could not be read */
 } Matrix;
+
+/* Returns the profiled rounds that go with so many judged ones, where 0 stands for auto. */
+int default_profile_rounds(int judged_rounds);
 
 /* Tells whether a text may name a factor, a level or a workload. */
 bool matrix_takes_name(const char *name);

@@ -263,6 +263,12 @@ bool overrides_apply(Node *matrix, const Overrides *overrides, GError **error)
     }
     if (overrides->budget && !apply_option(matrix, "--budget", "budget", overrides->budget, error))
         return false;
+    if ((overrides->profile || overrides->profile_rounds) &&
+        !apply_option(matrix, "--profile", "profile", "true", error))
+        return false;
+    if (overrides->profile_rounds && !apply_option(matrix, "--profile-rounds", "profile_rounds",
+                                                   overrides->profile_rounds, error))
+        return false;
     if (overrides->slice && !apply_option(matrix, "--slice", "slice", overrides->slice, error))
         return false;
     if (overrides->rounds && !apply_option(matrix, "--rounds", "rounds", overrides->rounds, error))

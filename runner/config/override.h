@@ -11,6 +11,8 @@ typedef struct MatrixEdit {
 /* Each text is NULL unless the user gave its option. */
 typedef struct {
     bool quick;
+    bool profile;
+    const char *profile_rounds;
     const char *rounds;
     const char *budget;
     const char *slice;

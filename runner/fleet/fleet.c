@@ -214,14 +214,18 @@ static bool open_earlier(Earlier *earlier, char *folder, GStrv other_hosts, GErr
     return earlier->plan != NULL;
 }
 
-static bool go_on(Earlier *earlier, const StageRecord *new_stage, const CampaignOptions *options,
-                  GError **error)
+static bool go_on(Earlier *earlier, const StageRecord *new_stage, const ProfileStage *new_profile,
+                  const CampaignOptions *options, GError **error)
 {
+    earlier->plan->needs_perf =
+        new_profile ||
+        scheduler_count_unprofiled(earlier->plan, earlier->folder, earlier->record) > 0;
     results_lock_end_leftovers(earlier->lock);
     Campaign campaign = {.results = earlier->folder,
                          .earlier = earlier->record,
                          .results_lock = earlier->lock,
-                         .new_stage = new_stage};
+                         .new_stage = new_stage,
+                         .new_profile = new_profile};
     const Job job = {&earlier->experiment, earlier->plan, options, &campaign};
     if (experiment_has_many_hosts(job.experiment))
         return run_on_many_hosts(&job, error);
@@ -242,9 +246,12 @@ static void announce_resume(const Earlier *earlier)
             format_duration(stage->budget_seconds).text);
         return;
     }
-    const int64_t trials = (int64_t)range_length(campaign_rounds(record)) * plan->variants->len;
+    const int rounds =
+        range_length(campaign_rounds(record)) + range_length(campaign_profile_rounds(record));
+    const int64_t trials = (int64_t)rounds * plan->variants->len;
     say("%s: %u of %s to go", plan->matrix->name,
-        scheduler_count_unfinished(plan, earlier->folder, record),
+        scheduler_count_unfinished(plan, earlier->folder, record) +
+            scheduler_count_unprofiled(plan, earlier->folder, record),
         format_count(trials, "trial").text);
 }
 
@@ -254,7 +261,7 @@ bool fleet_resume(char *folder, GStrv other_hosts, const CampaignOptions *option
     if (!open_earlier(&earlier, folder, other_hosts, error))
         return false;
     announce_resume(&earlier);
-    return go_on(&earlier, NULL, options, error);
+    return go_on(&earlier, NULL, NULL, options, error);
 }
 
 static bool check_can_extend(const Earlier *earlier, GError **error)
@@ -304,10 +311,19 @@ bool fleet_extend(char *folder, Extension extension, GStrv other_hosts,
     StageRecord stage = {.first_round = rounds + 1, .budget_seconds = extension.budget_seconds};
     if (extension.rounds > 0)
         stage.last_round = rounds + extension.rounds;
-    else if (!is_worth_extending(&earlier))
-        return true;
     else if (stage.budget_seconds == 0)
         stage.budget_seconds = earlier.plan->matrix->budget_seconds;
-    announce_extension(&earlier, &stage);
-    return go_on(&earlier, &stage, options, error);
+    const bool adds_stage =
+        extension.adds_judged_rounds && (extension.rounds > 0 || is_worth_extending(&earlier));
+    if (adds_stage)
+        announce_extension(&earlier, &stage);
+
+    const ProfileStage profile = {extension.profile_rounds, .is_extension = true};
+    if (profile.rounds > 0)
+        say("%s: adding %s", earlier.plan->matrix->name,
+            format_count(profile.rounds, "profiled round").text);
+    else if (!adds_stage)
+        return true;
+    return go_on(&earlier, adds_stage ? &stage : NULL, profile.rounds > 0 ? &profile : NULL,
+                 options, error);
 }

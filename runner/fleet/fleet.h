@@ -27,8 +27,10 @@ bool fleet_resume(char *folder, GStrv other_hosts, const CampaignOptions *option
 typedef struct {
     int rounds;            /* 0 for rounds until a verdict */
     double budget_seconds; /* 0 for the matrix's budget, or for none if `rounds` is a number */
+    int profile_rounds;
+    bool adds_judged_rounds; /* if not, the first two fields are unused */
 } Extension;
 
-/* Adds rounds to the finished campaign in `folder`, which thereby becomes sequential. */
+/* Adds rounds to the finished campaign in `folder`. Judged rounds make it sequential. */
 bool fleet_extend(char *folder, Extension extension, GStrv other_hosts,
                   const CampaignOptions *options, GError **error);

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "html/html_parts.h"
 #include "html/markup.h"
+#include "report/profile_section.h"
 #include "report/ranking_section.h"
 
 /* The room of the first Selection to try. Each variant in each cell takes about 6 kB. */
@@ -86,6 +87,8 @@ static void add_sections(Document *document, const Answer *answer, const Selecti
     html_effects(document, shown->effects);
     document_ranking(document);
     document_warnings(document);
+    document_profile(document);
+    html_flames(document);
     document_tested(document);
     html_machine_facts(document);
     document_machines(document);

@@ -47,6 +47,7 @@ void html_scaling(Document *document);
 void html_progress(Document *document);
 void html_rounds(Document *document);
 void html_latency(Document *document);
+void html_flames(Document *document);
 
 /* The details that the page adds to a shared section, for which a mail has no room. */
 void html_machine_facts(Document *document);

@@ -60,6 +60,13 @@ double estimate_campaign_seconds(const Plan *plan, Accel accel)
     return round_seconds * range_length(plan_rounds(plan));
 }
 
+double estimate_profile_seconds(const Plan *plan, Accel accel)
+{
+    const RoundRange rounds = shard_profile_rounds(plan->shard, plan->matrix->profile_rounds);
+    return estimate_campaign_seconds(plan, accel) * range_length(rounds) /
+           range_length(plan_rounds(plan));
+}
+
 static int64_t memory_of(const Variant *variant)
 {
     return variant->target_kind->has_chosen_memory

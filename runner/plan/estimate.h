@@ -5,8 +5,10 @@
 #include "plan/plan.h"
 
 double estimate_trial_seconds(const Plan *plan, const Variant *variant, Accel accel);
-/* Returns the time for all trials. It leaves out building images and loading data. */
+/* Returns the time for all judged trials. It leaves out building images and loading data. */
 double estimate_campaign_seconds(const Plan *plan, Accel accel);
+/* Returns the time for the matrix's profiled trials. */
+double estimate_profile_seconds(const Plan *plan, Accel accel);
 /* Returns the memory that the VMs, or else the pools and segments, take at any one time. */
 int64_t estimate_memory_bytes(const Plan *plan);
 /* Returns the room for all data sets, and for each running trial's changes to the largest of them.

@@ -237,6 +237,7 @@ Plan *plan_new(Matrix *matrix, const TargetKind *target_kind, const char *const 
         .target_kind = target_kind,
         .variants = list_new(variant_free),
         .seed = seed,
+        .needs_perf = matrix->profile_rounds > 0,
         .warnings = list_new(g_free),
         .conditions = pairs_new(),
     };

@@ -21,7 +21,7 @@ static void add_shuffled_round(GArray *schedule, const GPtrArray *variants, int 
     for (unsigned i = 0; i < variants->len; i++) {
         const uint64_t place = next_random(&state) % (i + 1);
         trials[i] = trials[place];
-        trials[place] = (ScheduledTrial){round, variants->pdata[i]};
+        trials[place] = (ScheduledTrial){.round = round, .variant = variants->pdata[i]};
     }
 }
 
@@ -29,8 +29,8 @@ static void add_reversed_round(GArray *schedule, unsigned trial_count, int round
 {
     const unsigned end = schedule->len;
     for (unsigned i = 1; i <= trial_count; i++) {
-        const ScheduledTrial scheduled = {round,
-                                          g_array_index(schedule, ScheduledTrial, end - i).variant};
+        const ScheduledTrial scheduled = {
+            .round = round, .variant = g_array_index(schedule, ScheduledTrial, end - i).variant};
         g_array_append_val(schedule, scheduled);
     }
 }

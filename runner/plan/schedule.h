@@ -6,6 +6,7 @@
 typedef struct {
     int round; /* the round's number, from 1 */
     const Variant *variant;
+    bool is_profiled; /* whether that is one of the profiled rounds, which follow the judged ones */
 } ScheduledTrial;
 
 /*

@@ -40,6 +40,13 @@ RoundRange shard_rounds(Shard shard, RoundRange whole)
                         whole.first + rounds_taken(shard.number, shard.count, whole) - 1};
 }
 
+RoundRange shard_profile_rounds(Shard shard, int rounds)
+{
+    if (shard.number > rounds)
+        return (RoundRange){1, 0};
+    return shard_rounds((Shard){shard.number, MIN(shard.count, rounds)}, (RoundRange){1, rounds});
+}
+
 ShortText format_rounds(Shard shard, int rounds)
 {
     const RoundRange own = shard_rounds(shard, (RoundRange){1, rounds});

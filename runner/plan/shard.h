@@ -33,6 +33,8 @@ bool shard_parse(const char *text, int rounds, Shard *shard, GError **error);
  * division: it must never change.
  */
 RoundRange shard_rounds(Shard shard, RoundRange whole);
+/* Returns a shard's share of the profiled rounds. With more shards than those, it may be empty. */
+RoundRange shard_profile_rounds(Shard shard, int rounds);
 /* Returns the largest number of shards that keeps every such pair of rounds together. */
 int count_round_pairs(RoundRange whole);
 /* Returns "6 rounds", or for a shard "rounds 3 to 4 of 6". */

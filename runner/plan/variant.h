@@ -30,6 +30,7 @@ typedef struct {
     const GPtrArray *pooler; /* Pairs of pgbouncer's settings, as they were asked for; or NULL */
     int32_t layout; /* a number that a trial sets to choose the server's addresses; 0 for random */
     const char *stopwatch; /* the program on the target by which a trial times a start, or NULL */
+    const GPtrArray *launcher; /* the words that an observer puts before the command, or NULL */
 } Applied;
 
 void digest_add_applied(Digest *digest, const Applied *applied);

@@ -82,6 +82,9 @@ static Process *launch(const Server *server, const Applied *applied, GError **er
     const PgPaths *paths = server->paths;
     g_autofree char *sockets = socket_folder_at(paths);
     g_autoptr(GPtrArray) argv = list_new(g_free);
+    if (applied->launcher)
+        FOR_EACH (const char, word, applied->launcher)
+            strings_add(argv, "%s", word);
     strings_add_all(argv, "sh", "-c", asset_text("runner/postgres/serve.sh"), "sh", paths->user,
                     paths->rundir, paths->server_cpus ?: "",
                     format_integer(applied->sysv_page_shift).text, applied->sysv_lock ? "1" : "0",
@@ -130,7 +133,10 @@ bool server_has_crashed(Server *server)
 
 PGconn *server_connect(const Server *server, GError **error)
 {
-    return connection_open(server->socket_folder, COMMAND_SECONDS, error);
+    PGconn *connection = connection_open(server->socket_folder, COMMAND_SECONDS, error);
+    if (connection)
+        g_array_append_vals(server->own_sessions, &(int){PQbackendPID(connection)}, 1);
+    return connection;
 }
 
 static double start_seconds(const Server *server)
@@ -182,6 +188,7 @@ Server *server_start(Shell *shell, const PgPaths *paths, const Applied *applied,
 
     g_autoptr(Server) server = g_new(Server, 1);
     *server = (Server){.shell = shell, .paths = paths, .log = g_strdup(log)};
+    server->own_sessions = g_array_new(false, false, sizeof(int));
     server->sockets = g_steal_pointer(&sockets);
     server->client =
         (Client){.shell = shell, .paths = paths, .host = server->sockets, .port = SERVER_PORT};
@@ -227,6 +234,7 @@ void server_free(Server *server)
 {
     g_clear_pointer(&server->connection, PQfinish);
     g_clear_pointer(&server->process, process_free);
+    g_array_unref(server->own_sessions);
     g_free(server->sockets);
     g_free(server->log);
     g_free(server->socket_folder);

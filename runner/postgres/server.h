@@ -30,6 +30,7 @@ typedef struct {
     char *socket_folder; /* the folder of the forwarded socket, on the controller */
     Process *process;
     PGconn *connection;
+    GArray *own_sessions;    /* int: the id of each process that has served server_connect() */
     double buffer_gigabytes; /* the size of shared_buffers, with which deadlines grow */
     bool was_asked_to_stop;
 } Server;

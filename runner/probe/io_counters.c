@@ -9,7 +9,8 @@
 
 #define STAT_IO_VERSION 160000
 
-static bool add_columns(PGconn *connection, const char *asset, GPtrArray *counters, GError **error)
+bool io_counters_add_columns(PGconn *connection, const char *asset, GPtrArray *counters,
+                             GError **error)
 {
     g_autoptr(PGresult) row = connection_query_asset(connection, asset, error);
     for (int column = 0; PQntuples(row) > 0 && column < PQnfields(row); column++)
@@ -17,11 +18,11 @@ static bool add_columns(PGconn *connection, const char *asset, GPtrArray *counte
     return row != NULL;
 }
 
-static bool add_disk_counters(const Server *server, GPtrArray *counters, GError **error)
+bool io_counters_add_output(Shell *shell, const RemoteCommand *command, GPtrArray *counters,
+                            GError **error)
 {
-    const RemoteCommand read = {.argv = SCRIPT("runner/probe/disk-io.sh", server->paths->datadir)};
     g_autofree char *text =
-        shell_read(server->shell, "reading the server's I/O", &read, QUERY_SECONDS, error);
+        shell_read(shell, "reading the server's I/O", command, QUERY_SECONDS, error);
     g_auto(GStrv) words = g_strsplit_set(text ?: "", " \n", -1);
     for (char **word = words; word[0] && word[1]; word += 2)
         pairs_set(counters, word[0], word[1]);
@@ -31,12 +32,13 @@ static bool add_disk_counters(const Server *server, GPtrArray *counters, GError 
 GPtrArray *io_counters_read(const Server *server, const char *application, GError **error)
 {
     g_autoptr(GPtrArray) counters = pairs_new();
+    const RemoteCommand read = {.argv = SCRIPT("runner/probe/disk-io.sh", server->paths->datadir)};
     g_autoptr(PGconn) connection = server_connect(server, error);
     if (!connection || !server_counters_await(connection, application, error) ||
-        !add_columns(connection, "runner/probe/query-io.sql", counters, error) ||
+        !io_counters_add_columns(connection, "runner/probe/query-io.sql", counters, error) ||
         (PQserverVersion(connection) >= STAT_IO_VERSION &&
-         !add_columns(connection, "runner/probe/stat-io.sql", counters, error)) ||
-        !add_disk_counters(server, counters, error))
+         !io_counters_add_columns(connection, "runner/probe/stat-io.sql", counters, error)) ||
+        !io_counters_add_output(server->shell, &read, counters, error))
         return NULL;
     return g_steal_pointer(&counters);
 }

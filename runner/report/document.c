@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "report/curve_report.h"
 #include "report/figures.h"
+#include "report/profile_section.h"
 #include "report/ranking_section.h"
 #include "report/selection.h"
 
@@ -315,6 +316,7 @@ char *document_write(const Style *style, const Results *results)
     document_curves(document);
     document_factor_effects(document);
     document_ranking(document);
+    document_profile(document);
     document_tested(document);
     document_machines(document);
     document_variants(document);

@@ -8,6 +8,7 @@
 #include "report/answer.h"
 #include "report/curve_report.h"
 #include "report/finding.h"
+#include "report/profile_section.h"
 #include "report/ranking_section.h"
 
 static void set(json_t *object, const char *key, json_t *value)
@@ -412,6 +413,7 @@ json_t *report_json(const Results *results)
     set(document, "best", best_json(results));
     set(document, "rankings", rankings_json(results));
     set(document, "curves", curves_json(results));
+    set(document, "profile", profile_json(results));
     set(document, "variants", variants);
     set(document, "machines", machines);
     set(document, "trials", trials);

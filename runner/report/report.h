@@ -14,6 +14,9 @@ char *report_text(const Results *results);
 char *report_markdown(const Results *results);
 char *report_csv(const Results *results);
 char *report_json_text(const Results *results);
+/* The profile's stacks, for flame graph viewers. report_can_fold() refuses results without any. */
+char *report_folded(const Results *results);
+bool report_can_fold(const Results *results, GError **error);
 
 /* The JSON report as a tree, for callers that read its values. */
 json_t *report_json(const Results *results);

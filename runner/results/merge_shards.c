@@ -29,6 +29,8 @@ static char *find_mismatch(const CampaignRecord *a, const CampaignRecord *b)
     if (a->shard.count && b->shard.count && a->shard.count != b->shard.count)
         return g_strdup_printf("one is from a split into %d shards, and the other into %d",
                                a->shard.count, b->shard.count);
+    if (a->profile_stages->len != b->profile_stages->len)
+        return g_strdup("they differ in their profiled rounds");
     return find_other_design(a, b);
 }
 
@@ -57,7 +59,9 @@ static bool add_shard(GPtrArray *shards, const char *folder, GError **error)
 
 static int by_round(const void *a, const void *b)
 {
-    return ((const ShardTrial *)a)->trial->round - ((const ShardTrial *)b)->trial->round;
+    const TrialRecord *first = ((const ShardTrial *)a)->trial;
+    const TrialRecord *second = ((const ShardTrial *)b)->trial;
+    return first->is_profiled - second->is_profiled ?: first->round - second->round;
 }
 
 /*
@@ -69,16 +73,20 @@ static GArray *gather_trials(const GPtrArray *shards, GError **error)
     g_autoptr(GArray) entries = g_array_new(false, false, sizeof(ShardTrial));
     g_autoptr(GHashTable) places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     FOR_EACH (const ShardResults, shard, shards) {
-        FOR_EACH (TrialRecord, trial, shard->record->trials) {
-            g_autofree char *key =
-                g_strdup_printf("%d %d %s", trial->round, trial->attempt, trial->variant);
+        g_autoptr(GPtrArray) trials = g_ptr_array_new();
+        g_ptr_array_extend(trials, shard->record->trials, NULL, NULL);
+        g_ptr_array_extend(trials, shard->record->profiled_trials, NULL, NULL);
+        FOR_EACH (TrialRecord, trial, trials) {
+            g_autofree char *key = g_strdup_printf("%d %d %d %s", trial->is_profiled, trial->round,
+                                                   trial->attempt, trial->variant);
             const unsigned place = GPOINTER_TO_UINT(g_hash_table_lookup(places, key));
             const ShardTrial *known = place ? &g_array_index(entries, ShardTrial, place - 1) : NULL;
             if (known && !streq(known->trial->uuid, trial->uuid)) {
                 error_set(error, ERROR_INPUT,
-                          "%s and %s are two different runs of round %d" HINT
+                          "%s and %s are two different runs of %sround %d" HINT
                           "leave one of the two out, but do not choose it by its figures",
-                          known->shard->folder, shard->folder, trial->round);
+                          known->shard->folder, shard->folder,
+                          trial->is_profiled ? "profiled " : "", trial->round);
                 return NULL;
             }
             if (known)
@@ -109,7 +117,8 @@ static bool copy_files(const ShardResults *first, const GArray *entries, const c
     FOR_EACH_VALUE (const ShardTrial, entry, entries) {
         /* The shard may come from a stranger, so its paths must not lead out of the folder. */
         const char *logs = entry->trial->folder ?: "";
-        if (g_regex_match_simple("^" TRIALS_FOLDER "/[0-9][^/]*\\z", logs, G_REGEX_RAW, 0) &&
+        if (g_regex_match_simple("^" TRIALS_FOLDER "/(" PROFILED_PREFIX ")?[0-9][^/]*\\z", logs,
+                                 G_REGEX_RAW, 0) &&
             !copy_if_present(entry->shard->folder, out, logs, error))
             return false;
     }

@@ -7,6 +7,7 @@
 #define BUILDS_FILE "builds.json"
 #define DATA_IDS_FILE "data-sets.json"
 #define TRIALS_FOLDER "trials"
+#define PROFILED_PREFIX "profiled-" /* begins the name of a profiled trial's folder there */
 /* While this file exists, a merge is unfinished, and the trials' logs are only copies. */
 #define MERGING_FILE "merging"
 

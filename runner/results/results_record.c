@@ -53,6 +53,8 @@ static CampaignRecord *describe_campaign(const char *folder, const Plan *plan, T
         record_add_stage(record, (StageRecord){1, 0, matrix->budget_seconds});
     else
         record->rounds = matrix->rounds;
+    if (matrix->profile_rounds > 0)
+        record_add_profile_stage(record, (ProfileStage){.rounds = matrix->profile_rounds});
     record->margin_pct = matrix->margin_pct;
     record->quick = matrix->quick;
     record->design_sha256 = design_sha256(folder, plan, target);
@@ -193,18 +195,23 @@ Store *results_reopen(const char *folder, const CampaignRecord *earlier, const P
 }
 
 Store *results_extend(const char *folder, const CampaignRecord *earlier, const StageRecord *stage,
-                      const Plan *plan, Target *target, GError **error)
+                      const ProfileStage *profile, const Plan *plan, Target *target, GError **error)
 {
     g_autoptr(Store) store = reopen_to("extend", folder, earlier, plan, target, error);
-    return store && store_add_stage(store, stage, error) ? g_steal_pointer(&store) : NULL;
+    if (!store || (stage && !store_add_stage(store, stage, error)) ||
+        (profile && !store_add_profile_stage(store, profile, error)))
+        return NULL;
+    return g_steal_pointer(&store);
 }
 
 char *results_trial_folder(const ScheduledTrial *scheduled, unsigned number, int attempt)
 {
     g_autofree char *name = g_strcanon(g_strndup(scheduled->variant->name, 100),
                                        G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "._+", '-');
-    return attempt == 1 ? g_strdup_printf(TRIALS_FOLDER "/%03u-%s", number, name)
-                        : g_strdup_printf(TRIALS_FOLDER "/%03u.%d-%s", number, attempt, name);
+    const char *kind = scheduled->is_profiled ? PROFILED_PREFIX : "";
+    return attempt == 1
+               ? g_strdup_printf(TRIALS_FOLDER "/%s%03u-%s", kind, number, name)
+               : g_strdup_printf(TRIALS_FOLDER "/%s%03u.%d-%s", kind, number, attempt, name);
 }
 
 TrialRecord *results_begin_trial(const Target *target, const ScheduledTrial *scheduled,
@@ -215,6 +222,7 @@ TrialRecord *results_begin_trial(const Target *target, const ScheduledTrial *sch
     trial->variant = g_strdup(scheduled->variant->name);
     trial->machine = g_strdup(target->machine);
     trial->round = scheduled->round;
+    trial->is_profiled = scheduled->is_profiled;
     trial->round_attempt = 1;
     trial->attempt = attempt;
     trial->status = TRIAL_OK;

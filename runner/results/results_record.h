@@ -13,9 +13,13 @@ Store *results_create(const char *folder, const char *inputs, const Plan *plan, 
 /* Opens results to add trials. Refuses a plan or a target that differs from that of `earlier`. */
 Store *results_reopen(const char *folder, const CampaignRecord *earlier, const Plan *plan,
                       Target *target, GError **error);
-/* Does the same, and begins `stage` in results that are finished. A refusal changes nothing. */
+/*
+ * Does the same, and begins the stages in results that are finished. Either of them may be NULL. A
+ * refusal changes nothing.
+ */
 Store *results_extend(const char *folder, const CampaignRecord *earlier, const StageRecord *stage,
-                      const Plan *plan, Target *target, GError **error);
+                      const ProfileStage *profile, const Plan *plan, Target *target,
+                      GError **error);
 /* Lets a resumed campaign's setups find the data that they loaded. Call it before preparing. */
 void results_recall_data(const char *folder, const CampaignRecord *earlier, const Plan *plan);
 

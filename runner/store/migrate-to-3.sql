@@ -76,6 +76,49 @@ CREATE TABLE fingerprints (
     value       TEXT
 ) STRICT;
 
+CREATE TABLE profile_stages (
+    id           INTEGER PRIMARY KEY,
+    campaign     INTEGER NOT NULL REFERENCES campaign,
+    rounds       INTEGER NOT NULL CHECK (rounds BETWEEN 1 AND 100),
+    is_extension INTEGER NOT NULL
+) STRICT;
+
+CREATE TABLE profiles (
+    id              INTEGER PRIMARY KEY,
+    measurement     INTEGER NOT NULL REFERENCES measurements,
+    work            REAL NOT NULL,
+    unit_of_work    TEXT NOT NULL,
+    wait_sample_us  REAL NOT NULL,
+    stack_sample_us REAL NOT NULL,
+    lost_pct        REAL NOT NULL,
+    perf_event      TEXT,
+    no_waits        TEXT,
+    no_stacks       TEXT,
+    no_kernel       TEXT
+) STRICT;
+
+CREATE TABLE waits (
+    id           INTEGER PRIMARY KEY,
+    profile      INTEGER NOT NULL REFERENCES profiles,
+    name         TEXT NOT NULL,
+    microseconds REAL NOT NULL
+) STRICT;
+
+CREATE TABLE stacks (
+    id            INTEGER PRIMARY KEY,
+    profile       INTEGER NOT NULL REFERENCES profiles,
+    shared_frames INTEGER NOT NULL,
+    frames        TEXT NOT NULL,
+    samples       INTEGER NOT NULL
+) STRICT;
+
+CREATE TABLE io (
+    id      INTEGER PRIMARY KEY,
+    profile INTEGER NOT NULL REFERENCES profiles,
+    name    TEXT NOT NULL,
+    value   REAL NOT NULL
+) STRICT;
+
 CREATE TABLE checksums (
     table_name TEXT PRIMARY KEY,
     last_id    INTEGER NOT NULL,
@@ -98,3 +141,17 @@ UPDATE trials SET cause = CASE
 WHERE status = 'failed';
 
 ALTER TABLE trials ADD COLUMN slice_ms INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE trials ADD COLUMN is_profiled INTEGER NOT NULL DEFAULT 0;
+
+DROP VIEW figures;
+CREATE VIEW figures AS
+SELECT trials.id AS trial, variant_name AS variant, round, shm_type, page_size_kb,
+       workload, scale, clients, metrics.name AS metric, value, trials.machine AS machine
+FROM trials
+JOIN boots ON boots.trial = trials.id
+JOIN starts ON starts.boot = boots.id
+JOIN measurements ON measurements.start = starts.id
+JOIN metrics ON metrics.measurement = measurements.id
+WHERE status = 'ok' AND NOT is_profiled
+  AND (round, round_attempt) IN
+      (SELECT round, max(round_attempt) FROM trials WHERE NOT is_profiled GROUP BY round);

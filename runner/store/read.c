@@ -167,6 +167,17 @@ static bool read_campaign_row(const Reader *reader, CampaignRecord *campaign, GE
     return true;
 }
 
+static void set_profiled_trials_apart(const CampaignRecord *campaign)
+{
+    GPtrArray *trials = campaign->trials;
+    for (unsigned i = 0; i < trials->len;) {
+        if (((const TrialRecord *)trials->pdata[i])->is_profiled)
+            g_ptr_array_add(campaign->profiled_trials, g_ptr_array_steal_index(trials, i));
+        else
+            i++;
+    }
+}
+
 bool database_read_new_rows(sqlite3 *database, const char *path, const char *folder,
                             GHashTable *last_ids, CampaignRecord *campaign, GError **error)
 {
@@ -179,6 +190,7 @@ bool database_read_new_rows(sqlite3 *database, const char *path, const char *fol
         return false;
     if (campaign->variants->len == 0)
         return database_fail_damaged(path, "it has no variants", error);
+    set_profiled_trials_apart(campaign);
     campaign_apply_stages(campaign);
     if (is_first && campaign->workloads->len == 0)
         record_saved_workloads(campaign, folder);

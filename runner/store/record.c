@@ -72,6 +72,50 @@ double metrics_get(const GPtrArray *metrics, const char *name)
     return metric ? metric->value : NAN;
 }
 
+static void stack_free(StackRecord *stack)
+{
+    g_free(stack->frames);
+    g_free(stack);
+}
+
+void record_add_stack(ProfileRecord *profile, const char *previous, const char *stack, int samples)
+{
+    StackRecord record = {.samples = samples};
+    for (;;) {
+        const size_t length = strcspn(stack, FRAME_SEPARATOR);
+        if (!stack[length] || length != strcspn(previous, FRAME_SEPARATOR) ||
+            strncmp(stack, previous, length) != 0)
+            break;
+        record.shared_frames++;
+        stack += length + 1;
+        previous += length + (previous[length] != '\0');
+    }
+    record.frames = g_strdup(stack);
+    g_ptr_array_add(profile->stacks, g_memdup2(&record, sizeof record));
+}
+
+ProfileRecord *record_add_profile(MeasurementRecord *measurement)
+{
+    ProfileRecord *profile = g_new(ProfileRecord, 1);
+    *profile = (ProfileRecord){
+        .waits = metrics_new(), .stacks = list_new(stack_free), .io = metrics_new()};
+    g_ptr_array_add(measurement->profiles, profile);
+    return profile;
+}
+
+static void profile_record_free(ProfileRecord *profile)
+{
+    g_free(profile->unit_of_work);
+    g_free(profile->perf_event);
+    g_free(profile->no_waits);
+    g_free(profile->no_stacks);
+    g_free(profile->no_kernel);
+    g_ptr_array_unref(profile->waits);
+    g_ptr_array_unref(profile->stacks);
+    g_ptr_array_unref(profile->io);
+    g_free(profile);
+}
+
 MeasurementRecord *record_add_measurement(StartRecord *start)
 {
     MeasurementRecord *measurement = g_new0(MeasurementRecord, 1);
@@ -81,6 +125,7 @@ MeasurementRecord *record_add_measurement(StartRecord *start)
     measurement->placement = list_new(g_free);
     measurement->kernel_errors = list_new(g_free);
     measurement->proof = proof_new();
+    measurement->profiles = list_new(profile_record_free);
     g_ptr_array_add(start->measurements, measurement);
     return measurement;
 }
@@ -103,6 +148,7 @@ static void measurement_free(MeasurementRecord *measurement)
     g_ptr_array_unref(measurement->placement);
     g_ptr_array_unref(measurement->kernel_errors);
     g_ptr_array_unref(measurement->proof);
+    g_ptr_array_unref(measurement->profiles);
     g_free(measurement);
 }
 
@@ -266,6 +312,19 @@ RoundRange campaign_rounds(const CampaignRecord *campaign)
     return shard_rounds(campaign->shard, (RoundRange){1, campaign->rounds});
 }
 
+RoundRange campaign_profile_rounds(const CampaignRecord *campaign)
+{
+    int rounds = 0;
+    FOR_EACH (const ProfileStage, stage, campaign->profile_stages)
+        rounds += stage->rounds;
+    return shard_profile_rounds(campaign->shard, rounds);
+}
+
+void record_add_profile_stage(CampaignRecord *campaign, ProfileStage stage)
+{
+    g_ptr_array_add(campaign->profile_stages, g_memdup2(&stage, sizeof stage));
+}
+
 void record_add_stage(CampaignRecord *campaign, StageRecord stage)
 {
     g_ptr_array_add(campaign->stages, g_memdup2(&stage, sizeof stage));
@@ -316,6 +375,8 @@ CampaignRecord *campaign_record_new(void)
     campaign->variants = list_new(variant_record_free);
     campaign->warnings = list_new(g_free);
     campaign->trials = list_new(trial_record_free);
+    campaign->profile_stages = list_new(g_free);
+    campaign->profiled_trials = list_new(trial_record_free);
     return campaign;
 }
 
@@ -343,5 +404,7 @@ void campaign_record_free(CampaignRecord *campaign)
     g_ptr_array_unref(campaign->variants);
     g_ptr_array_unref(campaign->warnings);
     g_ptr_array_unref(campaign->trials);
+    g_ptr_array_unref(campaign->profile_stages);
+    g_ptr_array_unref(campaign->profiled_trials);
     g_free(campaign);
 }

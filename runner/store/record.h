@@ -28,6 +28,37 @@ typedef struct {
 #define FINGERPRINT_ROWS "answer_rows"
 #define FINGERPRINT_PLAN "plan_sha256"
 
+#define FRAME_SEPARATOR ";"
+/* Flame graph viewers know a function of the kernel by this suffix. */
+#define KERNEL_FRAME_SUFFIX "_[k]"
+/* The root of the stacks that could not be unwound as far as main. */
+#define PARTIAL_STACK_FRAME "[partial stack]"
+
+/* A call stack, from main inwards. Stacks are long and alike, so each keeps only what is new. */
+typedef struct {
+    char *frames;      /* the frames after the shared ones, with FRAME_SEPARATOR between them */
+    int shared_frames; /* the number of frames with which it begins as the previous stack does */
+    int samples;
+} StackRecord;
+
+/* What the observers saw of a measurement. Its times and counts are those of the whole of it. */
+typedef struct {
+    double work;        /* the number of its transactions, or of what stands for them */
+    char *unit_of_work; /* "transaction", "operation" or "run" */
+    /* The time for which one sample stands; 0 where there are no samples of that kind. */
+    double wait_sample_us;
+    double stack_sample_us;
+    double lost_pct; /* the share of its samples that perf lost */
+    char *perf_event;
+    /* Clauses that say why something could not be sampled, or NULL. */
+    char *no_waits;
+    char *no_stacks;
+    char *no_kernel;
+    GPtrArray *waits;  /* Metric: the microseconds of all sessions on each wait event */
+    GPtrArray *stacks; /* StackRecord */
+    GPtrArray *io;     /* Metric: the counts of the server and of its disk */
+} ProfileRecord;
+
 typedef struct {
     char *workload;
     int scale;
@@ -45,6 +76,7 @@ typedef struct {
     GPtrArray *placement;     /* NodeShare: where the segment lay as the run ended */
     GPtrArray *kernel_errors; /* strings: what the kernel logged during the run */
     GPtrArray *proof;         /* the checks of the run, and of the state after it */
+    GPtrArray *profiles;      /* ProfileRecord: one in a profiled trial, and else none */
 } MeasurementRecord;
 
 typedef struct {
@@ -98,6 +130,7 @@ typedef struct {
     TrialStatus status;
     FailureCause cause;
     bool will_repeat; /* every later trial of the variant on this machine would fail alike */
+    bool is_profiled; /* its round is one of the profiled rounds, which are numbered apart */
     char *reason;     /* why it failed or was interrupted, in one or more lines */
     char *started_at;
     double seconds;
@@ -158,6 +191,12 @@ typedef struct {
     double budget_seconds; /* 0 for no limit */
 } StageRecord;
 
+/* The profiled rounds that the matrix, or one `labrun extend`, has asked for. */
+typedef struct {
+    int rounds;
+    bool is_extension;
+} ProfileStage;
+
 /* The end of a stage. */
 typedef struct {
     int rounds; /* the number of the campaign's rounds by then */
@@ -193,6 +232,9 @@ typedef struct {
     GPtrArray *variants;   /* VariantRecord; the first is the baseline */
     GPtrArray *warnings;   /* strings */
     GPtrArray *trials;     /* TrialRecord, in the order in which they ran; filled by store_read */
+    GPtrArray *profile_stages; /* ProfileStage */
+    /* TrialRecord. store_read keeps these out of `trials`, so that no verdict can rest on them. */
+    GPtrArray *profiled_trials;
 } CampaignRecord;
 
 const char *trial_status_name(TrialStatus status);
@@ -208,6 +250,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(CampaignRecord, campaign_record_free)
 
 /* Returns the rounds that these results should have: all of them, or those of their shard. */
 RoundRange campaign_rounds(const CampaignRecord *campaign);
+/* Returns the same of the profiled rounds. The range may be empty. */
+RoundRange campaign_profile_rounds(const CampaignRecord *campaign);
 /* Returns the stage that has begun and not ended, which makes the campaign unfinished, or NULL. */
 const StageRecord *campaign_open_stage(const CampaignRecord *campaign);
 /* Returns the rounds that the campaign was begun with, or 0 for `rounds: auto`. */
@@ -234,10 +278,14 @@ VariantRecord *record_add_variant(CampaignRecord *campaign);
 BootRecord *record_add_boot(TrialRecord *trial);
 StartRecord *record_add_start(BootRecord *boot);
 MeasurementRecord *record_add_measurement(StartRecord *start);
+ProfileRecord *record_add_profile(MeasurementRecord *measurement);
 
 void record_add_machine(CampaignRecord *campaign, const MachineRecord *machine);
 void record_add_stage(CampaignRecord *campaign, StageRecord stage);
 void record_add_progress(MeasurementRecord *measurement, ProgressPoint point);
+void record_add_profile_stage(CampaignRecord *campaign, ProfileStage stage);
+/* Both stacks are whole, with their separators. `previous` is the one added last, or "". */
+void record_add_stack(ProfileRecord *profile, const char *previous, const char *stack, int samples);
 
 GPtrArray *metrics_new(void);
 /* Adds `value` to the metric, which starts at 0. */

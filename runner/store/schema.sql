@@ -56,6 +56,14 @@ CREATE TABLE stops (
     reason   TEXT CHECK (reason IN ('verdict', 'budget'))
 ) STRICT;
 
+-- The profiled rounds that the matrix, or one `labrun extend`, has asked for.
+CREATE TABLE profile_stages (
+    id           INTEGER PRIMARY KEY,
+    campaign     INTEGER NOT NULL REFERENCES campaign,
+    rounds       INTEGER NOT NULL CHECK (rounds BETWEEN 1 AND 100),
+    is_extension INTEGER NOT NULL
+) STRICT;
+
 -- The warnings that were known before the first boot.
 CREATE TABLE warnings (
     id       INTEGER PRIMARY KEY,
@@ -172,7 +180,8 @@ CREATE TABLE trials (
     folder          TEXT,
     cause           TEXT, -- one of the names in failure_cause_name(), such as server_crash
     will_repeat     INTEGER NOT NULL DEFAULT 0, -- the failure stopped its variant
-    slice_ms        INTEGER NOT NULL DEFAULT 0  -- 0 where the trial ran unsliced
+    slice_ms        INTEGER NOT NULL DEFAULT 0, -- 0 where the trial ran unsliced
+    is_profiled     INTEGER NOT NULL DEFAULT 0  -- profiled rounds are numbered apart, and not judged
 ) STRICT;
 
 CREATE TABLE phases (
@@ -265,6 +274,45 @@ CREATE TABLE kernel_errors (
     line        TEXT NOT NULL
 ) STRICT;
 
+-- What the observers saw of a profiled measurement. store/record.h describes the columns.
+CREATE TABLE profiles (
+    id              INTEGER PRIMARY KEY,
+    measurement     INTEGER NOT NULL REFERENCES measurements,
+    work            REAL NOT NULL,
+    unit_of_work    TEXT NOT NULL,
+    wait_sample_us  REAL NOT NULL,
+    stack_sample_us REAL NOT NULL,
+    lost_pct        REAL NOT NULL,
+    perf_event      TEXT,
+    no_waits        TEXT,
+    no_stacks       TEXT,
+    no_kernel       TEXT
+) STRICT;
+
+-- The time of all the workload's sessions on each wait event.
+CREATE TABLE waits (
+    id           INTEGER PRIMARY KEY,
+    profile      INTEGER NOT NULL REFERENCES profiles,
+    name         TEXT NOT NULL,
+    microseconds REAL NOT NULL
+) STRICT;
+
+-- A stack is the first `shared_frames` of the profile's previous stack, and then its own `frames`.
+CREATE TABLE stacks (
+    id            INTEGER PRIMARY KEY,
+    profile       INTEGER NOT NULL REFERENCES profiles,
+    shared_frames INTEGER NOT NULL,
+    frames        TEXT NOT NULL,
+    samples       INTEGER NOT NULL
+) STRICT;
+
+CREATE TABLE io (
+    id      INTEGER PRIMARY KEY,
+    profile INTEGER NOT NULL REFERENCES profiles,
+    name    TEXT NOT NULL,
+    value   REAL NOT NULL
+) STRICT;
+
 -- The proof of a boot, of a start or of a measurement.
 CREATE TABLE checks (
     id          INTEGER PRIMARY KEY,
@@ -294,5 +342,6 @@ JOIN boots ON boots.trial = trials.id
 JOIN starts ON starts.boot = boots.id
 JOIN measurements ON measurements.start = starts.id
 JOIN metrics ON metrics.measurement = measurements.id
-WHERE status = 'ok'
-  AND (round, round_attempt) IN (SELECT round, max(round_attempt) FROM trials GROUP BY round);
+WHERE status = 'ok' AND NOT is_profiled
+  AND (round, round_attempt) IN
+      (SELECT round, max(round_attempt) FROM trials WHERE NOT is_profiled GROUP BY round);

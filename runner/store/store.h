@@ -20,6 +20,7 @@ bool store_add_trial(Store *store, const TrialRecord *trial, GError **error);
 bool store_add_trials(Store *store, const GPtrArray *trials, GError **error);
 bool store_add_stage(Store *store, const StageRecord *stage, GError **error);
 bool store_add_stop(Store *store, const StopRecord *stop, GError **error);
+bool store_add_profile_stage(Store *store, const ProfileStage *stage, GError **error);
 bool store_add_machine(Store *store, const MachineRecord *machine, GError **error);
 /*
  * Returns the campaign as it now stands, with what other processes have added. Only the rows that

@@ -88,6 +88,49 @@ static const Table kernel_errors_table = {
     .holds_strings = true,
 };
 
+static const Table waits_table = {
+    .name = "waits",
+    .columns = COLUMNS(FIELD(Metric, name), NAMED("microseconds", Metric, value)),
+    .owner_column = "profile",
+    .list_offset = offsetof(ProfileRecord, waits),
+    .record_size = sizeof(Metric),
+};
+
+static const Table stacks_table = {
+    .name = "stacks",
+    .columns = COLUMNS(FIELD(StackRecord, shared_frames), FIELD(StackRecord, frames),
+                       FIELD(StackRecord, samples)),
+    .owner_column = "profile",
+    .list_offset = offsetof(ProfileRecord, stacks),
+    .record_size = sizeof(StackRecord),
+};
+
+static const Table io_table = {
+    .name = "io",
+    .columns = COLUMNS(FIELD(Metric, name), FIELD(Metric, value)),
+    .owner_column = "profile",
+    .list_offset = offsetof(ProfileRecord, io),
+    .record_size = sizeof(Metric),
+};
+
+static void *add_profile(void *measurement)
+{
+    return record_add_profile(measurement);
+}
+
+static const Table profiles_table = {
+    .name = "profiles",
+    .columns = COLUMNS(FIELD(ProfileRecord, work), FIELD(ProfileRecord, unit_of_work),
+                       FIELD(ProfileRecord, wait_sample_us), FIELD(ProfileRecord, stack_sample_us),
+                       FIELD(ProfileRecord, lost_pct), FIELD(ProfileRecord, perf_event),
+                       FIELD(ProfileRecord, no_waits), FIELD(ProfileRecord, no_stacks),
+                       FIELD(ProfileRecord, no_kernel)),
+    .children = CHILDREN(&waits_table, &stacks_table, &io_table),
+    .owner_column = "measurement",
+    .list_offset = offsetof(MeasurementRecord, profiles),
+    .add = add_profile,
+};
+
 static void *add_measurement(void *start)
 {
     return record_add_measurement(start);
@@ -102,7 +145,7 @@ static const Table measurements_table = {
                        FIELD(MeasurementRecord, client_cpus), FIELD(MeasurementRecord, log)),
     .children = CHILDREN(&metrics_table, &progress_table, &placement_table, &kernel_errors_table,
                          PAIRS_OF("fingerprints", "measurement", MeasurementRecord, fingerprints),
-                         CHECKS_OF("measurement", MeasurementRecord)),
+                         CHECKS_OF("measurement", MeasurementRecord), &profiles_table),
     .owner_column = "start",
     .list_offset = offsetof(StartRecord, measurements),
     .add = add_measurement,
@@ -173,7 +216,7 @@ const Table trials_table = {
                        FIELD(TrialRecord, will_repeat), PRIVATE(TrialRecord, reason, hide_in_text),
                        FIELD(TrialRecord, started_at), FIELD(TrialRecord, seconds),
                        FIELD(TrialRecord, pgbench_seconds), FIELD(TrialRecord, slice_ms),
-                       FIELD(TrialRecord, folder)),
+                       FIELD(TrialRecord, is_profiled), FIELD(TrialRecord, folder)),
     .children = CHILDREN(&phases_table, &boots_table),
     .owner_column = "campaign",
     .list_offset = offsetof(CampaignRecord, trials),
@@ -282,6 +325,14 @@ const Table stops_table = {
     .record_size = sizeof(StopRecord),
 };
 
+const Table profile_stages_table = {
+    .name = "profile_stages",
+    .columns = COLUMNS(FIELD(ProfileStage, rounds), FIELD(ProfileStage, is_extension)),
+    .owner_column = "campaign",
+    .list_offset = offsetof(CampaignRecord, profile_stages),
+    .record_size = sizeof(ProfileStage),
+};
+
 const Table campaign_table = {
     .name = "campaign",
     .columns = COLUMNS(FIELD(CampaignRecord, matrix), FIELD(CampaignRecord, description),
@@ -297,7 +348,7 @@ const Table campaign_table = {
     .children =
         CHILDREN(&warnings_table, &machines_table, &stages_table, &stops_table, &metric_kinds_table,
                  &workloads_table, PAIRS_OF("conditions", "campaign", CampaignRecord, conditions),
-                 &variants_table, &trials_table),
+                 &profile_stages_table, &variants_table, &trials_table),
 };
 
 char *table_column_names(const Table *table)

@@ -50,6 +50,7 @@ extern const Table trials_table;
 extern const Table machines_table;
 extern const Table stages_table;
 extern const Table stops_table;
+extern const Table profile_stages_table;
 extern const Table report_warnings_table;
 
 /* Returns the names of the columns, as "a, b, c". */

@@ -278,6 +278,11 @@ bool store_add_stop(Store *store, const StopRecord *stop, GError **error)
     return add_record(store, &stops_table, stop, error);
 }
 
+bool store_add_profile_stage(Store *store, const ProfileStage *stage, GError **error)
+{
+    return add_record(store, &profile_stages_table, stage, error);
+}
+
 bool store_add_machine(Store *store, const MachineRecord *machine, GError **error)
 {
     return add_record(store, &machines_table, machine, error);

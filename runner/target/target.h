@@ -29,8 +29,12 @@ typedef struct {
     const char *next_data;
     /* Whether another instance has just booted the kernel that this one is to run on. */
     bool shares_boot;
+    bool needs_perf; /* whether the trial is profiled; the plan then `needs_perf` too */
     Instance instance;
 } BootRequest;
+
+/* The Debian package that a target gets, where labrun can give it one, if the plan `needs_perf`. */
+#define PERF_PACKAGE "linux-perf"
 
 /* This token marks a boot in which nothing is measured. */
 #define PREPARATION_TOKEN "preparation"

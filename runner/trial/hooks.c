@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "base/wait.h"
+#include "observer/observer.h"
 #include "shell/transfer.h"
 
 #define HOOK_SCRIPT "runner/trial/hook.sh"
@@ -38,6 +39,8 @@ static Process *start(Hooks *hooks, Hook hook, double seconds, GError **error)
     strings_add(argv, "LABRUN_WORKLOAD=%s", run->workload->name);
     strings_add(argv, "LABRUN_SCALE=%d", run->scale);
     strings_add(argv, "LABRUN_CLIENTS=%d", run->clients);
+    if (hook == HOOK_DURING && trial->record->is_profiled)
+        strings_add(argv, "PGAPPNAME=" UNOBSERVED_APPLICATION);
     strings_add_all(argv, "sh", "-c", asset_text(HOOK_SCRIPT), "sh", "run", folder, hook_name(hook),
                     format_integer((int64_t)seconds).text, run->workload->hooks[hook], NULL);
     hooks->any_ran = true;

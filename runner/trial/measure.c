@@ -273,7 +273,11 @@ bool measuring_start(Trial *trial, const Step *step G_GNUC_UNUSED, GError **erro
 {
     if (trial->is_sliced)
         return load_give_clock(trial, error) && start_run(trial, error) && load_hold(trial, error);
-    return hooks_start_during(&trial->measuring->hooks, error) && start_run(trial, error);
+    if (!profiling_open(trial, error) || !hooks_start_during(&trial->measuring->hooks, error) ||
+        !start_run(trial, error))
+        return false;
+    profiling_begin(trial);
+    return true;
 }
 
 static void record_metrics(const Trial *trial, const ServerCounters *after)
@@ -295,7 +299,9 @@ bool measuring_finish(Trial *trial, const Step *step, GError **error)
     Measuring *measuring = trial->measuring;
     MeasurementRecord *record = measuring->record;
     ServerCounters after;
-    if (!finish_and_prove_run(trial, record->log, record->proof, error) ||
+    /* A load that was given up has a better reason to report than its observers would. */
+    if ((!measuring->failure && !profiling_stop(trial, error)) ||
+        !finish_and_prove_run(trial, record->log, record->proof, error) ||
         (measuring->cycles &&
          !cycles_prove(measuring->cycles, step->workload, record->proof, error)) ||
         !hooks_stop_during(&measuring->hooks, error) ||
@@ -303,7 +309,7 @@ bool measuring_finish(Trial *trial, const Step *step, GError **error)
         return false;
     note_other_campaign(trial);
     record_metrics(trial, &after);
-    if (!route_prove(measuring->route, record, error) ||
+    if (!route_prove(measuring->route, record, error) || !profiling_record(trial, error) ||
         (trial->is_sliced && !check_slices(trial, error)) ||
         !hooks_run(&measuring->hooks, HOOK_AFTER, error) || !hooks_finish(&measuring->hooks, error))
         return false;
@@ -314,6 +320,7 @@ bool measuring_finish(Trial *trial, const Step *step, GError **error)
 void measuring_free(Measuring *measuring)
 {
     driver_result_clear(&measuring->result);
+    g_clear_pointer(&measuring->profiling, profiling_free);
     g_clear_pointer(&measuring->route, route_free);
     PQfinish(measuring->early_session);
     g_clear_pointer(&measuring->cycles, cycles_free);

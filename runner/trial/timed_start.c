@@ -94,12 +94,14 @@ bool measuring_time_start(Trial *trial, const Step *step, GError **error)
     double milliseconds;
     if (!hooks_run(hooks, HOOK_BEFORE, error) ||
         !trial_stop_server(trial, STOP_KEEPING_DATA, error) ||
-        !get_ready(trial, workload, stopwatch, error) || !hooks_start_during(hooks, error) ||
+        !get_ready(trial, workload, stopwatch, error) || !profiling_open(trial, error) ||
+        !hooks_start_during(hooks, error) ||
         !trial_launch_server(trial, workload->cache, stopwatch, error) ||
-        !read_stopwatch(trial->server, &milliseconds, error) || !hooks_stop_during(hooks, error))
+        !read_stopwatch(trial->server, &milliseconds, error) || !profiling_stop(trial, error) ||
+        !hooks_stop_during(hooks, error))
         return false;
     if (!check_server(trial, workload, error) ||
-        !record_start(trial, workload, milliseconds, error) ||
+        !record_start(trial, workload, milliseconds, error) || !profiling_record(trial, error) ||
         !hooks_run(hooks, HOOK_AFTER, error) || !hooks_finish(hooks, error))
         return false;
     g_clear_pointer(&trial->measuring, measuring_free);

@@ -44,6 +44,7 @@ static bool boot_fresh(Trial *trial, const Step *step, GError **error)
                                  .console_log = console,
                                  .keeps_data = !step->renews_data,
                                  .next_data = next_data,
+                                 .needs_perf = trial->record->is_profiled,
                                  .shares_boot = owner != trial,
                                  .instance = trial->instance};
     trial->shell = target->ops->boot(target, &request, error);
@@ -107,6 +108,7 @@ bool trial_launch_server(Trial *trial, CacheState cache, const char *stopwatch, 
     Applied applied = trial->variant->applied;
     applied.layout = choose_layout(trial);
     applied.stopwatch = stopwatch;
+    applied.launcher = profiling_launcher(trial);
     trial->server = server_start(trial->shell, paths, &applied, log, error);
     return trial->server != NULL;
 }
@@ -166,8 +168,9 @@ static ShortText time_left(const Trial *trial)
 
 char *trial_label(const TrialContext *context, unsigned number)
 {
-    return context->trial_count ? g_strdup_printf("trial %u of %u", number, context->trial_count)
-                                : g_strdup_printf("trial %u", number);
+    const char *noun = context->is_profiling ? "profiled trial" : "trial";
+    return context->trial_count ? g_strdup_printf("%s %u of %u", noun, number, context->trial_count)
+                                : g_strdup_printf("%s %u", noun, number);
 }
 
 void show_progress(const Trial *trial, const char *activity)

@@ -21,9 +21,12 @@ struct TrialContext {
     /* The lock that shows other campaigns; NULL where the controller's load does not matter. */
     const ControllerLock *controller_lock;
     GPtrArray *boot_ids; /* the id of every boot so far */
+    /* In the profiled rounds, the stored results, whose judged trials tell what load to expect. */
+    const CampaignRecord *so_far;
 
     /* The progress line is made from these fields. */
     unsigned trial_count; /* 0 where the campaign's end is not known */
+    bool is_profiling;
     /* Says how a sequential campaign stands, or returns NULL. It is NULL outside a campaign. */
     char *(*describe_outlook)(const TrialContext *context);
     Forecast *forecast;

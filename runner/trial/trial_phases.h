@@ -3,6 +3,7 @@
 
 #include "probe/server_counters.h"
 #include "trial/cycles.h"
+#include "trial/profiling.h"
 #include "trial/route.h"
 #include "trial/trial.h"
 #include "workload/driver.h"
@@ -63,6 +64,7 @@ struct Measuring {
     DriverResult result;
     Route *route; /* the way of the client to the server */
     Hooks hooks;
+    Profiling *profiling; /* NULL unless the observers are open */
     MeasurementRecord *record;
     PGconn *early_session; /* the session for `counters_before`, if the warm-up has opened it */
     Cycles *cycles;        /* NULL unless the workload waits for checkpoints */

@@ -17,6 +17,7 @@
 typedef struct {
     System system;
     const Image *image;
+    const Image *perf_image; /* the same with perf, for profiled trials; NULL if there are none */
     const PostgresBuild *build; /* the compiled PostgreSQL, or NULL for the image's own */
     char *id_with_build;
     char *client_place;
@@ -68,6 +69,26 @@ static bool add_build(Vm *vm, VmSystem *entry, const Variant *variant, const Rec
     return true;
 }
 
+/*
+ * Judged trials keep the image without perf, so a campaign is the same experiment with a profile
+ * and without, and can gain one later.
+ */
+static bool add_perf_image(Vm *vm, VmSystem *entry, const Recipe *recipe, GError **error)
+{
+    g_autoptr(Recipe) with_perf = recipe_copy(recipe);
+    recipe_add_package(with_perf, PERF_PACKAGE);
+    const Image *image = entry->perf_image = builds_image(vm->builds, with_perf, vm->accel, error);
+    if (!image)
+        return false;
+    if (!streq(image->kernel_release, entry->image->kernel_release))
+        return fail(error, ERROR_NOT_READY,
+                    "the image %s has Linux %s, so it cannot profile %s, which has %s" HINT
+                    "add " PERF_PACKAGE " to the recipe's `packages`, and start a new campaign",
+                    image->name, image->kernel_release, entry->image->name,
+                    entry->image->kernel_release);
+    return true;
+}
+
 static bool prepare_system(Vm *vm, const Plan *plan, Variant *variant, GError **error)
 {
     const Settings *asked = variant->asked;
@@ -94,6 +115,8 @@ static bool prepare_system(Vm *vm, const Plan *plan, Variant *variant, GError **
                                        .rundir = "/run/labrun",
                                        .user = GUEST_USER}};
     g_hash_table_insert(vm->systems, variant, entry);
+    if (plan->needs_perf && !add_perf_image(vm, entry, recipe, error))
+        return false;
     return !asked->build || add_build(vm, entry, variant, recipe, error);
 }
 
@@ -117,6 +140,20 @@ static void warn_of_version_gaps(const Vm *vm, const Plan *plan)
         if (!strings_contain(plan->warnings, warning))
             say_warning("%s", warning);
         strings_add_once(plan->warnings, warning);
+    }
+}
+
+static void warn_of_perf_images(const Vm *vm, const Plan *plan)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    FOR_EACH (const Variant, variant, plan->variants) {
+        const VmSystem *system = g_hash_table_lookup(vm->systems, variant);
+        if (!system->perf_image || !g_hash_table_add(seen, (Image *)system->perf_image))
+            continue;
+        g_autofree char *gaps = image_version_gaps(system->image, system->perf_image);
+        if (gaps)
+            say_warning("the profiled rounds boot %s, which differs from %s in more than perf: %s",
+                        system->perf_image->name, system->image->name, gaps);
     }
 }
 
@@ -173,7 +210,8 @@ static Shell *vm_boot(Target *target, const BootRequest *request, GError **error
     vm_stop(target, instance);
     const VmSystem *entry = find_system(vm, request->variant);
     g_autofree char *data = request->next_data ? data_file(vm, request->next_data) : NULL;
-    Guest *guest = guest_boot(&vm->home, entry->image, request, data, error);
+    const Image *image = request->needs_perf ? entry->perf_image : entry->image;
+    Guest *guest = guest_boot(&vm->home, image, request, data, error);
     vm->instances[instance].guest = guest;
     vm->instances[instance].size = request->variant->asked->vm;
     if (!guest ||
@@ -283,6 +321,7 @@ static bool vm_prepare(Target *target, const Plan *plan, GError **error)
             return false;
     vm->baseline = find_system(vm, plan->variants->pdata[0]);
     warn_of_version_gaps(vm, plan);
+    warn_of_perf_images(vm, plan);
     return share_pgbench(vm, plan, error);
 }
 

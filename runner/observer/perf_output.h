@@ -1,0 +1,14 @@
+/* Reads what perf.sh prints: the samples of `perf script`, and why some or all may be missing. */
+#pragma once
+
+#include "base/process.h"
+#include "store/record.h"
+
+typedef struct {
+    double period_us;           /* the period of the clock's samples */
+    const GArray *own_sessions; /* int: the server's processes that served labrun itself */
+    const char *only_program;   /* the name of the one program whose samples count, or NULL */
+} PerfReading;
+
+/* Fills in the profile's stacks and the fields that describe them, or else `no_stacks`. */
+void perf_output_read(const Output *output, const PerfReading *reading, ProfileRecord *profile);
