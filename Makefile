@@ -144,7 +144,7 @@ HEADERS := $(filter %.h,$(RUNNER_FILES)) $(wildcard tests/unit/*.h images/*/*.h)
 SHELL_FILES := $(filter %.sh,$(RUNNER_FILES)) \
 	$(wildcard runner/*.sh images/*/*.sh tests/*.bash tests/*/*.bats) \
 	$(filter-out %.c,$(wildcard tests/bench/*)) images/guest/init tests/run tests/check-layers tests/bare-tree \
-	.ci/run $(wildcard lab/rehearsal-host*)
+	.ci/run lab/nightly $(wildcard lab/rehearsal-host*)
 
 include runner/packaging/packaging.mk tests/fuzz/fuzz.mk
 

@@ -158,7 +158,8 @@ option.
 
 Runs the trials that an interrupted or killed campaign still lacks, and prints its
 report. It refuses if the campaign's software or machine has changed. For a Slurm
-campaign, it submits the unfinished shards again.
+campaign, it submits the unfinished shards again. For a bisection, it goes on with
+the search.
 
 *--host* _NAME_
 	Continues with this host, in place of those that the campaign had. This works
@@ -203,7 +204,7 @@ changed.
 
 ## report DIR
 
-Prints the report of a results folder, even while its campaign runs.
+Prints the report of a results folder, even while its campaign or bisection runs.
 
 *--baseline* _VARIANT_
 	Compares the other variants with this one, in place of the first.
@@ -236,6 +237,68 @@ results folder. _DIR_:_VARIANT_ picks one variant of a results folder.
 *--fail-if-slower*
 	Exits with 4 if something is slower than the baseline, and with 5 if a slowdown
 	is not ruled out. See EXIT STATUS.
+
+## bisect
+
+Finds the commit that changed a workload's speed, or the entry of a list. It first
+proves that the ends differ, measures each candidate beside both of them, and
+confirms the culprit against its parent. It skips what does not build or start, and
+only reads the repository. Ends that do not differ are a result, with exit status 0.
+
+*--matrix* _NAME_|_FILE_|_DIR_
+	What to measure. The matrix needs no factors. Without it, the default workload
+	runs.
+
+*--good* _REF_, *--bad* _REF_
+	A commit from before the change, and one from after it.
+
+*--git* _DIR_|_URL_
+	Their repository. The default is the current folder.
+
+*--kernel*
+	The repository is that of Linux, and not of PostgreSQL.
+
+*--kernel-config* _FILE_
+	The kernels' configuration. The default is the repository's .config, or else
+	defconfig with kvm_guest.config.
+
+*--list* _NAME_=_A_,_B_,...
+	Searches these values of *bindir*, *kernel* or *image*, in place of commits. The
+	first is good, and the last is bad.
+
+*--only* _VARIANT_
+	The variant to follow, if the matrix has several.
+
+*--workload* _NAME_
+	The workload to follow. The default is the one that lost most.
+
+*--rounds* _N_|auto, *--budget* _TIME_
+	The rounds of each step, and the time for which each step may measure. The
+	default is auto, whatever the matrix says.
+
+*--dry-run*
+	Checks the matrix and the ends, and counts the steps. It builds nothing.
+
+*--local*, *--host* _NAME_, *--accel* _MODE_, *--connect* _URI_, *--out* _DIR_
+	These work as for *run*.
+
+*--quick*, *--set* _KEY_=_VALUE_, *--script* _FILE_, *--query* _SQL_, *--setup* _FILE_
+	These work as for *run*.
+
+*--duration* _TIME_, *--metric* _NAME_, *--slice* _TIME_, *--seed* _N_
+	These work as for *run*.
+
+*--retries* _N_, *--if-busy* wait|refuse|share
+	These work as for *run*.
+
+## history DIR...
+
+Lines up campaigns of one experiment in time, and finds where the level changed.
+A change comes with the *bisect* command that would find it. A change of machine,
+image or workload is marked as such, and is blamed on no commit.
+
+*--metric* _NAME_
+	Follows this metric in every workload.
 
 ## init [NAME|FILE]
 
@@ -339,7 +402,8 @@ each other in REHEARSAL_PEER share a network, so that one can be a client_host.
 
 *1*
 	A planned trial has no good attempt, *compare* rejected a run, *cmdline check*
-	found a mistake, or a proof failed under *shell*. The result is still printed.
+	found a mistake, or a proof failed under *shell*. So too if a bisection is
+	unfinished, or cannot compare its ends. The result is still printed.
 
 *2*
 	The usage or the input is wrong.

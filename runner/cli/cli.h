@@ -15,11 +15,14 @@ typedef enum {
 /* A row of the table of formats in cmd_report.c. */
 typedef unsigned Format;
 
-/* Every command prints these formats. The table's later rows are only for reports. */
+/* Every command prints the first two formats. The others are only for reports. */
 enum {
     FORMAT_TEXT,
     FORMAT_JSON,
-    FORMAT_FOLDED = 5, /* the last row, which only `labrun report` offers */
+    FORMAT_MARKDOWN,
+    FORMAT_HTML,
+    FORMAT_CSV,
+    FORMAT_FOLDED, /* the last row, which only `labrun report` offers */
 };
 
 /* Returns the name that --format takes, or NULL past the table's last row. */
@@ -47,6 +50,8 @@ ExitCode command_extend(char *const *arguments, GError **error);
 ExitCode command_merge(char *const *arguments, GError **error);
 ExitCode command_report(char *const *arguments, GError **error);
 ExitCode command_compare(char *const *arguments, GError **error);
+ExitCode command_bisect(char *const *arguments, GError **error);
+ExitCode command_history(char *const *arguments, GError **error);
 ExitCode command_cmdline_check(char *const *arguments, GError **error);
 ExitCode command_image_build(char *const *arguments, GError **error);
 ExitCode command_image_list(char *const *arguments, GError **error);

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/message.h"
 #include "base/wait.h"
+#include "cli/cmd_bisect.h"
 #include "fleet/slurm.h"
 #include "html/html.h"
 #include "report/finding.h"
@@ -29,9 +30,9 @@ static const struct {
 } formats[] = {
     [FORMAT_TEXT] = {"text", .render = report_text},
     [FORMAT_JSON] = {"json", .render = report_json_text},
-    {"md", .render = report_markdown},
-    {"html", .render_with_folder = report_html},
-    {"csv", .render = report_csv},
+    [FORMAT_MARKDOWN] = {"md", .render = report_markdown},
+    [FORMAT_HTML] = {"html", .render_with_folder = report_html},
+    [FORMAT_CSV] = {"csv", .render = report_csv},
     [FORMAT_FOLDED] = {"folded", .render = report_folded},
 };
 
@@ -209,5 +210,12 @@ ExitCode command_report(char *const *arguments, GError **error)
     g_auto(GStrv) operands = cli_parse(&usage, arguments, &format, error);
     if (!operands)
         return EXIT_BAD_INPUT;
+    if (bisection_exists(operands[0])) {
+        const char *unfit = baseline         ? "--baseline"
+                            : metric         ? "--metric"
+                            : fail_if_slower ? "--fail-if-slower"
+                                             : NULL;
+        return report_bisection(operands[0], format, unfit, error);
+    }
     return report(operands[0], &(ReportOptions){baseline, metric, format, fail_if_slower}, error);
 }

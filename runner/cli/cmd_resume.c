@@ -1,5 +1,6 @@
-/* labrun resume: finishes a campaign that was interrupted or killed. */
+/* labrun resume: finishes a campaign or a bisection that was interrupted or killed. */
 #include "cli/campaign_options.h"
+#include "cli/cmd_bisect.h"
 #include "cli/dry_run.h"
 #include "fleet/fleet.h"
 #include "fleet/slurm.h"
@@ -18,9 +19,11 @@ ExitCode command_resume(char *const *arguments, GError **error)
     };
     const Usage usage = {
         .synopsis = "resume DIR [OPTIONS]",
-        .summary = "Runs the trials that an interrupted or killed campaign still lacks, and prints "
-                   "its report. Refuses if its software or its machine has changed. For a Slurm "
-                   "campaign, submits the unfinished shards again.",
+        .summary =
+            "Runs the trials that an interrupted or killed campaign still lacks, and prints "
+            "its report. Refuses if its software or its machine has changed. For a Slurm "
+            "campaign, submits the unfinished shards again. For a bisection, goes on with its "
+            "search.",
         .options = entries,
         .least_operands = 1,
         .most_operands = 1,
@@ -30,6 +33,8 @@ ExitCode command_resume(char *const *arguments, GError **error)
     if (!operands || !campaign_options_read(&campaign_options, error))
         return EXIT_BAD_INPUT;
     char *folder = operands[0];
+    if (bisection_exists(folder))
+        return resume_bisection(folder, &campaign_options, format, hosts ? "--host" : NULL, error);
     if (!hosts && slurm_awaits_merge(folder)) {
         g_autoptr(Submission) submission = slurm_submit_again(folder, &campaign_options, error);
         if (!submission)

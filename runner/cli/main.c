@@ -22,6 +22,8 @@ static const struct {
     {"merge", "join the shards of one campaign", command_merge},
     {"report", "print the report of a results folder", command_report},
     {"compare", "judge pgbench output or numbers that you already have", command_compare},
+    {"bisect", "find the commit that changed a workload's speed", command_bisect},
+    {"history", "line up nightly campaigns, and find where the level changed", command_history},
     {"cmdline check", "say what the kernel will make of a cmdline", command_cmdline_check},
     {"image build", "build a guest image from a recipe", command_image_build},
     {"image list", "list the recipes, and the images in the cache", command_image_list},

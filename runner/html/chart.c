@@ -62,6 +62,14 @@ Series *chart_add_series(Chart *chart, const char *name)
     return series;
 }
 
+void series_add_stroke(Series *series, Coordinates from, Coordinates to)
+{
+    GArray *stroke = spots_new();
+    spots_add(stroke, from.x, from.y);
+    spots_add(stroke, to.x, to.y);
+    g_ptr_array_add(series->traces, stroke);
+}
+
 static void measure_spots(const GArray *spots, Extent *x, Extent *y)
 {
     FOR_EACH_VALUE (const Coordinates, spot, spots) {

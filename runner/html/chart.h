@@ -36,6 +36,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Chart, chart_free)
 /* Returns the style of the series at this place in a chart. */
 int chart_style(unsigned place);
 Series *chart_add_series(Chart *chart, const char *name);
+/* Adds a thin straight line, such as an interval. It is left out unless both ends are finite. */
+void series_add_stroke(Series *series, Coordinates from, Coordinates to);
 
 /* Splits items into groups that repeat no style. Each starts with the first item, the baseline. */
 GPtrArray *chart_groups(const GPtrArray *items);

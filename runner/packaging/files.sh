@@ -26,7 +26,7 @@ each_file() {
 		file 644 "$path" "share/labrun/$path"
 	done
 
-	for path in lab/rehearsal-host*; do
+	for path in lab/nightly lab/rehearsal-host*; do
 		file 755 "$path" "share/labrun/$path"
 	done
 	link share/labrun/lab/rehearsal-host bin/labrun-rehearsal-host

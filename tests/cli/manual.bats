@@ -41,6 +41,13 @@ furnish() {
 	echo old >postgres/src/backend/main.c
 	commit_all postgres
 	git -C postgres branch my-patch
+	git -C postgres tag REL_18_0
+	git -C postgres tag v6.12
+	touch postgres/README
+	commit_all postgres
+	git -C postgres tag v6.13
+	git -C postgres update-ref refs/remotes/origin/master master
+	ln -s postgres linux
 	printf '%s\n' '--- a/src/backend/main.c' '+++ b/src/backend/main.c' '@@ -1 +1 @@' -old +new >my.patch
 
 	cat "$FIXTURE"/trials/*-mmap/pgbench-1.log >old.txt
@@ -80,6 +87,7 @@ dry_run() {
 	allow_unready 'cannot reach|is too small|the backing of' "$@" --dry-run || return
 	out=$(value_of --out "$@")
 	[ -n "$out" ] || return 0
+	mkdir -p "$(dirname "$out")"
 	cp -r finished "$out"
 	matrix=$(value_of --matrix "$@")
 	[ -e "$matrix" ] || matrix=$PROJECT/lab/matrices/$matrix.yaml
@@ -88,7 +96,7 @@ dry_run() {
 
 labrun() {
 	case "$1 ${2-}" in
-	--* | 'run '*) dry_run "$@" ;;
+	--* | 'run '* | 'bisect '*) dry_run "$@" ;;
 	'shell '*) dry_run --only "${@:2}" ;;
 	'host add') allow_unready 'cannot reach' "$@" && echo 'ssh: root@127.0.0.1' >"lab/hosts/$3.yaml" ;;
 	'host '*) allow_unready 'cannot reach' "$@" ;;
@@ -104,6 +112,7 @@ build/labrun() {
 try_file() {
 	case $1 in
 	*.sql) return 0 ;; # the matrix that names it is tried
+	bisect.yaml) return 0 ;; # it has no factors, and the commands that name it are tried
 	lab/hosts/*) run labrun host check "$(basename "$1" .yaml)" ;;
 	images/*) run labrun --matrix smoke --set "image=$(basename "$1" .yaml)" ;;
 	*) use_installed_postgres "$1" && run labrun --matrix "$1" ;;

@@ -1,0 +1,27 @@
+/* The formats of a bisection's report. They print what its search found, and compute nothing. */
+#pragma once
+
+#include "bisect/bisection.h"
+
+char *bisection_text(const Bisection *bisection);
+char *bisection_markdown(const Bisection *bisection);
+char *bisection_html(const Bisection *bisection);
+char *bisection_json(const Bisection *bisection);
+char *bisection_csv(const Bisection *bisection);
+
+/* Each of these prints the candidates of a bisection that was only checked. */
+char *bisection_plan_text(const Bisection *bisection);
+char *bisection_plan_json(const Bisection *bisection);
+
+/* Returns a word such as "good", "skipped" or "slower". */
+const char *step_outcome(const BisectStep *step);
+/* Returns the candidate that the step is about: its middle, or else its later end. */
+const Candidate *step_subject(const Bisection *bisection, const BisectStep *step);
+/*
+ * Returns the commit or the entry that lies between a finding's suspects at `place` and before it.
+ * That is the later one, unless the line goes back along the good end's own branch.
+ */
+const Candidate *finding_suspect(const Bisection *bisection, const BisectFinding *finding,
+                                 unsigned place);
+/* Tells whether the finding lies on that branch, so that the bad end lacks its suspect. */
+bool finding_is_lacking(const Bisection *bisection, const BisectFinding *finding);

@@ -1,0 +1,43 @@
+#!/bin/sh
+# Builds the kernel of a commit in WORK/objects. WORK is kept from one commit to the next, so make
+# compiles only what has changed. Exit code 65 blames the source.
+#
+# usage: build-kernel.sh REPOSITORY COMMIT WORK CONFIG SUFFIX
+#
+# If CONFIG does not exist, the kernel gets its own defaults for a VM. SUFFIX ends its release.
+set -eu
+repository=$1 commit=$2 work=$3 config=$4 suffix=$5
+unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE
+mkdir -p "$work/objects"
+cd "$work"
+
+# The make of a labrun that was killed may still be running.
+exec 9>lock
+flock 9
+
+# The clone borrows the repository's objects, and writes nothing there.
+if [ ! -d source ]; then
+	rm -rf cloning
+	git clone --quiet --shared --no-checkout -- "$repository" cloning
+	mv cloning source
+fi
+rm -f source/.git/index.lock
+git -C source -c core.hooksPath=/dev/null checkout --quiet --force --detach "$commit"
+
+# None of the user's variables reach the build, so a resumed bisection builds as it began.
+kernel_make() {
+	env -i PATH="$PATH" LC_ALL=C KBUILD_BUILD_USER=labrun KBUILD_BUILD_HOST=labrun \
+		make --directory=source --jobs="$(nproc)" O="$work/objects" LOCALVERSION="$suffix" "$@" ||
+		exit 65
+}
+
+if [ -f "$config" ]; then
+	cat "$config" >objects/.config
+else
+	kernel_make defconfig
+	kernel_make kvm_guest.config
+fi
+sed -i '/^CONFIG_LOCALVERSION_AUTO=/d' objects/.config
+printf '\n%s\n' '# CONFIG_LOCALVERSION_AUTO is not set' >>objects/.config
+kernel_make olddefconfig
+kernel_make

@@ -1,0 +1,164 @@
+/* Runs a step as an ordinary campaign, in a folder of its own. */
+#include "bisect/bisection_parts.h"
+
+#include <stdio.h>
+
+#include "base/file.h"
+#include "base/message.h"
+#include "base/secret.h"
+#include "base/text.h"
+#include "fleet/fleet.h"
+#include "html/html.h"
+
+#define CONTROL_FOLDER "control"
+
+typedef struct {
+    Supervisor supervisor;
+    const Bisection *bisection;
+    const BisectStep *step;
+} StepSupervisor;
+
+static const char *has_enough(const Supervisor *base, const CampaignRecord *so_far)
+{
+    const StepSupervisor *supervisor = (const StepSupervisor *)base;
+    return step_has_enough(supervisor->bisection, supervisor->step, so_far);
+}
+
+/* A step that was killed before its first trial has no results that `resume` could go by. */
+static bool recover_hosts(Bisection *bisection, Experiment *experiment, GError **error)
+{
+    if (bisection->has_recovered || !experiment->host_list)
+        return true;
+    FOR_EACH (const HostSettings, host, experiment->host_list) {
+        Experiment on_host = *experiment;
+        on_host.target.host = host;
+        if (!experiment_recover(&on_host, error))
+            return false;
+    }
+    bisection->has_recovered = true;
+    return true;
+}
+
+/* `rounds` replaces the matrix's, unless it is NULL. */
+static bool run_campaign(Bisection *bisection, const BisectStep *step, char *folder,
+                         const char *rounds, GError **error)
+{
+    const StepSupervisor supervisor = {{has_enough}, bisection, step};
+    CampaignOptions options = *bisection->options;
+    options.supervisor = &supervisor.supervisor;
+    if (store_exists(folder))
+        return fleet_resume(folder, NULL, &options, error);
+
+    const StepMatrix edit = step_matrix(bisection, step);
+    const Experiment *where = &bisection->target;
+    g_auto(Experiment) experiment = {.matrix = path_join(bisection->folder, SAVED_MATRIX_FILE),
+                                     .rounds = g_strdup(rounds),
+                                     .seed = g_strdup(where->seed),
+                                     .hosts = g_strdupv(where->hosts),
+                                     .accel_name = g_strdup(where->accel_name),
+                                     .libvirt_uri = g_strdup(where->libvirt_uri),
+                                     .edit = &edit.edit,
+                                     .target = {.kind = where->target.kind}};
+    g_autoptr(Plan) plan = experiment_plan(&experiment, error);
+    if (!plan || !recover_hosts(bisection, &experiment, error))
+        return false;
+    g_free(plan->matrix->name);
+    plan->matrix->name = g_strdup(bisection->matrix_name);
+    return fleet_run(&experiment, plan, &options, &folder, error);
+}
+
+/*
+ * A broken commit can fail in as many ways as a broken machine can, and a machine's fault would
+ * have every commit skipped. So a candidate is blamed only if the first step's ends still run.
+ */
+static bool ends_still_run(Bisection *bisection)
+{
+    say("checking that the two ends still run");
+    const BisectStep *first = bisection->search.steps->pdata[0];
+    g_autofree char *folder = path_join(bisection->folder, STEPS_FOLDER, CONTROL_FOLDER);
+    g_autoptr(CampaignRecord) campaign =
+        tree_remove(folder, NULL) && run_campaign(bisection, first, folder, "1", NULL)
+            ? store_read(folder, NULL)
+            : NULL;
+    g_autoptr(Results) results = campaign ? results_new(campaign, NULL, NULL) : NULL;
+    tree_remove(folder, NULL);
+    return results && results->good_trials == results->planned_trials;
+}
+
+/* The hint is left out, since it is about a campaign's matrix. */
+static void skip_for(BisectStep *step, const GError *failure)
+{
+    g_auto(GStrv) parts = g_strsplit(failure->message, HINT, 2);
+    g_autoptr(GRegex) option = g_regex_new("^--(git|list): ", G_REGEX_RAW, 0, NULL);
+    g_autofree char *cause = g_regex_replace_literal(option, parts[0], -1, 0, "", 0, NULL);
+    step->failure = secrets_hide(cause);
+    g_clear_pointer(&step->folder, g_free);
+}
+
+static bool build_kernels(const Bisection *bisection, const BisectStep *step, GError **error)
+{
+    for (Role role = 0; role < ROLE_COUNT; role++)
+        if (bisection->kind == CANDIDATES_KERNEL_COMMITS &&
+            step->candidates[role] != NO_CANDIDATE &&
+            !kernel_build(bisection, bisection_candidate(bisection, step->candidates[role]), error))
+            return false;
+    return true;
+}
+
+static char *name_folder(const Bisection *bisection, const BisectStep *step)
+{
+    const bool has_middle = step->kind == STEP_CANDIDATE;
+    const Candidate *candidate =
+        bisection_candidate(bisection, step->candidates[has_middle ? ROLE_MIDDLE : ROLE_AFTER]);
+    g_autofree char *label =
+        g_strcanon(g_strdup(candidate->label), G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "._+", '-');
+    return g_strdup_printf(STEPS_FOLDER "/%02u-%s%s", bisection->search.steps->len + 1,
+                           has_middle                ? ""
+                           : step->kind == STEP_ENDS ? "ends-"
+                                                     : "confirm-",
+                           label);
+}
+
+/* The step will run anew when the bisection is resumed, and its logs stay. */
+static bool set_aside(const char *folder, GError **error)
+{
+    g_autofree char *token = random_token(4);
+    g_autofree char *name = g_strconcat(folder, ".failed-", token, NULL);
+    return rename(folder, name) == 0 && error_append(error, "\nits logs are in %s", name);
+}
+
+/* The page is an extra, so a failure to write it stops nothing. */
+static void save_page(const CampaignRecord *campaign, const char *folder)
+{
+    g_autoptr(Results) results = results_new(campaign, NULL, NULL);
+    g_autofree char *html = results ? report_html(results, folder) : NULL;
+    g_autofree char *path = path_join(folder, HTML_REPORT_FILE);
+    if (html)
+        file_write(path, html, NULL);
+}
+
+bool step_run(Bisection *bisection, BisectStep *step, GError **error)
+{
+    step->folder = name_folder(bisection, step);
+    g_autofree char *folder = path_join(bisection->folder, step->folder);
+    g_autoptr(GError) failure = NULL;
+    const bool has_kernels = build_kernels(bisection, step, &failure);
+    if (!has_kernels || !run_campaign(bisection, step, folder, NULL, &failure)) {
+        const bool may_skip = bisection->search.steps->len > 0 && !store_exists(folder) &&
+                              !interrupt_signal() && !error_is(failure, ERROR_DISK_FULL);
+        if (may_skip &&
+            (has_kernels ? ends_still_run(bisection) : error_is(failure, ERROR_INPUT))) {
+            skip_for(step, failure);
+            return true;
+        }
+        if (interrupt_check(error))
+            g_propagate_error(error, g_steal_pointer(&failure));
+        return false;
+    }
+
+    g_autoptr(CampaignRecord) campaign = store_read(folder, error);
+    if (!campaign)
+        return false;
+    save_page(campaign, folder);
+    return step_read(bisection, step, campaign, error) || set_aside(folder, error);
+}

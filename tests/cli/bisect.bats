@@ -1,0 +1,99 @@
+#!/usr/bin/env bats
+# `labrun bisect`, as far as it goes before anything is built.
+# shellcheck disable=SC2154 # bats sets stderr
+
+load ../helpers
+load ../commits
+
+setup() {
+	isolate
+	figure_matrix
+}
+
+plan() {
+	run --separate-stderr labrun bisect --matrix m.yaml --accel emulated --dry-run --format json "$@"
+}
+
+# assert_line REF...
+assert_line() {
+	assert_status 0
+	assert_equal "$(jq -r '.candidates[]' <<<"$output")" "$(in_pg rev-parse "$@")"
+}
+
+@test "the line follows first parents, reaches a good end inside a branch, and goes back to a fork" {
+	commit_figure 1 root
+	in_pg checkout --quiet -b side
+	commit_figure 1 one
+	commit_figure 1 two
+	in_pg checkout --quiet main
+	commit_figure 1 three
+	in_pg merge --quiet --no-edit --strategy ours side
+	in_pg commit --quiet --allow-empty --allow-empty-message --message ''
+
+	plan --git pg --good root --bad main
+	assert_line root three main^ main
+	plan --git pg --good one --bad main
+	assert_line one two main^ main
+	GIT_DIR=/nonexistent plan --git "file://$PWD/pg" --good two --bad three
+	assert_line two one root three
+	[ ! -e results ]
+}
+
+@test "a matrix of several variants needs --only, whose own source then gives way" {
+	commit_figure 1 good
+	commit_figure 1 bad
+	echo 'factors: {code: {old: {build: {source: ./gone}}, new: {bindir: /gone}}}' >>m.yaml
+	plan --git pg --good good --bad bad
+	assert_status 2
+	assert_stderr_has 'as in --only old'
+	for variant in old new; do
+		plan --git pg --good good --bad bad --only "$variant"
+		assert_line good bad
+	done
+}
+
+@test "a list keeps its entries as they were typed, and needs no matrix" {
+	run --separate-stderr labrun bisect --accel emulated --dry-run --format json \
+		--list "kernel=default, 'linux-image-amd64',linux-image-amd64"
+	assert_status 0
+	assert_json '.candidates == ["default", "linux-image-amd64", "linux-image-amd64"]'
+}
+
+@test "each mistake is named, and leaves no folder" {
+	commit_figure 1 good
+	commit_figure 1 bad
+	in_pg checkout --quiet --orphan other
+	commit_figure 1 unrelated
+	while IFS='|' read -r arguments cause; do
+		# shellcheck disable=SC2086 # they are several words
+		run --separate-stderr labrun bisect --matrix m.yaml --out out $arguments
+		assert_status 2
+		assert_stderr_has "$cause"
+		[ ! -e out ]
+	done <<-'END'
+		--git pg --good good|needs its two ends
+		--git pg --list bindir=/a,/b|--list does not go with
+		--git nowhere --good good --bad bad|cannot read the repository
+		--git pg --good godo --bad bad|has no commit named "godo"
+		--git pg --good=--all --bad bad|has no commit named "--all"
+		--git pg --good bad --bad bad|are the same commit
+		--git pg --good unrelated --bad bad|no history in common
+		--git pg --good good --bad bad --kernel --local|boots nothing
+		--git pg --good good --bad bad --kernel --kernel-config none|none
+		--git pg --good good --bad bad --workload x|has no workload "x"
+		--git pg --good good --bad bad --only a|has no factors
+		--list work_mem=1MB,2MB|must begin with bindir=
+		--list bindir=/a|only one entry
+		--list bindir=/a,,/b|entry 2 of --list is missing
+		--list image=debian12-pg15,debain,debian13-pg17|no image is named "debain"
+		--list kernel=linux-a,linux-b --local|--local boots nothing
+	END
+}
+
+@test "a bisection overwrites nothing" {
+	mkdir -p out/steps
+	run labrun bisect --list bindir=/a,/b --out out
+	assert_status 2
+	assert_output_has 'out already holds steps'
+	[ -d out/steps ]
+}

@@ -1,0 +1,136 @@
+#!/usr/bin/env bats
+# Bisections and a nightly history through --local, on the outline source.
+# shellcheck disable=SC2154,SC2016 # the helpers set campaign; make expands
+
+load ../local
+load ../commits
+
+# server NAME FIGURE: an installation in $SERVERS/NAME/bin, where the server's user can reach it.
+server() {
+	commit_version source "$2"
+	make -s -C source DESTDIR="$SERVERS/$1" install
+	mv "$SERVERS/$1"/postgres/* "$SERVERS/$1"
+	chmod -R a+rX "$SERVERS"
+}
+
+teardown() {
+	end_campaign
+	[ -z "${SERVERS-}" ] || rm -rf "$SERVERS"
+}
+
+@test "a search follows a merge into its branch, and survives kills" {
+	commit_figure 100 good
+	in_pg checkout --quiet -b side
+	commit_figure 100 parent
+	commit_figure 70 culprit
+	in_pg checkout --quiet main
+	echo 1 >pg/README
+	in_pg add README
+	in_pg commit --quiet --message beside
+	in_pg merge --quiet --no-edit side
+	figure_matrix "before: '[ ! -e $PWD/hang ] || exec sleep 600'"
+
+	start_campaign bisect --local --if-busy share --matrix m.yaml --git pg --good good --bad main --out out
+	await 60 test -e out/bisection.json
+	kill -KILL "$campaign"
+	await_campaign
+	start_campaign resume out --if-busy share
+	await 300 grep -q 'step 2 .*trial 4' log
+	touch hang
+	run labrun resume out
+	assert_status 3
+	kill -KILL "$campaign"
+	await_campaign
+	rm hang m.yaml
+
+	cd /
+	run --separate-stderr labrun resume "$OLDPWD/out" --if-busy share --format json
+	cd "$OLDPWD"
+	assert_status 0
+	[[ $stderr != *'[step 1 '* ]]
+	assert_json "[.culprits[] | .name, .merge] == [\"$(hash_of culprit)\", \"$(hash_of main)\"]"
+	assert_json 'all(.steps[]; .rounds == 4)'
+}
+
+@test "a list has two culprits, beside a server that does not start and one that is missing" {
+	SERVERS=$(mktemp -d)
+	server a 100
+	server b 80
+	server d 81
+	server e 60
+	server c 1
+	printf '%s\n' '#!/bin/sh' 'exit 1' >"$SERVERS/c/bin/postgres"
+	figure_matrix
+	bisect_local --rounds 2 --list "bindir=$(printf "$SERVERS/%s/bin," a b c missing d)$SERVERS/e/bin"
+	assert_status 0
+	assert_json '[.culprits[].name | split("/")[-2]] == ["b", "e"]'
+	assert_json '[.skipped[].name | split("/")[-2]] | sort == ["c", "missing"]'
+}
+
+@test "a commit whose trials fail is skipped, and what it hides is given as a range" {
+	commit_figure 100 good
+	commit_figure '1; exit 1' failing
+	commit_figure 80 bad
+	figure_matrix
+	bisect_local --git "file://$PWD/pg" --good good --bad bad
+	assert_status 0
+	assert_json '.culprits == [] and [.unresolved[] | .confirmed, .suspects[].subject] == [true, "failing", "bad"]'
+	assert_json '.skipped[0].reason | startswith("every trial of")'
+}
+
+@test "a gain that only the good end's branch has is found, in the workload that it changes" {
+	commit_figure 80 fork
+	in_pg checkout --quiet -b stable
+	commit_figure 100 fix
+	in_pg checkout --quiet main
+	commit_figure 80 later
+	figure_matrix
+	echo "  steady: {command: echo 5, metrics: {speed: {pattern: '(\d+)', better: higher}}}" >>m.yaml
+	bisect_local --git pg --good stable --bad main --rounds 2
+	assert_status 0
+	assert_json '[.workload, (.culprits[] | .subject, .lacking, (.effect_pct | round))] == ["w", "fix", true, -20]'
+	run ! grep -q steady out/steps/02-*/matrix.yaml
+}
+
+@test "equal ends name nothing, and an end that does not build leaves no folder" {
+	commit_figure 100 good
+	commit_figure 50
+	commit_figure 100 same
+	commit_broken broken 'all: ; false'
+	figure_matrix
+	bisect_local --git pg --good good --bad same
+	assert_status 0
+	assert_json '[.verdict, .culprits, .trials] == ["equivalent", [], 8]'
+
+	bisect_local --git pg --good good --bad broken
+	assert_status 2
+	assert_stderr_has 'does not compile'
+	[ ! -e out ]
+}
+
+@test "the manual's nightly job makes a history, whose command finds the commit" {
+	commit_figure 100 REL_18_0
+	in_pg branch --move master
+	git clone --quiet pg postgres
+	figure_matrix
+	cat >>m.yaml <<-END
+		rounds: 1
+		build: {git: ./postgres}
+		factors: {code: {release: {build: {ref: REL_18_0}}, head: {build: {ref: origin/master}}}}
+	END
+	mv m.yaml nightly.yaml
+	for night in 1 2 3 4; do
+		[ "$night" != 3 ] || commit_figure 80 culprit
+		commit_figure $((night < 3 ? 100 : 80))
+		"$PROJECT/lab/nightly" . --local --if-busy share >"mail-$night"
+	done
+	[ ! -s mail-3 ]
+	grep -q 'labrun bisect' mail-4
+	grep -q '<svg' history.html
+
+	run --separate-stderr labrun history nights/* --format json
+	assert_json '[.changes[] | .variant, .reference, .cause, (.effect_pct | round)] == ["head", "release", null, -20]'
+	run --separate-stderr eval "$(jq -r '.changes[0].bisect' <<<"$output") --if-busy share --rounds 2 --format json"
+	assert_status 0
+	assert_json '[.culprits[].subject] == ["culprit"]'
+}
