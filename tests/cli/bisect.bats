@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# `labrun bisect`, as far as it goes before anything is built.
+# `labrun bisect`, as far as it goes before a server runs.
 # shellcheck disable=SC2154 # bats sets stderr
 
 load ../helpers
@@ -96,4 +96,30 @@ assert_line() {
 	assert_status 2
 	assert_output_has 'out already holds steps'
 	[ -d out/steps ]
+}
+
+@test "kernels are built apart from the repository, each with a release of its own" {
+	commit_figure 1 good
+	cat >pg/Makefile <<-'END'
+		all:
+		> mkdir -p $O/arch/x86/boot $O/include/config
+		> ./version >$O/arch/x86/boot/bzImage
+		> echo 6.0$(LOCALVERSION) >$O/include/config/kernel.release
+		olddefconfig:
+	END
+	sed -i 's/^> /\t/' pg/Makefile
+	in_pg commit --quiet --all --message kernel
+	echo 'olddefconfig: ; false' >>pg/Makefile
+	in_pg commit --quiet --all --message broken
+	printf '%s\n' CONFIG_MINE=y CONFIG_LOCALVERSION_AUTO=y >pg/.config
+	find pg -type f -printf '%p %T@\n' | sort >before
+
+	run --separate-stderr labrun bisect --matrix m.yaml --accel emulated --kernel --git pg \
+		--good main^ --bad main --out out
+	assert_status 2
+	assert_stderr_has "the kernel does not compile at $(in_pg rev-parse --short=12 main)"
+	label=$(in_pg rev-parse --short=12 main^)
+	assert_equal "$(cat "out/kernels/$label/include/config/kernel.release")" "6.0-g$label"
+	assert_equal "$(grep '^CONFIG' "out/kernels/$label/.config")" CONFIG_MINE=y
+	find pg -type f -printf '%p %T@\n' | sort | diff before -
 }
