@@ -47,8 +47,9 @@ typedef struct {
 typedef struct {
     Profile *profile;
     const Results *results;
-    GPtrArray *trials;  /* TrialRecord: the good trials */
-    GHashTable *places; /* the place of each round among those with a good trial */
+    GPtrArray *trials;      /* TrialRecord: the good trials */
+    GHashTable *places;     /* the place of each round among those with a good trial */
+    GHashTable *wait_names; /* the first spelling of each wait event, by its letters alone */
 } Analysis;
 
 static void find_good_trials(const Analysis *analysis)
@@ -115,7 +116,23 @@ static GPtrArray *repeats_in(const TrialRecord *trial, const Cell *cell)
     return repeats;
 }
 
-static void add_waits(const Samples *waits, size_t round, const GPtrArray *repeats)
+/*
+ * PostgreSQL 13 respelt the LWLocks, as in ProcArrayLock and lock_manager, and 17 changed the case
+ * of WALSync and others. Between versions, each would pass for one event gone and another new.
+ */
+static char *wait_name(const Analysis *analysis, char *name)
+{
+    g_autoptr(GString) key = g_string_ascii_down(g_string_new(name));
+    g_string_replace(key, "_", "", 0);
+    if (g_str_has_prefix(key->str, "lwlock:") && g_str_has_suffix(key->str, "lock"))
+        g_string_truncate(key, key->len - strlen("lock"));
+    if (!g_hash_table_contains(analysis->wait_names, key->str))
+        g_hash_table_insert(analysis->wait_names, g_strdup(key->str), name);
+    return g_hash_table_lookup(analysis->wait_names, key->str);
+}
+
+static void add_waits(const Analysis *analysis, const Samples *waits, size_t round,
+                      const GPtrArray *repeats)
 {
     double work = 0;
     FOR_EACH (const MeasurementRecord, repeat, repeats)
@@ -126,9 +143,10 @@ static void add_waits(const Samples *waits, size_t round, const GPtrArray *repea
             continue;
         waits->rounds.sample_us[round] = profile->wait_sample_us / work;
         FOR_EACH (const Metric, wait, profile->waits) {
-            if (!g_hash_table_contains(waits->times, wait->name))
-                g_hash_table_insert(waits->times, wait->name, g_new0(double, waits->rounds.count));
-            double *times = g_hash_table_lookup(waits->times, wait->name);
+            char *name = wait_name(analysis, wait->name);
+            if (!g_hash_table_contains(waits->times, name))
+                g_hash_table_insert(waits->times, name, g_new0(double, waits->rounds.count));
+            double *times = g_hash_table_lookup(waits->times, name);
             times[round] += fmax(wait->value, 0) / work;
         }
     }
@@ -242,7 +260,7 @@ static Tally *tally_variant(const Analysis *analysis, CellProfile *cell,
         found->rounds++;
         tally->waits.rounds.machines[round] = trial->machine;
         tally->functions.rounds.machines[round] = trial->machine;
-        add_waits(&tally->waits, round, repeats);
+        add_waits(analysis, &tally->waits, round, repeats);
         add_stacks(tally, round, repeats, analysis->profile->names);
         add_counts(tally, repeats);
     }
@@ -397,7 +415,8 @@ Profile *profile_new(const Results *results)
                          .names = g_string_chunk_new(4096)};
     g_autoptr(GPtrArray) trials = g_ptr_array_new();
     g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
-    const Analysis analysis = {profile, results, trials, places};
+    g_autoptr(GHashTable) wait_names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    const Analysis analysis = {profile, results, trials, places, wait_names};
     find_good_trials(&analysis);
     profile->good_trials = (int)trials->len;
     FOR_EACH (const Cell, cell, results->cells)

@@ -5,7 +5,9 @@
 
 #include "base/text.h"
 
+#define UNNAMED_SERVER "[postgres]"
 #define NOTABLE_UNNAMED_PCT 2.0
+#define STRIPPED_PCT 5.0
 #define NOTABLE_LOST_PCT 5.0
 /* A note says so if the CPU time explains less than this share of the change in WAIT_NONE. */
 #define LEAST_EXPLAINED_SHARE 0.5
@@ -77,7 +79,7 @@ static char *advise_on_symbols(const VariantResult *variant, const char *file)
                         "kernel.kptr_restrict set to 0.");
     if (streq(file, "[jit]"))
         return g_strdup("That is code which the JIT compiler made.");
-    if (!streq(file, "[postgres]"))
+    if (!streq(file, UNNAMED_SERVER))
         return g_strdup("To name it, install that file's debug symbols on the target.");
     const StartRecord *start = variant->first_good_trial ? variant->first_good_trial->start : NULL;
     const char *version = start ? start->postgres_version : NULL;
@@ -110,6 +112,26 @@ static void note_unnamed_code(const Profile *profile)
     }
 }
 
+static double unnamed_server_pct(const VariantProfile *variant)
+{
+    return 100 * fmax(metrics_get(variant->functions.times, UNNAMED_SERVER), 0) /
+           variant->functions.total_us;
+}
+
+/* Even a server with symbols has a few samples in code without any, such as its linkage table. */
+static void note_unequal_symbols(const Profile *profile, const CellProfile *cell)
+{
+    const double of_baseline = unnamed_server_pct(cell->variants->pdata[0]);
+    FOR_EACH (const VariantProfile, variant, cell->variants) {
+        const double own = unnamed_server_pct(variant);
+        if (variant->difference && fmin(own, of_baseline) < NOTABLE_UNNAMED_PCT &&
+            fmax(own, of_baseline) > STRIPPED_PCT)
+            note(profile,
+                 "Only some of the servers have their symbols. A function that seems to be new "
+                 "or gone may only have moved out of " UNNAMED_SERVER ", or into it.");
+    }
+}
+
 /* Some sleeps, such as that of commit_delay, have no wait event, and nor has the run queue. */
 static void note_time_off_cpu(const Profile *profile, const CellProfile *cell)
 {
@@ -132,8 +154,10 @@ void profile_add_notes(Profile *profile, const Results *results, const GPtrArray
     note_missing_trials(profile, results);
     note_observers(profile, good_trials);
     note_unnamed_code(profile);
-    FOR_EACH (const CellProfile, cell, profile->cells)
+    FOR_EACH (const CellProfile, cell, profile->cells) {
+        note_unequal_symbols(profile, cell);
         note_time_off_cpu(profile, cell);
+    }
     if (profile->planned_rounds < FEWEST_USEFUL_ROUNDS && results->variants->len > 1 &&
         results->campaign->shard.count == 0)
         note(profile,

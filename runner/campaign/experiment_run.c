@@ -125,6 +125,7 @@ bool experiment_run(Experiment *experiment, Plan *plan, const CampaignOptions *o
 
 bool experiment_open_shell(Experiment *experiment, Plan *plan, bool *proven, GError **error)
 {
+    plan->needs_perf = false;
     if (!controller_check_capacity(plan, error))
         return false;
     clean_up_after_killed_runs();

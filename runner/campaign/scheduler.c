@@ -387,7 +387,12 @@ double scheduler_later_seconds(const Scheduler *scheduler, const Forecast *forec
                                GHashTable *skipped)
 {
     const Variant *baseline = scheduler->plan->variants->pdata[0];
-    double seconds = scheduler->trials_beyond * forecast_seconds(forecast, baseline->name, NULL);
+    const unsigned unprofiled =
+        scheduler->is_profiling
+            ? 0
+            : scheduler_count_unprofiled(scheduler->plan, scheduler->results, scheduler->so_far);
+    double seconds = (scheduler->trials_beyond + (double)unprofiled / count_hosts(scheduler)) *
+                     forecast_seconds(forecast, baseline->name, NULL);
     const RoundRange rest = {scheduler->round + 1, scheduler->batch.last};
     g_autoptr(GArray) later =
         campaign_progress_pending(scheduler->state, rest, scheduler->machine, false);

@@ -67,10 +67,20 @@ await_held_command() {
 	read -r postmaster <"$folder/held"
 }
 
+# `await` must return even if perf never began, and `hold` must then find no FOLDER.
+clean_up() {
+	if [ -e "$folder/held" ] || [ -e "$folder/began" ]; then
+		rm -rf "$folder"
+	else
+		rm -rf "$folder"
+		: >"$folder.ready"
+	fi
+}
+
 record() {
 	period=$1 datadir=${2-}
 	export LC_ALL=C PERF_CONFIG=/dev/null DEBUGINFOD_URLS=
-	trap '[ -e "$folder/held" ] || [ -e "$folder/began" ] || : >"$folder.ready"; rm -rf "$folder"' EXIT
+	trap clean_up EXIT
 	trap 'exit 1' HUP INT PIPE TERM
 	mkdir -m 700 "$folder" || exit
 	perf version >/dev/null 2>&1 || exit 3

@@ -7,7 +7,7 @@
 
 #define MOST_CHANGES 10
 #define MOST_TRACED_CHANGES 3
-#define MOST_TIMES 8 /* of each variant */
+#define MOST_TIMES 8
 /* In a large campaign, a report shows this many comparisons and this many variants side by side. */
 #define MOST_COMPARISONS 12
 #define MOST_COLUMNS 12
@@ -160,17 +160,25 @@ static void add_time_row(TextTable *table, const char *label, const char *name,
         text_table_add(table, row);
 }
 
+/* Returns the largest time, in any variant, whose name is not yet in `names`; or NULL. */
+static const Metric *next_largest(const GPtrArray *variants, bool of_functions,
+                                  const GPtrArray *names)
+{
+    const Metric *largest = NULL;
+    FOR_EACH (const VariantProfile, variant, variants)
+        FOR_EACH (const Metric, time, breakdown_of(variant, of_functions)->times)
+            if ((!largest || time->value > largest->value) && !strings_contain(names, time->name))
+                largest = time;
+    return largest;
+}
+
 static void add_largest_times(TextTable *table, const GPtrArray *variants, bool of_functions,
                               TimeUnit unit)
 {
     g_autoptr(GPtrArray) names = list_new(g_free);
-    for (unsigned rank = 0; names->len < MOST_TIMES && rank < MOST_TIMES; rank++) {
-        FOR_EACH (const VariantProfile, variant, variants) {
-            const GPtrArray *times = breakdown_of(variant, of_functions)->times;
-            if (rank < times->len)
-                strings_add_once(names, ((const Metric *)times->pdata[rank])->name);
-        }
-    }
+    for (const Metric *time;
+         names->len < MOST_TIMES && (time = next_largest(variants, of_functions, names));)
+        strings_add_once(names, time->name);
     FOR_EACH (const char, name, names) {
         g_autofree char *label = frame_label(name);
         g_autofree char *indented = g_strconcat("- ", label, NULL);

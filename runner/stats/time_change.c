@@ -8,8 +8,8 @@
 #include "stats/sequence.h"
 
 /*
- * A share lies between -1 and 1, and far out in its tails the t test of such values is too bold. In
- * simulations it erred up to half as often again as it should, so its p counts double.
+ * A share lies between -1 and 1, and far out in its tails the t test of such values is too bold.
+ * With its p counted double, simulated campaigns name noise less often than the level says.
  */
 #define TAIL_ALLOWANCE 2.0
 

@@ -156,6 +156,28 @@ TEST(profile, a_sleep_without_a_wait_event_is_not_called_cpu_time)
     g_assert_nonnull(strstr(notes->pdata[1], "is not CPU time"));
 }
 
+TEST(profile, another_version_or_other_symbols_do_not_pass_for_a_change)
+{
+    g_autoptr(CampaignRecord) campaign = judged_campaign(SUBJECT);
+    record_add_profile_stage(campaign, (ProfileStage){.rounds = 4});
+    for (int round = 1; round <= 4; round++) {
+        ProfileRecord *old = add_profiled(campaign, BASELINE, round);
+        metrics_add(old->waits, "IO:WALSync", 900000);
+        metrics_add(old->waits, "LWLock:WALWriteLock", 500000);
+        metrics_add(old->waits, "LWLock:lock_manager", 100000);
+        record_add_stack(old, "", "main;[postgres]", 1000);
+        ProfileRecord *new = add_profiled(campaign, SUBJECT, round);
+        metrics_add(new->waits, "IO:WalSync", 900000);
+        metrics_add(new->waits, "LWLock:WALWrite", 500000);
+        metrics_add(new->waits, "LWLock:LockManager", 100000);
+        record_add_stack(new, "", "main;run", 1000);
+    }
+    g_autoptr(Results) results = results_new(campaign, NULL, NULL);
+    g_assert_cmpuint(results->profile->waits->len, ==, 3);
+    assert_change(results->profile->waits, 0, "IO:WALSync", 0, false);
+    g_assert_nonnull(strstr(results->profile->notes->pdata[1], "Only some of the servers"));
+}
+
 TEST(profile, the_keys_choose_the_number_of_rounds)
 {
     const struct {
