@@ -395,6 +395,10 @@ folder. The command *stop* removes it. The script needs the packages openipmi an
 socat. With REHEARSAL_FIRMWARE=uefi it also needs ovmf. Two such hosts that name
 each other in REHEARSAL_PEER share a network, so that one can be a client_host.
 
+With REHEARSAL_POSTGRES=no, the host has no PostgreSQL. REHEARSAL_KIND=secure gives
+it Secure Boot. REHEARSAL_KIND=lvm gives it systemd-boot, a root on LVM, and a VLAN
+behind a jump host. Those two kinds need ovmf, guestfish and mtools.
+
 # EXIT STATUS
 
 *0*
@@ -438,6 +442,13 @@ each other in REHEARSAL_PEER share a network, so that one can be a client_host.
 *http_proxy*, *https_proxy*, *no_proxy*
 	These apply when labrun fetches the packages of an image, as apt's own proxy
 	settings do.
+
+*SUPERMIN_KERNEL*
+	The kernel that libguestfs boots. Unless it is set, labrun chooses the newest one
+	that this user can read.
+
+*SBATCH_MEM_PER_NODE*, *SBATCH_MEM_PER_CPU*, *SBATCH_MEM_PER_GPU*
+	If one of these is set, a Slurm task does not ask for all of its node's memory.
 
 *NO_COLOR*
 	If it is not empty, labrun writes no escape sequence, and each step of its
