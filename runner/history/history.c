@@ -378,3 +378,11 @@ History *history_new(const char *const *folders, const char *metric, GError **er
     g_ptr_array_sort(history->changes, by_time);
     return g_steal_pointer(&history);
 }
+
+const HistoryChange *history_change_at(const History *history, const HistoryPoint *point)
+{
+    FOR_EACH (const HistoryChange, change, history->changes)
+        if (change->after == point)
+            return change;
+    return NULL;
+}

@@ -62,6 +62,9 @@ History *history_new(const char *const *folders, const char *metric, GError **er
 void history_free(History *history);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(History, history_free)
 
+/* Returns the change whose new level begins at the point, or NULL. */
+const HistoryChange *history_change_at(const History *history, const HistoryPoint *point);
+
 /* The formats print a finished history, and compute nothing. */
 char *history_text(const History *history);
 char *history_markdown(const History *history);

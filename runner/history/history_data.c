@@ -77,10 +77,7 @@ char *history_json(const History *history)
 static void add_row(GString *csv, const History *history, const Timeline *timeline,
                     const HistoryPoint *point)
 {
-    const HistoryChange *change = NULL;
-    FOR_EACH (const HistoryChange, each, history->changes)
-        if (each->after == point)
-            change = each;
+    const HistoryChange *change = history_change_at(history, point);
     csv_add_text(csv, point->campaign->folder);
     csv_add_text(csv, point->campaign->record->started_at);
     csv_add_text(csv, point->commit);

@@ -43,20 +43,25 @@ static char *name_figure(const Timeline *timeline)
     return g_strconcat(metric->label, *metric->unit ? ", " : "", metric->unit, NULL);
 }
 
-static bool has_change_at(const History *history, const HistoryPoint *point)
+static const char *mark_of(const History *history, const HistoryPoint *point)
 {
-    FOR_EACH (const HistoryChange, change, history->changes)
-        if (change->after == point)
-            return true;
-    return false;
+    const HistoryChange *change = history_change_at(history, point);
+    if (change)
+        return change->cause ? "other cause" : "change";
+    return point->is_outlier ? "outlier" : "";
 }
 
 static void add_summary(Document *document, const History *history)
 {
     unsigned unexplained = 0;
-    FOR_EACH (const HistoryChange, change, history->changes)
-        unexplained += !change->cause;
-    const unsigned marked = history->changes->len - unexplained;
+    g_autoptr(GHashTable) nights = g_hash_table_new(NULL, NULL);
+    FOR_EACH (const HistoryChange, change, history->changes) {
+        if (change->cause)
+            g_hash_table_add(nights, change->after->campaign->folder);
+        else
+            unexplained++;
+    }
+    const unsigned marked = g_hash_table_size(nights);
     const GPtrArray *campaigns = history->campaigns;
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "%s, from %.10s to %.10s. ",
@@ -69,8 +74,8 @@ static void add_summary(Document *document, const History *history)
         g_string_append_printf(text, "No change of level is shown%s.",
                                marked > 0 ? " under equal circumstances" : "");
     if (marked > 0)
-        g_string_append_printf(text, " The circumstances changed at %s.",
-                               format_count(marked, "point").text);
+        g_string_append_printf(text, " The circumstances changed before %s.",
+                               format_count(marked, "campaign").text);
     document->style->summary(document->page, text->str);
 }
 
@@ -147,19 +152,16 @@ static void draw_in_text(Document *document, const History *history, const Timel
         text_table_row(
             table, moment_of(point).text, commit, value.text,
             format_strip(extent.low, extent.high, point->low, point->value, point->high).text,
-            has_change_at(history, point) ? "change"
-            : point->is_outlier           ? "outlier"
-                                          : "",
-            NULL);
+            mark_of(history, point), NULL);
     }
     document_text_chart(document, table);
 }
 
 static void draw_in_page(Document *document, const History *history, const Timeline *timeline)
 {
-    g_autoptr(Chart) chart = chart_new(timeline->title, "campaign, by its month and day",
+    g_autofree char *figure = name_figure(timeline);
+    g_autoptr(Chart) chart = chart_new(figure, "campaign, by its month and day",
                                        timeline->reference ? "%" : timeline->metric->unit);
-    chart->subtitle = name_figure(timeline);
     chart->zoomed = true;
     chart->ring_label = "the first campaign after a change";
     Series *levels = chart_add_series(chart, "level");
@@ -173,7 +175,7 @@ static void draw_in_page(Document *document, const History *history, const Timel
         spots_add(series->line, at, as_shown(timeline, point->value));
         series_add_stroke(series, (Coordinates){at, as_shown(timeline, point->low)},
                           (Coordinates){at, as_shown(timeline, point->high)});
-        if (has_change_at(history, point))
+        if (history_change_at(history, point))
             spots_add(series->rings, at, as_shown(timeline, point->value));
     }
     chart_draw(document->page, chart);
