@@ -25,14 +25,19 @@ has_systemd() {
 	[ -d /run/systemd/system ]
 }
 
-# Prints the text in one of systemd-boot's variables, which is UTF-16 after 4 bytes of flags.
+# Prints an EFI variable without its 4 bytes of flags. Its file does not let tail seek.
+efi_variable() {
+	dd if="$1" bs=1M status=none | tail -c +5
+}
+
+# Prints the text in one of systemd-boot's variables, which is UTF-16.
 loader_variable() {
-	tail -c +5 "$efivars/$1-4a67b082-0a4c-41cf-b6c7-440b29bb8c4f" | tr -d '\0'
+	efi_variable "$efivars/$1-4a67b082-0a4c-41cf-b6c7-440b29bb8c4f" | tr -d '\0'
 }
 
 # Tells whether the EFI variable with this name and any vendor holds the byte 1.
 is_switched_on() {
-	[ "$(tail -c 1 "$(first_existing "$efivars/$1"-*)" | od -An -tu1 | xargs)" = 1 ]
+	[ "$(efi_variable "$(first_existing "$efivars/$1"-*)" | od -An -tu1 | xargs)" = 1 ]
 }
 
 # Prints the mounted partition that has systemd-boot's entries, and best the one of this boot.

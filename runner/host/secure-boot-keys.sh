@@ -7,9 +7,10 @@ set -eu
 efi=$1
 firmware=d719b2cb-3d3a-4596-a3bc-dad00e67656f shim=605dab50-e046-4300-abb6-3dd810dd8b23
 
-# The file of a variable starts with 4 bytes of flags.
+# The file of a variable starts with 4 bytes of flags, and does not let tail seek.
 show_variable() {
-	[ ! -e "$efi/efivars/$2" ] || echo "$1=$(tail -c +5 "$efi/efivars/$2" | base64 -w 0)"
+	[ ! -e "$efi/efivars/$2" ] ||
+		echo "$1=$(dd if="$efi/efivars/$2" bs=1M status=none | tail -c +5 | base64 -w 0)"
 }
 
 # A long list of shim's is whole only in the kernel's table, which Linux has from 5.10 on.

@@ -50,7 +50,7 @@ set_variable() {
 }
 
 # Without a default, systemd-boot takes the entry that sorts first, which might be labrun's.
-[ "$(tail -c +5 "$default" 2>/dev/null | tr -d '\0')" = "$normal_entry" ] ||
+[ "$(dd if="$default" 2>/dev/null | tr -d '\0\7')" = "$normal_entry" ] ||
 	set_variable "$default" "$normal_entry"
 
 rm -rf "$copies"
