@@ -5,6 +5,7 @@ description: Do larger buffers help?
 rounds: auto # until every comparison has a verdict; or a number of trials of each variant
 budget: 30min # the time after which `rounds: auto` stops without one
 margin: 2% # smaller differences do not matter to you
+# profile: true # adds rounds that show which wait events and functions take the time
 
 # Settings at the top apply to every variant.
 # vm: {memory: 4GB, cpus: 2}

@@ -5,6 +5,7 @@
 
 #include "base/asset.h"
 #include "base/file.h"
+#include "base/message.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "observer/perf_output.h"
@@ -90,6 +91,18 @@ static bool record(Observation *observation, const Server *server, ProfileRecord
                                  .only_program = observation->launcher ? "postgres" : NULL};
     perf_output_read(&output, &reading, profile);
     return true;
+}
+
+void cpu_observer_warn_if_unable(void)
+{
+    g_autoptr(Process) check =
+        process_start(&(Command){.argv = SCRIPT(PERF_SCRIPT, "check", "-")}, NULL);
+    g_auto(Output) output = {0};
+    if (!check || !process_finish(check, "perf", COMMAND_SECONDS, &output, NULL) ||
+        output.exit_code == 0)
+        return;
+    g_autofree char *reason = perf_output_explain_failure(&output);
+    say_warning("the profile will have wait events but no functions, because %s", reason);
 }
 
 const Observer cpu_observer = {

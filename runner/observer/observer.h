@@ -45,3 +45,6 @@ typedef struct {
 extern const Observer cpu_observer;
 extern const Observer wait_observer;
 extern const Observer io_observer;
+
+/* Warns if cpu_observer will not be able to sample on the controller itself. */
+void cpu_observer_warn_if_unable(void);

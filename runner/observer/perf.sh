@@ -3,6 +3,7 @@
 #
 # usage: perf.sh record FOLDER PERIOD_NS [DATADIR]
 #        perf.sh await|stop FOLDER
+#        perf.sh check -
 #        perf.sh hold FOLDER COMMAND [ARGUMENT...]
 #
 # `record` makes FOLDER, samples until `stop`, prints what it has, and removes FOLDER. Its output
@@ -10,7 +11,7 @@
 # DATADIR, `record` samples the command that `hold` becomes, from its first instruction on.
 #
 # `record` exits with 3 if there is no perf, with 4 if perf is not permitted, and with 5 if the
-# samples ended before `stop`.
+# samples ended before `stop`. `check` only looks for the first two.
 action=$1 folder=$2
 shift 2
 
@@ -77,25 +78,30 @@ clean_up() {
 	fi
 }
 
-record() {
-	period=$1 datadir=${2-}
+# Sets `modes` to u, or to uk if the kernel may be sampled too.
+check() {
 	export LC_ALL=C PERF_CONFIG=/dev/null DEBUGINFOD_URLS=
-	trap clean_up EXIT
-	trap 'exit 1' HUP INT PIPE TERM
-	mkdir -m 700 "$folder" || exit
 	perf version >/dev/null 2>&1 || exit 3
 	echo "labrun paranoid $(cat /proc/sys/kernel/perf_event_paranoid)"
 	echo "labrun user $(id -u)"
 	if can_count cpu-clock:k; then
 		modes=uk
-		set --
 	elif can_count cpu-clock:u; then
 		modes=u
-		set -- --user-callchains
 	else
 		exit 4
 	fi
 	echo "labrun modes $modes"
+}
+
+record() {
+	period=$1 datadir=${2-}
+	trap clean_up EXIT
+	trap 'exit 1' HUP INT PIPE TERM
+	mkdir -m 700 "$folder" || exit
+	check
+	# Newer kernels refuse an ordinary user's event unless its stacks exclude the kernel as well.
+	if [ "$modes" = u ]; then set -- --user-callchains; else set --; fi
 	has_counters=false
 	can_count cycles:u && has_counters=true
 
@@ -116,6 +122,9 @@ record() {
 }
 
 case $action in
+check)
+	check
+	;;
 record)
 	record "$@"
 	;;

@@ -185,7 +185,7 @@ static char *explain_refusal(const char *output, int most)
         paranoid);
 }
 
-static char *explain_failure(const Output *output)
+char *perf_output_explain_failure(const Output *output)
 {
     if (output->exit_code == EXIT_NO_PERF)
         return g_strdup("the target has no perf that works; on Debian, install linux-perf");
@@ -201,7 +201,7 @@ static char *explain_failure(const Output *output)
 void perf_output_read(const Output *output, const PerfReading *reading, ProfileRecord *profile)
 {
     if (output->exit_code != 0) {
-        profile->no_stacks = explain_failure(output);
+        profile->no_stacks = perf_output_explain_failure(output);
         return;
     }
     g_autofree char *modes = line_after(output->out, "labrun modes ");

@@ -10,5 +10,7 @@ typedef struct {
     const char *only_program;   /* the name of the one program whose samples count, or NULL */
 } PerfReading;
 
+/* Returns a clause that says why perf.sh has exited with a code other than 0. */
+char *perf_output_explain_failure(const Output *output);
 /* Fills in the profile's stacks and the fields that describe them, or else `no_stacks`. */
 void perf_output_read(const Output *output, const PerfReading *reading, ProfileRecord *profile);

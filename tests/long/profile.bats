@@ -41,6 +41,29 @@ assert_top() {
 	assert_json 'all(.profile.variants[]; .unnamed_pct < 10 and .io.wal_syncs != null)'
 }
 
+@test "in a browser, a flame graph is drawn to scale, and zooms in without a script" {
+	echo 'SELECT count(*) FROM generate_series(1, 100000);' >count.sql
+	one_workload 'scale: 1, script: ./count.sql' 'profile: true'
+	run_local
+	sed '/Content-Security-Policy/d' out/report.html - >page.html <<-'END'
+		<script>
+		const all = [...document.querySelectorAll(".flame span")];
+		const box = all.find((span) => span.textContent == "ExecMakeTableFunctionResult");
+		const share = () => (100 * box.offsetWidth) / all[0].offsetWidth;
+		const stated = parseFloat(box.title.split(", ")[1]);
+		const drawn = share();
+		const rowsFit = all.every((span) => span == all[0] ||
+		  span.offsetTop - span.parentNode.parentNode.firstChild.offsetTop <= span.offsetHeight);
+		box.parentNode.focus();
+		document.body.textContent = `\nFACTS ${JSON.stringify({ stated, drawn, rowsFit, zoomed: share() })}\n`;
+		</script>
+	END
+	output=$(timeout 120 chromium --headless --no-sandbox --disable-background-networking \
+		--host-resolver-rules='MAP * ~NOTFOUND' --user-data-dir="$PWD/browser" --window-size=1100,800 \
+		--dump-dom "file://$PWD/page.html" 2>/dev/null | sed -n 's/^FACTS //p')
+	assert_json '(.drawn - .stated | fabs) < 1 and .drawn < 95 and .zoomed > 99 and .rowsFit'
+}
+
 @test "a lock that makes each of four clients wait for the other three is named" {
 	echo 'SELECT pg_sleep(0.01) FROM pg_advisory_xact_lock(:client_id * :apart);' >lock.sql
 	two_levels 'clients: 4, script: ./lock.sql' \
@@ -175,6 +198,7 @@ as_nobody() {
 	END
 	every_kind
 	as_nobody python3 without-perf.py
+	assert_stderr_has 'the profile will have wait events but no functions'
 	assert_json '.profile | .good_trials == 1 and .variants[0].waits_us_per_tx > 0 and
 		all(.variants[]; .functions_us_per_tx == null) and any(.notes[]; test("perf_event_paranoid"))'
 }

@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "observer/observer.h"
 #include "plan/estimate.h"
 #include "plan/pooler_checks.h"
 #include "plan/resolve.h"
@@ -130,12 +131,16 @@ static void precheck(const TargetRequest *request, const Plan *plan, Mistakes *m
 
 static bool check_machine(TargetRequest *request G_GNUC_UNUSED, Plan *plan, GError **error)
 {
+    if (plan->needs_perf)
+        cpu_observer_warn_if_unable();
     return local_check_bindirs(plan, error);
 }
 
 static Target *open_local(TargetRequest *request G_GNUC_UNUSED, Plan *plan, Workspace *workspace,
                           GError **error G_GNUC_UNUSED)
 {
+    if (plan->needs_perf)
+        cpu_observer_warn_if_unable();
     Target *target = local_target_new(workspace);
     /* As on a host, the client's CPUs limit its threads, which must be alike in all variants. */
     FOR_EACH (const Variant, variant, plan->variants)
