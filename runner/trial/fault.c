@@ -82,8 +82,11 @@ static bool explain_crash(const Trial *trial, GError **failure)
 
 bool console_explain(const char *console_log, bool booted, GError **error)
 {
+    /* A healthy boot logs lines about HugeTLB too, so only its complaints are named. */
     const char *const *marks =
-        ARGV("Kernel panic", OUT_OF_MEMORY, "BUG:", "Oops", "I/O error", "HugeTLB:");
+        ARGV("Kernel panic", OUT_OF_MEMORY, "BUG:", "Oops", "I/O error", "HugeTLB: allocating",
+             "HugeTLB: unsupported", "HugeTLB: hugepages", "HugeTLB: default_hugepagesz",
+             "HugeTLB: Invalid", "HugeTLB: Ignoring");
     g_autofree char *console = file_read_tail(console_log);
     if (booted && !text_holds_any(console, marks))
         return false;

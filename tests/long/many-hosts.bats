@@ -47,19 +47,20 @@ assert_in_normal_boot() {
 }
 
 @test "two hosts stop automatic rounds at one verdict, and extend them together" {
-	echo 'SELECT pg_sleep(:seconds);' >sleep.sql
+	echo 'boot: kexec' | tee -a lab/hosts/east.yaml >>lab/hosts/west.yaml
+	echo 'SELECT count(*) FROM generate_series(1, :rows);' >count.sql
 	cat >m.yaml <<-'END'
 		rounds: auto
-		slice: 250ms
-		workloads: {w: {script: ./sleep.sql, scale: 1, clients: 1, warmup: 0s, duration: 2s}}
+		slice: 1s
+		workloads: {w: {script: ./count.sql, scale: 1, clients: 1, warmup: 0s, duration: 2s}}
 		factors:
-		  nap:
-		    short: {workloads: {w: {variables: {seconds: 0.005}}}}
-		    long: {workloads: {w: {variables: {seconds: 0.05}}}}
+		  rows:
+		    few: {workloads: {w: {variables: {rows: 1}}}}
+		    many: {workloads: {w: {variables: {rows: 10000}}}}
 	END
 	run --separate-stderr labrun --host east --host west --matrix m.yaml --out out --format json
 	assert_status 0
-	assert_json '.design == "sequential" and .stopped == "verdict" and .slice_ms == 250 and
+	assert_json '.design == "sequential" and .stopped == "verdict" and .slice_ms == 1000 and
 		.factor_effects[0].verdict == "slower"'
 	assert_json '[.trials[].machine] | unique == ["east", "west"]'
 	assert_json '.trials | group_by(.round) | all(length == 2 and (map(.machine) | unique | length == 1))'
