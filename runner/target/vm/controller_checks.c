@@ -49,12 +49,13 @@ static void check_programs(GPtrArray *checks)
     check_program(checks, "supermin", "supermin");
 }
 
-static void check_ipmitool(GPtrArray *checks)
+static void check_program_for_hosts(GPtrArray *checks, const char *program, const char *package,
+                                    const char *loss)
 {
-    g_autofree char *path = program_find("ipmitool");
-    g_autofree char *fix = how_to_install("ipmitool");
-    requirements_add(checks, path ? REQUIREMENT_MET : REQUIREMENT_LIMITED, "ipmitool", fix, "%s",
-                     path ? path : "not installed: no host can be switched over IPMI");
+    g_autofree char *path = program_find(program);
+    g_autofree char *fix = how_to_install(package);
+    requirements_add(checks, path ? REQUIREMENT_MET : REQUIREMENT_LIMITED, program, fix, "%s%s",
+                     path ?: "not installed: ", path ? "" : loss);
 }
 
 static void check_libvirt_driver(GPtrArray *checks)
@@ -183,7 +184,11 @@ GPtrArray *controller_check(Accel accel)
 {
     GPtrArray *checks = requirements_new();
     check_programs(checks);
-    check_ipmitool(checks);
+    check_program_for_hosts(checks, "ipmitool", "ipmitool", "no host can be switched over IPMI");
+    check_program_for_hosts(checks, "sbverify", "sbsigntool",
+                            "no host with Secure Boot can be given a kernel");
+    check_program_for_hosts(checks, "patchelf", "patchelf",
+                            "a build runs on a host's own system only if that is Debian");
     check_libvirt_driver(checks);
     check_kernel(checks);
     if (geteuid() == 0) {
