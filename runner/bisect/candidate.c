@@ -67,6 +67,23 @@ static GPtrArray *read_entries(const char *list, GError **error)
     return NULL;
 }
 
+static bool names_package(CandidateKind kind, const char *entry)
+{
+    return kind == CANDIDATES_KERNELS && is_package_request(entry) &&
+           !g_str_has_suffix(entry, ".deb");
+}
+
+/* Returns NULL if the entries are too alike or too long to name levels. */
+static GPtrArray *label_entries(CandidateKind kind, const GPtrArray *entries)
+{
+    /* The slash of PACKAGE/SUITE parts no folders. */
+    g_autoptr(GPtrArray) paths = list_new(g_free);
+    FOR_EACH (const char, entry, entries)
+        g_ptr_array_add(paths,
+                        g_strdelimit(g_strdup(entry), names_package(kind, entry) ? "/" : "", '@'));
+    return vary_names_of_paths(paths);
+}
+
 /* A bisection may be resumed from any folder, and a shell expands no ~ after a comma. */
 static bool resolve_entry(Candidate *candidate, CandidateKind kind, GError **error)
 {
@@ -79,9 +96,8 @@ static bool resolve_entry(Candidate *candidate, CandidateKind kind, GError **err
         kind == CANDIDATES_IMAGES ? lookup_file(FILE_RECIPE, path, ".", error) : g_strdup(path);
     if (!found)
         return false;
-    const bool is_package =
-        kind == CANDIDATES_KERNELS && is_package_request(found) && !g_str_has_suffix(found, ".deb");
-    candidate->value = is_package ? g_strdup(found) : g_canonicalize_filename(found, NULL);
+    candidate->value =
+        names_package(kind, found) ? g_strdup(found) : g_canonicalize_filename(found, NULL);
     return true;
 }
 
@@ -98,7 +114,7 @@ GArray *list_line(const char *argument, GPtrArray *candidates, CandidateKind *ki
     if (!entries)
         return NULL;
 
-    g_autoptr(GPtrArray) labels = vary_names_of_paths(entries);
+    g_autoptr(GPtrArray) labels = label_entries(*kind, entries);
     g_autoptr(GArray) line = g_array_new(false, false, sizeof(CandidateId));
     FOR_EACH (const char, entry, entries) {
         const CandidateId id = (CandidateId)candidates->len;
