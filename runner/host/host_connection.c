@@ -137,6 +137,14 @@ bool host_connect(HostConnection *connection, GError **error)
                          "check that the host is up, and check `ssh` in its host file", error);
 }
 
+static bool pause_before_login(GError **error)
+{
+    for (Wait pause = wait_for(RETRY_SECONDS); wait_more_regardless(&pause);)
+        if (!interrupt_check(error))
+            return false;
+    return true;
+}
+
 /* Past the deadline, `error` is that of the last attempt. */
 static bool log_in_until_deadline(HostConnection *connection, GError **error)
 {
@@ -145,9 +153,8 @@ static bool log_in_until_deadline(HostConnection *connection, GError **error)
         if (!error_is(*error, ERROR_FAILED) || now() > deadline)
             return false;
         g_clear_error(error);
-        for (Wait pause = wait_for(RETRY_SECONDS); wait_more_regardless(&pause);)
-            if (!interrupt_check(error))
-                return false;
+        if (!pause_before_login(error))
+            return false;
     }
     return true;
 }
@@ -190,7 +197,8 @@ bool host_reboot(HostConnection *connection, const char *verb, GError **error)
     if (!ask_to_end(connection, error))
         return false;
     disconnect(connection);
-    return host_reach(connection, error);
+    /* A login that an ending boot accepts may never be closed, and then hangs for minutes. */
+    return pause_before_login(error) && host_reach(connection, error);
 }
 
 bool host_is_in_test_boot(const HostConnection *connection, const char *token)
