@@ -1,8 +1,6 @@
 /* Starts, resumes and reads a bisection, and gives its search the answers. */
 #include "bisect/bisection_parts.h"
 
-#include <unistd.h>
-
 #include "base/file.h"
 #include "base/message.h"
 #include "base/text.h"
@@ -138,11 +136,23 @@ static bool finish(Bisection *bisection, const CampaignOptions *options, GError 
     return true;
 }
 
+/* A mistyped entry would otherwise come to light only when its step skips it. */
+static void warn_of_missing_entries(const Bisection *bisection, const TargetKind *kind)
+{
+    if (bisection->kind == CANDIDATES_BINDIRS && kind->boots)
+        return;
+    FOR_EACH (const Candidate, entry, bisection->candidates)
+        if (entry->value && g_path_is_absolute(entry->value) && !file_exists(entry->value))
+            say_warning("--list: %s does not exist, so it cannot be measured", entry->value);
+}
+
 static bool find_candidates(Bisection *bisection, const BisectRequest *request,
                             const TargetKind *kind, GError **error)
 {
     if (request->list) {
         bisection->line = list_line(request->list, bisection->candidates, &bisection->kind, error);
+        if (bisection->line)
+            warn_of_missing_entries(bisection, kind);
         return bisection->line != NULL;
     }
     if (request->kernel && !kind->boots)
@@ -152,7 +162,7 @@ static bool find_candidates(Bisection *bisection, const BisectRequest *request,
                     kind->option);
     bisection->kind = request->kernel ? CANDIDATES_KERNEL_COMMITS : CANDIDATES_POSTGRES_COMMITS;
     g_autofree char *clone = path_join(bisection->folder, CLONE_FOLDER);
-    bisection->repository = repository_open(request->git ?: ".", clone, error);
+    bisection->repository = repository_open(request->git, clone, error);
     if (!bisection->repository)
         return false;
     if (!g_utf8_validate(bisection->repository, -1, NULL))
@@ -200,6 +210,11 @@ static Plan *plan_ends(Bisection *bisection, const BisectRequest *request, Exper
     experiment->edit = &edit.edit;
     Plan *plan = experiment_plan(experiment, error);
     experiment->edit = NULL;
+    if (plan && plan->matrix->rounds < 2) {
+        error_set(error, ERROR_INPUT,
+                  "one round can show no difference" HINT "leave out --rounds, or give at least 2");
+        g_clear_pointer(&plan, plan_free);
+    }
     if (plan) {
         bisection->matrix_name = g_strdup(has_matrix ? plan->matrix->name : "bisect");
         keep_target(bisection, experiment);
@@ -274,15 +289,20 @@ Bisection *bisection_start(const BisectRequest *request, Experiment *experiment,
         return NULL;
     g_autoptr(Bisection) bisection = bisection_new(folder);
     bisection->has_recovered = true;
+    /* The folder may lie in the user's work tree, where git must neither list nor clean it. */
+    g_autofree char *ignore = path_join(folder, ".gitignore");
+    if (is_new && !file_write(ignore, "*\n", error))
+        return NULL;
     if (save_question(bisection, request, experiment, error) && finish(bisection, options, error))
         return g_steal_pointer(&bisection);
     if (is_worth_keeping(bisection)) {
         say_how_to_go_on(bisection, error);
         return NULL;
     }
-    remove_own_files(folder);
     if (is_new)
-        rmdir(folder);
+        tree_remove(folder, NULL);
+    else
+        remove_own_files(folder);
     return NULL;
 }
 

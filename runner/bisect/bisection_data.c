@@ -40,12 +40,16 @@ static json_t *candidate_json(const Candidate *candidate)
 static json_t *finding_json(const Bisection *bisection, const BisectFinding *finding)
 {
     const BisectStep *confirmation = finding->confirmation;
-    json_t *object = finding_is_culprit(finding)
-                         ? candidate_json(finding_suspect(bisection, finding, 1))
-                         : json_pack("{s:[], s:b}", "suspects", "confirmed", finding->is_confirmed);
-    json_t *suspects = json_object_get(object, "suspects");
-    for (unsigned place = 1; suspects && place < finding->suspects->len; place++)
-        json_array_append_new(suspects, candidate_json(finding_suspect(bisection, finding, place)));
+    g_autoptr(GPtrArray) suspects = finding_suspects(bisection, finding);
+    json_t *object =
+        finding_is_culprit(finding) ? candidate_json(suspects->pdata[0]) : json_object();
+    if (!finding_is_culprit(finding)) {
+        json_t *array = json_array();
+        FOR_EACH (const Candidate, suspect, suspects)
+            json_array_append_new(array, candidate_json(suspect));
+        set(object, "suspects", array);
+        set(object, "confirmed", json_boolean(finding->is_confirmed));
+    }
     with_change(object, change_in(confirmation));
     set(object, "share_pct", json_figure(finding->is_confirmed ? finding->share_pct : NAN));
     set(object, "before", json_text(name_of(bisection, confirmation->candidates[ROLE_BEFORE])));
@@ -107,14 +111,17 @@ char *bisection_json(const Bisection *bisection)
 
     json_t *culprits = add_array(document, "culprits");
     json_t *unresolved = add_array(document, "unresolved");
+    json_t *offsetting = add_array(document, "offsetting");
     FOR_EACH_VALUE (const BisectFinding, finding, search->findings)
-        json_array_append_new(finding_is_culprit(finding) ? culprits : unresolved,
+        json_array_append_new(finding_is_culprit(finding)                  ? culprits
+                              : finding->is_opposite || finding->is_undone ? offsetting
+                                                                           : unresolved,
                               finding_json(bisection, finding));
     json_t *steps = add_array(document, "steps");
     json_t *skipped = add_array(document, "skipped");
     FOR_EACH (const BisectStep, step, search->steps) {
         json_array_append_new(steps, step_json(bisection, step));
-        if (!step->failure || step->kind != STEP_CANDIDATE)
+        if (step->broken == NO_CANDIDATE)
             continue;
         json_t *candidate = candidate_json(step_subject(bisection, step));
         set(candidate, "reason", json_text(step->failure));

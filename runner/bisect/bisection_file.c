@@ -240,14 +240,15 @@ void answer_store(Bisection *bisection, const BisectStep *step)
         json_array_append_new(rounds, json_pack("[fff]", round->logs[ROLE_BEFORE],
                                                 round->logs[ROLE_MIDDLE], round->logs[ROLE_AFTER]));
     const Allowances *allowances = &step->allowances;
-    json_array_append_new(
-        bisection->answers,
-        json_pack("{s:o, s:s?, s:o, s:s, s:i, s:f, s:f, s:b, s:b, s:f, s:o}", "candidates",
-                  question_json(step), "folder", step->folder, "failure", json_text(step->failure),
-                  "verdict", verdict_name(step->verdict), "trials", step->trials, "seconds",
-                  step->seconds, "margin_pct", step->margin_pct, "is_sequential",
-                  allowances->is_sequential, "is_mirrored", allowances->is_mirrored, "layout_pct",
-                  allowances->layout_pct, "log_figures", rounds));
+    json_array_append_new(bisection->answers,
+                          json_pack("{s:i, s:o, s:s?, s:o, s:s, s:i, s:f, s:f, s:b, s:b, s:f, s:o}",
+                                    "broken", step->broken, "candidates", question_json(step),
+                                    "folder", step->folder, "failure", json_text(step->failure),
+                                    "verdict", verdict_name(step->verdict), "trials", step->trials,
+                                    "seconds", step->seconds, "margin_pct", step->margin_pct,
+                                    "is_sequential", allowances->is_sequential, "is_mirrored",
+                                    allowances->is_mirrored, "layout_pct", allowances->layout_pct,
+                                    "log_figures", rounds));
 }
 
 bool answer_recall(const Bisection *bisection, BisectStep *step, GError **error)
@@ -256,9 +257,11 @@ bool answer_recall(const Bisection *bisection, BisectStep *step, GError **error)
     g_autoptr(json_t) question = question_json(step);
     Allowances *allowances = &step->allowances;
     if (!json_equal(question, json_object_get(answer, "candidates")) ||
-        json_unpack(answer, "{s:i, s:F, s:F, s:F}", "trials", &step->trials, "seconds",
-                    &step->seconds, "margin_pct", &step->margin_pct, "layout_pct",
-                    &allowances->layout_pct) != 0)
+        json_unpack(answer, "{s:i, s:i, s:F, s:F, s:F}", "broken", &step->broken, "trials",
+                    &step->trials, "seconds", &step->seconds, "margin_pct", &step->margin_pct,
+                    "layout_pct", &allowances->layout_pct) != 0)
+        return fail_damaged(bisection, error);
+    if (step->broken < NO_CANDIDATE || step->broken >= (CandidateId)bisection->candidates->len)
         return fail_damaged(bisection, error);
     allowances->is_sequential = json_is_true(json_object_get(answer, "is_sequential"));
     allowances->is_mirrored = json_is_true(json_object_get(answer, "is_mirrored"));

@@ -40,7 +40,8 @@ StepMatrix step_matrix(const Bisection *bisection, const BisectStep *step);
 bool step_run(Bisection *bisection, BisectStep *step, GError **error);
 
 /* step_reading.c */
-/* Fills in the step's answer. Fails with ERROR_NOT_READY if ends that once worked no longer do. */
+/* Fills in the step's answer. Fails with ERROR_NOT_READY if an end, or a candidate that has worked,
+ * does not. */
 bool step_read(Bisection *bisection, BisectStep *step, const CampaignRecord *campaign,
                GError **error);
 /* Returns a clause that says why the step's campaign needs no more rounds, or NULL. */

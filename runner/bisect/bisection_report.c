@@ -10,6 +10,8 @@
 #include "report/text_chart.h"
 
 #define MOST_SUSPECTS_SHOWN 20
+/* Noise alone can take a share this far over 100%. */
+#define MOST_PLAIN_SHARE_PCT 150
 /* A smaller change would be printed as 0.0%. */
 #define LEAST_SHOWN_PCT 0.05
 
@@ -20,29 +22,41 @@ const char *step_outcome(const BisectStep *step)
     static const char *const sides[] = {
         [SIDE_BEFORE] = "good", [SIDE_AFTER] = "bad", [SIDE_BETWEEN] = "between"};
     if (step->failure)
-        return step->kind == STEP_CANDIDATE ? "skipped" : "failed";
+        return step->broken != NO_CANDIDATE ? "skipped" : "failed";
     return step->kind == STEP_CANDIDATE ? sides[step->side] : verdict_name(step->verdict);
 }
 
 const Candidate *step_subject(const Bisection *bisection, const BisectStep *step)
 {
+    if (step->broken != NO_CANDIDATE)
+        return bisection_candidate(bisection, step->broken);
     return bisection_candidate(
         bisection, step->candidates[step->kind == STEP_CANDIDATE ? ROLE_MIDDLE : ROLE_AFTER]);
 }
 
-const Candidate *finding_suspect(const Bisection *bisection, const BisectFinding *finding,
-                                 unsigned place)
+static void add_steps_of_line(GPtrArray *suspects, const Bisection *bisection, const GArray *line)
 {
-    return bisection_candidate(bisection, later_commit(bisection->candidates,
-                                                       line_at(finding->suspects, place - 1),
-                                                       line_at(finding->suspects, place)));
+    for (unsigned place = 1; place < line->len; place++) {
+        const CandidateId id =
+            later_commit(bisection->candidates, line_at(line, place - 1), line_at(line, place));
+        g_ptr_array_add(suspects, bisection->candidates->pdata[id]);
+    }
+}
+
+GPtrArray *finding_suspects(const Bisection *bisection, const BisectFinding *finding)
+{
+    GPtrArray *suspects = g_ptr_array_new();
+    add_steps_of_line(suspects, bisection, finding->suspects);
+    FOR_EACH (const GArray, line, finding->open_branches)
+        add_steps_of_line(suspects, bisection, line);
+    return suspects;
 }
 
 bool finding_is_lacking(const Bisection *bisection, const BisectFinding *finding)
 {
-    const unsigned last = finding->suspects->len - 1;
-    return finding_suspect(bisection, finding, last) !=
-           bisection_candidate(bisection, line_at(finding->suspects, last));
+    const GArray *line = finding->suspects;
+    const CandidateId last = line_at(line, line->len - 1);
+    return later_commit(bisection->candidates, line_at(line, line->len - 2), last) != last;
 }
 
 static const char *noun_of(const Bisection *bisection)
@@ -81,12 +95,13 @@ static char *quote_change(Change change)
 
 static char *name_suspects(const Bisection *bisection, const BisectFinding *finding)
 {
-    const unsigned count = finding->suspects->len - 1;
+    g_autoptr(GPtrArray) suspects = finding_suspects(bisection, finding);
+    const unsigned count = suspects->len;
     if (count > 1)
         return g_strdup_printf("one of %s", format_count(count, noun_of(bisection)).text);
     return g_strdup_printf("the %s%s %s",
                            finding_is_lacking(bisection, finding) ? "lack of the " : "",
-                           noun_of(bisection), finding_suspect(bisection, finding, 1)->label);
+                           noun_of(bisection), ((const Candidate *)suspects->pdata[0])->label);
 }
 
 static char *summarize_findings(const Bisection *bisection, const char *figure)
@@ -94,7 +109,7 @@ static char *summarize_findings(const Bisection *bisection, const char *figure)
     const Search *search = &bisection->search;
     g_autoptr(GPtrArray) causes = list_new(g_free);
     FOR_EACH_VALUE (const BisectFinding, finding, search->findings)
-        if (finding->is_confirmed)
+        if (finding_is_cause(finding))
             g_ptr_array_add(causes, name_suspects(bisection, finding));
     g_autofree char *list = strings_join(causes, " and ");
     g_autofree char *whole = quote_change(search->whole);
@@ -148,39 +163,44 @@ static void add_advice(Document *document, const Bisection *bisection)
         document_paragraph(document, "That change is a gain: the bad end is the better one.");
 }
 
-static void add_suspects(Document *document, const Bisection *bisection,
-                         const BisectFinding *finding)
+static void add_suspects(Document *document, const BisectFinding *finding,
+                         const GPtrArray *suspects)
 {
-    const unsigned count = finding->suspects->len - 1;
     g_autoptr(GPtrArray) lines = list_new(g_free);
-    for (unsigned place = 1; place <= MIN(count, MOST_SUSPECTS_SHOWN); place++) {
-        const Candidate *suspect = finding_suspect(bisection, finding, place);
-        strings_add(lines, "%s %s", suspect->subject ? suspect->label : suspect->name,
-                    suspect->subject ?: "");
-    }
-    if (count > MOST_SUSPECTS_SHOWN)
-        strings_add(lines, "and %u more, which --format json has", count - MOST_SUSPECTS_SHOWN);
-    document_paragraph(document,
-                       "The search cannot tell these apart, since it could measure none between "
-                       "%s and %s:",
-                       label_at(bisection, finding->suspects, 0),
-                       label_at(bisection, finding->suspects, count));
+    FOR_EACH (const Candidate, suspect, suspects)
+        if (lines->len < MOST_SUSPECTS_SHOWN)
+            strings_add(lines, "%s %s", suspect->subject ? suspect->label : suspect->name,
+                        suspect->subject ?: "");
+    if (suspects->len > MOST_SUSPECTS_SHOWN)
+        strings_add(lines, "and %u more, which --format json has",
+                    suspects->len - MOST_SUSPECTS_SHOWN);
+    document_paragraph(document, "The search cannot tell these apart, since it could %s:",
+                       finding->open_branches->len > 0
+                           ? "neither find the change in the merged branch nor rule it out there"
+                           : "not measure them one by one");
     document_list(document, lines);
     page_gap(document->page);
+}
+
+static const char *heading_of(const BisectFinding *finding)
+{
+    if (!finding->is_confirmed)
+        return "Not confirmed";
+    if (!finding_is_cause(finding))
+        return finding->is_opposite ? "Opposite change" : "Undone later";
+    return finding_is_culprit(finding) ? "Culprit" : "Narrowed";
 }
 
 static void add_finding(Document *document, const Bisection *bisection,
                         const BisectFinding *finding)
 {
     const BisectStep *confirmation = finding->confirmation;
-    const bool is_single = finding->suspects->len == 2;
-    const Candidate *suspect = finding_suspect(bisection, finding, 1);
+    const bool is_single = finding_has_one_suspect(finding);
+    g_autoptr(GPtrArray) suspects = finding_suspects(bisection, finding);
+    const Candidate *suspect = suspects->pdata[0];
+    const ShortText count = format_count(suspects->len, noun_of(bisection));
     g_autofree char *title =
-        is_single
-            ? g_strdup_printf("%s: %s", finding->is_confirmed ? "Culprit" : "Not confirmed",
-                              suspect->label)
-            : g_strdup_printf("%s: %s", finding->is_confirmed ? "Narrowed" : "Not confirmed",
-                              format_count(finding->suspects->len - 1, noun_of(bisection)).text);
+        g_strdup_printf("%s: %s", heading_of(finding), is_single ? suspect->label : count.text);
     g_autofree char *id = g_strdup_printf("finding-%s", suspect->label);
     document->style->section(document, id, title);
 
@@ -191,7 +211,7 @@ static void add_finding(Document *document, const Bisection *bisection,
         facts_add(facts, "author", suspect->author);
         facts_add(facts, "date", suspect->date);
     } else {
-        add_suspects(document, bisection, finding);
+        add_suspects(document, finding, suspects);
     }
     if (finding->merge != NO_CANDIDATE)
         facts_add(facts, "merged in", bisection_candidate(bisection, finding->merge)->label);
@@ -200,9 +220,12 @@ static void add_finding(Document *document, const Bisection *bisection,
         "%s from %s to %s, in a fresh campaign of %s: %s", change,
         label_at(bisection, finding->suspects, 0), step_subject(bisection, confirmation)->label,
         format_count(confirmation->rounds->len, "round").text, step_outcome(confirmation));
-    g_autofree char *share = g_strdup_printf("%.0f%% of the whole change", finding->share_pct);
+    g_autofree char *share = g_strdup_printf("%.0f%% of the whole change%s", finding->share_pct,
+                                             finding->share_pct > MOST_PLAIN_SHARE_PCT
+                                                 ? "; other changes seem to make up for the excess"
+                                                 : "");
     facts_add(facts, "effect", confirmation->failure ?: effect);
-    facts_add(facts, "explains", finding->is_confirmed ? share : NULL);
+    facts_add(facts, "explains", finding_is_cause(finding) ? share : NULL);
     facts_add(facts, "results", confirmation->folder);
     document->style->facts(document->page, facts);
 
@@ -211,8 +234,8 @@ static void add_finding(Document *document, const Bisection *bisection,
                            "This lies on the good end's own branch, and the bad end lacks "
                            "it. The effect is that of going without it.");
     if (finding_is_culprit(finding) && suspect->parents && strchr(suspect->parents, ' '))
-        document_paragraph(document, "This commit is a merge, and none of its branches was shown "
-                                     "to have the change alone.");
+        document_paragraph(document,
+                           "This commit is a merge, and its branches alone lack the change.");
     if (!finding->is_confirmed)
         document_paragraph(document,
                            "The steps led here, but that is no proof. The change may be "
@@ -291,7 +314,7 @@ static void add_steps(Document *document, const Bisection *bisection)
                        step_outcome(step), NULL);
     }
     document->style->table(document->page, table);
-    document_paragraph(document, "The search among %s took %s and %s, with its builds.",
+    document_paragraph(document, "The search of %s took %s and %s, with its builds.",
                        format_count(bisection->line->len - 1, noun_of(bisection)).text,
                        format_count(search->trials, "trial").text,
                        format_duration(search->seconds).text);
@@ -301,7 +324,7 @@ static void add_skipped(Document *document, const Bisection *bisection)
 {
     bool has_section = false;
     FOR_EACH (const BisectStep, step, bisection->search.steps) {
-        if (!step->failure || step == bisection->search.steps->pdata[0])
+        if (step->broken == NO_CANDIDATE)
             continue;
         if (!has_section)
             document->style->section(document, "skipped", "Skipped");
@@ -388,7 +411,7 @@ char *bisection_plan_text(const Bisection *bisection)
 {
     const GArray *line = bisection->line;
     GString *page = g_string_new(NULL);
-    page_paragraph(page, "%s: a search among %s after %s, up to %s, in about %s.",
+    page_paragraph(page, "%s: a search of %s after %s, up to %s, in about %s.",
                    bisection->matrix_name, format_count(line->len - 1, noun_of(bisection)).text,
                    label_at(bisection, line, 0), bad_label(bisection),
                    format_count(search_likely_steps(line), "step").text);

@@ -15,13 +15,10 @@ char *bisection_plan_json(const Bisection *bisection);
 
 /* Returns a word such as "good", "skipped" or "slower". */
 const char *step_outcome(const BisectStep *step);
-/* Returns the candidate that the step is about: its middle, or else its later end. */
+/* Returns the candidate that the step is about: the broken one, its middle, or its later end. */
 const Candidate *step_subject(const Bisection *bisection, const BisectStep *step);
-/*
- * Returns the commit or the entry that lies between a finding's suspects at `place` and before it.
- * That is the later one, unless the line goes back along the good end's own branch.
- */
-const Candidate *finding_suspect(const Bisection *bisection, const BisectFinding *finding,
-                                 unsigned place);
-/* Tells whether the finding lies on that branch, so that the bad end lacks its suspect. */
+/* Returns the Candidates, borrowed, of which one made the finding's change. */
+GPtrArray *finding_suspects(const Bisection *bisection, const BisectFinding *finding);
+/* Tells whether the finding lies on the good end's own branch, so that the bad end lacks its
+ * suspect. */
 bool finding_is_lacking(const Bisection *bisection, const BisectFinding *finding);

@@ -27,17 +27,17 @@ git -C source -c core.hooksPath=/dev/null checkout --quiet --force --detach "$co
 # None of the user's variables reach the build, so a resumed bisection builds as it began.
 kernel_make() {
 	env -i PATH="$PATH" LC_ALL=C KBUILD_BUILD_USER=labrun KBUILD_BUILD_HOST=labrun \
-		make --directory=source --jobs="$(nproc)" O="$work/objects" LOCALVERSION="$suffix" "$@" ||
-		exit 65
+		make --directory=source O="$work/objects" LOCALVERSION="$suffix" "$@"
 }
 
 if [ -f "$config" ]; then
 	cat "$config" >objects/.config
 else
-	kernel_make defconfig
-	kernel_make kvm_guest.config
+	kernel_make defconfig || exit 65
+	kernel_make kvm_guest.config || exit 65
 fi
 sed -i '/^CONFIG_LOCALVERSION_AUTO=/d' objects/.config
 printf '\n%s\n' '# CONFIG_LOCALVERSION_AUTO is not set' >>objects/.config
-kernel_make olddefconfig
-kernel_make
+kernel_make olddefconfig || exit 65
+# Many compilers at once may run out of memory, which is no fault of the commit.
+kernel_make --jobs="$(nproc)" || kernel_make || exit 65

@@ -42,7 +42,8 @@ CandidateId later_commit(const GPtrArray *candidates, CandidateId before, Candid
 /* Reads the argument of --list, and returns its line. */
 GArray *list_line(const char *argument, GPtrArray *candidates, CandidateKind *kind, GError **error);
 
-/* Returns the absolute path of a repository. A URL is first cloned into `clone`. */
+/* Returns the absolute path of a repository. NULL stands for the one around the current folder. A
+ * URL is first cloned into `clone`. */
 char *repository_open(const char *repository, const char *clone, GError **error);
 /*
  * Returns the line from `good` to `bad`, along first parents where it has a choice. If good is no

@@ -32,6 +32,10 @@ static char *ask_git(const char *const *argv, GError **error)
 
 char *repository_open(const char *repository, const char *clone, GError **error)
 {
+    if (!repository) {
+        g_autofree char *way_up = ask_git(GIT("rev-parse", "--show-cdup"), NULL);
+        return repository_open(way_up && *way_up ? way_up : ".", clone, error);
+    }
     /* As for git itself, a URL has a colon before any slash. */
     const bool is_url = repository[strcspn(repository, ":/")] == ':';
     g_autofree char *path = g_canonicalize_filename(is_url ? clone : repository, NULL);

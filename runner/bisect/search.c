@@ -4,6 +4,8 @@
 
 /* Each failed confirmation may correct one step that went the wrong way. */
 #define MOST_CONFIRMATIONS 3
+/* A branch whose ends are broken is cut short by at most this many commits. */
+#define MOST_BROKEN_ENDS 4
 #define NO_PLACE (-1)
 
 /* Two places on a line. */
@@ -17,6 +19,7 @@ typedef struct {
     const GArray *line;
     CandidateId merge;
     Stretch ends;
+    int direction; /* as in BisectStep */
 } SearchRange;
 
 static bool search_range(Search *search, SearchRange range, Stretch open, GError **error);
@@ -24,7 +27,6 @@ static bool search_range(Search *search, SearchRange range, Stretch open, GError
 /* Takes the step, and returns it with its conclusion. */
 static const BisectStep *take_step(Search *search, BisectStep *step, GError **error)
 {
-    step->direction = search->direction;
     if (!search->ops->measure(search, step, error)) {
         step_free(step);
         return NULL;
@@ -53,16 +55,17 @@ int search_likely_steps(const GArray *line)
 }
 
 /* Two candidates are compared only once, since a second try would give chance a second go. */
-static const BisectStep *compare(Search *search, StepKind kind, const GArray *line, Stretch pair,
+static const BisectStep *compare(Search *search, StepKind kind, SearchRange range, Stretch pair,
                                  GError **error)
 {
-    const CandidateId before = line_at(line, pair.before);
-    const CandidateId after = line_at(line, pair.after);
+    const CandidateId before = line_at(range.line, pair.before);
+    const CandidateId after = line_at(range.line, pair.after);
     FOR_EACH (const BisectStep, step, search->steps)
         if (step->kind != STEP_CANDIDATE && step->candidates[ROLE_BEFORE] == before &&
             step->candidates[ROLE_AFTER] == after)
             return step;
     BisectStep *step = step_new(kind, before, NO_CANDIDATE, after);
+    step->direction = range.direction;
     step->suspects = pair.after - pair.before;
     step->steps_left = kind == STEP_ENDS ? count_steps(step->suspects) - 1 : 0;
     return take_step(search, step, error);
@@ -86,6 +89,7 @@ static const BisectStep *place_candidate(Search *search, SearchRange range, int 
                                 line_at(range.line, place), line_at(range.line, range.ends.after));
     step->gap =
         pool_rounds(search, step->candidates[ROLE_BEFORE], step->candidates[ROLE_AFTER]).log_ratios;
+    step->direction = range.direction;
     step->is_repeat = is_repeat;
     step->suspects = open.after - open.before;
     step->steps_left = MAX(count_halvings(step->suspects), 1);
@@ -93,20 +97,29 @@ static const BisectStep *place_candidate(Search *search, SearchRange range, int 
 }
 
 /* Returns the logarithm of the change over a stretch, signed so that the sought one is above 0. */
-static double size_of(const Search *search, const GArray *line, Stretch stretch)
+static double size_of(const Search *search, SearchRange range, Stretch stretch)
 {
     if (stretch.before == stretch.after)
         return 0;
-    const Estimate estimate =
-        pool_rounds(search, line_at(line, stretch.before), line_at(line, stretch.after));
-    return search->direction * estimate.log_ratios.mean;
+    const Estimate estimate = pool_rounds(search, line_at(range.line, stretch.before),
+                                          line_at(range.line, stretch.after));
+    return range.direction * estimate.log_ratios.mean;
 }
 
 static bool is_unusable(const Search *search, CandidateId candidate)
 {
     FOR_EACH (const BisectStep, step, search->steps)
-        if (step->failure && step->candidates[ROLE_MIDDLE] == candidate)
+        if (step->broken == candidate)
             return true;
+    return false;
+}
+
+bool search_has_measured(const Search *search, CandidateId candidate)
+{
+    FOR_EACH (const BisectStep, step, search->steps)
+        for (Role role = 0; role < ROLE_COUNT; role++)
+            if (!step->failure && step->candidates[role] == candidate)
+                return true;
     return false;
 }
 
@@ -133,77 +146,148 @@ static Stretch open_stretch(const Side *sides, Stretch ends)
     return open;
 }
 
-static void add_finding(Search *search, SearchRange range, Stretch open,
-                        const BisectStep *confirmation)
+static BisectFinding *add_finding(Search *search, SearchRange range, Stretch open,
+                                  const BisectStep *confirmation)
 {
     const BisectFinding finding = {.suspects = g_array_new(false, false, sizeof(CandidateId)),
                                    .confirmation = confirmation,
                                    .merge = range.merge,
-                                   .is_confirmed = step_found_change(confirmation)};
+                                   .open_branches = list_new(g_array_unref),
+                                   .is_confirmed = step_found_change(confirmation),
+                                   .is_opposite = range.direction != search->direction};
     g_array_append_vals(finding.suspects, &g_array_index(range.line, CandidateId, open.before),
                         open.after - open.before + 1);
     g_array_append_val(search->findings, finding);
+    return &g_array_index(search->findings, BisectFinding, search->findings->len - 1);
+}
+
+static double size_found(const BisectStep *confirmation)
+{
+    return fabs(confirmation->estimate.log_ratios.mean);
+}
+
+/* Adds up the confirmed findings from `first` on that go in a direction. */
+static double sum_findings(const Search *search, unsigned first, int direction)
+{
+    double sum = 0;
+    for (unsigned i = first; i < search->findings->len; i++) {
+        const BisectFinding *finding = &g_array_index(search->findings, BisectFinding, i);
+        if (finding->is_confirmed &&
+            direction * finding->confirmation->estimate.log_ratios.mean > 0)
+            sum += size_found(finding->confirmation);
+    }
+    return sum;
+}
+
+/* Tells whether a branch's ends are shown to differ by less than half of what its merge brings. */
+static bool clears_branch(const BisectStep *ends, const BisectStep *of_merge)
+{
+    const double furthest_pct =
+        ends->direction > 0 ? ends->estimate.high_pct : ends->estimate.low_pct;
+    return !ends->failure &&
+           (ends->verdict == VERDICT_EQUIVALENT ||
+            ends->direction * log1p(furthest_pct / 100) < size_found(of_merge) / 2);
+}
+
+/* Searches between the outermost commits of the branch that work. */
+static bool search_branch(Search *search, SearchRange range, const BisectStep *of_merge,
+                          bool *is_cleared, GError **error)
+{
+    *is_cleared = false;
+    for (int cut = 0; cut <= MOST_BROKEN_ENDS && range.ends.before < range.ends.after; cut++) {
+        const BisectStep *ends = compare(search, STEP_ENDS, range, range.ends, error);
+        if (!ends)
+            return false;
+        if (ends->broken == NO_CANDIDATE) {
+            *is_cleared = cut == 0 && clears_branch(ends, of_merge);
+            return !step_found_change(ends) || search_range(search, range, range.ends, error);
+        }
+        if (ends->broken == ends->candidates[ROLE_BEFORE])
+            range.ends.before++;
+        else
+            range.ends.after--;
+    }
+    return true;
+}
+
+/* A merge is itself the culprit only if each of its branches is shown to lack the change. */
+static bool blame(Search *search, SearchRange range, Stretch open, const BisectStep *confirmation,
+                  GError **error)
+{
+    const unsigned first = search->findings->len;
+    CandidateId merge = NO_CANDIDATE;
+    g_autoptr(GPtrArray) branches =
+        open.after - open.before > 1
+            ? g_ptr_array_new()
+            : search->ops->branches(search, line_at(range.line, open.before),
+                                    line_at(range.line, open.after), &merge, error);
+    if (!branches)
+        return false;
+    g_autoptr(GPtrArray) uncleared = list_new(g_array_unref);
+    FOR_EACH (GArray, line, branches) {
+        const SearchRange branch = {line, merge, {0, (int)line->len - 1}, range.direction};
+        bool is_cleared;
+        if (!search_branch(search, branch, confirmation, &is_cleared, error))
+            return false;
+        if (!is_cleared)
+            g_ptr_array_add(uncleared, g_array_ref(line));
+    }
+    if (sum_findings(search, first, range.direction) == 0)
+        g_ptr_array_extend_and_steal(add_finding(search, range, open, confirmation)->open_branches,
+                                     g_steal_pointer(&uncleared));
+    return true;
+}
+
+static double whole_size(const Search *search)
+{
+    const BisectStep *first = search->steps->pdata[0];
+    return fabs(pool_rounds(search, first->candidates[ROLE_BEFORE], first->candidates[ROLE_AFTER])
+                    .log_ratios.mean);
 }
 
 /* Searches a stretch if a campaign of its own shows that its ends differ. */
 static bool prove_and_search(Search *search, SearchRange range, GError **error)
 {
-    const BisectStep *ends = compare(search, STEP_ENDS, range.line, range.ends, error);
+    const BisectStep *ends = compare(search, STEP_ENDS, range, range.ends, error);
     return ends && (!step_found_change(ends) || search_range(search, range, range.ends, error));
 }
 
-static unsigned count_confirmed(const Search *search)
+/*
+ * Blames a confirmed change, and searches the stretches before and after it while enough of the
+ * range's change is unexplained. What is left goes the other way if, say, a commit was reverted.
+ */
+static bool explain(Search *search, SearchRange range, Stretch open, const BisectStep *confirmation,
+                    GError **error)
 {
-    unsigned count = 0;
-    FOR_EACH_VALUE (const BisectFinding, finding, search->findings)
-        count += finding->is_confirmed;
-    return count;
-}
-
-/* A merge is itself the culprit only if none of its branches has the change alone. */
-static bool blame(Search *search, SearchRange range, Stretch open, const BisectStep *confirmation,
-                  GError **error)
-{
-    const unsigned confirmed = count_confirmed(search);
-    if (open.after - open.before == 1) {
-        CandidateId merge = NO_CANDIDATE;
-        g_autoptr(GPtrArray) branches =
-            search->ops->branches(search, line_at(range.line, open.before),
-                                  line_at(range.line, open.after), &merge, error);
-        if (!branches)
-            return false;
-        FOR_EACH (const GArray, line, branches)
-            if (!prove_and_search(search, (SearchRange){line, merge, {0, (int)line->len - 1}},
-                                  error))
-                return false;
+    const unsigned first = search->findings->len;
+    if (!blame(search, range, open, confirmation, error))
+        return false;
+    const unsigned end = search->findings->len;
+    double left = size_of(search, range, range.ends) - size_found(confirmation);
+    double least = fmax(LEAST_SHARE * whole_size(search), log1p(confirmation->margin_pct / 100));
+    SearchRange rest = range;
+    if (left < 0) {
+        rest.direction = -range.direction;
+        left = -left;
+        /* A confirmation that stops early overstates its effect, which alone leaves such a rest. */
+        least *= 2;
     }
-    if (count_confirmed(search) == confirmed)
-        add_finding(search, range, open, confirmation);
-    return true;
-}
-
-/* Searches the stretches before and after a finding, while enough of the change is unexplained. */
-static bool search_rest(Search *search, SearchRange range, Stretch open,
-                        const BisectStep *confirmation, GError **error)
-{
-    const BisectStep *first = search->steps->pdata[0];
-    const double whole =
-        fabs(pool_rounds(search, first->candidates[ROLE_BEFORE], first->candidates[ROLE_AFTER])
-                 .log_ratios.mean);
-    const double least = fmax(LEAST_SHARE * whole, log1p(first->margin_pct / 100));
-    double left =
-        size_of(search, range.line, range.ends) - fabs(confirmation->estimate.log_ratios.mean);
 
     const Stretch rests[] = {{range.ends.before, open.before}, {open.after, range.ends.after}};
-    const bool later_first =
-        size_of(search, range.line, rests[1]) > size_of(search, range.line, rests[0]);
+    const bool later_first = size_of(search, rest, rests[1]) > size_of(search, rest, rests[0]);
     for (int turn = 0; turn < 2 && left >= least; turn++) {
-        range.ends = rests[turn ^ later_first];
-        if (size_of(search, range.line, range.ends) < least)
+        const unsigned known = search->findings->len;
+        rest.ends = rests[turn ^ later_first];
+        if (size_of(search, rest, rest.ends) < least)
             continue;
-        if (!prove_and_search(search, range, error))
+        if (!prove_and_search(search, rest, error))
             return false;
-        left -= fmax(size_of(search, range.line, range.ends), 0);
+        left -= fmax(size_of(search, rest, rest.ends), 0);
+        const double taken_back = sum_findings(search, known, -range.direction);
+        if (rest.ends.before == open.after && taken_back > 0 &&
+            size_found(confirmation) - taken_back < whole_size(search) / 2)
+            for (unsigned i = first; i < end; i++)
+                g_array_index(search->findings, BisectFinding, i).is_undone = true;
     }
     return true;
 }
@@ -258,12 +342,11 @@ static bool search_range(Search *search, SearchRange range, Stretch open, GError
                 return false;
             sides[place] = step->side;
         } else {
-            const BisectStep *step = compare(search, STEP_CONFIRMATION, range.line, open, error);
+            const BisectStep *step = compare(search, STEP_CONFIRMATION, range, open, error);
             if (!step)
                 return false;
             if (step_found_change(step))
-                return blame(search, range, open, step, error) &&
-                       search_rest(search, range, open, step, error);
+                return explain(search, range, open, step, error);
             if (++confirmations < MOST_CONFIRMATIONS && !step->failure &&
                 !place_again(search, range, open, sides, &place, error))
                 return false;
@@ -326,6 +409,7 @@ static void summarize(Search *search, const GArray *line)
 static void finding_clear(BisectFinding *finding)
 {
     g_array_unref(finding->suspects);
+    g_ptr_array_unref(finding->open_branches);
 }
 
 bool search_run(Search *search, const GArray *line, GError **error)
@@ -337,12 +421,12 @@ bool search_run(Search *search, const GArray *line, GError **error)
                        .whole = {NAN, NAN, NAN},
                        .left = {NAN, NAN, NAN}};
     g_array_set_clear_func(search->findings, (GDestroyNotify)finding_clear);
-    const SearchRange range = {line, NO_CANDIDATE, {0, (int)line->len - 1}};
-    const BisectStep *ends = compare(search, STEP_ENDS, line, range.ends, error);
+    SearchRange range = {line, NO_CANDIDATE, {0, (int)line->len - 1}, 0};
+    const BisectStep *ends = compare(search, STEP_ENDS, range, range.ends, error);
     if (!ends)
         return false;
     if (step_found_change(ends))
-        search->direction = ends->estimate.log_ratios.mean > 0 ? 1 : -1;
+        search->direction = range.direction = ends->estimate.log_ratios.mean > 0 ? 1 : -1;
     search->is_finished = !search->direction || search_range(search, range, range.ends, error);
     summarize(search, line);
     return search->is_finished;
@@ -355,7 +439,17 @@ void search_clear(Search *search)
     g_clear_pointer(&search->levels, g_array_unref);
 }
 
+bool finding_is_cause(const BisectFinding *finding)
+{
+    return finding->is_confirmed && !finding->is_opposite && !finding->is_undone;
+}
+
+bool finding_has_one_suspect(const BisectFinding *finding)
+{
+    return finding->suspects->len == 2 && finding->open_branches->len == 0;
+}
+
 bool finding_is_culprit(const BisectFinding *finding)
 {
-    return finding->is_confirmed && finding->suspects->len == 2;
+    return finding_is_cause(finding) && finding_has_one_suspect(finding);
 }

@@ -21,7 +21,10 @@ typedef struct {
     GArray *suspects; /* CandidateId: over two only if those in the middle could not be measured */
     const BisectStep *confirmation; /* compares the first and the last of them */
     CandidateId merge;              /* the merge that brought their branch, or NO_CANDIDATE */
+    GPtrArray *open_branches; /* the lines that the suspect merges, and that could not be cleared */
     bool is_confirmed;
+    bool is_opposite; /* the change goes against the whole one */
+    bool is_undone;   /* later opposite changes take most or all of it back */
     double share_pct; /* of the whole change */
 } BisectFinding;
 
@@ -66,7 +69,13 @@ void search_clear(Search *search);
 /* Returns the number of steps that one culprit takes, if every candidate can be measured. */
 int search_likely_steps(const GArray *line);
 
-/* A culprit is a confirmed finding between two neighbours. */
+/* Tells whether an earlier step has had figures from the candidate. */
+bool search_has_measured(const Search *search, CandidateId candidate);
+
+/* A cause is a confirmed part of the whole change that lasts. */
+bool finding_is_cause(const BisectFinding *finding);
+bool finding_has_one_suspect(const BisectFinding *finding);
+/* A culprit is a cause with only one suspect. */
 bool finding_is_culprit(const BisectFinding *finding);
 Change change_of(const Estimate *estimate);
 

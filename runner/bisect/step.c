@@ -11,6 +11,7 @@ BisectStep *step_new(StepKind kind, CandidateId before, CandidateId middle, Cand
     BisectStep *step = g_new(BisectStep, 1);
     *step = (BisectStep){.kind = kind,
                          .candidates = {before, middle, after},
+                         .broken = NO_CANDIDATE,
                          .rounds = g_array_new(false, false, sizeof(StepRound))};
     return step;
 }

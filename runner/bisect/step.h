@@ -43,7 +43,7 @@ typedef struct {
     StepKind kind;
     CandidateId candidates[ROLE_COUNT];
     Moments gap;    /* ln(after / before) in the rounds of earlier steps */
-    int direction;  /* 1 if the metric rises from good to bad, -1 if it falls, 0 until known */
+    int direction;  /* 1 if a rise of the metric is sought, -1 for a fall, 0 for either */
     int suspects;   /* the candidates that may still be the culprit */
     int steps_left; /* the likely number of steps after this one */
     bool is_repeat; /* a confirmation has failed, so this step needs stronger evidence */
@@ -54,8 +54,9 @@ typedef struct {
     double margin_pct;
     Verdict verdict; /* the campaign's own, where the step has no middle */
     int trials;
-    char *failure; /* why the figures cannot be used, or NULL */
-    char *folder;  /* the campaign's results, relative to the bisection's; NULL if it has none */
+    CandidateId broken; /* the one that does not work, or NO_CANDIDATE */
+    char *failure;      /* why the figures cannot be used, or NULL */
+    char *folder; /* the campaign's results, relative to the bisection's; NULL if it has none */
     double seconds;
 
     /* step_conclude() draws the conclusion. */

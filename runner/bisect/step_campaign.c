@@ -67,22 +67,43 @@ static bool run_campaign(Bisection *bisection, const BisectStep *step, char *fol
     return fleet_run(&experiment, plan, &options, &folder, error);
 }
 
-/*
- * A broken commit can fail in as many ways as a broken machine can, and a machine's fault would
- * have every commit skipped. So a candidate is blamed only if the first step's ends still run.
- */
-static bool ends_still_run(Bisection *bisection)
+/* Tells whether the good end and another candidate get through one round. */
+static bool runs_beside_good(Bisection *bisection, CandidateId other)
 {
-    say("checking that the two ends still run");
-    const BisectStep *first = bisection->search.steps->pdata[0];
+    say("checking that %s and the good end run", bisection_candidate(bisection, other)->label);
+    g_autoptr(BisectStep) step =
+        step_new(STEP_ENDS, line_at(bisection->line, 0), NO_CANDIDATE, other);
     g_autofree char *folder = path_join(bisection->folder, STEPS_FOLDER, CONTROL_FOLDER);
     g_autoptr(CampaignRecord) campaign =
-        tree_remove(folder, NULL) && run_campaign(bisection, first, folder, "1", NULL)
+        tree_remove(folder, NULL) && run_campaign(bisection, step, folder, "1", NULL)
             ? store_read(folder, NULL)
             : NULL;
     g_autoptr(Results) results = campaign ? results_new(campaign, NULL, NULL) : NULL;
     tree_remove(folder, NULL);
     return results && results->good_trials == results->planned_trials;
+}
+
+/*
+ * A broken commit can fail in as many ways as a broken machine can, and a machine's fault would
+ * have every commit skipped. So a candidate is blamed only if the two ends still run.
+ */
+static bool ends_still_run(Bisection *bisection)
+{
+    return runs_beside_good(bisection, line_at(bisection->line, bisection->line->len - 1));
+}
+
+/* Returns the candidate that kept the step from being prepared, or NO_CANDIDATE if none did. */
+static CandidateId find_broken(Bisection *bisection, const BisectStep *step)
+{
+    CandidateId untried[ROLE_COUNT];
+    int count = 0;
+    for (Role role = 0; role < ROLE_COUNT; role++)
+        if (step->candidates[role] != NO_CANDIDATE &&
+            !search_has_measured(&bisection->search, step->candidates[role]))
+            untried[count++] = step->candidates[role];
+    if (count == 0 || !ends_still_run(bisection))
+        return NO_CANDIDATE;
+    return count > 1 && runs_beside_good(bisection, untried[0]) ? untried[1] : untried[0];
 }
 
 /* The hint is left out, since it is about a campaign's matrix. */
@@ -95,13 +116,16 @@ static void skip_for(BisectStep *step, const GError *failure)
     g_clear_pointer(&step->folder, g_free);
 }
 
-static bool build_kernels(const Bisection *bisection, const BisectStep *step, GError **error)
+static bool build_kernels(const Bisection *bisection, BisectStep *step, GError **error)
 {
-    for (Role role = 0; role < ROLE_COUNT; role++)
-        if (bisection->kind == CANDIDATES_KERNEL_COMMITS &&
-            step->candidates[role] != NO_CANDIDATE &&
-            !kernel_build(bisection, bisection_candidate(bisection, step->candidates[role]), error))
-            return false;
+    for (Role role = 0; role < ROLE_COUNT && bisection->kind == CANDIDATES_KERNEL_COMMITS; role++) {
+        const CandidateId id = step->candidates[role];
+        if (id == NO_CANDIDATE ||
+            kernel_build(bisection, bisection_candidate(bisection, id), error))
+            continue;
+        step->broken = error_is(*error, ERROR_INPUT) ? id : NO_CANDIDATE;
+        return false;
+    }
     return true;
 }
 
@@ -146,8 +170,9 @@ bool step_run(Bisection *bisection, BisectStep *step, GError **error)
     if (!has_kernels || !run_campaign(bisection, step, folder, NULL, &failure)) {
         const bool may_skip = bisection->search.steps->len > 0 && !store_exists(folder) &&
                               !interrupt_signal() && !error_is(failure, ERROR_DISK_FULL);
-        if (may_skip &&
-            (has_kernels ? ends_still_run(bisection) : error_is(failure, ERROR_INPUT))) {
+        if (may_skip && has_kernels)
+            step->broken = find_broken(bisection, step);
+        if (may_skip && step->broken != NO_CANDIDATE && !interrupt_signal()) {
             skip_for(step, failure);
             return true;
         }
@@ -160,5 +185,13 @@ bool step_run(Bisection *bisection, BisectStep *step, GError **error)
     if (!campaign)
         return false;
     save_page(campaign, folder);
-    return step_read(bisection, step, campaign, error) || set_aside(folder, error);
+    if (!step_read(bisection, step, campaign, error))
+        return set_aside(folder, error);
+    /* Beside a candidate, the ends have just shown that the machine works. */
+    if (step->broken == NO_CANDIDATE || step->kind == STEP_CANDIDATE || ends_still_run(bisection))
+        return true;
+    if (!interrupt_check(error))
+        return false;
+    error_set(error, ERROR_NOT_READY, "even the two ends no longer run: %s", step->failure);
+    return set_aside(folder, error);
 }

@@ -198,15 +198,22 @@ bool step_read(Bisection *bisection, BisectStep *step, const CampaignRecord *cam
     g_autoptr(Results) results = read_results(step, campaign, error);
     if (!results)
         return false;
-    if (bisection->search.steps->len == 0)
+    const bool is_first = bisection->search.steps->len == 0;
+    const VariantResult *failing = find_failing(results, step);
+    for (Role role = 0; failing && role < ROLE_COUNT; role++)
+        if (variant_in(results, step, role) == failing)
+            step->broken = step->candidates[role];
+    if (failing && (is_first || search_has_measured(&bisection->search, step->broken))) {
+        g_autofree char *cause = describe_failing(failing);
+        return fail(error, ERROR_NOT_READY, "%s: %s",
+                    is_first ? "an end does not work" : "what worked before no longer does", cause);
+    }
+    if (is_first)
         take_focus(bisection, results);
     read_answer(step, results, &bisection->focus);
-    const VariantResult *failing = find_failing(results, step);
-    if (step->kind != STEP_CANDIDATE || !failing ||
-        failing == variant_in(results, step, ROLE_MIDDLE))
-        return true;
-    return fail(error, ERROR_NOT_READY, "an end that worked before no longer does: %s",
-                step->failure);
+    if (step->failure && step->kind == STEP_CANDIDATE)
+        step->broken = step->candidates[ROLE_MIDDLE];
+    return true;
 }
 
 const char *step_has_enough(const Bisection *bisection, const BisectStep *step,

@@ -1,4 +1,5 @@
 /* labrun extend: adds rounds to a finished campaign. */
+#include "bisect/bisection.h"
 #include "cli/campaign_options.h"
 #include "fleet/fleet.h"
 #include "fleet/slurm.h"
@@ -51,6 +52,15 @@ static bool check_is_merged(const char *folder, GError **error)
                 folder);
 }
 
+static bool check_is_campaign(const char *folder, GError **error)
+{
+    return !bisection_exists(folder) ||
+           fail(error, ERROR_INPUT,
+                "%s holds a bisection, which cannot be extended" HINT
+                "`labrun resume` finishes it, and each folder in its steps/ is a campaign",
+                folder);
+}
+
 ExitCode command_extend(char *const *arguments, GError **error)
 {
     connection_ignore_environment();
@@ -90,7 +100,7 @@ ExitCode command_extend(char *const *arguments, GError **error)
         !read_rounds(rounds, &extension.rounds, error) ||
         !read_budget(budget, &extension.budget_seconds, error) ||
         !read_profile(profile, profile_rounds, &extension, error) ||
-        !check_is_merged(operands[0], error))
+        !check_is_merged(operands[0], error) || !check_is_campaign(operands[0], error))
         return EXIT_BAD_INPUT;
     if (!fleet_extend(operands[0], extension, hosts, &campaign_options, error))
         return EXIT_NOT_READY;

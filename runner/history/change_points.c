@@ -22,7 +22,7 @@ typedef struct {
     unsigned *places; /* each value's index among the readings */
     double *values;
     double *sums;    /* the sum of the values before each index, up to `count` */
-    bool *is_break;  /* by index, up to `count`; the two ends count as breaks */
+    bool *is_break;  /* by index, up to `count`; a border that must stay, as the two ends do */
     GArray *borders; /* unsigned: where each level begins, and lastly `count` */
     double least_variance;
 } Division;
@@ -50,8 +50,12 @@ static double typical_square_error(const Reading *readings, unsigned count)
     return known > 0 ? gsl_stats_median(squares, 1, known) : 0;
 }
 
+/*
+ * A reading beside a break that agrees with the one across the break is no outlier: the level has
+ * changed one night off the break. It gets a border of its own in `is_fixed`.
+ */
 static void mark_outliers(Reading *readings, unsigned count, double least_variance,
-                          double margin_pct)
+                          double margin_pct, bool *is_fixed)
 {
     if (count < FEWEST_FOR_OUTLIERS)
         return;
@@ -69,6 +73,12 @@ static void mark_outliers(Reading *readings, unsigned count, double least_varian
             const double one = readings[i].value - readings[i == first ? i + 2 : i - 1].value;
             const double other = readings[i].value - readings[i + 1 == end ? i - 2 : i + 1].value;
             readings[i].is_outlier = fmin(one, other) > far || fmax(one, other) < -far;
+            const unsigned across = i == first ? i - 1 : i + 1 == end ? end : count;
+            if (readings[i].is_outlier && across < count &&
+                fabs(readings[i].value - readings[across].value) < far) {
+                readings[i].is_outlier = false;
+                is_fixed[i == first ? i + 1 : i] = true;
+            }
         }
     }
 }
@@ -239,7 +249,8 @@ static void bound_place(const Division *division, unsigned number, Scatter scatt
     }
 }
 
-static Division divide_at_breaks(const Reading *readings, unsigned count, double least_variance)
+static Division divide_at_breaks(const Reading *readings, const bool *is_fixed, unsigned count,
+                                 double least_variance)
 {
     Division division = {.places = g_new(unsigned, count),
                          .values = g_new(double, count),
@@ -249,7 +260,7 @@ static Division divide_at_breaks(const Reading *readings, unsigned count, double
                          .least_variance = least_variance};
     for (unsigned i = 0; i < count; i++) {
         const unsigned at = division.count;
-        division.is_break[at] |= readings[i].follows_break;
+        division.is_break[at] |= readings[i].follows_break || is_fixed[i];
         if (readings[i].is_outlier)
             continue;
         division.places[at] = i;
@@ -299,8 +310,9 @@ GArray *change_points_find(Reading *readings, unsigned count, double alpha, doub
         readings[i].level = NAN;
     }
     const double least_variance = typical_square_error(readings, count);
-    mark_outliers(readings, count, least_variance, margin_pct);
-    g_auto(Division) division = divide_at_breaks(readings, count, least_variance);
+    g_autofree bool *is_fixed = g_new0(bool, count);
+    mark_outliers(readings, count, least_variance, margin_pct, is_fixed);
+    g_auto(Division) division = divide_at_breaks(readings, is_fixed, count, least_variance);
     for (unsigned added = 0; added < division.count / 3 && add_best_border(&division);)
         added++;
     do
@@ -314,7 +326,11 @@ GArray *change_points_find(Reading *readings, unsigned count, double alpha, doub
         ChangePoint change = test_border(&division, i, scatter, &p);
         change.is_shown = p < alpha && !lies_within(&change, margin_pct);
         bound_place(&division, i, scatter, &change);
-        g_array_append_val(changes, change);
+        change.is_break = false;
+        for (unsigned at = change.before + 1; at <= change.after; at++)
+            change.is_break |= readings[at].follows_break;
+        if (change.is_break || change.is_shown)
+            g_array_append_val(changes, change);
     }
     return changes;
 }

@@ -94,20 +94,29 @@ static void note_patches(GPtrArray *settings, const char *owner, const json_t *s
              json_get_text(json_array_get(patches, i), "sha256"));
 }
 
+/* `owner` is "the " or "the reference's ". */
+static void note_additions(GPtrArray *settings, const char *owner, const json_t *build)
+{
+    g_autofree char *patch = g_strconcat(owner, "patch ", NULL);
+    g_autofree char *of_extension = g_strconcat(owner, "extension ", NULL);
+    g_autofree char *extension_patch = g_strconcat(owner, "extension's patch ", NULL);
+    note_patches(settings, patch, build);
+    json_t *extensions = json_object_get(build, "extensions");
+    for (void *at = json_object_iter(extensions); at; at = json_object_iter_next(extensions, at)) {
+        const json_t *extension = json_object_iter_value(at);
+        note(settings, of_extension, json_object_iter_key(at),
+             json_get_text(extension, "commit") ?: json_get_text(extension, "source_sha256"));
+        note_patches(settings, extension_patch, extension);
+    }
+}
+
 static void note_software(Circumstances *circumstances, const HistoryPoint *point)
 {
     const json_t *build = build_of(point->campaign, point->variant);
     note(circumstances->facts, "", "the compiler", json_get_text(build, "compiler"));
     note(circumstances->facts, "", "the toolchain",
          json_get_text(json_object_get(build, "toolchain"), "sha256"));
-    note_patches(circumstances->settings, "the patch ", build);
-    json_t *extensions = json_object_get(build, "extensions");
-    for (void *at = json_object_iter(extensions); at; at = json_object_iter_next(extensions, at)) {
-        const json_t *extension = json_object_iter_value(at);
-        note(circumstances->settings, "the extension ", json_object_iter_key(at),
-             json_get_text(extension, "commit") ?: json_get_text(extension, "source_sha256"));
-        note_patches(circumstances->settings, "the extension's patch ", extension);
-    }
+    note_additions(circumstances->settings, "the ", build);
     /* libpq and the programs that a command runs may be the server's own, and follow its code. */
     FOR_EACH (const Pair, file, point->variant->record->software)
         if (software_kind(file->name) != SOFTWARE_INSTALLED &&
@@ -156,9 +165,14 @@ static Circumstances circumstances_of(const Timeline *timeline, const HistoryPoi
     note_software(&circumstances, point);
     note_workload(circumstances.settings, point);
     note_settings(circumstances.settings, "the setting ", point->variant->record);
-    if (timeline->reference)
-        note_settings(circumstances.settings, "the reference's setting ",
-                      point->campaign->results->baseline);
+    if (timeline->reference) {
+        const VariantResult *reference = point->campaign->results->variants->pdata[0];
+        note(circumstances.facts, "", "the reference",
+             software_identity(point->campaign, reference));
+        note_additions(circumstances.settings, "the reference's ",
+                       build_of(point->campaign, reference));
+        note_settings(circumstances.settings, "the reference's setting ", reference->record);
+    }
     return circumstances;
 }
 

@@ -153,20 +153,31 @@ static const VariantResult *baseline_of(const HistoryPoint *point)
     return point->campaign->results->variants->pdata[0];
 }
 
-/* A baseline whose software stands still while the variant's moves cancels each night's machine. */
+/* Tells whether something changes on most nights. */
+static bool is_routine(unsigned changes, const Timeline *timeline)
+{
+    return changes >= FEWEST_ROUTINE_CHANGES && 2 * changes >= timeline->points->len;
+}
+
+/* A baseline whose software seldom moves, while the variant's does, cancels each night's machine.
+ */
 static const char *find_reference(const Timeline *timeline)
 {
-    const HistoryPoint *first = timeline->points->pdata[0];
-    const char *fixed = software_identity(first->campaign, baseline_of(first));
-    bool moves = false;
+    unsigned own_moves = 0;
+    unsigned baseline_moves = 0;
+    const HistoryPoint *before = timeline->points->pdata[0];
     FOR_EACH (const HistoryPoint, point, timeline->points) {
-        if (!fixed || baseline_of(point) == point->variant ||
-            !streq(software_identity(point->campaign, baseline_of(point)), fixed))
+        if (baseline_of(point) == point->variant)
             return NULL;
-        moves |= !streq(software_identity(point->campaign, point->variant),
-                        software_identity(first->campaign, first->variant));
+        own_moves += !streq(software_identity(point->campaign, point->variant),
+                            software_identity(before->campaign, before->variant));
+        baseline_moves += !streq(software_identity(point->campaign, baseline_of(point)),
+                                 software_identity(before->campaign, baseline_of(before)));
+        before = point;
     }
-    return moves ? baseline_of(first)->record->name : NULL;
+    return own_moves > baseline_moves && !is_routine(baseline_moves, timeline)
+               ? baseline_of(before)->record->name
+               : NULL;
 }
 
 static double figure_in_round(const VariantResult *variant, int round, const Cell *cell,
@@ -239,7 +250,7 @@ static void mark_breaks(const Timeline *timeline, Reading *readings)
         const GPtrArray *differences = each->pdata[at - 1];
         FOR_EACH (const Difference, difference, differences) {
             const unsigned count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, difference->name));
-            readings[at].follows_break |= count < FEWEST_ROUTINE_CHANGES || 2 * count <= each->len;
+            readings[at].follows_break |= !is_routine(count, timeline);
         }
     }
 }

@@ -37,6 +37,7 @@ assert_line() {
 	GIT_DIR=/nonexistent plan --git "file://$PWD/pg" --good two --bad three
 	assert_line two one root three
 	[ ! -e results ]
+	(cd pg/src && labrun bisect --accel emulated --good root --bad main --dry-run)
 }
 
 @test "a matrix of several variants needs --only, whose own source then gives way" {
@@ -82,6 +83,7 @@ assert_line() {
 		--git pg --good good --bad bad --kernel --kernel-config none|none
 		--git pg --good good --bad bad --workload x|has no workload "x"
 		--git pg --good good --bad bad --only a|has no factors
+		--git pg --good good --bad bad --rounds 1|one round can show no difference
 		--list work_mem=1MB,2MB|must begin with bindir=
 		--list bindir=/a|only one entry
 		--list bindir=/a,,/b|entry 2 of --list is missing

@@ -64,6 +64,20 @@ history_of() {
 	assert_json '[.changes[] | .reference, (.effect_pct | round), .cause] == ["mmap", -10, null]'
 	assert_json ".changes[0].bisect ==
 		\"labrun bisect --local --matrix ./n4 --only sysv --git '/my repo' --good c3 --bad c4\""
+
+	# Another reference is a cause, and the nights before it keep their ratios.
+	night n7 7 1200 900
+	built n7 bbbb c7
+	history_of n?
+	assert_json '[.changes[] | select(.variant == "sysv") | .after, (.cause // "" | contains("the reference changed"))] ==
+		["n4", false, "n7", true]'
+	rm -r n7
+	for day in 4 5 6; do
+		jq '.builds.mmap.patches = [{name: "p", sha256: "1"}]' "n$day/builds.json" >patched.json
+		mv patched.json "n$day/builds.json"
+	done
+	history_of n?
+	assert_json '.changes[] | select(.variant == "sysv") | .bisect == null and (.cause | contains("patch p"))'
 }
 
 @test "a change of machine, image, workload or setting is marked, and no commit is blamed" {

@@ -23,11 +23,14 @@ teardown() {
 	in_pg checkout --quiet -b side
 	commit_figure 100 parent
 	commit_figure 70 culprit
+	commit_broken broken 'all: ; false'
 	in_pg checkout --quiet main
 	echo 1 >pg/README
 	in_pg add README
 	in_pg commit --quiet --message beside
-	in_pg merge --quiet --no-edit side
+	in_pg merge --quiet --no-commit side
+	in_pg checkout --quiet culprit -- Makefile version
+	in_pg commit --quiet --message merge
 	figure_matrix "before: '[ ! -e $PWD/hang ] || exec sleep 600'"
 
 	start_campaign bisect --local --if-busy share --matrix m.yaml --git pg --good good --bad main --out out
@@ -49,7 +52,7 @@ teardown() {
 	assert_status 0
 	[[ $stderr != *'[step 1 '* ]]
 	assert_json "[.culprits[] | .name, .merge] == [\"$(hash_of culprit)\", \"$(hash_of main)\"]"
-	assert_json 'all(.steps[]; .rounds == 4)'
+	assert_json 'all(.steps[]; .rounds == 4 or .outcome == "skipped") and [.skipped[].subject] == ["broken"]'
 }
 
 @test "a list has two culprits, beside a server that does not start and one that is missing" {
@@ -65,6 +68,23 @@ teardown() {
 	assert_status 0
 	assert_json '[.culprits[].name | split("/")[-2]] == ["b", "e"]'
 	assert_json '[.skipped[].name | split("/")[-2]] | sort == ["c", "missing"]'
+}
+
+@test "a passing fault in the confirmation stops the search, which then resumes" {
+	commit_figure 100 good
+	commit_figure 100 parent
+	commit_figure 80 culprit
+	figure_matrix "before: '[ -e $PWD/repaired ] || ! ls $PWD/pg/results/*/steps | grep -q confirm'"
+	cd pg/src
+	run labrun bisect --local --if-busy share --matrix ../../m.yaml --good good --bad main --rounds 2 \
+		--out ../results/out
+	cd ../..
+	assert_status 3
+	assert_output_has 'what worked before no longer does'
+	assert_equal "$(in_pg status --porcelain)" ''
+	touch repaired
+	run --separate-stderr labrun resume pg/results/out --if-busy share --format json
+	assert_json '[.culprits[].subject] == ["culprit"] and .skipped == []'
 }
 
 @test "a commit whose trials fail is skipped, and what it hides is given as a range" {

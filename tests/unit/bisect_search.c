@@ -160,6 +160,37 @@ TEST(bisect, a_merge_leads_into_its_branch)
     assert_culprits(innocent_branch, 16, "5");
 }
 
+TEST(bisect, a_branch_with_broken_ends_does_not_make_its_merge_the_culprit)
+{
+    g_autoptr(Simulation) simulation = merging(-0.2);
+    simulation->is_broken[100] = simulation->is_broken[108] = true;
+    assert_culprits(simulation, 16, "106");
+
+    g_autoptr(Simulation) hidden = merging(-0.2);
+    for (CandidateId commit = 106; commit <= 108; commit++)
+        hidden->is_broken[commit] = true;
+    assert_culprits(hidden, 16, "");
+    g_assert_true(finding_is_cause(finding_at(hidden, 0)));
+    g_assert_cmpuint(finding_at(hidden, 0)->open_branches->len, ==, 1);
+}
+
+TEST(bisect, a_loss_that_was_reverted_is_no_culprit)
+{
+    g_autoptr(Simulation) simulation = simulation_new(1, QUIET);
+    simulation_plant(simulation, 30, -0.7);
+    simulation_plant(simulation, 35, 0.7);
+    simulation_plant(simulation, 50, -0.1);
+    assert_culprits(simulation, 64, "50");
+    g_assert_true(finding_at(simulation, 0)->is_undone);
+    g_assert_true(finding_at(simulation, 1)->is_opposite);
+
+    g_autoptr(Simulation) half_repaired = simulation_new(1, QUIET);
+    simulation_plant(half_repaired, 30, -0.7);
+    simulation_plant(half_repaired, 35, 0.6);
+    assert_culprits(half_repaired, 64, "30");
+    g_assert_cmpint(line_at(finding_at(half_repaired, 1)->suspects, 1), ==, 35);
+}
+
 TEST(bisect, noise_seldom_gives_a_wrong_culprit)
 {
     int named_in_noise = 0;

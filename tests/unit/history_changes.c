@@ -75,6 +75,19 @@ TEST(history, a_break_takes_the_change_that_comes_with_it)
     g_assert_false(g_array_index(changes, ChangePoint, 1).is_shown);
 }
 
+TEST(history, a_change_one_night_off_a_break_is_not_the_breaks)
+{
+    for (unsigned night = 9; night <= 11; night += 2) {
+        g_autofree Reading *readings = quiet_nights();
+        shift(readings, night, NIGHTS, -0.2);
+        readings[10].follows_break = true;
+        g_autoptr(GArray) changes =
+            assert_changes(readings, NIGHTS, night < 10 ? "9 10|" : "10| 11");
+        FOR_EACH_VALUE (const ChangePoint, change, changes)
+            g_assert_true(change->is_shown != change->is_break);
+    }
+}
+
 TEST(history, a_change_within_the_margin_or_the_campaigns_own_noise_is_none)
 {
     Reading readings[8] = {0};

@@ -44,6 +44,7 @@ static bool measure(Search *search, BisectStep *step, GError **error G_GNUC_UNUS
     for (Role role = 0; role < ROLE_COUNT; role++) {
         if (step->candidates[role] != NO_CANDIDATE &&
             simulation->is_broken[step->candidates[role]]) {
+            step->broken = step->candidates[role];
             step->failure = g_strdup("it does not build");
             return true;
         }
