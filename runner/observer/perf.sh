@@ -31,8 +31,10 @@ can_count() {
 }
 
 # A process that the postmaster starts later inherits perf's events. Those that run must be named.
+# The children of `hold` are left out, since perf refuses a process that has ended meanwhile.
 list_processes() {
-	grep -ls "^PPid:[[:space:]]*$postmaster\$" /proc/[0-9]*/status | cut -d / -f 3 | tr '\n' ,
+	[ -z "$datadir" ] ||
+		grep -ls "^PPid:[[:space:]]*$postmaster\$" /proc/[0-9]*/status | cut -d / -f 3 | tr '\n' ,
 	echo "$postmaster"
 }
 

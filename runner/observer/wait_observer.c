@@ -15,6 +15,8 @@
 #define PAUSE_SHARE 0.0005
 /* On a slow target, the pause is at least this many times as long as a sample. */
 #define PAUSE_IN_SAMPLES 5
+/* The first sample is slow, since it makes the plan. The others show how long a sample takes. */
+#define REHEARSED_SAMPLES 5
 
 /* The variant's settings must neither slow the sampling nor fill the log with it. */
 #define SESSION_SETTINGS                                                                           \
@@ -30,12 +32,14 @@ typedef struct {
     /* The thread owns these fields while it runs. */
     GPtrArray *waits; /* Metric: the microseconds on each event */
     double seconds;
+    double fastest_sample_seconds;
     char *lack; /* why there are no wait events, or NULL */
     int samples;
 } WaitSampler;
 
 static bool take_sample(WaitSampler *sampler, double seconds, GError **error)
 {
+    const double began = now();
     g_autoptr(PGresult) rows = connection_query(
         sampler->session, "EXECUTE sample('" UNOBSERVED_APPLICATION "')", QUERY_SECONDS, error);
     if (!rows)
@@ -43,17 +47,18 @@ static bool take_sample(WaitSampler *sampler, double seconds, GError **error)
     for (int row = 0; row < PQntuples(rows); row++)
         metrics_add(sampler->waits, PQgetvalue(rows, row, 0),
                     1e6 * seconds * g_ascii_strtod(PQgetvalue(rows, row, 1), NULL));
+    sampler->fastest_sample_seconds = fmin(sampler->fastest_sample_seconds, now() - began);
     sampler->seconds += seconds;
     sampler->samples++;
     return true;
 }
 
 /* The pauses are random, so that the samples cannot fall into step with the workload. */
-static double next_pause_seconds(const WaitSampler *sampler, double fastest_sample_seconds)
+static double next_pause_seconds(const WaitSampler *sampler)
 {
     const double usual =
         CLAMP(PAUSE_SHARE * sampler->seconds, SHORTEST_PAUSE_SECONDS, LONGEST_PAUSE_SECONDS);
-    const double least = sampler->samples ? PAUSE_IN_SAMPLES * fastest_sample_seconds : 0;
+    const double least = PAUSE_IN_SAMPLES * sampler->fastest_sample_seconds;
     return fmax(usual, least) * g_random_double_range(0.5, 1.5);
 }
 
@@ -67,15 +72,13 @@ static void *sample_until_stopped(void *data)
 {
     WaitSampler *sampler = data;
     g_autoptr(GError) failure = NULL;
-    double fastest = INFINITY;
     for (double last = now(); !g_async_queue_timeout_pop(
-             sampler->stop_requests, (guint64)(1e6 * next_pause_seconds(sampler, fastest)));) {
+             sampler->stop_requests, (guint64)(1e6 * next_pause_seconds(sampler)));) {
         const double began = now();
         if (!take_sample(sampler, began - last, &failure)) {
             give_up(sampler, failure);
             break;
         }
-        fastest = fmin(fastest, now() - began);
         last = began;
     }
     return NULL;
@@ -89,8 +92,9 @@ static void open_session(WaitSampler *sampler, const Server *server)
     sampler->session = server_connect(server, &failure);
     g_autoptr(PGresult) prepared =
         sampler->session ? connection_query(sampler->session, sql, QUERY_SECONDS, &failure) : NULL;
-    /* The first sample is slow, since it makes the plan. It stands for no time. */
-    if (!prepared || !take_sample(sampler, 0, &failure))
+    for (int i = 0; prepared && !failure && i < REHEARSED_SAMPLES; i++)
+        take_sample(sampler, 0, &failure);
+    if (failure)
         give_up(sampler, failure);
     sampler->samples = 0;
 }
@@ -98,7 +102,9 @@ static void open_session(WaitSampler *sampler, const Server *server)
 static Observation *open_sampler(const ObserverRequest *request, GError **error G_GNUC_UNUSED)
 {
     WaitSampler *sampler = g_new(WaitSampler, 1);
-    *sampler = (WaitSampler){.stop_requests = g_async_queue_new(), .waits = metrics_new()};
+    *sampler = (WaitSampler){.stop_requests = g_async_queue_new(),
+                             .waits = metrics_new(),
+                             .fastest_sample_seconds = INFINITY};
     if (!request->server)
         sampler->lack = g_strdup("a server that is starting admits no session to sample them");
     else if (!request->has_spare_connection)

@@ -93,6 +93,7 @@ assert_top() {
 	two_levels 'clients: 2' '{}' '{}'
 	assert_json '.profile | (.functions | length) > 10 and all(.waits[], .functions[]; .differs | not)'
 	run labrun report out
+	output=$(tr '\n' ' ' <<<"$output")
 	assert_output_has 'No wait event and no function is shown to differ'
 }
 
