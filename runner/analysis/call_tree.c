@@ -172,6 +172,8 @@ void call_tree_free(Frame *root)
 typedef struct {
     const SampledRounds *rounds;
     const SampledRounds *baseline_rounds;
+    GPtrArray *tested; /* the Frames that have been tested */
+    GArray *changes;   /* the TimeChange of each */
     double least_tested_us;
     bool is_sequential;
 } Sides;
@@ -188,11 +190,13 @@ static Frame *merge(const Sides *sides, const Frame *own, const Frame *other)
         frame->name = other->name;
         frame->baseline_us = paired_mean_us(sides->rounds, sides->baseline_rounds, other->by_round);
     }
-    if (frame->us + frame->baseline_us >= sides->least_tested_us)
-        frame->differs =
+    if (frame->us + frame->baseline_us >= sides->least_tested_us) {
+        const TimeChange change =
             rounds_time_change(sides->rounds, own ? own->by_round : NULL, sides->baseline_rounds,
-                               other ? other->by_round : NULL, sides->is_sequential)
-                .p_relative < SIGNIFICANCE;
+                               other ? other->by_round : NULL, sides->is_sequential);
+        g_array_append_val(sides->changes, change);
+        g_ptr_array_add(sides->tested, frame);
+    }
 
     const Frame *left = own ? own->callees : NULL;
     const Frame *right = other ? other->callees : NULL;
@@ -210,9 +214,21 @@ static Frame *merge(const Sides *sides, const Frame *own, const Frame *other)
 Frame *call_tree_difference(const Frame *root, const SampledRounds *rounds, const Frame *baseline,
                             const SampledRounds *baseline_rounds, bool is_sequential)
 {
-    const Sides sides = {rounds, baseline_rounds, LEAST_TESTED_SHARE * (root->us + baseline->us),
+    g_autoptr(GPtrArray) tested = g_ptr_array_new();
+    g_autoptr(GArray) changes = g_array_new(false, false, sizeof(TimeChange));
+    const Sides sides = {rounds,
+                         baseline_rounds,
+                         tested,
+                         changes,
+                         LEAST_TESTED_SHARE * (root->us + baseline->us),
                          is_sequential};
-    return merge(&sides, root, baseline);
+    Frame *difference = merge(&sides, root, baseline);
+
+    g_autofree double *p_adjusted = g_new(double, tested->len);
+    time_changes_adjust((const TimeChange *)(void *)changes->data, tested->len, 1, p_adjusted);
+    for (unsigned i = 0; i < tested->len; i++)
+        ((Frame *)tested->pdata[i])->differs = p_adjusted[i] < SIGNIFICANCE;
+    return difference;
 }
 
 /* A part of a function's change, and the frame up to which it has been followed. */

@@ -21,7 +21,7 @@ struct Frame {
     /* Only a difference has these. It keeps a frame that either side has. */
     double baseline_us;
     double baseline_self_us;
-    bool differs; /* by a test of this frame alone, which is not corrected for their number */
+    bool differs; /* by a test that is corrected for the number of frames */
 
     double *by_round; /* `us` in each round, while the analysis needs it */
 };

@@ -4,6 +4,8 @@
 
 /* A name is tested if it has this share of the two sides' time. */
 #define LEAST_TESTED_SHARE 0.0025
+/* A script is compared only if its timed statements have this share of its session's time. */
+#define LEAST_TIMED_SHARE 0.8
 #define MOST_CALLERS 4
 
 const IoFigure io_figures[] = {
@@ -17,14 +19,14 @@ const IoFigure io_figures[] = {
     {"wal_write_us", "time in WAL writes", "us"},
     {"wal_syncs", "WAL syncs", ""},
     {"wal_sync_us", "time in WAL syncs", "us"},
-    {"disk_reads", "disk reads", ""},
-    {"disk_read_bytes", "read from the disk", "bytes"},
-    {"disk_read_us", "time in disk reads", "us"},
-    {"disk_writes", "disk writes", ""},
-    {"disk_write_bytes", "written to the disk", "bytes"},
-    {"disk_write_us", "time in disk writes", "us"},
-    {"disk_flushes", "disk flushes", ""},
-    {"disk_flush_us", "time in disk flushes", "us"},
+    {"disk_reads", "whole disk: reads", ""},
+    {"disk_read_bytes", "whole disk: read", "bytes"},
+    {"disk_read_us", "whole disk: time in reads", "us"},
+    {"disk_writes", "whole disk: writes", ""},
+    {"disk_write_bytes", "whole disk: written", "bytes"},
+    {"disk_write_us", "whole disk: time in writes", "us"},
+    {"disk_flushes", "whole disk: flushes", ""},
+    {"disk_flush_us", "whole disk: time in flushes", "us"},
     {0},
 };
 
@@ -41,6 +43,7 @@ typedef struct {
     Samples functions;
     GPtrArray *io_rounds; /* Metric: the number of rounds behind each sum in the profile's `io` */
     double counted_cpu_us;
+    double timed_us; /* the sum of the rounds' times of a query */
 } Tally;
 
 /* What the steps of the analysis share. */
@@ -176,6 +179,7 @@ static void add_counts(Tally *tally, const GPtrArray *repeats)
     FOR_EACH (const MeasurementRecord, repeat, repeats) {
         const ProfileRecord *profile = profile_of(repeat);
         tally->counted_cpu_us += metrics_get(repeat->metrics, METRIC_CPU_PER_TX) / repeats->len;
+        tally->timed_us += 1000 * metrics_get(repeat->metrics, METRIC_TIME) / repeats->len;
         FOR_EACH (const Metric, count, profile->io) {
             metrics_add(tally->found->io, count->name, count->value / profile->work / repeats->len);
             metrics_add(tally->io_rounds, count->name, 1.0 / repeats->len);
@@ -246,7 +250,8 @@ static Tally *tally_variant(const Analysis *analysis, CellProfile *cell,
     *found = (VariantProfile){.variant = variant, .io = metrics_new()};
     g_ptr_array_add(cell->variants, found);
     Tally *tally = g_new(Tally, 1);
-    *tally = (Tally){found, samples_new(round_count), samples_new(round_count), metrics_new(), 0};
+    *tally =
+        (Tally){found, samples_new(round_count), samples_new(round_count), metrics_new(), 0, 0};
 
     FOR_EACH (const TrialRecord, trial, analysis->trials) {
         if (!streq(trial->variant, variant->record->name))
@@ -265,6 +270,10 @@ static Tally *tally_variant(const Analysis *analysis, CellProfile *cell,
         add_counts(tally, repeats);
     }
     sum_up(tally);
+    found->is_comparable =
+        streq(cell->unit_of_work, PARTLY_TIMED_WORK)
+            ? tally->timed_us / found->rounds >= LEAST_TIMED_SHARE * found->waits.total_us
+            : !streq(cell->unit_of_work, UNCOUNTED_WORK);
     return tally;
 }
 
@@ -335,7 +344,8 @@ static void add_cell(const Analysis *analysis, const Cell *cell)
         if (variant->record == results->baseline)
             continue;
         Tally *own = tally_variant(analysis, found, variant);
-        compare(profile, cell, own, baseline);
+        if (own->found->is_comparable && baseline->found->is_comparable)
+            compare(profile, cell, own, baseline);
         /* The profile's own lists take the changes over. */
         g_ptr_array_extend(profile->waits, own->found->waits.changes, NULL, NULL);
         g_ptr_array_extend(profile->functions, own->found->functions.changes, NULL, NULL);

@@ -39,6 +39,7 @@ typedef struct {
     double kernel_pct; /* the shares of the functions' time */
     double unnamed_pct;
     double counted_cpu_us; /* the server's CPU time by the kernel's account, or else by perf's */
+    bool is_comparable;    /* its times are those of a known amount of the measured work */
     Frame *stacks;         /* NULL without samples */
     Frame *difference;     /* against the baseline; NULL unless some round has both sides' stacks */
     GPtrArray *io;         /* Metric: the figures of io_figures[] that were counted */
@@ -67,6 +68,9 @@ typedef struct {
     const char *label;
     const char *unit; /* "" for a count */
 } IoFigure;
+
+/* The names of the disk's figures begin so. The others are the server's own. */
+#define DISK_FIGURE_PREFIX "disk_"
 
 /* The figures of I/O, in the reports' order. An entry without a name ends the list. */
 extern const IoFigure io_figures[];

@@ -149,12 +149,46 @@ static void note_time_off_cpu(const Profile *profile, const CellProfile *cell)
     }
 }
 
+static void note_uncounted_work(const Profile *profile, const CellProfile *cell)
+{
+    const char *advice =
+        "To count its work, add a metric `transactions`, or a rate with `better: higher`.";
+    if (streq(cell->unit_of_work, UNCOUNTED_WORK))
+        note(profile,
+             "The workload %s is not compared. It runs for a fixed time, in which a slower "
+             "variant does less, and so would seem to save time. %s",
+             cell->cell->workload, advice);
+    else if (cell->cell->kind == WORKLOAD_COMMAND && streq(cell->unit_of_work, "run"))
+        note(profile,
+             "The times of the workload %s are those of its whole command, so they compare "
+             "only if that does the same work in every variant. %s",
+             cell->cell->workload, advice);
+}
+
+static void note_untimed_statements(const Profile *profile, const CellProfile *cell)
+{
+    if (!streq(cell->unit_of_work, PARTLY_TIMED_WORK))
+        return;
+    bool is_compared = true;
+    FOR_EACH (const VariantProfile, variant, cell->variants)
+        is_compared &= variant->is_comparable || variant->rounds == 0;
+    note(profile,
+         "The samples of the workload %s include any statements that its \\timing leaves out.%s",
+         cell->cell->workload,
+         is_compared
+             ? ""
+             : " A variant in which those may have over a fifth of the time is not compared. "
+               "Move them to `prepare`, and remove \\timing.");
+}
+
 void profile_add_notes(Profile *profile, const Results *results, const GPtrArray *good_trials)
 {
     note_missing_trials(profile, results);
     note_observers(profile, good_trials);
     note_unnamed_code(profile);
     FOR_EACH (const CellProfile, cell, profile->cells) {
+        note_uncounted_work(profile, cell);
+        note_untimed_statements(profile, cell);
         note_unequal_symbols(profile, cell);
         note_time_off_cpu(profile, cell);
     }

@@ -135,18 +135,29 @@ static void draw_graph(Document *document, const Graph *graph, unsigned most_fra
     markup(document->page, "</div>\n</details>\n");
 }
 
-static void list_graphs(const Document *document, bool are_differences, GArray *graphs)
+static void add_graph(GArray *graphs, Graph graph)
 {
-    FOR_EACH (const CellProfile, cell, document->results->profile->cells) {
-        FOR_EACH (const VariantProfile, variant, cell->variants) {
-            const Graph graph = {cell, variant,
-                                 are_differences ? variant->difference : variant->stacks,
-                                 are_differences};
-            if (graph.root && width_us(graph.root) > 0 && isfinite(width_us(graph.root)) &&
-                document_shows_profile(document, cell, variant))
-                g_array_append_val(graphs, graph);
-        }
+    if (graph.root && width_us(graph.root) > 0 && isfinite(width_us(graph.root)))
+        g_array_append_val(graphs, graph);
+}
+
+/* A comparison comes before the graphs of its two sides, so a page that is cut short has all three.
+ */
+static void list_graphs(const Document *document, const CellProfile *cell, GArray *graphs)
+{
+    const VariantProfile *baseline = cell->variants->pdata[0];
+    bool has_baseline = !document_shows_profile(document, cell, baseline);
+    FOR_EACH (const VariantProfile, variant, cell->variants) {
+        if (variant == baseline || !document_shows_profile(document, cell, variant))
+            continue;
+        add_graph(graphs, (Graph){cell, variant, variant->difference, true});
+        if (!has_baseline)
+            add_graph(graphs, (Graph){cell, baseline, baseline->stacks, false});
+        has_baseline = true;
+        add_graph(graphs, (Graph){cell, variant, variant->stacks, false});
     }
+    if (!has_baseline)
+        add_graph(graphs, (Graph){cell, baseline, baseline->stacks, false});
 }
 
 void html_flames(Document *document)
@@ -154,9 +165,11 @@ void html_flames(Document *document)
     if (!document->results->profile)
         return;
     g_autoptr(GArray) graphs = g_array_new(false, false, sizeof(Graph));
-    list_graphs(document, true, graphs);
-    const bool has_difference = graphs->len > 0;
-    list_graphs(document, false, graphs);
+    FOR_EACH (const CellProfile, cell, document->results->profile->cells)
+        list_graphs(document, cell, graphs);
+    bool has_difference = false;
+    FOR_EACH_VALUE (const Graph, graph, graphs)
+        has_difference |= graph->is_difference;
     if (graphs->len == 0)
         return;
 
@@ -166,8 +179,8 @@ void html_flames(Document *document)
         "A box is a function, and the boxes below it are the functions that it calls. Its width is "
         "its CPU time. Point at a box for its figures, and click it to zoom in.%s",
         has_difference ? " In a comparison, the width is the time of both variants together, so "
-                         "code that has vanished is drawn too. The colours are a guide: they are "
-                         "not corrected for the number of boxes."
+                         "code that has vanished is drawn too. A box has a colour only if its "
+                         "change survives the correction for their number."
                        : "");
     const unsigned count = MIN(graphs->len, MOST_GRAPHS);
     for (unsigned i = 0; i < count; i++)

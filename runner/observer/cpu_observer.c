@@ -26,6 +26,7 @@ typedef struct {
     char *folder;
     Process *perf;
     double period_us;
+    bool times_statements;
 } CpuSampler;
 
 /* The period is no round number, so that it cannot fall into step with a timer. */
@@ -56,7 +57,8 @@ static Observation *open_sampler(const ObserverRequest *request, GError **error)
     CpuSampler *sampler = g_new(CpuSampler, 1);
     *sampler = (CpuSampler){.shell = request->shell,
                             .folder = g_strdup_printf("%s/perf-%s", request->paths->rundir, token),
-                            .period_us = choose_period_us(request)};
+                            .period_us = choose_period_us(request),
+                            .times_statements = request->times_statements};
     if (!request->server) {
         sampler->observation.launcher = list_new(g_free);
         strings_add_all(sampler->observation.launcher, "sh", "-c", asset_text(PERF_SCRIPT), "sh",
@@ -88,7 +90,8 @@ static bool record(Observation *observation, const Server *server, ProfileRecord
     /* The scripts that launch a server are sampled with it, but are no part of its start. */
     const PerfReading reading = {.period_us = sampler->period_us,
                                  .own_sessions = server->own_sessions,
-                                 .only_program = observation->launcher ? "postgres" : NULL};
+                                 .only_program = observation->launcher ? "postgres" : NULL,
+                                 .omits_start_and_exit = sampler->times_statements};
     perf_output_read(&output, &reading, profile);
     return true;
 }

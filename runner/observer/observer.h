@@ -11,7 +11,7 @@
 #include "postgres/server.h"
 #include "store/record.h"
 
-/* The wait events leave out the sessions that have this application_name. */
+/* The observers leave out the sessions that have this application_name. */
 #define UNOBSERVED_APPLICATION "labrun-during"
 
 typedef struct {
@@ -21,6 +21,7 @@ typedef struct {
     const GPtrArray *varied; /* the names of the server settings that the factors vary */
     double cpu_seconds;      /* a guess at the CPU time that the server will use */
     bool is_emulated;
+    bool times_statements;     /* whether the measured time leaves out a session's start and end */
     bool has_spare_connection; /* whether the clients leave a connection slot free */
 } ObserverRequest;
 

@@ -41,7 +41,7 @@ list_processes() {
 # try_recording BUFFER OPTION...: fails if perf does not begin.
 # Optimised code has no frame pointers, so perf copies the stack and unwinds it afterwards.
 try_recording() {
-	perf record --quiet --output="$folder/data" --no-buildid --no-buildid-cache --no-bpf-event \
+	perf record --quiet --output="$samples/data" --no-buildid --no-buildid-cache --no-bpf-event \
 		--max-size=1G --call-graph=dwarf,16384 --pid="$(list_processes)" --mmap-pages "$@" \
 		-- sh -c "$await_stop" sh "$folder" "$postmaster" </dev/null >&2
 	rm -f "$folder/waiter"
@@ -70,8 +70,19 @@ await_held_command() {
 	read -r postmaster <"$folder/held"
 }
 
+# On a disk, the samples would count as its writes. A container's /dev/shm may be too small for them.
+make_samples_folder() {
+	if [ "$(stat -f -c %T "$folder")" != tmpfs ] && [ -w /dev/shm ] &&
+		[ $(($(stat -f -c '%a * %S' /dev/shm))) -ge $((1 << 30)) ]; then
+		samples=$(mktemp -d /dev/shm/labrun-perf.XXXXXX)
+	else
+		mkdir "$samples"
+	fi
+}
+
 # `await` must return even if perf never began, and `hold` must then find no FOLDER.
 clean_up() {
+	rm -rf "$samples"
 	if [ -e "$folder/held" ] || [ -e "$folder/began" ]; then
 		rm -rf "$folder"
 	else
@@ -98,10 +109,12 @@ check() {
 
 record() {
 	period=$1 datadir=${2-}
+	samples=$folder/samples
 	trap clean_up EXIT
 	trap 'exit 1' HUP INT PIPE TERM
 	mkdir -m 700 "$folder" || exit
 	check
+	make_samples_folder || exit
 	# Newer kernels refuse an ordinary user's event unless its stacks exclude the kernel as well.
 	if [ "$modes" = u ]; then set -- --user-callchains; else set --; fi
 	has_counters=false
@@ -119,7 +132,7 @@ record() {
 		-e "cpu-clock/period=$period,name=labrun_clock,call-graph=no/$modes"; } ||
 		record_with cpu-clock "$@" -e "cpu-clock/period=$period,name=labrun_stack/$modes" || exit
 	[ -e "$folder/stopped" ] || exit 5
-	perf script --input="$folder/data" --no-inline --show-lost-events \
+	perf script --input="$samples/data" --no-inline --show-lost-events \
 		--fields=comm,pid,event,ip,sym,dso </dev/null
 }
 

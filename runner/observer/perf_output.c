@@ -87,13 +87,22 @@ static char *fold_stack(const GPtrArray *frames)
     return g_string_free(stack, false);
 }
 
+static bool is_start_or_exit(const char *stack)
+{
+    return text_holds_any(stack, ARGV(";fork_process", ";PostgresMain;InitPostgres", ";proc_exit",
+                                      ";do_exit" KERNEL_FRAME_SUFFIX));
+}
+
 static void end_sample(SampleReader *reader)
 {
     if (!reader->is_in_stack)
         return;
     char *stack = fold_stack(reader->frames);
     const int count = GPOINTER_TO_INT(g_hash_table_lookup(reader->counts, stack));
-    g_hash_table_insert(reader->counts, stack, GINT_TO_POINTER(count + 1));
+    if (reader->reading->omits_start_and_exit && is_start_or_exit(stack))
+        g_free(stack);
+    else
+        g_hash_table_insert(reader->counts, stack, GINT_TO_POINTER(count + 1));
     g_ptr_array_set_size(reader->frames, 0);
     reader->stack_samples++;
     reader->is_in_stack = false;

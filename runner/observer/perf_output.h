@@ -8,6 +8,7 @@ typedef struct {
     double period_us;           /* the period of the clock's samples */
     const GArray *own_sessions; /* int: the server's processes that served labrun itself */
     const char *only_program;   /* the name of the one program whose samples count, or NULL */
+    bool omits_start_and_exit;  /* whether to leave out the making and the ending of processes */
 } PerfReading;
 
 /* Returns a clause that says why perf.sh has exited with a code other than 0. */

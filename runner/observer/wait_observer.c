@@ -30,7 +30,8 @@ typedef struct {
     GAsyncQueue *stop_requests;
 
     /* The thread owns these fields while it runs. */
-    GPtrArray *waits; /* Metric: the microseconds on each event */
+    GPtrArray *waits;       /* Metric: the microseconds on each event */
+    GHashTable *unobserved; /* the set of the process ids of sessions that are left out */
     double seconds;
     double fastest_sample_seconds;
     char *lack; /* why there are no wait events, or NULL */
@@ -44,9 +45,14 @@ static bool take_sample(WaitSampler *sampler, double seconds, GError **error)
         sampler->session, "EXECUTE sample('" UNOBSERVED_APPLICATION "')", QUERY_SECONDS, error);
     if (!rows)
         return false;
-    for (int row = 0; row < PQntuples(rows); row++)
-        metrics_add(sampler->waits, PQgetvalue(rows, row, 0),
-                    1e6 * seconds * g_ascii_strtod(PQgetvalue(rows, row, 1), NULL));
+    for (int row = 0; row < PQntuples(rows); row++) {
+        if (PQgetisnull(rows, row, 2))
+            metrics_add(sampler->waits, PQgetvalue(rows, row, 0),
+                        1e6 * seconds * g_ascii_strtod(PQgetvalue(rows, row, 1), NULL));
+        else
+            g_hash_table_add(sampler->unobserved,
+                             GINT_TO_POINTER(g_ascii_strtoll(PQgetvalue(rows, row, 2), NULL, 10)));
+    }
     sampler->fastest_sample_seconds = fmin(sampler->fastest_sample_seconds, now() - began);
     sampler->seconds += seconds;
     sampler->samples++;
@@ -104,6 +110,7 @@ static Observation *open_sampler(const ObserverRequest *request, GError **error 
     WaitSampler *sampler = g_new(WaitSampler, 1);
     *sampler = (WaitSampler){.stop_requests = g_async_queue_new(),
                              .waits = metrics_new(),
+                             .unobserved = g_hash_table_new(NULL, NULL),
                              .fastest_sample_seconds = INFINITY};
     if (!request->server)
         sampler->lack = g_strdup("a server that is starting admits no session to sample them");
@@ -131,10 +138,14 @@ static bool stop(Observation *observation, GError **error G_GNUC_UNUSED)
     return true;
 }
 
-static bool record(Observation *observation, const Server *server G_GNUC_UNUSED,
-                   ProfileRecord *profile, GError **error G_GNUC_UNUSED)
+static bool record(Observation *observation, const Server *server, ProfileRecord *profile,
+                   GError **error G_GNUC_UNUSED)
 {
     const WaitSampler *sampler = (const WaitSampler *)observation;
+    /* The stacks, which are recorded later, must leave out the same sessions. */
+    g_autoptr(GList) unobserved = g_hash_table_get_keys(sampler->unobserved);
+    for (const GList *id = unobserved; id; id = id->next)
+        g_array_append_vals(server->own_sessions, &(int){GPOINTER_TO_INT(id->data)}, 1);
     if (sampler->lack || sampler->samples == 0) {
         profile->no_waits = g_strdup(sampler->lack ?: "the load ended before the first sample");
         return true;
@@ -152,6 +163,7 @@ static void close_sampler(Observation *observation)
     stop(observation, NULL);
     g_async_queue_unref(sampler->stop_requests);
     g_ptr_array_unref(sampler->waits);
+    g_hash_table_unref(sampler->unobserved);
     g_free(sampler->lack);
     g_free(sampler);
 }

@@ -210,6 +210,7 @@ static void add_io(Document *document, const CellProfile *cell, const GPtrArray 
     g_autofree char *heading = g_strconcat("I/O per ", cell->unit_of_work, NULL);
     g_autoptr(TextTable) table = table_of_variants(heading, variants);
     bool is_shown = false;
+    bool shows_disk = false;
     for (const IoFigure *figure = io_figures; figure->name; figure++) {
         g_autoptr(GPtrArray) row = list_new(g_free);
         strings_add(row, "%s%s%s", figure->label, *figure->unit ? ", " : "", figure->unit);
@@ -221,13 +222,19 @@ static void add_io(Document *document, const CellProfile *cell, const GPtrArray 
         }
         if (!*figure->unit)
             is_shown = document->style->brief ? most >= LEAST_BRIEF_IO : most > 0;
-        if (is_shown && isfinite(most))
-            text_table_add(table, row);
+        if (!is_shown || !isfinite(most))
+            continue;
+        text_table_add(table, row);
+        shows_disk |= g_str_has_prefix(figure->name, DISK_FIGURE_PREFIX);
     }
     if (table->rows->len == 1)
         return;
     page_gap(document->page);
     document->style->wide_table(document->page, table);
+    if (shows_disk)
+        document_paragraph(
+            document,
+            "The whole disk's figures include every other program, and so may differ by chance.");
 }
 
 static void add_means(Document *document, const CellProfile *cell, bool lists_names)
@@ -246,15 +253,30 @@ static void add_means(Document *document, const CellProfile *cell, bool lists_na
     document_end_part(document);
 }
 
-static bool has_tests(const Profile *profile)
+static bool has_tests(const GPtrArray *changes)
 {
-    FOR_EACH (const ProfileChange, change, profile->waits)
-        if (!isnan(change->p_adjusted))
-            return true;
-    FOR_EACH (const ProfileChange, change, profile->functions)
+    FOR_EACH (const ProfileChange, change, changes)
         if (!isnan(change->p_adjusted))
             return true;
     return false;
+}
+
+static char *describe_outcome(const Profile *profile)
+{
+    if (count_differences(profile->waits) + count_differences(profile->functions) > 0)
+        return g_strdup(
+            " It names a wait event or a function only if its change survives the "
+            "correction for their number. \"" WAIT_NONE "\" is the time in which a session "
+            "reports no wait. A function's time leaves out the functions that it calls.");
+    const bool of_waits = has_tests(profile->waits);
+    const bool of_functions = has_tests(profile->functions);
+    if (!of_waits && !of_functions)
+        return g_strdup("");
+    return g_strdup_printf(" No %s is shown to differ between the variants. To look for a smaller "
+                           "change, add rounds with `labrun extend --profile`.",
+                           !of_functions ? "wait event"
+                           : of_waits    ? "wait event and no function"
+                                         : "function");
 }
 
 void document_profile(Document *document)
@@ -263,18 +285,12 @@ void document_profile(Document *document)
     if (!profile)
         return;
     document->style->section(document, "profile", "Where the time goes");
-    const bool is_tested = has_tests(profile);
-    const bool differs = count_differences(profile->waits) + count_differences(profile->functions);
-    document_paragraph(
-        document, "This section comes from %s, on which no verdict rests.%s",
-        format_count(profile->planned_rounds, "profiled round").text,
-        differs     ? " It names a wait event or a function only if its change survives the "
-                      "correction for their number. \"" WAIT_NONE "\" is the time in which a session "
-                      "reports no wait. A function's time leaves out the functions that it calls."
-        : is_tested ? " No wait event and no function is shown to differ between the variants."
-                    : "");
+    g_autofree char *outcome = describe_outcome(profile);
+    document_paragraph(document, "This section comes from %s, on which no verdict rests.%s",
+                       format_count(profile->planned_rounds, "profiled round").text, outcome);
     add_comparisons(document);
     /* In a mail, a name without a test beside it would be taken for a cause. */
+    const bool is_tested = has_tests(profile->waits) || has_tests(profile->functions);
     FOR_EACH (const CellProfile, cell, profile->cells)
         add_means(document, cell, !document->style->brief || !is_tested);
     document_list(document, profile->notes);

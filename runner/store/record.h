@@ -41,10 +41,17 @@ typedef struct {
     int samples;
 } StackRecord;
 
+/* The unit of a load that runs for a fixed time and counts nothing. Its times cannot be compared.
+ */
+#define UNCOUNTED_WORK "second"
+/* The unit of a query whose own \timing may leave out statements, which are sampled all the same.
+ */
+#define PARTLY_TIMED_WORK "script"
+
 /* What the observers saw of a measurement. Its times and counts are those of the whole of it. */
 typedef struct {
     double work;        /* the number of its transactions, or of what stands for them */
-    char *unit_of_work; /* "transaction", "operation" or "run" */
+    char *unit_of_work; /* "transaction", "operation", "run", or one of the two above */
     /* The time for which one sample stands; 0 where there are no samples of that kind. */
     double wait_sample_us;
     double stack_sample_us;

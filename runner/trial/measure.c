@@ -36,6 +36,7 @@ static DriverRun run_for(const Trial *trial, const Step *step)
         .seconds = workload->duration_seconds,
         /* The seed is even, and the warm-up takes the odd one after it. */
         .random_seed = 2 * (int64_t)seed,
+        .is_profiled = trial->record->is_profiled,
         .turns = 1,
     };
 }

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "config/workload_command.h"
+#include "config/workload_query.h"
 #include "observer/observer.h"
 #include "trial/trial_phases.h"
 
@@ -73,6 +75,7 @@ bool profiling_open(Trial *trial, GError **error)
         .varied = varied,
         .cpu_seconds = guess_cpu_seconds(context->so_far, run),
         .is_emulated = streq(context->target->accelerator, "emulated"),
+        .times_statements = run->workload->kind == WORKLOAD_QUERY,
         .has_spare_connection = trial->variant->applied.pooler || trial->max_connections > slots,
     };
     Profiling *profiling = trial->measuring->profiling = g_new0(Profiling, 1);
@@ -110,29 +113,47 @@ bool profiling_stop(const Trial *trial, GError **error)
     return true;
 }
 
-/* Returns the first of a command's own metrics that is a number of things a second, or NAN. */
+/* The judged metric comes first. A rate is taken to be for each second, unless it says otherwise.
+ */
 static double own_rate(const Workload *workload, const GPtrArray *metrics)
 {
+    const MetricKind *rate = NULL;
     FOR_EACH (const MetricKind, kind, workload->metrics)
-        if (kind->better == BETTER_HIGHER &&
-            g_regex_match_simple("(/s(ec(ond)?)?|^[tq]ps)\\z", kind->unit, G_REGEX_CASELESS, 0))
-            return metrics_get(metrics, kind->name);
-    return NAN;
+        if (kind->better == BETTER_HIGHER && (!rate || streq(kind->name, workload->metric->name)))
+            rate = kind;
+    if (!rate)
+        return NAN;
+    g_autofree char *words = g_strjoin(" ", rate->name, rate->unit, NULL);
+    const bool is_per_minute = g_regex_match_simple("/min|tpm|nopm", words, G_REGEX_CASELESS, 0);
+    return metrics_get(metrics, rate->name) / (is_per_minute ? 60 : 1);
+}
+
+static void set_work(ProfileRecord *profile, double work, const char *unit)
+{
+    profile->work = work;
+    profile->unit_of_work = g_strdup(unit);
 }
 
 /* A load that runs for a fixed time takes that time however slow it is, so its work is counted. */
 static void count_work(const Measuring *measuring, ProfileRecord *profile)
 {
+    const Workload *workload = measuring->run.workload;
     const GPtrArray *metrics = measuring->record->metrics;
     const double seconds = measuring->result.seconds;
     const double counted = metrics_get(metrics, METRIC_TRANSACTIONS);
     const double transactions =
         isfinite(counted) ? counted : metrics_get(metrics, METRIC_TPS) * seconds;
-    const double operations = own_rate(measuring->run.workload, metrics) * seconds;
-    profile->work = isfinite(transactions) ? transactions : isfinite(operations) ? operations : 1;
-    profile->unit_of_work = g_strdup(isfinite(transactions) ? "transaction"
-                                     : isfinite(operations) ? "operation"
-                                                            : "run");
+    const double operations = own_rate(workload, metrics) * seconds;
+    if (isfinite(transactions))
+        set_work(profile, transactions, "transaction");
+    else if (isfinite(operations))
+        set_work(profile, operations, "operation");
+    else if (workload->kind == WORKLOAD_COMMAND && workload->command->is_timed)
+        set_work(profile, fmax(seconds, 0), UNCOUNTED_WORK);
+    else if (workload->query && workload->query->switches_timing)
+        set_work(profile, 1, PARTLY_TIMED_WORK);
+    else
+        set_work(profile, 1, "run");
 }
 
 bool profiling_record(Trial *trial, GError **error)

@@ -26,6 +26,7 @@ typedef struct {
     int64_t random_seed; /* a seed that all variants of a round share */
     double expected_tps; /* the throughput of the warm-up; 0 where unknown */
     bool is_warm_up;
+    bool is_profiled; /* whatever the driver sends to the server then counts as the workload's */
     /* An open-ended run lasts until `stop`. `seconds` is then only a limit, far above the guess. */
     bool is_open_ended;
     double expected_seconds;

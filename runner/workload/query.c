@@ -46,7 +46,8 @@ static GPtrArray *paths_of(const Server *server, const Query *query, const Setup
     return paths;
 }
 
-static bool put_sql(const Server *server, const Query *query, const Setup *sql, GError **error)
+static bool put_sql(const Server *server, const Query *query, const Setup *sql, bool keeps_plans,
+                    GError **error)
 {
     g_autoptr(GPtrArray) paths = paths_of(server, query, sql);
     for (unsigned i = 0; i < paths->len; i++) {
@@ -54,7 +55,7 @@ static bool put_sql(const Server *server, const Query *query, const Setup *sql, 
         g_autoptr(GBytes) contents = setup_file_contents(sql, file, paths, error);
         if (!contents)
             return false;
-        g_autoptr(GBytes) copy = file->is_script && sql == query->timed
+        g_autoptr(GBytes) copy = file->is_script && keeps_plans
                                      ? query_script_with_plans(contents, i)
                                      : g_bytes_ref(contents);
         if (!transfer_put(server->shell, copy, paths->pdata[i], error))
@@ -63,8 +64,10 @@ static bool put_sql(const Server *server, const Query *query, const Setup *sql, 
     return true;
 }
 
-static bool put_files(const Server *server, const Query *query, GError **error)
+/* In a profile, the EXPLAIN that keeps a plan would count the planning twice. */
+static bool put_files(const Server *server, const DriverRun *run, GError **error)
 {
+    const Query *query = run->workload->query;
     const char *what = "making a folder for the query";
     g_autofree char *folder = folder_of(server);
     g_autofree char *settings_path = path_join(folder, SETTINGS_FILE);
@@ -73,8 +76,8 @@ static bool put_files(const Server *server, const Query *query, GError **error)
     const RemoteCommand share = {.argv =
                                      SCRIPT(FOLDER_SCRIPT, "share", folder, server->paths->user)};
     return shell_run(server->shell, what, &make, COMMAND_SECONDS, error) &&
-           put_sql(server, query, query->timed, error) &&
-           (!query->prepare || put_sql(server, query, query->prepare, error)) &&
+           put_sql(server, query, query->timed, !run->is_profiled, error) &&
+           (!query->prepare || put_sql(server, query, query->prepare, false, error)) &&
            (!query->settings->len || transfer_put(server->shell, settings, settings_path, error)) &&
            shell_run(server->shell, what, &share, COMMAND_SECONDS, error);
 }
@@ -126,7 +129,7 @@ static bool quote_errors(const Output *output, GError **error)
 static bool prepare(const Server *server, const DriverRun *run, const char *log, GError **error)
 {
     const Query *query = run->workload->query;
-    if (!put_files(server, query, error))
+    if (!put_files(server, run, error))
         return false;
     if (!query->prepare)
         return true;

@@ -92,9 +92,36 @@ assert_top() {
 @test "two identical variants name nothing" {
 	two_levels 'clients: 2' '{}' '{}'
 	assert_json '.profile | (.functions | length) > 10 and all(.waits[], .functions[]; .differs | not)'
+	run ! grep -qE "<span class='(more|less)[123]' title" out/report.html
 	run labrun report out
 	output=$(tr '\n' ' ' <<<"$output")
 	assert_output_has 'No wait event and no function is shown to differ'
+}
+
+@test "a query's planning counts once, and a command's work counts whatever its unit" {
+	cat >nap.sql <<-'END'
+		CREATE FUNCTION nap() RETURNS int IMMUTABLE LANGUAGE plpgsql
+		AS 'BEGIN PERFORM pg_sleep(0.5); RETURN 1; END';
+	END
+	echo 'SELECT pg_sleep(0.05);' >wait.sql
+	cat >m.yaml <<-'END'
+		rounds: 1
+		profile: true
+		factors: {f: {a: {}, b: {}}}
+		x-timed: &timed {command: 'pgbench -n -f ./wait.sql -T $LABRUN_DURATION', scale: 1, warmup: 0s, duration: 1s}
+		workloads:
+		  plan: {query: SELECT nap(), setup: ./nap.sql, scale: 1}
+		  rate: {<<: *timed, metrics: {qps: {pattern: 'tps = ([\d.]+)', better: higher}}}
+		  part: {query: "SELECT pg_sleep(0.5);\n\\timing on\nSELECT 1;", scale: 1}
+		  none: {<<: *timed, metrics: {mean: {pattern: 'average = ([\d.]+)', better: lower}}}
+	END
+	run_local
+	assert_status 0
+	assert_json '.profile.variants | map(select(.variant == "a")) | map(.per) == ["run", "operation", "script", "second"]
+		and (.[0].waits[0].us_per_tx | . > 400000 and . < 700000)
+		and (.[1].waits[0].us_per_tx | . > 30000 and . < 70000)'
+	assert_json '.profile | ([.waits[].workload] | unique) == ["plan", "rate"] and
+		([.notes[] | select(test("is not compared"))] | length) == 2'
 }
 
 every_kind() {
@@ -104,7 +131,7 @@ every_kind() {
 		factors: {f: {a: {}}}
 		workloads:
 		  script: {script: tpcb-like, scale: 1, clients: 2, warmup: 1s, duration: 2s,
-		    during: "psql -Xc 'SELECT pg_sleep(600)'"}
+		    during: "psql -Xc 'SELECT md5(g::text), pg_sleep(0.001) FROM (SELECT generate_series(1, 600000)) AS s(g)'"}
 		  query: {query: 'SELECT count(*) FROM generate_series(1, 300000)', scale: 1}
 		  command:
 		    command: pgbench -n -S -T 2
@@ -124,7 +151,7 @@ assert_every_kind() {
 	labrun report out --format folded >stacks
 	grep -q '^a;query, scale 1;main;.*;ExecMakeTableFunctionResult' stacks
 	grep -q '^a;recovery, scale 1;main;.*;StartupXLOG' stacks
-	run ! grep -q pg_stat_get_activity stacks
+	run ! grep -qE 'pg_stat_get_activity|pg_sleep|^a;query.*;InitPostgres' stacks
 }
 
 @test "every kind of workload has a profile under --local" {

@@ -27,7 +27,7 @@ static Read read_output(int exit_code, const char *text, const char *only_progra
     g_autoptr(GArray) own =
         g_array_append_vals(g_array_new(false, false, sizeof(int)), &(int){9}, 1);
     g_auto(Output) output = {exit_code, g_strdup(text), g_strdup("Error:\nno room\n")};
-    perf_output_read(&output, &(PerfReading){500, own, only_program}, read.profile);
+    perf_output_read(&output, &(PerfReading){500, own, only_program, true}, read.profile);
     return read;
 }
 
@@ -50,6 +50,7 @@ TEST(perf_output, stacks_are_counted_from_main_and_named_alike_in_every_build)
         "postgres 9 labrun_stack: \n\t  20 own_query" IN_SERVER FROM_MAIN
         "postgres 7 labrun_stack: \n" KERNEL "schedule ([kernel.kallsyms])\n"
         "\t  30 send@@GLIBC_2.2.5 (/lib/libc.so.6)\n\t  10 scan" IN_SERVER FROM_MAIN
+        "postgres 7 labrun_stack: \n\t  60 proc_exit" IN_SERVER FROM_MAIN
         "a b 7 labrun_stack: \n\t  40 [unknown]" IN_SERVER "\t  44 [unknown]" IN_SERVER FROM_MAIN
         "postgres 7 labrun_stack: \n\t  50 f<a;b>(int (*)(int)) \xff (/lib/x.so (deleted))\n"
         "\tffffffffffffffff [unknown] ([unknown])\n",

@@ -178,6 +178,25 @@ TEST(profile, another_version_or_other_symbols_do_not_pass_for_a_change)
     g_assert_nonnull(strstr(results->profile->notes->pdata[1], "Only some of the servers"));
 }
 
+TEST(profile, noise_colours_no_box_of_a_flame_graph)
+{
+    g_autoptr(CampaignRecord) campaign = judged_campaign(SUBJECT);
+    record_add_profile_stage(campaign, (ProfileStage){.rounds = 6});
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int trial = 0; trial < 12; trial++) {
+        ProfileRecord *profile =
+            add_profiled(campaign, trial % 2 ? SUBJECT : BASELINE, 1 + trial / 2);
+        for (int function = 0; function < 200; function++) {
+            g_autofree char *stack = g_strdup_printf("main;f%d", function);
+            record_add_stack(profile, "", stack, g_rand_int_range(random, 100, 300));
+        }
+    }
+    g_autoptr(Results) results = results_new(campaign, NULL, NULL);
+    g_autofree char *html = report_html(results, NULL);
+    g_assert_nonnull(strstr(html, "<span class='same' title='f199: from"));
+    g_assert_false(g_regex_match_simple("<span class='(more|less).' title", html, 0, 0));
+}
+
 TEST(profile, the_keys_choose_the_number_of_rounds)
 {
     const struct {
