@@ -102,8 +102,10 @@ void call_tree_add(Frame *root, const SampledRounds *rounds, size_t round,
         g_auto(GStrv) rest = g_strsplit(stack->frames ?: "", FRAME_SEPARATOR, -1);
         for (char **name = rest; *name && depth < DEEPEST_STACK; name++, depth++)
             frame = callee_named(frame, g_string_chunk_insert_const(names, *name), rounds->count);
-        for (const Frame *outer = frame; outer; outer = outer->caller)
-            outer->by_round[round] += MAX(stack->samples, 0) * profile->stack_sample_us / work;
+        const double us = MAX(stack->samples, 0) * profile->stack_sample_us / work;
+        frame->by_round[round] += us;
+        for (const Frame *outer = frame->caller; outer; outer = outer->caller)
+            outer->by_round[round] += us;
     }
 }
 

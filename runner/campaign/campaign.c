@@ -50,7 +50,7 @@ bool campaign_awaits_stage(const Campaign *campaign, const CampaignRecord *so_fa
 {
     if (campaign->new_stage)
         return so_far->rounds < campaign->new_stage->first_round;
-    return campaign->new_profile &&
+    return campaign->new_profile && campaign->earlier &&
            so_far->profile_stages->len == campaign->earlier->profile_stages->len;
 }
 

@@ -89,8 +89,8 @@ static char *fold_stack(const GPtrArray *frames)
 
 static bool is_start_or_exit(const char *stack)
 {
-    return text_holds_any(stack, ARGV(";fork_process", ";PostgresMain;InitPostgres", ";proc_exit",
-                                      ";do_exit" KERNEL_FRAME_SUFFIX));
+    return text_holds_any(
+        stack, ARGV(";fork_process", ";PostgresMain;InitPostgres", ";proc_exit", ";do_exit"));
 }
 
 static void end_sample(SampleReader *reader)
