@@ -6,7 +6,9 @@ load ../outline
 
 # commit_figure FIGURE [SUBJECT]: commits to pg/, and tags the commit with the subject's first word.
 commit_figure() {
-	commit_version pg "$1 # $RANDOM$RANDOM"
+	local subject=${2-}
+	# The comment gives each commit a source of its own.
+	commit_version pg "$1 # ${subject%% *} $(git -C pg rev-list --count HEAD 2>/dev/null)"
 	in_pg commit --quiet --amend --reset-author --message "${2-$1}"
 	[ $# -lt 2 ] || in_pg tag "${2%% *}"
 }
@@ -32,7 +34,7 @@ figure_matrix() {
 	cat >m.yaml <<-END
 		postgres: {shared_buffers: 16MB, fsync: off}
 		workloads:
-		  w: {command: version, metrics: {speed: {pattern: '(\d+)', better: higher}}, ${1-}}
+		  w: {command: version, scale: 1, metrics: {speed: {pattern: '(\d+)', better: higher}}, ${1-}}
 	END
 }
 

@@ -105,7 +105,7 @@ teardown() {
 	in_pg checkout --quiet main
 	commit_figure 80 later
 	figure_matrix
-	echo "  steady: {command: echo 5, metrics: {speed: {pattern: '(\d+)', better: higher}}}" >>m.yaml
+	echo "  steady: {command: echo 5, scale: 1, metrics: {speed: {pattern: '(\d+)', better: higher}}}" >>m.yaml
 	bisect_local --git pg --good stable --bad main --rounds 2
 	assert_status 0
 	assert_json '[.workload, (.culprits[] | .subject, .lacking, (.effect_pct | round))] == ["w", "fix", true, -20]'
