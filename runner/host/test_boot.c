@@ -14,8 +14,9 @@
 #define EXIT_NO_ROOM 73
 #define LOADER_VARIABLE(name)                                                                      \
     "/sys/firmware/efi/efivars/" name "-4a67b082-0a4c-41cf-b6c7-440b29bb8c4f"
-#define ONE_SHOT_VARIABLE LOADER_VARIABLE("LoaderEntryOneShot")
-#define DEFAULT_VARIABLE LOADER_VARIABLE("LoaderEntryDefault")
+
+static const char one_shot_variable[] = LOADER_VARIABLE("LoaderEntryOneShot");
+static const char default_variable[] = LOADER_VARIABLE("LoaderEntryDefault");
 
 /*
  * Strips a word's own quoting first, because GRUB adds it again: quotes around a word with a space,
@@ -83,10 +84,10 @@ static bool systemd_boot_record(Lease *lease, const HostFacts *facts, GError **e
 {
     g_autofree char *copies = path_join(facts->systemd_boot_folder, "labrun-once");
     g_autofree char *entry = path_join(facts->systemd_boot_folder, "loader/entries/labrun.conf");
-    return lease_record(lease, CHANGE_EFI_VARIABLE, DEFAULT_VARIABLE, error) &&
+    return lease_record(lease, CHANGE_EFI_VARIABLE, default_variable, error) &&
            lease_record(lease, CHANGE_NEW_PATH, copies, error) &&
            lease_record(lease, CHANGE_NEW_PATH, entry, error) &&
-           lease_record(lease, CHANGE_EFI_VARIABLE, ONE_SHOT_VARIABLE, error);
+           lease_record(lease, CHANGE_EFI_VARIABLE, one_shot_variable, error);
 }
 
 static bool systemd_boot_run(Shell *shell, const char *action, const BootEntry *entry,
@@ -95,7 +96,7 @@ static bool systemd_boot_run(Shell *shell, const char *action, const BootEntry *
     const HostFacts *facts = entry->facts;
     const RemoteCommand command = {
         .argv = SCRIPT(SYSTEMD_BOOT_SCRIPT, action, facts->systemd_boot_folder, entry->kernel,
-                       entry->initramfs, entry->cmdline, ONE_SHOT_VARIABLE, DEFAULT_VARIABLE,
+                       entry->initramfs, entry->cmdline, one_shot_variable, default_variable,
                        facts->systemd_boot_entry),
         .exit_errors = EXIT_ERRORS({EXIT_NO_ROOM, ERROR_NOT_READY})};
     if (shell_run(shell, "making an entry for systemd-boot", &command, ARM_SECONDS, error))
@@ -121,7 +122,7 @@ static bool systemd_boot_check_disarmed(Shell *shell, const BootEntry *entry G_G
                                         GError **error)
 {
     const RemoteCommand ask = {.argv = ARGV("sh", "-c", "[ ! -e \"$1\" ] || echo one-shot=armed",
-                                            "sh", ONE_SHOT_VARIABLE)};
+                                            "sh", one_shot_variable)};
     g_autofree char *state =
         shell_read(shell, "reading systemd-boot's variables", &ask, ARM_SECONDS, error);
     return state && (!strstr(state, "one-shot=armed") ||
