@@ -21,12 +21,19 @@ static const char *label_in(const Bisection *bisection, const BisectStep *step, 
     return bisection_candidate(bisection, step->candidates[role])->label;
 }
 
-/* The first step builds both ends from scratch, so it stands for others only while it is alone. */
+/* The first step builds from scratch, and a skipped one ends early, so neither is typical. */
 static double seconds_per_step(const Search *search)
 {
     const BisectStep *first = search->steps->pdata[0];
-    const unsigned others = search->steps->len - 1;
-    return others > 0 ? (search->seconds - first->seconds) / others : first->seconds;
+    double seconds = 0;
+    int count = 0;
+    FOR_EACH (const BisectStep, step, search->steps) {
+        if (step != first && !step->failure) {
+            seconds += step->seconds;
+            count++;
+        }
+    }
+    return count > 0 ? seconds / count : first->seconds;
 }
 
 static void announce_step(const Bisection *bisection, const BisectStep *step)

@@ -11,9 +11,9 @@
 const CandidateKindInfo candidate_kinds[CANDIDATE_KIND_COUNT] = {
     [CANDIDATES_POSTGRES_COMMITS] = {"postgres-commits", "build", "commit", true},
     [CANDIDATES_KERNEL_COMMITS] = {"kernel-commits", "kernel", "commit", true},
-    [CANDIDATES_BINDIRS] = {"bindirs", "bindir", "server"},
-    [CANDIDATES_KERNELS] = {"kernels", "kernel", "kernel"},
-    [CANDIDATES_IMAGES] = {"images", "image", "image"},
+    [CANDIDATES_BINDIRS] = {"bindirs", "bindir", "server", false},
+    [CANDIDATES_KERNELS] = {"kernels", "kernel", "kernel", false},
+    [CANDIDATES_IMAGES] = {"images", "image", "image", false},
 };
 
 void candidate_free(Candidate *candidate)

@@ -106,11 +106,12 @@ static CandidateId find_broken(Bisection *bisection, const BisectStep *step)
     return count > 1 && runs_beside_good(bisection, untried[0]) ? untried[1] : untried[0];
 }
 
-/* The hint is left out, since it is about a campaign's matrix. */
+/* The place and the hint are left out, since they are about the step's own matrix. */
 static void skip_for(BisectStep *step, const GError *failure)
 {
     g_auto(GStrv) parts = g_strsplit(failure->message, HINT, 2);
-    g_autoptr(GRegex) option = g_regex_new("^--(git|list): ", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) option =
+        g_regex_new("^(--git|--list|.*\\.yaml:\\d+): ", G_REGEX_RAW, 0, NULL);
     g_autofree char *cause = g_regex_replace_literal(option, parts[0], -1, 0, "", 0, NULL);
     step->failure = secrets_hide(cause);
     g_clear_pointer(&step->folder, g_free);

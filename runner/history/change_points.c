@@ -252,8 +252,8 @@ static void bound_place(const Division *division, unsigned number, Scatter scatt
 static Division divide_at_breaks(const Reading *readings, const bool *is_fixed, unsigned count,
                                  double least_variance)
 {
-    Division division = {.places = g_new(unsigned, count),
-                         .values = g_new(double, count),
+    Division division = {.places = g_new0(unsigned, count),
+                         .values = g_new0(double, count),
                          .sums = g_new0(double, count + 1),
                          .is_break = g_new0(bool, count + 1),
                          .borders = g_array_new(false, false, sizeof(unsigned)),

@@ -51,18 +51,18 @@ TEST(history, one_bad_night_is_no_change_and_hides_none)
     g_autofree Reading *readings = quiet_nights();
     shift(readings, 5, 6, -0.7);
     shift(readings, NIGHTS - 1, NIGHTS, -0.3);
-    g_autoptr(GArray) none = assert_changes(readings, NIGHTS, "");
+    g_array_unref(assert_changes(readings, NIGHTS, ""));
     g_assert_true(readings[5].is_outlier && readings[NIGHTS - 1].is_outlier);
 
     shift(readings, 20, NIGHTS, -0.05);
-    g_autoptr(GArray) one = assert_changes(readings, NIGHTS, "20");
+    g_array_unref(assert_changes(readings, NIGHTS, "20"));
 }
 
 TEST(history, a_second_night_confirms_a_new_level)
 {
     g_autofree Reading *readings = quiet_nights();
     shift(readings, NIGHTS - 2, NIGHTS, -0.1);
-    g_autoptr(GArray) changes = assert_changes(readings, NIGHTS, "28");
+    g_array_unref(assert_changes(readings, NIGHTS, "28"));
 }
 
 TEST(history, a_break_takes_the_change_that_comes_with_it)
@@ -92,19 +92,19 @@ TEST(history, a_change_within_the_margin_or_the_campaigns_own_noise_is_none)
 {
     Reading readings[8] = {0};
     shift(readings, 4, 8, -0.01);
-    g_autoptr(GArray) small = assert_changes(readings, 8, "");
+    g_array_unref(assert_changes(readings, 8, ""));
     shift(readings, 4, 8, -0.09);
-    g_autoptr(GArray) large = assert_changes(readings, 8, "4");
+    g_array_unref(assert_changes(readings, 8, "4"));
     for (size_t night = 0; night < G_N_ELEMENTS(readings); night++)
         readings[night].standard_error = 0.1;
-    g_autoptr(GArray) uncertain = assert_changes(readings, 8, "");
+    g_array_unref(assert_changes(readings, 8, ""));
 }
 
 TEST(history, few_nights_give_no_change_and_no_interval)
 {
     for (unsigned count = 0; count < FEWEST_FOR_A_CHANGE; count++) {
         Reading readings[] = {{.value = 0}, {.value = 1}, {.value = 1}};
-        g_autoptr(GArray) changes = assert_changes(readings, count, "");
+        g_array_unref(assert_changes(readings, count, ""));
     }
     Reading two[] = {{.value = 0}, {.value = 1, .follows_break = true}};
     g_autoptr(GArray) changes = assert_changes(two, 2, "1|");
