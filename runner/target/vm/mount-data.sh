@@ -16,6 +16,16 @@ find_device() {
 	done 2>/dev/null
 }
 
+# A guest has no udev, which would make these links. The pooler and users' commands rely on them.
+if [ ! -L /dev/fd ]; then
+	number=0
+	for name in stdin stdout stderr; do
+		ln -sf fd/$number /dev/$name
+		number=$((number + 1))
+	done
+	ln -sfn /proc/self/fd /dev/fd
+fi
+
 until find_device; do
 	sleep 0.05
 done
