@@ -7,17 +7,30 @@
 #include "cli/cli.h"
 #include "image/bootable.h"
 #include "image/export.h"
+#include "image/host_image.h"
 #include "image/image_lock.h"
 #include "yaml/lookup.h"
 
-static bool check_options_for_base(const Recipe *recipe, bool bootable, bool locked, GError **error)
+/* `option` names one that was given and needs packages, or is NULL. */
+static bool check_option_for_base(const Recipe *recipe, const char *option, GError **error)
 {
-    if (!recipe->base || (!bootable && !locked))
+    if (!recipe->base || !option)
         return true;
     return fail(error, ERROR_INPUT,
                 "%s is for images built from packages, and %s adopts a disk" HINT
                 "leave out the option, or the recipe's `base`",
-                bootable ? "--bootable" : "--locked", recipe->name);
+                option, recipe->name);
+}
+
+/* The VM's image comes first, and from its own part of a lock, so that campaigns use both. */
+static Image *get_host_image(const Recipe *recipe, ImageOptions options, GError **error)
+{
+    ImageOptions vm_options = options;
+    vm_options.image_kind = &guest_image_kind;
+    vm_options.locked = json_object_get(options.locked, VM_LOCK_KEY);
+    g_autoptr(Image) vm_image = image_get(recipe, &vm_options, error);
+    options.vm_image = vm_image;
+    return vm_image ? image_get(recipe, &options, error) : NULL;
 }
 
 static char *read_keys(const char *path, bool bootable, const char *out, GError **error)
@@ -76,6 +89,7 @@ ExitCode command_image_build(char *const *arguments, GError **error)
     g_autofree char *kernel = NULL;
     g_autofree char *ssh_key = NULL;
     gboolean bootable = false;
+    gboolean for_host = false;
     gboolean rebuild = false;
     const GOptionEntry entries[] = {
         {"out", 0, 0, G_OPTION_ARG_FILENAME, &out,
@@ -87,6 +101,8 @@ ExitCode command_image_build(char *const *arguments, GError **error)
         {"rebuild", 0, 0, G_OPTION_ARG_NONE, &rebuild,
          "build the image even if it is cached, with the mirror's current packages unless --locked",
          NULL},
+        {"for-host", 0, 0, G_OPTION_ARG_NONE, &for_host,
+         "also build the image that a host boots for a trial", NULL},
         {"bootable", 0, 0, G_OPTION_ARG_NONE, &bootable,
          "make a whole disk that boots a server under BIOS or UEFI", NULL},
         {"ssh-key", 0, 0, G_OPTION_ARG_FILENAME, &ssh_key,
@@ -108,16 +124,30 @@ ExitCode command_image_build(char *const *arguments, GError **error)
     ImageOptions options = {.accel = ACCEL_AUTO,
                             .rebuild = rebuild,
                             .is_unused = !out,
-                            .image_kind = bootable ? &bootable_image_kind : &guest_image_kind};
+                            .image_kind = bootable   ? &bootable_image_kind
+                                          : for_host ? &host_image_kind
+                                                     : &guest_image_kind};
     if (!operands || (accel && !accel_parse(accel, &options.accel, error)))
         return EXIT_BAD_INPUT;
+
+    if (for_host && (bootable || out)) {
+        error_set(error, ERROR_INPUT,
+                  "--for-host does not go with %s" HINT
+                  "a campaign brings that image to its host; --bootable makes a disk to install",
+                  bootable ? "--bootable" : "--out");
+        return EXIT_BAD_INPUT;
+    }
 
     g_autofree char *keys = ssh_key ? read_keys(ssh_key, bootable, out, error) : NULL;
     if (ssh_key && !keys)
         return EXIT_BAD_INPUT;
 
     g_autoptr(Recipe) recipe = load_recipe(operands[0], kernel, error);
-    if (recipe && (!check_options_for_base(recipe, bootable, locked, error) ||
+    const char *option = bootable   ? "--bootable"
+                         : for_host ? "--for-host"
+                         : locked   ? "--locked"
+                                    : NULL;
+    if (recipe && (!check_option_for_base(recipe, option, error) ||
                    (out && !image_check_export(recipe, out, error))))
         return EXIT_BAD_INPUT;
     g_autoptr(json_t) lock =
@@ -126,7 +156,8 @@ ExitCode command_image_build(char *const *arguments, GError **error)
         return EXIT_BAD_INPUT;
     options.locked = lock;
 
-    g_autoptr(Image) image = image_get(recipe, &options, error);
+    g_autoptr(Image) image =
+        for_host ? get_host_image(recipe, options, error) : image_get(recipe, &options, error);
     const ExportRequest request = {out, bootable, keys};
     if (!image || (out && !image_export(image, recipe, &request, error)))
         return EXIT_NOT_READY;

@@ -6,7 +6,7 @@
 #include "base/units.h"
 #include "cli/cli.h"
 #include "image/bootable.h"
-#include "image/image.h"
+#include "image/host_image.h"
 
 static json_t *list_recipes(void)
 {
@@ -27,13 +27,21 @@ static json_t *list_recipes(void)
     return rows;
 }
 
+static const char *disk_file_of(const json_t *lock)
+{
+    const ImageKind *const kinds[] = {&bootable_image_kind, &host_image_kind};
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
+        if (streq(json_get_text(lock, "flavour"), kinds[i]->name))
+            return kinds[i]->disk_file;
+    return DISK_FILE;
+}
+
 static json_t *list_images(void)
 {
     json_t *rows = json_array();
     g_autoptr(GPtrArray) images = cached_images();
     FOR_EACH (const CachedImage, image, images) {
-        const bool is_raw = streq(json_get_text(image->lock, "flavour"), bootable_image_kind.name);
-        g_autofree char *disk = path_join(image->folder, is_raw ? RAW_DISK_FILE : DISK_FILE);
+        g_autofree char *disk = path_join(image->folder, disk_file_of(image->lock));
         g_autofree char *lock = path_join(image->folder, LOCK_FILE);
         json_t *row = json_object();
         for (const char *const *key =

@@ -14,8 +14,15 @@ static const ImageKind *image_kind_of(const Recipe *recipe, const ImageOptions *
     return recipe->base ? &adopted_image_kind : options->image_kind ?: &guest_image_kind;
 }
 
-static char *image_key(const Recipe *recipe, const ImageKind *image_kind)
+/* Returns NULL for an image that is not a host's. */
+static json_t *load_vm_lock(const ImageOptions *options)
 {
+    return options->vm_image ? json_load_file(options->vm_image->lock, 0, NULL) : NULL;
+}
+
+static char *image_key(const Recipe *recipe, const ImageOptions *options)
+{
+    const ImageKind *image_kind = image_kind_of(recipe, options);
     g_autofree char *recipe_hash = recipe_sha256(recipe);
     g_autofree char *build_context_hash = build_context_sha256(image_kind);
     g_autoptr(GPtrArray) packages = build_context_packages(recipe, image_kind);
@@ -25,6 +32,10 @@ static char *image_key(const Recipe *recipe, const ImageKind *image_kind)
     digest_add_strings(digest, packages);
     if (recipe->base)
         digest_add_assets(digest, guest_image_kind.assets);
+    g_autoptr(json_t) vm_lock = load_vm_lock(options);
+    g_autofree char *shared = vm_lock ? lock_package_lines(vm_lock) : NULL;
+    if (shared)
+        digest_add(digest, shared);
     g_autofree char *label = g_strdup_printf("%s-pg%d", recipe->suite, recipe->postgres);
     return digest_key(digest, label);
 }
@@ -64,7 +75,8 @@ static bool fill_entry(const Recipe *recipe, const ImageOptions *options, Accel 
 
     const ImageKind *image_kind = image_kind_of(recipe, options);
     g_autofree char *packed = path_join(workspace->scratch, "disk.raw");
-    const TreeRequest tree = {recipe, image_kind, options->locked, workspace, packed};
+    g_autoptr(json_t) vm_lock = load_vm_lock(options);
+    const TreeRequest tree = {recipe, image_kind, options->locked, workspace, packed, vm_lock};
     g_autofree char *bindir = bindir_of(recipe);
     const FinishRequest request = {recipe, workspace, packed, bindir, entry, accel};
     g_auto(MadeDisk) made = {0};
@@ -82,6 +94,8 @@ static bool fill_entry(const Recipe *recipe, const ImageOptions *options, Accel 
         json_object_set_new(lock, "base_sha256", json_text(recipe->base_sha256));
         json_object_set_new(lock, "root_parameters", json_text(made.root_parameters));
     }
+    if (vm_lock)
+        json_object_set(lock, VM_LOCK_KEY, vm_lock);
     g_autofree char *lock_path = cache_file(entry, LOCK_FILE);
     return interrupt_check(error) && json_save(lock, lock_path, error);
 }
@@ -94,17 +108,19 @@ static bool build(const Recipe *recipe, const ImageOptions *options, CacheEntry 
         return false;
 
     const double start = now();
-    say("building the image %s; this takes some minutes, and is then cached", recipe->name);
+    const char *purpose = options->vm_image ? " for hosts" : "";
+    say("building the image %s%s; this takes some minutes, and is then cached", recipe->name,
+        purpose);
     if (!fill_entry(recipe, options, accel, entry, error) || !cache_publish(entry, error))
         return false;
-    say("built the image %s in %s", recipe->name, format_duration(now() - start).text);
+    say("built the image %s%s in %s", recipe->name, purpose, format_duration(now() - start).text);
     return true;
 }
 
 /* A locked build takes the place of the recipe's cached image, so that campaigns then use it. */
 static CacheEntry *open_entry(const Recipe *recipe, const ImageOptions *options, GError **error)
 {
-    g_autofree char *key = image_key(recipe, image_kind_of(recipe, options));
+    g_autofree char *key = image_key(recipe, options);
     CacheEntry *entry = (options->is_unused ? cache_open_unread : cache_open)(
         CACHE_IMAGES, key, options->rebuild, error);
     if (!entry || !options->locked || !cache_is_published(entry))
@@ -162,7 +178,7 @@ char *image_version_gaps(const Image *a, const Image *b)
 
 bool image_is_cached(const Recipe *recipe)
 {
-    g_autofree char *key = image_key(recipe, image_kind_of(recipe, &(ImageOptions){0}));
+    g_autofree char *key = image_key(recipe, &(ImageOptions){0});
     return cache_has(CACHE_IMAGES, key);
 }
 

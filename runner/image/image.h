@@ -6,7 +6,7 @@
 
 typedef struct {
     char *name;
-    char *disk; /* a qcow2 file, or a raw one for a bootable image */
+    char *disk; /* a qcow2 file; a raw one for a bootable image, and a squashfs for a host's */
     char *sha256;
     char *kernel;
     char *initramfs;
@@ -23,6 +23,7 @@ typedef struct {
     bool is_unused; /* whether nothing will read the disk, which spares the check for damage */
     const ImageKind *image_kind; /* NULL for guest_image_kind */
     const json_t *locked;        /* a lock from lock_load, or NULL for the mirror's packages */
+    const Image *vm_image;       /* the image whose packages a host's image shares; else NULL */
 } ImageOptions;
 
 /* Returns the cached image, building it first if need be. */

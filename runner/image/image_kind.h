@@ -1,6 +1,6 @@
 /*
- * The kinds of image: a VM's guest, a bootable disk, and an adopted disk. All kinds share the code
- * that resolves, locks and caches packages. An ImageKind holds what differs.
+ * The kinds of image: a VM's guest, a host's image, a bootable disk, and an adopted disk. All kinds
+ * share the code that resolves, locks and caches packages. An ImageKind holds what differs.
  */
 #pragma once
 
@@ -45,6 +45,7 @@ typedef struct {
     bool for_hardware;           /* whether the generic kernel replaces a cloud kernel */
     const char *disk_file;       /* the disk's name in the cache entry */
     const char *assets;          /* the embedded folder that becomes the context's guest/ */
+    const char *fetch;           /* the script that resolves packages; NULL for the usual one */
     const char *customize;       /* the script that runs on the tree once packages are installed */
     const char *pack;            /* the script that packs the finished tree into a disk */
     /* Puts the disk into the entry, with whatever boots it. Returns the kernel's release. */

@@ -107,6 +107,9 @@ static const char *flawed_key(const json_t *lock)
         if (!json_get_text(lock, *key))
             return *key;
 
+    const json_t *vm_lock = json_object_get(lock, VM_LOCK_KEY);
+    if (vm_lock && flawed_key(vm_lock))
+        return VM_LOCK_KEY;
     const json_t *packages = json_object_get(lock, "packages");
     return json_array_size(packages) ? lock_flawed_package_key(packages) : "packages";
 }

@@ -4,6 +4,9 @@
 #include "base/json_values.h"
 #include "image/image_kind.h"
 
+/* Under this key, the lock of a host's image holds the lock of the VM's image that it follows. */
+#define VM_LOCK_KEY "vm_lock"
+
 typedef struct {
     const Recipe *recipe;
     const ImageKind *image_kind;

@@ -129,6 +129,15 @@ static bool fetch_locked(const Build *build, GError **error)
                         build->log, json_get_text(build->tree->locked, "resolved_on"));
 }
 
+static bool fetch_current(const Build *build, GError **error)
+{
+    const TreeRequest *tree = build->tree;
+    g_autofree char *path = path_join(build->context, "vm-packages");
+    g_autofree char *shared = tree->vm_lock ? lock_package_lines(tree->vm_lock) : NULL;
+    return (!shared || file_write(path, shared, error)) &&
+           run_with_apt(build, tree->image_kind->fetch ?: "fetch-packages.sh", error);
+}
+
 static bool install(const Build *build, GError **error)
 {
     const TreeRequest *tree = build->tree;
@@ -154,8 +163,7 @@ char *tree_build(const TreeRequest *tree, GError **error)
         !build_context_write(context, tree->recipe, tree->image_kind, error))
         return NULL;
 
-    const bool fetched = tree->locked ? fetch_locked(&build, error)
-                                      : run_with_apt(&build, "fetch-packages.sh", error);
+    const bool fetched = tree->locked ? fetch_locked(&build, error) : fetch_current(&build, error);
     if (!fetched || (tree->packed && !install(&build, error)))
         return NULL;
     g_autofree char *resolved = path_join(context, "resolved");

@@ -9,7 +9,8 @@ typedef struct {
     const ImageKind *image_kind;
     const json_t *locked; /* the lock whose packages to install; NULL takes the mirror's */
     const Workspace *workspace;
-    const char *packed; /* the file that the kind's `pack` writes; NULL to only fetch */
+    const char *packed;    /* the file that the kind's `pack` writes; NULL to only fetch */
+    const json_t *vm_lock; /* the lock whose packages a host's image shares; else NULL */
 } TreeRequest;
 
 /* Returns the start of a command that runs as root of private namespaces, whoever the user is. */
