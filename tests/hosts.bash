@@ -1,11 +1,13 @@
 # What the tests on a rehearsal host share. A file has one host, named "rig", for all its tests.
 # shellcheck disable=SC2154 # bats's `run` sets stderr
 
-# start_rig FIRMWARE: starts the host, from a file's setup_file.
+# start_rig FIRMWARE: starts the host, from a file's setup_file. Its host file gets the `system` in
+# RIG_SYSTEM, or else `own`.
 start_rig() {
 	cd "$BATS_FILE_TMPDIR" || return
 	export RIG=$BATS_FILE_TMPDIR/state/labrun/rehearsal/rig
 	XDG_STATE_HOME=$PWD/state REHEARSAL_FIRMWARE=$1 "$PROJECT/lab/rehearsal-host" start rig
+	set_host_key system "${RIG_SYSTEM:-own}"
 	on_rig systemctl is-system-running --wait
 }
 
@@ -44,9 +46,10 @@ fingerprint() {
 		cat /proc/cmdline /proc/sys/vm/swappiness /sys/kernel/mm/hugepages/*/nr_hugepages
 		cat /sys/kernel/kexec_loaded
 		find /boot /etc/default/grub /etc/grub.d -type f | sort | xargs sha256sum
+		cksum /sys/firmware/efi/efivars/LoaderEntry[DO]* 2>/dev/null
 		find /boot /lib/modules /opt -maxdepth 1 | sort
 		find /run /tmp /var/lib /var/cache/labrun /etc -maxdepth 3 -name 'labrun*' \
-			! -name labrun-sets ! -path /var/cache/labrun 2>/dev/null | sort
+			! -name labrun-sets ! -name labrun-images ! -path /var/cache/labrun 2>/dev/null | sort
 		pgrep postgres || true
 	END
 }

@@ -341,6 +341,9 @@ campaign builds the images that it needs by itself.
 	Builds the image even if it is cached. Without a lock, it takes the mirror's
 	current packages.
 
+*--for-host*
+	Also builds the image that a host boots for a trial.
+
 *--bootable*
 	Makes a whole disk that boots a server under BIOS or UEFI.
 
@@ -382,10 +385,15 @@ Says what this machine lacks, and how to fix each lack.
 ## clean
 
 Removes the VMs and files that killed campaigns left, and cache entries not used
-for 30 days. Results stay, and so does what a running labrun uses.
+for 30 days. It also removes such images and data sets from the hosts that
+campaigns have used. Results stay, and so does what a running labrun uses.
 
 *--all*
 	Removes recently used cache entries too.
+
+*--host* _NAME_
+	Cleans only this declared host, and not this machine's cache. You may repeat
+	it.
 
 # A HOST TO REHEARSE ON
 

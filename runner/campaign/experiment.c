@@ -167,6 +167,11 @@ static bool check_hosts_go_together(const HostSettings *a, const HostSettings *b
     if (streq(a->name, b->name))
         return fail(error, ERROR_INPUT, "two of the hosts are named %s" HINT "name each host once",
                     a->name);
+    if (a->system != b->system)
+        return fail(error, ERROR_INPUT,
+                    "only one of %s and %s runs its own system, so they would measure different "
+                    "things" HINT "give both host files the same `system`",
+                    a->name, b->name);
     if (!a->client != !b->client)
         return fail(error, ERROR_INPUT,
                     "only one of %s and %s has a `client_host`, so they would measure different "
@@ -188,12 +193,18 @@ static bool load_hosts(Experiment *experiment, GError **error)
         HostSettings *host = host_settings_load(*name, error);
         if (!host)
             return false;
+        /* A campaign goes on in the system in which it began, whatever its host files say now. */
+        if (experiment->matrix_folder)
+            host->system = experiment->target.kind->runs_image ? SYSTEM_IMAGE : SYSTEM_OWN;
         g_ptr_array_add(experiment->host_list, host);
         FOR_EACH (const HostSettings, other, experiment->host_list)
             if (other != host && !check_hosts_go_together(other, host, error))
                 return false;
     }
-    experiment->target.host = experiment->host_list->pdata[0];
+    TargetRequest *target = &experiment->target;
+    target->host = experiment->host_list->pdata[0];
+    if (target->host->system == SYSTEM_IMAGE && target->kind->with_image)
+        target->kind = target->kind->with_image;
     return true;
 }
 

@@ -37,6 +37,14 @@ static void add_kind_entry(GArray *entries, GPtrArray *kind_options, const Targe
     g_array_append_val(entries, entry);
 }
 
+static bool has_option(const GPtrArray *kind_options, const char *name)
+{
+    FOR_EACH (const KindOption, option, kind_options)
+        if (streq(option->kind->option, name))
+            return true;
+    return false;
+}
+
 GOptionEntry *experiment_options_entries(ExperimentOptions *options, bool offers_hosts,
                                          const GOptionEntry *own)
 {
@@ -59,7 +67,8 @@ GOptionEntry *experiment_options_entries(ExperimentOptions *options, bool offers
     g_array_append_vals(entries, shared, G_N_ELEMENTS(shared));
     options->kind_options = list_new(kind_option_free);
     for (const TargetKind *const *kind = target_kinds; *kind; kind++)
-        if ((*kind)->option && (offers_hosts || !(*kind)->takes_hosts))
+        if ((*kind)->option && (offers_hosts || !(*kind)->takes_hosts) &&
+            !has_option(options->kind_options, (*kind)->option))
             add_kind_entry(entries, options->kind_options, *kind);
     for (; own && own->long_name; own++)
         g_array_append_vals(entries, own, 1);

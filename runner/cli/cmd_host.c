@@ -10,6 +10,7 @@
 #include "cli/cli.h"
 #include "host/client_host.h"
 #include "host/host_checks.h"
+#include "host/image_boot.h"
 #include "host/lease.h"
 #include "host/own_system.h"
 #include "yaml/yaml_file.h"
@@ -35,6 +36,12 @@ static GPtrArray *examine(const HostSettings *host, GError **error)
         host->client ? client_host_open(connection, requirements, error) : NULL;
     if (host->client && !client)
         return NULL;
+    if (host->system == SYSTEM_IMAGE && !host_runs_image(connection)) {
+        image_check_secure_boot(facts, requirements);
+        g_autoptr(Handover) handover = handover_read(connection, client, requirements, error);
+        if (!handover)
+            return NULL;
+    }
     progress_clear();
     return interrupt_check(error) ? g_steal_pointer(&requirements) : NULL;
 }

@@ -71,6 +71,19 @@ static void read_boot(Fields *fields, HostSettings *host)
                      timeout->text);
 }
 
+static void read_system(Fields *fields, HostSettings *host)
+{
+    field_folder(fields, "bindir", &host->bindir);
+    const char *system = "own";
+    const Node *node = field_word(fields, "system", ARGV("image", "own"), &system);
+    host->system = streq(system, "own") ? SYSTEM_OWN : SYSTEM_IMAGE;
+    if (node && host->bindir && host->system == SYSTEM_IMAGE)
+        error_set_at(
+            fields_error(fields), node->at,
+            "`system: image` runs the image's PostgreSQL, and `bindir` names the host's" HINT
+            "remove one of the two");
+}
+
 static void read_tuning(Fields *fields, HostSettings *host)
 {
     field_matching(fields, "governor", "^[a-z_]+$", "name a CPU governor, such as performance",
@@ -144,7 +157,7 @@ static HostSettings *read_host(Node *document, const char *file, HostRole role, 
                    &host->ssh);
     read_ssh_options(&fields, host->ssh_options);
     read_boot(&fields, host);
-    field_folder(&fields, "bindir", &host->bindir);
+    read_system(&fields, host);
     field_folder(&fields, "datadir", &host->datadir);
     power_settings_read(&fields, &host->power, &host->console);
     read_tuning(&fields, host);

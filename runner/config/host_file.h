@@ -11,6 +11,11 @@ typedef enum {
 } BootChoice;
 
 typedef enum {
+    SYSTEM_IMAGE, /* trials run in the matrix's image, which the host boots */
+    SYSTEM_OWN,
+} SystemChoice;
+
+typedef enum {
     TURBO_AS_FOUND,
     TURBO_ON,
     TURBO_OFF,
@@ -21,6 +26,7 @@ typedef struct HostSettings {
     char *file;
     char *ssh; /* USER@ADDRESS, or a name in the user's ssh config */
     GPtrArray *ssh_options;
+    SystemChoice system;
     BootChoice boot;
     double boot_seconds; /* the time from a reboot until sshd must answer */
     char *bindir;        /* NULL to let labrun find or install PostgreSQL */

@@ -5,6 +5,7 @@
 #include "base/requirements.h"
 #include "base/text.h"
 #include "host/host_checks.h"
+#include "host/host_login.h"
 
 #define NETWORK_SCRIPT "runner/host/client-network.sh"
 #define COMMAND_SECONDS 120
@@ -14,19 +15,6 @@ static HostConnection *connection_to_client(const HostConnection *server)
     HostConnection *connection = host_connection_new(server->host->client, server->runtime);
     connection->is_client = true;
     return connection;
-}
-
-/* Returns the name or address by which the controller's ssh reaches the host. */
-static char *name_in_ssh(const HostSettings *host, GError **error)
-{
-    g_autoptr(GPtrArray) argv = list_new(g_free);
-    strings_add_all(argv, "ssh", "-G", NULL);
-    FOR_EACH (const char, option, host->ssh_options)
-        strings_add_all(argv, option, NULL);
-    strings_add_all(argv, "--", host->ssh, NULL);
-    g_autofree char *settings =
-        process_read(&(Command){.argv = argv_of(argv)}, COMMAND_SECONDS, error);
-    return settings ? line_after(settings, "hostname ") ?: g_strdup("") : NULL;
 }
 
 static char *ask(Shell *shell, const char *action, const char *argument, GError **error)
@@ -40,7 +28,7 @@ static bool check_network(ClientHost *client, const HostConnection *server, GPtr
                           GError **error)
 {
     const HostSettings *host = server->host;
-    g_autofree char *name = g_strdup(host->address) ?: name_in_ssh(host, error);
+    g_autofree char *name = g_strdup(host->address) ?: host_ssh_setting(host, "hostname", error);
     g_autofree char *route = name ? ask(client->connection->shell, "route", name, error) : NULL;
     if (!route)
         return false;

@@ -19,7 +19,7 @@
 #define ANSWER_SECONDS 600
 #define CONFIRM_HINT "correct `power` in the host file; if it is right, add `confirmed: true` to it"
 
-/* systemd-boot is used only when asked for, since no test boot has gone through it yet. */
+/* systemd-boot is used only when asked for, since no trial has run through it yet. */
 const BootMethod *host_boot_method(const HostSettings *host, const HostFacts *facts)
 {
     if (host->boot == BOOT_SYSTEMD_BOOT)
@@ -152,7 +152,10 @@ static void check_postgres(GPtrArray *requirements, const HostSettings *host,
                            const HostFacts *facts)
 {
     const char *name = "PostgreSQL";
-    if (*facts->bindir)
+    if (host->system == SYSTEM_IMAGE)
+        requirements_add(requirements, REQUIREMENT_MET, name, NULL,
+                         "that of the matrix's image, which the host boots for each trial");
+    else if (*facts->bindir)
         requirements_add(requirements, REQUIREMENT_MET, name, NULL, "%s, run as %s", facts->bindir,
                          facts->server_user);
     else if (host->bindir)

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "base/wait.h"
+#include "host/host_login.h"
 #include "kernel/host_parameters.h"
 #include "power/power.h"
 
@@ -24,6 +25,9 @@ HostConnection *host_connection_new(const HostSettings *host, const char *runtim
 
 static void disconnect(HostConnection *connection)
 {
+    if (host_runs_image(connection))
+        shell_close(connection->own_shell);
+    connection->own_shell = NULL;
     g_clear_pointer(&connection->shell, shell_close);
     g_clear_pointer(&connection->boot_id, g_free);
     g_clear_pointer(&connection->cmdline, g_free);
@@ -79,6 +83,10 @@ static bool identify_boot(HostConnection *connection, GError **error)
     if (!check_is_not_controller(connection, error))
         return false;
 
+    g_autofree char *own_root = line_after(answer, "own_root=");
+    if (own_root && !host_runs_image(connection))
+        connection->own_shell = chroot_shell_open(connection->shell, own_root);
+
     g_autofree char *state = line_after(answer, "state=");
     const bool is_stopping = streq(state, "stopping");
     if (!is_stopping && !streq(connection->boot_id, connection->ending_boot_id))
@@ -91,13 +99,11 @@ static bool identify_boot(HostConnection *connection, GError **error)
 static bool log_in(HostConnection *connection, GError **error)
 {
     disconnect(connection);
-    g_autoptr(GPtrArray) options = list_new(g_free);
-    FOR_EACH (const char, option, connection->host->ssh_options)
-        strings_add_all(options, option, NULL);
-    /* For ssh the first value wins, so the user's options can replace these. */
-    strings_add_all(options, "-oConnectTimeout=20", "-oForwardAgent=no", NULL);
+    g_autoptr(GPtrArray) options = host_ssh_options(connection->host, error);
+    if (!options)
+        return false;
     const SshRequest request = {connection->host->ssh, argv_of(options), connection->runtime, true};
-    connection->shell = ssh_open(&request, error);
+    connection->own_shell = connection->shell = ssh_open(&request, error);
     if (connection->shell && identify_boot(connection, error))
         return true;
     disconnect(connection);

@@ -11,6 +11,8 @@ typedef struct {
     bool is_client;       /* whether the host only makes load, and so is never rebooted */
     unsigned power_cycles;
     Shell *shell; /* NULL while there is no connection */
+    /* A shell in the host's own system. While an image runs, it is a chroot; else it is `shell`. */
+    Shell *own_shell;
     char *boot_id;
     char *cmdline;
     char *ending_boot_id; /* a boot that was told to end, but may still answer for a while */
@@ -32,6 +34,12 @@ bool host_reach(HostConnection *connection, GError **error);
 
 /* Ends the boot with `systemctl VERB`, and connects to the next boot. */
 bool host_reboot(HostConnection *connection, const char *verb, GError **error);
+
+/* Tells whether the connection leads to an image, and not to the host's own system. */
+static inline bool host_runs_image(const HostConnection *connection)
+{
+    return connection->own_shell != connection->shell;
+}
 
 /* Tells whether the host runs a test boot: the one with this token, or any if it is NULL. */
 bool host_is_in_test_boot(const HostConnection *connection, const char *token);

@@ -10,10 +10,11 @@
 HostFacts *host_facts_read(const HostConnection *connection, GError **error)
 {
     const HostSettings *host = connection->host;
+    const char *sets = host->system == SYSTEM_OWN ? SETS_FOLDER : IMAGE_DATA_FOLDER "/" SETS_FOLDER;
     const RemoteCommand command = {.argv = SCRIPT("runner/host/host-facts.sh", host->bindir ?: "",
-                                                  host->datadir, SETS_FOLDER, LEASE_FOLDER)};
-    g_autofree char *output =
-        shell_read(connection->shell, "reading the host's facts", &command, FACTS_SECONDS, error);
+                                                  host->datadir, sets, LEASE_FOLDER)};
+    g_autofree char *output = shell_read(connection->own_shell, "reading the host's facts",
+                                         &command, FACTS_SECONDS, error);
     return output ? host_facts_parse(output) : NULL;
 }
 

@@ -3,13 +3,12 @@
 #include <unistd.h>
 
 #include "base/asset.h"
-#include "base/digest.h"
 #include "base/file.h"
 #include "base/journal.h"
 #include "base/message.h"
 #include "base/text.h"
 #include "base/wait.h"
-#include "power/power.h"
+#include "host/host_login.h"
 
 #define COMMAND_SECONDS 120
 /* An undo may wait for an installation to end, and then remove a large data set. */
@@ -35,28 +34,15 @@ static void lease_token_close(LeaseToken *token_file)
 }
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LeaseToken, lease_token_close)
 
-/* A host file that was edited to name another machine or BMC counts as another host. */
-static char *lease_token_name(const HostSettings *host)
-{
-    g_autofree char *power = host->power.kind == POWER_NONE ? NULL : power_describe(&host->power);
-    g_autoptr(Digest) digest = digest_new();
-    digest_add(digest, host->ssh);
-    digest_add_strings(digest, host->ssh_options);
-    digest_add(digest, power);
-    return digest_key(digest, "host");
-}
-
 /* Fails while a campaign that still runs has the file open. */
 static LeaseToken *lease_token_open(const HostSettings *host, GError **error)
 {
-    g_autofree char *folder =
-        path_join(g_get_user_state_dir(), "labrun", "hosts", g_get_host_name());
+    g_autofree char *folder = host_state_folder();
     if (!folder_make(folder, error))
         return NULL;
 
-    g_autofree char *name = lease_token_name(host);
     g_autoptr(LeaseToken) token_file = g_new0(LeaseToken, 1);
-    token_file->path = path_join(folder, name);
+    token_file->path = host_state_file(host, "");
     token_file->fd = file_open_for_lock(token_file->path, 0600, error);
     if (token_file->fd < 0)
         return NULL;
@@ -108,7 +94,7 @@ static bool read_holder(const HostConnection *connection, Holder *holder, GError
 {
     const RemoteCommand show = {.argv = LEASE_SCRIPT("show", "")};
     g_autofree char *text =
-        shell_read(connection->shell, "reading the host's lock", &show, COMMAND_SECONDS, error);
+        shell_read(connection->own_shell, "reading the host's lock", &show, COMMAND_SECONDS, error);
     if (text)
         *holder = (Holder){line_after(text, "token="), line_after(text, "owner="),
                            line_after(text, "cmdline=")};
@@ -153,7 +139,7 @@ bool lease_record(Lease *lease, Change change, const char *path, GError **error)
                                         [CHANGE_KEXEC] = "kexec"};
     const RemoteCommand record = {
         .argv = LEASE_SCRIPT("record", lease->token_file->token, kinds[change], path)};
-    return shell_run(lease->connection->shell, "recording a change to the host", &record,
+    return shell_run(lease->connection->own_shell, "recording a change to the host", &record,
                      COMMAND_SECONDS, error);
 }
 
@@ -185,7 +171,7 @@ bool lease_run(Lease *lease, const char *what, const RemoteCommand *command, dou
         strings_add_all(argv, *word, NULL);
     RemoteCommand locked = *command;
     locked.argv = argv_of(argv);
-    return shell_run(lease->connection->shell, what, &locked, seconds, error);
+    return shell_run(lease->connection->own_shell, what, &locked, seconds, error);
 }
 
 static bool return_to_normal_boot(HostConnection *connection, const Holder *holder, GError **error)
@@ -205,6 +191,25 @@ static bool return_to_normal_boot(HostConnection *connection, const Holder *hold
     return true;
 }
 
+/* Undoes the changes from the last one back to the path `earliest`, or all if that is empty. */
+static bool undo_changes(Lease *lease, const char *earliest, GError **error)
+{
+    const RemoteCommand undo = {.argv = SCRIPT("runner/host/undo.sh", LEASE_FOLDER,
+                                               asset_text(UNDO_CLUSTER_SCRIPT), earliest)};
+    return lease_run(lease, "undoing the changes", &undo, UNDO_SECONDS, error);
+}
+
+/* An image still uses its builds and data, so only the changes to the boot are undone in it. */
+static bool undo_and_reboot(Lease *lease, const Holder *holder, GError **error)
+{
+    if (!host_runs_image(lease->connection))
+        return undo_changes(lease, "", error) &&
+               return_to_normal_boot(lease->connection, holder, error);
+    return undo_changes(lease, KERNELS_FOLDER, error) &&
+           return_to_normal_boot(lease->connection, holder, error) &&
+           undo_changes(lease, "", error);
+}
+
 static bool undo_and_unlock(Lease *lease, GError **error)
 {
     HostConnection *connection = lease->connection;
@@ -216,11 +221,8 @@ static bool undo_and_unlock(Lease *lease, GError **error)
         return true;
 
     const bool was_client = g_str_has_prefix(holder.token, CLIENT_MARK);
-    const RemoteCommand undo = {
-        .argv = SCRIPT("runner/host/undo.sh", LEASE_FOLDER, asset_text(UNDO_CLUSTER_SCRIPT))};
     const RemoteCommand release = {.argv = LEASE_SCRIPT("release", holder.token)};
-    if (!lease_run(lease, "undoing the changes", &undo, UNDO_SECONDS, error) ||
-        (!was_client && !return_to_normal_boot(connection, &holder, error)) ||
+    if (!(was_client ? undo_changes(lease, "", error) : undo_and_reboot(lease, &holder, error)) ||
         !shell_run(connection->shell, "unlocking the host", &release, COMMAND_SECONDS, error))
         return false;
     say("%s is restored%s", connection->host->name, was_client ? "" : ", and runs its normal boot");
@@ -241,8 +243,10 @@ bool lease_release(Lease *lease, GError **error)
             break;
         g_clear_error(&failure);
     }
-    if (!failure)
+    if (!failure) {
         lease_token_set(lease->token_file, NULL, NULL);
+        campaign_key_remove(lease->connection->host);
+    }
     lease_token_close(lease->token_file);
     g_free(lease);
     return !failure || fail(error, ERROR_NOT_READY,
@@ -272,8 +276,10 @@ bool lease_restore(HostConnection *connection, bool force, bool *was_held, GErro
         !read_holder(connection, &holder, error))
         return false;
     *was_held = holder.token != NULL;
-    if (!holder.token)
+    if (!holder.token) {
+        campaign_key_remove(connection->host);
         return lease_token_set(token_file, NULL, error);
+    }
 
     if (!streq(holder.token, token_file->token)) {
         connection->may_power_cycle = false;

@@ -10,13 +10,17 @@
 
 #include "host/host_connection.h"
 
-/* These are all the folders that labrun uses on a host. Only SETS_FOLDER outlasts a lease. */
+/* These are all the folders that labrun uses on a host. Only images and data sets outlast a lease.
+ */
 #define LEASE_FOLDER "/var/lib/labrun-lease"
 #define RUN_FOLDER "/run/labrun"
 #define SOFTWARE_FOLDER "/opt/labrun"
 /* GRUB can read test kernels below /boot, and update-grub does not list those in a subfolder. */
 #define KERNELS_FOLDER "/boot/labrun"
 /* The next two folders are in the host file's `datadir`, which may hold other things too. */
+#define IMAGES_FOLDER "labrun-images/disks"
+#define IMAGE_DATA_FOLDER "labrun-images/data"
+/* These two are in the `datadir` for the host's own system, and in IMAGE_DATA_FOLDER for images. */
 #define SETS_FOLDER "labrun-sets"
 #define LIVE_FOLDER "labrun-live"
 

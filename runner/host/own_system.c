@@ -49,11 +49,14 @@ static void check_sessions(const HostFacts *facts, GPtrArray *requirements)
 
 void own_system_check(const HostSettings *host, const HostFacts *facts, GPtrArray *requirements)
 {
-    check_sessions(facts, requirements);
-    if (*facts->own_pool)
+    /* A host that boots images still passes through its own system, but measures nothing there. */
+    const bool is_measured = host->system == SYSTEM_OWN;
+    if (is_measured)
+        check_sessions(facts, requirements);
+    if (is_measured && *facts->own_pool)
         requirements_add(requirements, REQUIREMENT_MET, "huge pages", NULL,
                          "%s sets a pool, which test boots go without", facts->own_pool);
-    if (*facts->selinux)
+    if (is_measured && *facts->selinux)
         requirements_add(requirements, REQUIREMENT_MET, "SELinux", NULL,
                          "it is on, and stays on in test boots");
     if (*facts->pending_task)
@@ -118,7 +121,7 @@ static void check_room(const HostConnection *connection, const HostFacts *facts,
     const BootEntry own = {facts->kernel, facts->initramfs, "", facts};
     g_autoptr(GError) error = NULL;
     if (!method || !*own.kernel || !*own.initramfs ||
-        test_boot_check_room(method, connection->shell, &own, &error))
+        test_boot_check_room(method, connection->own_shell, &own, &error))
         return;
     g_auto(GStrv) parts = g_strsplit(error->message, HINT, 2);
     requirements_add(requirements, REQUIREMENT_LACKING, "boot's room",
@@ -132,7 +135,8 @@ bool own_system_examine(const HostConnection *connection, const HostFacts *facts
     if (*facts->missing_tools)
         return true;
     check_room(connection, facts, requirements);
-    return check_forwarding(connection->shell, requirements, error);
+    return connection->host->system == SYSTEM_IMAGE ||
+           check_forwarding(connection->shell, requirements, error);
 }
 
 static bool turns_selinux_off(const KernelParameter *parameter)

@@ -174,7 +174,7 @@ static bool explain_normal_boot(const HostConnection *connection, bool was_cycle
 bool test_boot(HostConnection *connection, Lease *lease, const TestBoot *boot, GError **error)
 {
     if (!host_reach(connection, error) || !lease_check(lease, error) ||
-        !boot->method->arm(connection->shell, &boot->entry, error))
+        !boot->method->arm(connection->own_shell, &boot->entry, error))
         return false;
 
     const unsigned power_cycles = connection->power_cycles;
@@ -183,7 +183,7 @@ bool test_boot(HostConnection *connection, Lease *lease, const TestBoot *boot, G
     if (!host_is_in_test_boot(connection, boot->token))
         return explain_normal_boot(connection, connection->power_cycles > power_cycles, error);
     return !boot->method->check_disarmed ||
-           boot->method->check_disarmed(connection->shell, &boot->entry, error);
+           boot->method->check_disarmed(connection->own_shell, &boot->entry, error);
 }
 
 bool test_boot_settle(const HostConnection *connection, GError **error)

@@ -2,8 +2,10 @@
 # Undoes the changes that a lease records, the last one first. It goes on after a failure, and is
 # harmless to run twice.
 #
-# usage: undo.sh LEASE UNDO_CLUSTER    (the text of base/undo-cluster.sh)
-lease=$1 undo_cluster=$2
+# usage: undo.sh LEASE UNDO_CLUSTER [EARLIEST]
+#
+# UNDO_CLUSTER is the text of base/undo-cluster.sh. The changes before the path EARLIEST stay.
+lease=$1 undo_cluster=$2 earliest=${3-}
 export PATH="$PATH:/usr/sbin:/sbin"
 editenv=$(command -v grub2-editenv || echo grub-editenv)
 
@@ -70,6 +72,7 @@ tac "$lease/changes" | {
 	status=0
 	while IFS=' ' read -r kind path; do
 		undo "$kind" "$path" </dev/null || { echo "cannot undo: $kind $path" && status=1; }
+		[ "$path" != "$earliest" ] || break
 	done
 	sync
 	exit $status

@@ -98,6 +98,10 @@ static char *find_boot_obstacle(const Plan *plan)
 {
     const Variant *baseline = plan->variants->pdata[0];
     FOR_EACH (const Variant, variant, plan->variants)
+        if (!streq(variant->asked->recipe, baseline->asked->recipe))
+            return g_strdup_printf("%s and %s differ in the image, and so cannot share a boot",
+                                   baseline->name, variant->name);
+    FOR_EACH (const Variant, variant, plan->variants)
         if (!streq(variant->asked->kernel.source, baseline->asked->kernel.source) ||
             !streq(variant->applied.cmdline, baseline->applied.cmdline) ||
             !have_same_pairs(variant->applied.kernel_files, baseline->applied.kernel_files))

@@ -59,6 +59,7 @@ typedef struct {
 
 /* The words with which reports describe a campaign that ran on a kind of target. */
 typedef struct {
+    const char *json_name;            /* `target` in JSON, or NULL for the kind's name */
     const char *description;          /* a noun phrase, such as "a host" */
     const char *emulated_description; /* the phrase for an emulated target; NULL for the same */
     bool says_virtual;                /* whether the description says that the target is a VM */
@@ -76,7 +77,9 @@ struct TargetKind {
     const char *option; /* the option that selects the kind, without dashes; NULL for the default */
     const char *option_help;
     bool takes_hosts; /* whether the option names a host file, and may be repeated */
-    bool starts_vms;  /* whether labrun starts QEMU itself, so that --accel and --connect apply */
+    /* The kind that shares this one's option, and serves a host with `system: image`; or NULL. */
+    const TargetKind *with_image;
+    bool starts_vms; /* whether labrun starts QEMU itself, so that --accel and --connect apply */
 
     /* Properties. */
     bool boots;              /* whether each trial boots a kernel with the variant's settings */

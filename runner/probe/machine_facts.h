@@ -7,6 +7,8 @@
 #define MACHINE_CPU "cpu_model"
 /* This fact is set only if another campaign ran on the controller during a measurement. */
 #define MACHINE_OTHER_CAMPAIGN "shared_with"
+/* This fact is the SHA-256 of the disk under the root, if that is an image. */
+#define MACHINE_IMAGE "image_sha256"
 #define MACHINE_MEMORY "memory"
 #define MACHINE_VIRTUAL "virtual"
 /* This fact names the filesystem under the data, and so is known only once a server runs. */

@@ -5,11 +5,13 @@
 
 #include "analysis/tested.h"
 #include "base/text.h"
+#include "probe/machine_facts.h"
 #include "report/answer.h"
 #include "report/curve_report.h"
 #include "report/finding.h"
 #include "report/profile_section.h"
 #include "report/ranking_section.h"
+#include "target/kinds.h"
 
 static void set(json_t *object, const char *key, json_t *value)
 {
@@ -75,6 +77,8 @@ static json_t *observed_json(const TrialResult *trial)
     json_t *object = json_object();
     set(object, "cmdline", json_text(boot->cmdline));
     set(object, "kernel", json_text(boot->kernel));
+    set(object, "image_sha256",
+        json_text(boot->machine ? pairs_get(boot->machine, MACHINE_IMAGE) : NULL));
     set(object, "postgres_version", json_text(start->postgres_version));
     set(object, "shm_type", json_text(start->shm_type));
     set(object, "page_size_kb", json_positive(start->page_size_kb));
@@ -383,7 +387,8 @@ json_t *report_json(const Results *results)
     set(document, "experiment_sha256", json_text(campaign->experiment_sha256));
     set(document, "labrun_version", json_text(campaign->labrun_version));
     set(document, "started_at", json_text(campaign->started_at));
-    set(document, "target", json_text(campaign->target));
+    set(document, "target",
+        json_text(target_words(campaign->target)->json_name ?: campaign->target));
     set(document, "accelerator", json_text(campaign->accelerator));
     set(document, "seed", json_integer(campaign->seed));
     set(document, "rounds", json_integer(campaign->rounds));

@@ -28,6 +28,11 @@ Shell *ssh_open(const SshRequest *request, GError **error);
  * workspace's runtime folder, by which the journal recognises the process.
  */
 Shell *local_shell_open(Workspace *workspace);
+/*
+ * Opens a shell that runs commands through `outer`, with the folder `root` as their root. It has no
+ * terminal and forwards no socket. It must be closed before `outer` is.
+ */
+Shell *chroot_shell_open(Shell *outer, const char *root);
 
 /* Where PostgreSQL is on the machine behind a shell, and how it runs there. */
 typedef struct {

@@ -14,7 +14,7 @@ CREATE TABLE campaign (
     experiment_sha256 TEXT,
     labrun_version    TEXT,
     started_at        TEXT,
-    target            TEXT,
+    target            TEXT, -- vm, local, host (its own system) or host-image
     accelerator       TEXT,
     machine           TEXT, -- the host's name, or else the controller's
     host_file         TEXT,

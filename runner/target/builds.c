@@ -2,13 +2,16 @@
 
 #include "base/message.h"
 #include "base/text.h"
+#include "image/host_image.h"
+#include "image/image_lock.h"
 #include "pgbuild/local_tools.h"
+#include "plan/pooler_checks.h"
 #include "target/software.h"
 #include "yaml/yaml_file.h"
 
 struct Builds {
     Sources *sources;
-    GHashTable *images; /* a recipe's hash -> Image */
+    GHashTable *images; /* a recipe's hash, and for a host that of the VM's image -> Image */
     GPtrArray *made;    /* PostgresBuild */
 };
 
@@ -27,16 +30,51 @@ Builds *builds_open(const Plan *plan, const char *scratch, GError **error)
     return g_steal_pointer(&builds);
 }
 
-const Image *builds_image(Builds *builds, const Recipe *recipe, Accel accel, GError **error)
+Recipe *builds_recipe(const Plan *plan, const Variant *variant, GError **error)
+{
+    Recipe *recipe = recipe_load_with(variant->asked->recipe, &variant->asked->kernel, error);
+    /* Variants without a pooler get the package too, or their images would differ as well. */
+    if (recipe && plan_has_pooler(plan))
+        recipe_add_package(recipe, POOLER_PACKAGE);
+    return recipe;
+}
+
+static const Image *get_image(Builds *builds, const Recipe *recipe, const ImageOptions *options,
+                              GError **error)
 {
     g_autofree char *sha256 = recipe_sha256(recipe);
-    Image *image = g_hash_table_lookup(builds->images, sha256);
+    g_autofree char *key =
+        g_strconcat(sha256, options->vm_image ? options->vm_image->sha256 : NULL, NULL);
+    Image *image = g_hash_table_lookup(builds->images, key);
     if (image)
         return image;
-    image = image_get(recipe, &(ImageOptions){.accel = accel}, error);
+    image = image_get(recipe, options, error);
     if (image)
-        g_hash_table_insert(builds->images, g_steal_pointer(&sha256), image);
+        g_hash_table_insert(builds->images, g_steal_pointer(&key), image);
     return image;
+}
+
+const Image *builds_image(Builds *builds, const Recipe *recipe, Accel accel, GError **error)
+{
+    return get_image(builds, recipe, &(ImageOptions){.accel = accel}, error);
+}
+
+const Image *builds_host_image(Builds *builds, const Recipe *recipe, const Image *vm_image,
+                               GError **error)
+{
+    /* No VM takes part in this build, so none need be tried for an accelerator. */
+    const ImageOptions options = {
+        .accel = ACCEL_EMULATED, .image_kind = &host_image_kind, .vm_image = vm_image};
+    return get_image(builds, recipe, &options, error);
+}
+
+bool builds_check_perf_image(const Image *with_perf, const Image *image, GError **error)
+{
+    return streq(with_perf->kernel_release, image->kernel_release) ||
+           fail(error, ERROR_NOT_READY,
+                "the image %s has Linux %s, so it cannot profile %s, which has %s" HINT
+                "add " PERF_PACKAGE " to the recipe's `packages`, and start a new campaign",
+                with_perf->name, with_perf->kernel_release, image->name, image->kernel_release);
 }
 
 /* Leaves `bindir` NULL unless the variant adds extensions to a server of this machine. */
@@ -155,8 +193,40 @@ static void note_compilers(Target *target, const Plan *plan)
     }
 }
 
+static char *find_version_gaps(const System *a, const System *b)
+{
+    g_autoptr(json_t) first = json_load_file(a->lock, 0, NULL);
+    g_autoptr(json_t) second = json_load_file(b->lock, 0, NULL);
+    return lock_version_gaps(first, second);
+}
+
+/* Each kernel has an image of its own, and the mirror may have moved on between their builds. */
+static void warn_of_version_gaps(Target *target, const Plan *plan)
+{
+    g_autoptr(GHashTable) firsts = g_hash_table_new(g_str_hash, g_str_equal);
+    FOR_EACH (const Variant, variant, plan->variants) {
+        const char *recipe = variant->asked->recipe ?: "";
+        const System *system = target->ops->system_of(target, variant);
+        const System *first = g_hash_table_lookup(firsts, recipe) ?: system;
+        g_hash_table_insert(firsts, (char *)recipe, (System *)first);
+        g_autofree char *gaps =
+            streq(first->lock, system->lock) ? NULL : find_version_gaps(first, system);
+        if (!gaps)
+            continue;
+        g_autofree char *warning =
+            g_strdup_printf("the images %s and %s differ in more than the kernel: %s; `labrun "
+                            "image build --rebuild --kernel ...` renews each",
+                            first->name, system->name, gaps);
+        if (!strings_contain(plan->warnings, warning))
+            say_warning("%s", warning);
+        strings_add_once(plan->warnings, warning);
+    }
+}
+
 void builds_describe(Target *target, const Plan *plan)
 {
+    if (plan->target_kind->runs_image)
+        warn_of_version_gaps(target, plan);
     warn_if_identical(target, plan);
     note_compilers(target, plan);
 }

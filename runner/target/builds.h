@@ -11,8 +11,15 @@ typedef struct Builds Builds;
  * runs. Files go into `scratch`, which the caller removes.
  */
 Builds *builds_open(const Plan *plan, const char *scratch, GError **error);
+/* Loads the recipe of the image that a variant runs. */
+Recipe *builds_recipe(const Plan *plan, const Variant *variant, GError **error);
 /* Returns a recipe's image, and builds it first if need be. It lives until builds_close. */
 const Image *builds_image(Builds *builds, const Recipe *recipe, Accel accel, GError **error);
+/* Works like builds_image, for the image that a host boots. `vm_image` is the recipe's. */
+const Image *builds_host_image(Builds *builds, const Recipe *recipe, const Image *vm_image,
+                               GError **error);
+/* Refuses an image with perf that has another kernel than the image which it is to profile. */
+bool builds_check_perf_image(const Image *with_perf, const Image *image, GError **error);
 /*
  * Returns the PostgreSQL of a variant that has `build`, compiled for the recipe's image. With no
  * recipe and no image, it is compiled for this machine. It lives until builds_close.
@@ -30,6 +37,7 @@ bool builds_check_local_tools(const Variant *variant, GError **error);
 
 /*
  * Adds the compilers to the plan's conditions. Warns where variants differ in `build` but run the
- * same programs, as with two names of one commit. The target must have been prepared.
+ * same programs, as with two names of one commit, and where the images of one recipe differ in more
+ * than the kernel. The target must have been prepared.
  */
 void builds_describe(Target *target, const Plan *plan);

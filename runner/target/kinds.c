@@ -1,9 +1,10 @@
 #include "target/kinds.h"
 
 /* Each kind defines its table in its own folder, and only this file refers to it. */
-extern const TargetKind vm_kind, local_kind, host_kind;
+extern const TargetKind vm_kind, local_kind, host_kind, image_host_kind;
 
-const TargetKind *const target_kinds[] = {&vm_kind, &local_kind, &host_kind, NULL};
+const TargetKind *const target_kinds[] = {&vm_kind, &local_kind, &host_kind, &image_host_kind,
+                                          NULL};
 
 const TargetKind *target_kind_named(const char *name)
 {

@@ -52,10 +52,13 @@ typedef struct System {
     /* A hash of the part of the software that must be equal on all machines of a campaign. */
     const char *shared_id;
     const char *kernel_release;
-    const char *filesystem;      /* the data's filesystem, or NULL if labrun does not choose it */
-    const char *lock;            /* the file that lists its packages */
-    json_t *build;               /* how labrun compiled its PostgreSQL, or NULL */
-    const struct System *client; /* the system whose pgbench it runs, or NULL for its own */
+    /* The hash that `describe_boot` must find for the root's disk, or NULL if it reads none. */
+    const char *image_sha256;
+    const char *perf_image_sha256; /* the same for a boot that `needs_perf` */
+    const char *filesystem;        /* the data's filesystem, or NULL if labrun does not choose it */
+    const char *lock;              /* the file that lists its packages */
+    json_t *build;                 /* how labrun compiled its PostgreSQL, or NULL */
+    const struct System *client;   /* the system whose pgbench it runs, or NULL for its own */
     /* Where its clients run, such as "on the host big"; NULL if that is beside the server. */
     const char *client_place;
     PgPaths paths;

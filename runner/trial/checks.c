@@ -38,6 +38,10 @@ static void prove_boot(Trial *trial, const Facts *facts)
     const BootIdentity identity = {trial->token, variant->applied.cmdline,
                                    trial->system.kernel_release, trial->context->boot_ids};
     prove_fresh_boot(facts, &identity, proof);
+    const char *image =
+        trial->record->is_profiled ? trial->system.perf_image_sha256 : trial->system.image_sha256;
+    if (image)
+        proof_compare(proof, "image sha256", image, pairs_get(trial->boot->machine, MACHINE_IMAGE));
     const bool is_our_boot = proof_count_failures(proof) == 0;
     prove_parameters_known(facts, variant->asked->cmdline, proof);
     /* A parameter that this kernel does not know will be unknown at every boot. */

@@ -99,7 +99,7 @@ labrun() {
 	--* | 'run '* | 'bisect '*) dry_run "$@" ;;
 	'shell '*) dry_run --only "${@:2}" ;;
 	'host add') allow_unready 'cannot reach' "$@" && echo 'ssh: root@127.0.0.1' >"lab/hosts/$3.yaml" ;;
-	'host '*) allow_unready 'cannot reach' "$@" ;;
+	'host '* | 'clean '*) allow_unready 'cannot reach' "$@" ;;
 	'doctor '*) allow_unready '' "$@" ;;
 	*) command labrun "$@" ;;
 	esac

@@ -22,5 +22,11 @@ teardown_file() {
 	run --separate-stderr labrun --host rig --dry-run --format json
 	assert_status 0
 	assert_json '.matrix == "default" and .trials == 24 and (.warnings[0] | test("`vm` are ignored"))'
+
+	set_host_key system image
+	run --separate-stderr labrun host check rig --format json
+	assert_status 0
+	assert_json '[.checks[] | select(.name | startswith("image")).detail] == ["/ (ext4 on /dev/vda3)",
+		"10.0.2.15/24 by DHCP on ens3", "root on port 22, with the host\u0027s own keys"]'
 	assert_restored
 }

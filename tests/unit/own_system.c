@@ -7,7 +7,7 @@
 
 #define POOL(kb, file) "/sys/kernel/mm/hugepages/hugepages-" #kb "kB/" file
 
-static const HostSettings host = {.name = (char *)"db1"};
+static const HostSettings host = {.name = (char *)"db1", .system = SYSTEM_OWN};
 
 /* `pattern` is NULL for a plan that must pass. */
 static void assert_plan(const char *findings, const char *settings, const char *pattern)

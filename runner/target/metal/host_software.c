@@ -17,9 +17,10 @@ struct HostSoftware {
     GHashTable *kernels; /* Image -> HostKernel; NULL -> the host's own */
     GHashTable *systems; /* Variant -> HostSystem */
     GPtrArray
-        *delivered;   /* Pairs of the folder of a build that the host has, and its server's hash */
-    bool is_foreign;  /* whether the host runs another system than builds are compiled for */
-    GPtrArray *lists; /* each system's list of software */
+        *delivered; /* Pairs of the folder of a build that the host has, and its server's hash */
+    bool shares_pgbench;
+    bool is_foreign;       /* whether the host runs another system than builds are compiled for */
+    GPtrArray *lists;      /* each system's list of software */
     GStringChunk *strings; /* the strings that the systems point at */
 };
 
@@ -30,20 +31,38 @@ static HostSystem *find_system(const HostSoftware *software, const Variant *vari
     return entry;
 }
 
-/* A host boots no image, but a test kernel comes out of one, and a build is compiled for one. */
+/* Judged trials keep the image without perf, as they do in VMs. */
+static bool build_host_images(HostSoftware *software, HostSystem *entry, const Recipe *recipe,
+                              GError **error)
+{
+    entry->host_image = builds_host_image(software->builds, recipe, entry->image, error);
+    if (!entry->host_image || !software->plan->needs_perf)
+        return entry->host_image != NULL;
+    g_autoptr(Recipe) with_perf = recipe_copy(recipe);
+    recipe_add_package(with_perf, PERF_PACKAGE);
+    entry->perf_image = builds_host_image(software->builds, with_perf, entry->image, error);
+    return entry->perf_image &&
+           builds_check_perf_image(entry->perf_image, entry->host_image, error);
+}
+
+/* Even on a host's own system, a test kernel comes out of an image, and a build is made for one. */
 static bool build_system(HostSoftware *software, Variant *variant, const char *recipe_path,
                          GError **error)
 {
     const Settings *asked = variant->asked;
     HostSystem *entry = g_new0(HostSystem, 1);
     g_hash_table_insert(software->systems, variant, entry);
-    if (asked->kernel.kind == KERNEL_UNSET && !asked->build)
+    const bool runs_image = variant->target_kind->runs_image;
+    if (!runs_image && asked->kernel.kind == KERNEL_UNSET && !asked->build)
         return true;
 
-    g_autoptr(Recipe) recipe = recipe_load_with(recipe_path, &asked->kernel, error);
+    g_autoptr(Recipe) recipe = runs_image ? builds_recipe(software->plan, variant, error)
+                                          : recipe_load_with(recipe_path, &asked->kernel, error);
     entry->image = recipe ? builds_image(software->builds, recipe, ACCEL_AUTO, error) : NULL;
-    if (!entry->image || !asked->build)
-        return entry->image != NULL;
+    if (!entry->image || (runs_image && !build_host_images(software, entry, recipe, error)))
+        return false;
+    if (!asked->build)
+        return true;
     entry->build = builds_get(software->builds, variant, recipe, entry->image, error);
     return entry->build != NULL;
 }
@@ -64,7 +83,7 @@ HostSoftware *host_software_build(const Plan *plan, const HostFacts *facts, cons
     if (!software->builds)
         return NULL;
     g_autofree char *recipe_path = recipe_for_host(facts);
-    software->is_foreign = !recipe_path;
+    software->is_foreign = !recipe_path && !plan->target_kind->runs_image;
     FOR_EACH (Variant, variant, plan->variants)
         if (!build_system(software, variant, recipe_path, error))
             return NULL;
@@ -148,21 +167,39 @@ static char *identify(const HostSystem *entry, const Variant *variant,
     return digest_sha256(digest);
 }
 
+/* An image and a build are the same on every machine, and no upgrade can replace them. */
+static void identify_image(HostSoftware *software, HostSystem *entry)
+{
+    const Image *image = entry->host_image;
+    g_autoptr(Digest) digest = digest_new();
+    digest_add(digest, image->sha256);
+    digest_add(digest, entry->build ? entry->build->sha256 : NULL);
+    g_autofree char *with_build = digest_sha256(digest);
+    System *system = &entry->system;
+    system->name = image->name;
+    system->kernel_release = image->kernel_release;
+    system->lock = image->lock;
+    system->image_sha256 = image->sha256;
+    system->perf_image_sha256 = entry->perf_image ? entry->perf_image->sha256 : NULL;
+    system->id = system->shared_id =
+        entry->build ? g_string_chunk_insert(software->strings, with_build) : image->sha256;
+}
+
 static bool deliver_system(HostSoftware *software, Lease *lease, const HostConnection *connection,
-                           const Variant *variant, PgPaths paths, GError **error)
+                           const Variant *variant, const System *common, GError **error)
 {
     HostSystem *entry = find_system(software, variant);
     const bool has_test_kernel = variant->asked->kernel.kind != KERNEL_UNSET;
-    if (!deliver_kernel(software, lease, connection, has_test_kernel ? entry->image : NULL, entry,
-                        error) ||
+    if ((!entry->host_image &&
+         !deliver_kernel(software, lease, connection, has_test_kernel ? entry->image : NULL, entry,
+                         error)) ||
         (entry->build && !deliver_build(software, lease, connection, entry, error)))
         return false;
 
-    entry->system = (System){.name = connection->host->name,
-                             .kernel_release = entry->kernel->release,
-                             .lock = entry->image ? entry->image->lock : NULL,
-                             .paths = paths};
-    entry->system.paths.bindir = variant->asked->bindir ?: paths.bindir;
+    entry->system = *common;
+    entry->system.paths.bindir = variant->asked->bindir
+                                     ?: entry->host_image ? entry->host_image->bindir
+                                                          : common->paths.bindir;
     if (entry->build) {
         g_autofree char *folder = folder_of(entry->build);
         g_autofree char *bindir = path_join(folder, "bin");
@@ -171,6 +208,14 @@ static bool deliver_system(HostSoftware *software, Lease *lease, const HostConne
         entry->system.paths.bindir = BUILD_PREFIX "/bin";
         entry->system.paths.server_sha256 = pairs_get(software->delivered, folder);
     }
+    if (entry->host_image) {
+        identify_image(software, entry);
+        return true;
+    }
+
+    entry->system.name = connection->host->name;
+    entry->system.kernel_release = entry->kernel->release;
+    entry->system.lock = entry->image ? entry->image->lock : NULL;
     g_autofree char *id = identify(entry, variant, connection, error);
     entry->system.id = id ? g_string_chunk_insert(software->strings, id) : NULL;
     /* A host's own kernel and PostgreSQL are part of the machine, as its CPU is. */
@@ -192,15 +237,23 @@ static bool copy_pgbench(const HostSoftware *software, Lease *lease, Shell *shel
                                 .input = starter};
     const char *what = "copying the baseline's pgbench";
     /* SOFTWARE_FOLDER holds the copy, so undoing that one path removes it. */
-    return lease_record(lease, CHANGE_NEW_PATH, SOFTWARE_FOLDER, error) &&
-           host_software_select(baseline, shell, error) &&
-           lease_run(lease, what, &make_folder, COMMAND_SECONDS, error) &&
-           lease_run(lease, what, &copy, COMMAND_SECONDS, error);
+    if (!lease_record(lease, CHANGE_NEW_PATH, SOFTWARE_FOLDER, error) ||
+        !host_software_select(baseline, shell, error) ||
+        !lease_run(lease, what, &make_folder, COMMAND_SECONDS, error))
+        return false;
+    /* The undoing need not wait for a command in an image, since it first ends that boot. */
+    return baseline->host_image ? shell_run(shell, what, &copy, COMMAND_SECONDS, error)
+                                : lease_run(lease, what, &copy, COMMAND_SECONDS, error);
 }
 
-static bool share_pgbench(HostSoftware *software, Lease *lease, Shell *shell, GError **error)
+bool host_software_shares_pgbench(const HostSoftware *software)
 {
-    if (!pgbench_assign_clients(software->plan, software->systems, ROOT_IS_COMMON))
+    return software->shares_pgbench;
+}
+
+bool host_software_share_pgbench(HostSoftware *software, Lease *lease, Shell *shell, GError **error)
+{
+    if (!software->shares_pgbench)
         return true;
     pgbench_share(software->plan, software->systems, PGBENCH_COPY);
     return copy_pgbench(software, lease, shell, PGBENCH_COPY_FOLDER, error);
@@ -224,7 +277,7 @@ bool host_software_serve_client(HostSoftware *software, Lease *lease, Shell *she
            upload_folder(client->lease, workspace, folder, PGBENCH_COPY_FOLDER, error);
 }
 
-static bool list_software(HostSoftware *software, Shell *shell, GError **error)
+bool host_software_list(HostSoftware *software, Shell *shell, GError **error)
 {
     FOR_EACH (const Variant, variant, software->plan->variants) {
         HostSystem *entry = find_system(software, variant);
@@ -240,16 +293,20 @@ static bool list_software(HostSoftware *software, Shell *shell, GError **error)
 }
 
 bool host_software_deliver(HostSoftware *software, Lease *lease, const HostConnection *connection,
-                           const HostFacts *facts, PgPaths paths, GError **error)
+                           const HostFacts *facts, const System *common, GError **error)
 {
     g_hash_table_insert(software->kernels, NULL,
                         host_kernel_new(facts->release, facts->kernel, facts->initramfs));
-    paths.bindir = facts->bindir;
+    System with_bindir = *common;
+    with_bindir.paths.bindir = facts->bindir;
     FOR_EACH (const Variant, variant, software->plan->variants)
-        if (!deliver_system(software, lease, connection, variant, paths, error))
+        if (!deliver_system(software, lease, connection, variant, &with_bindir, error))
             return false;
-    return share_pgbench(software, lease, connection->shell, error) &&
-           list_software(software, connection->shell, error);
+    const Plan *plan = software->plan;
+    software->shares_pgbench =
+        pgbench_assign_clients(plan, software->systems,
+                               plan->target_kind->runs_image ? ROOT_IS_PER_SYSTEM : ROOT_IS_COMMON);
+    return true;
 }
 
 const HostSystem *host_software_of(const HostSoftware *software, const Variant *variant)

@@ -1,94 +1,40 @@
-/* The target that reboots a host over SSH for each trial, and restores it afterwards. */
+#include "target/metal/metal.h"
+
 #include "base/asset.h"
 #include "base/file.h"
 #include "base/message.h"
 #include "base/requirements.h"
 #include "base/text.h"
+#include "host/host_cache.h"
 #include "host/host_checks.h"
-#include "host/host_install.h"
-#include "host/own_system.h"
-#include "host/test_boot.h"
 #include "kernel/cpu_list.h"
-#include "kernel/host_parameters.h"
-#include "plan/pooler_checks.h"
 #include "postgres/pooler.h"
-#include "power/serial_console.h"
-#include "target/data_folders.h"
-#include "target/metal/host_software.h"
+#include "probe/machine_facts.h"
 #include "target/shared_pgbench.h"
-#include "workload/precheck.h"
 
 #define COMMAND_SECONDS 120
 #define REMOVE_SERVER_SECONDS 600
 
-typedef struct {
-    Target target;
-    const HostSettings *settings;
-    const Workspace *workspace;
-    HostConnection *connection;
-    HostFacts *facts;        /* the facts of the host's normal boot */
-    GPtrArray *requirements; /* the Requirements, as judged from the first facts */
-    bool bmc_is_matched;     /* whether the BMC is known to be this host's */
-    GPtrArray *controlled;   /* the names of the kernel parameters that any variant sets */
-    const BootMethod *method;
-    Lease *lease; /* the lease, or NULL until `prepare` */
-    HostSoftware *software;
-    ClientHost *client; /* the host that `client_host` names, or NULL */
-    ClientMachine client_machine;
-    Console *console; /* the serial console, or NULL between boots */
-    Instance booted;  /* the instance that booted the host, and keeps the console */
-    char *machine_id;
-    char *sets;
-    unsigned instance_count;
-    InstanceFolders instances[MOST_INSTANCES];
-} Host;
-
-static char *cmdline_for(const Host *host, const char *variant, const char *token, GError **error)
+static const char *server_user(const Host *host)
 {
-    g_autofree char *added = own_system_parameters(host->facts, variant);
-    const BootParameters parameters = {host->facts->cmdline, host->controlled, added, token};
-    return boot_cmdline(&parameters, error);
+    return host->settings->system == SYSTEM_OWN ? host->facts->server_user : "postgres";
 }
 
-static bool boot_once(Host *host, const HostKernel *kernel, const char *parameters,
-                      const char *token, GError **error)
+PgPaths host_paths(const Host *host)
 {
-    g_autofree char *cmdline = cmdline_for(host, parameters, token, error);
-    const TestBoot boot = {
-        host->method, {kernel->image, kernel->initramfs, cmdline, host->facts}, token};
-    return cmdline && test_boot(host->connection, host->lease, &boot, error);
+    return (PgPaths){.datadir = host->instances[FIRST_INSTANCE].cluster,
+                     .rundir = RUN_FOLDER,
+                     .user = server_user(host),
+                     .server_cpus = host->settings->server_cpus,
+                     .client_cpus = host->settings->client_cpus};
 }
 
-/* Checks that the boot entry lasts for one boot only, using the host's own kernel, which works. */
-static bool try_one_shot(Host *host, GError **error)
+bool host_install(Host *host, GPtrArray *names, GError **error)
 {
-    const HostFacts *facts = host->facts;
-    progress("preparing: trying a one-shot boot of %s, with its own kernel", host->settings->name);
-    const HostKernel own = {(char *)facts->release, (char *)facts->kernel,
-                            (char *)facts->initramfs};
-    if (boot_once(host, &own, "", PREPARATION_TOKEN, error))
-        return true;
-    if (error_is(*error, ERROR_FAILED))
-        error_append(error, HINT "if %s ignores our entry, set `boot: kexec` in the host file",
-                     host->method->name);
-    return false;
-}
-
-static bool install_missing_packages(Host *host, const Plan *plan, GError **error)
-{
-    g_autoptr(GPtrArray) names = list_new(g_free);
-    FOR_EACH (const Variant, variant, plan->variants)
-        if (!*host->facts->bindir && !variant->asked->bindir)
-            strings_add_once(names, "postgresql");
     if (host->method == &kexec_method && !*host->facts->kexec)
         strings_add_once(names, "kexec-tools");
-    if (plan_has_pooler(plan) && !*host->facts->pgbouncer)
-        strings_add_once(names, POOLER_PACKAGE);
-    if (host->client && !*host->facts->nft)
-        strings_add_once(names, "nftables");
     if (names->len == 0)
         return true;
-
     if (!packages_install(host->lease, host->connection, host->facts, names, error))
         return false;
     HostFacts *again = host_facts_read(host->connection, error);
@@ -96,45 +42,43 @@ static bool install_missing_packages(Host *host, const Plan *plan, GError **erro
         return false;
     host_facts_free(host->facts);
     host->facts = again;
-    g_autoptr(Mistakes) mistakes = mistakes_new();
-    precheck_pooler(plan, host->connection->shell, mistakes);
-    return mistakes_report(mistakes, error);
+    return true;
+}
+
+bool host_record_data(Host *host, GError **error)
+{
+    g_autofree char *live = path_join(host->own_data, LIVE_FOLDER);
+    bool is_recorded = lease_record(host->lease, CHANGE_NEW_PATH, RUN_FOLDER, error);
+    for (Instance instance = 0; is_recorded && instance < host->instance_count; instance++) {
+        InstanceFolders folders = instance_folders(live, RUN_FOLDER, instance);
+        is_recorded = lease_record(host->lease, CHANGE_NEW_PATH, folders.live, error) &&
+                      lease_record(host->lease, CHANGE_SERVER, folders.cluster, error);
+        instance_folders_clear(&folders);
+    }
+    return is_recorded;
+}
+
+/* Checks that the boot entry lasts for one boot only, using the host's own kernel, which works. */
+static bool try_one_shot(Host *host, GError **error)
+{
+    const HostFacts *facts = host->facts;
+    progress("preparing: trying a one-shot boot of %s, with its own kernel", host->settings->name);
+    g_autofree char *cmdline = own_system_ops.cmdline(host, "", PREPARATION_TOKEN, error);
+    const TestBoot boot = {
+        host->method, {facts->kernel, facts->initramfs, cmdline, facts}, PREPARATION_TOKEN};
+    if (cmdline && test_boot(host->connection, host->lease, &boot, error))
+        return true;
+    if (error_is(*error, ERROR_FAILED))
+        error_append(error, HINT "if %s ignores our entry, set `boot: kexec` in the host file",
+                     host->method->name);
+    return false;
 }
 
 /* Changes are undone in reverse, so the boot entry is removed before anything that it needs. */
-static bool record_changes(Host *host, GError **error)
+bool host_prepare_boots(Host *host, GError **error)
 {
-    Lease *lease = host->lease;
-    if (!lease_record(lease, CHANGE_NEW_PATH, RUN_FOLDER, error))
-        return false;
-    for (Instance instance = 0; instance < host->instance_count; instance++)
-        if (!lease_record(lease, CHANGE_NEW_PATH, host->instances[instance].live, error) ||
-            !lease_record(lease, CHANGE_SERVER, host->instances[instance].cluster, error))
-            return false;
-    return host->method->record(lease, host->facts, error);
-}
-
-static bool check_kernels(const Host *host, const Plan *plan, GError **error)
-{
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    FOR_EACH (const Variant, variant, plan->variants) {
-        const Image *image = host_software_of(host->software, variant)->image;
-        if (variant->asked->kernel.kind != KERNEL_UNSET && g_hash_table_add(seen, (Image *)image) &&
-            !own_system_check_kernel(host->connection, host->facts, image, error))
-            return false;
-    }
-    return true;
-}
-
-static bool check_room_for_kernels(const Host *host, const Plan *plan, GError **error)
-{
-    FOR_EACH (const Variant, variant, plan->variants) {
-        const HostKernel *kernel = host_software_of(host->software, variant)->kernel;
-        const BootEntry entry = {kernel->image, kernel->initramfs, "", host->facts};
-        if (!test_boot_check_room(host->method, host->connection->shell, &entry, error))
-            return false;
-    }
-    return true;
+    return host->method->record(host->lease, host->facts, error) &&
+           (!host->method->check_disarmed || try_one_shot(host, error));
 }
 
 static bool host_prepare(Target *target, const Plan *plan, GError **error)
@@ -148,26 +92,14 @@ static bool host_prepare(Target *target, const Plan *plan, GError **error)
 
     g_autofree char *purpose = g_strconcat("matrix ", plan->matrix->name, NULL);
     host->lease = lease_take(host->connection, purpose, error);
-    if (!host->lease || (host->client && !client_host_lease(host->client, purpose, error)))
+    if (!host->lease || !host_cache_remember(settings, error) ||
+        (host->client && !client_host_lease(host->client, purpose, error)))
         return false;
     host->connection->may_power_cycle = has_power_control;
 
     host->software = host_software_build(plan, host->facts, host->workspace->scratch, error);
-    if (!host->software || !host_reach(host->connection, error) ||
-        !check_kernels(host, plan, error) || !install_missing_packages(host, plan, error))
-        return false;
-    const PgPaths paths = {.datadir = host->instances[FIRST_INSTANCE].cluster,
-                           .rundir = RUN_FOLDER,
-                           .user = host->facts->server_user,
-                           .server_cpus = settings->server_cpus,
-                           .client_cpus = settings->client_cpus};
-    return host_software_deliver(host->software, host->lease, host->connection, host->facts, paths,
-                                 error) &&
-           (!host->client ||
-            host_software_serve_client(host->software, host->lease, host->connection->shell,
-                                       host->client, host->workspace, error)) &&
-           check_room_for_kernels(host, plan, error) && record_changes(host, error) &&
-           (!host->method->check_disarmed || try_one_shot(host, error));
+    return host->software && host_reach(host->connection, error) &&
+           host->system_ops->prepare(host, plan, error);
 }
 
 static const System *host_system_of(Target *target, const Variant *variant)
@@ -179,7 +111,8 @@ static bool host_check_fits(Target *target, const Variant *variant, GError **err
 {
     const Host *host = (Host *)target;
     g_autofree char *token = g_uuid_string_random();
-    g_autofree char *cmdline = cmdline_for(host, variant->applied.cmdline, token, error);
+    g_autofree char *cmdline =
+        host->system_ops->cmdline(host, variant->applied.cmdline, token, error);
     return cmdline && host_check_memory(host->settings, host->facts, variant, error);
 }
 
@@ -201,25 +134,23 @@ static void host_stop(Target *target, Instance instance)
         g_clear_pointer(&host->console, console_close);
 }
 
-static void watch_console(Host *host, const char *log)
+void host_watch_console(Host *host, const BootRequest *request)
 {
     const HostSettings *settings = host->settings;
+    host_stop(&host->target, host->booted);
+    host->booted = request->instance;
     g_autoptr(GError) error = NULL;
     if (settings->console.kind != CONSOLE_NONE)
-        host->console = console_open(&settings->console, &settings->power, log, &error);
+        host->console =
+            console_open(&settings->console, &settings->power, request->console_log, &error);
     if (error)
         say_warning("this boot's console is not kept: %s", error->message);
 }
 
-static bool boot_for_trial(Host *host, const HostSystem *system, const BootRequest *request,
-                           GError **error)
+static bool boot_for_trial(Host *host, const BootRequest *request, GError **error)
 {
-    host_stop(&host->target, host->booted);
-    host->booted = request->instance;
-    watch_console(host, request->console_log);
-    if (!boot_once(host, system->kernel, request->cmdline, request->token, error) ||
-        !test_boot_settle(host->connection, error) ||
-        !own_system_reassert(host->connection, request->variant, error))
+    host_watch_console(host, request);
+    if (!host->system_ops->boot(host, request, error))
         return false;
     const RemoteCommand dmesg = {.argv = ARGV("dmesg"), .log = request->console_log};
     return host->console || shell_run(host->connection->shell, "reading the kernel's log", &dmesg,
@@ -228,9 +159,9 @@ static bool boot_for_trial(Host *host, const HostSystem *system, const BootReque
 
 static bool make_rundir(const Host *host, Instance instance, GError **error)
 {
-    const RemoteCommand make = {.argv = SCRIPT("runner/target/metal/host-rundir.sh",
-                                               host->instances[instance].rundir,
-                                               host->facts->server_user)};
+    const RemoteCommand make = {.argv =
+                                    SCRIPT("runner/target/metal/host-rundir.sh",
+                                           host->instances[instance].rundir, server_user(host))};
     return shell_run(host->connection->shell, "making the sockets' folder", &make, COMMAND_SECONDS,
                      error);
 }
@@ -241,8 +172,8 @@ static Shell *host_boot(Target *target, const BootRequest *request, GError **err
     const HostSystem *system = host_software_of(host->software, request->variant);
     if (!request->shares_boot) {
         const bool is_up = streq(request->token, PREPARATION_TOKEN)
-                               ? host_reach(host->connection, error)
-                               : boot_for_trial(host, system, request, error);
+                               ? host->system_ops->reach(host, request, error)
+                               : boot_for_trial(host, request, error);
         /* The first instance's folder holds those of the others. */
         if (!is_up || !make_rundir(host, FIRST_INSTANCE, error))
             return NULL;
@@ -251,6 +182,13 @@ static Shell *host_boot(Target *target, const BootRequest *request, GError **err
         return NULL;
     Shell *shell = host->connection->shell;
     return host_software_select(system, shell, error) ? shell : NULL;
+}
+
+static void host_describe_boot(Target *target, Instance instance G_GNUC_UNUSED, GPtrArray *machine)
+{
+    const char *sha256 = ((Host *)target)->image.sha256;
+    if (sha256)
+        pairs_set(machine, MACHINE_IMAGE, sha256);
 }
 
 static const ClientMachine *host_open_client(Target *target, Instance instance G_GNUC_UNUSED,
@@ -277,7 +215,7 @@ static DataFolders folders_of(const Target *target, Instance instance)
 {
     const Host *host = (const Host *)target;
     return (DataFolders){host->connection->shell, host->sets, host->instances[instance].live,
-                         host->facts->server_user};
+                         server_user(host)};
 }
 
 /* A dead server's leftovers are removed first, since only its data directory names them. */
@@ -290,9 +228,14 @@ static bool remove_old_server(const Target *target, Instance instance, GError **
                      REMOVE_SERVER_SECONDS, error);
 }
 
+/* The host's own system looks for a data set, so that no image need be booted for that. */
 static bool host_claim_data(Target *target, const char *key, bool *exists, GError **error)
 {
-    const DataFolders folders = folders_of(target, FIRST_INSTANCE);
+    const Host *host = (Host *)target;
+    if (!host_reach(host->connection, error))
+        return false;
+    g_autofree char *sets = path_join(host->own_data, SETS_FOLDER);
+    const DataFolders folders = {host->connection->own_shell, sets, "", server_user(host)};
     return data_folders_claim(&folders, key, exists, error);
 }
 
@@ -344,7 +287,12 @@ static void host_close(Target *target)
     g_ptr_array_unref(host->controlled);
     host_connection_free(host->connection);
     g_free(host->machine_id);
+    g_free(host->own_data);
     g_free(host->sets);
+    g_clear_pointer(&host->image.handover, handover_free);
+    g_free(host->image.public_key);
+    g_free(host->image.boot_id);
+    g_free(host->image.sha256);
     for (Instance instance = 0; instance < host->instance_count; instance++)
         instance_folders_clear(&host->instances[instance]);
     g_free(host);
@@ -360,15 +308,12 @@ static bool preflight(Host *host, Plan *plan, GError **error)
     if (!host->facts)
         return false;
     host->requirements = host_check(settings, host->facts);
-    if (!own_system_examine(host->connection, host->facts, host->requirements, error))
-        return false;
     host->bmc_is_matched = bmc_check(settings, host->facts, host->requirements);
     if (settings->client)
         host->client = client_host_open(host->connection, host->requirements, error);
-    if ((settings->client && !host->client) ||
+    if ((settings->client && !host->client) || !host->system_ops->examine(host, plan, error) ||
         !requirements_are_met(host->requirements, settings->name, error) ||
-        !host_check_disk(settings, host->facts, plan, error) ||
-        !own_system_check_plan(settings, host->facts, plan, error))
+        !host_check_disk(settings, host->facts, plan, error))
         return false;
 
     FOR_EACH (const Variant, variant, plan->variants)
@@ -381,16 +326,6 @@ static bool preflight(Host *host, Plan *plan, GError **error)
     return true;
 }
 
-/* Asks the host's own PostgreSQL, if it has one yet, about the settings and scripts. */
-static bool precheck(const Host *host, const Plan *plan, GError **error)
-{
-    const char *bindir = host->facts->bindir;
-    g_autoptr(Mistakes) mistakes = mistakes_new();
-    precheck_installed(plan, host->connection->shell, *bindir ? bindir : NULL, mistakes);
-    precheck_pooler(plan, host->connection->shell, mistakes);
-    return mistakes_report(mistakes, error);
-}
-
 static int count_client_cpus(const Host *host)
 {
     const HostSettings *settings = host->settings->client ?: host->settings;
@@ -398,7 +333,7 @@ static int count_client_cpus(const Host *host)
     return (int)cpu_list_count(settings->client_cpus ?: facts->cpus);
 }
 
-static Target *host_open(TargetRequest *request, Plan *plan, Workspace *workspace, GError **error)
+Target *host_open(TargetRequest *request, Plan *plan, Workspace *workspace, GError **error)
 {
     static const TargetOps ops = {
         .prepare = host_prepare,
@@ -407,6 +342,7 @@ static Target *host_open(TargetRequest *request, Plan *plan, Workspace *workspac
         .place = host_place,
         .boot = host_boot,
         .open_client = host_open_client,
+        .describe_boot = host_describe_boot,
         .stop = host_stop,
         .claim_data = host_claim_data,
         .blank_data = host_blank_data,
@@ -416,20 +352,24 @@ static Target *host_open(TargetRequest *request, Plan *plan, Workspace *workspac
         .close = host_close,
     };
     const HostSettings *settings = request->host;
+    const bool runs_image = plan->target_kind->runs_image;
     Host *host = g_new(Host, 1);
     *host = (Host){
         .target = {.ops = &ops,
-                   .kind = "host",
+                   .kind = plan->target_kind->name,
                    .machine = settings->name,
                    .host_file = settings->file},
+        .system_ops = runs_image ? &image_system_ops : &own_system_ops,
         .settings = settings,
         .workspace = workspace,
         .connection = host_connection_new(settings, workspace->runtime),
         .controlled = list_new(g_free),
-        .sets = path_join(settings->datadir, SETS_FOLDER),
+        .own_data = path_join(settings->datadir, runs_image ? IMAGE_DATA_FOLDER : NULL),
         .instance_count = plan_instance_count(plan),
     };
-    g_autofree char *live = path_join(settings->datadir, LIVE_FOLDER);
+    const char *data = runs_image ? IMAGE_DATA_MOUNT : host->own_data;
+    host->sets = path_join(data, SETS_FOLDER);
+    g_autofree char *live = path_join(data, LIVE_FOLDER);
     for (Instance instance = 0; instance < host->instance_count; instance++)
         host->instances[instance] = instance_folders(live, RUN_FOLDER, instance);
     g_autoptr(Target) target = &host->target;
@@ -448,10 +388,13 @@ static Target *host_open(TargetRequest *request, Plan *plan, Workspace *workspac
     target->accelerator = host_accelerator(host->facts);
     target->cpus = count_client_cpus(host);
     request->accel = streq(target->accelerator, "emulated") ? ACCEL_EMULATED : ACCEL_KVM;
-    return precheck(host, plan, error) ? g_steal_pointer(&target) : NULL;
+    const HostSystemOps *system_ops = host->system_ops;
+    return !system_ops->check_plan || system_ops->check_plan(host, plan, error)
+               ? g_steal_pointer(&target)
+               : NULL;
 }
 
-static bool host_check_machine(TargetRequest *request, Plan *plan, GError **error)
+bool host_check_machine(TargetRequest *request, Plan *plan, GError **error)
 {
     g_autoptr(Workspace) workspace = workspace_open(error);
     g_autoptr(Target) target = workspace ? host_open(request, plan, workspace, error) : NULL;
@@ -459,7 +402,7 @@ static bool host_check_machine(TargetRequest *request, Plan *plan, GError **erro
     return target != NULL;
 }
 
-static bool host_recover(const TargetRequest *request, GError **error)
+bool host_recover(const TargetRequest *request, GError **error)
 {
     g_autoptr(Workspace) workspace = workspace_open(error);
     if (!workspace)
@@ -469,44 +412,3 @@ static bool host_recover(const TargetRequest *request, GError **error)
     return lease_restore(connection, false, &was_leased, error) &&
            client_host_restore(connection, error);
 }
-
-static const char *const keys_of_vms[] = {"image", "vm", NULL};
-
-const TargetKind host_kind = {
-    .name = "host",
-    .words = {.description = "a host",
-              .emulated_subject = "The host was",
-              .rerun_options = " --host NAME",
-              .systems_differ = true},
-    .option = "host",
-    .option_help = "reboot this declared host in place of VMs; several share the rounds",
-    .takes_hosts = true,
-    .boots = true,
-    /* sshd allows ten sessions on a connection. An instance takes two, and a pooler and the slicer
-       one each. */
-    .slicing = {.default_ms = 50,
-                .most_instances = 4,
-                .most_with_poolers = 3,
-                .shares_kernel = true},
-    .inapplicable = {.ignored = keys_of_vms,
-                     .machine = "a host",
-                     .reason = "which a host cannot",
-                     .alternative = "run it in VMs; on a host, vary `kernel`, `bindir` or `build`"},
-    /* A server's firmware may well take ten times as long to boot. */
-    .pace = {.trial_seconds = 120,
-             .gigabyte_page_seconds = 0.5,
-             .restart_seconds = 1,
-             .measurement_seconds = 0.2,
-             .read_tps = 20000,
-             .write_tps = 2000},
-    .emulated_pace = {.trial_seconds = 70,
-                      .gigabyte_page_seconds = 4,
-                      .restart_seconds = 4,
-                      .measurement_seconds = 1.5,
-                      .read_tps = 1500,
-                      .write_tps = 200},
-    .memory_user = "server",
-    .check_machine = host_check_machine,
-    .open = host_open,
-    .recover = host_recover,
-};

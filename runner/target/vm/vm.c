@@ -4,7 +4,7 @@
 #include "base/file.h"
 #include "base/message.h"
 #include "base/text.h"
-#include "plan/pooler_checks.h"
+#include "probe/machine_facts.h"
 #include "target/builds.h"
 #include "target/vm/client_vm.h"
 #include "target/vm/disk.h"
@@ -26,6 +26,7 @@ typedef struct {
 typedef struct {
     Guest *guest;                    /* the running VM, or NULL between boots */
     const CacheEntry *data_in_place; /* the data set behind the latest copy */
+    const Image *image;
     VmSettings size;
     Guest *client; /* the VM of `vm.client` while it runs, or NULL */
     ClientMachine client_machine;
@@ -78,24 +79,13 @@ static bool add_perf_image(Vm *vm, VmSystem *entry, const Recipe *recipe, GError
     g_autoptr(Recipe) with_perf = recipe_copy(recipe);
     recipe_add_package(with_perf, PERF_PACKAGE);
     const Image *image = entry->perf_image = builds_image(vm->builds, with_perf, vm->accel, error);
-    if (!image)
-        return false;
-    if (!streq(image->kernel_release, entry->image->kernel_release))
-        return fail(error, ERROR_NOT_READY,
-                    "the image %s has Linux %s, so it cannot profile %s, which has %s" HINT
-                    "add " PERF_PACKAGE " to the recipe's `packages`, and start a new campaign",
-                    image->name, image->kernel_release, entry->image->name,
-                    entry->image->kernel_release);
-    return true;
+    return image && builds_check_perf_image(image, entry->image, error);
 }
 
 static bool prepare_system(Vm *vm, const Plan *plan, Variant *variant, GError **error)
 {
     const Settings *asked = variant->asked;
-    g_autoptr(Recipe) recipe = recipe_load_with(asked->recipe, &asked->kernel, error);
-    /* Variants without a pooler get the package too, or their images would differ as well. */
-    if (recipe && plan_has_pooler(plan))
-        recipe_add_package(recipe, POOLER_PACKAGE);
+    g_autoptr(Recipe) recipe = builds_recipe(plan, variant, error);
     const Image *image = recipe ? builds_image(vm->builds, recipe, vm->accel, error) : NULL;
     if (!image)
         return false;
@@ -118,29 +108,6 @@ static bool prepare_system(Vm *vm, const Plan *plan, Variant *variant, GError **
     if (plan->needs_perf && !add_perf_image(vm, entry, recipe, error))
         return false;
     return !asked->build || add_build(vm, entry, variant, recipe, error);
-}
-
-/* Each kernel has an image of its own, and the mirror may have moved on between their builds. */
-static void warn_of_version_gaps(const Vm *vm, const Plan *plan)
-{
-    g_autoptr(GHashTable) firsts = g_hash_table_new(g_str_hash, g_str_equal);
-    FOR_EACH (const Variant, variant, plan->variants) {
-        const char *recipe = variant->asked->recipe ?: "";
-        const VmSystem *system = g_hash_table_lookup(vm->systems, variant);
-        const VmSystem *first = g_hash_table_lookup(firsts, recipe) ?: system;
-        g_hash_table_insert(firsts, (char *)recipe, (VmSystem *)first);
-        g_autofree char *gaps =
-            first->image == system->image ? NULL : image_version_gaps(first->image, system->image);
-        if (!gaps)
-            continue;
-        g_autofree char *warning =
-            g_strdup_printf("the images %s and %s differ in more than the kernel: %s; `labrun "
-                            "image build --rebuild --kernel ...` renews each",
-                            first->image->name, system->image->name, gaps);
-        if (!strings_contain(plan->warnings, warning))
-            say_warning("%s", warning);
-        strings_add_once(plan->warnings, warning);
-    }
 }
 
 static void warn_of_perf_images(const Vm *vm, const Plan *plan)
@@ -213,6 +180,7 @@ static Shell *vm_boot(Target *target, const BootRequest *request, GError **error
     const Image *image = request->needs_perf ? entry->perf_image : entry->image;
     Guest *guest = guest_boot(&vm->home, image, request, data, error);
     vm->instances[instance].guest = guest;
+    vm->instances[instance].image = image;
     vm->instances[instance].size = request->variant->asked->vm;
     if (!guest ||
         (entry->build && !guest_mount_software(guest, entry->build->package, BUILD_PREFIX, error)))
@@ -246,6 +214,7 @@ static const ClientMachine *vm_open_client(Target *target, Instance instance,
 static void vm_describe_boot(Target *target, Instance instance, GPtrArray *machine)
 {
     guest_describe(guest_of(target, instance), machine);
+    pairs_set(machine, MACHINE_IMAGE, ((Vm *)target)->instances[instance].image->sha256);
 }
 
 static void vm_explain_silence(Target *target, Instance instance, GError **error)
@@ -320,7 +289,6 @@ static bool vm_prepare(Target *target, const Plan *plan, GError **error)
         if (!prepare_system(vm, plan, variant, error))
             return false;
     vm->baseline = find_system(vm, plan->variants->pdata[0]);
-    warn_of_version_gaps(vm, plan);
     warn_of_perf_images(vm, plan);
     return share_pgbench(vm, plan, error);
 }
