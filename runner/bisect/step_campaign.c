@@ -2,15 +2,18 @@
 #include "bisect/bisection_parts.h"
 
 #include <stdio.h>
+#include <sys/mman.h>
 
 #include "base/file.h"
 #include "base/message.h"
 #include "base/secret.h"
 #include "base/text.h"
+#include "base/workers.h"
 #include "fleet/fleet.h"
 #include "html/html.h"
 
 #define CONTROL_FOLDER "control"
+#define LONGEST_MESSAGE 16384
 
 typedef struct {
     Supervisor supervisor;
@@ -39,9 +42,8 @@ static bool recover_hosts(Bisection *bisection, Experiment *experiment, GError *
     return true;
 }
 
-/* `rounds` replaces the matrix's, unless it is NULL. */
-static bool run_campaign(Bisection *bisection, const BisectStep *step, char *folder,
-                         const char *rounds, GError **error)
+static bool run_here(Bisection *bisection, const BisectStep *step, char *folder, const char *rounds,
+                     GError **error)
 {
     const StepSupervisor supervisor = {{has_enough}, bisection, step};
     CampaignOptions options = *bisection->options;
@@ -65,6 +67,59 @@ static bool run_campaign(Bisection *bisection, const BisectStep *step, char *fol
     g_free(plan->matrix->name);
     plan->matrix->name = g_strdup(bisection->matrix_name);
     return fleet_run(&experiment, plan, &options, &folder, error);
+}
+
+/* A campaign for a process of its own, in memory that the process shares with its parent. */
+typedef struct {
+    Bisection *bisection;
+    const BisectStep *step;
+    char *folder;
+    const char *rounds;
+    int code;
+    char message[LONGEST_MESSAGE]; /* empty unless the campaign has failed */
+} CampaignApart;
+
+static bool run_apart(unsigned index G_GNUC_UNUSED, const void *context,
+                      GError **error G_GNUC_UNUSED)
+{
+    CampaignApart *apart = (CampaignApart *)context;
+    g_autoptr(GError) failure = NULL;
+    if (!run_here(apart->bisection, apart->step, apart->folder, apart->rounds, &failure)) {
+        apart->code = failure->code;
+        g_strlcpy(apart->message, failure->message, sizeof apart->message);
+    }
+    return true;
+}
+
+/*
+ * `rounds` replaces the matrix's, unless it is NULL. A process can open libvirt's embedded driver
+ * only once, so each campaign in VMs gets a process of its own.
+ */
+static bool run_campaign(Bisection *bisection, const BisectStep *step, char *folder,
+                         const char *rounds, GError **error)
+{
+    if (!bisection->target.target.kind->starts_vms)
+        return run_here(bisection, step, folder, rounds, error);
+    CampaignApart *apart =
+        mmap(NULL, sizeof *apart, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (apart == MAP_FAILED)
+        return fail_errno(error, "map", "memory");
+    *apart =
+        (CampaignApart){.bisection = bisection, .step = step, .folder = folder, .rounds = rounds};
+    /* A desktop's GIO would start threads, which a fork does not copy. */
+    g_setenv("GIO_USE_VFS", "local", true);
+    const unsigned number = bisection->search.steps->len + 1;
+    g_autoptr(GPtrArray) names = list_new(g_free);
+    strings_add(names, "step %u of about %u", number, number + step->steps_left);
+    g_autoptr(GArray) outcomes = workers_run(names, run_apart, apart);
+
+    const bool has_ended = g_array_index(outcomes, WorkOutcome, 0) == WORK_DONE;
+    const bool has_run = has_ended && !*apart->message;
+    if (!has_run)
+        error_set(error, has_ended ? apart->code : ERROR_NOT_READY, "%s",
+                  has_ended ? apart->message : "the step's process has died");
+    munmap(apart, sizeof *apart);
+    return has_run;
 }
 
 /* Tells whether the good end and another candidate get through one round. */
