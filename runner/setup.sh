@@ -48,7 +48,7 @@ packages_for() {
 		echo bats jq sqlite3 procps chromium fonts-liberation cmark-gfm python3 openssl
 		echo pgbouncer
 		echo scdoc man-db zsh bash-completion
-		echo openipmi ipmitool socat # for a rehearsal host, which needs no UEFI firmware here
+		echo openipmi ipmitool socat cpio zstd # for a rehearsal host, which needs no UEFI firmware here
 		echo bison flex meson ninja-build # the tools of a build under --local
 		echo sysbench
 		has_postgres || echo postgresql
@@ -60,7 +60,7 @@ packages_for() {
 		packages_for deb
 		packages_for rehearsal
 		;;
-	rehearsal) echo openipmi ipmitool socat ovmf ;;
+	rehearsal) echo openipmi ipmitool socat cpio zstd ovmf ;;
 	lint) echo clang-format clang-tidy shellcheck ;;
 	fuzz) echo clang libclang-rt-dev llvm ;;
 	bench) echo strace time busybox-static python3-argcomplete python3-requests python3-setuptools ;;
