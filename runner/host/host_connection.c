@@ -186,6 +186,13 @@ bool host_reach(HostConnection *connection, GError **error)
             return fail_to_reach(connection, failure,
                                  "look at the host's console, and check the network", error);
 
+        g_autoptr(GError) jump_failure = NULL;
+        if (!host_check_jump(host, connection->runtime, &jump_failure))
+            return fail_to_reach(connection, jump_failure,
+                                 "that is its jump host, so the host itself may be well, and was "
+                                 "not power-cycled; bring the jump host back",
+                                 error);
+
         g_autofree char *control = power_describe(&host->power);
         say("%s has not answered for %s: power-cycling it through %s", host->name,
             format_duration(host->boot_seconds).text, control);

@@ -5,8 +5,10 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "power/power.h"
+#include "shell/shell.h"
 
 #define TOOL_SECONDS 60
+#define CONNECT_TIMEOUT "-oConnectTimeout=20"
 #define KEY_SUFFIX ".key"
 
 char *host_state_folder(void)
@@ -72,10 +74,42 @@ GPtrArray *host_ssh_options(const HostSettings *host, GError **error)
     FOR_EACH (const char, option, host->ssh_options)
         strings_add_all(options, option, NULL);
     /* For ssh the first value wins, so the user's options can replace these. */
-    strings_add_all(options, "-oConnectTimeout=20", "-oForwardAgent=no", NULL);
+    strings_add_all(options, CONNECT_TIMEOUT, "-oForwardAgent=no", NULL);
     g_autofree char *key = host_state_file(host, KEY_SUFFIX);
     return !file_exists(key) || offer_key(host, key, options, error) ? g_steal_pointer(&options)
                                                                      : NULL;
+}
+
+/* Of all its options, ssh hands only -F on to the ssh that logs in to a jump host. */
+static GPtrArray *jump_options(const HostSettings *host)
+{
+    GPtrArray *options = list_new(g_free);
+    bool is_file = false;
+    FOR_EACH (const char, option, host->ssh_options) {
+        if (is_file || g_str_has_prefix(option, "-F"))
+            strings_add_all(options, option, NULL);
+        is_file = streq(option, "-F");
+    }
+    strings_add_all(options, CONNECT_TIMEOUT, NULL);
+    return options;
+}
+
+bool host_check_jump(const HostSettings *host, const char *runtime, GError **error)
+{
+    g_autofree char *jumps = host_ssh_setting(host, "proxyjump", error);
+    if (!jumps || !*jumps)
+        return jumps != NULL;
+    g_autoptr(GPtrArray) options = jump_options(host);
+    const char *comma = strrchr(jumps, ',');
+    if (comma)
+        strings_add(options, "-J%.*s", (int)(comma - jumps), jumps);
+    /* Only as a URI can a destination have a port. */
+    g_autofree char *last = g_strconcat("ssh://", comma ? comma + 1 : jumps, NULL);
+    Shell *shell = ssh_open(&(SshRequest){last, argv_of(options), runtime, false}, error);
+    if (!shell)
+        return false;
+    shell_close(shell);
+    return true;
 }
 
 char *campaign_key_make(const HostSettings *host, GError **error)

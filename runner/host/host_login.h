@@ -13,6 +13,12 @@ char *host_ssh_setting(const HostSettings *host, const char *name, GError **erro
 /* Returns the arguments for ssh. They offer the campaign's key for as long as that exists. */
 GPtrArray *host_ssh_options(const HostSettings *host, GError **error);
 
+/*
+ * Fails if ssh reaches the host through a jump host, and cannot log in there. `runtime` is a private
+ * folder for sockets.
+ */
+bool host_check_jump(const HostSettings *host, const char *runtime, GError **error);
+
 /* Makes the campaign's key, which outlives a campaign that is killed. Returns its public half. */
 char *campaign_key_make(const HostSettings *host, GError **error);
 void campaign_key_remove(const HostSettings *host);

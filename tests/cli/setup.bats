@@ -46,14 +46,14 @@ distribution_with() {
 	run_setup rehearsal
 	assert_status 0
 	assert_output_has "does not offer every package"
-	assert_output_has "  ipmitool openipmi ovmf"
+	assert_output_has "  cpio ipmitool openipmi ovmf"
 }
 
 @test "an apt that has some of the names is asked only for those" {
 	distribution_with libc6 ovmf
 	run_setup rehearsal
 	assert_status 3
-	assert_output_has $'\n  ipmitool openipmi socat\n'
+	assert_output_has $'\n  cpio ipmitool openipmi socat zstd\n'
 	assert_equal "${lines[-1]}" "  apt-get install --no-install-recommends ovmf"
 }
 
@@ -62,7 +62,7 @@ distribution_with() {
 	run_setup rehearsal
 	assert_status 3
 	assert_output_lacks equivalents
-	assert_output_has "install --no-install-recommends ipmitool openipmi ovmf"
+	assert_output_has "install --no-install-recommends cpio ipmitool openipmi ovmf"
 }
 
 @test "a build names every library that is missing, before it compiles" {
