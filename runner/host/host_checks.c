@@ -19,16 +19,25 @@
 #define ANSWER_SECONDS 600
 #define CONFIRM_HINT "correct `power` in the host file; if it is right, add `confirmed: true` to it"
 
-/* systemd-boot is used only when asked for, since no trial has run through it yet. */
+/* Returns the boot loader that the host file names, or else the host's, and why it cannot work. */
+static const BootMethod *loader_of(const HostSettings *host, const HostFacts *facts,
+                                   const char **obstacle)
+{
+    const bool is_systemd_boot =
+        host->boot == BOOT_SYSTEMD_BOOT || (host->boot != BOOT_GRUB && *facts->systemd_boot_entry);
+    *obstacle = is_systemd_boot ? facts->systemd_boot_obstacle : facts->grub_obstacle;
+    return is_systemd_boot ? &systemd_boot_method : &grub_method;
+}
+
 const BootMethod *host_boot_method(const HostSettings *host, const HostFacts *facts)
 {
-    if (host->boot == BOOT_SYSTEMD_BOOT)
-        return *facts->systemd_boot_obstacle ? NULL : &systemd_boot_method;
-    /* Some drivers do not survive kexec, so a host with GRUB uses it only when asked to. */
-    const bool has_grub = *facts->grub_folder;
-    if (host->boot == BOOT_KEXEC || (host->boot == BOOT_DETECT && !has_grub))
+    /* Some drivers do not survive kexec, so a host with a loader uses it only when asked to. */
+    const bool has_loader = *facts->grub_folder || *facts->systemd_boot_entry;
+    if (host->boot == BOOT_KEXEC || (host->boot == BOOT_DETECT && !has_loader))
         return *facts->kexec_obstacle ? NULL : &kexec_method;
-    return *facts->grub_obstacle ? NULL : &grub_method;
+    const char *obstacle;
+    const BootMethod *loader = loader_of(host, facts, &obstacle);
+    return *obstacle ? NULL : loader;
 }
 
 static void check_system(GPtrArray *requirements, const HostFacts *facts)
@@ -93,10 +102,10 @@ static void check_free(GPtrArray *requirements, const HostSettings *host, const 
 
 static void refuse_boot(GPtrArray *requirements, const HostSettings *host, const HostFacts *facts)
 {
-    const bool is_grub = !*facts->systemd_boot_entry;
-    const char *own = is_grub ? facts->grub_obstacle : facts->systemd_boot_obstacle;
-    const char *asked =
-        host->boot == BOOT_SYSTEMD_BOOT ? facts->systemd_boot_obstacle : facts->grub_obstacle;
+    const char *asked, *own;
+    loader_of(host, facts, &asked);
+    const bool is_grub =
+        loader_of(&(HostSettings){.boot = BOOT_DETECT}, facts, &own) == &grub_method;
     const char *kexec = facts->kexec_obstacle;
     if (!*own)
         requirements_add(requirements, REQUIREMENT_LACKING, "boot",

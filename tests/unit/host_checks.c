@@ -42,19 +42,16 @@ TEST(host, boot_method_is_never_swapped_silently)
     assert_lack("", "grub_obstacle=on lvm\nkexec_obstacle=disabled", "*on lvm, and disabled*");
 }
 
-TEST(host, systemd_boot_is_offered_but_used_only_when_asked_for)
+TEST(host, the_loader_that_started_the_host_is_the_one_that_is_armed)
 {
     const char *both = "systemd_boot_entry=debian.conf\ngrub_obstacle=GRUB did not start it";
-    g_autoptr(HostSettings) host = host_of("boot: systemd-boot");
+    g_autoptr(HostSettings) host = host_of("");
     g_autoptr(HostFacts) facts = host_facts_parse(both);
     g_assert_true(host_boot_method(host, facts) == &systemd_boot_method);
-    g_autoptr(HostSettings) unasked = host_of("");
-    g_assert_true(host_boot_method(unasked, facts) == &kexec_method);
-
-    assert_lack("boot: systemd-boot", both, NULL);
-    assert_lack("", both, "*GRUB did not start it*set `boot: systemd-boot`*");
+    assert_lack("", both, NULL);
+    assert_lack("boot: grub", both, "*GRUB did not start it*set `boot: systemd-boot`*");
     assert_lack("boot: systemd-boot", "systemd_boot_obstacle=not here", "*not here*`boot: grub`*");
-    assert_lack("boot: systemd-boot", "systemd_boot_entry=a\nsystemd_boot_obstacle=read-only",
+    assert_lack("", "systemd_boot_entry=a\nsystemd_boot_obstacle=read-only",
                 "*read-only*set `boot: kexec`*");
 }
 
