@@ -71,10 +71,11 @@ static void read_boot(Fields *fields, HostSettings *host)
                      timeout->text);
 }
 
+/* `bindir` names a PostgreSQL of the host's, so it implies the host's own system. */
 static void read_system(Fields *fields, HostSettings *host)
 {
     field_folder(fields, "bindir", &host->bindir);
-    const char *system = "own";
+    const char *system = host->bindir ? "own" : "image";
     const Node *node = field_word(fields, "system", ARGV("image", "own"), &system);
     host->system = streq(system, "own") ? SYSTEM_OWN : SYSTEM_IMAGE;
     if (node && host->bindir && host->system == SYSTEM_IMAGE)

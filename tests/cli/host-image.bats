@@ -16,9 +16,9 @@ store() {
 	sh "$PROJECT/runner/host/image-store.sh" "$@"
 }
 
-@test "an image is a factor only where the host file asks for the image" {
+@test "an image is a factor unless the host runs its own system, which bindir implies" {
 	echo 'factors: {os: {old: {}, new: {image: debian13-pg17}}}' >m.yaml
-	for line in 'system: own' 'bindir: /opt/pg/bin' ''; do
+	for line in 'system: own' 'bindir: /opt/pg/bin'; do
 		declare_host h "$line"
 		run labrun --host h --matrix m.yaml
 		assert_status 2
@@ -26,7 +26,7 @@ store() {
 	done
 	[ ! -e contacted ]
 
-	declare_host h 'system: image'
+	declare_host h
 	run labrun --host h --matrix m.yaml --slice 50ms
 	assert_status 2
 	assert_output_has 'old and new differ in the image'
@@ -41,7 +41,7 @@ store() {
 	assert_status 2
 	assert_output_has 'h.yaml:2: `system: image` runs the image'
 
-	declare_host h 'system: image'
+	declare_host h
 	declare_host other 'system: own'
 	run labrun --host h --host other
 	assert_status 2
@@ -100,8 +100,8 @@ store() {
 	assert_equal "$(echo sets/* elsewhere/*)" 'sets/link elsewhere/theirs'
 }
 
-@test "a released campaign resumes on the host's own system, whatever its host file says now" {
-	declare_host h 'system: image'
+@test "a released campaign resumes on the host's own system, though its host file names none" {
+	declare_host h
 	cp -r "$PROJECT/tests/fixtures/results-2" results
 	sqlite3 -bail -cmd 'PRAGMA synchronous = OFF' results/results.sqlite <results/results.sql
 	sqlite3 results/results.sqlite "UPDATE campaign SET target = 'host', rounds = rounds + 1,

@@ -19,6 +19,7 @@ setup_file() {
 	rehearsal_host start west
 	# Without a power switch, a host that dies stays dead.
 	sed -i '/^power:/,$d; s/^boot_timeout:.*/boot_timeout: 3min/' lab/hosts/west.yaml
+	echo 'system: own' | tee --append lab/hosts/east.yaml >>lab/hosts/west.yaml
 }
 
 teardown_file() {

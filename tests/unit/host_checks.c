@@ -63,7 +63,7 @@ TEST(host, what_a_reboot_would_break_is_refused_before_it)
     assert_lack("datadir: /mnt/d", "passing_mount=/mnt", "*/mnt/d is on /mnt*fstab*");
     assert_lack("", "postgres_at_boot=postgresql-17.service", "*postgresql-17.service starts*");
     assert_lack("allow_other_postgres: true", "postgres_at_boot=postgresql-17.service", NULL);
-    assert_lack("system: image", "ssh_sessions=2", NULL);
+    assert_lack("", "ssh_sessions=2", NULL);
     assert_lack("system: own", "ssh_sessions=2", "*only 2 sessions*MaxSessions 10*");
     assert_lack("system: own",
                 "ssh_sessions=4\nselinux=on\nown_pool=/etc/sysctl.conf\nsecure_boot=on", NULL);
@@ -80,7 +80,7 @@ TEST(host, what_cannot_be_rebooted_is_refused)
 
 TEST(host, postgres_is_found_or_can_be_installed)
 {
-    assert_lack("system: image", "bindir=", NULL);
+    assert_lack("", "bindir=", NULL);
     assert_lack("system: own", "bindir=\napt=/usr/bin/apt-get", NULL);
     assert_lack("system: own", "bindir=", "*there is no apt*");
     assert_lack("bindir: /opt/pg", "bindir=\napt=/usr/bin/apt-get", "*/opt/pg lacks postgres*");
