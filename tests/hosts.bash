@@ -1,5 +1,5 @@
 # What the tests on a rehearsal host share. A file has one host, named "rig", for all its tests.
-# shellcheck disable=SC2154 # bats's `run` sets stderr
+# shellcheck disable=SC2016,SC2154 # $ for make; bats's `run` sets stderr
 
 # start_rig FIRMWARE: starts the host, from a file's setup_file. Its host file gets the `system` in
 # RIG_SYSTEM, or else `own`.
@@ -26,8 +26,13 @@ teardown() {
 	labrun host restore rig
 }
 
+# An image admits only the key of its campaign.
 on_rig() {
-	"$RIG/ssh" "$@"
+	local key keys=()
+	for key in "${XDG_STATE_HOME-}"/labrun/hosts/*/*.key; do
+		[ ! -e "$key" ] || keys+=(-i "$key")
+	done
+	"$RIG/ssh" -o LogLevel=ERROR "${keys[@]}" "$@"
 }
 
 boot_id() {
@@ -85,4 +90,15 @@ await_measurement() {
 install_on_rig() {
 	apt-get -qq -o APT::Sandbox::User="$(id -un)" download "$1"
 	on_rig 'cat >/root/p.deb && dpkg --install /root/p.deb' <"$(echo "$1"_*.deb)"
+}
+
+# Stands in for PostgreSQL's source: it installs the programs of Debian's package.
+make_stand_in_source() {
+	mkdir -p source/src/backend source/contrib source/bin
+	cp /usr/lib/postgresql/15/bin/{postgres,initdb,pgbench,psql} source/bin
+	printf '%s\n' '#!/bin/sh' "PACKAGE_VERSION='15.0'" >source/configure
+	chmod +x source/configure
+	printf '%s\n' 'all:' 'install:' $'\tinstall -D -t $(DESTDIR)/opt/labrun/postgres/bin bin/*' \
+		>source/Makefile
+	echo 'all install:' >source/contrib/Makefile
 }

@@ -21,7 +21,11 @@ trap await_guard EXIT
 array() {
 	step "waiting for all the disks of the RAID array $1"
 	echo "ARRAY UUID=$1" >$BOOT/mdadm.conf
-	until MDADM_NO_UDEV=1 mdadm --assemble --scan --no-degraded --config=$BOOT/mdadm.conf; do
+	export MDADM_NO_UDEV=1
+	# With only some of its disks, mdadm leaves an array inactive and still reports success.
+	until mdadm --assemble --scan --no-degraded --config=$BOOT/mdadm.conf &&
+		! grep -qw inactive /proc/mdstat; do
+		awk '$3 == "inactive" { print "/dev/" $1 }' /proc/mdstat | xargs -r mdadm --stop || true
 		pause
 	done
 }
@@ -64,6 +68,8 @@ mkdir $HOST
 . $BOOT/storage
 
 step "mounting the image ${IMAGE:?}"
+# Whoever may write to the datadir could have put another file there, but not one of root's.
+[ "$(stat -c %u "$HOST$IMAGE")" = 0 ] || { echo "that is no file of root's" && exit 1; }
 mkdir /image $BOOT/lower $BOOT/upper $BOOT/work
 chmod 755 $BOOT/upper
 modprobe loop

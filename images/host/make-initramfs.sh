@@ -23,7 +23,7 @@ list_modules() {
 	find "$modules/kernel" -name '*.ko*' | grep -E \
 		-e '/drivers/(ata|block|hv|md|message|mmc|nvme/host|pci/controller|scsi|usb/(host|storage))/' \
 		-e '/drivers/(virtio|watchdog)/|/(lpc_ich|i2c-i801|crc32c[^/]*|xxhash[^/]*)\.ko' \
-		-e '/fs/(btrfs|efivarfs|ext4|fat|overlayfs|squashfs|xfs)/|/nls_(ascii|cp437|iso8859-1|utf8)\.ko' |
+		-e '/fs/(btrfs|efivarfs|ext4|fat|overlayfs|quota|squashfs|xfs)/|/nls_(ascii|cp437|iso8859-1|utf8)\.ko' |
 		grep -vE -e '/(aoe|bcache|drbd|rnbd|zram)/|/(floppy|nbd|rbd|nvme-rdma|nvme-tcp)\.ko' \
 			-e '/scsi/.*(bnx2|csiostor|cxgb|fcoe|fnic|iscsi|libfc|qed|qla4xxx)' |
 		sed 's|.*/||; s|\.ko.*||' |

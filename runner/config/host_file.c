@@ -71,11 +71,15 @@ static void read_boot(Fields *fields, HostSettings *host)
                      timeout->text);
 }
 
-/* `bindir` names a PostgreSQL of the host's, so it implies the host's own system. */
+/*
+ * Two keys imply the host's own system: `bindir` names a PostgreSQL of the host's, and
+ * `allow_other_postgres` one that would be down for as long as images run.
+ */
 static void read_system(Fields *fields, HostSettings *host)
 {
     field_folder(fields, "bindir", &host->bindir);
-    const char *system = host->bindir ? "own" : "image";
+    field_switch(fields, "allow_other_postgres", &host->allow_other_postgres);
+    const char *system = host->bindir || host->allow_other_postgres ? "own" : "image";
     const Node *node = field_word(fields, "system", ARGV("image", "own"), &system);
     host->system = streq(system, "own") ? SYSTEM_OWN : SYSTEM_IMAGE;
     if (node && host->bindir && host->system == SYSTEM_IMAGE)
@@ -162,7 +166,6 @@ static HostSettings *read_host(Node *document, const char *file, HostRole role, 
     field_folder(&fields, "datadir", &host->datadir);
     power_settings_read(&fields, &host->power, &host->console);
     read_tuning(&fields, host);
-    field_switch(&fields, "allow_other_postgres", &host->allow_other_postgres);
     read_client(&fields, role, host);
     if (!host->ssh)
         error_set_at(fields_error(&fields), document->at,

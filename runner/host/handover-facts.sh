@@ -27,17 +27,11 @@ find_connection() {
 }
 
 tell_login() {
-	user=${SUDO_USER:-root}
-	home=$(getent passwd "$user" | cut -d : -f 6)
-	sshd -T -C "user=$user,host=$peer,addr=$peer" | while read -r keyword value; do
+	connection=user=${SUDO_USER:-root},host=$peer,addr=$peer,laddr=$own,lport=$port
+	sshd -T -C "$connection" | while read -r keyword value; do
 		case $keyword in
 		hostkey) [ ! -f "$value" ] || echo "host_key=$(realpath "$value")" ;;
 		hostcertificate) [ ! -f "$value" ] || echo "host_certificate=$(realpath "$value")" ;;
-		authorizedkeysfile)
-			for file in $(echo "$value" | sed "s|%h|$home|g; s|%u|$user|g"); do
-				(cd "$home" && grep -hv '^#' "$file") | sed -n 's/^./authorized_key=&/p'
-			done
-			;;
 		esac
 	done
 }
@@ -57,10 +51,42 @@ tell_devices() {
 	done
 }
 
-# A DHCP server may know the host by the id that systemd-networkd or NetworkManager has sent.
+# Prints in hex the DUID that dhcpcd sends, or dhclient when ifupdown has started it with -i.
+find_duid() {
+	if grep -qx dhcpcd /proc/[0-9]*/comm && grep -q '^duid *$' /etc/dhcpcd.conf; then
+		cat /var/lib/dhcpcd/duid
+	elif grep -lx dhclient /proc/[0-9]*/comm | sed 's/comm$/cmdline/' | xargs -r grep -qzx -e -i; then
+		# shellcheck disable=SC2059 # the lease file writes bytes as printf's format does
+		printf "$(sed -n 's/\\\\/\\134/g; s/\\\([^0-7]\)/\1/g; s/%/%%/g; s/^default-duid "\(.*\)";$/\1/p' \
+			/var/lib/dhcp/dhclient*.leases | head -n 1)" | od -An -v -tx1
+	fi | tr -d ': \n'
+}
+
+# A DHCP server may know the host by the id that its client has sent. With a DUID, that is ff, the
+# last four bytes of the card's address, and the DUID (RFC 4361).
 tell_dhcp_ids() {
 	grep -HE '^(CLIENTID|dhcp4.dhcp_client_identifier)=' /run/systemd/netif/leases/* \
 		/run/NetworkManager/devices/* | sed 's|.*/\([0-9]*\):.*=|dhcp_id=\1 |; s/://g'
+	duid=$(find_duid)
+	[ -z "$duid" ] || for link in /sys/class/net/*/ifindex; do
+		echo "dhcp_id=$(cat "$link") ff$(cut -c 7- "${link%/*}/address" | tr -d :)$duid"
+	done
+}
+
+# Names the disks and arrays that lsblk shows as sound and local, but are not.
+tell_odd_disks() {
+	for disk in /sys/block/*; do
+		! grep -qvx pcie "$disk"/device/transport "$disk"/device/nvme*/transport ||
+			echo "remote=/dev/${disk##*/}"
+		! grep -qvx 0 "$disk/md/degraded" || echo "degraded=/dev/${disk##*/}"
+	done
+}
+
+# Names each XFS that has a feature which older kernels refuse to mount, with that feature.
+tell_xfs_features() {
+	findmnt --types xfs --noheadings --nofsroot --output SOURCE | sort -u | while read -r source; do
+		xfs_info "$source" | grep -oE '\b(exchange|parent|metadir)=1' | sed "s|\(.*\)=1|xfs_\1=$source|"
+	done
 }
 
 echo
@@ -72,6 +98,8 @@ for path; do
 done
 tell mounts findmnt --json --list --nofsroot --output TARGET,SOURCE,FSTYPE,FSROOT,OPTIONS
 tell disks lsblk --json --paths --inverse --output NAME,TYPE,FSTYPE,UUID,TRAN
+tell_odd_disks
+tell_xfs_features
 echo "boot_free_kb=$(df -Pk /boot | awk 'NR == 2 { print $4 }')"
 
 read -r peer _ own port <<END

@@ -33,7 +33,10 @@ struct Handover {
 
 HandoverPart handover_part_new(void)
 {
-    return (HandoverPart){g_string_new(NULL), list_new(g_free), list_new(g_free), list_new(g_free)};
+    return (HandoverPart){.commands = g_string_new(NULL),
+                          .modules = list_new(g_free),
+                          .devices = list_new(g_free),
+                          .summary = list_new(g_free)};
 }
 
 void handover_part_clear(HandoverPart *part)
@@ -102,8 +105,11 @@ static void add_row(GPtrArray *requirements, const char *name, const HandoverPar
 {
     g_auto(GStrv) halves = *failure ? g_strsplit((*failure)->message, HINT, 2) : NULL;
     g_autofree char *summary = strings_join(part->summary, ", ");
-    requirements_add(requirements, halves ? REQUIREMENT_LACKING : REQUIREMENT_MET, name,
-                     halves ? halves[1] : NULL, "%s", halves ? halves[0] : summary);
+    if (halves)
+        requirements_add(requirements, REQUIREMENT_LACKING, name, halves[1], "%s", halves[0]);
+    else
+        requirements_add(requirements, part->advice ? REQUIREMENT_LIMITED : REQUIREMENT_MET, name,
+                         part->advice, "%s", summary);
     g_clear_error(failure);
 }
 
@@ -203,9 +209,12 @@ static void find_lacks(const Handover *handover, const HandoverPart *part,
 }
 
 bool handover_check_kernel(const Handover *handover, const ImageContents *contents,
-                           const char *image_name, GError **error)
+                           const char *image_name, const char *release, GError **error)
 {
     g_autoptr(GPtrArray) lacks = list_new(g_free);
+    const char *least = handover->storage.least_release;
+    if (least && strverscmp(release, least) < 0)
+        strings_add(lacks, "the features of the host's XFS, which came with Linux %s", least);
     const char *for_client = handover->host->client ? "nf_tables" : NULL;
     for (const char *const *module = ARGV("loop", "squashfs", "overlay", for_client); *module;
          module++)
@@ -291,9 +300,7 @@ GBytes *handover_pack(const Handover *handover, const char *disk, const char *pu
     add_file(archive, "undo.sh", asset_text("runner/host/undo.sh"));
 
     g_autofree char *settings = settings_for(handover, disk);
-    g_autoptr(GPtrArray) keys = handover_values(handover->facts, "authorized_key=");
-    strings_add_all(keys, public_key, "", NULL);
-    g_autofree char *authorized = strings_join(keys, "\n");
+    g_autofree char *authorized = g_strconcat(public_key, "\n", NULL);
     add_file(archive, "settings", settings);
     add_file(archive, "storage", handover->storage.commands->str);
     add_file(archive, "network", handover->network.commands->str);

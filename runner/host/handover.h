@@ -1,8 +1,8 @@
 /*
  * A handover is all that an image learns of a host as it boots there: where the host's filesystems
- * are, how it is reached, and who may log in. It is appended to the initramfs with the scripts of
- * images/host-boot/, so an image holds nothing of any host. Nor does a handover hold a secret: the
- * image reads the host's private keys from the host's own disk.
+ * are, how it is reached, and how it proves who it is. It is appended to the initramfs with the
+ * scripts of images/host-boot/, so an image holds nothing of any host. Nor does a handover hold a
+ * secret: the image reads the host's private keys from the host's own disk.
  */
 #pragma once
 
@@ -31,12 +31,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Handover, handover_free)
 /* Returns the type of the filesystem that holds the host's data. */
 const char *handover_data_filesystem(const Handover *handover);
 
-/* Refuses an image whose kernel lacks a driver or a module that this host needs. */
+/* Refuses an image whose kernel lacks a driver, a module or a feature that this host needs. */
 bool handover_check_kernel(const Handover *handover, const ImageContents *contents,
-                           const char *image_name, GError **error);
+                           const char *image_name, const char *release, GError **error);
 
 /*
  * Returns the cpio archive for a boot of the image at `disk`, a path below the host's datadir. That
- * boot admits `public_key` besides the keys that the host admits.
+ * boot admits `public_key` alone, since it knows nothing of the host's limits on other keys.
  */
 GBytes *handover_pack(const Handover *handover, const char *disk, const char *public_key);

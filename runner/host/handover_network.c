@@ -215,13 +215,17 @@ static bool add_address(Network *network, const json_t *link, const json_t *addr
     const bool is_leased = !is_ipv6 && json_is_true(json_object_get(address, "dynamic"));
     g_autofree char *with_prefix =
         g_strdup_printf("%s/%s", local, number_in(address, "prefixlen").text);
+    g_autofree char *dhcp_id = dhcp_id_of(network, link);
+    const char *how = *dhcp_id ? " by DHCP" : " by DHCP, under an id that labrun cannot find,";
     g_autofree char *phrase =
-        g_strdup_printf("%s%s on %s", with_prefix, is_leased ? " by DHCP" : "", name_of(link));
+        g_strdup_printf("%s%s on %s", with_prefix, is_leased ? how : "", name_of(link));
     if (strings_contain(network->part->summary, phrase))
         return true;
     strings_add_once(network->part->summary, phrase);
 
-    g_autofree char *dhcp_id = dhcp_id_of(network, link);
+    if (is_leased && !*dhcp_id)
+        network->part->advice = "have the DHCP server reserve the address for the card's MAC "
+                                "address, by which an image will ask for it";
     if (is_leased)
         handover_part_add(network->part, ARGV("lease", name, local, dhcp_id));
     handover_part_add(network->part, ARGV("ip", "address", "add", with_prefix, "dev", name,
@@ -252,7 +256,7 @@ static void add_route(const Network *network, const json_t *route, const char *f
                                           metric.text, gateway ? "via" : NULL, gateway, "onlink"));
 }
 
-/* The host's other routes let another controller restore it. */
+/* The host's other routes serve a controller that comes by more than one way. */
 static void add_other_routes(const Network *network, const json_t *way, bool is_ipv6,
                              const char *name)
 {

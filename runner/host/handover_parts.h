@@ -9,10 +9,12 @@
 #define OR_OWN_SYSTEM "set `system: own` in the host file"
 
 typedef struct {
-    GString *commands;  /* lines of shell, for the functions of images/host-boot/ */
-    GPtrArray *modules; /* the names of the kernel modules that the commands need */
-    GPtrArray *devices; /* the host's names for the disks or network cards that they need */
-    GPtrArray *summary; /* phrases that tell a person what is taken over */
+    GString *commands;         /* lines of shell, for the functions of images/host-boot/ */
+    GPtrArray *modules;        /* the names of the kernel modules that the commands need */
+    GPtrArray *devices;        /* the host's names for the disks or network cards that they need */
+    GPtrArray *summary;        /* phrases that tell a person what is taken over */
+    const char *least_release; /* the oldest Linux that can run the commands, or NULL for any */
+    const char *advice;        /* what to do if the commands fail, where that cannot be foreseen */
 } HandoverPart;
 
 HandoverPart handover_part_new(void);

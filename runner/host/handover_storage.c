@@ -6,6 +6,7 @@
 #define MOVE_DATADIR "set `datadir` to a folder on a plain local disk, or " OR_OWN_SYSTEM
 
 typedef struct {
+    const char *facts;
     const json_t *mounts;
     const json_t *disks; /* lsblk's inverse tree: the children of a device are what it is made of */
     HandoverPart *part;
@@ -64,12 +65,21 @@ static bool is_first_time(Storage *storage, const char *name)
     return is_first;
 }
 
+/* Tells whether one of the lines that start with `prefix` names this device. */
+static bool is_marked(const Storage *storage, const char *prefix, const char *device)
+{
+    g_autoptr(GPtrArray) marked = handover_values(storage->facts, prefix);
+    return strings_contain(marked, device);
+}
+
 static bool add_disk(Storage *storage, const json_t *disk, GError **error)
 {
     const char *name = json_get_text(disk, "name") ?: "";
-    if (g_strv_contains(ARGV("iscsi", "fcoe", "tcp", "rdma"), json_get_text(disk, "tran") ?: ""))
+    if (g_strv_contains(ARGV("iscsi", "fcoe"), json_get_text(disk, "tran") ?: "") ||
+        is_marked(storage, "remote=", name))
         return refuse(storage, "a disk across the network", error);
-    if (g_regex_match_simple("^/dev/(bcache|drbd|nbd|ram|rbd|zd|zram)\\d", name, G_REGEX_RAW, 0))
+    if (g_regex_match_simple("^/dev/(bcache|drbd|nbd|pmem|ram|rbd|zd|zram)\\d", name, G_REGEX_RAW,
+                             0))
         return refuse(storage, name, error);
     g_autofree char *short_name = g_path_get_basename(name);
     strings_add_once(storage->part->devices, short_name);
@@ -82,6 +92,8 @@ static bool add_array(Storage *storage, const json_t *array, GError **error)
     const char *uuid = json_get_text(member, "uuid");
     if (!uuid || !streq(json_get_text(member, "fstype"), "linux_raid_member"))
         return refuse(storage, "a RAID array of the firmware's", error);
+    if (is_marked(storage, "degraded=", json_get_text(array, "name") ?: ""))
+        return refuse(storage, "a RAID array that lacks a disk", error);
     strings_add_once(storage->part->modules, "md_mod");
     if (is_first_time(storage, uuid))
         handover_part_add(storage->part, ARGV("array", uuid));
@@ -144,6 +156,15 @@ static char *options_for(const char *type, const char *options)
     return g_strconcat(kept, streq(type, "btrfs") ? ",subvolid=5" : NULL, NULL);
 }
 
+static void note_xfs_features(const Storage *storage, const char *source)
+{
+    if (is_marked(storage, "xfs_metadir=", source))
+        storage->part->least_release = "6.13";
+    else if (is_marked(storage, "xfs_exchange=", source) ||
+             is_marked(storage, "xfs_parent=", source))
+        storage->part->least_release = storage->part->least_release ?: "6.10";
+}
+
 static bool add_mount(Storage *storage, const json_t *mount, GError **error)
 {
     const char *type = json_get_text(mount, "fstype") ?: "";
@@ -160,6 +181,7 @@ static bool add_mount(Storage *storage, const json_t *mount, GError **error)
         !check_uuid_is_unique(storage, source, uuid, error))
         return false;
 
+    note_xfs_features(storage, source);
     g_autofree char *options = options_for(type, json_get_text(mount, "options") ?: "rw");
     handover_part_add(storage->part, ARGV("filesystem", uuid, type, options,
                                           json_get_text(mount, "fsroot") ?: "/", storage->place));
@@ -190,7 +212,8 @@ bool handover_storage(const char *facts, HandoverPart *part, GError **error)
     g_autoptr(json_t) mounts = handover_json(facts, "mounts=");
     g_autoptr(json_t) disks = handover_json(facts, "disks=");
     g_autoptr(GPtrArray) done = list_new(g_free);
-    Storage storage = {.mounts = json_object_get(mounts, "filesystems"),
+    Storage storage = {.facts = facts,
+                       .mounts = json_object_get(mounts, "filesystems"),
                        .disks = json_object_get(disks, "blockdevices"),
                        .part = part,
                        .done = done};

@@ -1,8 +1,8 @@
 #!/bin/sh
 # Describes this host in lines of NAME=VALUE, and changes nothing. What it lacks is left empty.
 #
-# usage: host-facts.sh BINDIR DATADIR SETS_NAME LEASE
-bindir=$1 datadir=$2 sets=$2/$3 lease=$4
+# usage: host-facts.sh BINDIR DATADIR SETS_NAME LEASE own|image
+bindir=$1 datadir=$2 sets=$2/$3 lease=$4 system=$5
 efivars=/sys/firmware/efi/efivars
 export PATH="$PATH:/usr/sbin:/sbin" LC_ALL=C
 exec 2>/dev/null
@@ -113,13 +113,26 @@ find_bindir() {
 	done
 }
 
-# Prints why the server could not keep its data below $1, the part of the datadir that exists.
+# Prints why the server could not keep its data below $1, the part of the datadir that exists. An
+# image mounts the data elsewhere, so its server need not get there.
 datadir_obstacle() {
 	if [ -e "$datadir/PG_VERSION" ]; then
 		echo "it is the folder of a PostgreSQL cluster"
-	elif ! setpriv --reuid="$user" --regid="$(id -g "$user")" --clear-groups test -x "$1"; then
+	elif [ "$system" = own ] &&
+		! setpriv --reuid="$user" --regid="$(id -g "$user")" --clear-groups test -x "$1"; then
 		echo "the user $user may not enter $1"
 	fi
+}
+
+# A thin volume can promise more than its pool has, and a full pool fails every volume in it.
+free_kb() {
+	pool=$(lvs --noheadings --select segtype=thin --options vg_name,pool_lv --separator / \
+		"$(findmnt --noheadings --nofsroot --output SOURCE --target "$1" | tail -n 1)" | xargs)
+	{
+		df -Pk "$1" | awk 'NR == 2 { print $4 }'
+		[ -z "$pool" ] || lvs --noheadings --nosuffix --units k --options lv_size,data_percent "$pool" |
+			awk '{ printf "%.0f\n", $1 * (100 - $2) / 100 }'
+	} | sort -n | head -n 1
 }
 
 # Prints sshd's unit if it runs now, but nothing would start it in the next boot.
@@ -214,8 +227,8 @@ tell nft "$(command -v nft)"
 tell apt "$(command -v apt-get)"
 
 tell sshd_by_hand "$(sshd_started_by_hand)"
-tell ssh_sessions "$(sshd -T -C "user=${SUDO_USER-root},host=localhost,addr=127.0.0.1" |
-	sed -n 's/^maxsessions //p')"
+connection=user=${SUDO_USER-root},host=localhost,addr=127.0.0.1,laddr=127.0.0.1,lport=22
+tell ssh_sessions "$(sshd -T -C "$connection" | sed -n 's/^maxsessions //p')"
 tell locked_volume "$(locked_volume)"
 selinux=$(selinuxenabled && echo on)
 tell selinux "$selinux"
@@ -238,7 +251,7 @@ until [ -d "$nearest" ]; do
 done
 tell datadir_obstacle "$(datadir_obstacle "$nearest")"
 tell passing_mount "$(passing_mount "$nearest")"
-tell free_kb "$(df -Pk "$nearest" | awk 'NR == 2 { print $4 }')"
+tell free_kb "$(free_kb "$nearest")"
 tell cached_kb "$(du -sk "$sets" | cut -f 1)"
 tell memory_kb "$(awk '$1 == "MemTotal:" { print $2 }' /proc/meminfo)"
 tell gigabyte_pages "$(grep -ow -m 1 pdpe1gb /proc/cpuinfo)"
@@ -246,6 +259,8 @@ tell gigabyte_pages "$(grep -ow -m 1 pdpe1gb /proc/cpuinfo)"
 cpu=/sys/devices/system/cpu
 tell cpus "$(cat $cpu/online)"
 tell governors "$(cat $cpu/cpu0/cpufreq/scaling_available_governors)"
+tell governor "$(cat $cpu/cpu0/cpufreq/scaling_governor)"
+tell turbo_is_off "$(grep -x 1 $cpu/intel_pstate/no_turbo || grep -x 0 $cpu/cpufreq/boost)"
 tell turbo_switch "$(first_existing $cpu/intel_pstate/no_turbo $cpu/cpufreq/boost)"
 # A CPU whose turbo is off in the firmware does not show the feature. A hypervisor hides it too.
 tell turbo_feature "$(grep -owE -m 1 'ida|cpb|hypervisor' /proc/cpuinfo | head -n 1)"

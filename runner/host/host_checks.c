@@ -89,12 +89,15 @@ static void check_free(GPtrArray *requirements, const HostSettings *host, const 
     else
         requirements_add(requirements, REQUIREMENT_MET, "lock", NULL, "no campaign holds the host");
 
+    const char *cost = host->system == SYSTEM_IMAGE
+                           ? "warn its users, since it stays down until the campaign ends"
+                           : "stop that server, or it takes memory and CPU time from every trial";
     if (*facts->other_postgres)
         requirements_add(requirements,
                          host->allow_other_postgres ? REQUIREMENT_LIMITED : REQUIREMENT_LACKING,
                          "other PostgreSQL",
                          host->allow_other_postgres
-                             ? "stop that server, or it takes memory and CPU time from every trial"
+                             ? cost
                              : "stop and disable that server, or set `allow_other_postgres: true`",
                          "someone's server runs as process %s, and every reboot would stop it",
                          facts->other_postgres);
@@ -213,6 +216,20 @@ static void check_turbo(GPtrArray *requirements, bool is_wanted, const HostFacts
                                               : "the kernel has no switch for turbo");
 }
 
+/* What the host's own services have set is gone in an image, which its owner may not expect. */
+static void check_lost_tuning(GPtrArray *requirements, const HostSettings *host,
+                              const HostFacts *facts)
+{
+    if (!host->governor && streq(facts->governor, "performance"))
+        requirements_add(requirements, REQUIREMENT_LIMITED, "governor",
+                         "to keep it, set `governor: performance` in the host file",
+                         "performance now, but an image runs with its kernel's default");
+    if (host->turbo == TURBO_AS_FOUND && *facts->turbo_is_off && *facts->turbo_feature)
+        requirements_add(requirements, REQUIREMENT_LIMITED, "turbo",
+                         "to keep it off, set `turbo: off` in the host file",
+                         "off now, but an image runs with it on");
+}
+
 static void check_tuning(GPtrArray *requirements, const HostSettings *host, const HostFacts *facts)
 {
     g_auto(GStrv) governors = g_strsplit(facts->governors, " ", -1);
@@ -226,6 +243,8 @@ static void check_tuning(GPtrArray *requirements, const HostSettings *host, cons
                          *facts->governors ? facts->governors : "none");
     if (host->turbo != TURBO_AS_FOUND)
         check_turbo(requirements, host->turbo == TURBO_ON, facts);
+    if (host->system == SYSTEM_IMAGE)
+        check_lost_tuning(requirements, host, facts);
     check_cpus(requirements, "server_cpus", host->server_cpus, facts);
     check_cpus(requirements, "client_cpus", host->client_cpus, facts);
 }

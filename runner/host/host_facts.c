@@ -10,9 +10,11 @@
 HostFacts *host_facts_read(const HostConnection *connection, GError **error)
 {
     const HostSettings *host = connection->host;
-    const char *sets = host->system == SYSTEM_OWN ? SETS_FOLDER : IMAGE_DATA_FOLDER "/" SETS_FOLDER;
+    const bool is_own = host->system == SYSTEM_OWN;
+    const char *sets = is_own ? SETS_FOLDER : IMAGE_DATA_FOLDER "/" SETS_FOLDER;
     const RemoteCommand command = {.argv = SCRIPT("runner/host/host-facts.sh", host->bindir ?: "",
-                                                  host->datadir, sets, LEASE_FOLDER)};
+                                                  host->datadir, sets, LEASE_FOLDER,
+                                                  is_own ? "own" : "image")};
     g_autofree char *output = shell_read(connection->own_shell, "reading the host's facts",
                                          &command, FACTS_SECONDS, error);
     return output ? host_facts_parse(output) : NULL;
@@ -82,6 +84,8 @@ HostFacts *host_facts_parse(const char *output)
         TEXT(holder),
         TEXT(cpus),
         TEXT(governors),
+        TEXT(governor),
+        TEXT(turbo_is_off),
         TEXT(turbo_switch),
         TEXT(turbo_feature),
         TEXT(gigabyte_pages),

@@ -43,6 +43,8 @@ typedef struct {
     const char *holder;
     const char *cpus;
     const char *governors;
+    const char *governor;
+    const char *turbo_is_off;
     const char *turbo_switch;
     const char *turbo_feature;
     const char *gigabyte_pages;

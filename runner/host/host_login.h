@@ -1,7 +1,7 @@
 /*
  * How ssh logs in to a host. One command must reach both the host's own system and an image booted
  * there, since only the answer tells which of them runs. The image answers with the host's own key,
- * and admits a key of the campaign's, which ssh offers after the user's.
+ * and admits only a key of the campaign's, which ssh offers after the user's.
  */
 #pragma once
 
@@ -14,8 +14,8 @@ char *host_ssh_setting(const HostSettings *host, const char *name, GError **erro
 GPtrArray *host_ssh_options(const HostSettings *host, GError **error);
 
 /*
- * Fails if ssh reaches the host through a jump host, and cannot log in there. `runtime` is a private
- * folder for sockets.
+ * Fails if ssh reaches the host through a jump host, and cannot log in there. `runtime` is a
+ * private folder for sockets.
  */
 bool host_check_jump(const HostSettings *host, const char *runtime, GError **error);
 

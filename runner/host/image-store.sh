@@ -7,7 +7,7 @@
 #
 # SUMS is a list for `sha256sum -c`. `prune` removes what each FOLDER has not had claimed for more
 # than MINUTES, and prints the kB that were freed. The exit status is 4 if a disk has too little
-# room, and 5 if a campaign holds the host.
+# room, 5 if a campaign holds the host, and 6 if the folder is not private.
 set -eu
 action=$1
 shift
@@ -20,11 +20,21 @@ require_room() {
 	exit 4
 }
 
+# The host boots what the store holds, and other users may be able to write to the folder above it.
+require_own() {
+	[ -L "$1" ] || [ "$(stat -c %u:%A "$1" | sed 's/S/-/')" != "$(id -u):drwx------" ] || return 0
+	echo "$2 is a link, or others than root can enter it; remove it" >&2
+	exit 6
+}
+
 case $action in
 claim)
 	folder=$1 data=$2 kb=$3 sums=$4
+	store=${data%/*}
 	# The image's users have other ids than the host's, so only root may enter what holds the data.
-	(umask 022 && mkdir -p "$(dirname "${data%/*}")")
+	(umask 022 && mkdir -p "$(dirname "$store")")
+	[ -L "$store" ] || mkdir -p "$store"
+	require_own "$store" "$store"
 	mkdir -p "$folder" "$data"
 	chmod 711 "$data"
 	if (cd "$folder" && echo "$sums" | sha256sum --check --status) 2>/dev/null; then
@@ -40,9 +50,11 @@ stage)
 	folder=$1 kernel=$2 initramfs=$3 reason=$4
 	rm -f "$kernel" "$initramfs" "$reason"
 	mkdir -p "${kernel%/*}"
-	require_room "${kernel%/*}" "$(du -ck "$folder/vmlinuz" "$folder/initramfs" | awk 'END { print $1 }')"
-	cat "$folder/vmlinuz" >"$kernel"
-	cat "$folder/initramfs" - >"$initramfs"
+	cd "$folder"
+	require_own . "$folder"
+	require_room "${kernel%/*}" "$(du -ck vmlinuz initramfs | awk 'END { print $1 }')"
+	cat vmlinuz >"$kernel"
+	cat initramfs - >"$initramfs"
 	sync -f "$initramfs"
 	;;
 prune)

@@ -12,6 +12,7 @@
 #define STORE_SCRIPT "runner/host/image-store.sh"
 #define STORE_SECONDS 1800
 #define EXIT_NO_ROOM 4
+#define EXIT_NOT_PRIVATE 6
 
 void image_drop_parameters(const char *own_cmdline, GPtrArray *names)
 {
@@ -43,8 +44,10 @@ static char *folder_of(const Image *image)
 static char *run_store(const ImageHost *host, const char *what, const char *const *argv,
                        GBytes *input, GError **error)
 {
-    const RemoteCommand command = {
-        .argv = argv, .input = input, .exit_errors = EXIT_ERRORS({EXIT_NO_ROOM, ERROR_DISK_FULL})};
+    const RemoteCommand command = {.argv = argv,
+                                   .input = input,
+                                   .exit_errors = EXIT_ERRORS({EXIT_NO_ROOM, ERROR_DISK_FULL},
+                                                              {EXIT_NOT_PRIVATE, ERROR_NOT_READY})};
     char *answer = shell_read(host->connection->own_shell, what, &command, STORE_SECONDS, error);
     if (!answer && error_is(*error, ERROR_DISK_FULL)) {
         error_append(error,

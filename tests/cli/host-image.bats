@@ -16,9 +16,9 @@ store() {
 	sh "$PROJECT/runner/host/image-store.sh" "$@"
 }
 
-@test "an image is a factor unless the host runs its own system, which bindir implies" {
+@test "an image is a factor unless the host runs its own system, which two keys imply" {
 	echo 'factors: {os: {old: {}, new: {image: debian13-pg17}}}' >m.yaml
-	for line in 'system: own' 'bindir: /opt/pg/bin'; do
+	for line in 'system: own' 'bindir: /opt/pg/bin' 'allow_other_postgres: true'; do
 		declare_host h "$line"
 		run labrun --host h --matrix m.yaml
 		assert_status 2
@@ -81,6 +81,21 @@ store() {
 	assert_status 4
 	assert_output_has 'MB are needed'
 	[ ! -e "$folder/disk" ]
+}
+
+@test "a store that others can enter is neither filled nor booted from" {
+	mkdir -p open/images/disks/a linked private
+	chmod 700 private
+	ln -s ../private linked/images
+	touch open/images/disks/a/{vmlinuz,initramfs}
+	for datadir in open linked; do
+		run store claim "$PWD/$datadir/images/disks/a" "$PWD/$datadir/images/data" 1 sums
+		assert_status 6
+		assert_output_has "$datadir/images is a link, or others than root can enter it"
+	done
+	run store stage "$PWD/open/images/disks/a" "$PWD"/boot/{kernel,initramfs,reason} </dev/null
+	assert_status 6
+	assert_equal "$(find boot private -mindepth 1)" ''
 }
 
 @test "pruning takes what is old, follows no link, and spares a host that is held" {

@@ -45,6 +45,9 @@ image_file() {
 	run labrun host check rig
 	assert_status 3
 	assert_output_has "(process $campaign, matrix m)"
+	run "$RIG/ssh" true
+	assert_status 255
+	assert_output_has 'admits only its controller'
 	kill -KILL "$campaign"
 	await_campaign
 

@@ -46,16 +46,20 @@ firmware_starts() {
 		/var/cache/labrun/labrun-images/disks/new
 }
 
-@test "two images are the levels of a factor, and share the baseline's pgbench" {
+@test "two images are the levels of a factor, one runs a build, and they share the baseline's pgbench" {
 	set_host_key boot_timeout 10min
 	set_host_key boot kexec
 	echo '{suite: bookworm, postgres: 15, packages: [pgbouncer]}' >pooling.yaml
-	tiny_matrix m.yaml <<<'factors: {system: {plain: {}, other: {image: ./pooling.yaml}}}'
+	make_stand_in_source
+	tiny_matrix m.yaml <<-'END'
+		factors: {system: {plain: {}, other: {image: ./pooling.yaml, build: {source: ./source}}}}
+	END
 	run --separate-stderr labrun --host rig --matrix m.yaml --out out --format json
 	assert_status 0
 	assert_json ".trials | map({(.variant): .observed.image_sha256}) | add | .plain != .other and
 		. == {plain: $(jq .image_sha256 out/images/debian12-pg15.lock),
 		      other: $(jq .image_sha256 out/images/pooling.lock)}"
+	assert_json 'any(.trials[].checks[]; .subject == "server sha256" and .passed)'
 	assert_equal "$(grep -l '^\$ env .* /opt/labrun/client/pgbench ' out/trials/*/pgbench-1.log | wc -l)" 2
 	assert_restored
 
@@ -69,7 +73,7 @@ firmware_starts() {
 	install_on_rig sudo
 	on_rig sh -e <<-'END'
 		useradd --create-home --password '*' dba
-		install -D -o dba /root/.ssh/authorized_keys /home/dba/keys
+		sed 's/^/restrict /' /root/.ssh/authorized_keys >/home/dba/keys
 		echo 'dba ALL=(ALL) NOPASSWD: ALL' >/etc/sudoers.d/dba
 		# As with a directory service, no file of sshd's holds this user's key.
 		printf '%s\n' 'AuthorizedKeysCommand /usr/bin/cat /home/%u/keys' \

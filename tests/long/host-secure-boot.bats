@@ -84,21 +84,10 @@ has_rebooted_since() {
 	assert_restored
 }
 
-# Stands in for PostgreSQL's source: it installs the programs of Debian's package.
-make_source() {
-	mkdir -p source/src/backend source/contrib source/bin
-	cp /usr/lib/postgresql/15/bin/{postgres,initdb,pgbench,psql} source/bin
-	printf '%s\n' '#!/bin/sh' "PACKAGE_VERSION='15.0'" >source/configure
-	chmod +x source/configure
-	printf '%s\n' 'all:' 'install:' $'\tinstall -D -t $(DESTDIR)/opt/labrun/postgres/bin bin/*' \
-		>source/Makefile
-	echo 'all install:' >source/contrib/Makefile
-}
-
 @test "a signed kernel gets its initramfs from dracut, and a build runs with no ICU on the host" {
 	cleanup='mv /root/libicu* /usr/lib/x86_64-linux-gnu; sed -i s/^ID=.*/ID=debian/ /usr/lib/os-release'
 	on_rig 'mv /usr/lib/x86_64-linux-gnu/libicu* /root; sed -i s/^ID=.*/ID=rhel/ /usr/lib/os-release'
-	make_source
+	make_stand_in_source
 	tiny_matrix m.yaml <<-'END'
 		factors: {code: {both: {kernel: linux-image-cloud-amd64, build: {source: ./source}}}}
 	END

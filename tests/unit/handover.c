@@ -142,6 +142,14 @@ TEST(handover, storage_that_an_image_cannot_mount_is_refused_with_the_fix)
         STORAGE(ROOT_MOUNT, ROOT_DISK "," DEVICE("/dev/sdb1", "part", "ext4", "r", DISK("sdb")))
         NEEDS("/etc"),
         "*/dev/sdb1 has the same UUID*");
+    assert_refused(handover_storage,
+        STORAGE(ROOT_MOUNT, ROOT_DISK) "remote=/dev/sda\n" NEEDS("/etc"),
+        "/ is on a disk across the network*");
+    assert_refused(handover_storage,
+        STORAGE(MOUNT("/", "/dev/mapper/vg-root", "xfs", "/", "rw"),
+                DEVICE("/dev/mapper/vg-root", "lvm", "xfs", "r", ARRAY))
+        "degraded=/dev/md0\n" NEEDS("/etc"),
+        "/ is on a RAID array that lacks a disk*");
     assert_refused(handover_storage, "mounts=\ndisks=\n" NEEDS("/etc"), "*install util-linux*");
 }
 
@@ -253,16 +261,38 @@ TEST(handover, a_kernel_must_have_the_hosts_drivers)
     g_autoptr(ImageContents) enough =
         image_contents_parse("module loop\nmodule squashfs\nmodule overlay\nbuiltin ext4\n"
                              "builtin mpt3sas\nalias pci:v00008086d0000159*\n");
-    g_assert_true(handover_check_kernel(handover, enough, "new", NULL));
+    g_assert_true(handover_check_kernel(handover, enough, "new", "6.1.0-50-amd64", NULL));
 
     /* A module of the right name is no help where it does not know the device. */
     g_autoptr(ImageContents) old =
         image_contents_parse("module loop\nmodule overlay\nmodule ext4\nmodule ice\n"
                              "alias pci:v00001000d*\nalias pci:v00008086d00001591*\n");
     g_autoptr(GError) error = NULL;
-    g_assert_false(handover_check_kernel(handover, old, "old", &error));
+    g_assert_false(handover_check_kernel(handover, old, "old", "6.1.0-50-amd64", &error));
     assert_matches(error, "h cannot boot the image old, whose kernel lacks the module squashfs, a "
                           "driver for eno1 (the host's own is ice)\n*");
+}
+
+TEST(handover, a_new_xfs_needs_a_new_kernel)
+{
+    g_autoptr(HostSettings) host = host_of("");
+    g_autoptr(Handover) handover = handover_of(host, "xfs_parent=/dev/sda1", "root", NULL);
+    g_autoptr(ImageContents) contents = image_contents_parse(
+        "module loop\nmodule squashfs\nmodule overlay\nmodule ext4\nalias pci:*\n");
+    g_assert_true(handover_check_kernel(handover, contents, "i", "6.12.9+deb13-amd64", NULL));
+    g_autoptr(GError) error = NULL;
+    g_assert_false(handover_check_kernel(handover, contents, "i", "6.9.0-1-amd64", &error));
+    assert_matches(error, "*lacks the features of the host's XFS, which came with Linux 6.10*");
+}
+
+TEST(handover, a_lease_under_an_unknown_id_comes_with_advice)
+{
+    g_autofree char *facts = with_quotes(
+        "links=[" LINK("eno1", "`ifindex`:2," ADDRESS("198.51.100.5", "`dynamic`:true")) "]\n" WAY(
+            "`dev`:`eno1`"));
+    g_auto(HandoverPart) part = handover_part_new();
+    g_assert_true(handover_network(facts, &part, NULL));
+    g_assert_nonnull(strstr(part.advice ?: "", "reserve the address"));
 }
 
 static char *unpack(GBytes *archive, const char *name)
@@ -275,11 +305,11 @@ static char *unpack(GBytes *archive, const char *name)
 TEST(handover, cpio_reads_the_archive_and_a_shell_its_settings)
 {
     g_autoptr(HostSettings) host = host_of("datadir: /mnt/it's $here\nboot_timeout: 30min\n");
-    g_autoptr(Handover) handover = handover_of(host, "authorized_key=theirs", "dba", NULL);
+    g_autoptr(Handover) handover = handover_of(host, "", "dba", NULL);
     g_autoptr(GBytes) archive = handover_pack(handover, "disk", "ours");
 
     g_autofree char *keys = unpack(archive, "labrun/authorized_keys");
-    g_assert_cmpstr(keys, ==, "theirs\nours\n");
+    g_assert_cmpstr(keys, ==, "ours\n");
     g_autofree char *login = unpack(archive, "labrun/login");
     g_assert_cmpstr(login, ==, "host_key HostKey /etc/k\nadmit dba '[198.51.100.5]:22'\n");
     g_autofree char *init = unpack(archive, "init");

@@ -73,6 +73,6 @@ const TargetKind host_kind = {
     .inapplicable = {.ignored = ARGV("image", "vm"),
                      .machine = "a host's own system",
                      .reason = "which a host's own system cannot",
-                     .alternative = "run it in VMs, or vary `kernel`, `bindir` or `build`; with "
-                                    "`system: image` in its file, a host can also vary `image`"},
+                     .alternative = "run it in VMs, or vary `kernel`, `bindir` or `build`; a host "
+                                    "that boots the image (`system: image`) can vary `image`"},
 };

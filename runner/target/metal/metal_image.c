@@ -73,7 +73,8 @@ static bool check_image(const Host *host, const Plan *plan, const Image *image, 
     FOR_EACH (const Variant, variant, plan->variants)
         if (image_of(host, variant) == image && !check_bindir(variant, image, contents, error))
             return false;
-    return handover_check_kernel(host->image.handover, contents, image->name, error) &&
+    return handover_check_kernel(host->image.handover, contents, image->name, image->kernel_release,
+                                 error) &&
            secure_boot_check(host->connection, host->facts, image->kernel, image->kernel_release,
                              error);
 }
