@@ -86,10 +86,13 @@ await_measurement() {
 	await 900 grep -q "trial $1 of .*: measuring" log || { cat log && false; }
 }
 
-# The controller's own Debian is the host's. The package must need nothing that the host lacks.
+# install_on_rig PACKAGE...: the controller's own Debian is the host's. Other packages that these
+# depend on are not installed.
 install_on_rig() {
-	apt-get -qq -o APT::Sandbox::User="$(id -un)" download "$1"
-	on_rig 'cat >/root/p.deb && dpkg --install /root/p.deb' <"$(echo "$1"_*.deb)"
+	mkdir debs
+	env --chdir=debs apt-get -qq -o APT::Sandbox::User="$(id -un)" download "$@"
+	tar --create debs | on_rig 'tar --extract && dpkg --install --force-depends debs/* && rm -r debs'
+	rm -r debs
 }
 
 # Stands in for PostgreSQL's source: it installs the programs of Debian's package.

@@ -8,7 +8,7 @@ load ../hosts
 
 setup_file() {
 	REHEARSAL_KIND=lvm REHEARSAL_DISKS=2 RIG_SYSTEM=image start_rig uefi
-	install_on_rig mdadm
+	install_on_rig mdadm xfsprogs libinih1 liburcu8
 	on_rig sh -e <<-'END'
 		mdadm --create /dev/md0 --run --level=1 --raid-devices=2 --assume-clean /dev/nvme[01]n1
 		vgcreate fast /dev/md0

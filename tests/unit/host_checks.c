@@ -111,3 +111,21 @@ TEST(host, a_size_that_cannot_be_is_unknown)
     g_assert_cmpint(facts->memory_bytes, ==, 0);
     g_assert_cmpint(facts->free_bytes, ==, 0);
 }
+
+TEST(host, tuning_that_an_image_would_lose_is_pointed_out)
+{
+    g_autoptr(HostFacts) facts =
+        host_facts_parse("governor=performance\nturbo_is_off=1\n" SOUND_HOST);
+    const struct {
+        const char *keys;
+        size_t count;
+    } cases[] = {{"", 2}, {"turbo: off", 1}, {"governor: powersave", 1}, {"system: own", 0}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(HostSettings) host = host_of(cases[i].keys);
+        g_autoptr(GPtrArray) requirements = host_check(host, facts);
+        size_t count = 0;
+        FOR_EACH (const Requirement, requirement, requirements)
+            count += strstr(requirement->detail, "but an image runs with") != NULL;
+        g_assert_cmpuint(count, ==, cases[i].count);
+    }
+}
