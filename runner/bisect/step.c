@@ -5,6 +5,8 @@
 /* A step may end on weak evidence, because the confirmation guards the answer. */
 #define STEP_SIGNIFICANCE 0.3
 #define DECISIVE_ODDS 100.0
+/* A repeated step may have to overturn one that had those odds. */
+#define REPEAT_ODDS (DECISIVE_ODDS * DECISIVE_ODDS)
 
 BisectStep *step_new(StepKind kind, CandidateId before, CandidateId middle, CandidateId after)
 {
@@ -63,7 +65,8 @@ static bool has_decisive_odds(const BisectStep *step, const Estimate *distance)
     /* The distance has three quarters of the gap's variance, unless the noise has grown since. */
     const Moments *own = &distance->log_ratios;
     const double variance = fmax(0.75 * pow(step->gap.deviation, 2), pow(own->deviation, 2));
-    return fabs(step->gap.mean * own->mean) * own->n > variance * log(DECISIVE_ODDS);
+    const double odds = step->is_repeat ? REPEAT_ODDS : DECISIVE_ODDS;
+    return fabs(step->gap.mean * own->mean) * own->n > variance * log(odds);
 }
 
 Side step_shown_side(const BisectStep *step)
@@ -74,9 +77,8 @@ Side step_shown_side(const BisectStep *step)
     if (is_part_of_change(step, &first, whole) && is_part_of_change(step, &second, whole))
         return SIDE_BETWEEN;
     const Estimate distance = distance_from_halfway(step);
-    const bool is_shown =
-        step->is_repeat ? distance.p < SIGNIFICANCE
-                        : distance.p < STEP_SIGNIFICANCE || has_decisive_odds(step, &distance);
+    const bool is_shown = distance.p < (step->is_repeat ? SIGNIFICANCE : STEP_SIGNIFICANCE) ||
+                          has_decisive_odds(step, &distance);
     return is_shown ? leaning(step, &distance) : SIDE_UNKNOWN;
 }
 
