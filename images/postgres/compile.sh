@@ -5,16 +5,18 @@
 # usage: compile.sh SOURCE DESTDIR make|meson ARGUMENT...
 #
 # The arguments are those of configure, or of `meson setup`. Both take variables such as CC=clang.
+# A tree that keep-tree.sh has kept is configured already, and with the same arguments.
 set -eu
 source=$1 destdir=$2 system=$3
 shift 3
 cd "$source"
 
 with_make() {
-	# Times in an archive do not tell whether its generated files are stale, so make them all again.
-	find . \( -name '*.[yl]' -o -name '*.p[lm]' \) -exec touch {} +
-
-	./configure "$@"
+	if [ ! -e config.status ]; then
+		# Times in an archive do not tell whether its generated files are stale, so make them again.
+		find . \( -name '*.[yl]' -o -name '*.p[lm]' \) -exec touch {} +
+		./configure "$@"
+	fi
 	# Only the top Makefile knows each version's parts and their order. It makes generated-headers
 	# first, which a parallel make of a single part would race with.
 	for part in . contrib; do
@@ -38,7 +40,15 @@ with_meson() {
 	rpath=${LD_RUN_PATH:+-Wl,-rpath,$LD_RUN_PATH}
 	export LDFLAGS="${LDFLAGS-} $rpath"
 
-	meson setup -Dlibdir=lib "$@" "$source.build"
+	# flex is given absolute paths, which would bring the name of a temporary folder into the server.
+	# As one of meson's own flags, the cure would bring it there too, by way of pg_config.
+	export LABRUN_PARENT="${source%/*}"
+	if [ ! -e "$source.build/build.ninja" ]; then
+		meson setup -Dlibdir=lib "$@" "$source.build"
+		# shellcheck disable=SC2016 # ninja and its shell expand these
+		[ -z "$LABRUN_PARENT" ] || sed -i '/^ command = /s/ $ARGS -MD / "-ffile-prefix-map=$$LABRUN_PARENT="&/' \
+			"$source.build/build.ninja"
+	fi
 	ninja -C "$source.build" -j "$(nproc)" --verbose
 	meson install -C "$source.build" --no-rebuild --quiet --destdir "$destdir"
 	# An extension's make would take the $ORIGIN in that path for a variable.

@@ -57,6 +57,8 @@ typedef struct {
     char *retries_text;           /* the argument of --retries, or NULL */
     char *if_busy_text;           /* the argument of --if-busy, or NULL */
     const Supervisor *supervisor; /* NULL unless the campaign is a step of something larger */
+    /* A folder in which PostgreSQL's build trees stay from one campaign to the next, or NULL. */
+    const char *kept_trees;
 } CampaignOptions;
 
 /* Refuses a machine that is not fit for the plan, and changes nothing on it. */

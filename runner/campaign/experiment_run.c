@@ -103,6 +103,7 @@ bool experiment_run(Experiment *experiment, Plan *plan, const CampaignOptions *o
     const bool begins_here = !campaign->earlier && !campaign->group;
     if (begins_here)
         clean_up_after_killed_runs();
+    plan->kept_trees = options->kept_trees;
     g_autoptr(Workspace) workspace = workspace_open(error);
     g_autoptr(Target) target =
         workspace ? kind->open(&experiment->target, plan, workspace, error) : NULL;

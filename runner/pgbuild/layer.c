@@ -16,6 +16,7 @@
 #define ARCHIVE_FILE "installed.tar"
 #define FILE_LIST "files"
 #define COMPILER_FILE "compiler"
+#define KEEP_TREE_SCRIPT POSTGRES_ASSETS "/keep-tree.sh"
 #define LOCAL_PREFIX "/postgres"
 #define COMPILE_SECONDS (6 * 3600)
 /* The exit code of a step's scripts when the source itself does not compile. */
@@ -39,6 +40,7 @@ static const char *wrapper_text(const Step *step)
                                                : "runner/pgbuild/local-compile.sh");
 }
 
+/* Without a source, the key is that of the tree in which the step can compile any source. */
 static char *step_key(const Step *step, const Source *source, GError **error)
 {
     const BuildRequest *request = step->request;
@@ -49,13 +51,14 @@ static char *step_key(const Step *step, const Source *source, GError **error)
         return NULL;
     g_autofree char *script = path_join(POSTGRES_ASSETS, step->script);
     g_autoptr(Digest) digest = digest_new();
-    digest_add(digest, source_sha256(source));
+    digest_add(digest, source ? source_sha256(source) : NULL);
     digest_add(digest, tools);
     digest_add(digest, step->server ? step->server->key : NULL);
     digest_add_strings(digest, step->arguments);
     digest_add(digest, wrapper_text(step));
     digest_add(digest, asset_text(script));
     digest_add(digest, asset_text(POSTGRES_ASSETS "/pack-layer.sh"));
+    digest_add(digest, asset_text(KEEP_TREE_SCRIPT));
     return digest_key(digest, step->extension ? "extension" : "postgres");
 }
 
@@ -69,6 +72,22 @@ static char *prefix_of(const Step *step, const char *context)
     return g_strconcat(step->extension ? context : "", LOCAL_PREFIX, NULL);
 }
 
+/* Returns "" if the step's tree is not to be kept. */
+static char *kept_tree_of(const Step *step, GError **error)
+{
+    const char *parent = step->request->kept_trees;
+    if (!parent || step->extension)
+        return g_strdup("");
+    g_autofree char *key = step_key(step, NULL, error);
+    if (!key)
+        return NULL;
+    /* The compiler sees the path without its links. */
+    g_autofree char *real = realpath(parent, NULL);
+    if (!real)
+        fail_errno(error, "find", parent);
+    return real ? path_join(real, key) : NULL;
+}
+
 static GPtrArray *step_command(const Step *step, Source *source, const char *context,
                                GError **error)
 {
@@ -77,16 +96,19 @@ static GPtrArray *step_command(const Step *step, Source *source, const char *con
     const char *folder = archive || !toolchain ? source_folder(source, error) : NULL;
     g_autofree char *packages = cache_kind_folder(CACHE_PACKAGES);
     g_autofree char *ccache = path_join(packages, "ccache");
-    if (!folder || !folder_make(ccache, error))
+    g_autofree char *kept = folder ? kept_tree_of(step, error) : NULL;
+    if (!kept || !folder_make(ccache, error))
         return NULL;
 
     GPtrArray *argv = toolchain ? tree_sandbox() : list_new(g_free);
     if (toolchain)
         strings_add_all(argv, "--net", NULL);
+    if (*kept)
+        strings_add_all(argv, "sh", "-c", asset_text(KEEP_TREE_SCRIPT), "sh", folder, kept, NULL);
     /* A NULL archive ends the list, and is thereby left out. */
     strings_add_all(argv, "sh", "-c", wrapper_text(step), "sh", archive, NULL);
     g_autofree char *prefix = prefix_of(step, context);
-    strings_add_all(argv, context, ccache, step->cc, folder,
+    strings_add_all(argv, context, ccache, step->cc, folder, kept,
                     step->server ? step->server->archive : "", prefix, step->script, NULL);
     if (step->extension)
         g_ptr_array_add(argv, g_strdup(step->request->installed) ?: path_join(prefix, "bin"));
@@ -151,8 +173,9 @@ static bool fill_entry(const Step *step, Source *source, const char *key, CacheE
     g_autofree char *log = package_cache_log(key);
 
     const char *variant = step->request->variant;
+    const bool may_be_quick = step->extension || step->request->kept_trees;
     say("building %s for %s%s", step->what, variant,
-        step->extension ? "" : "; this takes some minutes, and is then cached");
+        may_be_quick ? "" : "; this takes some minutes, and is then cached");
     if (!package_cache_make(error) || !compile(step, source, context, log, error))
         return false;
     for (const char *const *name = ARGV(ARCHIVE_FILE, FILE_LIST, COMPILER_FILE); *name; name++) {

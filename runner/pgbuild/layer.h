@@ -29,6 +29,8 @@ typedef struct {
     Toolchain *toolchain; /* NULL to use this machine's own compiler */
     /* The bindir of the installed server that the extensions are for, or NULL to compile one. */
     const char *installed;
+    /* A folder in which PostgreSQL's tree stays for the next build, or NULL to keep none. */
+    const char *kept_trees;
 } BuildRequest;
 
 /* Both return a cached layer, or compile it first. A source that does not compile is ERROR_INPUT.

@@ -15,6 +15,7 @@ struct Plan {
     Shard shard;
     int slice_ms;    /* the length of a slice, or 0 if the rounds are not sliced */
     bool needs_perf; /* whether profiled rounds are to run, by the matrix or by an extension */
+    const char *kept_trees; /* as in the CampaignOptions that run the plan */
     /* Under slices on a shared kernel, how much of each variant's data the memory can hold. */
     int64_t cacheable_bytes;
     GPtrArray *warnings; /* sentences about what is doubtful, but no reason to refuse */

@@ -13,6 +13,7 @@ struct Builds {
     Sources *sources;
     GHashTable *images; /* a recipe's hash, and for a host that of the VM's image -> Image */
     GPtrArray *made;    /* PostgresBuild */
+    const char *kept_trees;
 };
 
 Builds *builds_open(const Plan *plan, const char *scratch, GError **error)
@@ -23,6 +24,7 @@ Builds *builds_open(const Plan *plan, const char *scratch, GError **error)
         .images =
             g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)image_free),
         .made = list_new(postgres_build_free),
+        .kept_trees = plan->kept_trees,
     };
     FOR_EACH (const Variant, variant, plan->variants)
         if (variant->asked->build && !sources_check(builds->sources, variant->asked->build, error))
@@ -101,7 +103,8 @@ const PostgresBuild *builds_get(Builds *builds, const Variant *variant, const Re
     g_autoptr(Toolchain) toolchain = image ? toolchain_get(recipe, image, settings, error) : NULL;
     if (image ? !toolchain : !find_installed(variant, &installed, error))
         return NULL;
-    const BuildRequest request = {variant->name, builds->sources, settings, toolchain, installed};
+    const BuildRequest request = {variant->name, builds->sources, settings,
+                                  toolchain,     installed,       builds->kept_trees};
     PostgresBuild *build = postgres_build_get(&request, error);
     if (build)
         g_ptr_array_add(builds->made, build);
