@@ -57,6 +57,7 @@ packages_for() {
 		echo iproute2 libfaketime gpg-agent guestfish mtools
 		echo slurmctld slurmd slurm-client munge libvirt-daemon libvirt-clients
 		echo zlib1g-dev libicu-dev g++ clang llvm-dev postgresql-server-dev-all # for builds under --local
+		echo bc libelf-dev libssl-dev # for a kernel
 		packages_for deb
 		packages_for rehearsal
 		;;

@@ -173,7 +173,8 @@ the search.
 Adds rounds to a finished campaign, and prints the report of all its rounds. The
 campaign becomes sequential, so its intervals allow for your having looked at it.
 It refuses a shard, and a campaign whose software or machine has changed. If it is
-interrupted, *resume* finishes it.
+interrupted, *resume* finishes it. For a bisection whose ends have no verdict, it
+adds the rounds to those, and goes on with the search.
 
 *--rounds* _N_|auto
 	The number of rounds to add. The default, auto, adds rounds until every

@@ -1,20 +1,13 @@
-/* Starts, resumes and reads a bisection, and gives its search the answers. */
+/* Resumes, extends and reads a bisection, and gives its search the answers. */
 #include "bisect/bisection_parts.h"
 
 #include "base/file.h"
 #include "base/message.h"
 #include "base/text.h"
 #include "bisect/bisection_report.h"
-#include "fleet/fleet.h"
 #include "html/html.h"
 #include "report/figures.h"
 #include "report/page.h"
-#include "target/builds.h"
-
-/* The names that a bisection writes. The first comes last, and makes the folder a bisection's. */
-#define OWN_NAMES                                                                                  \
-    ARGV(BISECTION_FILE, SAVED_MATRIX_FILE, SAVED_INPUTS_FOLDER, STEPS_FOLDER, CLONE_FOLDER,       \
-         KERNELS_FOLDER, KERNEL_CONFIG_FILE)
 
 static const char *label_in(const Bisection *bisection, const BisectStep *step, Role role)
 {
@@ -83,7 +76,11 @@ static bool measure(Search *search, BisectStep *step, GError **error)
 {
     Bisection *bisection = (Bisection *)search;
     const unsigned done = search->steps->len;
-    if (done < json_array_size(bisection->answers))
+    const bool awaits_extension = done == 0 && bisection->options &&
+                                  answer_count_extensions(bisection) < bisection->extensions->len;
+    if (awaits_extension)
+        bisection_forget_focus(bisection);
+    else if (done < json_array_size(bisection->answers))
         return answer_recall(bisection, step, error);
     if (!bisection->options)
         return false;
@@ -120,20 +117,32 @@ static bool search(Bisection *bisection, GError **error)
     return search_run(&bisection->search, bisection->line, error);
 }
 
-static bool say_how_to_go_on(const Bisection *bisection, GError **error)
+bool bisection_say_how_to_go_on(const Bisection *bisection, GError **error)
 {
     g_autofree char *folder = shell_word(bisection->folder);
     return error_append(error, "\nthe steps that finished are kept; to go on: labrun resume %s",
                         folder);
 }
 
-static bool finish(Bisection *bisection, const CampaignOptions *options, GError **error)
+/* The build trees lie in a workspace, so they go when the search ends, or after it is killed. */
+static bool search_in_workspace(Bisection *bisection, CampaignOptions options, GError **error)
 {
-    bisection->options = options;
-    if (!search(bisection, error))
+    g_autoptr(Workspace) workspace = workspace_open(error);
+    if (!workspace)
+        return false;
+    options.kept_trees = workspace->scratch;
+    bisection->options = &options;
+    const bool is_finished = search(bisection, error);
+    bisection->options = NULL;
+    return is_finished;
+}
+
+bool bisection_finish(Bisection *bisection, const CampaignOptions *options, GError **error)
+{
+    if (!search_in_workspace(bisection, *options, error))
         return false;
     kernel_remove_work(bisection);
-    g_autofree char *html = bisection_html(bisection);
+    g_autofree char *html = bisection_report(bisection, &html_style);
     g_autofree char *path = path_join(bisection->folder, HTML_REPORT_FILE);
     g_autoptr(GError) failure = NULL;
     if (file_write(path, html, &failure))
@@ -143,174 +152,10 @@ static bool finish(Bisection *bisection, const CampaignOptions *options, GError 
     return true;
 }
 
-/* A mistyped entry would otherwise come to light only when its step skips it. */
-static void warn_of_missing_entries(const Bisection *bisection, const TargetKind *kind)
+static bool go_on(Bisection *bisection, const CampaignOptions *options, GError **error)
 {
-    if (bisection->kind == CANDIDATES_BINDIRS && kind->boots)
-        return;
-    FOR_EACH (const Candidate, entry, bisection->candidates)
-        if (entry->value && g_path_is_absolute(entry->value) && !file_exists(entry->value))
-            say_warning("--list: %s does not exist, so it cannot be measured", entry->value);
-}
-
-static bool find_candidates(Bisection *bisection, const BisectRequest *request,
-                            const TargetKind *kind, GError **error)
-{
-    if (request->list) {
-        bisection->line = list_line(request->list, bisection->candidates, &bisection->kind, error);
-        if (bisection->line)
-            warn_of_missing_entries(bisection, kind);
-        return bisection->line != NULL;
-    }
-    if (request->kernel && !kind->boots)
-        return fail(error, ERROR_INPUT,
-                    "--kernel does not go with --%s, which boots nothing" HINT
-                    "run in VMs, or on a host",
-                    kind->option);
-    bisection->kind = request->kernel ? CANDIDATES_KERNEL_COMMITS : CANDIDATES_POSTGRES_COMMITS;
-    g_autofree char *clone = path_join(bisection->folder, CLONE_FOLDER);
-    bisection->repository = repository_open(request->git, clone, error);
-    if (!bisection->repository)
-        return false;
-    if (!g_utf8_validate(bisection->repository, -1, NULL))
-        return fail(error, ERROR_INPUT, "--git: the repository's path is not UTF-8");
-    bisection->line = commits_line(bisection->repository, request->good, request->bad,
-                                   bisection->candidates, error);
-    return bisection->line &&
-           (!request->kernel || kernel_keep_config(bisection, request->kernel_config, error));
-}
-
-static void keep_target(Bisection *bisection, const Experiment *experiment)
-{
-    g_autoptr(GStrvBuilder) files = g_strv_builder_new();
-    if (experiment->host_list) {
-        FOR_EACH (const HostSettings, host, experiment->host_list) {
-            g_autofree char *file = g_canonicalize_filename(host->file, NULL);
-            g_strv_builder_add(files, file);
-        }
-    }
-    bisection->target =
-        (Experiment){.hosts = experiment->host_list ? g_strv_builder_end(files) : NULL,
-                     .accel_name = g_strdup(experiment->accel_name),
-                     .libvirt_uri = g_strdup(experiment->libvirt_uri),
-                     .seed = g_strdup(experiment->seed),
-                     .target = {.kind = experiment->target.kind}};
-}
-
-/* Finds the candidates, and returns the plan of the first step from the user's own matrix. */
-static Plan *plan_ends(Bisection *bisection, const BisectRequest *request, Experiment *experiment,
-                       GError **error)
-{
-    if (!find_candidates(bisection, request, experiment->target.kind, error))
-        return NULL;
-    const GArray *line = bisection->line;
-    g_autoptr(BisectStep) ends =
-        step_new(STEP_ENDS, line_at(line, 0), NO_CANDIDATE, line_at(line, line->len - 1));
-    StepMatrix edit = step_matrix(bisection, ends);
-    edit.only = request->only;
-    edit.workload = request->workload;
-    edit.has_auto_rounds = !experiment->rounds;
-    /* With no matrix, a list of no variations gives the default workload of --vary. */
-    const bool has_matrix = experiment->matrix != NULL;
-    if (!has_matrix)
-        experiment->varies = g_new0(char *, 1);
-    experiment->edit = &edit.edit;
-    Plan *plan = experiment_plan(experiment, error);
-    experiment->edit = NULL;
-    if (plan && plan->matrix->rounds < 2) {
-        error_set(error, ERROR_INPUT,
-                  "one round can show no difference" HINT "leave out --rounds, or give at least 2");
-        g_clear_pointer(&plan, plan_free);
-    }
-    if (plan) {
-        bisection->matrix_name = g_strdup(has_matrix ? plan->matrix->name : "bisect");
-        keep_target(bisection, experiment);
-    }
-    return plan;
-}
-
-Bisection *bisection_check(const BisectRequest *request, Experiment *experiment, GError **error)
-{
-    g_autoptr(Workspace) workspace = workspace_open(error);
-    g_autoptr(Bisection) bisection = workspace ? bisection_new(workspace->scratch) : NULL;
-    g_autoptr(Plan) plan = bisection ? plan_ends(bisection, request, experiment, error) : NULL;
-    if (!plan || !builds_check_sources(plan, error) || !fleet_check(experiment, plan, error))
-        return NULL;
-    return g_steal_pointer(&bisection);
-}
-
-bool bisection_check_free(const char *folder, GError **error)
-{
-    for (const char *const *name = OWN_NAMES; *name; name++) {
-        g_autofree char *path = path_join(folder, *name);
-        if (file_exists(path))
-            return fail(error, ERROR_INPUT,
-                        "%s already holds %s, and labrun overwrites nothing" HINT
-                        "choose another --out%s",
-                        folder, bisection_exists(folder) ? "a bisection" : *name,
-                        bisection_exists(folder) ? ", or finish it with `labrun resume`" : "");
-    }
-    return results_check_free(folder, error);
-}
-
-/* Tells whether the folder has anything that a second try would not make again at once. */
-static bool is_worth_keeping(const Bisection *bisection)
-{
-    g_autofree char *steps = path_join(bisection->folder, STEPS_FOLDER);
-    g_autofree char *kernels = path_join(bisection->folder, KERNELS_FOLDER);
-    return bisection_exists(bisection->folder) &&
-           (interrupt_signal() || file_exists(steps) || file_exists(kernels));
-}
-
-/* The same command can then be given again, once its mistake is corrected. */
-static void remove_own_files(const char *folder)
-{
-    for (const char *const *name = OWN_NAMES; *name; name++) {
-        g_autofree char *path = path_join(folder, *name);
-        tree_remove(path, NULL);
-    }
-}
-
-static bool save_question(Bisection *bisection, const BisectRequest *request,
-                          Experiment *experiment, GError **error)
-{
-    g_autoptr(Plan) plan = plan_ends(bisection, request, experiment, error);
-    if (!plan)
-        return false;
-    matrix_keep_private(plan->matrix, bisection->folder);
-    if (!matrix_save(plan->matrix, bisection->folder, error) || !bisection_save(bisection, error))
-        return false;
-    say("results go to %s", bisection->folder);
-    return true;
-}
-
-Bisection *bisection_start(const BisectRequest *request, Experiment *experiment,
-                           const CampaignOptions *options, GError **error)
-{
-    const bool is_new = !request->out || !file_exists(request->out);
-    g_autofree char *folder =
-        g_strdup(request->out) ?: results_make_default_folder("bisect", error);
-    g_autoptr(ResultsLock) lock =
-        folder && folder_make(folder, error) ? results_lock_take(folder, error) : NULL;
-    if (!lock || !bisection_check_free(folder, error))
-        return NULL;
-    g_autoptr(Bisection) bisection = bisection_new(folder);
-    bisection->has_recovered = true;
-    /* The folder may lie in the user's work tree, where git must neither list nor clean it. */
-    g_autofree char *ignore = path_join(folder, ".gitignore");
-    if (is_new && !file_write(ignore, "*\n", error))
-        return NULL;
-    if (save_question(bisection, request, experiment, error) && finish(bisection, options, error))
-        return g_steal_pointer(&bisection);
-    if (is_worth_keeping(bisection)) {
-        say_how_to_go_on(bisection, error);
-        return NULL;
-    }
-    if (is_new)
-        tree_remove(folder, NULL);
-    else
-        remove_own_files(folder);
-    return NULL;
+    return bisection_finish(bisection, options, error) ||
+           bisection_say_how_to_go_on(bisection, error);
 }
 
 Bisection *bisection_resume(const char *folder, const CampaignOptions *options, GError **error)
@@ -320,7 +165,41 @@ Bisection *bisection_resume(const char *folder, const CampaignOptions *options, 
     if (!bisection)
         return NULL;
     results_keep_private(folder, folder);
-    return finish(bisection, options, error) || say_how_to_go_on(bisection, error)
+    return go_on(bisection, options, error) ? g_steal_pointer(&bisection) : NULL;
+}
+
+static bool check_can_extend(const Bisection *bisection, GError **error)
+{
+    const Search *search = &bisection->search;
+    g_autofree char *folder = shell_word(bisection->folder);
+    if (!search->is_finished)
+        return fail(error, ERROR_INPUT,
+                    "the bisection in %s is not finished" HINT "finish it first: labrun resume %s",
+                    bisection->folder, folder);
+    const BisectStep *ends = search->steps->pdata[0];
+    return (!ends->failure && ends->verdict == VERDICT_INCONCLUSIVE) ||
+           fail(
+               error, ERROR_INPUT,
+               "the ends of the bisection in %s %s, so more rounds would not change its course" HINT
+               "each folder in its " STEPS_FOLDER
+               "/ is a campaign, which can be extended by itself",
+               bisection->folder, ends->failure ? "cannot be compared" : "have their verdict");
+}
+
+Bisection *bisection_extend(const char *folder, Extension extension, const CampaignOptions *options,
+                            GError **error)
+{
+    g_autoptr(ResultsLock) lock = results_lock_take(folder, error);
+    g_autoptr(Bisection) bisection = lock ? bisection_read(folder, error) : NULL;
+    if (!bisection || !check_can_extend(bisection, error))
+        return NULL;
+    search_clear(&bisection->search);
+    /* An extension that was refused or cut short gives way to this one. */
+    GArray *extensions = bisection->extensions;
+    g_array_set_size(extensions, MIN(extensions->len, answer_count_extensions(bisection)));
+    g_array_append_val(extensions, extension);
+    results_keep_private(folder, folder);
+    return bisection_save(bisection, error) && go_on(bisection, options, error)
                ? g_steal_pointer(&bisection)
                : NULL;
 }

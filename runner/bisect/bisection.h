@@ -8,7 +8,7 @@
 #include "base/json_values.h"
 #include "bisect/candidate.h"
 #include "bisect/search.h"
-#include "campaign/experiment.h"
+#include "fleet/fleet.h"
 
 /* The figure that the search follows. The first step chooses it. */
 typedef struct {
@@ -34,6 +34,7 @@ typedef struct {
     Experiment target;   /* only the options that say where to run, and the seed */
     json_t *answers;     /* the stored steps */
     json_t *branches;    /* the stored lines of merged branches */
+    GArray *extensions;  /* Extension: what a step gets in turn, while it lacks its answer */
     /* These two fields are set only while the bisection runs. */
     const CampaignOptions *options;
     bool has_recovered; /* no killed step can have left anything on a host */
@@ -56,10 +57,13 @@ typedef struct {
 bool bisection_check_free(const char *folder, GError **error);
 /* Checks the request and the ends, and builds and runs nothing. */
 Bisection *bisection_check(const BisectRequest *request, Experiment *experiment, GError **error);
-/* Each of these two returns a bisection that is finished. */
+/* Each of these three returns a bisection that is finished. */
 Bisection *bisection_start(const BisectRequest *request, Experiment *experiment,
                            const CampaignOptions *options, GError **error);
 Bisection *bisection_resume(const char *folder, const CampaignOptions *options, GError **error);
+/* Adds rounds to ends that are not shown to differ. Each later step gets them too, if need be. */
+Bisection *bisection_extend(const char *folder, Extension extension, const CampaignOptions *options,
+                            GError **error);
 /* Returns a bisection as far as it has come, even while it runs. */
 Bisection *bisection_read(const char *folder, GError **error);
 bool bisection_exists(const char *folder);

@@ -14,8 +14,17 @@ Bisection *bisection_new(const char *folder)
                              .tested = pairs_new(),
                              .warnings = list_new(g_free),
                              .answers = json_array(),
-                             .branches = json_object()};
+                             .branches = json_object(),
+                             .extensions = g_array_new(false, false, sizeof(Extension))};
     return bisection;
+}
+
+void bisection_forget_focus(Bisection *bisection)
+{
+    g_free(bisection->focus.workload);
+    g_free(bisection->focus.declared);
+    bisection->focus = (Focus){0};
+    g_ptr_array_set_size(bisection->warnings, 0);
 }
 
 void bisection_free(Bisection *bisection)
@@ -26,14 +35,14 @@ void bisection_free(Bisection *bisection)
     g_free(bisection->repository);
     g_ptr_array_unref(bisection->candidates);
     g_clear_pointer(&bisection->line, g_array_unref);
-    g_free(bisection->focus.workload);
-    g_free(bisection->focus.declared);
+    bisection_forget_focus(bisection);
     g_ptr_array_unref(bisection->metrics);
     g_ptr_array_unref(bisection->tested);
     g_ptr_array_unref(bisection->warnings);
     experiment_clear(&bisection->target);
     json_decref(bisection->answers);
     json_decref(bisection->branches);
+    g_array_unref(bisection->extensions);
     g_free(bisection);
 }
 
@@ -162,6 +171,28 @@ static bool read_target(Experiment *target, const json_t *object)
     return target->target.kind && target->target.kind->takes_hosts == has_hosts;
 }
 
+static json_t *extensions_json(const GArray *extensions)
+{
+    json_t *array = json_array();
+    FOR_EACH_VALUE (const Extension, each, extensions)
+        json_array_append_new(array, json_pack("{s:i, s:f}", "rounds", each->rounds,
+                                               "budget_seconds", each->budget_seconds));
+    return array;
+}
+
+static bool read_extensions(GArray *extensions, const json_t *array)
+{
+    for (size_t i = 0; i < json_array_size(array); i++) {
+        Extension each = {.adds_judged_rounds = true};
+        if (json_unpack(json_array_get(array, i), "{s:i, s:F}", "rounds", &each.rounds,
+                        "budget_seconds", &each.budget_seconds) != 0 ||
+            each.rounds < 0 || each.rounds > MOST_ROUNDS)
+            return false;
+        g_array_append_val(extensions, each);
+    }
+    return true;
+}
+
 bool bisection_save(const Bisection *bisection, GError **error)
 {
     json_t *tested = json_object();
@@ -177,6 +208,7 @@ bool bisection_save(const Bisection *bisection, GError **error)
                   tested, "warnings", json_texts(bisection->warnings), "candidates",
                   candidates_json(bisection->candidates), "line", line_json(bisection->line),
                   "branches", bisection->branches, "steps", bisection->answers));
+    json_object_set_new(document, "extensions", extensions_json(bisection->extensions));
     g_autofree char *path = path_join(bisection->folder, BISECTION_FILE);
     return json_save(document, path, error);
 }
@@ -201,6 +233,7 @@ static bool read_document(Bisection *bisection, json_t *document)
            candidate_kinds[bisection->kind].is_commit == (bisection->repository != NULL) &&
            read_focus(bisection, json_object_get(document, "focus")) &&
            read_target(&bisection->target, json_object_get(document, "target")) &&
+           read_extensions(bisection->extensions, json_object_get(document, "extensions")) &&
            json_array_extend(bisection->answers, json_object_get(document, "steps")) == 0 &&
            json_object_update(bisection->branches, json_object_get(document, "branches")) == 0;
 }
@@ -233,8 +266,12 @@ static json_t *question_json(const BisectStep *step)
                      step->candidates[ROLE_AFTER]);
 }
 
-void answer_store(Bisection *bisection, const BisectStep *step)
+void answer_store(Bisection *bisection, BisectStep *step)
 {
+    const unsigned number = bisection->search.steps->len;
+    step->seconds +=
+        json_number_value(json_object_get(json_array_get(bisection->answers, number), "seconds"));
+    json_array_remove(bisection->answers, number);
     json_t *rounds = json_array();
     FOR_EACH_VALUE (const StepRound, round, step->rounds)
         json_array_append_new(rounds, json_pack("[fff]", round->logs[ROLE_BEFORE],
@@ -249,6 +286,14 @@ void answer_store(Bisection *bisection, const BisectStep *step)
                                     "is_sequential", allowances->is_sequential, "is_mirrored",
                                     allowances->is_mirrored, "layout_pct", allowances->layout_pct,
                                     "log_figures", rounds));
+    if (number == 0)
+        json_object_set_new(json_array_get(bisection->answers, 0), "extensions",
+                            json_integer(bisection->extensions->len));
+}
+
+unsigned answer_count_extensions(const Bisection *bisection)
+{
+    return get_integer(json_array_get(bisection->answers, 0), "extensions");
 }
 
 bool answer_recall(const Bisection *bisection, BisectStep *step, GError **error)

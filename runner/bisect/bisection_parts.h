@@ -11,12 +11,23 @@
 /* The factor whose levels are the candidates of a step. */
 #define STEP_FACTOR "bisect"
 
+/* bisection.c */
+/* Runs the steps that the search still lacks, and writes its page. */
+bool bisection_finish(Bisection *bisection, const CampaignOptions *options, GError **error);
+/* Adds the command that resumes the bisection to the error, and returns false. */
+bool bisection_say_how_to_go_on(const Bisection *bisection, GError **error);
+
 /* bisection_file.c */
 Bisection *bisection_new(const char *folder);
+/* Forgets the figure that the first step has chosen, and that step's warnings. */
+void bisection_forget_focus(Bisection *bisection);
 bool bisection_save(const Bisection *bisection, GError **error);
 /* Returns the bisection before its search. */
 Bisection *bisection_load(const char *folder, GError **error);
-void answer_store(Bisection *bisection, const BisectStep *step);
+/* An extended step replaces its earlier answer, and takes over that one's time. */
+void answer_store(Bisection *bisection, BisectStep *step);
+/* Returns the number of extensions that the first step's stored answer has had. */
+unsigned answer_count_extensions(const Bisection *bisection);
 /* Fills in the step from the stored answer of its number, which must exist. */
 bool answer_recall(const Bisection *bisection, BisectStep *step, GError **error);
 void branches_store(Bisection *bisection, CandidateId before, CandidateId after,

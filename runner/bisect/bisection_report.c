@@ -15,8 +15,6 @@
 /* A smaller change would be printed as 0.0%. */
 #define LEAST_SHOWN_PCT 0.05
 
-typedef void DrawLevels(Document *document, const Bisection *bisection);
-
 const char *step_outcome(const BisectStep *step)
 {
     static const char *const sides[] = {
@@ -156,8 +154,8 @@ static void add_advice(Document *document, const Bisection *bisection)
     else if (ends->verdict == VERDICT_EQUIVALENT)
         document_paragraph(document, "To seek a smaller change, lower `margin`.");
     else if (ends->verdict == VERDICT_INCONCLUSIVE)
-        document_paragraph(document, "%s could still show a difference.",
-                           ends->allowances.is_sequential ? "A larger --budget" : "More --rounds");
+        document_paragraph(document, "More rounds could still show a difference. `labrun extend` "
+                                     "adds them, and then goes on with the search.");
     if (ends && ends->verdict == VERDICT_FASTER &&
         bisection->focus.metric->better != BETTER_NEITHER)
         document_paragraph(document, "That change is a gain: the bad end is the better one.");
@@ -351,8 +349,9 @@ static void add_conditions(Document *document, const Bisection *bisection)
     document->style->facts(document->page, facts);
 }
 
-static void write_report(Document *document, const Bisection *bisection, DrawLevels *draw)
+static void write_report(Document *document, const void *subject)
 {
+    const Bisection *bisection = subject;
     const Search *search = &bisection->search;
     g_autofree char *summary = summarize(bisection);
     document->style->summary(document->page, summary);
@@ -363,7 +362,7 @@ static void write_report(Document *document, const Bisection *bisection, DrawLev
     if (search->levels->len > 1) {
         g_autofree char *title = g_strdup_printf("Along the %ss", noun_of(bisection));
         document->style->section(document, "levels", title);
-        draw(document, bisection);
+        (document->style == &html_style ? draw_in_page : draw_in_text)(document, bisection);
     }
     if (search->steps->len > 0)
         add_steps(document, bisection);
@@ -371,40 +370,11 @@ static void write_report(Document *document, const Bisection *bisection, DrawLev
     add_conditions(document, bisection);
 }
 
-static char *title_of(const Bisection *bisection)
+char *bisection_report(const Bisection *bisection, const Style *style)
 {
-    return g_strdup_printf("%s: Which %s made the difference?", bisection->matrix_name,
-                           noun_of(bisection));
-}
-
-static char *write_in(const Style *style, const Bisection *bisection)
-{
-    Document document = {.page = g_string_new(NULL), .style = style};
-    g_autofree char *title = title_of(bisection);
-    style->title(document.page, title);
-    write_report(&document, bisection, draw_in_text);
-    return g_string_free(document.page, false);
-}
-
-char *bisection_text(const Bisection *bisection)
-{
-    return write_in(&text_style, bisection);
-}
-
-char *bisection_markdown(const Bisection *bisection)
-{
-    return write_in(&markdown_style, bisection);
-}
-
-static void write_page(Document *document, const void *bisection)
-{
-    write_report(document, bisection, draw_in_page);
-}
-
-char *bisection_html(const Bisection *bisection)
-{
-    g_autofree char *title = title_of(bisection);
-    return html_page(title, write_page, bisection);
+    g_autofree char *title = g_strdup_printf("%s: Which %s made the difference?",
+                                             bisection->matrix_name, noun_of(bisection));
+    return report_on_subject(style, title, write_report, bisection);
 }
 
 char *bisection_plan_text(const Bisection *bisection)

@@ -2,10 +2,9 @@
 #pragma once
 
 #include "bisect/bisection.h"
+#include "report/document.h"
 
-char *bisection_text(const Bisection *bisection);
-char *bisection_markdown(const Bisection *bisection);
-char *bisection_html(const Bisection *bisection);
+char *bisection_report(const Bisection *bisection, const Style *style);
 char *bisection_json(const Bisection *bisection);
 char *bisection_csv(const Bisection *bisection);
 

@@ -8,12 +8,21 @@
 set -eu
 repository=$1 commit=$2 work=$3 config=$4 suffix=$5
 unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE
-mkdir -p "$work/objects"
+mkdir -p "$work"
 cd "$work"
 
 # The make of a labrun that was killed may still be running.
 exec 9>lock
 flock 9
+
+# A build that was killed may have left half an object, which make would take for a whole one.
+[ ! -e unfinished ] || rm -rf objects
+mkdir -p objects
+touch unfinished
+blame_source() {
+	rm unfinished
+	exit 65
+}
 
 # The clone borrows the repository's objects, and writes nothing there.
 if [ ! -d source ]; then
@@ -33,11 +42,12 @@ kernel_make() {
 if [ -f "$config" ]; then
 	cat "$config" >objects/.config
 else
-	kernel_make defconfig || exit 65
-	kernel_make kvm_guest.config || exit 65
+	kernel_make defconfig || blame_source
+	kernel_make kvm_guest.config || blame_source
 fi
 sed -i '/^CONFIG_LOCALVERSION_AUTO=/d' objects/.config
 printf '\n%s\n' '# CONFIG_LOCALVERSION_AUTO is not set' >>objects/.config
-kernel_make olddefconfig || exit 65
+kernel_make olddefconfig || blame_source
 # Many compilers at once may run out of memory, which is no fault of the commit.
-kernel_make --jobs="$(nproc)" || kernel_make || exit 65
+kernel_make --jobs="$(nproc)" || kernel_make || blame_source
+rm unfinished

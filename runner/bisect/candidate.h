@@ -42,6 +42,7 @@ CandidateId later_commit(const GPtrArray *candidates, CandidateId before, Candid
 /* Reads the argument of --list, and returns its line. */
 GArray *list_line(const char *argument, GPtrArray *candidates, CandidateKind *kind, GError **error);
 
+bool repository_is_url(const char *repository);
 /* Returns the absolute path of a repository. NULL stands for the one around the current folder. A
  * URL is first cloned into `clone`. */
 char *repository_open(const char *repository, const char *clone, GError **error);

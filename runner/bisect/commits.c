@@ -30,14 +30,19 @@ static char *ask_git(const char *const *argv, GError **error)
     return NULL;
 }
 
+/* As for git itself, a URL has a colon before any slash. */
+bool repository_is_url(const char *repository)
+{
+    return repository[strcspn(repository, ":/")] == ':';
+}
+
 char *repository_open(const char *repository, const char *clone, GError **error)
 {
     if (!repository) {
         g_autofree char *way_up = ask_git(GIT("rev-parse", "--show-cdup"), NULL);
         return repository_open(way_up && *way_up ? way_up : ".", clone, error);
     }
-    /* As for git itself, a URL has a colon before any slash. */
-    const bool is_url = repository[strcspn(repository, ":/")] == ':';
+    const bool is_url = repository_is_url(repository);
     g_autofree char *path = g_canonicalize_filename(is_url ? clone : repository, NULL);
     g_autofree char *shown = secrets_hide(is_url ? repository : path);
     if (is_url)

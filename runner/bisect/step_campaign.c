@@ -42,19 +42,31 @@ static bool recover_hosts(Bisection *bisection, Experiment *experiment, GError *
     return true;
 }
 
-static bool run_here(Bisection *bisection, const BisectStep *step, char *folder, const char *rounds,
-                     GError **error)
+/* What a step's campaign is to do. */
+typedef struct {
+    Bisection *bisection;
+    const BisectStep *step;
+    char *folder;
+    const char *rounds;         /* replaces the matrix's, unless it is NULL */
+    const Extension *extension; /* NULL unless the campaign is finished, and is to get more */
+} StepJob;
+
+static bool run_here(StepJob job, GError **error)
 {
+    Bisection *bisection = job.bisection;
+    const BisectStep *step = job.step;
     const StepSupervisor supervisor = {{has_enough}, bisection, step};
     CampaignOptions options = *bisection->options;
     options.supervisor = &supervisor.supervisor;
-    if (store_exists(folder))
-        return fleet_resume(folder, NULL, &options, error);
+    if (job.extension)
+        return fleet_extend(job.folder, *job.extension, NULL, &options, error);
+    if (store_exists(job.folder))
+        return fleet_resume(job.folder, NULL, &options, error);
 
     const StepMatrix edit = step_matrix(bisection, step);
     const Experiment *where = &bisection->target;
     g_auto(Experiment) experiment = {.matrix = path_join(bisection->folder, SAVED_MATRIX_FILE),
-                                     .rounds = g_strdup(rounds),
+                                     .rounds = g_strdup(job.rounds),
                                      .seed = g_strdup(where->seed),
                                      .hosts = g_strdupv(where->hosts),
                                      .accel_name = g_strdup(where->accel_name),
@@ -66,15 +78,12 @@ static bool run_here(Bisection *bisection, const BisectStep *step, char *folder,
         return false;
     g_free(plan->matrix->name);
     plan->matrix->name = g_strdup(bisection->matrix_name);
-    return fleet_run(&experiment, plan, &options, &folder, error);
+    return fleet_run(&experiment, plan, &options, &job.folder, error);
 }
 
 /* A campaign for a process of its own, in memory that the process shares with its parent. */
 typedef struct {
-    Bisection *bisection;
-    const BisectStep *step;
-    char *folder;
-    const char *rounds;
+    StepJob job;
     int code;
     char message[LONGEST_MESSAGE]; /* empty unless the campaign has failed */
 } CampaignApart;
@@ -84,33 +93,28 @@ static bool run_apart(unsigned index G_GNUC_UNUSED, const void *context,
 {
     CampaignApart *apart = (CampaignApart *)context;
     g_autoptr(GError) failure = NULL;
-    if (!run_here(apart->bisection, apart->step, apart->folder, apart->rounds, &failure)) {
+    if (!run_here(apart->job, &failure)) {
         apart->code = failure->code;
         g_strlcpy(apart->message, failure->message, sizeof apart->message);
     }
     return true;
 }
 
-/*
- * `rounds` replaces the matrix's, unless it is NULL. A process can open libvirt's embedded driver
- * only once, so each campaign in VMs gets a process of its own.
- */
-static bool run_campaign(Bisection *bisection, const BisectStep *step, char *folder,
-                         const char *rounds, GError **error)
+/* A process can open libvirt's embedded driver only once, so each campaign in VMs gets its own. */
+static bool run_campaign(StepJob job, GError **error)
 {
-    if (!bisection->target.target.kind->starts_vms)
-        return run_here(bisection, step, folder, rounds, error);
+    if (!job.bisection->target.target.kind->starts_vms)
+        return run_here(job, error);
     CampaignApart *apart =
         mmap(NULL, sizeof *apart, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (apart == MAP_FAILED)
         return fail_errno(error, "map", "memory");
-    *apart =
-        (CampaignApart){.bisection = bisection, .step = step, .folder = folder, .rounds = rounds};
+    *apart = (CampaignApart){.job = job};
     /* A desktop's GIO would start threads, which a fork does not copy. */
     g_setenv("GIO_USE_VFS", "local", true);
-    const unsigned number = bisection->search.steps->len + 1;
+    const unsigned number = job.bisection->search.steps->len + 1;
     g_autoptr(GPtrArray) names = list_new(g_free);
-    strings_add(names, "step %u of about %u", number, number + step->steps_left);
+    strings_add(names, "step %u of about %u", number, number + job.step->steps_left);
     g_autoptr(GArray) outcomes = workers_run(names, run_apart, apart);
 
     const bool has_ended = g_array_index(outcomes, WorkOutcome, 0) == WORK_DONE;
@@ -122,6 +126,30 @@ static bool run_campaign(Bisection *bisection, const BisectStep *step, char *fol
     return has_run;
 }
 
+/* A stage from the first round on is that of `rounds: auto`, and each other one is an extension. */
+static unsigned count_extensions(const CampaignRecord *campaign)
+{
+    unsigned count = 0;
+    FOR_EACH (const StageRecord, stage, campaign->stages)
+        count += stage->first_round > 1;
+    return count;
+}
+
+/* Returns the finished campaign, after giving it the bisection's extensions as far as it needs. */
+static CampaignRecord *extend_campaign(StepJob job, GError **error)
+{
+    const GArray *extensions = job.bisection->extensions;
+    g_autoptr(CampaignRecord) campaign = store_read(job.folder, error);
+    for (unsigned next = campaign ? count_extensions(campaign) : 0;
+         campaign && next < extensions->len && !step_has_enough(job.bisection, job.step, campaign);
+         next++) {
+        job.extension = &g_array_index(extensions, Extension, next);
+        campaign_record_free(campaign);
+        campaign = run_campaign(job, error) ? store_read(job.folder, error) : NULL;
+    }
+    return g_steal_pointer(&campaign);
+}
+
 /* Tells whether the good end and another candidate get through one round. */
 static bool runs_beside_good(Bisection *bisection, CandidateId other)
 {
@@ -130,7 +158,8 @@ static bool runs_beside_good(Bisection *bisection, CandidateId other)
         step_new(STEP_ENDS, line_at(bisection->line, 0), NO_CANDIDATE, other);
     g_autofree char *folder = path_join(bisection->folder, STEPS_FOLDER, CONTROL_FOLDER);
     g_autoptr(CampaignRecord) campaign =
-        tree_remove(folder, NULL) && run_campaign(bisection, step, folder, "1", NULL)
+        tree_remove(folder, NULL) &&
+                run_campaign((StepJob){bisection, step, folder, .rounds = "1"}, NULL)
             ? store_read(folder, NULL)
             : NULL;
     g_autoptr(Results) results = campaign ? results_new(campaign, NULL, NULL) : NULL;
@@ -222,8 +251,9 @@ bool step_run(Bisection *bisection, BisectStep *step, GError **error)
     step->folder = name_folder(bisection, step);
     g_autofree char *folder = path_join(bisection->folder, step->folder);
     g_autoptr(GError) failure = NULL;
+    const StepJob job = {.bisection = bisection, .step = step, .folder = folder};
     const bool has_kernels = build_kernels(bisection, step, &failure);
-    if (!has_kernels || !run_campaign(bisection, step, folder, NULL, &failure)) {
+    if (!has_kernels || !run_campaign(job, &failure)) {
         const bool may_skip = bisection->search.steps->len > 0 && !store_exists(folder) &&
                               !interrupt_signal() && !error_is(failure, ERROR_DISK_FULL);
         if (may_skip && has_kernels)
@@ -237,7 +267,7 @@ bool step_run(Bisection *bisection, BisectStep *step, GError **error)
         return false;
     }
 
-    g_autoptr(CampaignRecord) campaign = store_read(folder, error);
+    g_autoptr(CampaignRecord) campaign = extend_campaign(job, error);
     if (!campaign)
         return false;
     save_page(campaign, folder);

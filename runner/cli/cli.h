@@ -1,7 +1,7 @@
 /* What the commands share: exit codes, formats and option parsing. Each command has a file. */
 #pragma once
 
-#include "base/lab.h"
+#include "report/document.h"
 
 typedef enum {
     EXIT_DONE = 0,
@@ -66,3 +66,5 @@ ExitCode command_clean(char *const *arguments, GError **error);
  * planned trial has no good attempt.
  */
 ExitCode conclude_campaign(const char *folder, Format format, GError **error);
+/* Returns the style of a format for people: text, Markdown or HTML. */
+const Style *style_of_format(Format format);

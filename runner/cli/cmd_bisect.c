@@ -1,4 +1,4 @@
-/* labrun bisect, and what `resume` and `report` do with the folder of a bisection. */
+/* labrun bisect, and what `resume`, `extend` and `report` do with the folder of a bisection. */
 #include "cli/cmd_bisect.h"
 
 #include <stdio.h>
@@ -105,14 +105,12 @@ static bool parse_options(char *const *arguments, BisectOptions *options, GError
 
 static ExitCode print_bisection(const Bisection *bisection, Format format)
 {
-    static char *(*const renderers[])(const Bisection *bisection) = {
-        [FORMAT_TEXT] = bisection_text,         [FORMAT_JSON] = bisection_json,
-        [FORMAT_MARKDOWN] = bisection_markdown, [FORMAT_HTML] = bisection_html,
-        [FORMAT_CSV] = bisection_csv,
-    };
     if (!bisection)
         return EXIT_NOT_READY;
-    g_autofree char *text = renderers[format](bisection);
+    g_autofree char *text = format == FORMAT_JSON ? bisection_json(bisection)
+                            : format == FORMAT_CSV
+                                ? bisection_csv(bisection)
+                                : bisection_report(bisection, style_of_format(format));
     fputs(text, stdout);
     const Search *search = &bisection->search;
     return search->is_finished && !((const BisectStep *)search->steps->pdata[0])->failure
@@ -161,6 +159,15 @@ ExitCode resume_bisection(const char *folder, const CampaignOptions *options, Fo
 {
     g_autoptr(Bisection) bisection = check_suits_bisection(folder, format, unfit_option, error)
                                          ? bisection_resume(folder, options, error)
+                                         : NULL;
+    return print_bisection(bisection, format);
+}
+
+ExitCode extend_bisection(const char *folder, Extension extension, const CampaignOptions *options,
+                          Format format, const char *unfit_option, GError **error)
+{
+    g_autoptr(Bisection) bisection = check_suits_bisection(folder, format, unfit_option, error)
+                                         ? bisection_extend(folder, extension, options, error)
                                          : NULL;
     return print_bisection(bisection, format);
 }

@@ -1,6 +1,6 @@
-/* labrun extend: adds rounds to a finished campaign. */
-#include "bisect/bisection.h"
+/* labrun extend: adds rounds to a finished campaign, or to the ends of a bisection. */
 #include "cli/campaign_options.h"
+#include "cli/cmd_bisect.h"
 #include "fleet/fleet.h"
 #include "fleet/slurm.h"
 #include "postgres/connection.h"
@@ -52,15 +52,6 @@ static bool check_is_merged(const char *folder, GError **error)
                 folder);
 }
 
-static bool check_is_campaign(const char *folder, GError **error)
-{
-    return !bisection_exists(folder) ||
-           fail(error, ERROR_INPUT,
-                "%s holds a bisection, which cannot be extended" HINT
-                "`labrun resume` finishes it, and each folder in its steps/ is a campaign",
-                folder);
-}
-
 ExitCode command_extend(char *const *arguments, GError **error)
 {
     connection_ignore_environment();
@@ -88,7 +79,8 @@ ExitCode command_extend(char *const *arguments, GError **error)
         .synopsis = "extend DIR [OPTIONS]",
         .summary = "Adds rounds to a finished campaign, and prints the report of all its rounds, "
                    "judged as a sequential campaign. Refuses if its software or its machine has "
-                   "changed.",
+                   "changed. For a bisection whose ends are not shown to differ, adds rounds to "
+                   "them and goes on with its search.",
         .options = entries,
         .least_operands = 1,
         .most_operands = 1,
@@ -100,8 +92,14 @@ ExitCode command_extend(char *const *arguments, GError **error)
         !read_rounds(rounds, &extension.rounds, error) ||
         !read_budget(budget, &extension.budget_seconds, error) ||
         !read_profile(profile, profile_rounds, &extension, error) ||
-        !check_is_merged(operands[0], error) || !check_is_campaign(operands[0], error))
+        !check_is_merged(operands[0], error))
         return EXIT_BAD_INPUT;
+    if (bisection_exists(operands[0]))
+        return extend_bisection(operands[0], extension, &campaign_options, format,
+                                extension.profile_rounds ? "--profile"
+                                : hosts                  ? "--host"
+                                                         : NULL,
+                                error);
     if (!fleet_extend(operands[0], extension, hosts, &campaign_options, error))
         return EXIT_NOT_READY;
     return conclude_campaign(operands[0], format, error);

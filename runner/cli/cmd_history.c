@@ -7,11 +7,6 @@
 
 ExitCode command_history(char *const *arguments, GError **error)
 {
-    static char *(*const renderers[])(const History *history) = {
-        [FORMAT_TEXT] = history_text,         [FORMAT_JSON] = history_json,
-        [FORMAT_MARKDOWN] = history_markdown, [FORMAT_HTML] = history_html,
-        [FORMAT_CSV] = history_csv,
-    };
     g_autofree char *metric = NULL;
     const GOptionEntry options[] = {
         {"metric", 0, 0, G_OPTION_ARG_FILENAME, &metric, "follow this metric in every workload",
@@ -35,7 +30,10 @@ ExitCode command_history(char *const *arguments, GError **error)
     g_autoptr(History) history = history_new((const char *const *)operands, metric, error);
     if (!history)
         return EXIT_BAD_INPUT;
-    g_autofree char *text = renderers[format](history);
+    g_autofree char *text = format == FORMAT_JSON ? history_json(history)
+                            : format == FORMAT_CSV
+                                ? history_csv(history)
+                                : history_report(history, style_of_format(format));
     fputs(text, stdout);
     return EXIT_DONE;
 }

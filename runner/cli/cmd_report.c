@@ -160,6 +160,13 @@ static void save_report(const Results *results, const char *html, const char *fo
         say_warning("%s", error->message);
 }
 
+const Style *style_of_format(Format format)
+{
+    return format == FORMAT_HTML       ? &html_style
+           : format == FORMAT_MARKDOWN ? &markdown_style
+                                       : &text_style;
+}
+
 ExitCode conclude_campaign(const char *folder, Format format, GError **error)
 {
     progress_clear();

@@ -6,6 +6,7 @@
 
 #include "analysis/results.h"
 #include "base/json_values.h"
+#include "report/document.h"
 
 typedef struct {
     char *folder; /* as the user named it */
@@ -66,8 +67,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(History, history_free)
 const HistoryChange *history_change_at(const History *history, const HistoryPoint *point);
 
 /* The formats print a finished history, and compute nothing. */
-char *history_text(const History *history);
-char *history_markdown(const History *history);
-char *history_html(const History *history);
+char *history_report(const History *history, const Style *style);
 char *history_json(const History *history);
 char *history_csv(const History *history);

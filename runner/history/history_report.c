@@ -13,8 +13,6 @@
 /* A mail has room for a month of nights. */
 #define MOST_ROWS 31
 
-typedef void DrawTimeline(Document *document, const History *history, const Timeline *timeline);
-
 static const char *start_of(const PastCampaign *campaign)
 {
     return campaign->record->started_at ?: "";
@@ -181,8 +179,9 @@ static void draw_in_page(Document *document, const History *history, const Timel
     chart_draw(document->page, chart);
 }
 
-static void write_report(Document *document, const History *history, DrawTimeline *draw)
+static void write_report(Document *document, const void *subject)
 {
+    const History *history = subject;
     add_summary(document, history);
     add_notes(document, history);
     if (history->changes->len > 0)
@@ -193,41 +192,12 @@ static void write_report(Document *document, const History *history, DrawTimelin
         const Timeline *timeline = history->timelines->pdata[number];
         g_autofree char *id = g_strdup_printf("timeline-%u", number + 1);
         document->style->section(document, id, timeline->title);
-        draw(document, history, timeline);
+        (document->style == &html_style ? draw_in_page : draw_in_text)(document, history, timeline);
     }
 }
 
-static char *title_of(const History *history)
+char *history_report(const History *history, const Style *style)
 {
-    return g_strdup_printf("%s: Has the level changed?", history->name);
-}
-
-static char *write_in(const Style *style, const History *history)
-{
-    Document document = {.page = g_string_new(NULL), .style = style};
-    g_autofree char *title = title_of(history);
-    style->title(document.page, title);
-    write_report(&document, history, draw_in_text);
-    return g_string_free(document.page, false);
-}
-
-char *history_text(const History *history)
-{
-    return write_in(&text_style, history);
-}
-
-char *history_markdown(const History *history)
-{
-    return write_in(&markdown_style, history);
-}
-
-static void write_page(Document *document, const void *history)
-{
-    write_report(document, history, draw_in_page);
-}
-
-char *history_html(const History *history)
-{
-    g_autofree char *title = title_of(history);
-    return html_page(title, write_page, history);
+    g_autofree char *title = g_strdup_printf("%s: Has the level changed?", history->name);
+    return report_on_subject(style, title, write_report, history);
 }

@@ -133,7 +133,7 @@ static char *finish_page(GString *page, const Html *html)
     return g_string_free(page, false);
 }
 
-char *html_page(const char *title, PageWriter *write, const void *subject)
+static char *write_page(const char *title, DocumentWriter *write, const void *subject)
 {
     g_autoptr(GString) sections = g_string_new("<section id='answer'>\n");
     g_autoptr(GString) contents = g_string_new(NULL);
@@ -144,6 +144,17 @@ char *html_page(const char *title, PageWriter *write, const void *subject)
     add_head(page, title);
     markup(page, "<header>\n<h1>%s</h1>\n</header>\n", title);
     return finish_page(page, &html);
+}
+
+char *report_on_subject(const Style *style, const char *title, DocumentWriter *write,
+                        const void *subject)
+{
+    if (style == &html_style)
+        return write_page(title, write, subject);
+    Document document = {.page = g_string_new(NULL), .style = style};
+    style->title(document.page, title);
+    write(&document, subject);
+    return g_string_free(document.page, false);
 }
 
 char *report_html(const Results *results, const char *folder)

@@ -13,7 +13,11 @@
 /* The page names the input files in the results `folder`, which may be NULL, but quotes none. */
 char *report_html(const Results *results, const char *folder);
 
+/* A section closes the one before it, so the caller opens the first and closes the last. */
+extern const Style html_style;
+
 /* Writes an answer and then sections, without parts, into a Document that has no Results. */
-typedef void PageWriter(Document *document, const void *subject);
-/* Returns a page in the report's style, on a subject that is no single campaign. */
-char *html_page(const char *title, PageWriter *write, const void *subject);
+typedef void DocumentWriter(Document *document, const void *subject);
+/* Returns a report on a subject that is no single campaign. With html_style, it is a whole page. */
+char *report_on_subject(const Style *style, const char *title, DocumentWriter *write,
+                        const void *subject);

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "report/document.h"
+#include "html/html.h"
 
 /* What the page shows of a campaign that is too large for one page. Lists keep the results' order.
  */
@@ -26,9 +26,6 @@ typedef struct {
     GString *contents; /* a link to each section so far */
     unsigned parts;    /* the number of parts in the current section so far */
 } Html;
-
-/* A section closes the one before it, so the caller opens the first and closes the last. */
-extern const Style html_style;
 
 /* Returns the colour and marker that the variant has in every chart. */
 int html_variant_style(const Document *document, const VariantResult *variant);

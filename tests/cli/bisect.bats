@@ -125,3 +125,25 @@ assert_line() {
 	assert_equal "$(grep '^CONFIG' "out/kernels/$label/.config")" CONFIG_MINE=y
 	find pg -type f -printf '%p %T@\n' | sort | diff before -
 }
+
+@test "a kill during the clone of a URL leaves no folder, and one just after it is taken over" {
+	commit_figure 1 good
+	commit_figure 1 bad
+	mkdir bin
+	cat >bin/git <<-END
+		#!/bin/sh
+		$(command -v git) "\$@" || exit
+		case "\$*" in *"\$KILL_AFTER"*) kill -KILL "\$PPID" ;; esac
+	END
+	chmod +x bin/git
+	search=(labrun bisect --matrix m.yaml --git "file://$PWD/pg" --good good --out out)
+	KILL_AFTER=clone PATH=$PWD/bin:$PATH run -137 "${search[@]}" --bad bad
+	[ ! -e out ]
+	KILL_AFTER=merge-base PATH=$PWD/bin:$PATH run -137 "${search[@]}" --bad bad
+	[ -d out/repository.git ]
+	run "${search[@]}" --bad typo
+	assert_output_has 'has no commit named "typo"'
+	assert_equal "$(ls out)" ''
+	labrun clean
+	assert_equal "$(ls "$XDG_CACHE_HOME/labrun/scratch")" ''
+}

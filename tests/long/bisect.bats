@@ -14,6 +14,7 @@ server() {
 }
 
 teardown() {
+	[ -z "${cron-}" ] || kill "$cron"
 	end_campaign
 	[ -z "${SERVERS-}" ] || rm -rf "$SERVERS"
 }
@@ -128,7 +129,60 @@ teardown() {
 	[ ! -e out ]
 }
 
-@test "the manual's nightly job makes a history, whose command finds the commit" {
+@test "ends that are not shown to differ are extended, and so is each later step" {
+	commit_figure 100 good
+	commit_figure 100 parent
+	# Each run of this commit gives the next of three figures, which two rounds cannot tell from 100.
+	commit_figure '$((50 + $(wc -l <"$RUNS") % 3 * 10)); echo >>"$RUNS"' culprit
+	SERVERS=$(mktemp -d)
+	chmod 755 "$SERVERS"
+	install -m 666 /dev/null "$SERVERS/runs"
+	figure_matrix
+	sed -i "s|command: version|command: RUNS=$SERVERS/runs version|" m.yaml
+	bisect_local --git pg --good good --bad main --rounds 2
+	assert_json '[.verdict, .culprits] == ["inconclusive", []]'
+	run labrun extend out --profile
+	assert_status 2
+
+	run --separate-stderr labrun extend out --if-busy share --format json
+	assert_status 0
+	assert_json '[.culprits[].subject] == ["culprit"] and .steps[0].rounds > 2 and .steps[-1].rounds > 2'
+	json=$output
+	run --separate-stderr labrun report out --format json
+	assert_equal "$(jq -c '[.steps[].rounds]' <<<"$output")" "$(jq -c '[.steps[].rounds]' <<<"$json")"
+	run labrun extend out
+	assert_status 2
+	assert_output_has 'have their verdict'
+}
+
+# Starts Debian's cron with the manual's two lines, for the next minute. In its mount namespace,
+# labrun is installed, the machine has no jobs of its own, and mail goes to the file "mail".
+start_cron() {
+	apt-get -qq -o APT::Sandbox::User=root download cron
+	dpkg-deb --extract cron_*.deb cron
+	mkdir -p layer/{etc/cron.d,usr/sbin} local/{bin,share/labrun} spool/cron/crontabs
+	cp "$(command -v labrun)" local/bin
+	cp -R "$PROJECT/lab" local/share/labrun
+	touch layer/etc/crontab
+	printf '%s\n' '#!/bin/sh' "cat >$PWD/letter && mv $PWD/letter $PWD/mail" >layer/usr/sbin/sendmail
+	chmod +x layer/usr/sbin/sendmail
+	grep -oE '`(PATH=|0 2 )[^`]*' "$PROJECT/docs/guides/history.md" |
+		sed "s/^.//; s|^0 2|$(date --date='70 seconds' '+%-M %-H')|; s|~/watch.*|& --if-busy share|; s|~/watch|$PWD|" |
+		install -m 600 /dev/stdin spool/cron/crontabs/root
+	unshare --mount sh -ec '
+		mount -t overlay -o "lowerdir=$PWD/layer/etc:/etc" overlay /etc
+		mount -t overlay -o "lowerdir=$PWD/layer/usr/sbin:/usr/sbin" overlay /usr/sbin
+		mount -t tmpfs tmpfs /etc/cron.d
+		mount -t tmpfs -o mode=755 tmpfs /run
+		mkdir -m 1777 /run/lock
+		mount --bind local /usr/local
+		mount --bind spool /var/spool
+		exec env -i cron/usr/sbin/cron -f' 3>&- &
+	cron=$!
+}
+
+@test "under cron, the manual's nightly job mails a change once, whose command finds the commit" {
+	[ "$(id -u)" -eq 0 ] || skip 'cron needs root'
 	commit_figure 100 REL_18_0
 	in_pg branch --move master
 	git clone --quiet pg postgres
@@ -139,13 +193,18 @@ teardown() {
 		factors: {code: {release: {build: {ref: REL_18_0}}, head: {build: {ref: origin/master}}}}
 	END
 	mv m.yaml nightly.yaml
-	for night in 1 2 3 4; do
+	for night in 1 2 3 4 5; do
 		[ "$night" != 3 ] || commit_figure 80 culprit
 		commit_figure $((night < 3 ? 100 : 80))
-		"$PROJECT/lab/nightly" . --local --if-busy share >"mail-$night"
+		if [ "$night" = 4 ]; then
+			start_cron
+			await 400 test -e mail
+		else
+			assert_equal "$("$PROJECT/lab/nightly" . --local --if-busy share)" ''
+		fi
 	done
-	[ ! -s mail-3 ]
-	grep -q 'labrun bisect' mail-4
+	grep -q '^Subject: Cron .*/usr/local/share/labrun/lab/nightly' mail
+	grep -q 'labrun bisect' mail
 	grep -q '<svg' history.html
 
 	run --separate-stderr labrun history nights/* --format json
