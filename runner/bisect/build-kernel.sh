@@ -45,7 +45,7 @@ else
 	kernel_make defconfig || blame_source
 	kernel_make kvm_guest.config || blame_source
 fi
-sed -i '/^CONFIG_LOCALVERSION_AUTO=/d' objects/.config
+sed -i '/CONFIG_LOCALVERSION_AUTO[= ]/d' objects/.config
 printf '\n%s\n' '# CONFIG_LOCALVERSION_AUTO is not set' >>objects/.config
 kernel_make olddefconfig || blame_source
 # Many compilers at once may run out of memory, which is no fault of the commit.

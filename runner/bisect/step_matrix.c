@@ -65,6 +65,17 @@ static void clear_settings(const StepMatrix *edit, Node *settings)
         node_remove(node_get(settings, "build"), *key);
 }
 
+/*
+ * The matrix is first checked before any kernel is built. No trial runs with this harmless setting,
+ * which only keeps the check from warning that the two ends are the same.
+ */
+static Node *placeholder_for(const Candidate *commit, Position at)
+{
+    Node *sysctl = node_new(NODE_MAP, at);
+    node_set(sysctl, "kernel.domainname", node_new_text(commit->label, at));
+    return sysctl;
+}
+
 static Node *level_of(const Bisection *bisection, const Candidate *candidate, Position at)
 {
     Node *level = node_new(NODE_MAP, at);
@@ -75,10 +86,11 @@ static Node *level_of(const Bisection *bisection, const Candidate *candidate, Po
         node_set(build, "ref", node_new_text(candidate->name, at));
         node_set(level, setting, build);
     } else if (bisection->kind == CANDIDATES_KERNEL_COMMITS) {
-        /* The matrix is first checked before any kernel is built. */
         g_autofree char *tree = kernel_folder(bisection, candidate);
         if (file_exists(tree))
             node_set(level, setting, node_new_text(tree, at));
+        else
+            node_set(level, "sysctl", placeholder_for(candidate, at));
     } else if (candidate->value) {
         node_set(level, setting, node_new_text(candidate->value, at));
     }

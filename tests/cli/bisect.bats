@@ -124,6 +124,18 @@ assert_line() {
 	assert_equal "$(cat "out/kernels/$label/include/config/kernel.release")" "6.0-g$label"
 	assert_equal "$(grep '^CONFIG' "out/kernels/$label/.config")" CONFIG_MINE=y
 	find pg -type f -printf '%p %T@\n' | sort | diff before -
+	[[ $stderr != *'same configuration'* ]]
+
+	# The objects outlast a build that fails, but not one that is killed.
+	touch out/kernels/work/objects/main.o
+	run -2 labrun resume out
+	[ -e out/kernels/work/objects/main.o ]
+	mkdir bin
+	printf '%s\n' '#!/bin/sh' "kill -KILL \$PPID" >bin/make
+	chmod +x bin/make
+	PATH=$PWD/bin:$PATH run -3 labrun resume out
+	run -2 labrun resume out
+	[ ! -e out/kernels/work/objects/main.o ]
 }
 
 @test "a kill during the clone of a URL leaves no folder, and one just after it is taken over" {
