@@ -61,10 +61,13 @@ has_rebooted_since() {
 	assert_restored
 }
 
-@test "a test boot keeps SELinux on, and so starts no relabelling" {
-	cleanup='rm -f /.autorelabel /usr/local/sbin/selinuxenabled /etc/systemd/system/*.wants/mark.service'
+@test "on a host like RHEL, a kernel starts no relabelling, and a build runs with no ICU" {
+	cleanup='mv /root/libicu* /usr/lib/x86_64-linux-gnu; sed -i s/^ID=.*/ID=debian/ /usr/lib/os-release
+		rm -f /.autorelabel /usr/local/sbin/selinuxenabled /etc/systemd/system/*.wants/mark.service'
 	# The unit does as RHEL's does, but for the normal boot, in which SELinux is only feigned.
 	on_rig sh -e <<-'END'
+		mv /usr/lib/x86_64-linux-gnu/libicu* /root
+		sed -i 's/^ID=.*/ID=rhel/' /usr/lib/os-release
 		ln -s /bin/true /usr/local/sbin/selinuxenabled
 		cat >/etc/systemd/system/mark.service <<'UNIT'
 		[Unit]
@@ -76,17 +79,6 @@ has_rebooted_since() {
 		UNIT
 		ln -s ../mark.service /etc/systemd/system/multi-user.target.wants
 	END
-	tiny_matrix m.yaml <<<'factors: {run: {a: {}}}'
-	run --separate-stderr labrun --host rig --matrix m.yaml --out out --format json --retries 0
-	assert_status 0
-	assert_json '.trials[0].observed.cmdline | contains("security=selinux")'
-	on_rig '[ ! -e /.autorelabel ]'
-	assert_restored
-}
-
-@test "a signed kernel gets its initramfs from dracut, and a build runs with no ICU on the host" {
-	cleanup='mv /root/libicu* /usr/lib/x86_64-linux-gnu; sed -i s/^ID=.*/ID=debian/ /usr/lib/os-release'
-	on_rig 'mv /usr/lib/x86_64-linux-gnu/libicu* /root; sed -i s/^ID=.*/ID=rhel/ /usr/lib/os-release'
 	make_stand_in_source
 	tiny_matrix m.yaml <<-'END'
 		factors: {code: {both: {kernel: linux-image-cloud-amd64, build: {source: ./source}}}}
@@ -94,6 +86,8 @@ has_rebooted_since() {
 	run --separate-stderr labrun --host rig --matrix m.yaml --out out --format json --retries 0
 	assert_status 0
 	assert_json '.trials[0] | (.observed.kernel | endswith("cloud-amd64"))
+		and (.observed.cmdline | contains("security=selinux"))
 		and any(.checks[]; .subject == "server sha256" and .passed)'
+	on_rig '[ ! -e /.autorelabel ]'
 	assert_restored
 }
