@@ -400,11 +400,13 @@ campaigns have used. Results stay, and so does what a running labrun uses.
 
 *labrun-rehearsal-host start* boots an emulated server with a BMC, which is
 reachable only on 127.0.0.1. It declares that host in lab/hosts/ under the current
-folder. The command *stop* removes it. The script needs the packages openipmi and
-socat. With REHEARSAL_FIRMWARE=uefi it also needs ovmf. Two such hosts that name
-each other in REHEARSAL_PEER share a network, so that one can be a client_host.
+folder. The command *stop* removes it. The script needs the packages openipmi,
+socat, cpio and zstd. With REHEARSAL_FIRMWARE=uefi it also needs ovmf. Two such
+hosts that name each other in REHEARSAL_PEER share a network, so that one can be a
+client_host.
 
-With REHEARSAL_POSTGRES=no, the host has no PostgreSQL. REHEARSAL_KIND=secure gives
+With REHEARSAL_POSTGRES=no, the host has no PostgreSQL. REHEARSAL_DISKS gives it up
+to four empty NVMe disks. REHEARSAL_KIND=secure gives
 it Secure Boot. REHEARSAL_KIND=lvm gives it systemd-boot, a root on LVM, and a VLAN
 behind a jump host. Those two kinds need ovmf, guestfish and mtools.
 
