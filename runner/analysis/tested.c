@@ -328,6 +328,9 @@ Tested *tested_new(const Results *results)
     describe_workloads(topics[TESTED_WORKLOADS].lines, results);
     describe_machine(topics[TESTED_MACHINE].lines, results, machine);
     describe_software(tested, results);
+    const VariantValues *kept = value_table_get(machine, MACHINE_PARAMETERS);
+    if (kept)
+        add_named_line(topics[TESTED_CMDLINE].lines, "kept from the host's own", kept, NOT_SET);
     describe_settings(topics[TESTED_SETTINGS].lines, results);
     describe_conditions(topics[TESTED_CONDITIONS].lines, results->campaign, machine);
     describe_defaults(topics[TESTED_DEFAULTS].lines, results);

@@ -110,7 +110,8 @@ ExitCode command_clean(char *const *arguments, GError **error)
         json_object_set(document, "hosts", pruned);
         json_print(document);
     } else {
-        printf("cleaned up after %s\n", format_count(killed_runs, "killed run").text);
+        if (!hosts || killed_runs > 0)
+            printf("cleaned up after %s\n", format_count(killed_runs, "killed run").text);
         if (!hosts)
             printf("freed %s in %s\n", format_size(freed).text, cache);
         print_hosts(pruned);

@@ -6,7 +6,6 @@
 #include "kernel/cpu_list.h"
 #include "yaml/yaml_file.h"
 
-#define DEFAULT_DATADIR "/var/cache/labrun"
 /* A large server can spend ten minutes in its firmware. */
 #define DEFAULT_BOOT_SECONDS (20 * 60)
 #define LEAST_BOOT_SECONDS 10

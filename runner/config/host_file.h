@@ -3,6 +3,8 @@
 
 #include "power/power_settings.h"
 
+#define DEFAULT_DATADIR "/var/cache/labrun"
+
 typedef enum {
     BOOT_DETECT,
     BOOT_GRUB,

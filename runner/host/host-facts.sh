@@ -2,7 +2,7 @@
 # Describes this host in lines of NAME=VALUE, and changes nothing. What it lacks is left empty.
 #
 # usage: host-facts.sh BINDIR DATADIR SETS_NAME LEASE own|image
-bindir=$1 datadir=$2 sets=$2/$3 lease=$4 system=$5
+bindir=$1 datadir=$2 sets_name=$3 sets=$2/$3 lease=$4 system=$5
 efivars=/sys/firmware/efi/efivars
 export PATH="$PATH:/usr/sbin:/sbin" LC_ALL=C
 exec 2>/dev/null
@@ -113,11 +113,21 @@ find_bindir() {
 	done
 }
 
+# Prints a folder on the way to the datadir for which /etc/fstab has a disk that is not mounted.
+absent_mount() {
+	findmnt --fstab --noheadings --list --output TARGET | while IFS= read -r target; do
+		case $datadir/ in "$target"/*) mountpoint -q "$target" || echo "$target" ;; esac
+	done | head -n 1
+}
+
 # Prints why the server could not keep its data below $1, the part of the datadir that exists. An
 # image mounts the data elsewhere, so its server need not get there.
 datadir_obstacle() {
+	store=$datadir/${sets_name%%/*}
 	if [ -e "$datadir/PG_VERSION" ]; then
 		echo "it is the folder of a PostgreSQL cluster"
+	elif [ "$system" = image ] && [ -e "$store" ] && [ "$(stat -c %u "$store")" != 0 ]; then
+		echo "$store belongs to another user than root"
 	elif [ "$system" = own ] &&
 		! setpriv --reuid="$user" --regid="$(id -g "$user")" --clear-groups test -x "$1"; then
 		echo "the user $user may not enter $1"
@@ -250,6 +260,9 @@ until [ -d "$nearest" ]; do
 	nearest=$(dirname "$nearest")
 done
 tell datadir_obstacle "$(datadir_obstacle "$nearest")"
+tell datadir_mount "$(stat -c %m "$(realpath "$nearest")")"
+tell datadir_is_new "$([ "$nearest" = "$datadir" ] || echo yes)"
+tell absent_mount "$(absent_mount)"
 tell passing_mount "$(passing_mount "$nearest")"
 tell free_kb "$(free_kb "$nearest")"
 tell cached_kb "$(du -sk "$sets" | cut -f 1)"

@@ -181,15 +181,28 @@ static void check_postgres(GPtrArray *requirements, const HostSettings *host,
         requirements_add(requirements, REQUIREMENT_LACKING, name,
                          "install PostgreSQL, and set `bindir` in the host file",
                          "no PostgreSQL was found, and there is no apt");
+}
 
-    if (*facts->datadir_obstacle)
+/* A slip in `datadir`, or a disk that is not mounted, would have the root's disk measured. */
+static void check_data(GPtrArray *requirements, const HostSettings *host, const HostFacts *facts)
+{
+    if (*facts->absent_mount)
+        requirements_add(requirements, REQUIREMENT_LACKING, "data", "mount that disk",
+                         "/etc/fstab has a disk for %s, which is not mounted", facts->absent_mount);
+    else if (*facts->datadir_is_new && streq(facts->datadir_mount, "/") &&
+             !streq(host->datadir, DEFAULT_DATADIR))
+        requirements_add(requirements, REQUIREMENT_LACKING, "data",
+                         "correct `datadir` in the host file; if you mean the root's disk, make "
+                         "that folder",
+                         "%s does not exist, and would be on the root's disk", host->datadir);
+    else if (*facts->datadir_obstacle)
         requirements_add(requirements, REQUIREMENT_LACKING, "data",
                          "set another `datadir` in the host file", "%s: %s", host->datadir,
                          facts->datadir_obstacle);
     else
         requirements_add(requirements, REQUIREMENT_MET, "data", NULL,
-                         "%s has %s free, and %s of cached data sets", host->datadir,
-                         format_size(facts->free_bytes).text,
+                         "%s, in the mount %s, has %s free, and %s of cached data sets",
+                         host->datadir, facts->datadir_mount, format_size(facts->free_bytes).text,
                          format_size(facts->cached_bytes).text);
 }
 
@@ -257,6 +270,7 @@ GPtrArray *host_check(const HostSettings *host, const HostFacts *facts)
     check_boot(requirements, host, facts);
     check_return(requirements, facts);
     check_postgres(requirements, host, facts);
+    check_data(requirements, host, facts);
     check_tuning(requirements, host, facts);
     return requirements;
 }

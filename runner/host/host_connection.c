@@ -118,7 +118,8 @@ static const char *fix_for_refusal(const GError *failure)
     if (error_is(failure, ERROR_HOST_KEY))
         return "log in once with ssh, and check the host's key";
     if (error_is(failure, ERROR_LOGIN_REFUSED))
-        return "ssh must get in without asking anything: use a key, or an agent";
+        return "ssh must get in without asking anything: use a key, or an agent; if the host runs "
+               "the image of another controller's campaign, wait for that to end";
     if (error_is(failure, ERROR_HOST_NAME))
         return "check `ssh` in the host file, and this machine's resolver";
     return NULL;

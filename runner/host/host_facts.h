@@ -40,6 +40,9 @@ typedef struct {
     const char *server_user;
     const char *other_postgres;
     const char *datadir_obstacle;
+    const char *datadir_mount;
+    const char *datadir_is_new;
+    const char *absent_mount;
     const char *holder;
     const char *cpus;
     const char *governors;

@@ -103,9 +103,18 @@ bool host_check_jump(const HostSettings *host, const char *runtime, GError **err
     const char *comma = strrchr(jumps, ',');
     if (comma)
         strings_add(options, "-J%.*s", (int)(comma - jumps), jumps);
-    /* Only as a URI can a destination have a port. */
-    g_autofree char *last = g_strconcat("ssh://", comma ? comma + 1 : jumps, NULL);
-    Shell *shell = ssh_open(&(SshRequest){last, argv_of(options), runtime, false}, error);
+    /* A jump is [USER@]HOST[:PORT], where ssh puts an address in brackets. */
+    g_autofree char *last = g_strdup(comma ? comma + 1 : jumps);
+    char *colon = strrchr(last, ':');
+    if (colon && !strchr(colon, ']')) {
+        strings_add(options, "-p%s", colon + 1);
+        *colon = '\0';
+    }
+    g_autoptr(GString) destination = g_string_new(last);
+    g_string_replace(destination, "[", "", 0);
+    g_string_replace(destination, "]", "", 0);
+    Shell *shell =
+        ssh_open(&(SshRequest){destination->str, argv_of(options), runtime, false}, error);
     if (!shell)
         return false;
     shell_close(shell);

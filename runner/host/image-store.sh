@@ -33,9 +33,11 @@ claim)
 	store=${data%/*}
 	# The image's users have other ids than the host's, so only root may enter what holds the data.
 	(umask 022 && mkdir -p "$(dirname "$store")")
-	[ -L "$store" ] || mkdir -p "$store"
+	# A default ACL overrides the umask, but not a mode that is asked for.
+	[ -L "$store" ] || [ -e "$store" ] || mkdir -m 700 "$store"
 	require_own "$store" "$store"
 	mkdir -p "$folder" "$data"
+	chmod 700 "$folder"
 	chmod 711 "$data"
 	if (cd "$folder" && echo "$sums" | sha256sum --check --status) 2>/dev/null; then
 		touch "$folder"

@@ -23,6 +23,29 @@ static const char *const never_kept[] = {
     NULL,
 };
 
+static bool is_kept(const char *name, const GPtrArray *controlled)
+{
+    return !g_strv_contains(never_kept, name) && !strings_contain(controlled, name);
+}
+
+char *boot_kept_parameters(const char *own, const GPtrArray *controlled)
+{
+    g_autoptr(GPtrArray) kept = list_new(g_free);
+    g_autoptr(GPtrArray) words = cmdline_words(own);
+    FOR_EACH (const char, word, words) {
+        if (streq(word, "--"))
+            break;
+        g_autofree char *name = cmdline_word_name(word);
+        /* These only say where the root is, what starts, and what the screen shows. */
+        if (is_kept(name, controlled) &&
+            !g_regex_match_simple("^(r[ow]|root\\w*|resume\\w*|ip|console|quiet|rhgb|splash|"
+                                  "(rd|systemd)\\..*)\\z",
+                                  name, G_REGEX_RAW, 0))
+            strings_add_all(kept, word, NULL);
+    }
+    return strings_join(kept, " ");
+}
+
 char *boot_cmdline(const BootParameters *parameters, GError **error)
 {
     g_autoptr(GPtrArray) kept = list_new(g_free);
@@ -32,8 +55,7 @@ char *boot_cmdline(const BootParameters *parameters, GError **error)
         g_autofree char *name = cmdline_word_name(word);
         if (for_init->len > 0 || streq(word, "--"))
             strings_add_all(for_init, word, NULL);
-        else if (!g_strv_contains(never_kept, name) &&
-                 !strings_contain(parameters->controlled, name))
+        else if (is_kept(name, parameters->controlled))
             strings_add_all(kept, word, NULL);
     }
     strings_add_all(kept, REBOOT_ON_PANIC, NULL);

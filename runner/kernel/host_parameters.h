@@ -17,3 +17,6 @@ typedef struct {
  * variant's parameters and the token. Refuses a line that the kernel would cut short.
  */
 char *boot_cmdline(const BootParameters *parameters, GError **error);
+
+/* Returns the host's own parameters that stay in every test boot and might change its figures. */
+char *boot_kept_parameters(const char *own, const GPtrArray *controlled);

@@ -9,6 +9,8 @@
 #define MACHINE_OTHER_CAMPAIGN "shared_with"
 /* This fact is the SHA-256 of the disk under the root, if that is an image. */
 #define MACHINE_IMAGE "image_sha256"
+/* This fact lists the kernel parameters that a test boot has kept from the host's own. */
+#define MACHINE_PARAMETERS "own_parameters"
 #define MACHINE_MEMORY "memory"
 #define MACHINE_VIRTUAL "virtual"
 /* This fact names the filesystem under the data, and so is known only once a server runs. */

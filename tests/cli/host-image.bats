@@ -98,6 +98,16 @@ store() {
 	assert_equal "$(find boot private -mindepth 1)" ''
 }
 
+@test "a store is private also below a folder whose default ACL opens new folders" {
+	mkdir data
+	# The entries give the owner, the group and all others every right.
+	python3 -c 'import os, struct
+entries = [struct.pack("<HHi", tag, 7, -1) for tag in (0x01, 0x04, 0x20)]
+os.setxattr("data", "system.posix_acl_default", struct.pack("<I", 2) + b"".join(entries))'
+	store claim "$PWD/data/images/disks/a" "$PWD/data/images/data" 1 sums
+	assert_equal "$(stat -c %a data/images data/images/disks/a | xargs)" '700 700'
+}
+
 @test "pruning takes what is old, follows no link, and spares a host that is held" {
 	mkdir -p sets/old sets/new elsewhere lease
 	touch elsewhere/theirs

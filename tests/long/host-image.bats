@@ -59,6 +59,7 @@ firmware_starts() {
 	assert_json ".trials | map({(.variant): .observed.image_sha256}) | add | .plain != .other and
 		. == {plain: $(jq .image_sha256 out/images/debian12-pg15.lock),
 		      other: $(jq .image_sha256 out/images/pooling.lock)}"
+	assert_json '.tested.cmdline[-1] | startswith("kept from the host\u0027s own: norandmaps ")'
 	assert_json 'any(.trials[].checks[]; .subject == "server sha256" and .passed)'
 	assert_equal "$(grep -l '^\$ env .* /opt/labrun/client/pgbench ' out/trials/*/pgbench-1.log | wc -l)" 2
 	assert_restored

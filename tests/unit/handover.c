@@ -332,4 +332,6 @@ TEST(handover, an_image_keeps_the_parameters_for_the_hardware_alone)
     g_assert_cmpstr(cmdline, ==,
                     "console=ttyS1,57600 intel_iommu=on rdrand=force rodata=off panic=5 nosmt "
                     "labrun.trial=t");
+    g_autofree char *kept = boot_kept_parameters(own, dropped);
+    g_assert_cmpstr(kept, ==, "intel_iommu=on rdrand=force rodata=off");
 }

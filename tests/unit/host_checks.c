@@ -61,6 +61,11 @@ TEST(host, what_a_reboot_would_break_is_refused_before_it)
     assert_lack("", "locked_volume=vault", "*the passphrase of vault*");
     assert_lack("", "pending_task=/.autorelabel", "*/.autorelabel*reboot the host once*");
     assert_lack("datadir: /mnt/d", "passing_mount=/mnt", "*/mnt/d is on /mnt*fstab*");
+    assert_lack("datadir: /mnt/d", "absent_mount=/mnt", "*a disk for /mnt, which is not mounted*");
+    assert_lack("datadir: /mnt/nvem", "datadir_is_new=yes\ndatadir_mount=/",
+                "*nvem does not exist*");
+    assert_lack("datadir: /mnt/nvme/new", "datadir_is_new=yes\ndatadir_mount=/mnt/nvme", NULL);
+    assert_lack("", "datadir_is_new=yes\ndatadir_mount=/", NULL);
     assert_lack("", "postgres_at_boot=postgresql-17.service", "*postgresql-17.service starts*");
     assert_lack("allow_other_postgres: true", "postgres_at_boot=postgresql-17.service", NULL);
     assert_lack("", "ssh_sessions=2", NULL);

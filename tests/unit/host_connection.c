@@ -38,5 +38,7 @@ TEST(host, a_silent_host_is_power_cycled_twice)
 TEST(host, a_host_behind_a_dead_jump_host_is_not_power_cycled)
 {
     assert_silence_costs("[-F, /dev/null, -J, 'gate@127.0.0.1:1,inner@127.0.0.1:2']", "",
-                         "*inner@*:2*port 1*was not power-cycled*");
+                         "*inner@127.0.0.1\n*port 1*was not power-cycled*");
+    assert_silence_costs("[-F, /dev/null, -J, 'gate@[::ffff:127.0.0.1]:2']", "",
+                         "*connect to host ::ffff:127.0.0.1 port 2*was not power-cycled*");
 }

@@ -8,6 +8,7 @@
 #include "host/host_cache.h"
 #include "host/host_checks.h"
 #include "kernel/cpu_list.h"
+#include "kernel/host_parameters.h"
 #include "postgres/pooler.h"
 #include "probe/machine_facts.h"
 #include "target/shared_pgbench.h"
@@ -186,9 +187,12 @@ static Shell *host_boot(Target *target, const BootRequest *request, GError **err
 
 static void host_describe_boot(Target *target, Instance instance G_GNUC_UNUSED, GPtrArray *machine)
 {
-    const char *sha256 = ((Host *)target)->image.sha256;
-    if (sha256)
-        pairs_set(machine, MACHINE_IMAGE, sha256);
+    const Host *host = (Host *)target;
+    if (host->image.sha256)
+        pairs_set(machine, MACHINE_IMAGE, host->image.sha256);
+    g_autofree char *kept = boot_kept_parameters(host->facts->cmdline, host->controlled);
+    if (*kept)
+        pairs_set(machine, MACHINE_PARAMETERS, kept);
 }
 
 static const ClientMachine *host_open_client(Target *target, Instance instance G_GNUC_UNUSED,
@@ -319,6 +323,8 @@ static bool preflight(Host *host, Plan *plan, GError **error)
     FOR_EACH (const Variant, variant, plan->variants)
         FOR_EACH (const KernelParameter, parameter, variant->asked->cmdline->parameters)
             strings_add_once(host->controlled, parameter->name);
+    if (plan->target_kind->runs_image)
+        image_drop_parameters(host->facts->cmdline, host->controlled);
     FOR_EACH (Variant, variant, plan->variants)
         if (!variant_set_memory(variant, host->facts->memory_bytes, error) ||
             !host_check_fits(&host->target, variant, error))

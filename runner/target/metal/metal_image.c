@@ -115,11 +115,8 @@ static bool deliver_images(Host *host, const GPtrArray *images, GError **error)
 static char *image_cmdline(const Host *host, const char *parameters, const char *token,
                            GError **error)
 {
-    g_autoptr(GPtrArray) dropped = list_new(g_free);
-    FOR_EACH (const char, name, host->controlled)
-        strings_add_once(dropped, name);
-    image_drop_parameters(host->facts->cmdline, dropped);
-    return boot_cmdline(&(BootParameters){host->facts->cmdline, dropped, parameters, token}, error);
+    return boot_cmdline(
+        &(BootParameters){host->facts->cmdline, host->controlled, parameters, token}, error);
 }
 
 static bool boot_image(Host *host, const BootRequest *request, GError **error)
