@@ -98,6 +98,7 @@ install_on_rig() {
 # Stands in for PostgreSQL's source: it installs the programs of Debian's package.
 make_stand_in_source() {
 	mkdir -p source/src/backend source/contrib source/{bin,lib}
+	touch source/src/backend/main.c
 	cp /usr/lib/postgresql/15/bin/{postgres,initdb,pgbench,psql} source/bin
 	cp /usr/lib/postgresql/15/lib/{plpgsql,dict_snowball}.so source/lib
 	printf '%s\n' '#!/bin/sh' "PACKAGE_VERSION='15.0'" >source/configure
