@@ -4,7 +4,7 @@
 
 #define OPTIONS_KEY "options"
 
-/* An option of pgbench 12 to 18. One with neither a `key` nor a `refusal` is passed on. */
+/* An option of pgbench 12 to 19. One with neither a `key` nor a `refusal` is passed on. */
 typedef struct {
     const char *name;
     char letter;
@@ -32,6 +32,7 @@ static const KnownOption known_options[] = {
     {"failures-detailed", .since = 15},
     {"verbose-errors", .since = 15},
     {"exit-on-abort", .since = 17},
+    {"continue-on-error", .since = 19},
     {"fillfactor", 'F', VALUE, TABLES},
     {"foreign-keys", TABLES},
     {"unlogged-tables", TABLES},

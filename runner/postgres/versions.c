@@ -48,6 +48,8 @@ char *versions_with_setting(const char *name)
         return g_strdup_printf("up to PostgreSQL %s", setting->last);
     if (!*setting->last)
         return g_strdup_printf("from PostgreSQL %s on", setting->first);
+    if (streq(setting->first, setting->last))
+        return g_strdup_printf("only in PostgreSQL %s", setting->first);
     return g_strdup_printf("from PostgreSQL %s to %s", setting->first, setting->last);
 }
 

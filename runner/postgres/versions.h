@@ -3,7 +3,7 @@
 
 #include "base/lab.h"
 
-#define NEWEST_KNOWN_VERSION 18
+#define NEWEST_KNOWN_VERSION 19
 
 /*
  * Says which versions have the setting, as in "from PostgreSQL 14 on". Returns NULL if all versions

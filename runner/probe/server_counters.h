@@ -1,4 +1,4 @@
-/* Reads the server's cumulative statistics, alike from PostgreSQL 12 to 18. */
+/* Reads the server's cumulative statistics, alike from PostgreSQL 12 on. */
 #pragma once
 
 #include "postgres/connection.h"

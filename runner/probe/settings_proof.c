@@ -44,6 +44,11 @@ bool setting_took_effect(const ServerSetting *setting, const char *applied)
         return same_number(setting, applied) || is_automatic(setting, applied);
     if (g_ascii_strcasecmp(setting->setting, applied) == 0)
         return true;
+    /* After an enum's word, the server may say what it has made of it, as in "auto (tsc)". */
+    g_autofree char *explained = g_strconcat(applied, " (", NULL);
+    if (streq(setting->type, "enum") &&
+        g_ascii_strncasecmp(setting->setting, explained, strlen(explained)) == 0)
+        return true;
 
     bool asked, actual;
     if (parse_switch(applied, &asked) && parse_switch(setting->setting, &actual))

@@ -263,6 +263,8 @@ TEST(probe, settings_are_compared_by_meaning)
         {"0.90", "0.9", "", "real", "command line", "", true},
         {"2ms", "2", "ms", "real", "command line", "", true},
         {"0.4", "0.2", "", "real", "command line", "", false},
+        {"Auto", "auto (tsc)", "", "enum", "command line", "auto,system,tsc", true},
+        {"tsc", "auto (tsc)", "", "enum", "command line", "auto,system,tsc", false},
         {"TRUE", "on", "", "bool", "command line", "", true},
         {"off", "on", "", "bool", "command line", "", false},
         {"sysv", "mmap", "", "enum", "command line", "sysv,mmap", false},

@@ -8,6 +8,9 @@ TEST(versions, have_a_setting_up_to_both_ends)
     g_assert_true(version_has_setting(15, "force_parallel_mode"));
     g_assert_false(version_has_setting(16, "force_parallel_mode"));
     g_assert_false(version_has_setting(12, "sql_inheritance"));
+    g_assert_true(version_has_setting(19, "io_max_workers"));
+    g_autofree char *versions = versions_with_setting("io_workers");
+    g_assert_cmpstr(versions, ==, "only in PostgreSQL 18");
 }
 
 TEST(versions, judge_values_as_the_server_does)
