@@ -1,8 +1,10 @@
 /* Runs a step as an ordinary campaign, in a folder of its own. */
 #include "bisect/bisection_parts.h"
 
+#include <signal.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 
 #include "base/file.h"
 #include "base/message.h"
@@ -92,6 +94,8 @@ static bool run_apart(unsigned index G_GNUC_UNUSED, const void *context,
                       GError **error G_GNUC_UNUSED)
 {
     CampaignApart *apart = (CampaignApart *)context;
+    /* This process shares the bisection's lock, and would keep `resume` out while it tidied up. */
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
     g_autoptr(GError) failure = NULL;
     if (!run_here(apart->job, &failure)) {
         apart->code = failure->code;
