@@ -1,5 +1,4 @@
 description: Debian 13 with its own PostgreSQL 17 and Linux 6.12
 suite: trixie
 postgres: 17
-kernel: linux-image-cloud-amd64
 packages: [] # anything more that the guest should have

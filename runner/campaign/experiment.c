@@ -172,6 +172,11 @@ static bool check_hosts_go_together(const HostSettings *a, const HostSettings *b
                     "only one of %s and %s runs its own system, so they would measure different "
                     "things" HINT "give both host files the same `system`",
                     a->name, b->name);
+    if (a->platform != b->platform)
+        return fail(error, ERROR_INPUT,
+                    "%s is %s and %s is %s, so they cannot run the same software" HINT
+                    "run a campaign for each architecture",
+                    a->name, a->platform->name, b->name, b->platform->name);
     if (!a->client != !b->client)
         return fail(error, ERROR_INPUT,
                     "only one of %s and %s has a `client_host`, so they would measure different "
@@ -237,7 +242,8 @@ static Plan *read_and_plan(const Experiment *experiment, int64_t seed, GError **
     Matrix *matrix = experiment->matrix_folder
                          ? load_from_results(experiment->matrix_folder, &overrides, mistakes)
                          : load_matrix(experiment->matrix, &overrides, mistakes);
-    g_autoptr(Plan) plan = matrix ? plan_new(matrix, kind, only, seed, mistakes) : NULL;
+    g_autoptr(Plan) plan =
+        matrix ? plan_new(matrix, &experiment->target, only, seed, mistakes) : NULL;
     if (plan && experiment->target.host && experiment->target.host->client)
         plan_forgo_slices(plan, CLIENT_IS_ELSEWHERE, mistakes_next(mistakes));
     if (plan && kind->precheck)

@@ -67,8 +67,12 @@ static void print_image(const Image *image, Format format)
         json_print(document);
 }
 
-static Recipe *load_recipe(const char *word, const char *kernel_word, GError **error)
+static Recipe *load_recipe(const char *word, const char *kernel_word, const char *arch,
+                           GError **error)
 {
+    const Platform *platform = platform_from_option(arch, error);
+    if (!platform)
+        return NULL;
     g_auto(KernelChoice) kernel = {0};
     if (kernel_word) {
         g_autoptr(Node) node = node_new_text(kernel_word, (Position){"--kernel", 0});
@@ -78,7 +82,15 @@ static Recipe *load_recipe(const char *word, const char *kernel_word, GError **e
             return NULL;
     }
     g_autofree char *path = lookup_file(FILE_RECIPE, word, ".", error);
-    return path ? recipe_load_with(path, &kernel, error) : NULL;
+    g_autoptr(Recipe) recipe = path ? recipe_load_with(path, &kernel, platform, error) : NULL;
+    if (recipe && arch && recipe->platform != platform) {
+        error_set_at(error, node_get(recipe->document, "architecture")->at,
+                     "this recipe is for %s, and not for %s" HINT
+                     "leave out --arch, or the recipe's `architecture`",
+                     recipe->platform->name, platform->name);
+        return NULL;
+    }
+    return g_steal_pointer(&recipe);
 }
 
 ExitCode command_image_build(char *const *arguments, GError **error)
@@ -87,6 +99,7 @@ ExitCode command_image_build(char *const *arguments, GError **error)
     g_autofree char *accel = NULL;
     g_autofree char *locked = NULL;
     g_autofree char *kernel = NULL;
+    g_autofree char *arch = NULL;
     g_autofree char *ssh_key = NULL;
     gboolean bootable = false;
     gboolean for_host = false;
@@ -98,6 +111,8 @@ ExitCode command_image_build(char *const *arguments, GError **error)
          "install exactly this lock's packages; cached ones need no network", "FILE"},
         {"kernel", 0, 0, G_OPTION_ARG_FILENAME, &kernel,
          "a package, .deb or built tree, in place of the recipe's kernel", "KERNEL"},
+        {"arch", 0, 0, G_OPTION_ARG_STRING, &arch,
+         "amd64 or arm64, for a recipe without `architecture` (this machine's)", "NAME"},
         {"rebuild", 0, 0, G_OPTION_ARG_NONE, &rebuild,
          "build the image even if it is cached, with the mirror's current packages unless --locked",
          NULL},
@@ -142,7 +157,7 @@ ExitCode command_image_build(char *const *arguments, GError **error)
     if (ssh_key && !keys)
         return EXIT_BAD_INPUT;
 
-    g_autoptr(Recipe) recipe = load_recipe(operands[0], kernel, error);
+    g_autoptr(Recipe) recipe = load_recipe(operands[0], kernel, arch, error);
     const char *option = bootable   ? "--bootable"
                          : for_host ? "--for-host"
                          : locked   ? "--locked"

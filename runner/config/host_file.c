@@ -151,6 +151,7 @@ static HostSettings *read_host(Node *document, const char *file, HostRole role, 
     g_autoptr(HostSettings) host = g_new(HostSettings, 1);
     *host = (HostSettings){.name = lookup_name_of(file),
                            .file = g_strdup(file),
+                           .platform = controller_platform(),
                            .ssh_options = list_new(g_free),
                            .boot_seconds = DEFAULT_BOOT_SECONDS,
                            .datadir = g_strdup(DEFAULT_DATADIR)};
@@ -160,6 +161,7 @@ static HostSettings *read_host(Node *document, const char *file, HostRole role, 
                    "write USER@ADDRESS or a name from your ssh config; options go in ssh_options",
                    &host->ssh);
     read_ssh_options(&fields, host->ssh_options);
+    field_architecture(&fields, &host->platform);
     read_boot(&fields, host);
     read_system(&fields, host);
     field_folder(&fields, "datadir", &host->datadir);

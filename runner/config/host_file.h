@@ -28,6 +28,7 @@ typedef struct HostSettings {
     char *file;
     char *ssh; /* USER@ADDRESS, or a name in the user's ssh config */
     GPtrArray *ssh_options;
+    const Platform *platform;
     SystemChoice system;
     BootChoice boot;
     double boot_seconds; /* the time from a reboot until sshd must answer */

@@ -247,7 +247,7 @@ static char *base_disk_sha256(const char *path, GError **error)
     if (sha256)
         return sha256;
 
-    progress("mode %s for its checksum", path);
+    progress("reading %s for its checksum", path);
     sha256 = file_sha256(path, error);
     if (sha256)
         cache_remember(key, sha256);
@@ -268,6 +268,7 @@ static bool read_recipe(Recipe *recipe, GError **error)
     Fields fields = fields_open(recipe->document, "a recipe");
     field_text(&fields, "description", &recipe->description);
     const Node *suite = field_text(&fields, "suite", &recipe->suite);
+    field_architecture(&fields, &recipe->platform);
     const Node *postgres = field_count(&fields, "postgres", (Range){12, 99}, &recipe->postgres);
     read_base_disk(&fields, &recipe->base);
     field_kernel(&fields, &recipe->kernel);
@@ -305,6 +306,12 @@ static Recipe *recipe_new(void)
     return recipe;
 }
 
+static void add_to_name(Recipe *recipe, const char *addition)
+{
+    g_autofree char *plain = recipe->name;
+    recipe->name = g_strconcat(plain, "+", addition, NULL);
+}
+
 static void replace_kernel(Recipe *recipe, const KernelChoice *kernel)
 {
     if (!kernel || kernel->kind == KERNEL_UNSET || streq(kernel->source, recipe->kernel.source))
@@ -312,9 +319,8 @@ static void replace_kernel(Recipe *recipe, const KernelChoice *kernel)
     kernel_choice_clear(&recipe->kernel);
     recipe->kernel = (KernelChoice){kernel->kind, g_strdup(kernel->source)};
 
-    g_autofree char *plain = recipe->name;
     g_autofree char *label = g_path_get_basename(kernel->source);
-    recipe->name = g_strconcat(plain, "+", label, NULL);
+    add_to_name(recipe, label);
 }
 
 static bool hash_base(Recipe *recipe, const KernelChoice *kernel, GError **error)
@@ -327,7 +333,21 @@ static bool hash_base(Recipe *recipe, const KernelChoice *kernel, GError **error
     return recipe->base_sha256 != NULL;
 }
 
-Recipe *recipe_load_with(const char *path, const KernelChoice *kernel, GError **error)
+/* Fills in what the recipe leaves to the target. */
+static void add_defaults(Recipe *recipe, const Platform *platform)
+{
+    if (!recipe->platform) {
+        recipe->platform = platform;
+        if (platform_is_foreign(platform))
+            add_to_name(recipe, platform->name);
+    }
+    if (recipe->kernel.kind == KERNEL_UNSET)
+        recipe->kernel = (KernelChoice){
+            KERNEL_PACKAGE, g_strconcat("linux-image-cloud-", recipe->platform->name, NULL)};
+}
+
+Recipe *recipe_load_with(const char *path, const KernelChoice *kernel, const Platform *platform,
+                         GError **error)
 {
     g_autofree char *file =
         path ? g_strdup(path) : lookup_file(FILE_RECIPE, DEFAULT_RECIPE, ".", error);
@@ -338,9 +358,9 @@ Recipe *recipe_load_with(const char *path, const KernelChoice *kernel, GError **
     g_autoptr(Recipe) recipe = recipe_new();
     recipe->document = document;
     recipe->name = lookup_name_of(file);
-    recipe->kernel = (KernelChoice){KERNEL_PACKAGE, g_strdup("linux-image-cloud-amd64")};
     if (!read_recipe(recipe, error) || (recipe->base && !hash_base(recipe, kernel, error)))
         return NULL;
+    add_defaults(recipe, platform);
     replace_kernel(recipe, kernel);
     recipe->kernel_sha256 = kernel_choice_sha256(&recipe->kernel, error);
     return recipe->kernel_sha256 ? g_steal_pointer(&recipe) : NULL;
@@ -348,7 +368,7 @@ Recipe *recipe_load_with(const char *path, const KernelChoice *kernel, GError **
 
 Recipe *recipe_load(const char *path, GError **error)
 {
-    return recipe_load_with(path, NULL, error);
+    return recipe_load_with(path, NULL, controller_platform(), error);
 }
 
 bool recipe_has_package(const Recipe *recipe, const char *name)
@@ -364,8 +384,7 @@ void recipe_add_package(Recipe *recipe, const char *name)
     if (recipe_has_package(recipe, name))
         return;
     strings_add_all(recipe->packages, name, NULL);
-    g_autofree char *plain = recipe->name;
-    recipe->name = g_strconcat(plain, "+", name, NULL);
+    add_to_name(recipe, name);
 }
 
 Recipe *recipe_copy(const Recipe *recipe)
@@ -374,6 +393,7 @@ Recipe *recipe_copy(const Recipe *recipe)
     copy->name = g_strdup(recipe->name);
     copy->description = g_strdup(recipe->description);
     copy->suite = g_strdup(recipe->suite);
+    copy->platform = recipe->platform;
     copy->postgres = recipe->postgres;
     copy->base = g_strdup(recipe->base);
     copy->base_sha256 = g_strdup(recipe->base_sha256);
@@ -463,5 +483,8 @@ char *recipe_sha256(const Recipe *recipe)
     add_contents(digest, recipe->script);
     if (recipe->base)
         digest_add(digest, recipe->base_sha256);
+    /* Locks that name no architecture are for x86-64, and hold this hash. */
+    if (recipe->platform->architecture != ARCH_AMD64)
+        digest_add(digest, recipe->platform->name);
     return digest_sha256(digest);
 }

@@ -23,6 +23,7 @@ typedef struct {
     char *name;
     char *description; /* may be NULL */
     char *suite;
+    const Platform *platform;
     int postgres; /* the major version */
     char *base;   /* the path of a disk to adopt; may be NULL */
     char *base_sha256;
@@ -36,10 +37,14 @@ typedef struct {
     Node *document;      /* the parsed file, in which a node that names a file has its path */
 } Recipe;
 
-/* Loads the recipe at `path`, or the default recipe if `path` is NULL. */
+/* Loads the recipe at `path`, or the default recipe if `path` is NULL, for the controller. */
 Recipe *recipe_load(const char *path, GError **error);
-/* Loads a recipe with `kernel`, if that is set, in place of its own. The name then shows both. */
-Recipe *recipe_load_with(const char *path, const KernelChoice *kernel, GError **error);
+/*
+ * Loads a recipe with `kernel`, if that is set, in place of its own. A recipe that names no
+ * `architecture` is for `platform`. The name then shows the kernel, and a foreign platform.
+ */
+Recipe *recipe_load_with(const char *path, const KernelChoice *kernel, const Platform *platform,
+                         GError **error);
 /* Tells whether the recipe's `packages` name that one, in any version. */
 bool recipe_has_package(const Recipe *recipe, const char *name);
 /* Adds a package unless the recipe names it. The recipe's name then shows the addition. */

@@ -50,6 +50,7 @@ static bool check_setting_count(const Matrix *matrix, unsigned variant_count, GE
 typedef struct {
     Plan *plan;
     Mistakes *mistakes;
+    const Platform *native; /* the platform of the host, or else of the controller */
     GHashTable *recipes; /* the loaded recipes, by path and kernel; NULL for one with a mistake */
 } Planner;
 
@@ -62,9 +63,9 @@ static const Recipe *recipe_of(Planner *planner, const Settings *asked)
 {
     g_autofree char *key = g_strjoin("\n", asked->recipe ?: "", asked->kernel.source, NULL);
     if (!g_hash_table_contains(planner->recipes, key))
-        g_hash_table_insert(
-            planner->recipes, g_strdup(key),
-            recipe_load_with(asked->recipe, &asked->kernel, mistakes_next(planner->mistakes)));
+        g_hash_table_insert(planner->recipes, g_strdup(key),
+                            recipe_load_with(asked->recipe, &asked->kernel, planner->native,
+                                             mistakes_next(planner->mistakes)));
     return g_hash_table_lookup(planner->recipes, key);
 }
 
@@ -77,6 +78,26 @@ static bool has_packaged_server(const Recipe *recipe)
     return !recipe->base && !recipe->script && recipe->sources->len == 0;
 }
 
+/* VMs can be emulated, so their first recipe decides. All variants then share one pgbench. */
+static void take_platform(Planner *planner, Variant *variant, const Recipe *recipe)
+{
+    Plan *plan = planner->plan;
+    const bool can_emulate = plan->target_kind->starts_vms;
+    variant->platform = recipe->platform;
+    if (can_emulate && plan->variants->len == 0)
+        plan->platform = recipe->platform;
+    if (recipe->platform == plan->platform)
+        return;
+    const Node *image = node_get(variant->source, "image");
+    error_set_at(mistakes_next(planner->mistakes), (image ?: recipe->document)->at,
+                 "the image %s is for %s, but %s %s" HINT "%s", recipe->name,
+                 recipe->platform->name,
+                 can_emulate ? "the baseline's is for" : "the host's `architecture` is",
+                 plan->platform->name,
+                 can_emulate ? "run a campaign for each architecture"
+                             : "correct the host file, or use a recipe without `architecture`");
+}
+
 static void check_recipe(Planner *planner, Variant *variant)
 {
     const Settings *asked = variant->asked;
@@ -84,6 +105,7 @@ static void check_recipe(Planner *planner, Variant *variant)
     const Recipe *recipe = kind->boots ? recipe_of(planner, asked) : NULL;
     if (!recipe)
         return;
+    take_platform(planner, variant, recipe);
     if (recipe->base && asked->build)
         error_set_at(mistakes_next(planner->mistakes), asked->build->at,
                      "%s builds PostgreSQL for an adopted disk, whose libraries no lock lists" HINT
@@ -129,8 +151,8 @@ static void add_variant(Planner *planner, const GPtrArray *levels)
     if (!levels_check_applicable(planner->plan, levels, mistakes_next(mistakes)))
         return;
     const bool is_flawed = has_flawed_part(matrix, levels);
-    g_autoptr(Variant) variant =
-        variant_new(matrix, kind, levels, is_flawed ? NULL : mistakes_next(mistakes));
+    g_autoptr(Variant) variant = variant_new(matrix, kind, planner->native, levels,
+                                             is_flawed ? NULL : mistakes_next(mistakes));
     if (!variant || (is_flawed && server_is_unknown(matrix, variant)))
         return;
 
@@ -156,7 +178,7 @@ static void add_variants(Plan *plan, const char *const *only, Mistakes *mistakes
 
     g_autoptr(GHashTable) recipes =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)recipe_free_if_any);
-    Planner planner = {plan, mistakes, recipes};
+    Planner planner = {plan, mistakes, plan->platform, recipes};
     bool any_left = false;
     FOR_EACH (const GPtrArray, levels, combinations) {
         g_autofree char *name = variant_name(levels);
@@ -228,13 +250,14 @@ static void describe_confs(Plan *plan)
     }
 }
 
-Plan *plan_new(Matrix *matrix, const TargetKind *target_kind, const char *const *only, int64_t seed,
+Plan *plan_new(Matrix *matrix, const TargetRequest *target, const char *const *only, int64_t seed,
                Mistakes *mistakes)
 {
     Plan *plan = g_new(Plan, 1);
     *plan = (Plan){
         .matrix = matrix,
-        .target_kind = target_kind,
+        .target_kind = target->kind,
+        .platform = target->host ? target->host->platform : controller_platform(),
         .variants = list_new(variant_free),
         .seed = seed,
         .needs_perf = matrix->profile_rounds > 0,

@@ -9,7 +9,8 @@
 struct Plan {
     Matrix *matrix;
     const TargetKind *target_kind;
-    GPtrArray *variants; /* the Variants, of which the first is the baseline */
+    const Platform *platform; /* the platform of every variant */
+    GPtrArray *variants;      /* the Variants, of which the first is the baseline */
     int64_t seed;
     GArray *schedule; /* the ScheduledTrials of all rounds, even for a shard */
     Shard shard;
@@ -30,7 +31,7 @@ struct Plan {
  * If planning or reading the matrix has found mistakes, the plan serves only to find more of them.
  * Some variants may then be missing, and only `source` and `asked` are valid in the others.
  */
-Plan *plan_new(Matrix *matrix, const TargetKind *target_kind, const char *const *only, int64_t seed,
+Plan *plan_new(Matrix *matrix, const TargetRequest *target, const char *const *only, int64_t seed,
                Mistakes *mistakes);
 void plan_free(Plan *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)

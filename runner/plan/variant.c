@@ -98,12 +98,13 @@ static void size_for_memory(Variant *variant, int64_t bytes)
     variant->segment_bytes = estimate_segment_bytes(variant->asked);
 }
 
-Variant *variant_new(const Matrix *matrix, const TargetKind *target_kind, const GPtrArray *levels,
-                     GError **error)
+Variant *variant_new(const Matrix *matrix, const TargetKind *target_kind, const Platform *platform,
+                     const GPtrArray *levels, GError **error)
 {
     g_autoptr(Variant) variant = g_new(Variant, 1);
     *variant = (Variant){
         .target_kind = target_kind,
+        .platform = platform,
         .name = variant_name(levels),
         .levels = g_ptr_array_new(),
         .source = matrix_combine(matrix, levels, error),

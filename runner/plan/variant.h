@@ -57,6 +57,7 @@ typedef struct {
 
 struct Variant {
     const TargetKind *target_kind;
+    const Platform *platform;
     char *name;        /* the names of its levels, such as "1g/mmap" */
     GPtrArray *levels; /* the matrix's Node of one level for each factor */
     Node *source;      /* the merged settings, for the positions in error messages */
@@ -80,8 +81,8 @@ bool variants_share_workloads(const Variant *variant, const Variant *other);
 
 /* Reads what the variant asks for, leaving out any value that the matrix has reported as a mistake.
  */
-Variant *variant_new(const Matrix *matrix, const TargetKind *target_kind, const GPtrArray *levels,
-                     GError **error);
+Variant *variant_new(const Matrix *matrix, const TargetKind *target_kind, const Platform *platform,
+                     const GPtrArray *levels, GError **error);
 /* Adds each mistake in the variant's cmdline, and returns true if there is none. */
 bool variant_check_cmdline(const Variant *variant, Mistakes *mistakes);
 /* Resolves the variant with an estimate of its segment's size. Refuses one that cannot work. */

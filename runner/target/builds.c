@@ -34,7 +34,8 @@ Builds *builds_open(const Plan *plan, const char *scratch, GError **error)
 
 Recipe *builds_recipe(const Plan *plan, const Variant *variant, GError **error)
 {
-    Recipe *recipe = recipe_load_with(variant->asked->recipe, &variant->asked->kernel, error);
+    Recipe *recipe =
+        recipe_load_with(variant->asked->recipe, &variant->asked->kernel, plan->platform, error);
     /* Variants without a pooler get the package too, or their images would differ as well. */
     if (recipe && plan_has_pooler(plan))
         recipe_add_package(recipe, POOLER_PACKAGE);

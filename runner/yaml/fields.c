@@ -181,6 +181,15 @@ Node *field_word(Fields *fields, const char *key, const char *const *words, cons
     return reject(fields, node, "one of the choices", hint);
 }
 
+Node *field_architecture(Fields *fields, const Platform **platform)
+{
+    const char *name = NULL;
+    Node *node = field_word(fields, "architecture", platform_names, &name);
+    if (node)
+        *platform = platform_named(name);
+    return node;
+}
+
 char *position_folder(Position at)
 {
     return at.line ? g_path_get_dirname(at.file) : g_strdup(".");

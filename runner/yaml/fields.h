@@ -11,6 +11,7 @@
  */
 #pragma once
 
+#include "base/platform.h"
 #include "yaml/lookup.h"
 #include "yaml/mistakes.h"
 #include "yaml/node.h"
@@ -50,6 +51,8 @@ Node *field_duration(Fields *fields, const char *key, double *seconds);
 Node *field_percent(Fields *fields, const char *key, double *percent);
 /* Sets `value` to one of `words`, an array that ends with NULL. */
 Node *field_word(Fields *fields, const char *key, const char *const *words, const char **value);
+/* Reads the key `architecture`. */
+Node *field_architecture(Fields *fields, const Platform **platform);
 /* Finds a file that is given by name, or by a path relative to the file being read. */
 Node *field_file(Fields *fields, const char *key, FileKind kind, char **path);
 

@@ -25,7 +25,8 @@ void fuzz(GBytes *input)
     g_autoptr(GError) error = NULL;
     g_autoptr(Mistakes) mistakes = mistakes_new();
     Matrix *matrix = matrix_read(path, &overrides, mistakes);
-    g_autoptr(Plan) plan = matrix ? plan_new(matrix, kind, NULL, 1, mistakes) : NULL;
+    g_autoptr(Plan) plan =
+        matrix ? plan_new(matrix, &(TargetRequest){.kind = kind}, NULL, 1, mistakes) : NULL;
     const bool is_sound = mistakes_report(mistakes, &error);
     assert_result_or_refusal(is_sound, error);
     if (is_sound && plan)

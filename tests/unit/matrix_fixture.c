@@ -22,7 +22,8 @@ Matrix *matrix_of(const char *text, const Overrides *overrides, GError **error)
 Plan *plan_keeping(Matrix *matrix, const char *const *only, GError **error)
 {
     g_autoptr(Mistakes) mistakes = mistakes_new();
-    g_autoptr(Plan) plan = plan_new(matrix, target_kinds[0], only, 1, mistakes);
+    g_autoptr(Plan) plan =
+        plan_new(matrix, &(TargetRequest){.kind = target_kinds[0]}, only, 1, mistakes);
     return mistakes_report(mistakes, error) ? g_steal_pointer(&plan) : NULL;
 }
 
@@ -33,7 +34,8 @@ Plan *try_plan_on(const TargetKind *kind, const char *text, const Overrides *ove
     g_autoptr(Mistakes) mistakes = mistakes_new();
     Matrix *matrix = matrix_read(path, overrides ?: &(Overrides){0}, mistakes);
     g_assert_true(tree_remove(path, NULL));
-    g_autoptr(Plan) plan = matrix ? plan_new(matrix, kind, NULL, 1, mistakes) : NULL;
+    g_autoptr(Plan) plan =
+        matrix ? plan_new(matrix, &(TargetRequest){.kind = kind}, NULL, 1, mistakes) : NULL;
     return mistakes_report(mistakes, error) ? g_steal_pointer(&plan) : NULL;
 }
 

@@ -56,8 +56,9 @@ static bool build_system(HostSoftware *software, Variant *variant, const char *r
     if (!runs_image && asked->kernel.kind == KERNEL_UNSET && !asked->build)
         return true;
 
-    g_autoptr(Recipe) recipe = runs_image ? builds_recipe(software->plan, variant, error)
-                                          : recipe_load_with(recipe_path, &asked->kernel, error);
+    g_autoptr(Recipe) recipe =
+        runs_image ? builds_recipe(software->plan, variant, error)
+                   : recipe_load_with(recipe_path, &asked->kernel, variant->platform, error);
     entry->image = recipe ? builds_image(software->builds, recipe, ACCEL_AUTO, error) : NULL;
     if (!entry->image || (runs_image && !build_host_images(software, entry, recipe, error)))
         return false;
