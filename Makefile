@@ -21,8 +21,17 @@ COMPILE_FLAGS = -std=gnu11 -D_GNU_SOURCE -Irunner $(WARNINGS) $(LIBRARY_CFLAGS) 
 # These programs and libraries run on the target. labrun carries them as assets.
 CARRIED_SOURCES := images/preload/shm.c images/slices/client_clock.c images/slices/slicer.c \
 	images/stopwatch/stopwatch.c
-CARRIED := preload/shm.so slices/client_clock.so slices/slicer stopwatch/stopwatch
 CARRIED_FLAGS := -std=gnu11 -D_GNU_SOURCE $(WARNINGS) -O2 -s
+# An arm64 kernel may have pages of 64 kB. Outline atomics would need libgcc.
+CARRIED_FLAGS_aarch64 := -Wl,-z,max-page-size=65536 -mno-outline-atomics
+# They are built for each machine whose compiler is installed, together with its C library.
+OWN_MACHINE := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>/dev/null)))
+compiler_for = $(if $(filter $(OWN_MACHINE),$1),$(CC),$1-linux-gnu-gcc)
+can_compile_for = $(filter /%,$(shell $1-linux-gnu-gcc -print-file-name=libc.a 2>/dev/null))
+CARRIED_MACHINES := $(OWN_MACHINE) $(foreach machine,$(filter-out $(OWN_MACHINE),x86_64 aarch64), \
+	$(if $(call can_compile_for,$(machine)),$(machine)))
+CARRIED := $(foreach machine,$(CARRIED_MACHINES),$(addprefix carried/$(machine)/, \
+	preload/shm.so slices/client_clock.so slices/slicer stopwatch/stopwatch))
 RUNNER_FILES := $(wildcard runner/*/*.* runner/target/*/*.*)
 SOURCES := $(filter %.c,$(RUNNER_FILES))
 UNIT_SOURCES := $(wildcard tests/unit/*.c)
@@ -34,9 +43,9 @@ UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/%.o) $(filter-out $(BUILD)/runner/cl
 
 .DELETE_ON_ERROR:
 MAKEFLAGS += --no-print-directory
-.PHONY: all help setup setup-test setup-lint run images test test-unit test-cli test-long \
-	sanitized test-sanitized test-ci bench rehearsal-host rehearsal-host-stop lint lint-checks \
-	format clean
+.PHONY: all help setup setup-cross setup-test setup-lint run images test test-unit test-cli \
+	test-long sanitized test-sanitized test-ci bench rehearsal-host rehearsal-host-stop lint \
+	lint-checks format clean
 
 all: $(BUILD)/labrun ## build build/labrun
 
@@ -45,6 +54,9 @@ help: ## list these targets
 
 setup: ## install the packages that building and running need
 	@runner/setup.sh run
+
+setup-cross: ## also install what a target of the other architecture needs
+	@runner/setup.sh run cross
 
 setup-test:
 	@runner/setup.sh run test
@@ -56,7 +68,7 @@ run: setup ## set up, build, and run the default matrix (or MATRIX=name)
 	@$(MAKE) -s -j$(JOBS) all
 	$(BUILD)/labrun --matrix '$(MATRIX)'
 
-images: setup ## build every recipe in images/
+images: setup-cross ## build every recipe in images/
 	@$(MAKE) -s -j$(JOBS) all
 	@set -e; for recipe in images/*.yaml; do $(BUILD)/labrun image build "$$recipe"; done
 
@@ -120,15 +132,17 @@ $(BUILD)/%.o: %.c | $(BUILD)/tools.checked
 	$(CC) $(COMPILE_FLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 # The target may have any C library, so what runs there links against none, or statically.
-$(BUILD)/%.so: images/%.c | $(BUILD)/tools.checked
-	@mkdir -p $(@D)
-	$(CC) $(CARRIED_FLAGS) -fPIC -fno-stack-protector -shared -nostdlib -o $@ $<
+define carried_rules
+$(BUILD)/carried/$1/%.so: images/%.c $(wildcard images/*/*.h) | $(BUILD)/tools.checked
+	@mkdir -p $$(@D)
+	$(call compiler_for,$1) $(CARRIED_FLAGS) $(CARRIED_FLAGS_$1) -fPIC -fno-stack-protector \
+		-shared -nostdlib -o $$@ $$<
 
-$(BUILD)/slices/slicer $(BUILD)/stopwatch/stopwatch: $(BUILD)/%: images/%.c | $(BUILD)/tools.checked
-	@mkdir -p $(@D)
-	$(CC) $(CARRIED_FLAGS) -static -o $@ $<
-
-$(BUILD)/slices/slicer $(BUILD)/slices/client_clock.so: images/slices/slice_clock.h
+$(BUILD)/carried/$1/%: images/%.c $(wildcard images/*/*.h) | $(BUILD)/tools.checked
+	@mkdir -p $$(@D)
+	$(call compiler_for,$1) $(CARRIED_FLAGS) $(CARRIED_FLAGS_$1) -static -o $$@ $$<
+endef
+$(foreach machine,$(CARRIED_MACHINES),$(eval $(call carried_rules,$(machine))))
 
 # The folders are listed too, since a file that is moved keeps its time.
 $(BUILD)/assets.o: $(ASSETS) $(sort $(dir $(ASSETS))) $(CARRIED:%=$(BUILD)/%)

@@ -7,6 +7,23 @@
 # The purposes are those of packages_for. With --list, their packages are only printed.
 set -eu
 
+case $(uname -m) in
+aarch64) own=arm64 other=amd64 ;;
+*) own=amd64 other=arm64 ;;
+esac
+
+# for_architecture ARCHITECTURE PART
+for_architecture() {
+	case $1/$2 in
+	amd64/qemu) echo qemu-system-x86 ;;
+	arm64/qemu) echo qemu-system-arm ;;
+	amd64/firmware) echo ovmf ;;
+	arm64/firmware) echo qemu-efi-aarch64 ;;
+	amd64/compiler) echo gcc-x86-64-linux-gnu libc6-dev-amd64-cross ;;
+	arm64/compiler) echo gcc-aarch64-linux-gnu libc6-dev-arm64-cross ;;
+	esac
+}
+
 has_kernel() {
 	for kernel in /boot/vmlinuz-*; do
 		[ ! -d "/lib/modules/${kernel#/boot/vmlinuz-}" ] || return 0
@@ -28,7 +45,8 @@ packages_for() {
 		echo libyaml-dev libjansson-dev libsqlite3-dev libgsl-dev libcurl4-openssl-dev zlib1g-dev libxxhash-dev
 		;;
 	programs) # the Debian package depends on these
-		echo libvirt-daemon-driver-qemu qemu-system-x86 qemu-utils openssh-client git patch bzip2 ccache
+		for_architecture $own qemu
+		echo libvirt-daemon-driver-qemu qemu-utils openssh-client git patch bzip2 ccache
 		echo mmdebstrap debian-archive-keyring gpg uidmap e2fsprogs xfsprogs mount xz-utils
 		echo patchelf sbsigntool
 		;;
@@ -38,12 +56,19 @@ packages_for() {
 		echo ipmitool
 		echo linux-perf # for --profile under --local
 		# libguestfs boots its appliance from a kernel that is installed here.
-		has_kernel || echo linux-image-amd64
+		has_kernel || echo linux-image-$own
 		# For root, libvirt's driver wants this package's user, even with no daemon running.
 		[ "$(id -u)" -ne 0 ] || echo libvirt-daemon-system
 		;;
+	cross) # for targets of the other architecture
+		for part in compiler qemu firmware; do for_architecture $other $part; done
+		echo qemu-user
+		;;
 	install) echo scdoc ;;
-	deb) echo scdoc dpkg-dev ;;
+	deb)
+		echo scdoc dpkg-dev
+		for_architecture $other compiler
+		;;
 	test)
 		echo bats jq sqlite3 procps chromium fonts-liberation cmark-gfm python3 openssl
 		echo pgbouncer
@@ -58,10 +83,14 @@ packages_for() {
 		echo slurmctld slurmd slurm-client munge libvirt-daemon libvirt-clients
 		echo zlib1g-dev libicu-dev g++ clang llvm-dev postgresql-server-dev-all # for builds under --local
 		echo bc libelf-dev libssl-dev # for a kernel
+		packages_for cross
 		packages_for deb
 		packages_for rehearsal
 		;;
-	rehearsal) echo openipmi ipmitool socat cpio zstd ovmf ;;
+	rehearsal)
+		echo openipmi ipmitool socat cpio zstd
+		for_architecture $own firmware
+		;;
 	lint) echo clang-format clang-tidy shellcheck ;;
 	fuzz) echo clang libclang-rt-dev llvm ;;
 	bench) echo strace time busybox-static python3-argcomplete python3-requests python3-setuptools ;;

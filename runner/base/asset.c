@@ -5,6 +5,12 @@
 #include "base/file.h"
 #include "base/text.h"
 
+bool asset_exists(const char *path)
+{
+    g_autofree char *resource = path_join("/labrun", path);
+    return g_resources_get_info(resource, G_RESOURCE_LOOKUP_FLAGS_NONE, NULL, NULL, NULL);
+}
+
 GBytes *asset_bytes(const char *path)
 {
     g_autofree char *resource = path_join("/labrun", path);

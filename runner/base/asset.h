@@ -6,6 +6,7 @@
 
 #include "base/lab.h"
 
+bool asset_exists(const char *path);
 GBytes *asset_bytes(const char *path);
 /* Returns the asset as a string that lasts as long as the program. */
 const char *asset_text(const char *path);

@@ -32,6 +32,12 @@ Position variant_position(const Variant *variant, const Node *setting)
     return (setting ?: last_level)->at;
 }
 
+bool applied_preloads(const Applied *applied)
+{
+    return applied->sysv_page_shift || applied->sysv_lock || applied->numa.policy != NUMA_DEFAULT ||
+           applied->segment_pages != SEGMENT_PAGES_DEFAULT;
+}
+
 void digest_add_applied(Digest *digest, const Applied *applied)
 {
     digest_add(digest, applied->cmdline);
@@ -83,6 +89,7 @@ static void forget_resolution(Variant *variant)
 bool variant_resolve(Variant *variant, GError **error)
 {
     forget_resolution(variant);
+    variant->applied.platform = variant->platform;
     variant->applied.pooler = variant->asked->pooler;
     if (!variant->target_kind->boots)
         variant->target_kind->observe_kernel(variant);

@@ -18,6 +18,7 @@ const char *segment_kind_name(SegmentKind kind);
 
 /* The settings that labrun gives the kernel and the server. */
 typedef struct {
+    const Platform *platform;
     char *cmdline;           /* the variant's own parameters, with hugepages=auto filled in */
     GPtrArray *kernel_files; /* Pairs of a path under /proc/sys or /sys and its value */
     GPtrArray *postgres;     /* Pairs of server settings, always with huge_pages */
@@ -33,6 +34,8 @@ typedef struct {
     const GPtrArray *launcher; /* the words that an observer puts before the command, or NULL */
 } Applied;
 
+/* Tells whether the server needs the preload library. */
+bool applied_preloads(const Applied *applied);
 void digest_add_applied(Digest *digest, const Applied *applied);
 void digest_add_vm(Digest *digest, const VmSettings *vm);
 

@@ -1,6 +1,7 @@
 #include "postgres/server.h"
 
 #include "base/asset.h"
+#include "base/carried.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -102,10 +103,9 @@ static Process *launch(const Server *server, const Applied *applied, GError **er
     FOR_EACH (const Pair, setting, applied->postgres)
         strings_add(argv, "--%s=%s", setting->name, setting->value);
 
-    const bool preloads = applied->sysv_page_shift || applied->sysv_lock ||
-                          applied->numa.policy != NUMA_DEFAULT ||
-                          applied->segment_pages != SEGMENT_PAGES_DEFAULT;
-    g_autoptr(GBytes) library = preloads ? asset_bytes("preload/shm.so") : NULL;
+    g_autoptr(GBytes) library = applied_preloads(applied)
+                                    ? carried_bytes(CARRIED_PRELOAD_LIBRARY, applied->platform)
+                                    : NULL;
     const RemoteCommand command = {
         .argv = argv_of(argv), .input = library, .log = server->log, .abridged = true};
     return shell_start(server->shell, &command, error);

@@ -5,6 +5,7 @@
 #include "trial/trial_phases.h"
 
 #include "base/asset.h"
+#include "base/carried.h"
 #include "base/file.h"
 #include "base/message.h"
 #include "base/text.h"
@@ -35,7 +36,7 @@ bool load_give_clock(Trial *trial, GError **error)
     const char *rundir = trial->system.paths.rundir;
     measuring->run.clock_library = measuring->clock_library = path_join(rundir, "client_clock.so");
     measuring->run.clock_file = measuring->clock_file = path_join(rundir, "client_clock.so.state");
-    g_autoptr(GBytes) library = asset_bytes("slices/client_clock.so");
+    g_autoptr(GBytes) library = carried_bytes(CARRIED_CLIENT_CLOCK, trial->variant->platform);
     const RemoteCommand put = {.argv = SCRIPT(CARRY_SCRIPT, measuring->clock_library),
                                .input = library};
     return shell_run(trial->shell, "copying the client's clock", &put, COMMAND_SECONDS, error);
@@ -134,7 +135,7 @@ static Process *start_slicer(const GPtrArray *trials, int slice_ms, GError **err
     strings_add(argv, "%d", slice_ms);
     FOR_EACH (const Trial, trial, trials)
         strings_add_all(argv, trial->measuring->clock_file, trial->system.paths.datadir, NULL);
-    g_autoptr(GBytes) program = asset_bytes("slices/slicer");
+    g_autoptr(GBytes) program = carried_bytes(CARRIED_SLICER, first->variant->platform);
     return shell_start(first->shell, &(RemoteCommand){.argv = argv_of(argv), .input = program},
                        error);
 }

@@ -2,6 +2,7 @@
 #include "trial/trial_phases.h"
 
 #include "base/asset.h"
+#include "base/carried.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -16,7 +17,7 @@ static bool get_ready(Trial *trial, const Workload *workload, const char *stopwa
 {
     enter_phase(trial, "preparing");
     const PgPaths *paths = &trial->system.paths;
-    g_autoptr(GBytes) program = asset_bytes("stopwatch/stopwatch");
+    g_autoptr(GBytes) program = carried_bytes(CARRIED_STOPWATCH, trial->variant->platform);
     const RemoteCommand command = {.argv = SCRIPT("runner/trial/before-start.sh", stopwatch,
                                                   paths->user, paths->datadir,
                                                   cache_state_name(workload->cache)),

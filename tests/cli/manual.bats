@@ -9,7 +9,7 @@ load ../manual
 # Each shown command that is not run here, as a pattern and the reason.
 NOT_RUN='
 make|has built the labrun that this test runs
-make setup|installs packages; every test target runs its script
+make setup*|installs packages; every test target runs its script
 make run|installs packages and boots; tests/system/campaign.bats runs a campaign
 make test|is what runs this test
 make install *|installs packages; tests/long/install.bats does so in a bare tree

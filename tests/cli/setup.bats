@@ -6,7 +6,7 @@ load ../helpers
 # Runs setup.sh as an ordinary user whose PATH has only the basic programs, and those in bin/.
 run_setup() {
 	mkdir -p bin
-	for program in awk fold grep sed sort tr xargs echo; do
+	for program in awk fold grep sed sort tr uname xargs echo; do
 		ln -sf "$(type -P "$program")" bin
 	done
 	printf '#!/bin/sh\necho 1000\n' >bin/id

@@ -6,7 +6,7 @@
 #include <sys/wait.h>
 
 #include "../../images/slices/slice_clock.h"
-#include "base/asset.h"
+#include "base/carried.h"
 #include "base/file.h"
 #include "base/process.h"
 
@@ -44,7 +44,7 @@ TEST(slices, let_no_server_work_while_its_clock_stands)
     g_autofree char *program = path_join(folder, "slicer");
     g_autofree char *clock_path = path_join(folder, "clock");
     g_autofree char *id_path = path_join(folder, "postmaster.pid");
-    g_autoptr(GBytes) bytes = asset_bytes("slices/slicer");
+    g_autoptr(GBytes) bytes = carried_bytes(CARRIED_SLICER, controller_platform());
     g_assert_true(g_file_set_contents_full(program, g_bytes_get_data(bytes, NULL),
                                            (gssize)g_bytes_get_size(bytes), 0, 0700, NULL));
     SliceClock *clock = slice_clock_open(clock_path);
