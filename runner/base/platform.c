@@ -11,6 +11,7 @@ static const Platform platforms[ARCH_COUNT] = {
                     .qemu = "qemu-system-x86_64",
                     .qemu_package = "qemu-system-x86",
                     .qemu_machine = "pc",
+.emulated_cpu = "max",
                     .tree_image = "arch/x86/boot/bzImage"},
     [ARCH_ARM64] = {.architecture = ARCH_ARM64,
                     .name = "arm64",
@@ -22,6 +23,8 @@ static const Platform platforms[ARCH_COUNT] = {
                     .qemu = "qemu-system-aarch64",
                     .qemu_package = "qemu-system-arm",
                     .qemu_machine = "virt",
+/* This is the core of many servers. `max` emulates pointer authentication, and crawls. */
+.emulated_cpu = "neoverse-n1",
                     .tree_image = "arch/arm64/boot/Image"},
 };
 

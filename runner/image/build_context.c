@@ -18,6 +18,8 @@ GPtrArray *build_context_packages(const Recipe *recipe, const ImageKind *image_k
     strings_add_all(packages, "?essential", NULL);
     for (const char *const *package = image_kind->packages; *package; package++)
         strings_add_once(packages, *package);
+    for (const char *const *package = image_kind->packages_of[recipe->platform->architecture]; package && *package; package++)
+        strings_add_once(packages, *package);
     strings_add(packages, "postgresql-%d", recipe->postgres);
     if (recipe->kernel.kind == KERNEL_PACKAGE && !recipe->base) {
         g_autoptr(GString) kernel = g_string_new(recipe->kernel.source);
@@ -105,11 +107,13 @@ bool build_context_write(const char *context, const Recipe *recipe, const ImageK
 {
     g_autofree char *guest = path_join(context, "guest");
     g_autofree char *settings_path = path_join(context, "apt.conf");
+    g_autofree char *architecture = path_join(context, "architecture");
     g_autofree char *settings = apt_settings();
     g_autoptr(GPtrArray) packages = build_context_packages(recipe, image_kind);
     g_autoptr(GPtrArray) suites = recipe_more_suites(recipe);
     return asset_unpack(SCRIPT_ASSETS, context, error) &&
            asset_unpack(image_kind->assets, guest, error) &&
+           file_write(architecture, recipe->platform->name, error) &&
            file_write(settings_path, settings, error) &&
            write_lines(context, "wanted", packages, error) &&
            write_lines(context, "suites", suites, error) && write_sources(context, recipe, error) &&

@@ -3,6 +3,7 @@
  *
  *     guest/        the files of the image's kind
  *     apt.conf      proxies and date checks
+ *     architecture  Debian's name for the image's architecture
  *     wanted        the packages to install, one on each line
  *     suites        more suites of the mirror, one on each line
  *     sources.list  the recipe's own sources, with their keys in keys/

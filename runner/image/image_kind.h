@@ -42,6 +42,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(MadeDisk, made_disk_clear)
 typedef struct {
     const char *name;
     const char *const *packages; /* packages besides the essential ones, kernel and PostgreSQL */
+    const char *const *packages_of[ARCH_COUNT]; /* more of them for each architecture, or NULL */
     bool for_hardware;           /* whether the generic kernel replaces a cloud kernel */
     const char *disk_file;       /* the disk's name in the cache entry */
     const char *assets;          /* the embedded folder that becomes the context's guest/ */

@@ -12,7 +12,7 @@ modules=$tree/usr/lib/modules/$release
 mkdir -p "$modules"
 while read -r file; do
 	case $file in
-	*/bzImage) install -D -m 644 "$file" "$tree/boot/vmlinuz-$release" ;;
+	*/bzImage | */Image) install -D -m 644 "$file" "$tree/boot/vmlinuz-$release" ;;
 	.config) install -D -m 644 "$file" "$tree/boot/config-$release" ;;
 	modules.order) sed 's|^|kernel/|; s|\.o$|.ko|' "$file" >"$modules/$file" ;;
 	modules.*) install -m 644 "$file" "$modules/" ;;

@@ -12,7 +12,7 @@
 #include "image/image_lock.h"
 #include "image/package_cache.h"
 
-#define STEP_SECONDS 3600
+#define STEP_SECONDS (2 * 3600)
 
 typedef struct {
     const TreeRequest *tree;
@@ -65,7 +65,7 @@ static bool run_step(const Build *build, const char *what, GPtrArray *argv, cons
     g_autofree char *lines =
         relevant_lines(output.err,
                        ARGV("E: ", "Err:", "GPG error", "script: ", "Depends:", "dpkg: error",
-                            "unshare: ", "No space"),
+                            "unshare: ", "qemu-system-", "Out of memory", "No space"),
                        8);
     /* mmdebstrap repeats a failed command, with every package's path. */
     g_autoptr(GRegex) overlong = g_regex_new("(?m)^(.{240}).+", G_REGEX_RAW, 0, NULL);
@@ -145,7 +145,14 @@ static bool install(const Build *build, GError **error)
     g_autofree char *script = path_join(build->context, "install.sh");
     strings_add_all(argv, "--net", "sh", script, build->context, build->cache,
                     tree->image_kind->customize, tree->image_kind->pack, tree->packed, NULL);
-    return run_step(build, "installing packages", argv,
+    const Platform *platform = tree->recipe->platform;
+    const bool is_foreign = platform_is_foreign(platform);
+    if (is_foreign) {
+        strings_add_all(argv, platform->qemu, "-machine", platform->qemu_machine, "-accel", "tcg",
+                        "-cpu", platform->emulated_cpu, "-append", NULL);
+        strings_add(argv, "console=%s quiet panic=-1 cryptomgr.notests norandmaps", platform->console);
+    }
+    return run_step(build, is_foreign ? "installing packages in an emulated VM" : "installing packages", argv,
                     "packages are installed, and a recipe's script runs, in memory and with no "
                     "network; `labrun doctor` checks this machine",
                     error);
