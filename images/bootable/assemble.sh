@@ -14,13 +14,6 @@ place() {
 	rm "$1"
 }
 
-# The tree's own mtools, so that the lock pins it. It takes its times from SOURCE_DATE_EPOCH.
-truncate --size="$((root_mb - esp_mb))M" "$tree/esp"
-chroot "$tree" sh -e <<-END
-	mformat -i /esp -F -N 6c616272 -v LABRUN-ESP -H $((esp_mb * 2048)) ::
-	mmd -i /esp ::EFI ::EFI/BOOT
-	mcopy -i /esp /boot/grub/x86_64-efi/core.efi ::EFI/BOOT/BOOTX64.EFI
-END
 place "$tree/esp" "$esp_mb"
 
 ln -sf ../run/systemd/resolve/resolv.conf "$tree/etc/resolv.conf"

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Writes an initramfs with the CPUs' microcode, and with the drivers and programs that find a host's
+# Writes an initramfs with microcode for x86-64, and with the drivers and programs that find a host's
 # filesystems. It has no init: that is appended for each boot.
 #
 # usage: make-initramfs.sh RELEASE FOLDER    (inside the tree; the result is FOLDER/initramfs)
@@ -32,11 +32,13 @@ list_modules() {
 }
 
 # The kernel looks for microcode only in uncompressed archives at the very start.
-iucode_tool --quiet --write-earlyfw="$folder/initramfs" /usr/lib/firmware/intel-ucode/*
-mkdir -p "$stage/kernel/x86/microcode"
-cat /usr/lib/firmware/amd-ucode/*.bin >"$stage/kernel/x86/microcode/AuthenticAMD.bin"
-(cd "$stage" && archive) >>"$folder/initramfs"
-rm -r "$stage"
+if [ "$(dpkg --print-architecture)" = amd64 ]; then
+	iucode_tool --quiet --write-earlyfw="$folder/initramfs" /usr/lib/firmware/intel-ucode/*
+	mkdir -p "$stage/kernel/x86/microcode"
+	cat /usr/lib/firmware/amd-ucode/*.bin >"$stage/kernel/x86/microcode/AuthenticAMD.bin"
+	(cd "$stage" && archive) >>"$folder/initramfs"
+	rm -r "$stage"
+fi
 
 mkdir "$stage"
 cd "$stage"

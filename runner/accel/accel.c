@@ -38,10 +38,13 @@ bool accel_parse(const char *text, Accel *accel, GError **error)
 
 static bool kvm_is_plausible(void)
 {
+    if (access(KVM_DEVICE, R_OK | W_OK) != 0)
+        return false;
+    /* Only x86-64 shows among the CPU's flags that it can run guests. */
     g_autofree char *cpus = NULL;
-    return access(KVM_DEVICE, R_OK | W_OK) == 0 &&
-           g_file_get_contents("/proc/cpuinfo", &cpus, NULL, NULL) &&
-           g_regex_match_simple("^flags\\b.* (vmx|svm)\\b", cpus, G_REGEX_MULTILINE, 0);
+    return controller_platform()->architecture != ARCH_AMD64 ||
+           (g_file_get_contents("/proc/cpuinfo", &cpus, NULL, NULL) &&
+            g_regex_match_simple("^flags\\b.* (vmx|svm)\\b", cpus, G_REGEX_MULTILINE, 0));
 }
 
 /* The answer is valid for one boot of one machine, while a cache may last longer or be shared. */
@@ -49,7 +52,7 @@ static char *answer_key(void)
 {
     g_autofree char *boot_id = NULL;
     g_file_get_contents("/proc/sys/kernel/random/boot_id", &boot_id, NULL, NULL);
-    g_autofree char *qemu = program_find(QEMU_PROGRAM);
+    g_autofree char *qemu = program_find(controller_platform()->qemu);
     g_autoptr(Digest) digest = digest_new();
     digest_add(digest, boot_id);
     digest_add(digest, qemu);
@@ -70,15 +73,21 @@ static Accel known_answer(void)
 /* With no disk, a kernel that runs gets as far as looking for its root, panics and ends QEMU. */
 static bool boot_under_kvm(const char *kernel, GError **error)
 {
+    const Platform *platform = controller_platform();
+    /* Many arm64 servers can give a guest only their own version of the interrupt controller. */
+    g_autofree char *machine =
+        g_strconcat(platform->qemu_machine,
+                    platform->architecture == ARCH_ARM64 ? ",gic-version=host" : "", NULL);
+    g_autofree char *cmdline = g_strdup_printf("console=%s panic=-1", platform->console);
     const Command command = {
-        .argv = ARGV(QEMU_PROGRAM, "-accel", "kvm", "-cpu", "host", "-m", "256", "-nodefaults",
-                     "-no-user-config", "-display", "none", "-no-reboot", "-serial", "stdio",
-                     "-kernel", kernel, "-append", "console=ttyS0 panic=-1"),
+        .argv = ARGV(platform->qemu, "-machine", machine, "-accel", "kvm", "-cpu", "host", "-m",
+                     "256", "-nodefaults", "-no-user-config", "-display", "none", "-no-reboot",
+                     "-serial", "stdio", "-kernel", kernel, "-append", cmdline),
     };
     g_autoptr(Process) qemu = process_start(&command, error);
     g_auto(Output) output = {0};
     if (!qemu || !process_finish(qemu, "a test boot", PROBE_SECONDS, &output, error) ||
-        !output_check(&output, QEMU_PROGRAM, error))
+        !output_check(&output, platform->qemu, error))
         return false;
     if (!strstr(output.out, "Unable to mount root"))
         return fail(error, ERROR_FAILED, "the kernel stopped before the end of its boot");
@@ -133,4 +142,26 @@ Accel accel_guess(Accel requested)
 {
     const Accel known = requested == ACCEL_AUTO ? known_answer() : requested;
     return known == ACCEL_AUTO ? ACCEL_KVM : known;
+}
+
+bool accel_fit_platform(Accel *requested, const Platform *platform, GError **error)
+{
+    if (!platform_is_foreign(platform))
+        return true;
+    if (*requested == ACCEL_KVM)
+        return fail(error, ERROR_INPUT,
+                    "KVM cannot run an image for %s on %s" HINT
+                    "leave out --accel, and labrun emulates; or run this on an %s machine",
+                    platform->title, controller_platform()->title, platform->title);
+    *requested = ACCEL_EMULATED;
+    return true;
+}
+
+bool accel_check_emulator(const Platform *platform, GError **error)
+{
+    g_autofree char *qemu = program_find(platform->qemu);
+    return qemu || fail(error, ERROR_NOT_READY,
+                        "an image for %s needs %s, which is not installed" HINT
+                        "install Debian's %s, or run `make setup-cross` in a checkout",
+                        platform->title, platform->qemu, platform->qemu_package);
 }

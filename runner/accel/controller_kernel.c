@@ -6,6 +6,7 @@
 #include "base/cache.h"
 #include "base/file.h"
 #include "base/message.h"
+#include "base/platform.h"
 #include "base/process.h"
 #include "base/text.h"
 
@@ -76,7 +77,8 @@ ControllerKernel *controller_kernel_find(GError **error)
         return copy_from_package(releases->pdata[0], error);
     error_set(error, ERROR_NOT_READY,
               "no kernel is installed in /boot, and libguestfs needs one" HINT
-              "install Debian's linux-image-amd64, or this distribution's equivalent");
+              "install Debian's linux-image-%s, or this distribution's equivalent",
+              controller_platform()->name);
     return NULL;
 }
 

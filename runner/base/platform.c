@@ -11,21 +11,22 @@ static const Platform platforms[ARCH_COUNT] = {
                     .qemu = "qemu-system-x86_64",
                     .qemu_package = "qemu-system-x86",
                     .qemu_machine = "pc",
-.emulated_cpu = "max",
+                    .emulated_cpu = "max",
                     .tree_image = "arch/x86/boot/bzImage"},
-    [ARCH_ARM64] = {.architecture = ARCH_ARM64,
-                    .name = "arm64",
-                    .title = "arm64",
-                    .machine = "aarch64",
-                    .triplet = "aarch64-linux-gnu",
-                    .loader = "ld-linux-aarch64.so.1",
-                    .console = "ttyAMA0",
-                    .qemu = "qemu-system-aarch64",
-                    .qemu_package = "qemu-system-arm",
-                    .qemu_machine = "virt",
-/* This is the core of many servers. `max` emulates pointer authentication, and crawls. */
-.emulated_cpu = "neoverse-n1",
-                    .tree_image = "arch/arm64/boot/Image"},
+    [ARCH_ARM64] =
+        {.architecture = ARCH_ARM64,
+         .name = "arm64",
+         .title = "arm64",
+         .machine = "aarch64",
+         .triplet = "aarch64-linux-gnu",
+         .loader = "ld-linux-aarch64.so.1",
+         .console = "ttyAMA0",
+         .qemu = "qemu-system-aarch64",
+         .qemu_package = "qemu-system-arm",
+         .qemu_machine = "virt",
+         /* This is the core of many servers. `max` emulates pointer authentication, and crawls. */
+         .emulated_cpu = "neoverse-n1",
+         .tree_image = "arch/arm64/boot/Image"},
 };
 
 const char *const platform_names[] = {[ARCH_AMD64] = "amd64", [ARCH_ARM64] = "arm64", NULL};

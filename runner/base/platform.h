@@ -21,7 +21,7 @@ typedef struct {
     const char *qemu_package;
     const char *qemu_machine;
     const char *emulated_cpu; /* QEMU's model for a guest that KVM does not run */
-    const char *tree_image; /* the kernel in a built tree of Linux */
+    const char *tree_image;   /* the kernel in a built tree of Linux */
 } Platform;
 
 /* Debian's names of all platforms, up to a NULL. */

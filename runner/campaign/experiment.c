@@ -278,6 +278,9 @@ Plan *experiment_plan(Experiment *experiment, GError **error)
     g_autoptr(Plan) plan = read_and_plan(experiment, seed, error);
     if (!plan || !check_rounds(experiment, plan->matrix, error))
         return NULL;
+    if (plan->target_kind->starts_vms &&
+        !accel_fit_platform(&experiment->target.accel, plan->platform, error))
+        return NULL;
     if (experiment->shard &&
         !shard_parse(experiment->shard, plan->matrix->rounds, &plan->shard, error))
         return NULL;

@@ -11,7 +11,6 @@
 
 /* A .deb is an ar archive whose first member has this name. */
 #define DEB_MAGIC "!<arch>\ndebian-binary"
-#define TREE_IMAGE "arch/x86/boot/bzImage"
 #define TREE_RELEASE "include/config/kernel.release"
 #define TREE_MODULES "modules.order"
 
@@ -35,9 +34,20 @@ static void check_deb(Fields *fields, const Node *node, const char *deb)
                      deb);
 }
 
+const Platform *kernel_tree_platform(const char *tree)
+{
+    for (Architecture architecture = 0; architecture < ARCH_COUNT; architecture++) {
+        g_autofree char *image = path_join(tree, platform_of(architecture)->tree_image);
+        if (file_exists(image))
+            return platform_of(architecture);
+    }
+    return controller_platform();
+}
+
 static void check_tree(Fields *fields, const Node *node, const char *tree)
 {
-    for (const char *const *name = ARGV(TREE_IMAGE, TREE_RELEASE); *name; name++) {
+    for (const char *const *name = ARGV(kernel_tree_platform(tree)->tree_image, TREE_RELEASE);
+         *name; name++) {
         g_autofree char *path = path_join(tree, *name);
         if (file_exists(path))
             continue;
@@ -93,7 +103,7 @@ void kernel_choice_clear(KernelChoice *kernel)
 GPtrArray *kernel_tree_files(const char *tree, GError **error)
 {
     g_autoptr(GPtrArray) files = list_new(g_free);
-    strings_add_all(files, TREE_IMAGE, TREE_RELEASE, NULL);
+    strings_add_all(files, kernel_tree_platform(tree)->tree_image, TREE_RELEASE, NULL);
     for (const char *const *name =
              ARGV(".config", TREE_MODULES, "modules.builtin", "modules.builtin.modinfo");
          *name; name++) {

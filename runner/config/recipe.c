@@ -346,6 +346,23 @@ static void add_defaults(Recipe *recipe, const Platform *platform)
             KERNEL_PACKAGE, g_strconcat("linux-image-cloud-", recipe->platform->name, NULL)};
 }
 
+static bool check_platform(const Recipe *recipe, GError **error)
+{
+    const Platform *platform = recipe->platform;
+    if (recipe->base && platform_is_foreign(platform))
+        return fail_at(error, node_get(recipe->document, "base")->at,
+                       "a disk for %s can be adopted only on an %s machine" HINT
+                       "run labrun there, or build the image from packages",
+                       platform->title, platform->title);
+    const char *tree = recipe->kernel.kind == KERNEL_TREE ? recipe->kernel.source : NULL;
+    return !tree || kernel_tree_platform(tree) == platform ||
+           fail(error, ERROR_INPUT,
+                "the kernel in %s is for %s, and the image %s is for %s" HINT
+                "name a tree in which only %s has been built",
+                tree, kernel_tree_platform(tree)->title, recipe->name, platform->title,
+                platform->tree_image);
+}
+
 Recipe *recipe_load_with(const char *path, const KernelChoice *kernel, const Platform *platform,
                          GError **error)
 {
@@ -362,6 +379,8 @@ Recipe *recipe_load_with(const char *path, const KernelChoice *kernel, const Pla
         return NULL;
     add_defaults(recipe, platform);
     replace_kernel(recipe, kernel);
+    if (!check_platform(recipe, error))
+        return NULL;
     recipe->kernel_sha256 = kernel_choice_sha256(&recipe->kernel, error);
     return recipe->kernel_sha256 ? g_steal_pointer(&recipe) : NULL;
 }

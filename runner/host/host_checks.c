@@ -40,12 +40,24 @@ const BootMethod *host_boot_method(const HostSettings *host, const HostFacts *fa
     return *obstacle ? NULL : loader;
 }
 
-static void check_system(GPtrArray *requirements, const HostFacts *facts)
+/* Campaigns are planned, and their images built, for the architecture in the host file. */
+static void refuse_architecture(GPtrArray *requirements, const char *name, const HostSettings *host,
+                                const HostFacts *facts)
+{
+    const Platform *found = platform_named(facts->architecture);
+    g_autofree char *fix =
+        found ? g_strdup_printf("set `architecture: %s` in %s", found->name, host->file)
+              : g_strdup("use an x86-64 or arm64 machine");
+    requirements_add(requirements, REQUIREMENT_LACKING, name, fix,
+                     "the architecture of %s is %s, and not %s", host->name, facts->architecture,
+                     host->platform->machine);
+}
+
+static void check_system(GPtrArray *requirements, const HostSettings *host, const HostFacts *facts)
 {
     const char *name = "system";
-    if (!streq(facts->architecture, "x86_64"))
-        requirements_add(requirements, REQUIREMENT_LACKING, name, "use an x86-64 machine",
-                         "the architecture is %s", facts->architecture);
+    if (!streq(facts->architecture, host->platform->machine))
+        refuse_architecture(requirements, name, host, facts);
     else if (*facts->container)
         requirements_add(requirements, REQUIREMENT_LACKING, name,
                          "name the machine that runs the container",
@@ -265,7 +277,7 @@ static void check_tuning(GPtrArray *requirements, const HostSettings *host, cons
 GPtrArray *host_check(const HostSettings *host, const HostFacts *facts)
 {
     GPtrArray *requirements = requirements_new();
-    check_system(requirements, facts);
+    check_system(requirements, host, facts);
     check_free(requirements, host, facts);
     check_boot(requirements, host, facts);
     check_return(requirements, facts);
@@ -280,9 +292,8 @@ void host_check_client(const HostSettings *host, const HostFacts *facts, GPtrArr
     const char *name = "client";
     g_autofree char *restore = g_strdup_printf(
         "wait for that campaign; if it was killed, run `labrun host restore %s`", host->name);
-    if (!streq(facts->architecture, "x86_64"))
-        requirements_add(requirements, REQUIREMENT_LACKING, name, "use an x86-64 machine",
-                         "the architecture of %s is %s", host->name, facts->architecture);
+    if (!streq(facts->architecture, host->platform->machine))
+        refuse_architecture(requirements, name, host, facts);
     else if (*facts->missing_tools)
         requirements_add(requirements, REQUIREMENT_LACKING, name,
                          "install coreutils, util-linux, awk and tar", "%s lacks %s", host->name,

@@ -180,13 +180,14 @@ static char *find_root(guestfs_h *guestfs, const char *base, GError **error)
     g_autofree char *format = guestfs_inspect_get_package_format(guestfs, roots[0]);
     g_autofree char *architecture = guestfs_inspect_get_arch(guestfs, roots[0]);
     g_autofree char *product = guestfs_inspect_get_product_name(guestfs, roots[0]);
-    if (streq(format, "deb") && streq(architecture, "x86_64") && g_path_is_absolute(roots[0]))
+    if (streq(format, "deb") && streq(architecture, controller_platform()->machine) &&
+        g_path_is_absolute(roots[0]))
         return g_strdup(roots[0]);
-    error_set(
-        error, ERROR_INPUT,
-        "cannot adopt %s, which holds %s for %s on %s" HINT
-        "labrun adopts systems for x86_64 that use dpkg, and whose root is no btrfs subvolume",
-        base, product ?: "unknown", architecture ?: "unknown", roots[0]);
+    error_set(error, ERROR_INPUT,
+              "cannot adopt %s, which holds %s for %s on %s" HINT
+              "labrun adopts systems for %s that use dpkg, and whose root is no btrfs subvolume",
+              base, product ?: "unknown", architecture ?: "unknown", roots[0],
+              controller_platform()->machine);
     return NULL;
 }
 
@@ -225,8 +226,8 @@ static char *newest_release(guestfs_h *guestfs, const char *base, GError **error
     if (!newest)
         error_set(error, ERROR_INPUT,
                   "%s has no kernel with an initramfs in /boot" HINT
-                  "add linux-image-cloud-amd64 to the recipe's `packages`",
-                  base);
+                  "add linux-image-cloud-%s to the recipe's `packages`",
+                  base, controller_platform()->name);
     return g_strdup(newest);
 }
 

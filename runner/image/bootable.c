@@ -113,10 +113,12 @@ static bool place_boot_code(guestfs_h *guestfs, GError **error)
            appliance_fail(guestfs, "write the boot code", error);
 }
 
-static bool check_uefi_loader(guestfs_h *guestfs, GError **error)
+static bool check_uefi_loader(guestfs_h *guestfs, Architecture architecture, GError **error)
 {
+    static const char *const loaders[ARCH_COUNT] = {
+        [ARCH_AMD64] = "/EFI/BOOT/BOOTX64.EFI", [ARCH_ARM64] = "/EFI/BOOT/BOOTAA64.EFI"};
     return (guestfs_mount_ro(guestfs, APPLIANCE_DISK "2", "/") == 0 &&
-            guestfs_filesize(guestfs, "/EFI/BOOT/BOOTX64.EFI") > 0 &&
+            guestfs_filesize(guestfs, loaders[architecture]) > 0 &&
             guestfs_umount_all(guestfs) == 0) ||
            appliance_fail(guestfs, "find the UEFI loader on the disk", error);
 }
@@ -135,8 +137,11 @@ static char *finish_bootable(const FinishRequest *request, GError **error)
                                  .scratch = request->workspace->scratch,
                                  .accel = request->accel};
     g_autoptr(guestfs_h) guestfs = appliance_launch(&appliance, error);
-    if (!guestfs || !write_partition_table(guestfs, error) || !place_boot_code(guestfs, error) ||
-        !check_uefi_loader(guestfs, error))
+    const Architecture architecture = request->recipe->platform->architecture;
+    const bool has_bios = architecture == ARCH_AMD64;
+    if (!guestfs || !write_partition_table(guestfs, error) ||
+        (has_bios && !place_boot_code(guestfs, error)) ||
+        !check_uefi_loader(guestfs, architecture, error))
         return NULL;
 
     progress("image %s: inspecting the disk", request->recipe->name);
@@ -151,32 +156,18 @@ static char *finish_bootable(const FinishRequest *request, GError **error)
 }
 
 static const char *const packages[] = {
-    "apt",
-    "mawk",
-    "mount",
-    "kmod",
-    "iproute2",
-    "openssh-server",
-    "procps",
-    "xz-utils",
-    "initramfs-tools",
-    "zstd",
-    "systemd-sysv",
-    "systemd-resolved",
-    "udev",
-    "dbus",
-    "e2fsprogs",
-    "fdisk",
-    "mtools",
-    "grub2-common",
-    "grub-pc-bin",
-    "grub-efi-amd64-bin",
+    "apt",    "mawk",     "mount",           "kmod",  "iproute2",     "openssh-server",
+    "procps", "xz-utils", "initramfs-tools", "zstd",  "systemd-sysv", "systemd-resolved",
+    "udev",   "dbus",     "e2fsprogs",       "fdisk", "mtools",       "grub2-common",
     NULL,
 };
+static const char *const amd64_packages[] = {"grub-pc-bin", "grub-efi-amd64-bin", NULL};
+static const char *const arm64_packages[] = {"grub-efi-arm64-bin", NULL};
 
 const ImageKind bootable_image_kind = {
     .name = "bootable",
     .packages = packages,
+    .packages_of = {[ARCH_AMD64] = amd64_packages, [ARCH_ARM64] = arm64_packages},
     .for_hardware = true,
     .assets = BOOTABLE_ASSETS,
     .customize = "guest/customize.sh",

@@ -18,9 +18,11 @@ GPtrArray *build_context_packages(const Recipe *recipe, const ImageKind *image_k
     strings_add_all(packages, "?essential", NULL);
     for (const char *const *package = image_kind->packages; *package; package++)
         strings_add_once(packages, *package);
-    for (const char *const *package = image_kind->packages_of[recipe->platform->architecture]; package && *package; package++)
+    for (const char *const *package = image_kind->packages_of[recipe->platform->architecture];
+         package && *package; package++)
         strings_add_once(packages, *package);
-    strings_add(packages, "postgresql-%d", recipe->postgres);
+    if (recipe->postgres)
+        strings_add(packages, "postgresql-%d", recipe->postgres);
     if (recipe->kernel.kind == KERNEL_PACKAGE && !recipe->base) {
         g_autoptr(GString) kernel = g_string_new(recipe->kernel.source);
         if (image_kind->for_hardware)
@@ -90,7 +92,7 @@ static bool write_files(const char *context, const Recipe *recipe, GError **erro
 
 static bool link_kernel(const char *context, const KernelChoice *kernel, GError **error)
 {
-    if (kernel->kind == KERNEL_PACKAGE)
+    if (kernel->kind == KERNEL_PACKAGE || kernel->kind == KERNEL_UNSET)
         return true;
     g_autofree char *link =
         path_join(context, kernel->kind == KERNEL_DEB ? "kernel.deb" : "kernel-tree");

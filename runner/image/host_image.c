@@ -35,13 +35,14 @@ static char *finish_host(const FinishRequest *request, GError **error)
     "?name(\"^firmware-(bnx2x?|cavium|intel-misc|misc-nonfree|myricom|netxen|qlogic|realtek)$\")"
 
 static const char *const packages[] = {
-    "busybox",         "kexec-tools",     "lvm2", "mdadm", "nftables", "squashfs-tools", FIRMWARE,
-    "amd64-microcode", "intel-microcode", NULL,
+    "busybox", "kexec-tools", "lvm2", "mdadm", "nftables", "squashfs-tools", FIRMWARE, NULL,
 };
+static const char *const microcode[] = {"amd64-microcode", "intel-microcode", NULL};
 
 const ImageKind host_image_kind = {
     .name = "host",
     .packages = packages,
+    .packages_of = {[ARCH_AMD64] = microcode},
     .for_hardware = true,
     .disk_file = SQUASHFS_FILE,
     .assets = "images/host",

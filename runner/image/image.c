@@ -104,7 +104,8 @@ static bool build(const Recipe *recipe, const ImageOptions *options, CacheEntry 
                   GError **error)
 {
     Accel accel;
-    if (!accel_choose(options->accel, &accel, error))
+    if ((platform_is_foreign(recipe->platform) && !accel_check_emulator(recipe->platform, error)) ||
+        !accel_choose(options->accel, &accel, error))
         return false;
 
     const double start = now();

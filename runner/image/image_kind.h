@@ -43,12 +43,12 @@ typedef struct {
     const char *name;
     const char *const *packages; /* packages besides the essential ones, kernel and PostgreSQL */
     const char *const *packages_of[ARCH_COUNT]; /* more of them for each architecture, or NULL */
-    bool for_hardware;           /* whether the generic kernel replaces a cloud kernel */
-    const char *disk_file;       /* the disk's name in the cache entry */
-    const char *assets;          /* the embedded folder that becomes the context's guest/ */
-    const char *fetch;           /* the script that resolves packages; NULL for the usual one */
-    const char *customize;       /* the script that runs on the tree once packages are installed */
-    const char *pack;            /* the script that packs the finished tree into a disk */
+    bool for_hardware;     /* whether the generic kernel replaces a cloud kernel */
+    const char *disk_file; /* the disk's name in the cache entry */
+    const char *assets;    /* the embedded folder that becomes the context's guest/ */
+    const char *fetch;     /* the script that resolves packages; NULL for the usual one */
+    const char *customize; /* the script that runs on the tree once packages are installed */
+    const char *pack;      /* the script that packs the finished tree into a disk */
     /* Puts the disk into the entry, with whatever boots it. Returns the kernel's release. */
     char *(*finish)(const FinishRequest *request, GError **error);
 } ImageKind;

@@ -76,6 +76,7 @@ json_t *lock_new(const LockFacts *facts)
     json_object_set_new(lock, "recipe_sha256", json_text(recipe_hash));
     json_object_set_new(lock, "image_sha256", json_text(facts->image_sha256));
     json_object_set_new(lock, "suite", json_text(facts->recipe->suite));
+    json_object_set_new(lock, "architecture", json_text(facts->recipe->platform->name));
     json_object_set_new(lock, "kernel_release", json_text(facts->kernel_release));
     json_object_set_new(lock, "resolved_on",
                         json_text(json_get_text(facts->locked, "resolved_on") ?: today));
@@ -122,6 +123,13 @@ static bool check_lock(const json_t *lock, const char *path, const Recipe *recip
         return fail(error, ERROR_INPUT,
                     "%s is not an image's lock: `%s` is missing or malformed" HINT WHERE_LOCKS_ARE,
                     path, flawed);
+
+    const char *architecture = json_get_text(lock, "architecture") ?: platform_of(ARCH_AMD64)->name;
+    if (!streq(architecture, recipe->platform->name))
+        return fail(error, ERROR_INPUT,
+                    "%s locks an image for %s, and not for %s" HINT
+                    "add --arch %s, with the recipe from which the lock was written",
+                    path, architecture, recipe->platform->name, architecture);
 
     g_autofree char *recipe_hash = recipe_sha256(recipe);
     if (!streq(json_get_text(lock, "recipe_sha256"), recipe_hash))

@@ -150,12 +150,14 @@ static bool install(const Build *build, GError **error)
     if (is_foreign) {
         strings_add_all(argv, platform->qemu, "-machine", platform->qemu_machine, "-accel", "tcg",
                         "-cpu", platform->emulated_cpu, "-append", NULL);
-        strings_add(argv, "console=%s quiet panic=-1 cryptomgr.notests norandmaps", platform->console);
+        strings_add(argv, "console=%s quiet panic=-1 cryptomgr.notests norandmaps",
+                    platform->console);
     }
-    return run_step(build, is_foreign ? "installing packages in an emulated VM" : "installing packages", argv,
-                    "packages are installed, and a recipe's script runs, in memory and with no "
-                    "network; `labrun doctor` checks this machine",
-                    error);
+    return run_step(
+        build, is_foreign ? "installing packages in an emulated VM" : "installing packages", argv,
+        "packages are installed, and a recipe's script runs, in memory and with no "
+        "network; `labrun doctor` checks this machine",
+        error);
 }
 
 char *tree_build(const TreeRequest *tree, GError **error)

@@ -37,7 +37,7 @@ static void check_program(GPtrArray *checks, const char *program, const char *pa
 
 static void check_programs(GPtrArray *checks)
 {
-    check_program(checks, QEMU_PROGRAM, "qemu-system-x86");
+    check_program(checks, controller_platform()->qemu, controller_platform()->qemu_package);
     check_program(checks, "qemu-img", "qemu-utils");
     check_program(checks, "ssh", "openssh-client");
     check_program(checks, "ssh-keygen", "openssh-client");
@@ -49,13 +49,24 @@ static void check_programs(GPtrArray *checks)
     check_program(checks, "supermin", "supermin");
 }
 
-static void check_program_for_hosts(GPtrArray *checks, const char *program, const char *package,
-                                    const char *loss)
+static void check_optional_program(GPtrArray *checks, const char *program, const char *package,
+                                   const char *loss)
 {
     g_autofree char *path = program_find(program);
     g_autofree char *fix = how_to_install(package);
     requirements_add(checks, path ? REQUIREMENT_MET : REQUIREMENT_LIMITED, program, fix, "%s%s",
                      path ?: "not installed: ", path ? "" : loss);
+}
+
+static void check_emulators(GPtrArray *checks)
+{
+    for (Architecture architecture = 0; architecture < ARCH_COUNT; architecture++) {
+        const Platform *platform = platform_of(architecture);
+        g_autofree char *loss =
+            g_strdup_printf("no image for %s can be built or booted", platform->title);
+        if (platform_is_foreign(platform))
+            check_optional_program(checks, platform->qemu, platform->qemu_package, loss);
+    }
 }
 
 static void check_libvirt_driver(GPtrArray *checks)
@@ -175,8 +186,8 @@ static void check_kvm(GPtrArray *checks, Accel accel)
     else
         requirements_add(
             checks, REQUIREMENT_LIMITED, "kvm",
-            forbidden ? "join the group kvm and log in again; the CPU must show vmx or svm"
-                      : "enable VT-x or AMD-V in the firmware; in a VM, nested virtualisation",
+            forbidden ? "join the group kvm and log in again; an x86-64 CPU must show vmx or svm"
+                      : "enable virtualisation in the firmware; in a VM, nested virtualisation",
             "emulating: timings do not carry over to hardware");
 }
 
@@ -184,11 +195,12 @@ GPtrArray *controller_check(Accel accel)
 {
     GPtrArray *checks = requirements_new();
     check_programs(checks);
-    check_program_for_hosts(checks, "ipmitool", "ipmitool", "no host can be switched over IPMI");
-    check_program_for_hosts(checks, "sbverify", "sbsigntool",
-                            "no host with Secure Boot can be given a kernel");
-    check_program_for_hosts(checks, "patchelf", "patchelf",
-                            "a build runs on a host's own system only if that is Debian");
+    check_optional_program(checks, "ipmitool", "ipmitool", "no host can be switched over IPMI");
+    check_optional_program(checks, "sbverify", "sbsigntool",
+                           "no host with Secure Boot can be given a kernel");
+    check_optional_program(checks, "patchelf", "patchelf",
+                           "a build runs on a host's own system only if that is Debian");
+    check_emulators(checks);
     check_libvirt_driver(checks);
     check_kernel(checks);
     if (geteuid() == 0) {

@@ -24,16 +24,19 @@
 #define UNPLUG_SECONDS 120
 #define RESOURCES_MARK "<!-- vm_resources.c -->"
 #define CABLE_MARK "<!-- cable.xml -->"
-#define RNG_MARK "<!-- domain.c -->"
+#define FEATURES_MARK "<!-- features -->"
+#define DEVICES_MARK "<!-- devices -->"
 #define RNG_DEVICE "<rng model='virtio'><backend model='random'>/dev/urandom</backend></rng>"
 /* From this version on, a kernel that distrusts RDRAND still gathers entropy within seconds. */
 #define SELF_SEEDING_KERNEL "5.4"
 #define SSHD_READY "Server listening on"
 #define PANIC_THAT_STAYS "end Kernel panic"
-#define QEMU_COMPLAINT QEMU_PROGRAM ": "
+/* The root, the keys, the source of entropy, the data, a build and the shared pgbench. */
+#define PCIE_PORTS 6
 
 struct Domain {
     virDomainPtr handle;
+    const Platform *platform;
     Reaper *reaper; /* NULL under a daemon */
     QemuProcess qemu;
     char *name;
@@ -63,11 +66,35 @@ static Fd reserve_port(int *port, GError **error)
     return fd;
 }
 
-/* An emulated CPU always has RDRAND, and each PCI device adds a fifth of a second to its boot. */
+/*
+ * An emulated guest gets its entropy from RDRAND, or on arm64 from the device tree. Each PCI device
+ * adds a fifth of a second to its boot.
+ */
 static bool needs_rng(const Hypervisor *hypervisor, const DomainSpec *spec)
 {
     return hypervisor->accel == ACCEL_KVM ||
            strverscmp(spec->kernel_release, SELF_SEEDING_KERNEL) < 0;
+}
+
+static const char *describe_features(const Hypervisor *hypervisor)
+{
+    if (hypervisor->platform->architecture == ARCH_AMD64)
+        return "<acpi/><apic/>";
+    /* ACPI would need UEFI there. Version 2 of the interrupt controller ends at eight CPUs. */
+    return hypervisor->accel == ACCEL_KVM ? "<gic version='host'/>" : "<gic version='3'/>";
+}
+
+static char *describe_devices(const Hypervisor *hypervisor, const DomainSpec *spec)
+{
+    GString *xml = g_string_new(needs_rng(hypervisor, spec) ? RNG_DEVICE : "");
+    /* arm64 has PCI Express, where a disk can be plugged only into a port that the boot has seen.
+     */
+    if (hypervisor->platform->architecture == ARCH_ARM64) {
+        g_string_append(xml, "<controller type='pci' model='pcie-root'/>");
+        for (int port = 0; port < PCIE_PORTS; port++)
+            g_string_append(xml, "<controller type='pci' model='pcie-root-port'/>");
+    }
+    return g_string_free(xml, false);
 }
 
 static char *describe_cable(const Cable *cable)
@@ -84,6 +111,8 @@ static char *describe(const Domain *domain, const Hypervisor *hypervisor, const 
     /* clang-format off */
     g_autofree char *filled = template_fill(asset_text("runner/target/vm/domain.xml"), ARGV(
         "type", hypervisor_domain_type(hypervisor),
+        "arch", hypervisor->platform->machine,
+        "machine", hypervisor->platform->qemu_machine,
         "name", domain->name,
         "uuid", domain->uuid,
         "kernel", spec->kernel,
@@ -96,12 +125,14 @@ static char *describe(const Domain *domain, const Hypervisor *hypervisor, const 
         "port", format_integer(domain->ssh_port).text));
     /* clang-format on */
     g_autofree char *resources = vm_resources_xml(
-        &spec->size, hypervisor->accel == ACCEL_KVM ? "host-passthrough" : "maximum",
+        &spec->size, hypervisor->accel == ACCEL_KVM ? "host" : hypervisor->platform->emulated_cpu,
         hypervisor->preallocates);
     g_autofree char *elements = g_strconcat(resources, hypervisor->security_labels, NULL);
     GString *xml = g_string_new(filled);
     g_string_replace(xml, RESOURCES_MARK, elements, 1);
-    g_string_replace(xml, RNG_MARK, needs_rng(hypervisor, spec) ? RNG_DEVICE : "", 1);
+    g_string_replace(xml, FEATURES_MARK, describe_features(hypervisor), 1);
+    g_autofree char *devices = describe_devices(hypervisor, spec);
+    g_string_replace(xml, DEVICES_MARK, devices, 1);
     g_autofree char *cable = describe_cable(&spec->cable);
     g_string_replace(xml, CABLE_MARK, cable, 1);
     return g_string_free(xml, false);
@@ -166,9 +197,10 @@ static bool fail_as_stopped(const Domain *domain, GError **error)
         return fail(error, ERROR_FAILED, "the VM's kernel panicked or reset");
 
     error_set(error, ERROR_FAILED, "QEMU ended");
-    if (!strstr(log, QEMU_COMPLAINT))
+    g_autofree char *complaint = g_strconcat(domain->platform->qemu, ": ", NULL);
+    if (!strstr(log, complaint))
         return error_append(error, HINT "it was killed, perhaps for want of memory; see dmesg");
-    g_autofree char *lines = relevant_lines(log, ARGV(QEMU_COMPLAINT), 4);
+    g_autofree char *lines = relevant_lines(log, ARGV(complaint), 4);
     return error_quote(error, lines);
 }
 
@@ -191,6 +223,7 @@ static bool await_sshd(const Domain *domain, const DomainSpec *spec, GError **er
 Domain *domain_boot(Hypervisor *hypervisor, const DomainSpec *spec, GError **error)
 {
     g_autoptr(Domain) domain = g_new0(Domain, 1);
+    domain->platform = hypervisor->platform;
     domain->uuid = g_uuid_string_random();
     domain->name = g_strdup_printf("labrun-%.8s", domain->uuid);
     domain->own_pid_file = g_strdup_printf("%s/%s.pid", hypervisor->root, domain->name);

@@ -3,14 +3,13 @@
   <uuid>{{uuid}}</uuid>
   <!-- vm_resources.c -->
   <os>
-    <type arch="x86_64" machine="pc">hvm</type>
+    <type arch="{{arch}}" machine="{{machine}}">hvm</type>
     <kernel>{{kernel}}</kernel>
     <initrd>{{initramfs}}</initrd>
     <cmdline>{{cmdline}}</cmdline>
   </os>
   <features>
-    <acpi/>
-    <apic/>
+    <!-- features -->
   </features>
   <!-- With panic=-1, a panic ends the domain. -->
   <on_reboot>destroy</on_reboot>
@@ -30,7 +29,7 @@
     <serial type="file">
       <source path="{{console_log}}" append="on"/>
     </serial>
-    <!-- domain.c -->
+    <!-- devices -->
     <controller type="usb" model="none"/>
     <memballoon model="none"/>
   </devices>

@@ -12,13 +12,16 @@
 /* Unmounting writes out all that the guest has cached. */
 #define UNMOUNT_SECONDS 3600
 
+#define BOOT_PARAMETERS "rw init=/usr/lib/labrun/init console=%s loglevel=5 panic=-1 %s"
+
 /*
  * On a busy controller the kernel's test of its timer can fail and panic, so the test is off. The
- * last two parameters skip work that matters only during the boot and is slow under emulation.
+ * other parameters skip work that matters only during the boot and is slow under emulation.
  */
-#define BOOT_PARAMETERS                                                                            \
-    "rw init=/usr/lib/labrun/init console=ttyS0 loglevel=5 panic=-1 "                              \
-    "no_timer_check cryptomgr.notests noreplace-smp"
+static const char *const boot_shortcuts[ARCH_COUNT] = {
+    [ARCH_AMD64] = "no_timer_check cryptomgr.notests noreplace-smp",
+    [ARCH_ARM64] = "cryptomgr.notests",
+};
 
 struct Guest {
     Domain *domain;
@@ -74,7 +77,10 @@ static Domain *boot_domain(const Guest *guest, const GuestContext *home, const I
                            const BootRequest *request, GError **error)
 {
     g_autofree char *token = g_strconcat("labrun.trial=", request->token, NULL);
-    g_autofree char *own = g_strconcat(image->root_parameters, " ", BOOT_PARAMETERS, NULL);
+    const Platform *platform = home->hypervisor->platform;
+    g_autofree char *own =
+        g_strdup_printf("%s " BOOT_PARAMETERS, image->root_parameters, platform->console,
+                        boot_shortcuts[platform->architecture]);
     g_autofree char *cmdline = cmdline_compose(own, request->cmdline, token);
     g_autofree char *console_log = g_canonicalize_filename(request->console_log, NULL);
     g_autofree char *cable =

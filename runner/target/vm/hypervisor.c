@@ -108,7 +108,8 @@ static bool connect_to(Hypervisor *hypervisor, const char *uri, const char *acti
 static bool check_qemu(const Hypervisor *hypervisor, GError **error)
 {
     g_autofree char *capabilities = virConnectGetDomainCapabilities(
-        hypervisor->connection, NULL, "x86_64", "pc", hypervisor_domain_type(hypervisor), 0);
+        hypervisor->connection, NULL, hypervisor->platform->machine,
+        hypervisor->platform->qemu_machine, hypervisor_domain_type(hypervisor), 0);
     return capabilities || fail_libvirt(error, ERROR_NOT_READY, "use QEMU through libvirt");
 }
 
@@ -147,10 +148,12 @@ static bool join_daemon(Hypervisor *hypervisor, const char *uri, GError **error)
     return true;
 }
 
-Hypervisor *hypervisor_open(Workspace *workspace, Accel accel, const char *uri, GError **error)
+Hypervisor *hypervisor_open(Workspace *workspace, const Platform *platform, Accel accel,
+                            const char *uri, GError **error)
 {
     g_autoptr(Hypervisor) hypervisor = g_new(Hypervisor, 1);
-    *hypervisor = (Hypervisor){.accel = accel,
+    *hypervisor = (Hypervisor){.platform = platform,
+                               .accel = accel,
                                .journal = workspace->journal,
                                .root = path_join(workspace->runtime, "virt"),
                                .is_daemon = uri != NULL};

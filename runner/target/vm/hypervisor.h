@@ -8,6 +8,7 @@
 
 typedef struct {
     virConnectPtr connection;
+    const Platform *platform;
     Accel accel;
     Journal *journal;
     char *root; /* the embedded driver's state, and QEMU's process id */
@@ -20,7 +21,8 @@ typedef struct {
  * A NULL `uri` embeds the driver, which needs no root. libvirt allows that only once in the life of
  * a process. Every failure is ERROR_NOT_READY.
  */
-Hypervisor *hypervisor_open(Workspace *workspace, Accel accel, const char *uri, GError **error);
+Hypervisor *hypervisor_open(Workspace *workspace, const Platform *platform, Accel accel,
+                            const char *uri, GError **error);
 /* Fails with libvirt's last error. A lost daemon would fail every trial: it is ERROR_NOT_READY. */
 bool hypervisor_fail_to_start(const Hypervisor *hypervisor, GError **error);
 void hypervisor_close(Hypervisor *hypervisor);

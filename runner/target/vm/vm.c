@@ -261,6 +261,8 @@ static bool share_pgbench(Vm *vm, const Plan *plan, GError **error)
 
 bool vm_check_controller(const Plan *plan, GError **error)
 {
+    if (platform_is_foreign(plan->platform) && !accel_check_emulator(plan->platform, error))
+        return false;
     FOR_EACH (const Variant, variant, plan->variants)
         if (!vm_resources_check_controller(variant, error) ||
             !client_vm_check_controller(variant, error) ||
@@ -278,7 +280,8 @@ static bool vm_prepare(Target *target, const Plan *plan, GError **error)
     vm->builds = builds_open(plan, vm->workspace->scratch, error);
     if (!vm->builds)
         return false;
-    vm->home.hypervisor = hypervisor_open(vm->workspace, vm->accel, target->libvirt_uri, error);
+    vm->home.hypervisor =
+        hypervisor_open(vm->workspace, plan->platform, vm->accel, target->libvirt_uri, error);
     if (!vm->home.hypervisor)
         return false;
     vm->home.hypervisor->preallocates = vm_resources_are_preallocated(plan);

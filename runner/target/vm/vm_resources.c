@@ -114,7 +114,18 @@ static void add_nodes(GString *xml, const VmSettings *vm)
     g_string_append(xml, "</numa>");
 }
 
-char *vm_resources_xml(const VmSettings *vm, const char *cpu_mode, bool is_preallocated)
+/* libvirt has modes of its own for two of QEMU's models. */
+static void open_cpu(GString *xml, const char *model)
+{
+    if (streq(model, "host"))
+        g_string_append(xml, "<cpu mode='host-passthrough'>");
+    else if (streq(model, "max"))
+        g_string_append(xml, "<cpu mode='maximum'>");
+    else
+        g_string_append_printf(xml, "<cpu mode='custom'><model>%s</model>", model);
+}
+
+char *vm_resources_xml(const VmSettings *vm, const char *cpu_model, bool is_preallocated)
 {
     GString *xml = g_string_new(NULL);
     g_string_append_printf(xml, "<memory unit='b'>%" PRId64 "</memory>\n<vcpu>%d</vcpu>\n",
@@ -123,10 +134,11 @@ char *vm_resources_xml(const VmSettings *vm, const char *cpu_mode, bool is_preal
         add_backing(xml, vm);
     if (vm->pin)
         add_pins(xml, vm);
-    g_string_append_printf(xml, "<cpu mode='%s'><topology sockets='%d' cores='%d' threads='1'/>",
-                           cpu_mode, vm->numa_nodes, vm->cpus / vm->numa_nodes);
+    open_cpu(xml, cpu_model);
+    g_string_append_printf(xml, "<topology sockets='%d' cores='%d' threads='1'/>", vm->numa_nodes,
+                           vm->cpus / vm->numa_nodes);
     /* On QEMU 7.2's emulation of this instruction, Linux 6.12 often crashes as it boots. */
-    if (streq(cpu_mode, "maximum"))
+    if (streq(cpu_model, "max"))
         g_string_append(xml, "<feature policy='disable' name='cx16'/>");
     if (vm->numa_nodes > 1)
         add_nodes(xml, vm);
