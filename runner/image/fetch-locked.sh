@@ -12,20 +12,8 @@ set -eu
 urls=$(grep -o '[^ ]*://[^ ]*' "$1" | awk '!seen[$0]++')
 set -f
 
-# download PATH SHA256
-download() {
-	for url in $urls; do
-		rm -f "$WORK/download"
-		if /usr/lib/apt/apt-helper -o Acquire::Retries=0 download-file \
-			"${url%/}/$1" "$WORK/download" "SHA256:$2" >&2; then
-			pool_add "$WORK/download"
-			return
-		fi
-	done
-	return 1
-}
-
 [ ! -e "$KIT/kernel.deb" ] || pool_add "$KIT/kernel.deb"
 while read -r name version _ sha256 path; do
-	pool_has "$sha256" || download "$path" "$sha256" </dev/null || echo "$name $version"
+	# shellcheck disable=SC2086 # each URL is a word
+	pool_has "$sha256" || pool_download "$path" "$sha256" $urls </dev/null || echo "$name $version"
 done <"$KIT/resolved" >"$KIT/missing"

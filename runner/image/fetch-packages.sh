@@ -11,15 +11,21 @@ cd "$WORK"
 # This fails for an index that is unsigned, or signed with another key.
 apt-get -q update --error-on=any
 
-set --
-[ ! -e "$KIT/kernel.deb" ] || set -- "$KIT/kernel.deb"
-while read -r request; do
-	set -- "$@" "$request"
-done <"$KIT/wanted"
-apt-get -q --yes --print-uris -o Acquire::ForceHash=SHA256 install "$@" >uris || {
-	cat uris
-	exit 1
+# The packages that come from no index: their files, and their paths for the lock.
+: >files
+[ ! -e "$KIT/kernel.deb" ] || echo "$KIT/kernel.deb kernel.deb" >files
+sed 's/ [^ ]*$//' files | cat - "$KIT/wanted" >requests
+
+resolve() {
+	xargs -d '\n' apt-get -q --yes --print-uris -o Acquire::ForceHash=SHA256 install <requests >uris
 }
+if ! resolve 2>/dev/null; then
+	sh "$KIT/add-needs.sh" requests
+	resolve || {
+		cat uris
+		exit 1
+	}
+fi
 
 # apt prints: 'URI' NAME_VERSION_ARCHITECTURE.deb SIZE SHA256:HASH
 grep "^'" uris | grep -v "^'file:" |
@@ -35,13 +41,14 @@ if awk 'NF != 5' resolved | grep .; then
 	exit 1
 fi
 
-if [ -e "$KIT/kernel.deb" ]; then
-	pool_add "$KIT/kernel.deb"
+while read -r line; do
+	file=${line% *}
+	pool_add "$file"
 	# shellcheck disable=SC2016 # dpkg-deb expands these
-	identity=$(dpkg-deb --show --showformat='${Package} ${Version} ${Architecture}' "$KIT/kernel.deb")
+	identity=$(dpkg-deb --show --showformat='${Package} ${Version} ${Architecture}' "$file")
 	sed -i "/^${identity%% *} /d" resolved
-	echo "$identity $(sha256sum <"$KIT/kernel.deb" | cut -d ' ' -f 1) kernel.deb" >>resolved
-fi
+	echo "$identity $(sha256sum <"$file" | cut -d ' ' -f 1) ${line##* }" >>resolved
+done <files
 sort resolved >"$KIT/resolved"
 
 set --
