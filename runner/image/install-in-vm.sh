@@ -47,8 +47,9 @@ rm -r "$tree" "$work/kit"
 megabytes=$(($(stat -c %s "$disk") * 3 / 1048576 + 2048))
 truncate --size="${megabytes}M" "$disk"
 
-# The VM ends when its init does, by a panic that is no news.
-"$@" -m "$megabytes" -smp 2 -nodefaults -no-user-config -display none -no-reboot -serial stdio \
+# It has one CPU, since emulated CPUs wait for each other whenever a process starts or ends. It ends
+# when its init does, by a panic that is no news.
+"$@" -m "$megabytes" -nodefaults -no-user-config -display none -no-reboot -serial stdio \
 	-kernel "$work/vmlinuz" -initrd "$work/initramfs" \
 	-drive if=none,id=disk,format=raw,cache=unsafe,file=/dev/fd/3 -device virtio-blk-pci,drive=disk \
 	3<>"$disk" </dev/null | sed -u '/Attempted to kill init/,$d'

@@ -13,6 +13,8 @@
 #include "image/package_cache.h"
 
 #define STEP_SECONDS (2 * 3600)
+/* These protections slow an emulator down, and the VM that installs packages has no network. */
+#define VM_SHORTCUTS "cryptomgr.notests norandmaps nokaslr mitigations=off init_on_alloc=0"
 
 typedef struct {
     const TreeRequest *tree;
@@ -150,8 +152,7 @@ static bool install(const Build *build, GError **error)
     if (is_foreign) {
         strings_add_all(argv, platform->qemu, "-machine", platform->qemu_machine, "-accel", "tcg",
                         "-cpu", platform->emulated_cpu, "-append", NULL);
-        strings_add(argv, "console=%s quiet panic=-1 cryptomgr.notests norandmaps",
-                    platform->console);
+        strings_add(argv, "console=%s quiet panic=-1 " VM_SHORTCUTS, platform->console);
     }
     return run_step(
         build, is_foreign ? "installing packages in an emulated VM" : "installing packages", argv,

@@ -14,15 +14,6 @@
 
 #define BOOT_PARAMETERS "rw init=/usr/lib/labrun/init console=%s loglevel=5 panic=-1 %s"
 
-/*
- * On a busy controller the kernel's test of its timer can fail and panic, so the test is off. The
- * other parameters skip work that matters only during the boot and is slow under emulation.
- */
-static const char *const boot_shortcuts[ARCH_COUNT] = {
-    [ARCH_AMD64] = "no_timer_check cryptomgr.notests noreplace-smp",
-    [ARCH_ARM64] = "cryptomgr.notests",
-};
-
 struct Guest {
     Domain *domain;
     Shell *shell;
@@ -73,6 +64,18 @@ static bool finish_mount(Guest *guest, GError **error)
             output_check(&output, what, error));
 }
 
+static const char *platform_parameters(const Hypervisor *hypervisor)
+{
+    /*
+     * On a busy controller the kernel's test of its timer can fail and panic, so the test is off.
+     * The other two skip work that matters only during the boot and is slow under emulation.
+     */
+    if (hypervisor->platform->architecture == ARCH_AMD64)
+        return "no_timer_check cryptomgr.notests noreplace-smp";
+    /* At a random address, an arm64 kernel makes an emulator empty its TLB at each system call. */
+    return hypervisor->accel == ACCEL_KVM ? "cryptomgr.notests" : "cryptomgr.notests nokaslr";
+}
+
 static Domain *boot_domain(const Guest *guest, const GuestContext *home, const Image *image,
                            const BootRequest *request, GError **error)
 {
@@ -80,7 +83,7 @@ static Domain *boot_domain(const Guest *guest, const GuestContext *home, const I
     const Platform *platform = home->hypervisor->platform;
     g_autofree char *own =
         g_strdup_printf("%s " BOOT_PARAMETERS, image->root_parameters, platform->console,
-                        boot_shortcuts[platform->architecture]);
+                        platform_parameters(home->hypervisor));
     g_autofree char *cmdline = cmdline_compose(own, request->cmdline, token);
     g_autofree char *console_log = g_canonicalize_filename(request->console_log, NULL);
     g_autofree char *cable =
