@@ -112,7 +112,7 @@ ExitCode command_image_build(char *const *arguments, GError **error)
         {"kernel", 0, 0, G_OPTION_ARG_FILENAME, &kernel,
          "a package, .deb or built tree, in place of the recipe's kernel", "KERNEL"},
         {"arch", 0, 0, G_OPTION_ARG_STRING, &arch,
-         "amd64 or arm64, for a recipe without `architecture` (this machine's)", "NAME"},
+         "the architecture, for a recipe that names none (this machine's)", "amd64|arm64"},
         {"rebuild", 0, 0, G_OPTION_ARG_NONE, &rebuild,
          "build the image even if it is cached, with the mirror's current packages unless --locked",
          NULL},

@@ -42,6 +42,7 @@ static json_t *tool_versions(const ImageKind *image_kind)
     json_t *tools = json_object();
     json_object_set_new(tools, "labrun", json_text(LABRUN_VERSION));
     json_object_set_new(tools, "scripts", json_text(scripts));
+    json_object_set_new(tools, "controller", json_text(controller_platform()->name));
     json_object_set_new(tools, "mmdebstrap", tool_version(ARGV("mmdebstrap", "--version")));
     json_object_set_new(tools, "mke2fs", tool_version(ARGV("mke2fs", "-V")));
     json_object_set_new(tools, "qemu-img", tool_version(ARGV("qemu-img", "--version")));

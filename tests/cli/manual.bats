@@ -14,6 +14,7 @@ make run|installs packages and boots; tests/system/campaign.bats runs a campaign
 make test|is what runs this test
 make install *|installs packages; tests/long/install.bats does so in a bare tree
 make deb|installs packages; tests/long/install.bats does so in a bare tree
+REHEARSAL_ARCH=arm64 make *|boots; tests/long/arm64-host.bats starts and stops such a host
 make rehearsal-host*|boots; tests/long/host-grub.bats starts and stops such a host
 labrun image build *|boots; see recipes.bats, reproducible.bats and disks.bats in tests/long
 labrun --local --matrix io-method *|needs PostgreSQL 18; tests/cli/timed-workloads.bats plans it

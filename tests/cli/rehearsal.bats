@@ -55,7 +55,7 @@ declare_own_host() {
 @test "stopping does not signal a process that has inherited a stale id" {
 	local host=state/labrun/rehearsal/stale
 	mkdir -p $host
-	printf '%s\n' firmware=bios uuid=0 ssh_port=1 serial_port=2 >$host/settings
+	printf '%s\n' architecture=amd64 firmware=bios uuid=0 ssh_port=1 serial_port=2 >$host/settings
 	cp "$PROJECT/lab/rehearsal-host-power" $host/power
 	sleep 600 3>&- &
 	local bystander=$! ended=0
@@ -78,7 +78,7 @@ read_console() {
 	local port
 	port=$(python3 -c 'import socket; s = socket.socket(); s.bind(("127.0.0.1", 0)); print(s.getsockname()[1])')
 	mkdir host
-	printf '%s\n' firmware=bios uuid=0 ssh_port=1 "serial_port=$port" >host/settings
+	printf '%s\n' architecture=amd64 firmware=bios uuid=0 ssh_port=1 "serial_port=$port" >host/settings
 	cp "$PROJECT/lab/rehearsal-host-power" host/power
 	# In QEMU's place.
 	env -C host socat UNIX-LISTEN:serial.socket,fork 'SYSTEM:echo prompt' 3>&- &
