@@ -118,9 +118,10 @@ memory.
 	{vm.swappiness: 1} and {kernel/mm/ksm/run: 0}.
 
 *segment_pages*
-	With *thp*, the segment is on transparent huge pages of 2 MB, which takes
-	Linux 6.1 but no root and no pool. With *4kB*, it is on 4 kB pages whatever the
-	kernel's settings. Both fault the whole segment in as the server starts, while
+	With *thp*, the segment is on transparent huge pages, which takes Linux 6.1
+	but no root and no pool. With *base*, it is on base pages whatever the kernel's
+	settings; *4kB*, *16kB* and *64kB* also demand that size of them.
+	Both fault the whole segment in as the server starts, while
 	*default* does not.
 
 *sysv_hugetlb*
@@ -184,7 +185,8 @@ memory.
 
 *backing*
 	The size of the controller's pages behind the VM's memory: *4kB*, *2MB* or
-	*1GB*. The default is transparent huge pages, where the controller allows them.
+	*1GB* on x86-64, and any size of the controller's kernel on arm64. The default is
+	transparent huge pages, where the controller allows them.
 
 *filesystem*
 	The filesystem of the data disk: *ext4* (the default) or *xfs*.

@@ -320,8 +320,15 @@ commands in. Nothing is measured or kept.
 Says what the kernel will make of a cmdline, which is a file of boot parameters,
 and what is wrong with it.
 
+*--arch* amd64|arm64
+	Judges the cmdline for this architecture. The default is this machine's.
+
+*--base-page* 4kB|16kB|64kB
+	Names the size of an arm64 kernel's base pages, which decides its sizes of huge
+	pages. By default, labrun takes the size with the fewest mistakes.
+
 *--memory* _SIZE_
-	Counts only the 1 GB pages that fit in a VM of this size.
+	Counts only the pages of 1 GB and 16 GB that fit in a VM of this size.
 
 ## image build NAME|FILE
 

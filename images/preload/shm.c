@@ -5,8 +5,7 @@
  *   LABRUN_SHM_PAGE_SHIFT=N   System V memory on huge pages of 2^N bytes
  *   LABRUN_SHM_LOCK=1         System V memory pinned
  *   LABRUN_SHM_NUMA=POLICY    either kind placed by "interleave" or "bind:N"
- *   LABRUN_SHM_PAGES=PAGES    either kind faulted in, all of it on "thp" or all of it on "4kB"
- * pages
+ *   LABRUN_SHM_PAGES=PAGES    either kind faulted in, all of it on "thp" or on "base" pages
  *
  * Only the first segment that the server creates is changed: that is the main one, and dynamic
  * segments come later. There is no fallback. If the kernel refuses, the server does not start.
@@ -27,15 +26,14 @@
 #define MASK_BITS 1024UL
 #define WORD_BITS (8 * sizeof(unsigned long))
 #define BIND_PREFIX "bind:"
-#define SMALL_PAGE (4UL << 10)
-#define HUGE_PAGE (2UL << 20)
+#define TABLE_ENTRY_BYTES 8
 #define ADVICE_COLLAPSE 25 /* MADV_COLLAPSE, which libc's headers may lack */
 #define COLLAPSE_ATTEMPTS 10
 #define COLLAPSE_PAUSE_MICROSECONDS 100000
 
 typedef enum {
     PAGES_DEFAULT,
-    PAGES_SMALL,
+    PAGES_BASE,
     PAGES_THP,
 } Pages;
 
@@ -44,6 +42,8 @@ typedef struct {
     unsigned long nodes[MASK_BITS / WORD_BITS];
 } Policy;
 
+static size_t base_page;
+static size_t huge_page; /* the size of a transparent huge page */
 static int page_shift;
 static bool lock_segment;
 static const char *policy_name;
@@ -99,6 +99,9 @@ static void read_policy(void)
 
 __attribute__((constructor)) static void read_settings(void)
 {
+    base_page = (size_t)getpagesize();
+    /* A transparent huge page takes the place of one page table, which fills one base page. */
+    huge_page = base_page * (base_page / TABLE_ENTRY_BYTES);
     page_shift = number_in(getenv("LABRUN_SHM_PAGE_SHIFT"));
     lock_segment = number_in(getenv("LABRUN_SHM_LOCK"));
     /* A copy, since the server writes its process title over the environment. */
@@ -108,8 +111,8 @@ __attribute__((constructor)) static void read_settings(void)
     const char *pages_name = getenv("LABRUN_SHM_PAGES") ?: "";
     if (strcmp(pages_name, "thp") == 0)
         pages = PAGES_THP;
-    else if (strcmp(pages_name, "4kB") == 0)
-        pages = PAGES_SMALL;
+    else if (strcmp(pages_name, "base") == 0)
+        pages = PAGES_BASE;
     is_pending = policy.mode != MPOL_DEFAULT || pages != PAGES_DEFAULT;
     /* Programs that the server starts, such as an archive_command, must not load this. */
     unsetenv("LD_PRELOAD");
@@ -152,7 +155,7 @@ static size_t round_up(size_t size, size_t page)
 /* The end of a segment can lie on a huge page only if it fills that page. */
 static size_t size_for_pages(size_t size)
 {
-    return pages == PAGES_THP ? round_up(size, HUGE_PAGE) : size;
+    return pages == PAGES_THP ? round_up(size, huge_page) : size;
 }
 
 static size_t count_interleaved_nodes(void)
@@ -170,25 +173,25 @@ static size_t count_interleaved_nodes(void)
 static void touch_each_huge_page(volatile char *segment, size_t size)
 {
     const size_t nodes = count_interleaved_nodes();
-    for (size_t huge = 0; huge < size / HUGE_PAGE; huge++) {
-        size_t index = huge * (HUGE_PAGE / SMALL_PAGE);
+    for (size_t huge = 0; huge < size / huge_page; huge++) {
+        size_t index = huge * (huge_page / base_page);
         while (index % nodes != huge % nodes)
             index++;
-        segment[index * SMALL_PAGE] = 0;
+        segment[index * base_page] = 0;
     }
 }
 
 static void give_up_collapsing(int cause)
 {
-    const char *reason = "too little memory is free in contiguous pieces of 2 MB";
+    const char *reason = "too little memory is free in contiguous pieces as large as a huge page";
     const char *hint = "lower shared_buffers, or end programs that take much memory";
     if (cause == EBUSY) {
         reason = "the server's control group has too little memory";
         hint = "lower shared_buffers, or raise the memory limit of the container or job";
     } else if (cause != ENOMEM && cause != EAGAIN) {
         reason = "the kernel does not collapse shared memory into huge pages";
-        hint = "it takes Linux 6.1 or later with transparent huge pages, and a shmem_enabled other "
-               "than deny";
+        hint = "it takes Linux 6.1 or later with transparent huge pages, base pages smaller than "
+               "64 kB, and a shmem_enabled other than deny";
     }
     dprintf(STDERR_FILENO, "FATAL:  cannot apply segment_pages: thp, because %s (%s)\nHINT:  %s\n",
             reason, strerror(cause), hint);
@@ -212,10 +215,10 @@ static void collapse(char *segment, size_t size)
  * Collapsing faults the whole segment in, so its baseline must not pay for that while it is being
  * measured. Only a kernel that has no transparent huge pages refuses the advice.
  */
-static void fill_with_small_pages(char *segment, size_t size)
+static void fill_with_base_pages(char *segment, size_t size)
 {
     madvise(segment, size, MADV_NOHUGEPAGE);
-    for (size_t offset = 0; offset < size; offset += SMALL_PAGE)
+    for (size_t offset = 0; offset < size; offset += base_page)
         ((volatile char *)segment)[offset] = 0;
 }
 
@@ -228,8 +231,8 @@ static void set_up_segment(char *segment, size_t size)
         give_up(strerror(errno));
     if (pages == PAGES_THP)
         collapse(segment, size);
-    else if (pages == PAGES_SMALL)
-        fill_with_small_pages(segment, size);
+    else if (pages == PAGES_BASE)
+        fill_with_base_pages(segment, size);
 }
 
 static bool pin(int id)
@@ -253,13 +256,13 @@ static void *find_aligned_address(size_t size)
 {
     if (pages == PAGES_DEFAULT)
         return NULL;
-    const size_t room = size + HUGE_PAGE;
+    const size_t room = size + huge_page;
     const long address = syscall(SYS_mmap, NULL, room, PROT_NONE,
                                  MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0L);
     if (address == -1)
         return NULL;
     munmap((void *)address, room);
-    return (void *)round_up((uintptr_t)address, HUGE_PAGE);
+    return (void *)round_up((uintptr_t)address, huge_page);
 }
 
 int shmget(key_t key, size_t size, int flags)

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "base/units.h"
+#include "kernel/page_sizes.h"
 #include "probe/backing.h"
 #include "probe/machine_facts.h"
 
@@ -185,8 +185,8 @@ static int64_t segment_page_kb(const VariantResult *variant)
 {
     if (!variant->first_good_trial || !variant->first_good_trial->start)
         return 0;
-    return variant->segment_is_on_thp ? pool_page_kb(POOL_2M)
-                                      : variant->first_good_trial->start->page_size_kb;
+    const int64_t page_kb = variant->first_good_trial->start->page_size_kb;
+    return variant->segment_is_on_thp ? thp_page_kb(page_kb) : page_kb;
 }
 
 static bool varies_page_size(const Results *results)

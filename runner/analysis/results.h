@@ -87,7 +87,7 @@ struct VariantResult {
     AttemptCounts attempts;
     const TrialResult *first_good_trial; /* the source of observed facts, or NULL */
     const TrialResult *proof_trial;      /* that trial, or else the last with a check, or NULL */
-    bool segment_is_on_thp; /* true even though the kernel then reports a page size of 4 kB */
+    bool segment_is_on_thp; /* true even though the kernel then reports the base page size */
     char *build;            /* text that is equal for equal server binaries, or NULL if unknown */
     char *placement;        /* the segment's mean share on each NUMA node, in words; or NULL */
 

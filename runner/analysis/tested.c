@@ -94,6 +94,16 @@ static char *describe_target(const Results *results, const ValueTable *machine)
     return g_strconcat(target ?: "an unknown target", kind, NULL);
 }
 
+/* Base pages of 4 kB go without saying, as long as all variants have them. */
+static void describe_base_page(GPtrArray *lines, GPtrArray *shared, const ValueTable *machine)
+{
+    const VariantValues *values = value_table_get(machine, MACHINE_BASE_PAGE);
+    g_autofree char *sizes = values ? describe_in_one_line(values, NULL) : NULL;
+    if (sizes && !streq(sizes, "4 kB"))
+        add_named_line(values_differ(values, NULL) ? lines : shared, "base page size", values,
+                       NULL);
+}
+
 /* What all variants share makes one line. Whatever differs between them has a line of its own. */
 static void describe_machine(GPtrArray *lines, const Results *results, const ValueTable *machine)
 {
@@ -114,6 +124,7 @@ static void describe_machine(GPtrArray *lines, const Results *results, const Val
             add_named_line(values_differ(values, NULL) ? lines : shared, shown[index].label, values,
                            NULL);
     }
+    describe_base_page(lines, shared, machine);
     const VariantValues *client = value_table_get(machine, MACHINE_CLIENT);
     if (client)
         add_named_line(lines, "the client ran", client, CLIENT_BESIDE_SERVER);

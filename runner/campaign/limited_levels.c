@@ -27,7 +27,7 @@ void limits_note_unused_page_size(const VariantSurvey *survey, const GPtrArray *
 {
     const char *name = "huge_page_size";
     const Variant *variant = survey->variant;
-    if (!survey->profile || variant->expected.segment_page_kb * KIB >= 2 * MIB ||
+    if (!survey->profile || variant->expected.segment_is_in_pool ||
         (!pairs_get(variant->asked->postgres, name) && !strings_contain(varied, name)))
         return;
     pairs_set(survey->profile->limits, name, "disabled by huge_pages = off");

@@ -107,6 +107,20 @@ static bool load_workloads(Preparation *preparation, const Variant *variant, GEr
     return true;
 }
 
+/* Planning could only guess the base pages of a kernel that it did not have. */
+static bool learn_page_sizes(const Preparation *preparation, const Plan *plan, GError **error)
+{
+    FOR_EACH (Variant, variant, plan->variants) {
+        const char *kernel = system_of(preparation, variant)->kernel_file;
+        if (!kernel || !variant->base_page_is_guess)
+            continue;
+        const PageSizes *sizes = page_sizes_of_kernel(variant->platform, kernel, error);
+        if (!sizes || !variant_set_page_sizes(variant, sizes, error))
+            return false;
+    }
+    return true;
+}
+
 static bool prepare_variants(Preparation *preparation, Plan *plan, GError **error)
 {
     g_autoptr(GArray) surveys = g_array_new(false, false, sizeof(VariantSurvey));
@@ -160,8 +174,8 @@ bool campaign_prepare(Plan *plan, Target *target, const char *scratch, GError **
         check_carried_programs(plan, error) && target->ops->prepare(target, plan, error);
     if (prepared)
         builds_describe(target, plan);
-    prepared =
-        prepared && plan_resolve_sizes(plan, error) && prepare_variants(&preparation, plan, error);
+    prepared = prepared && learn_page_sizes(&preparation, plan, error) &&
+               plan_resolve_sizes(plan, error) && prepare_variants(&preparation, plan, error);
     preparation_end_boot(&preparation);
     return prepared && plan_fit_slices(plan, target->memory_bytes, error);
 }

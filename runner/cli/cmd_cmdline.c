@@ -26,22 +26,25 @@ static void note_dropped(const Cmdline *cmdline, GPtrArray *notes)
         strings_add(notes, "left out, as each target boots in its own way: %s", dropped);
 }
 
-static void cap_gigabyte_pages(CmdlineEffect *effect, int64_t memory_bytes, GPtrArray *notes)
+static void cap_largest_pages(CmdlineEffect *effect, const Platform *platform, int64_t memory_bytes,
+                              GPtrArray *notes)
 {
-    const int64_t room = vm_gigabyte_pages(memory_bytes);
-    if (effect->pages[POOL_1G] <= room)
-        return;
-    strings_add(notes, "a VM with %s of memory has room for %s of 1 GB, not %s",
-                format_size(memory_bytes).text, format_count(room, "page").text,
-                format_integer(effect->pages[POOL_1G]).text);
-    effect->pages[POOL_1G] = room;
+    for (Pool pool = POOL_1G; pool < POOL_COUNT; pool++) {
+        const int64_t room = vm_room_for_pages(platform, pool, memory_bytes);
+        if (effect->pages[pool] <= room)
+            continue;
+        strings_add(notes, "a VM with %s of memory has room for %s of %s, not %s",
+                    format_size(memory_bytes).text, format_count(room, "page").text,
+                    page_size_text(pool).text, format_integer(effect->pages[pool]).text);
+        effect->pages[pool] = room;
+    }
 }
 
-static void print_json(const Cmdline *cmdline, const CmdlineEffect *effect,
+static void print_json(const Cmdline *cmdline, const PageSizes *sizes, const CmdlineEffect *effect,
                        const GPtrArray *problems, const GPtrArray *notes)
 {
     json_t *pools = json_object();
-    for (Pool pool = 0; pool < POOL_COUNT; pool++)
+    FOR_EACH_POOL (pool, sizes)
         json_object_set_new(pools, format_integer(pool_page_kb(pool)).text,
                             effect->pages[pool] == PAGES_AUTO ? json_null()
                                                               : json_integer(effect->pages[pool]));
@@ -51,6 +54,9 @@ static void print_json(const Cmdline *cmdline, const CmdlineEffect *effect,
         json_array_append_new(parameters, json_text(parameter->text));
 
     g_autoptr(json_t) document = json_document();
+    json_object_set_new(document, "architecture",
+                        json_text(platform_of(sizes->architecture)->name));
+    json_object_set_new(document, "base_page_kb", json_integer(sizes->base_kb));
     json_object_set_new(document, "pools", pools);
     json_object_set_new(document, "default_page_size_kb",
                         json_integer(pool_page_kb(effect->default_pool)));
@@ -64,15 +70,16 @@ static void print_json(const Cmdline *cmdline, const CmdlineEffect *effect,
     json_print(document);
 }
 
-static void print_text(const CmdlineEffect *effect, const GPtrArray *problems,
-                       const GPtrArray *notes)
+static void print_text(const PageSizes *sizes, const CmdlineEffect *effect,
+                       const GPtrArray *problems, const GPtrArray *notes)
 {
-    for (Pool pool = 0; pool < POOL_COUNT; pool++)
-        printf("pages of %s            %s\n", format_size(pool_page_kb(pool) * KIB).text,
+    if (base_page_varies(platform_of(sizes->architecture)))
+        printf("base page size           %s\n", format_size(sizes->base_kb * KIB).text);
+    FOR_EACH_POOL (pool, sizes)
+        printf("pages of %-15s %s\n", page_size_text(pool).text,
                effect->pages[pool] == PAGES_AUTO ? "auto: as many as the segment needs"
                                                  : format_integer(effect->pages[pool]).text);
-    printf("default huge page size   %s\n",
-           format_size(pool_page_kb(effect->default_pool) * KIB).text);
+    printf("default huge page size   %s\n", page_size_text(effect->default_pool).text);
     printf("transparent huge pages   %s\n", effect->thp ?: "not set: the kernel's own default");
     if (effect->thp_anon)
         printf("  overridden by size     %s\n", effect->thp_anon);
@@ -95,12 +102,58 @@ static bool read_cmdline(const char *word, Cmdline *cmdline, GError **error)
     return path && cmdline_add_file(cmdline, path, error);
 }
 
+static const PageSizes *read_base_page(const Platform *platform, const char *text, GError **error)
+{
+    int64_t bytes;
+    const PageSizes *sizes =
+        parse_size(text, &bytes) && bytes % KIB == 0 ? page_sizes_of(platform, bytes / KIB) : NULL;
+    g_autofree char *list = list_base_page_sizes(platform, SPELLING_SETTING);
+    if (!sizes)
+        error_set(error, ERROR_INPUT,
+                  "--base-page: \"%s\" is not a base page size on %s" HINT "write %s%s", text,
+                  platform->title, list, base_page_varies(platform) ? "" : ", or add --arch arm64");
+    return sizes;
+}
+
+/* With no size given, only what is wrong with every size of base pages is a mistake. */
+static const PageSizes *choose_page_sizes(const Platform *platform, const Cmdline *cmdline)
+{
+    const PageSizes *best =
+        platform_is_foreign(platform) ? usual_page_sizes(platform) : controller_page_sizes();
+    unsigned fewest = G_MAXUINT;
+    g_autoptr(GPtrArray) choices = page_sizes_choices(best);
+    FOR_EACH (const PageSizes, sizes, choices) {
+        g_auto(CmdlineEffect) effect = cmdline_effect(cmdline, sizes);
+        if (effect.mistakes->len < fewest) {
+            best = sizes;
+            fewest = effect.mistakes->len;
+        }
+    }
+    return best;
+}
+
+static void note_base_page(const Platform *platform, const PageSizes *sizes, GPtrArray *notes)
+{
+    g_autofree char *list = list_base_page_sizes(platform, SPELLING_SETTING);
+    if (base_page_varies(platform))
+        strings_add(notes,
+                    "all of this holds for %s" HINT
+                    "name the kernel's base page size with --base-page: %s",
+                    sizes->title, list);
+}
+
 ExitCode command_cmdline_check(char *const *arguments, GError **error)
 {
     g_autofree char *memory = NULL;
+    g_autofree char *architecture = NULL;
+    g_autofree char *base_page = NULL;
     const GOptionEntry options[] = {
+        {"arch", 0, 0, G_OPTION_ARG_STRING, &architecture,
+         "the kernel's architecture (this machine's)", "amd64|arm64"},
+        {"base-page", 0, 0, G_OPTION_ARG_STRING, &base_page, "the size of its base pages, on arm64",
+         "4kB|16kB|64kB"},
         {"memory", 0, 0, G_OPTION_ARG_STRING, &memory,
-         "count only the 1 GB pages that fit in a VM of this size", "SIZE"},
+         "count only the pages of 1 GB and more that fit in such a VM", "SIZE"},
         {0},
     };
     const Usage usage = {
@@ -123,21 +176,28 @@ ExitCode command_cmdline_check(char *const *arguments, GError **error)
         return EXIT_BAD_INPUT;
     }
     g_autoptr(Cmdline) cmdline = cmdline_new();
-    if (!read_cmdline(operands[0], cmdline, error))
+    const Platform *platform = platform_from_option(architecture, error);
+    const PageSizes *sizes =
+        platform && base_page ? read_base_page(platform, base_page, error) : NULL;
+    if (!platform || (base_page && !sizes) || !read_cmdline(operands[0], cmdline, error))
         return EXIT_BAD_INPUT;
+    if (!sizes)
+        sizes = choose_page_sizes(platform, cmdline);
 
-    g_auto(CmdlineEffect) effect = cmdline_effect(cmdline);
+    g_auto(CmdlineEffect) effect = cmdline_effect(cmdline, sizes);
     g_autoptr(GPtrArray) problems = describe_findings(effect.mistakes);
     g_autoptr(GPtrArray) notes = describe_findings(effect.notes);
     note_dropped(cmdline, notes);
     if (cmdline->parameters->len == 0 && problems->len == 0)
         strings_add(notes, "the text gives no kernel parameter, so all of this is the default");
+    if (!base_page)
+        note_base_page(platform, sizes, notes);
     if (memory)
-        cap_gigabyte_pages(&effect, memory_bytes, notes);
+        cap_largest_pages(&effect, platform, memory_bytes, notes);
 
     if (format == FORMAT_JSON)
-        print_json(cmdline, &effect, problems, notes);
+        print_json(cmdline, sizes, &effect, problems, notes);
     else
-        print_text(&effect, problems, notes);
+        print_text(sizes, &effect, problems, notes);
     return problems->len > 0 ? EXIT_INCOMPLETE : EXIT_DONE;
 }

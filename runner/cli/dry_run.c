@@ -88,6 +88,11 @@ static void print_variant(const Variant *variant, bool is_baseline)
     if (variant->target_kind->boots)
         print_row("  cmdline",
                   *variant->applied.cmdline ? variant->applied.cmdline : "(nothing added)");
+    g_autofree char *base_page = g_strconcat(
+        format_size(variant->page_sizes->base_kb * KIB).text,
+        variant->base_page_is_guess ? " (a guess, until labrun has the kernel)" : "", NULL);
+    if (base_page_varies(variant->platform))
+        print_row("  base page", base_page);
     print_pairs("  after boot", variant->applied.kernel_files);
     print_pairs("  postgres", variant->applied.postgres);
     if (variant->applied.pooler)

@@ -112,8 +112,14 @@ static json_t *variant_as_json(const Variant *variant, const Variant *baseline)
     json_object_set_new(object, "shm_type",
                         json_text(segment_kind_name(variant->expected.segment_kind)));
     json_object_set_new(object, "page_size_kb", json_integer(variant->expected.segment_page_kb));
+    const int64_t base_kb = variant->page_sizes->base_kb;
+    json_object_set_new(object, "base_page_kb", json_integer(base_kb));
+    json_object_set_new(object, "base_page_is_guess", json_boolean(variant->base_page_is_guess));
+    const SegmentPages pages = variant->applied.segment_pages;
     json_object_set_new(object, "segment_pages",
-                        json_text(segment_pages_name(variant->applied.segment_pages)));
+                        json_text(pages == SEGMENT_PAGES_BASE
+                                      ? spell_page_size(base_kb, SPELLING_SETTING).text
+                                      : segment_pages_name(pages)));
     json_object_set_new(object, "server_cpus", json_text(variant->applied.server_cpus));
     json_object_set_new(object, "client_cpus", json_text(variant->applied.client_cpus));
     json_object_set_new(object, "pgbouncer",

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "config/pooler_settings.h"
+#include "kernel/page_sizes.h"
 
 /* labrun sets these itself, because it must reach the server, keep others out and see the log. */
 static const char *const reserved_settings[] = {
@@ -175,9 +176,8 @@ static const char *hint_for_bad_value(const char *name, const char *value)
                "25%";
     if (streq(name, "shared_buffers") && (bytes < 128 * KIB || bytes >= 8192 * GIB))
         return "the server takes from 128kB to just under 8TB; a bare number counts blocks of 8kB";
-    if (streq(name, "huge_page_size") && (!parse_postgres_size(value, KIB, &bytes) ||
-                                          (bytes != 0 && bytes != 2 * MIB && bytes != GIB)))
-        return "write 2MB or 1GB";
+    if (streq(name, "huge_page_size") && !parse_postgres_size(value, KIB, &bytes))
+        return "write a size of huge pages, such as 2MB or 1GB";
     if (streq(name, "huge_pages") && !parse_switch(value, &on) && !matches("^(?i)try$", value))
         return "write on, off or try";
     if (streq(name, "shared_memory_type") && !matches("^(?i)(mmap|sysv)$", value))
@@ -260,12 +260,20 @@ static void read_cpus(Fields *fields, const char *key, cpu_set_t *cpus)
 const char *segment_pages_name(SegmentPages pages)
 {
     static const char *const names[] = {[SEGMENT_PAGES_DEFAULT] = "default",
-                                        [SEGMENT_PAGES_SMALL] = "4kB",
+                                        [SEGMENT_PAGES_BASE] = "base",
                                         [SEGMENT_PAGES_THP] = "thp"};
     return names[pages];
 }
 
-static SegmentPages read_segment_pages(Fields *fields)
+static bool is_base_page_size(int64_t bytes)
+{
+    for (Architecture architecture = 0; architecture < ARCH_COUNT; architecture++)
+        if (bytes % KIB == 0 && page_sizes_of(platform_of(architecture), bytes / KIB))
+            return true;
+    return false;
+}
+
+static SegmentPages read_segment_pages(Fields *fields, int64_t *page_kb)
 {
     g_autofree char *text = NULL;
     const Node *node = field_text(fields, "segment_pages", &text);
@@ -274,11 +282,15 @@ static SegmentPages read_segment_pages(Fields *fields)
         return SEGMENT_PAGES_DEFAULT;
     if (g_ascii_strcasecmp(text, "thp") == 0)
         return SEGMENT_PAGES_THP;
-    if (parse_size(text, &bytes) && bytes == 4 * KIB)
-        return SEGMENT_PAGES_SMALL;
+    if (g_ascii_strcasecmp(text, "base") == 0)
+        return SEGMENT_PAGES_BASE;
+    if (parse_size(text, &bytes) && is_base_page_size(bytes)) {
+        *page_kb = bytes / KIB;
+        return SEGMENT_PAGES_BASE;
+    }
     error_set_at(fields_error(fields), node->at,
                  "segment_pages: \"%s\" is not valid" HINT
-                 "write thp for transparent pages of 2 MB, 4kB, or default; pages from a pool "
+                 "write thp for transparent huge pages, base, or default; pages from a pool "
                  "take `postgres: {huge_pages: on}`",
                  text);
     return SEGMENT_PAGES_DEFAULT;
@@ -291,12 +303,17 @@ static void read_backing(Fields *fields, VmSettings *vm)
     int64_t bytes;
     if (!backing || streq(text, "default"))
         return;
-    if (parse_size(text, &bytes) && (bytes == 4 * KIB || bytes == 2 * MIB || bytes == GIB))
+    const PageSizes *sizes = controller_page_sizes();
+    Pool pool;
+    if (parse_size(text, &bytes) &&
+        (bytes == sizes->base_kb * KIB || page_sizes_find_pool(sizes, bytes, &pool))) {
         vm->backing_kb = bytes / KIB;
-    else
-        error_set_at(fields_error(fields), backing->at,
-                     "backing: \"%s\" is not a page size" HINT "write default, 4kB, 2MB or 1GB",
-                     text);
+        return;
+    }
+    g_autofree char *huge = list_huge_page_sizes(sizes, SPELLING_SETTING);
+    error_set_at(fields_error(fields), backing->at,
+                 "backing: \"%s\" is not a page size of this machine" HINT "write default, %s, %s",
+                 text, spell_page_size(sizes->base_kb, SPELLING_SETTING).text, huge);
 }
 
 static void read_memory(Fields *fields, int64_t *bytes)
@@ -383,7 +400,7 @@ Settings *settings_read(Fields *fields)
     settings->pooler = pooler_settings_read(fields);
     field_switch(fields, "sysv_hugetlb", &settings->sysv_hugetlb);
     field_switch(fields, "sysv_lock", &settings->sysv_lock);
-    settings->segment_pages = read_segment_pages(fields);
+    settings->segment_pages = read_segment_pages(fields, &settings->segment_page_kb);
     field_numa(fields, &settings->numa);
     read_pin(fields, &settings->pin.chooses, &settings->pin.among);
     read_cpus(fields, "server_cpus", &settings->pin.server);

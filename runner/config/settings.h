@@ -32,7 +32,7 @@ int64_t vm_node_bytes(const VmSettings *vm);
 /* The key `segment_pages`: the pages of a segment that lies outside the pools of huge pages. */
 typedef enum {
     SEGMENT_PAGES_DEFAULT, /* whatever the kernel's shmem_enabled gives, as the pages are touched */
-    SEGMENT_PAGES_SMALL,   /* 4 kB pages, all faulted in as the server starts */
+    SEGMENT_PAGES_BASE,    /* base pages, all faulted in as the server starts */
     SEGMENT_PAGES_THP,     /* transparent huge pages, all faulted in as the server starts */
 } SegmentPages;
 
@@ -58,6 +58,7 @@ typedef struct {
     bool sysv_hugetlb;
     bool sysv_lock;
     SegmentPages segment_pages;
+    int64_t segment_page_kb; /* the size by which `segment_pages` names the base pages, or 0 */
     Numa numa;
     PinSettings pin;
     char *recipe;        /* the path of the image's recipe; NULL for the default one */

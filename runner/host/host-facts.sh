@@ -267,6 +267,7 @@ tell passing_mount "$(passing_mount "$nearest")"
 tell free_kb "$(free_kb "$nearest")"
 tell cached_kb "$(du -sk "$sets" | cut -f 1)"
 tell memory_kb "$(awk '$1 == "MemTotal:" { print $2 }' /proc/meminfo)"
+tell base_page_kb "$(awk '$1 == "KernelPageSize:" { print $2; exit }' /proc/self/smaps)"
 tell gigabyte_pages "$(grep -ow -m 1 pdpe1gb /proc/cpuinfo)"
 
 cpu=/sys/devices/system/cpu

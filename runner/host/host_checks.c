@@ -81,9 +81,25 @@ static void check_system(GPtrArray *requirements, const HostSettings *host, cons
                          "measure page sizes on a real server",
                          "a virtual machine (%s), whose huge pages may be small ones underneath",
                          facts->virtualization);
-    requirements_add(requirements, *facts->gigabyte_pages ? REQUIREMENT_MET : REQUIREMENT_LIMITED,
-                     "1 GB pages", "leave such variants out with --only", "the CPU %s them",
-                     *facts->gigabyte_pages ? "has" : "lacks");
+}
+
+/* On x86-64 the CPU decides which huge pages there are, and on arm64 the kernel does. */
+static void check_page_sizes(GPtrArray *requirements, const HostFacts *facts)
+{
+    const Platform *platform = platform_named(facts->architecture);
+    const PageSizes *sizes =
+        platform ? page_sizes_of(platform, facts->base_page_bytes / KIB) : NULL;
+    if (!sizes || !base_page_varies(platform)) {
+        requirements_add(requirements,
+                         *facts->gigabyte_pages ? REQUIREMENT_MET : REQUIREMENT_LIMITED,
+                         "1 GB pages", "leave such variants out with --only", "the CPU %s them",
+                         *facts->gigabyte_pages ? "has" : "lacks");
+        return;
+    }
+    g_autofree char *huge = list_huge_page_sizes(sizes, SPELLING_PROSE);
+    requirements_add(requirements, REQUIREMENT_MET, "page sizes", NULL,
+                     "its own kernel has base pages of %s, and huge pages of %s",
+                     format_size(facts->base_page_bytes).text, huge);
 }
 
 static void check_free(GPtrArray *requirements, const HostSettings *host, const HostFacts *facts)
@@ -278,6 +294,7 @@ GPtrArray *host_check(const HostSettings *host, const HostFacts *facts)
 {
     GPtrArray *requirements = requirements_new();
     check_system(requirements, host, facts);
+    check_page_sizes(requirements, facts);
     check_free(requirements, host, facts);
     check_boot(requirements, host, facts);
     check_return(requirements, facts);
@@ -324,7 +341,8 @@ bool host_check_disk(const HostSettings *host, const HostFacts *facts, const Pla
 bool host_check_memory(const HostSettings *host, const HostFacts *facts, const Variant *variant,
                        GError **error)
 {
-    if (variant->expected.pages[POOL_1G] != 0 && !*facts->gigabyte_pages)
+    if (variant->platform->architecture == ARCH_AMD64 && variant->expected.pages[POOL_1G] != 0 &&
+        !*facts->gigabyte_pages)
         return fail(error, ERROR_NOT_READY,
                     "%s needs 1 GB pages, which the CPU of %s lacks" HINT
                     "run the other variants with --only",

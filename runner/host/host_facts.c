@@ -94,6 +94,7 @@ HostFacts *host_facts_parse(const char *output)
         TEXT(gigabyte_pages),
         .ssh_sessions = count_of(output, "ssh_sessions="),
         .memory_bytes = bytes_of(output, "memory_kb="),
+        .base_page_bytes = bytes_of(output, "base_page_kb="),
         .free_bytes = bytes_of(output, "free_kb="),
         .cached_bytes = bytes_of(output, "cached_kb="),
         .strings = strings,

@@ -53,6 +53,7 @@ typedef struct {
     const char *gigabyte_pages;
     int64_t ssh_sessions; /* the sessions that sshd allows on one connection; 0 if unknown */
     int64_t memory_bytes;
+    int64_t base_page_bytes;
     int64_t free_bytes;   /* the free space where the data goes */
     int64_t cached_bytes; /* the size of the cached data sets */
     GStringChunk *strings;

@@ -202,10 +202,10 @@ GPtrArray *files_set_by_cmdline(const Variant *variant)
 {
     g_autoptr(Cmdline) cmdline = cmdline_new();
     cmdline_add_line(cmdline, variant->applied.cmdline, (Position){variant->name, 0}, NULL);
-    g_auto(CmdlineEffect) effect = cmdline_effect(cmdline);
+    g_auto(CmdlineEffect) effect = cmdline_effect(cmdline, variant->page_sizes);
 
     GPtrArray *files = pairs_new();
-    for (Pool pool = 0; pool < POOL_COUNT; pool++) {
+    FOR_EACH_POOL (pool, variant->page_sizes) {
         const ShortText kb = format_integer(pool_page_kb(pool));
         g_autofree char *count =
             g_strdup_printf(MM_FOLDER "hugepages/hugepages-%skB/nr_hugepages", kb.text);

@@ -27,9 +27,11 @@ static double workload_seconds(const Variant *variant, const Workload *workload,
 /* Returns the time that a trial spends outside its measurements. */
 static double overhead_seconds(const Plan *plan, const Variant *variant, const TimeEstimates *pace)
 {
-    const double boot_seconds =
-        pace->trial_seconds +
-        pace->gigabyte_page_seconds * (double)MAX(variant->expected.pages[POOL_1G], 0);
+    double boot_seconds = pace->trial_seconds;
+    for (Pool pool = POOL_1G; pool < POOL_COUNT; pool++)
+        boot_seconds += pace->gigabyte_page_seconds *
+                        (double)MAX(variant->expected.pages[pool], 0) * (double)pool_page_kb(pool) *
+                        KIB / GIB;
     g_autoptr(GArray) steps = steps_of(plan, variant);
     double seconds = pace->measurement_seconds * steps->len;
     FOR_EACH_VALUE (const Step, step, steps)

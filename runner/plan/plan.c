@@ -106,6 +106,7 @@ static void check_recipe(Planner *planner, Variant *variant)
     if (!recipe)
         return;
     take_platform(planner, variant, recipe);
+    variant_expect_kernel(variant, kind->runs_image ? &recipe->kernel : &asked->kernel);
     if (recipe->base && asked->build)
         error_set_at(mistakes_next(planner->mistakes), asked->build->at,
                      "%s builds PostgreSQL for an adopted disk, whose libraries no lock lists" HINT
@@ -157,6 +158,9 @@ static void add_variant(Planner *planner, const GPtrArray *levels)
         return;
 
     check_recipe(planner, variant);
+    g_autofree char *revision = variant_revise_guess(variant, is_flawed);
+    if (revision)
+        strings_add_once(planner->plan->warnings, revision);
     const bool has_sound_cmdline = !kind->boots || variant_check_cmdline(variant, mistakes);
     if (!is_flawed)
         variant_check_server(matrix, variant, mistakes);

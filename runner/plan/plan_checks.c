@@ -334,13 +334,13 @@ static void warn_of_unequal_faults(Plan *plan)
     FOR_EACH (const Variant, variant, plan->variants) {
         if (variant->expected.segment_pages != SEGMENT_PAGES_DEFAULT)
             faulted = faulted ?: variant;
-        else if (variant->expected.segment_page_kb == SMALL_PAGE_KB)
+        else if (!variant->expected.segment_is_in_pool)
             untouched = untouched ?: variant;
     }
     if (faulted && untouched)
         strings_add(plan->warnings,
                     "%s faults its whole segment in as it starts, while %s does so as it runs%s. "
-                    "To compare page sizes alone, give %s `segment_pages: 4kB`.",
+                    "To compare page sizes alone, give %s `segment_pages: base`.",
                     faulted->name, untouched->name,
                     untouched->expected.segment_on_thp ? ", and on THP by the kernel's setting"
                                                        : "",

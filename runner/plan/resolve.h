@@ -7,8 +7,6 @@
 #include "base/units.h"
 #include "plan/variant.h"
 
-#define SMALL_PAGE_KB 4
-
 /* Resolves the cmdline, the kernel's files, and the pools and THP modes that they lead to. */
 bool resolve_kernel(Variant *variant, GError **error);
 /* Resolves the server's settings and the segment. The kernel must be resolved first. */
@@ -18,7 +16,11 @@ bool resolve_segment(Variant *variant, GError **error);
 bool pool_may_grow(const Variant *variant, Pool pool);
 /* Returns how many pages of `pool` it takes to hold `bytes`. */
 int64_t pages_to_hold(int64_t bytes, Pool pool);
-ShortText page_size_text(Pool pool);
+/* Returns "4 kB pages" and the like, or "base pages" while their size is a guess. */
+ShortText base_pages_text(const Variant *variant);
+/* Refuses huge pages that the variant's kernel lacks. `subject` says what asks for them. */
+bool fail_without_size(const Variant *variant, Position at, const char *subject, int64_t page_bytes,
+                       GError **error);
 int64_t shared_buffers_bytes(const Settings *asked);
 int64_t estimate_segment_bytes(const Settings *asked);
 /* Returns the segment's size if it is known, or else a size that it is sure to reach. */

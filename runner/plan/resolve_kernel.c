@@ -13,9 +13,21 @@ int64_t pages_to_hold(int64_t bytes, Pool pool)
     return (bytes + page_bytes - 1) / page_bytes;
 }
 
-ShortText page_size_text(Pool pool)
+ShortText base_pages_text(const Variant *variant)
 {
-    return format_size(pool_page_kb(pool) * KIB);
+    ShortText text = variant->base_page_is_guess ? (ShortText){"base"}
+                                                 : format_size(variant->page_sizes->base_kb * KIB);
+    g_strlcat(text.text, " pages", sizeof text.text);
+    return text;
+}
+
+bool fail_without_size(const Variant *variant, Position at, const char *subject, int64_t page_bytes,
+                       GError **error)
+{
+    g_autofree char *lack = explain_missing_size(variant->page_sizes, page_bytes);
+    g_autofree char *sizes = list_huge_page_sizes(variant->page_sizes, SPELLING_SETTING);
+    return fail_at(error, at, "%s: %s %s, where %s runs" HINT "choose %s", subject,
+                   format_size(page_bytes).text, lack, variant->name, sizes);
 }
 
 /* Tells whether `path` is the pool's `file`, in sysfs or as a sysctl of the default pool. */
@@ -57,6 +69,9 @@ static bool expect_file(Variant *variant, const Pair *file, GError **error)
         if (!is_pool_file(variant, file->name, pool, "nr_hugepages") &&
             !is_pool_file(variant, file->name, pool, "nr_hugepages_mempolicy"))
             continue;
+        if (!variant->page_sizes->has_pool[pool])
+            return fail_without_size(variant, position_of_file(variant, file->name), "sysfs",
+                                     pool_page_kb(pool) * KIB, error);
         int64_t pages;
         if (!parse_integer(file->value, &pages) || pages < 0 || pages > G_MAXINT32)
             return fail_at(error, position_of_file(variant, file->name),
@@ -119,9 +134,11 @@ static void warn_of_ignored_settings(Variant *variant, const CmdlineEffect *effe
                     place, dropped);
     }
 
-    const int64_t *pages = effect->pages;
-    const bool has_auto = pages[POOL_2M] == PAGES_AUTO || pages[POOL_1G] == PAGES_AUTO;
-    if (asked->hugepages >= 0 && !has_auto && pages[POOL_2M] + pages[POOL_1G] > 0) {
+    const bool has_auto = count_auto_pools(effect) > 0;
+    bool has_count = false;
+    FOR_EACH_POOL (pool, variant->page_sizes)
+        has_count |= effect->pages[pool] > 0;
+    if (asked->hugepages >= 0 && !has_auto && has_count) {
         g_autofree char *place = position_text(variant_setting(variant, NULL, "hugepages")->at);
         strings_add(variant->warnings,
                     "%s: `hugepages` changes nothing where the cmdline has no hugepages=auto",
@@ -133,19 +150,19 @@ static void warn_of_ignored_settings(Variant *variant, const CmdlineEffect *effe
         (has_auto || pairs_get(asked->postgres, "huge_page_size"))) {
         g_autofree char *place = position_text(position_of_cmdline(variant));
         strings_add(variant->warnings,
-                    "%s: %s prepares for huge pages but runs on 4 kB pages, since `huge_pages` is "
+                    "%s: %s prepares for huge pages but runs on %s, since `huge_pages` is "
                     "off unless set",
-                    place, variant->name);
+                    place, variant->name, base_pages_text(variant).text);
     }
 }
 
 bool variant_check_cmdline(const Variant *variant, Mistakes *mistakes)
 {
-    g_auto(CmdlineEffect) effect = cmdline_effect(variant->asked->cmdline);
+    g_auto(CmdlineEffect) effect = cmdline_effect(variant->asked->cmdline, variant->page_sizes);
     FOR_EACH (const Finding, mistake, effect.mistakes)
         error_set_at(mistakes_next(mistakes), mistake->at, "%s, in the cmdline of %s" HINT "%s",
                      mistake->cause, variant->name, mistake->hint);
-    if (effect.pages[POOL_2M] == PAGES_AUTO && effect.pages[POOL_1G] == PAGES_AUTO)
+    if (count_auto_pools(&effect) > 1)
         return fail_at(mistakes_next(mistakes), position_of_cmdline(variant),
                        "%s has hugepages=auto for two page sizes" HINT
                        "the segment uses one pool only: give the other a number",
@@ -172,7 +189,7 @@ static char *format_cmdline(const Settings *asked, int64_t auto_pages)
 bool resolve_kernel(Variant *variant, GError **error)
 {
     const Settings *asked = variant->asked;
-    g_auto(CmdlineEffect) effect = cmdline_effect(asked->cmdline);
+    g_auto(CmdlineEffect) effect = cmdline_effect(asked->cmdline, variant->page_sizes);
     warn_of_ignored_settings(variant, &effect);
 
     Expected *expected = &variant->expected;

@@ -74,17 +74,31 @@ static Position position_of_huge_pages(const Variant *variant)
     return variant_position(variant, variant_setting(variant, "postgres", "huge_pages"));
 }
 
+static bool check_huge_page_size(const Variant *variant, GError **error)
+{
+    const char *name = "huge_page_size";
+    const int64_t bytes = size_setting(variant->asked, name, KIB);
+    const Position at = variant_position(variant, variant_setting(variant, "postgres", name));
+    Pool pool;
+    return bytes == 0 || page_sizes_find_pool(variant->page_sizes, bytes, &pool) ||
+           fail_without_size(variant, at, name, bytes, error);
+}
+
 static bool fail_without_pool(const Variant *variant, Pool pool, GError **error)
 {
-    const Pool other = pool == POOL_2M ? POOL_1G : POOL_2M;
     error_set_at(error, position_of_huge_pages(variant),
                  "%s asks for pages of %s, but reserves none", variant->name,
                  page_size_text(pool).text);
-    if (variant->expected.pages[other] != 0)
-        return error_append(error, HINT "its pool has pages of %s: set `huge_page_size: %s`",
-                            page_size_text(other).text, other == POOL_2M ? "2MB" : "1GB");
-    return error_append(error, HINT "reserve them with `cmdline: %s`",
-                        pool == POOL_2M ? "hugetlb-2m" : "hugetlb-1g");
+    FOR_EACH_POOL (other, variant->page_sizes)
+        if (variant->expected.pages[other] != 0)
+            return error_append(error, HINT "its pool has pages of %s: set `huge_page_size: %s`",
+                                page_size_text(other).text,
+                                spell_page_size(pool_page_kb(other), SPELLING_SETTING).text);
+    if (pool == POOL_2M || pool == POOL_1G)
+        return error_append(error, HINT "reserve them with `cmdline: %s`",
+                            pool == POOL_2M ? "hugetlb-2m" : "hugetlb-1g");
+    return error_append(error, HINT "reserve them with `append: hugepagesz=%s hugepages=auto`",
+                        spell_page_size(pool_page_kb(pool), SPELLING_CMDLINE).text);
 }
 
 static bool check_pool(const Variant *variant, Pool pool, GError **error)
@@ -115,9 +129,9 @@ static void warn_of_sure_fallback(Variant *variant, Pool pool)
         is_sysv ? g_strdup("sysv needs `huge_pages: on` and `sysv_hugetlb: true`")
                 : g_strdup_printf("it reserves too few pages of %s", page_size_text(pool).text);
     strings_add(variant->warnings,
-                "%s: with `huge_pages: try`, %s will fall back to 4 kB pages and fail its "
+                "%s: with `huge_pages: try`, %s will fall back to %s and fail its "
                 "trials: %s",
-                place, variant->name, cause);
+                place, variant->name, base_pages_text(variant).text, cause);
 }
 
 static bool apply_sysv_hugetlb(Variant *variant, Pool pool, GError **error)
@@ -157,11 +171,19 @@ static bool check_segment_pages(const Variant *variant, const char *huge_pages, 
     if (pages == SEGMENT_PAGES_DEFAULT)
         return true;
     const Position at = variant_setting(variant, NULL, "segment_pages")->at;
+    const int64_t named_kb = variant->asked->segment_page_kb;
+    if (named_kb && named_kb != variant->page_sizes->base_kb)
+        return fail_at(error, at,
+                       "%s has `segment_pages: %s`, but the base pages of its kernel have %s" HINT
+                       "write `segment_pages: base`, which suits every kernel",
+                       variant->name, spell_page_size(named_kb, SPELLING_SETTING).text,
+                       format_size(variant->page_sizes->base_kb * KIB).text);
     if (!streq(huge_pages, "off"))
         return fail_at(error, at,
                        "%s has both `segment_pages: %s` and `huge_pages: %s`, which takes the "
                        "segment from a pool" HINT "set each of them in a level of its own",
-                       variant->name, segment_pages_name(pages), huge_pages);
+                       variant->name, variant_setting(variant, NULL, "segment_pages")->text,
+                       huge_pages);
     if (pages == SEGMENT_PAGES_THP && variant->asked->sysv_hugetlb)
         return fail_at(error, at,
                        "%s has both `segment_pages: thp` and `sysv_hugetlb`, which takes the "
@@ -192,7 +214,8 @@ bool resolve_segment(Variant *variant, GError **error)
     const char *huge_pages = huge_pages_asked(variant->asked);
     variant->applied.postgres = pairs_copy(variant->asked->postgres);
     pairs_set(variant->applied.postgres, "huge_pages", huge_pages);
-    if (!resolve_kind(variant, error) || !check_segment_pages(variant, huge_pages, error))
+    if (!check_huge_page_size(variant, error) || !resolve_kind(variant, error) ||
+        !check_segment_pages(variant, huge_pages, error))
         return false;
 
     expected->segment_pages = variant->applied.segment_pages = variant->asked->segment_pages;
@@ -201,13 +224,14 @@ bool resolve_segment(Variant *variant, GError **error)
         expected->bound_bytes = least_segment_bytes(variant);
 
     if (streq(huge_pages, "off")) {
-        expected->segment_page_kb = SMALL_PAGE_KB;
+        expected->segment_page_kb = variant->page_sizes->base_kb;
         expected->segment_on_thp = is_on_thp(expected);
         return true;
     }
 
     const Pool pool = pool_asked(variant);
     expected->segment_page_kb = pool_page_kb(pool);
+    expected->segment_is_in_pool = true;
     if (pool_may_grow(variant, pool))
         expected->bound_bytes = 0;
     if (streq(huge_pages, "try")) {

@@ -176,7 +176,7 @@ static char *find_lack_of_huge_pages(const Plan *plan)
 {
     const SliceSupport *slicing = &plan->target_kind->slicing;
     const Variant *baseline = plan->variants->pdata[0];
-    for (Pool pool = 0; pool < POOL_COUNT; pool++) {
+    FOR_EACH_POOL (pool, slicing->shares_kernel ? baseline->page_sizes : controller_page_sizes()) {
         int64_t need = 0;
         unsigned users = 0;
         FOR_EACH (const Variant, variant, plan->variants) {
@@ -211,7 +211,8 @@ static char *find_lack_of_memory(Plan *plan, int64_t memory_bytes)
         need += (double)MAX(baseline->expected.pages[pool], 0) * pool_page_kb(pool) * KIB;
     FOR_EACH (const Variant, variant, plan->variants) {
         const VmSettings *vm = &variant->asked->vm;
-        if ((shares_kernel ? variant->expected.segment_page_kb : vm->backing_kb) <= SMALL_PAGE_KB)
+        if (shares_kernel ? !variant->expected.segment_is_in_pool
+                          : vm->backing_kb <= controller_page_sizes()->base_kb)
             need += (double)(shares_kernel ? variant->segment_bytes : vm->memory_bytes);
     }
     const double count = plan->variants->len;

@@ -5,6 +5,9 @@
 #include "base/text.h"
 #include "plan/resolve.h"
 
+/* Stored hashes have this word for base pages of any size, which the kernel's own hash settles. */
+#define HASHED_BASE_PAGES "4kB"
+
 char *variant_name(const GPtrArray *levels)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
@@ -48,7 +51,7 @@ void digest_add_applied(Digest *digest, const Applied *applied)
     digest_add(digest, numa_name(applied->numa).text);
     /* These count only where they are set, so that stored campaigns keep their hashes. */
     if (applied->segment_pages != SEGMENT_PAGES_DEFAULT)
-        digest_add(digest, segment_pages_name(applied->segment_pages));
+        digest_add(digest, applied->segment_pages == SEGMENT_PAGES_THP ? "thp" : HASHED_BASE_PAGES);
     if (applied->server_cpus || applied->client_cpus) {
         digest_add(digest, applied->server_cpus);
         digest_add(digest, applied->client_cpus);
@@ -91,6 +94,7 @@ bool variant_resolve(Variant *variant, GError **error)
     forget_resolution(variant);
     variant->applied.platform = variant->platform;
     variant->applied.pooler = variant->asked->pooler;
+    variant->expected.page_sizes = variant->page_sizes;
     if (!variant->target_kind->boots)
         variant->target_kind->observe_kernel(variant);
     else if (!resolve_kernel(variant, error))
@@ -117,6 +121,7 @@ Variant *variant_new(const Matrix *matrix, const TargetKind *target_kind, const 
         .source = matrix_combine(matrix, levels, error),
         .workloads = matrix_workloads_of(matrix, levels),
         .segment_is_estimate = true,
+        .page_sizes = target_kind->boots ? usual_page_sizes(platform) : controller_page_sizes(),
         .warnings = list_new(g_free),
         .defaults = pairs_new(),
     };
@@ -137,6 +142,7 @@ Variant *variant_new(const Matrix *matrix, const TargetKind *target_kind, const 
 bool variant_set_memory(Variant *variant, int64_t bytes, GError **error)
 {
     size_for_memory(variant, bytes);
+    g_free(variant_revise_guess(variant, false));
     return variant_resolve(variant, error);
 }
 
@@ -165,8 +171,8 @@ int64_t variant_memory_bytes(const Variant *variant)
     /* The sum is in floating point, since a mistyped count of gigabytes can overflow an integer. */
     const Expected *expected = &variant->expected;
     const double segment = (double)variant->segment_bytes;
-    double total = expected->segment_page_kb == SMALL_PAGE_KB ? segment : 0;
-    for (Pool pool = 0; pool < POOL_COUNT; pool++) {
+    double total = expected->segment_is_in_pool ? 0 : segment;
+    FOR_EACH_POOL (pool, variant->page_sizes) {
         const double reserved = (double)MAX(expected->pages[pool], 0) * pool_page_kb(pool) * KIB;
         const bool holds_segment = pool_page_kb(pool) == expected->segment_page_kb;
         total += holds_segment ? fmax(reserved, segment) : reserved;

@@ -44,6 +44,7 @@ void digest_add_vm(Digest *digest, const VmSettings *vm);
 
 /* The state that the proof must find on the target. */
 typedef struct {
+    const PageSizes *page_sizes;
     int64_t pages[POOL_COUNT];
     int64_t default_page_kb;
     const char *thp;         /* the THP mode, or NULL if the variant sets none */
@@ -51,6 +52,7 @@ typedef struct {
     GPtrArray *kernel_files; /* Pairs of the applied files and those that the cmdline sets */
     SegmentKind segment_kind;
     int64_t segment_page_kb;
+    bool segment_is_in_pool; /* whether those pages come from a pool of huge pages */
     bool segment_on_thp;
     SegmentPages segment_pages; /* any but the default has all of the segment faulted in */
     bool segment_locked;
@@ -67,8 +69,10 @@ struct Variant {
     Settings *asked;
     GPtrArray *workloads;  /* the matrix's Workloads as this variant runs them, in order */
     int packaged_version;  /* the major version of its server if that is Debian's own, or 0 */
-    int64_t segment_bytes; /* the size of the whole shared segment, on 4 kB pages */
+    int64_t segment_bytes; /* the size of the whole shared segment, on base pages */
     bool segment_is_estimate;
+    const PageSizes *page_sizes; /* those of its kernel */
+    bool base_page_is_guess;
     Applied applied;
     Expected expected;
     GPtrArray *warnings; /* sentences about what is doubtful, but no reason to refuse */
@@ -94,6 +98,18 @@ bool variant_resolve(Variant *variant, GError **error);
 bool variant_set_memory(Variant *variant, int64_t bytes, GError **error);
 /* Resolves the variant again, with the segment's size that its own server has reported. */
 bool variant_set_segment(Variant *variant, int64_t bytes, GError **error);
+
+/* Takes the size of base pages from a kernel's own file, or else guesses it from its name. */
+void variant_expect_kernel(Variant *variant, const KernelChoice *kernel);
+/*
+ * Replaces a guess with which the variant would be refused, if another size does better, and then
+ * returns a warning. The variant must be resolved afterwards. Of one that `is_flawed`, only the
+ * cmdline is looked at.
+ */
+char *variant_revise_guess(Variant *variant, bool is_flawed);
+/* Checks and resolves the variant again, with the sizes that its kernel really has. */
+bool variant_set_page_sizes(Variant *variant, const PageSizes *sizes, GError **error);
+
 void variant_free(Variant *variant);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Variant, variant_free)
 

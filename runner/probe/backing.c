@@ -1,29 +1,20 @@
 #include "probe/backing.h"
 
 #include "base/text.h"
-#include "base/units.h"
+#include "kernel/page_sizes.h"
 
 /* The first megabyte, with its holes for firmware, is on small pages in any case. */
 #define LEAST_THP_SHARE 0.8
 
-typedef enum {
-    BACKING_SMALL,
-    BACKING_MIXED,
-    BACKING_THP,
-    BACKING_2M,
-    BACKING_1G,
-} BackingKind;
+#define THP_NAME "transparent huge pages"
+/* The name of transparent huge pages gives their size only if it is not this one. */
+#define USUAL_THP_KB 2048
 
-static const struct {
-    const char *name;
-    int64_t page_kb;
-} backings[] = {
-    [BACKING_SMALL] = {"4 kB pages", 4},
-    [BACKING_MIXED] = {"a mix of 4 kB and transparent huge pages", 4},
-    [BACKING_THP] = {"transparent huge pages", 2048},
-    [BACKING_2M] = {"2 MB pages", 2048},
-    [BACKING_1G] = {"1 GB pages", 1048576},
-};
+static const char *name_of(const char *before, int64_t page_kb, const char *after)
+{
+    g_autofree char *name = g_strconcat(before, format_size(page_kb * KIB).text, after, NULL);
+    return g_intern_string(name);
+}
 
 static int64_t field_bytes(const char *mapping, const char *field)
 {
@@ -56,27 +47,26 @@ const char *backing_find(const char *smaps, int64_t node_bytes)
     }
     if (page_bytes == 0)
         return NULL;
-    if (page_bytes >= 2 * MIB)
-        return backings[page_bytes >= GIB ? BACKING_1G : BACKING_2M].name;
+    const int64_t page_kb = page_bytes / KIB;
     if (on_thp == 0)
-        return backings[BACKING_SMALL].name;
-    const bool is_mixed = (double)on_thp < LEAST_THP_SHARE * (double)resident;
-    return backings[is_mixed ? BACKING_MIXED : BACKING_THP].name;
+        return backing_named(page_kb);
+    if ((double)on_thp < LEAST_THP_SHARE * (double)resident)
+        return name_of("a mix of ", page_kb, " and " THP_NAME);
+    const int64_t thp_kb = thp_page_kb(page_kb);
+    return thp_kb == USUAL_THP_KB ? THP_NAME : name_of(THP_NAME " of ", thp_kb, "");
 }
 
 int64_t backing_page_kb(const char *backing)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(backings); i++)
-        if (streq(backing, backings[i].name))
-            return backings[i].page_kb;
-    return 0;
+    if (streq(backing, THP_NAME))
+        return USUAL_THP_KB;
+    const char *number = backing ? strpbrk(backing, "123456789") : NULL;
+    g_autofree char *size = number ? g_strndup(number, strcspn(number, "B") + 1) : NULL;
+    int64_t bytes;
+    return size && parse_size(size, &bytes) ? bytes / KIB : 0;
 }
 
 const char *backing_named(int64_t page_kb)
 {
-    static const BackingKind plain[] = {BACKING_SMALL, BACKING_2M, BACKING_1G};
-    for (size_t i = 0; i < G_N_ELEMENTS(plain); i++)
-        if (backings[plain[i]].page_kb == page_kb)
-            return backings[plain[i]].name;
-    return NULL;
+    return page_kb ? name_of("", page_kb, " pages") : NULL;
 }

@@ -108,6 +108,11 @@ int64_t facts_memory_bytes(const Facts *facts, const char *field)
     return meminfo_field_bytes(facts_text(facts, FACT_MEMINFO), field);
 }
 
+int64_t facts_base_page_bytes(const Facts *facts)
+{
+    return meminfo_field_bytes(facts_text(facts, FACT_BASE_PAGE), "KernelPageSize:");
+}
+
 char *facts_value(const Facts *facts, const char *path)
 {
     const char *text = facts_text(facts, path);

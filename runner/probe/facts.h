@@ -24,6 +24,7 @@ typedef struct {
 /* These facts are read only before any server runs. */
 #define FACT_COMPLAINTS "complaints" /* the kernel's complaints about its cmdline */
 #define FACT_PROCESSORS "processors" /* lines of /proc/cpuinfo */
+#define FACT_BASE_PAGE "base page"   /* the page size of an ordinary mapping, as smaps gives it */
 
 /* These facts are read only while a server runs. */
 #define FACT_SMAPS "smaps"           /* the postmaster's shared mappings */
@@ -57,5 +58,7 @@ char *facts_value(const Facts *facts, const char *path);
 int64_t facts_pages(const Facts *facts, const char *path);
 /* Returns a field of /proc/meminfo, such as "Shmem:", or 0 if there is none. */
 int64_t facts_memory_bytes(const Facts *facts, const char *field);
+/* Returns the size of the kernel's base pages, or 0 if the facts lack it. */
+int64_t facts_base_page_bytes(const Facts *facts);
 /* Returns the size that follows `field` in text laid out like meminfo, or 0 if there is none. */
 int64_t meminfo_field_bytes(const char *text, const char *field);

@@ -152,6 +152,13 @@ void prove_parameters_known(const Facts *facts, const Cmdline *cmdline, GPtrArra
     }
 }
 
+void prove_base_page(const Facts *facts, const Expected *expected, GPtrArray *proof)
+{
+    const int64_t bytes = facts_base_page_bytes(facts);
+    proof_compare(proof, "base page size", format_size(expected->page_sizes->base_kb * KIB).text,
+                  bytes ? format_size(bytes).text : NULL);
+}
+
 /* Returns 0 if the kernel or the CPU lacks this page size. */
 static int64_t pool_counter(const Facts *facts, Pool pool, const char *counter)
 {
@@ -162,14 +169,13 @@ static int64_t pool_counter(const Facts *facts, Pool pool, const char *counter)
 
 static void prove_pools(const Facts *facts, const Expected *expected, GPtrArray *proof)
 {
-    for (Pool pool = 0; pool < POOL_COUNT; pool++) {
+    FOR_EACH_POOL (pool, expected->page_sizes) {
         if (expected->pages[pool] == PAGES_UNKNOWN)
             continue;
         /* Surplus pages come and go with their users, where overcommit allows them. */
         const int64_t pages = pool_counter(facts, pool, "nr_hugepages") -
                               pool_counter(facts, pool, "surplus_hugepages");
-        g_autofree char *subject =
-            g_strdup_printf("pool of %s pages", format_size(pool_page_kb(pool) * KIB).text);
+        g_autofree char *subject = g_strdup_printf("pool of %s pages", page_size_text(pool).text);
         proof_compare(proof, subject, format_integer(expected->pages[pool]).text,
                       format_integer(pages).text);
     }

@@ -21,3 +21,5 @@ void prove_fresh_boot(const Facts *facts, const BootIdentity *identity, GPtrArra
 void prove_parameters_known(const Facts *facts, const Cmdline *cmdline, GPtrArray *proof);
 /* Proves the pools of huge pages, the THP modes, and each sysctl and sysfs value. */
 void prove_kernel_state(const Facts *facts, const Expected *expected, GPtrArray *proof);
+/* Proves the size of the kernel's base pages, from facts that were read before any server ran. */
+void prove_base_page(const Facts *facts, const Expected *expected, GPtrArray *proof);

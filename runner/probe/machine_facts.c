@@ -27,6 +27,21 @@ static void describe_processors(const Facts *facts, const char *field, const cha
     set_list(machine, name, values, ", ");
 }
 
+/* Linux has no names for arm64 processors, only the numbers of their maker and their design. */
+static void describe_model(const Facts *facts, GPtrArray *machine)
+{
+    g_autoptr(GPtrArray) numbers = pairs_new();
+    describe_processors(facts, "CPU implementer", "implementer", numbers);
+    describe_processors(facts, "CPU part", "part", numbers);
+    describe_processors(facts, "model name", MACHINE_CPU, machine);
+    if (!pairs_get(numbers, "implementer") || !pairs_get(numbers, "part"))
+        return;
+    g_autofree char *model =
+        g_strdup_printf("arm64 implementer %s, part %s", pairs_get(numbers, "implementer"),
+                        pairs_get(numbers, "part"));
+    pairs_set(machine, MACHINE_CPU, model);
+}
+
 static void describe_cpu_count(const Facts *facts, GPtrArray *machine)
 {
     cpu_set_t online;
@@ -104,7 +119,7 @@ static void describe_pools(const Facts *facts, GPtrArray *machine)
             if (nodes.at[node].pool_pages[pool] > 0)
                 strings_add(pools, "node %d: %s of %s", node,
                             format_count(nodes.at[node].pool_pages[pool], "page").text,
-                            format_size(pool_page_kb(pool) * KIB).text);
+                            page_size_text(pool).text);
     if (pools->len == 0 && pairs_get(machine, MACHINE_NUMA_NODES))
         strings_add(pools, "none");
     set_list(machine, "pools", pools, "; ");
@@ -124,7 +139,7 @@ static void describe_mitigations(const Facts *facts, GPtrArray *machine)
 
 void machine_describe(const Facts *facts, GPtrArray *machine)
 {
-    describe_processors(facts, "model name", MACHINE_CPU, machine);
+    describe_model(facts, machine);
     describe_cpu_count(facts, machine);
     describe_processors(facts, "microcode", "microcode", machine);
     pairs_set(machine, "smt", switch_state(facts, CPU_FOLDER "smt/active", "1"));
@@ -134,6 +149,9 @@ void machine_describe(const Facts *facts, GPtrArray *machine)
                   ?: switch_state(facts, CPU_FOLDER "cpufreq/boost", "1"));
     describe_hypervisor(facts, machine);
     describe_memory(facts, machine);
+    const int64_t base_page = facts_base_page_bytes(facts);
+    const ShortText base_page_text = format_size(base_page);
+    pairs_set(machine, MACHINE_BASE_PAGE, base_page ? base_page_text.text : NULL);
     describe_swap(facts, machine);
     describe_nodes(facts, machine);
     describe_pools(facts, machine);

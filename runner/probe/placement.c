@@ -48,7 +48,7 @@ static void prove_room(const NodeMemory *memory, const Expected *expected, GPtrA
     const int64_t page_bytes = expected->segment_page_kb * KIB;
     int64_t room = memory->bytes;
     Pool pool;
-    if (pool_of_size(page_bytes, &pool))
+    if (expected->segment_is_in_pool && pool_of_size(page_bytes, &pool))
         room = memory->free_pool_pages[pool] * page_bytes;
     else
         for (pool = 0; pool < POOL_COUNT; pool++)
@@ -131,7 +131,7 @@ static int64_t bytes_in_use(const NodeMemory *memory, const Segment *segment)
 {
     const int64_t page_bytes = segment->page_kb * KIB;
     Pool pool;
-    if (!pool_of_size(page_bytes, &pool))
+    if (!segment->is_in_pool || !pool_of_size(page_bytes, &pool))
         return memory->shared_bytes;
     return (memory->pool_pages[pool] - memory->free_pool_pages[pool]) * page_bytes;
 }

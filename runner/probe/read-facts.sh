@@ -25,7 +25,9 @@ tail -n +1 /proc/cmdline /proc/sys/kernel/random/boot_id /proc/sys/kernel/osrele
 
 if [ -z "$datadir" ]; then
 	printf '\n==> processors <==\n'
-	grep -E '^(model name|microcode|flags)' /proc/cpuinfo | awk '!seen[$0]++'
+	grep -E '^(model name|microcode|flags|CPU (implementer|part))' /proc/cpuinfo | awk '!seen[$0]++'
+	printf '\n==> base page <==\n'
+	grep -m 1 KernelPageSize /proc/self/smaps
 	printf '\n==> complaints <==\n'
 	dmesg | grep -E -e 'command line parameters|unknown parameter|Malformed early|for parameter' \
 		-e 'Unsupported|Unable to parse'

@@ -12,7 +12,6 @@
 #define LEAST_THP_SHARE 0.8
 /* The kernel unmaps a page that it moves, and the postmaster never touches that page again. */
 #define LEAST_WHOLE_SHARE 0.95
-#define THP_BYTES (2.0 * MIB)
 
 static GStrv columns_of(const char *text)
 {
@@ -49,6 +48,12 @@ bool segment_is_mapped(const Segment *segment)
     return segment->mapped_share >= LEAST_WHOLE_SHARE;
 }
 
+static bool has_flag(const char *mapping, const char *flag)
+{
+    g_autofree char *flags = line_after(mapping, "VmFlags:");
+    return flags && strstr(flags, flag);
+}
+
 /*
  * smaps shows only what the postmaster has touched. Where that is a mere part, the machine's total
  * of shared huge pages can still refute it: other servers only add to that total.
@@ -58,19 +63,19 @@ static void find_thp(const Facts *facts, const char *mapping, Segment *segment)
     const double mapped = (double)meminfo_field_bytes(mapping, "Rss:");
     const double on_thp = (double)meminfo_field_bytes(mapping, "ShmemPmdMapped:");
     const double in_use = (double)bytes_in_use(facts, segment);
-    g_autofree char *flags = line_after(mapping, "VmFlags:");
-    segment->may_get_thp = facts_text(facts, FACT_SHMEM_THP) && !strstr(flags ?: "", "nh");
-    if (mapped == 0 || segment->bytes == 0)
+    segment->may_get_thp = facts_text(facts, FACT_SHMEM_THP) && !has_flag(mapping, "nh");
+    if (mapped == 0 || segment->bytes == 0 || segment->page_kb == 0)
         return;
 
+    const double thp_bytes = (double)thp_page_kb(segment->page_kb) * KIB;
     segment->mapped_share = mapped / (double)segment->bytes;
     segment->thp_share = on_thp / mapped;
     if (on_thp == 0 || segment_is_mapped(segment)) {
-        segment->thp_pages = on_thp / THP_BYTES;
+        segment->thp_pages = on_thp / thp_bytes;
     } else if (in_use > 0) {
         const double at_most = (double)facts_memory_bytes(facts, "ShmemHugePages:");
         segment->thp_share = MIN(segment->thp_share, at_most / in_use);
-        segment->thp_pages = round(segment->thp_share * in_use / THP_BYTES);
+        segment->thp_pages = round(segment->thp_share * in_use / thp_bytes);
     } else {
         segment->thp_pages = NAN;
     }
@@ -87,6 +92,7 @@ static Segment describe(const Facts *facts, const char *mapping)
         .bytes = meminfo_field_bytes(mapping, "Size:"),
         .address = g_ascii_strtoull(columns[0], NULL, 16),
         .page_kb = meminfo_field_bytes(mapping, "KernelPageSize:") / KIB,
+        .is_in_pool = has_flag(mapping, "ht"),
     };
     find_thp(facts, mapping, &segment);
     const char *inode = columns[4];
@@ -119,15 +125,18 @@ static const char *yes_or_no(bool answer)
 }
 
 /* A segment that labrun has faulted in is in the postmaster's smaps from end to end. */
-static void prove_whole_segment(const Segment *segment, SegmentPages pages, GPtrArray *proof)
+static void prove_whole_segment(const Segment *segment, const Expected *expected, GPtrArray *proof)
 {
-    const bool is_thp = pages == SEGMENT_PAGES_THP;
+    const bool is_thp = expected->segment_pages == SEGMENT_PAGES_THP;
     const double share = segment->mapped_share * (is_thp ? segment->thp_share : 1);
     g_autofree char *least = g_strdup_printf("at least %.0f%%", 100 * LEAST_WHOLE_SHARE);
     g_autofree char *observed = g_strdup_printf("%.0f%%", floor(100 * share));
-    proof_add(proof, is_thp ? "segment mapped by 2 MB pages" : "segment faulted in", least,
-              observed, share >= LEAST_WHOLE_SHARE);
-    /* smaps does not count the transparent huge pages that are smaller than 2 MB. */
+    g_autofree char *mapped =
+        g_strdup_printf("segment mapped by %s pages",
+                        format_size(thp_page_kb(expected->segment_page_kb) * KIB).text);
+    proof_add(proof, is_thp ? mapped : "segment faulted in", least, observed,
+              share >= LEAST_WHOLE_SHARE);
+    /* smaps does not count the transparent huge pages of the smaller sizes. */
     if (!is_thp)
         proof_compare(proof, "segment may get THP", "no", yes_or_no(segment->may_get_thp));
 }
@@ -144,5 +153,5 @@ void prove_segment(const Segment *segment, const Expected *expected, GPtrArray *
     proof_compare(proof, "segment locked", yes_or_no(expected->segment_locked),
                   yes_or_no(segment->locked));
     if (expected->segment_pages != SEGMENT_PAGES_DEFAULT)
-        prove_whole_segment(segment, expected->segment_pages, proof);
+        prove_whole_segment(segment, expected, proof);
 }

@@ -4,7 +4,7 @@
 #include "probe/server_settings.h"
 
 typedef struct {
-    int64_t segment_bytes; /* the segment's size on 4 kB pages */
+    int64_t segment_bytes; /* the segment's size on base pages */
     char *locale;
     GPtrArray *settings; /* Pair: every setting that is not applied, as SHOW gives it */
     /* The next two lists have Pairs for the settings that are applied or varied. */

@@ -70,6 +70,13 @@ static json_t *placement_json(const GPtrArray *placement)
     return object;
 }
 
+static json_t *base_page_json(const BootRecord *boot)
+{
+    const char *size = boot->machine ? pairs_get(boot->machine, MACHINE_BASE_PAGE) : NULL;
+    int64_t bytes;
+    return size && parse_size(size, &bytes) ? json_positive(bytes / KIB) : json_null();
+}
+
 static json_t *observed_json(const TrialResult *trial)
 {
     const BootRecord *boot = trial->boot ?: &(BootRecord){0};
@@ -79,6 +86,7 @@ static json_t *observed_json(const TrialResult *trial)
     set(object, "kernel", json_text(boot->kernel));
     set(object, "image_sha256",
         json_text(boot->machine ? pairs_get(boot->machine, MACHINE_IMAGE) : NULL));
+    set(object, "base_page_kb", base_page_json(boot));
     set(object, "postgres_version", json_text(start->postgres_version));
     set(object, "shm_type", json_text(start->shm_type));
     set(object, "page_size_kb", json_positive(start->page_size_kb));

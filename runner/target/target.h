@@ -52,6 +52,7 @@ typedef struct System {
     /* A hash of the part of the software that must be equal on all machines of a campaign. */
     const char *shared_id;
     const char *kernel_release;
+    const char *kernel_file; /* the kernel on the controller, or NULL for the machine's own */
     /* The hash that `describe_boot` must find for the root's disk, or NULL if it reads none. */
     const char *image_sha256;
     const char *perf_image_sha256; /* the same for a boot that `needs_perf` */

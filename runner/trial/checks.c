@@ -43,8 +43,9 @@ static void prove_boot(Trial *trial, const Facts *facts)
     if (image)
         proof_compare(proof, "image sha256", image, pairs_get(trial->boot->machine, MACHINE_IMAGE));
     const bool is_our_boot = proof_count_failures(proof) == 0;
+    prove_base_page(facts, &variant->expected, proof);
     prove_parameters_known(facts, variant->asked->cmdline, proof);
-    /* A parameter that this kernel does not know will be unknown at every boot. */
+    /* This kernel's base pages, and the parameters that it knows, are the same at every boot. */
     trial->will_repeat = is_our_boot && proof_count_failures(proof) > 0;
     prove_kernel_state(facts, &variant->expected, proof);
 }

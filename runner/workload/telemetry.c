@@ -10,7 +10,6 @@
 
 #define OBSERVED_HEADING "\n==> observed <==\n"
 #define ULIMIT_BLOCK_BYTES 512
-#define SMALLEST_HUGE_PAGE (2 * MIB)
 /* /proc counts time in this unit, whatever the kernel's own tick is. */
 #define TICKS_PER_SECOND 100.0
 /* In a shorter run, a few stray ticks would look like a busy program. */
@@ -267,7 +266,7 @@ void telemetry_record_pages(MeasurementRecord *measurement, const Variant *varia
                             const Facts *facts)
 {
     const Segment segment = segment_find(facts);
-    const bool is_hugetlb = segment.page_kb * KIB >= SMALLEST_HUGE_PAGE;
+    const bool is_hugetlb = segment.is_in_pool;
     telemetry_add(measurement, METRIC_HUGE_PAGES,
                   is_hugetlb ? (double)segment.bytes / (double)(segment.page_kb * KIB)
                              : segment.thp_pages);

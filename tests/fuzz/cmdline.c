@@ -32,9 +32,12 @@ void fuzz(GBytes *input)
     if (!is_read)
         return;
 
-    g_auto(CmdlineEffect) effect = cmdline_effect(cmdline);
-    for (Pool pool = 0; pool < POOL_COUNT; pool++)
-        g_assert_cmpint(effect.pages[pool], >=, PAGES_AUTO);
+    for (Architecture architecture = 0; architecture < ARCH_COUNT; architecture++) {
+        const PageSizes *sizes = usual_page_sizes(platform_of(architecture));
+        g_auto(CmdlineEffect) effect = cmdline_effect(cmdline, sizes);
+        for (Pool pool = 0; pool < POOL_COUNT; pool++)
+            g_assert_cmpint(effect.pages[pool], >=, PAGES_AUTO);
+    }
 
     g_autofree char *line = cmdline_format(cmdline, 1);
     g_autoptr(GPtrArray) words = cmdline_words(line);

@@ -12,10 +12,12 @@ static void prove_all(const Facts *facts)
     g_autoptr(GPtrArray) none = list_new(g_free);
     g_autoptr(GPtrArray) files = pairs_new();
     pairs_set(files, "/proc/sys/vm/swappiness", "1");
-    const Expected expected = {.default_page_kb = 2048,
+    const Expected expected = {.page_sizes = controller_page_sizes(),
+                               .default_page_kb = 2048,
                                .thp = "never",
                                .kernel_files = files,
                                .segment_page_kb = 2048,
+                               .segment_is_in_pool = true,
                                .numa = {NUMA_BIND, 0}};
     const Segment segment = segment_find(facts);
 

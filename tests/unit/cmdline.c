@@ -2,6 +2,8 @@
 #include "matrix_fixture.h"
 #include "suite.h"
 
+#define X86_64 usual_page_sizes(platform_of(ARCH_AMD64))
+
 static const Position start = {"test", 1};
 
 static Cmdline *cmdline_of(const char *text)
@@ -112,12 +114,12 @@ TEST(cmdline, text_that_is_not_understood_is_one_mistake_and_reserves_nothing)
         {"vm.nr_hugepages=7", 1, "*is a sysctl without its prefix*"},
         {"sysctl.vm.swappiness", 1, "*has no value*"},
         {"thp_anon=always", 1, "*is not a list of sizes*"},
-        {"hugepagesz=32M hugepages=7", 1, "*is not a huge page size on x86-64*"},
+        {"hugepagesz=32M hugepages=7", 1, "*on arm64 *, but not on x86-64*"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_test_message("%s", cases[i].text);
         g_autoptr(Cmdline) cmdline = cmdline_of(cases[i].text);
-        g_auto(CmdlineEffect) effect = cmdline_effect(cmdline);
+        g_auto(CmdlineEffect) effect = cmdline_effect(cmdline, X86_64);
         g_assert_cmpint(effect.pages[POOL_2M], ==, 0);
         g_assert_cmpuint(effect.mistakes->len, ==, 1);
         const Finding *mistake = effect.mistakes->pdata[0];
@@ -179,7 +181,7 @@ TEST(cmdline, pools_follow_the_kernels_rules)
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_test_message("%s", cases[i].text);
         g_autoptr(Cmdline) cmdline = cmdline_of(cases[i].text);
-        g_auto(CmdlineEffect) effect = cmdline_effect(cmdline);
+        g_auto(CmdlineEffect) effect = cmdline_effect(cmdline, X86_64);
         g_assert_cmpint(effect.pages[POOL_2M], ==, cases[i].pages_2m);
         g_assert_cmpint(effect.pages[POOL_1G], ==, cases[i].pages_1g);
         g_assert_cmpint(effect.default_pool, ==, cases[i].default_pool);
@@ -191,7 +193,7 @@ TEST(cmdline, the_last_valid_thp_mode_wins)
 {
     g_autoptr(Cmdline) cmdline = cmdline_of(
         "transparent_hugepage=always\ntransparent_hugepage=madvise\ntransparent_hugepage=off");
-    g_auto(CmdlineEffect) effect = cmdline_effect(cmdline);
+    g_auto(CmdlineEffect) effect = cmdline_effect(cmdline, X86_64);
     g_assert_cmpstr(effect.thp, ==, "madvise");
     g_assert_cmpuint(effect.notes->len, ==, 1);
     g_assert_cmpuint(effect.mistakes->len, ==, 1);
@@ -203,7 +205,7 @@ TEST(cmdline, too_long_is_a_mistake)
     for (int excess = 0; excess <= 1; excess++) {
         g_autofree char *text = g_strnfill(LONGEST_CMDLINE + excess, 'x');
         g_autoptr(Cmdline) cmdline = cmdline_of(text);
-        g_auto(CmdlineEffect) effect = cmdline_effect(cmdline);
+        g_auto(CmdlineEffect) effect = cmdline_effect(cmdline, X86_64);
         g_assert_cmpuint(effect.mistakes->len, ==, excess);
     }
 }

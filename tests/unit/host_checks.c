@@ -79,7 +79,7 @@ TEST(host, what_cannot_be_rebooted_is_refused)
     assert_lack("", "holder=dba@lab since noon", "*held by dba@lab since noon*host restore h*");
     assert_lack("", "cmdline=ro labrun.trial=1", "*still runs a test boot*");
     assert_lack("", "container=lxc", "*is a container*");
-    assert_lack("", "architecture=aarch64", "*architecture is aarch64*");
+    assert_lack("", "architecture=aarch64", "*architecture of h is aarch64*");
     assert_lack("", "initramfs=", "*lacks the kernel or the initramfs*");
 }
 

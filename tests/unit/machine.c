@@ -14,8 +14,11 @@
     FILE_AT(NODE_FOLDER "node" #n "/hugepages/hugepages-2048kB/nr_hugepages", #pages)              \
     FILE_AT(NODE_FOLDER "node" #n "/hugepages/hugepages-2048kB/free_hugepages", #free_pages)
 #define SEGMENT(page_kb)                                                                           \
-    FILE_AT(FACT_SMAPS, "7f0000000000-7f0006400000 rw-s 00000000 00:01 7 /dev/zero (deleted)\n"    \
-                        "Size: 102400 kB\nKernelPageSize: " #page_kb " kB")
+    FILE_AT(FACT_SMAPS,                                                                            \
+            "7f0000000000-7f0006400000 rw-s 00000000 00:01 7 /dev/zero (deleted)\n"                \
+            "Size: 102400 kB\nKernelPageSize: " #page_kb " kB\nVmFlags: " FLAGS_##page_kb)
+#define FLAGS_4 "rd wr sh"
+#define FLAGS_2048 "rd wr sh ht"
 
 TEST(machine, cpu_sets)
 {
@@ -34,6 +37,7 @@ TEST(machine, two_sockets)
         FILE_AT(FACT_PROCESSORS, "model name\t: Xeon: Gold\nmicrocode\t: 0x2b\n"
                                  "model name\t: Xeon: Gold\nmicrocode\t: 0x2c\nflags\t\t: fpu hypervisor pdpe1gb")
         FILE_AT(FACT_MEMINFO, "MemTotal:  4012345 kB\nSwapTotal:  2097152 kB")
+        FILE_AT(FACT_BASE_PAGE, "KernelPageSize:  4 kB")
         FILE_AT(CPU_FOLDER "online", "0-7")
         FILE_AT(CPU_FOLDER "smt/active", "1")
         FILE_AT(CPU_FOLDER "intel_pstate/no_turbo", "1")
@@ -48,7 +52,8 @@ TEST(machine, two_sockets)
         "cpu_model", "Xeon: Gold", "cpus", "8", "microcode", "0x2b, 0x2c", "smt", "on",
         "governor", "performance, powersave", "turbo", "off", "swap", "2 GB", "numa_nodes", "2",
         "numa_layout", "node 0: CPUs 0-3; node 1: CPUs 4-7", "pools", "node 1: 70 pages of 2 MB",
-        "mitigation_meltdown", "Mitigation: PTI", "memory", "3.8 GB", "virtual", "yes");
+        "mitigation_meltdown", "Mitigation: PTI", "memory", "3.8 GB", "virtual", "yes",
+        "base_page", "4 kB");
     /* clang-format on */
     g_autoptr(GPtrArray) machine = pairs_new();
     machine_describe(facts, machine);
@@ -70,8 +75,10 @@ TEST(machine, what_the_kernel_does_not_tell_is_unknown)
 static void assert_bound_node(int node, int64_t page_kb, int64_t bytes, const char *complaint)
 {
     g_autoptr(Facts) facts = facts_parse(NODE(0, 0, 50, 50) NODE(1, 0, 50, 40));
-    const Expected expected = {
-        .numa = {NUMA_BIND, node}, .segment_page_kb = page_kb, .bound_bytes = bytes};
+    const Expected expected = {.numa = {NUMA_BIND, node},
+                               .segment_page_kb = page_kb,
+                               .segment_is_in_pool = page_kb > 4,
+                               .bound_bytes = bytes};
     g_autoptr(GPtrArray) proof = proof_new();
     g_autoptr(GError) error = NULL;
     g_assert_cmpint(prove_bound_node(facts, &expected, proof, &error), ==, !complaint);

@@ -9,6 +9,7 @@
 #include "probe/settings_proof.h"
 #include "workload/pgbench.h"
 
+#define X86_64 usual_page_sizes(platform_of(ARCH_AMD64))
 #define FILE_OF(path, contents) "==> " path " <==\n" contents "\n\n"
 #define POOL(kb, counter, pages)                                                                   \
     FILE_OF("/sys/kernel/mm/hugepages/hugepages-" kb "kB/" counter, pages)
@@ -85,12 +86,16 @@ TEST(probe, pools_modes_and_files_are_read_back)
     g_autoptr(GPtrArray) files = pairs_new();
     pairs_set(files, "/proc/sys/kernel/sem", "250 32000 32 128");
     pairs_set(files, "/sys/module/zswap/parameters/enabled", "1");
-    Expected expected = {
-        .pages = {[POOL_1G] = 1}, .default_page_kb = 2048, .thp = "never", .kernel_files = files};
+    Expected expected = {.page_sizes = X86_64,
+                         .pages = {[POOL_1G] = 1},
+                         .default_page_kb = 2048,
+                         .thp = "never",
+                         .kernel_files = files};
     prove_kernel_state(facts, &expected, proof);
     assert_failures(proof, "");
 
-    expected = (Expected){.pages = {[POOL_1G] = 2},
+    expected = (Expected){.page_sizes = X86_64,
+                          .pages = {[POOL_1G] = 2},
                           .default_page_kb = 1048576,
                           .thp = "always",
                           .kernel_files = files};
@@ -170,8 +175,11 @@ TEST(probe, a_kernel_without_huge_pages_never_uses_them)
     g_autoptr(GPtrArray) proof = proof_new();
     g_autoptr(GPtrArray) files = pairs_new();
     pairs_set(files, FACT_SHMEM_THP, "never");
-    Expected expected = {
-        .default_page_kb = 2048, .thp = "never", .shmem_thp = "never", .kernel_files = files};
+    Expected expected = {.page_sizes = X86_64,
+                         .default_page_kb = 2048,
+                         .thp = "never",
+                         .shmem_thp = "never",
+                         .kernel_files = files};
     prove_kernel_state(facts, &expected, proof);
     assert_failures(proof, "");
     expected.thp = "always";

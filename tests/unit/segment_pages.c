@@ -30,9 +30,9 @@ TEST(segment_pages, warns_of_a_baseline_that_is_not_faulted_in)
 {
     g_autoptr(Plan) unequal = plan_of("factors: {p: {a: {}, b: {segment_pages: thp}}}", NULL);
     g_assert_cmpuint(unequal->warnings->len, ==, 1);
-    g_assert_nonnull(strstr(unequal->warnings->pdata[0], "give a `segment_pages: 4kB`"));
+    g_assert_nonnull(strstr(unequal->warnings->pdata[0], "give a `segment_pages: base`"));
     g_autoptr(Plan) equal =
-        plan_of("factors: {p: {a: {segment_pages: 4kB}, b: {segment_pages: thp}}}", NULL);
+        plan_of("factors: {p: {a: {segment_pages: base}, b: {segment_pages: thp}}}", NULL);
     g_assert_cmpuint(equal->warnings->len, ==, 0);
 }
 
@@ -71,10 +71,10 @@ TEST(segment_pages, the_proof_covers_the_whole_segment)
     g_assert_false(is_proven(SEGMENT_PAGES_THP, 20, 20, ""));
     g_assert_false(is_proven(SEGMENT_PAGES_THP, 200, 0, ""));
 
-    g_assert_true(is_proven(SEGMENT_PAGES_SMALL, 200, 0, "nh"));
-    g_assert_false(is_proven(SEGMENT_PAGES_SMALL, 200, 2, "nh"));
-    g_assert_false(is_proven(SEGMENT_PAGES_SMALL, 20, 0, "nh"));
-    g_assert_false(is_proven(SEGMENT_PAGES_SMALL, 200, 0, ""));
+    g_assert_true(is_proven(SEGMENT_PAGES_BASE, 200, 0, "nh"));
+    g_assert_false(is_proven(SEGMENT_PAGES_BASE, 200, 2, "nh"));
+    g_assert_false(is_proven(SEGMENT_PAGES_BASE, 20, 0, "nh"));
+    g_assert_false(is_proven(SEGMENT_PAGES_BASE, 200, 0, ""));
 }
 
 TEST(segment_pages, other_servers_count_in_no_figure)

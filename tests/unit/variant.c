@@ -189,7 +189,8 @@ TEST(variant, gigabyte_pages_of_a_vm)
 {
     const int64_t pages_by_gigabytes[] = {0, 0, 0, 1, 1, 2, 3, 4};
     for (size_t size = 0; size < G_N_ELEMENTS(pages_by_gigabytes); size++)
-        g_assert_cmpint(vm_gigabyte_pages(size * GIB), ==, pages_by_gigabytes[size]);
+        g_assert_cmpint(vm_room_for_pages(platform_of(ARCH_AMD64), POOL_1G, size * GIB), ==,
+                        pages_by_gigabytes[size]);
 }
 
 TEST(variant, a_forgotten_huge_pages_is_pointed_out)

@@ -44,14 +44,15 @@ static void observe_kernel(Variant *variant)
         expected->pages[pool] = PAGES_UNKNOWN;
     Pool default_pool;
     const bool is_known = pool_of_size(controller_meminfo_bytes("Hugepagesize:"), &default_pool);
-    expected->default_page_kb = pool_page_kb(is_known ? default_pool : POOL_2M);
+    expected->default_page_kb =
+        pool_page_kb(is_known ? default_pool : variant->page_sizes->default_pool);
     expected->shmem_thp = shmem_thp_mode();
 }
 
 bool local_check_pool(const Variant *variant, GError **error)
 {
     Pool pool;
-    if (!pool_of_size(variant->expected.segment_page_kb * KIB, &pool))
+    if (!page_sizes_find_pool(variant->page_sizes, variant->expected.segment_page_kb * KIB, &pool))
         return true;
     const int64_t have = controller_free_huge_pages(pool);
     const int64_t need = pages_to_hold(variant->segment_bytes, pool);

@@ -179,6 +179,7 @@ static void identify_image(HostSoftware *software, HostSystem *entry)
     System *system = &entry->system;
     system->name = image->name;
     system->kernel_release = image->kernel_release;
+    system->kernel_file = image->kernel;
     system->lock = image->lock;
     system->image_sha256 = image->sha256;
     system->perf_image_sha256 = entry->perf_image ? entry->perf_image->sha256 : NULL;
@@ -216,6 +217,7 @@ static bool deliver_system(HostSoftware *software, Lease *lease, const HostConne
 
     entry->system.name = connection->host->name;
     entry->system.kernel_release = entry->kernel->release;
+    entry->system.kernel_file = has_test_kernel ? entry->image->kernel : NULL;
     entry->system.lock = entry->image ? entry->image->lock : NULL;
     g_autofree char *id = identify(entry, variant, connection, error);
     entry->system.id = id ? g_string_chunk_insert(software->strings, id) : NULL;

@@ -302,6 +302,15 @@ static void host_close(Target *target)
     g_free(host);
 }
 
+/* A variant that brings no kernel boots the one that the host is running. */
+static bool take_own_page_sizes(const Host *host, Variant *variant, GError **error)
+{
+    const PageSizes *own = page_sizes_of(variant->platform, host->facts->base_page_bytes / KIB);
+    const bool brings_kernel =
+        variant->target_kind->runs_image || variant->asked->kernel.kind != KERNEL_UNSET;
+    return brings_kernel || !own || variant_set_page_sizes(variant, own, error);
+}
+
 static bool preflight(Host *host, Plan *plan, GError **error)
 {
     const HostSettings *settings = host->settings;
@@ -327,6 +336,7 @@ static bool preflight(Host *host, Plan *plan, GError **error)
         image_drop_parameters(host->facts->cmdline, host->controlled);
     FOR_EACH (Variant, variant, plan->variants)
         if (!variant_set_memory(variant, host->facts->memory_bytes, error) ||
+            !take_own_page_sizes(host, variant, error) ||
             !host_check_fits(&host->target, variant, error))
             return false;
     return true;

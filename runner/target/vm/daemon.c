@@ -17,11 +17,11 @@ bool daemon_check_uri(const char *uri, GError **error)
 bool daemon_check_plan(const Plan *plan, GError **error)
 {
     FOR_EACH (const Variant, variant, plan->variants)
-        if (variant->asked->vm.backing_kb == 4)
+        if (variant->asked->vm.backing_kb == controller_page_sizes()->base_kb)
             return fail(error, ERROR_INPUT,
-                        "%s asks for 4 kB backing, which a libvirt daemon cannot be told" HINT
+                        "%s asks for %s backing, which a libvirt daemon cannot be told" HINT
                         "leave out --connect, or `backing`",
-                        variant->name);
+                        variant->name, format_size(controller_page_sizes()->base_kb * KIB).text);
     return true;
 }
 

@@ -97,6 +97,7 @@ static bool prepare_system(Vm *vm, const Plan *plan, Variant *variant, GError **
                              .id = image->sha256,
                              .shared_id = image->sha256,
                              .kernel_release = image->kernel_release,
+                             .kernel_file = image->kernel,
                              .filesystem = asked->vm.filesystem,
                              .lock = image->lock,
                              .client_place = entry->client_place,

@@ -14,5 +14,5 @@ bool vm_check_controller(const Plan *plan, GError **error);
 /* Refuses a variant whose VM cannot be built, or has no room for its pools and segment. */
 bool vm_check_variant(const Variant *variant, GError **error);
 
-/* Returns how many 1 GB pages a VM with this much memory can reserve. */
-int64_t vm_gigabyte_pages(int64_t memory_bytes);
+/* Returns how many pages a VM with this much memory can reserve, of a pool from POOL_1G up. */
+int64_t vm_room_for_pages(const Platform *platform, Pool pool, int64_t memory_bytes);

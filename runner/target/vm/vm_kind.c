@@ -9,15 +9,43 @@
 /* A guest needs this much for its kernel, sshd, pgbench and the server's private memory. */
 #define GUEST_RESERVE_BYTES (384 * MIB)
 
-/*
- * Each 1 GB page needs a whole, aligned gigabyte. The firmware, the kernel and the hole for devices
- * below 4 GB each spoil one.
- */
-int64_t vm_gigabyte_pages(int64_t memory_bytes)
+/* The memory of the machine `virt` begins at this address, and has no hole. */
+#define VIRT_MEMORY_START GIB
+/* No VM loses more memory than this to the alignment of its largest pages. */
+#define MOST_SPOILT_GB 32
+
+/* On the machine `pc`, the firmware, the kernel and the hole below 4 GB each spoil a gigabyte. */
+static int64_t room_on_pc(int64_t memory_bytes)
 {
-    if (memory_bytes <= 2 * GIB)
-        return 0;
-    return MAX(1, memory_bytes / GIB - 3);
+    return memory_bytes <= 2 * GIB ? 0 : MAX(1, memory_bytes / GIB - 3);
+}
+
+/* The kernel lies at the start. It takes memory from the end, and for devices from below 4 GB. */
+static int64_t room_on_virt(int64_t page_bytes, int64_t memory_bytes)
+{
+    const int64_t first = VIRT_MEMORY_START / page_bytes + 1;
+    const int64_t last =
+        (VIRT_MEMORY_START - 1 + MIN(memory_bytes, G_MAXINT64 / 2)) / page_bytes - 1;
+    const int64_t for_devices = (4 * GIB - 1) / page_bytes;
+    return MAX(last - first + 1 - (first <= for_devices && for_devices <= last), 0);
+}
+
+/* Each of these pages needs a whole, aligned piece of memory before the kernel has started. */
+int64_t vm_room_for_pages(const Platform *platform, Pool pool, int64_t memory_bytes)
+{
+    return platform->architecture == ARCH_AMD64
+               ? room_on_pc(memory_bytes)
+               : room_on_virt(pool_page_kb(pool) * KIB, memory_bytes);
+}
+
+/* Returns a pool of the variant for which a VM of this size has no room, or POOL_COUNT. */
+static Pool find_crowded_pool(const Variant *variant, int64_t memory_bytes)
+{
+    Pool pool = POOL_1G;
+    while (pool < POOL_COUNT && variant->expected.pages[pool] <=
+                                    vm_room_for_pages(variant->platform, pool, memory_bytes))
+        pool++;
+    return pool;
 }
 
 static Position position_of_memory_use(const Variant *variant)
@@ -38,13 +66,14 @@ static Position position_of_memory_use(const Variant *variant)
 static bool check_memory(const Variant *variant, GError **error)
 {
     const int64_t memory = variant->asked->vm.memory_bytes;
-    const int64_t gigabyte_pages = variant->expected.pages[POOL_1G];
+    const Pool crowded = find_crowded_pool(variant, memory);
     const int64_t set_aside = variant_memory_bytes(variant);
 
     /* The hint gives one size that satisfies both of the rules below. */
     int64_t enough_gb = pages_to_hold(set_aside + GUEST_RESERVE_BYTES, POOL_1G);
-    if (gigabyte_pages > 0)
-        enough_gb = MAX(enough_gb, gigabyte_pages == 1 ? 3 : gigabyte_pages + 3);
+    const int64_t most_gb = enough_gb + MOST_SPOILT_GB;
+    while (enough_gb < most_gb && find_crowded_pool(variant, enough_gb * GIB) != POOL_COUNT)
+        enough_gb++;
 
     if (set_aside + GUEST_RESERVE_BYTES > memory)
         error_set_at(error, position_of_memory_use(variant),
@@ -52,11 +81,12 @@ static bool check_memory(const Variant *variant, GError **error)
                      "of its %s, and the rest needs %s",
                      variant->name, format_size(set_aside).text, format_size(memory).text,
                      format_size(GUEST_RESERVE_BYTES).text);
-    else if (gigabyte_pages > vm_gigabyte_pages(memory))
+    else if (crowded != POOL_COUNT)
         error_set_at(error, position_of_memory_use(variant),
-                     "%s reserves %s of 1 GB, but a VM with %s of memory has room for %s",
-                     variant->name, format_count(gigabyte_pages, "page").text,
-                     format_size(memory).text, format_integer(vm_gigabyte_pages(memory)).text);
+                     "%s reserves %s of %s, but a VM with %s of memory has room for %s",
+                     variant->name, format_count(variant->expected.pages[crowded], "page").text,
+                     page_size_text(crowded).text, format_size(memory).text,
+                     format_integer(vm_room_for_pages(variant->platform, crowded, memory)).text);
     else
         return true;
     return error_append(error,

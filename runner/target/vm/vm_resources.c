@@ -47,7 +47,7 @@ static bool check_backing(const Variant *variant, GError **error)
 {
     const VmSettings *vm = &variant->asked->vm;
     Pool size;
-    if (!pool_of_size(vm->backing_kb * KIB, &size))
+    if (!page_sizes_find_pool(controller_page_sizes(), vm->backing_kb * KIB, &size))
         return true;
     g_autofree char *pool =
         g_strdup_printf("/sys/kernel/mm/hugepages/hugepages-%" PRId64 "kB", vm->backing_kb);
@@ -86,7 +86,7 @@ static void add_backing(GString *xml, const VmSettings *vm)
 {
     Pool pool;
     g_string_append(xml, "<memoryBacking><allocation mode='immediate'/>");
-    if (pool_of_size(vm->backing_kb * KIB, &pool))
+    if (page_sizes_find_pool(controller_page_sizes(), vm->backing_kb * KIB, &pool))
         g_string_append_printf(xml,
                                "<hugepages><page size='%" PRId64 "' unit='KiB'/></hugepages>"
                                "<source type='memfd'/>",
