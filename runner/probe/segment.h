@@ -12,8 +12,7 @@ typedef struct {
     const char *kind; /* "mmap" or "sysv"; NULL for any other mapping */
     uint64_t address;
     int64_t page_kb;
-    bool
-        is_in_pool; /* the size cannot tell, since 64 kB is huge on one kernel and not on another */
+    bool is_in_pool;     /* its size cannot tell, since pages of 64 kB may be base or huge ones */
     double mapped_share; /* the share that the postmaster has mapped, from 0 to 1 */
     double thp_share;    /* the share on THP of the part in use, from 0 to 1 */
     double thp_pages;    /* the number of transparent huge pages; NAN if it cannot be known */

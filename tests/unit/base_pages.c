@@ -125,6 +125,21 @@ static int64_t base_kb_of_kernel(int size_code, const char *packing)
     return sizes ? sizes->base_kb : 0;
 }
 
+TEST(base_pages, a_built_tree_needs_no_guess)
+{
+    g_autoptr(Plan) plan = arm64_plan("hugepages: 1");
+    Variant *variant = variant_at(plan, 0);
+    const char header[64] = {[24] = 3 << 1, [56] = 'A', 'R', 'M', 0x64};
+    g_autofree char *tree = path_join(g_get_user_cache_dir(), "linux-16k");
+    g_autofree char *image = path_join(tree, ARM64->tree_image);
+    g_autofree char *folder = g_path_get_dirname(image);
+    g_assert_cmpint(g_mkdir_with_parents(folder, 0700), ==, 0);
+    g_assert_true(g_file_set_contents(image, header, sizeof header, NULL));
+    variant_expect_kernel(variant, &(KernelChoice){KERNEL_TREE, tree});
+    g_assert_cmpint(variant->page_sizes->base_kb, ==, 64);
+    g_assert_false(variant->base_page_is_guess);
+}
+
 #define ZBOOT_HEADER "printf 'MZ\\0\\0zimg\\20\\0\\0\\0\\0\\0\\0\\0'; "
 
 TEST(base_pages, a_kernels_file_tells_its_size)
