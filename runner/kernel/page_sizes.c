@@ -13,20 +13,20 @@
 
 /* Linux lists those of arm64 in Documentation/arch/arm64/hugetlbpage.rst. */
 static const PageSizes known_sizes[] = {
-    {ARCH_AMD64, "x86-64", 4, POOL_2M, {[POOL_2M] = true, [POOL_1G] = true}},
-    {ARCH_ARM64,
-     "arm64 with 4 kB base pages",
+    {"x86-64", 4, ARCH_AMD64, POOL_2M, {[POOL_2M] = true, [POOL_1G] = true}},
+    {"arm64 with 4 kB base pages",
      4,
+     ARCH_ARM64,
      POOL_2M,
      {[POOL_64K] = true, [POOL_2M] = true, [POOL_32M] = true, [POOL_1G] = true}},
-    {ARCH_ARM64,
-     "arm64 with 16 kB base pages",
+    {"arm64 with 16 kB base pages",
      16,
+     ARCH_ARM64,
      POOL_32M,
      {[POOL_2M] = true, [POOL_32M] = true, [POOL_1G] = true}},
-    {ARCH_ARM64,
-     "arm64 with 64 kB base pages",
+    {"arm64 with 64 kB base pages",
      64,
+     ARCH_ARM64,
      POOL_512M,
      {[POOL_2M] = true, [POOL_512M] = true, [POOL_16G] = true}},
 };

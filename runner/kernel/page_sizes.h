@@ -32,9 +32,9 @@ typedef enum {
 ShortText spell_page_size(int64_t page_kb, SizeSpelling spelling);
 
 typedef struct {
-    Architecture architecture;
     const char *title; /* such kernels in a sentence, as in "arm64 with 16 kB base pages" */
     int64_t base_kb;
+    Architecture architecture;
     Pool default_pool; /* the default size of huge pages, unless the cmdline sets another */
     bool has_pool[POOL_COUNT];
 } PageSizes;

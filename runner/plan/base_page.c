@@ -78,7 +78,7 @@ char *variant_revise_guess(Variant *variant, bool is_flawed)
         }
     }
     variant->page_sizes = best;
-    if (best == guess)
+    if (!obstacle || best == guess)
         return NULL;
     return g_strdup_printf("%s is planned for a kernel with %s base pages, and is refused if its "
                            "kernel turns out to have those of %s: %.*s",
