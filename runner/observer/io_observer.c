@@ -6,10 +6,7 @@
 #include "base/asset.h"
 #include "base/text.h"
 #include "probe/io_counters.h"
-
-#define WAL_VIEW_VERSION 140000
-#define STAT_IO_VERSION 160000
-#define WAL_IN_STAT_IO_VERSION 180000
+#include "probe/server_counters.h"
 
 #define UNSET_TIMING_SQL                                                                           \
     "SELECT name FROM pg_settings "                                                                \
@@ -46,14 +43,16 @@ static bool switch_timing_on(PGconn *connection, const GPtrArray *varied, GError
 
 static bool add_server_counts(PGconn *connection, GPtrArray *counts, GError **error)
 {
-    const int version = PQserverVersion(connection);
-    const char *data_sql = version < STAT_IO_VERSION ? "runner/observer/data-io-until-15.sql"
-                                                     : "runner/observer/data-io.sql";
-    const char *wal_sql = version < WAL_IN_STAT_IO_VERSION ? "runner/observer/wal-io-until-17.sql"
-                                                           : "runner/observer/wal-io.sql";
+    StatisticsViews views;
+    if (!statistics_views_read(connection, &views, error))
+        return false;
+    const char *data_sql = views.has_stat_io ? "runner/observer/data-io.sql"
+                                             : "runner/observer/data-io-of-databases.sql";
+    const char *wal_sql = views.has_io_in_stat_wal ? "runner/observer/wal-io-of-stat-wal.sql"
+                                                   : "runner/observer/wal-io.sql";
+    const bool counts_wal = views.has_io_in_stat_wal || views.has_stat_io;
     return io_counters_add_columns(connection, data_sql, counts, error) &&
-           (version < WAL_VIEW_VERSION ||
-            io_counters_add_columns(connection, wal_sql, counts, error));
+           (!counts_wal || io_counters_add_columns(connection, wal_sql, counts, error));
 }
 
 static bool add_disk_counts(const IoCounts *io, GPtrArray *counts, GError **error)

@@ -1,8 +1,6 @@
--- Only the user's tables and indexes count, so that reading the counters does not move them.
+-- Only the user's tables count, so that reading the counters does not move them.
 -- The checkpointer waits in its main loop only between checkpoints.
-SELECT sum(pg_stat_get_blocks_fetched(oid)),
-       sum(pg_stat_get_blocks_hit(oid)),
-       sum(pg_stat_get_tuples_inserted(oid) + pg_stat_get_tuples_updated(oid)
+SELECT sum(pg_stat_get_tuples_inserted(oid) + pg_stat_get_tuples_updated(oid)
            + pg_stat_get_tuples_deleted(oid)),
        pg_current_wal_insert_lsn() - '0/0',
        (pg_control_checkpoint()).checkpoint_lsn - '0/0',

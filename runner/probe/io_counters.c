@@ -7,8 +7,6 @@
 #include "base/units.h"
 #include "probe/server_counters.h"
 
-#define STAT_IO_VERSION 160000
-
 bool io_counters_add_columns(PGconn *connection, const char *asset, GPtrArray *counters,
                              GError **error)
 {
@@ -29,14 +27,25 @@ bool io_counters_add_output(Shell *shell, const RemoteCommand *command, GPtrArra
     return text != NULL;
 }
 
+static bool add_buffers_read(PGconn *connection, GPtrArray *counters, GError **error)
+{
+    g_autoptr(PGresult) row = connection_query_asset(connection, BUFFERS_SQL, error);
+    if (row)
+        pairs_set(counters, PQfname(row, 0), PQgetvalue(row, 0, 0));
+    return row != NULL;
+}
+
 GPtrArray *io_counters_read(const Server *server, const char *application, GError **error)
 {
     g_autoptr(GPtrArray) counters = pairs_new();
     const RemoteCommand read = {.argv = SCRIPT("runner/probe/disk-io.sh", server->paths->datadir)};
     g_autoptr(PGconn) connection = server_connect(server, error);
-    if (!connection || !server_counters_await(connection, application, error) ||
-        !io_counters_add_columns(connection, "runner/probe/query-io.sql", counters, error) ||
-        (PQserverVersion(connection) >= STAT_IO_VERSION &&
+    StatisticsViews views;
+    if (!connection || !statistics_views_read(connection, &views, error) ||
+        !server_counters_await(connection, &views, application, error) ||
+        !add_buffers_read(connection, counters, error) ||
+        !io_counters_add_columns(connection, "runner/probe/temp-files.sql", counters, error) ||
+        (views.has_stat_io &&
          !io_counters_add_columns(connection, "runner/probe/stat-io.sql", counters, error)) ||
         !io_counters_add_output(server->shell, &read, counters, error))
         return NULL;

@@ -7,16 +7,29 @@
 #include "base/units.h"
 #include "base/wait.h"
 
-#define WAL_VIEW_VERSION 140000
-#define SHARED_STATISTICS_VERSION 150000
-#define CHECKPOINTER_VIEW_VERSION 170000
-/* Before statistics were in shared memory, a reader got a file up to half a second old. */
+/* A reader of the collector's statistics gets a file that is up to half a second old. */
 #define COLLECTOR_DELAY_MICROSECONDS 600000
 
 static double number_in(const PGresult *result, int column)
 {
     double number;
     return parse_number(PQgetvalue(result, 0, column), &number) ? number : NAN;
+}
+
+bool statistics_views_read(PGconn *connection, StatisticsViews *views, GError **error)
+{
+    g_autoptr(PGresult) row =
+        connection_query_asset(connection, "runner/probe/statistics-views.sql", error);
+    if (!row)
+        return false;
+    *views = (StatisticsViews){
+        .has_collector = streq(PQgetvalue(row, 0, 0), "t"),
+        .has_stat_io = streq(PQgetvalue(row, 0, 1), "t"),
+        .has_stat_wal = streq(PQgetvalue(row, 0, 2), "t"),
+        .has_stat_checkpointer = streq(PQgetvalue(row, 0, 3), "t"),
+        .has_io_in_stat_wal = streq(PQgetvalue(row, 0, 4), "t"),
+    };
+    return true;
 }
 
 static PGresult *find_sessions(PGconn *connection, const char *application, GError **error)
@@ -26,7 +39,8 @@ static PGresult *find_sessions(PGconn *connection, const char *application, GErr
 }
 
 /* A session hands in its last counts as it exits, which is some time after its client has. */
-bool server_counters_await(PGconn *connection, const char *application, GError **error)
+bool server_counters_await(PGconn *connection, const StatisticsViews *views,
+                           const char *application, GError **error)
 {
     for (Wait wait = wait_for(QUERY_SECONDS);;) {
         g_autoptr(PGresult) sessions = find_sessions(connection, application, error);
@@ -37,16 +51,13 @@ bool server_counters_await(PGconn *connection, const char *application, GError *
         if (!wait_more(&wait, "the end of the workload's sessions", error))
             return false;
     }
-    if (PQserverVersion(connection) < SHARED_STATISTICS_VERSION)
+    if (views->has_collector)
         g_usleep(COLLECTOR_DELAY_MICROSECONDS);
     return true;
 }
 
 static bool query_full_page_images(PGconn *connection, double *count, GError **error)
 {
-    *count = NAN;
-    if (PQserverVersion(connection) < WAL_VIEW_VERSION)
-        return true;
     g_autoptr(PGresult) row =
         connection_query(connection, "SELECT wal_fpi FROM pg_stat_get_wal()", QUERY_SECONDS, error);
     if (row)
@@ -54,41 +65,50 @@ static bool query_full_page_images(PGconn *connection, double *count, GError **e
     return row != NULL;
 }
 
-static bool query_counters(PGconn *connection, ServerCounters *counters, GError **error)
+static bool query_counters(PGconn *connection, const StatisticsViews *views,
+                           ServerCounters *counters, GError **error)
 {
-    const char *checkpoints_sql = PQserverVersion(connection) < CHECKPOINTER_VIEW_VERSION
-                                      ? "runner/probe/checkpoints-until-16.sql"
-                                      : "runner/probe/checkpoints.sql";
+    const char *checkpoints_sql = views->has_stat_checkpointer
+                                      ? "runner/probe/checkpoints.sql"
+                                      : "runner/probe/checkpoints-of-bgwriter.sql";
     g_autoptr(PGresult) row =
         connection_query_asset(connection, "runner/probe/counters.sql", error);
     g_autoptr(PGresult) checkpoints =
         row ? connection_query_asset(connection, checkpoints_sql, error) : NULL;
-    if (!checkpoints)
+    g_autoptr(PGresult) buffers =
+        checkpoints ? connection_query_asset(connection, BUFFERS_SQL, error) : NULL;
+    if (!buffers)
         return false;
     *counters = (ServerCounters){
-        .blocks_fetched = number_in(row, 0),
-        .blocks_hit = number_in(row, 1),
-        .rows_written = number_in(row, 2),
-        .wal_bytes = number_in(row, 3),
+        .blocks_fetched = number_in(buffers, 0) + number_in(buffers, 1),
+        .blocks_hit = number_in(buffers, 1),
+        .rows_written = number_in(row, 0),
+        .wal_bytes = number_in(row, 1),
         .checkpoints = number_in(checkpoints, 0),
-        .last_checkpoint_lsn = number_in(row, 4),
-        .is_checkpointing = number_in(row, 5) > 0,
+        .last_checkpoint_lsn = number_in(row, 2),
+        .is_checkpointing = number_in(row, 3) > 0,
+        .full_page_images = NAN,
     };
-    return query_full_page_images(connection, &counters->full_page_images, error);
+    return !views->has_stat_wal ||
+           query_full_page_images(connection, &counters->full_page_images, error);
 }
 
 bool server_counters_read(PGconn *connection, const char *application, ServerCounters *counters,
                           GError **error)
 {
-    return server_counters_await(connection, application, error) &&
-           query_counters(connection, counters, error);
+    StatisticsViews views;
+    return statistics_views_read(connection, &views, error) &&
+           server_counters_await(connection, &views, application, error) &&
+           query_counters(connection, &views, counters, error);
 }
 
 bool server_counters_rehearse(PGconn *connection, GError **error)
 {
+    StatisticsViews views;
     ServerCounters unused;
     g_autoptr(PGresult) sessions = find_sessions(connection, "", error);
-    return sessions && query_counters(connection, &unused, error);
+    return sessions && statistics_views_read(connection, &views, error) &&
+           query_counters(connection, &views, &unused, error);
 }
 
 static double growth(double before, double after)

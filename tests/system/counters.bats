@@ -2,6 +2,7 @@
 # The session that labrun opens during a warm-up, to read the counters after it.
 
 load ../local
+load ../index-counts
 
 @test "the counters are read although the warm-up has ended labrun's session" {
 	cat >evict.sql <<-'END'
@@ -18,4 +19,10 @@ load ../local
 	assert_status 0
 	assert_equal "$(sqlite3 out/results.sqlite \
 		"SELECT value > 0 FROM figures WHERE metric = 'buffer_hit_pct'")" 1
+}
+
+@test "hits and reads of an index are counted" {
+	index_matrix m.yaml
+	run_local
+	assert_indexes_counted
 }
