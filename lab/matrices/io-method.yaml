@@ -1,6 +1,6 @@
 # PostgreSQL 18 can have other processes read ahead for a query. This times one scan of a table that
-# is in no cache. It needs version 18: name yours with --set bindir=FOLDER, and run with --local.
-# docs/guides/cold-reads.md has the rest.
+# is in no cache. It needs version 18 or later: name yours with --set bindir=FOLDER, and run with
+# --local. docs/guides/cold-reads.md has the rest.
 description: Does io_method speed up a cold scan?
 rounds: 6
 bindir: /usr/lib/postgresql/18/bin

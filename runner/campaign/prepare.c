@@ -132,6 +132,8 @@ static bool prepare_variants(Preparation *preparation, Plan *plan, GError **erro
         g_array_append_val(surveys, survey);
     }
     defaults_settle_checksums(surveys);
+    if (!survey_pgbench(preparation, plan->variants->pdata[0], error))
+        return false;
     FOR_EACH_VALUE (VariantSurvey, survey, surveys)
         if (!check_variant(preparation, plan->matrix, survey, error))
             return false;

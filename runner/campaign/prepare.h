@@ -49,6 +49,8 @@ bool survey_checksums_default(Preparation *preparation, VariantSurvey *survey, G
 bool survey_server(Preparation *preparation, VariantSurvey *survey, const DataSet *set,
                    GError **error);
 bool survey_filesystem(Preparation *preparation, VariantSurvey *survey, GError **error);
+/* Has an image's pgbench read the scripts and options, unless the controller has its version. */
+bool survey_pgbench(Preparation *preparation, const Variant *baseline, GError **error);
 
 /*
  * Adds an initdb option to each variant that does not choose data checksums itself, so that all of

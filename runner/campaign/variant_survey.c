@@ -9,8 +9,10 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "postgres/server.h"
-#include "postgres/versions.h"
 #include "probe/segment.h"
+#include "target/software.h"
+#include "workload/pgbench.h"
+#include "workload/precheck.h"
 
 #define COMMAND_SECONDS 120
 #define EXIT_NOT_FOUND 127
@@ -88,39 +90,84 @@ bool survey_filesystem(Preparation *preparation, VariantSurvey *survey, GError *
     return survey->filesystem && g_strchomp(survey->filesystem);
 }
 
-static void explain_refusal(const Node *setting, SettingRefusal refusal, const Variant *variant,
-                            GError **error)
+/* The log names only the first mistake, so the server is asked for them all, and for its names. */
+static void explain_refusal(const Preparation *preparation, const Variant *variant,
+                            const Node *setting, GError **error)
 {
-    g_autofree char *versions =
-        refusal == REFUSAL_UNKNOWN_NAME ? versions_with_setting(setting->key) : NULL;
-    g_autofree char *cause = g_strdup_printf("the server of %s %s this setting", variant->name,
-                                             versions ? "lacks" : "refuses");
-    g_autofree char *hint =
-        versions ? g_strdup_printf("%s exists %s; choose the version with `bindir`, `image` or "
-                                   "`build`, or set it only in the levels that have it",
-                                   setting->key, versions)
-                 : g_strdup("correct the setting's name or value");
-    point_at_input(setting, cause, hint, error);
+    const Programs programs = {preparation->shell, system_of(preparation, variant)->paths.bindir};
+    g_autoptr(GPtrArray) variants = g_ptr_array_new();
+    g_ptr_array_add(variants, (Variant *)variant);
+    g_autoptr(Mistakes) mistakes = mistakes_new();
+    settings_check_installed(programs, variants, mistakes);
+    if (mistakes_count(mistakes) > 0) {
+        g_clear_error(error);
+        mistakes_report(mistakes, error);
+        return;
+    }
+    g_autofree char *cause =
+        g_strdup_printf("the server of %s refuses this setting", variant->name);
+    point_at_input(setting, cause, "correct the setting's name or value", error);
 }
 
 /* Points at the setting in the matrix that kept the server from starting, if its log names one. */
-static void explain_failed_start(const char *server_log, const Variant *variant, GError **error)
+static void explain_failed_start(const Preparation *preparation, const Variant *variant,
+                                 GError **error)
 {
     const Node *settings = node_get(variant->source, "postgres");
     if (!settings || !error_is(*error, ERROR_FAILED))
         return;
     FOR_EACH (const Node, setting, settings->children) {
-        const SettingRefusal refusal = server_find_refusal(server_log, setting->key);
-        if (refusal != REFUSAL_NONE) {
-            explain_refusal(setting, refusal, variant, error);
+        if (server_refused_setting(preparation->server_log, setting->key)) {
+            explain_refusal(preparation, variant, setting, error);
             return;
         }
     }
 }
 
+static GPtrArray *workloads_for_pgbench(const Variant *variant)
+{
+    GPtrArray *workloads = g_ptr_array_new();
+    FOR_EACH (Workload, workload, variant->workloads) {
+        if (workload->kind == WORKLOAD_PGBENCH)
+            g_ptr_array_add(workloads, workload);
+        if (workload->writes)
+            g_ptr_array_add(workloads, workload->writes);
+    }
+    return workloads;
+}
+
+bool survey_pgbench(Preparation *preparation, const Variant *baseline, GError **error)
+{
+    g_autoptr(GPtrArray) workloads = workloads_for_pgbench(baseline);
+    g_autofree char *question = pgbench_precheck_sha256(workloads);
+    g_autofree char *twin = controller_bindir_of(baseline->packaged_version);
+    if (!question || !baseline->packaged_version || twin)
+        return true;
+
+    const System *system = system_of(preparation, baseline);
+    g_autoptr(Digest) digest = digest_new();
+    digest_add(digest, system->id);
+    digest_add(digest, question);
+    g_autofree char *key = digest_key(digest, "pgbench");
+    g_autofree char *known = cache_recall(key);
+    if (known)
+        return true;
+    if (!preparation_boot(preparation, baseline, error))
+        return false;
+    g_autoptr(Mistakes) mistakes = mistakes_new();
+    pgbench_precheck(workloads, (Programs){preparation->shell, system->paths.bindir}, 0, mistakes);
+    if (!mistakes_report(mistakes, error))
+        return false;
+    cache_remember(key, "accepted");
+    return true;
+}
+
 static ServerProfile *examine_server(const Preparation *preparation, const Variant *variant,
                                      const Server *server, GError **error)
 {
+    if (!precheck_remember_settings(variant, system_of(preparation, variant), server->connection,
+                                    error))
+        return NULL;
     const SettingsRequest request = {variant->applied.postgres, preparation->varied, NULL};
     g_autoptr(ServerSettings) settings = server_settings_read(server->connection, &request, error);
     if (!settings || !limits_check_variant(variant, settings, preparation->varied, error))
@@ -149,7 +196,7 @@ static ServerProfile *start_once(Preparation *preparation, const Variant *varian
         server_start(preparation->shell, &set->system->paths, &(Applied){.postgres = settings},
                      preparation->server_log, error);
     if (!server) {
-        explain_failed_start(preparation->server_log, variant, error);
+        explain_failed_start(preparation, variant, error);
         return NULL;
     }
     g_autoptr(ServerProfile) profile = examine_server(preparation, variant, server, error);
@@ -167,6 +214,7 @@ bool survey_server(Preparation *preparation, VariantSurvey *survey, const DataSe
     g_autoptr(Digest) digest = digest_new();
     g_autofree char *data_key = dataset_key(set);
     digest_add(digest, data_key);
+    digest_add(digest, set->system->id);
     digest_add_pairs(digest, settings);
     digest_add_strings(digest, preparation->varied);
     if (set->system->software)

@@ -4,14 +4,15 @@
 
 #define OPTIONS_KEY "options"
 
-/* An option of pgbench 12 to 19. One with neither a `key` nor a `refusal` is passed on. */
+/*
+ * An option that matters to labrun, or that has a letter. One with neither a `key` nor a `refusal`
+ * is passed on, as is any other long option. pgbench itself says whether it has them.
+ */
 typedef struct {
     const char *name;
     char letter;
     bool takes_value;
     bool shapes_tables;
-    int since;
-    int until;
     const char *key;     /* the key of a workload that stands for it */
     const char *refusal; /* why it cannot be given, as a clause that follows its name */
 } KnownOption;
@@ -27,16 +28,11 @@ typedef struct {
 
 static const KnownOption known_options[] = {
     {"no-vacuum", .letter = 'n'},
-    {"report-per-command", 'r', .since = 15},
-    {"report-latencies", 'r', .until = 14},
-    {"failures-detailed", .since = 15},
-    {"verbose-errors", .since = 15},
-    {"exit-on-abort", .since = 17},
-    {"continue-on-error", .since = 19},
+    {"report-per-command", .letter = 'r'},
     {"fillfactor", 'F', VALUE, TABLES},
     {"foreign-keys", TABLES},
     {"unlogged-tables", TABLES},
-    {"partition-method", VALUE, TABLES, .since = 13},
+    {"partition-method", VALUE, TABLES},
 
     {"builtin", 'b', VALUE, .key = "script"},
     {"file", 'f', VALUE, .key = "script"},
@@ -52,8 +48,8 @@ static const KnownOption known_options[] = {
     {"rate", 'R', VALUE, .key = "rate"},
     {"connect", 'C', .key = "reconnect"},
     {"latency-limit", 'L', VALUE, .key = "latency_limit"},
-    {"max-tries", VALUE, .since = 15, .key = "max_tries"},
-    {"partitions", VALUE, TABLES, .since = 13, .key = "partitions"},
+    {"max-tries", VALUE, .key = "max_tries"},
+    {"partitions", VALUE, TABLES, .key = "partitions"},
 
     {"random-seed", VALUE, .refusal = "is set for each round, from labrun's own option --seed"},
     {"vacuum-all", 'v', .refusal = "would do nothing; use `before: psql -c VACUUM` for that"},
@@ -94,16 +90,8 @@ GPtrArray *pgbench_options_new(void)
 static void add_option(GPtrArray *options, char *text, const KnownOption *known, const char *key,
                        Position at)
 {
-    const KnownOption *facts = known ?: &(KnownOption){0};
     PgbenchOption *option = g_new(PgbenchOption, 1);
-    *option = (PgbenchOption){
-        .key = key,
-        .at = at,
-        .shapes_tables = facts->shapes_tables,
-        .is_known = known != NULL,
-        .since = facts->since,
-        .until = facts->until,
-    };
+    *option = (PgbenchOption){.key = key, .at = at, .shapes_tables = known && known->shapes_tables};
     option->text = text;
     g_ptr_array_add(options, option);
 }
@@ -145,8 +133,7 @@ static bool read_known(Reader *reader, const KnownOption *known, const char *spe
 
     /* A letter is the same in every version, but the long name of -r is not. */
     if (!value && spelling[1] != '-')
-        add_option(reader->options, g_strdup(spelling),
-                   &(KnownOption){.shapes_tables = known->shapes_tables}, OPTIONS_KEY, reader->at);
+        add_option(reader->options, g_strdup(spelling), known, OPTIONS_KEY, reader->at);
     else
         add_option(reader->options, g_strconcat("--", known->name, value ? "=" : NULL, value, NULL),
                    known, OPTIONS_KEY, reader->at);

@@ -11,9 +11,6 @@ typedef struct {
     const char *key; /* the key of the workload that gave it */
     Position at;
     bool shapes_tables; /* whether it is for loading the tables, and so part of the data set */
-    bool is_known;      /* false for an option that no release up to 18 has */
-    int since;          /* the first major version that has it, or 0 for all that labrun runs */
-    int until;          /* the last such version, or 0 for the latest */
 } PgbenchOption;
 
 GPtrArray *pgbench_options_new(void);

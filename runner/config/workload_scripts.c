@@ -214,16 +214,6 @@ static void add_name(GPtrArray *names, const char *text, int line)
     g_ptr_array_add(names, name);
 }
 
-GPtrArray *script_meta_commands(const char *text)
-{
-    GPtrArray *names = list_new(script_name_free);
-    g_autoptr(GArray) tokens = tokens_of(text, 1);
-    FOR_EACH_VALUE (const Token, token, tokens)
-        if (token->kind == TOKEN_META)
-            add_name(names, token->text, token->line);
-    return names;
-}
-
 /* A place among the tokens. */
 typedef struct {
     const GArray *tokens;

@@ -40,5 +40,3 @@ GPtrArray *script_changed_settings(const char *text);
  * options in any quoting. Lines that are comments do not count.
  */
 GPtrArray *program_changed_settings(const char *text);
-/* Returns a list of ScriptName with a script's backslash commands, without the backslash. */
-GPtrArray *script_meta_commands(const char *text);

@@ -202,15 +202,12 @@ Server *server_start(Shell *shell, const PgPaths *paths, const Applied *applied,
     return g_steal_pointer(&server);
 }
 
-SettingRefusal server_find_refusal(const char *log, const char *setting)
+bool server_refused_setting(const char *log, const char *setting)
 {
     g_autofree char *tail = file_read_tail(log);
     g_autofree char *lines = relevant_lines(tail, START_FAILURE_MARKS, START_FAILURE_LINES);
     g_autofree char *named = g_strdup_printf("parameter \"%s\"", setting);
-    g_autofree char *unknown = g_strconcat("unrecognized configuration ", named, NULL);
-    if (strcasestr(lines, unknown))
-        return REFUSAL_UNKNOWN_NAME;
-    return strcasestr(lines, named) ? REFUSAL_BAD_VALUE : REFUSAL_NONE;
+    return strcasestr(lines, named) != NULL;
 }
 
 bool server_stop(Server *server, StopMode mode, GError **error)

@@ -45,14 +45,8 @@ bool cluster_create(Shell *shell, const PgPaths *paths, const GPtrArray *options
 Server *server_start(Shell *shell, const PgPaths *paths, const Applied *applied, const char *log,
                      GError **error);
 
-typedef enum {
-    REFUSAL_NONE,
-    REFUSAL_UNKNOWN_NAME,
-    REFUSAL_BAD_VALUE,
-} SettingRefusal;
-
 /* After server_start has failed, tells from the file `log` whether the server refused a setting. */
-SettingRefusal server_find_refusal(const char *log, const char *setting);
+bool server_refused_setting(const char *log, const char *setting);
 
 /* Opens another connection, which the caller closes. */
 PGconn *server_connect(const Server *server, GError **error);

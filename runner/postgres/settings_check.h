@@ -2,6 +2,7 @@
 #pragma once
 
 #include "plan/plan.h"
+#include "postgres/setting_catalog.h"
 #include "shell/shell.h"
 
 /* An installation of PostgreSQL whose programs can be asked. */
@@ -21,8 +22,10 @@ char *programs_complaint(Programs programs, const char *name, const char *const 
 
 /* Asks the postgres of `programs` about the settings of these variants. */
 void settings_check_installed(Programs programs, const GPtrArray *variants, Mistakes *mistakes);
-/* Checks each variant's settings against labrun's table for the version in its image. */
-void settings_check_packaged(const GPtrArray *variants, Mistakes *mistakes);
-
-/* Returns the major version in the variant's image, or 0 if labrun has no table for it. */
-int known_packaged_version(const Variant *variant);
+/*
+ * Checks the settings of variants whose server is in an image, and so cannot be asked yet. `twin`
+ * is the bindir of the same major version on the controller, and `remembered` is what the image's
+ * server has said before. Either may be NULL.
+ */
+void settings_check_packaged(const char *twin, const SettingCatalog *remembered,
+                             const GPtrArray *variants, Mistakes *mistakes);

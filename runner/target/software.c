@@ -247,3 +247,9 @@ char *controller_bindir(GError **error)
               "--set bindir=DIR");
     return NULL;
 }
+
+char *controller_bindir_of(int version)
+{
+    g_autofree char *bindir = g_strdup_printf(DEBIAN_VERSIONS "/%d/bin", version);
+    return has_server(bindir) ? g_steal_pointer(&bindir) : NULL;
+}

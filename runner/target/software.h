@@ -10,6 +10,8 @@
 
 /* Returns the folder of the controller's PostgreSQL, for variants that name no other. */
 char *controller_bindir(GError **error);
+/* Returns the bindir of Debian's package of that major version, or NULL if it is not installed. */
+char *controller_bindir_of(int version);
 
 /* Returns the list for a variant, as the files are now. */
 GPtrArray *software_read(Shell *shell, const PgPaths *paths, const Variant *variant,

@@ -34,6 +34,9 @@ bool pgbench_shows_progress(const char *errors);
 /* Returns pgbench's first complaint, or else the last lines of its errors that are not progress. */
 char *pgbench_complaints(const Output *output);
 
+/* Hashes what pgbench_precheck would ask about. Returns NULL if that is nothing. */
+char *pgbench_precheck_sha256(const GPtrArray *workloads);
+
 /* These are operations of the driver, with the contracts in workload/driver.h. */
 void pgbench_precheck(const GPtrArray *workloads, Programs programs, int packaged_version,
                       Mistakes *mistakes);

@@ -1,9 +1,9 @@
 /* Finds the scripts and options that pgbench will refuse, without a server. */
 #include "workload/pgbench.h"
 
+#include "base/digest.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "config/workload_scripts.h"
 
 /* pgbench parses a script as it meets --file, and --builtin=list ends it before it connects. */
 static char *pgbench_complaint(Programs programs, const char *text)
@@ -27,8 +27,10 @@ static void refuse_script(const Script *script, const char *complaint, Mistakes 
     error_set_at(error, (Position){script->path, (int)g_ascii_strtoll(line ?: "0", NULL, 10)},
                  "pgbench cannot read this script");
     error_quote(error, named->str);
-    error_append(error,
-                 HINT "correct it; pgbench's manual has the syntax under \"Custom Scripts\"");
+    error_append(error, HINT "%s",
+                 strstr(script->text, "\\setrandom")
+                     ? "in place of \\setrandom, write \\set NAME random(LEAST, MOST)"
+                     : "correct it; pgbench's manual has the syntax under \"Custom Scripts\"");
 }
 
 static void ask_pgbench(Programs programs, const Script *script, Mistakes *mistakes)
@@ -38,31 +40,6 @@ static void ask_pgbench(Programs programs, const Script *script, Mistakes *mista
     g_autofree char *of_any_script = complaint ? pgbench_complaint(programs, "SELECT 1;") : NULL;
     if (complaint && !of_any_script)
         refuse_script(script, complaint, mistakes);
-}
-
-/* `name` is in lower case, without its backslash. */
-static bool version_has_meta_command(int version, const char *name)
-{
-    return g_strv_contains(
-               ARGV("set", "setshell", "shell", "sleep", "if", "elif", "else", "endif", "gset"),
-               name) ||
-           (version >= 13 && streq(name, "aset")) ||
-           (version >= 14 && g_strv_contains(ARGV("startpipeline", "endpipeline"), name)) ||
-           (version >= 17 && streq(name, "syncpipeline"));
-}
-
-static bool check_meta_commands(const Script *script, int version, Mistakes *mistakes)
-{
-    const unsigned before = mistakes_count(mistakes);
-    g_autoptr(GPtrArray) commands = script_meta_commands(script->text);
-    FOR_EACH (const ScriptName, command, commands)
-        if (!version_has_meta_command(version, command->name))
-            error_set_at(mistakes_next(mistakes), (Position){script->path, command->line},
-                         "pgbench %d has no command \\%s" HINT "%s", version, command->name,
-                         streq(command->name, "setrandom")
-                             ? "write \\set NAME random(LEAST, MOST)"
-                             : "its manual lists the commands under \"Custom Scripts\"");
-    return mistakes_count(mistakes) == before;
 }
 
 static int pgbench_version(const char *bindir)
@@ -85,23 +62,6 @@ static GPtrArray *scripts_of(const GPtrArray *workloads)
     return scripts;
 }
 
-static bool check_option_version(const PgbenchOption *option, int version, Mistakes *mistakes)
-{
-    const int name_length = (int)strcspn(option->text, "=");
-    if (option->is_known && version >= option->since &&
-        (!option->until || version <= option->until))
-        return true;
-    GError **error = mistakes_next(mistakes);
-    error_set_at(error, option->at, "%s: pgbench %d has no option %.*s", option->key, version,
-                 name_length, option->text);
-    if (version < option->since)
-        return error_append(error,
-                            HINT "it needs pgbench %d, and the baseline's pgbench runs all "
-                                 "variants",
-                            option->since);
-    return error_append(error, HINT "see pgbench --help");
-}
-
 /* pgbench checks an option and its value as it meets them, and --builtin=list ends it then. */
 static void ask_about_option(Programs programs, const PgbenchOption *option, Mistakes *mistakes)
 {
@@ -114,13 +74,8 @@ static void ask_about_option(Programs programs, const PgbenchOption *option, Mis
     error_set_at(error, option->at, "%s: pgbench refuses %s", option->key, option->text);
     g_autofree char *cause = g_strndup(complaint, strcspn(complaint, "\n"));
     error_quote(error, cause);
-    if (option->since)
-        error_append(error,
-                     HINT "the option came with pgbench %d, and the baseline's pgbench runs "
-                          "all variants",
-                     option->since);
-    else
-        error_append(error, HINT "see pgbench --help");
+    error_append(error,
+                 HINT "see `pgbench --help` of the baseline, whose pgbench runs all variants");
 }
 
 /* Lists the workloads' options, each text once. */
@@ -142,17 +97,25 @@ void pgbench_precheck(const GPtrArray *workloads, Programs programs, int package
     g_autoptr(GPtrArray) options = options_of(workloads);
     if (scripts->len == 0 && options->len == 0)
         return;
-    /* A pgbench older than the image's would refuse syntax that the image's accepts. */
     const int own_version =
         packaged_version && programs.bindir ? pgbench_version(programs.bindir) : 0;
-    const bool may_ask = own_version >= packaged_version;
+    /* An older pgbench lacks syntax that the image's has, and a newer one may lack an option. */
     FOR_EACH (const Script, script, scripts)
-        if ((!packaged_version || check_meta_commands(script, packaged_version, mistakes)) &&
-            may_ask)
+        if (own_version >= packaged_version)
             ask_pgbench(programs, script, mistakes);
-    /* A newer pgbench may have dropped an option that the image's has. */
     FOR_EACH (const PgbenchOption, option, options)
-        if ((!packaged_version || check_option_version(option, packaged_version, mistakes)) &&
-            may_ask && (!option->until || own_version <= option->until))
+        if (own_version == packaged_version)
             ask_about_option(programs, option, mistakes);
+}
+
+char *pgbench_precheck_sha256(const GPtrArray *workloads)
+{
+    g_autoptr(GPtrArray) scripts = scripts_of(workloads);
+    g_autoptr(GPtrArray) options = options_of(workloads);
+    g_autoptr(Digest) digest = digest_new();
+    FOR_EACH (const Script, script, scripts)
+        digest_add(digest, script->text);
+    FOR_EACH (const PgbenchOption, option, options)
+        digest_add(digest, option->text);
+    return scripts->len + options->len > 0 ? digest_sha256(digest) : NULL;
 }

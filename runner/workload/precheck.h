@@ -6,8 +6,8 @@
  */
 #pragma once
 
-#include "plan/plan.h"
-#include "shell/shell.h"
+#include "postgres/connection.h"
+#include "target/target.h"
 
 /*
  * Asks each variant's own postgres about its settings, and the baseline's programs about the
@@ -20,7 +20,11 @@ void precheck_installed(const Plan *plan, Shell *shell, const char *bindir, Mist
 bool precheck_pooler(const Plan *plan, Shell *shell, Mistakes *mistakes);
 
 /*
- * Judges by the PostgreSQL version in each variant's image, whose programs cannot be asked yet.
- * Drivers may also ask the programs in the controller's `bindir`, which may be NULL.
+ * Judges for images, whose programs cannot be asked yet. It asks the controller's programs of the
+ * same major version, and recalls what an image's server has said before. Drivers may also ask the
+ * programs in the controller's `bindir`, which may be NULL.
  */
 void precheck_packaged(const Plan *plan, const char *bindir, Mistakes *mistakes);
+/* Asks a variant's running server for its settings, if precheck_packaged can use them later. */
+bool precheck_remember_settings(const Variant *variant, const System *system, PGconn *connection,
+                                GError **error);

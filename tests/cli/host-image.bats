@@ -47,9 +47,9 @@ store() {
 	assert_status 2
 	assert_output_has 'only one of h and other runs its own system'
 
-	run labrun --host h --set postgres.io_method=sync
+	run labrun --host h --set postgres.wal_compression=brotli
 	assert_status 2
-	assert_output_has io_method
+	assert_output_has wal_compression
 
 	qemu-img create -q -f qcow2 disk.qcow2 1M
 	echo '{base: ./disk.qcow2, suite: bookworm, postgres: 15}' >adopted.yaml

@@ -20,11 +20,11 @@ with_script() {
 		'factors: {memory: {usual: {}, more: {postgres: {work_mem: 32MB}}}}' >m.yaml
 }
 
-@test "a misspelt or removed setting and a bad value are refused, in VMs and locally" {
+@test "a misspelt setting and a bad value are refused, in VMs and locally" {
 	cat >m.yaml <<-'END'
 		postgres:
 		  shared_bufers: 64MB
-		  sql_inheritance: on
+		  full_page_writes: perhaps
 		  wal_level: minmal
 		  work_mem: 5s
 		  jit: off
@@ -35,18 +35,48 @@ with_script() {
 		check "$target"
 		assert_places m.yaml:2 m.yaml:3 m.yaml:4 m.yaml:5
 		assert_output_has 'did you mean "shared_buffers"?'
-		assert_output_has 'sql_inheritance exists up to PostgreSQL 9.6'
 		assert_output_has 'minimal, replica, logical'
 	done
 }
 
-@test "an image's settings are those of its version" {
-	echo 'factors: {run: {a: {postgres: {io_combine_limit: 64kB}}}}' >m.yaml
+@test "only the controller's server of the same version speaks for an image" {
+	echo 'factors: {run: {a: {postgres: {wal_compression: brotli}}}}' >m.yaml
 	check
 	assert_places m.yaml:1
-	assert_output_has 'exists from PostgreSQL 17 on'
-	check --set image=debian13-pg17
+	assert_output_has 'pglz, lz4, zstd'
+	echo '{suite: sid, postgres: 40}' >future.yaml
+	check --set image=future.yaml
 	assert_status 0
+	assert_output_has 'PostgreSQL 40 has never been asked for its settings'
+}
+
+@test "the controller's server does not judge what an image may have of its own" {
+	echo 'factors: {run: {a: {postgres: {lc_messages: tlh_QO.UTF-8}}}}' >m.yaml
+	check
+	assert_status 0
+	check --local
+	assert_places m.yaml:1
+}
+
+@test "a server that is newer than labrun gives its own hints" {
+	mkdir future
+	ln -s /usr/lib/postgresql/15/bin/{initdb,pgbench,psql} future
+	cat >future/postgres <<-'END'
+		#!/bin/sh
+		case $* in
+		--version) echo 'postgres (PostgreSQL) 40.1' ;;
+		--describe-config) printf '%s\tuser\tAll\tINTEGER\t0\t0\t9\tText.\t\n' warp_factor work_mem_budget ;;
+		*warp_facter* | *work_mem\ * | *work_mem=*) echo 'FATAL:  no such parameter' >&2 && exit 1 ;;
+		esac
+	END
+	chmod +x future/postgres
+	echo 'factors: {run: {a: {postgres: {warp_factor: 3}}}}' >m.yaml
+	check --local --set "bindir=$PWD/future"
+	assert_status 0
+	check --local --set "bindir=$PWD/future" --set postgres.warp_facter=3 --set postgres.work_mem=4MB
+	assert_status 2
+	assert_output_has 'did you mean "warp_factor"?'
+	assert_output_has 'the nearest that this server has: work_mem_budget;'
 }
 
 @test "a server that labrun cannot know is not judged by what it knows" {
@@ -65,7 +95,7 @@ with_script() {
 	echo 'factors: {run: {a: {postgres: {restrict_something_new: on}}}}' >m.yaml
 	check
 	assert_status 0
-	assert_output_has 'knows no setting of PostgreSQL'
+	assert_output_has 'PostgreSQL 15 seems to have no setting named restrict_something_new'
 	check --local
 	assert_places m.yaml:1
 }
@@ -88,7 +118,7 @@ with_script() {
 	[ "$(wc -l <m.yaml)" -gt 250 ]
 	check
 	assert_status 0
-	assert_output_lacks 'knows no setting'
+	assert_output_lacks 'seems to have no setting'
 }
 
 @test "a broken script is refused at its own line, in VMs and locally" {

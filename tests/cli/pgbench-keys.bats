@@ -29,9 +29,11 @@ refuses() {
 }
 
 @test "an option that pgbench lacks is refused, in VMs and locally" {
-	refuses 'options: [--exit-on-abort]' 'it needs pgbench 17'
-	refuses 'options: [--report-latencies]' 'pgbench 15 has no option'
-	refuses 'options: [--turbo]' 'has no option --turbo'
+	refuses 'options: [--exit-on-abort]' 'pgbench refuses --exit-on-abort'
+	refuses 'options: [--report-latencies]' 'pgbench refuses --report-latencies'
+	echo '{suite: sid, postgres: 40}' >future.yaml
+	check 'options: [--turbo]' --set image=future.yaml
+	assert_status 0
 	refuses 'options: [--turbo]' 'pgbench refuses --turbo' --local
 	refuses 'options: [-F, "5"]' 'pgbench refuses --fillfactor=5' --local
 }

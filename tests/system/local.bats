@@ -193,13 +193,13 @@ server_argument() {
 	assert_stderr_has 'holds no PostgreSQL server'
 }
 
-@test "a setting of another version is refused, with the versions that have it" {
+@test "a setting of another version is refused, with its namesake in this one" {
 	# No version has both.
 	one_workload 'scale: 1' 'postgres: {wal_keep_size: 16MB, wal_keep_segments: 1}'
 	run_local
 	assert_status 2
 	assert_stderr_has 'm.yaml:5: the server of a lacks this setting'
-	[[ $stderr =~ 'up to PostgreSQL 12'|'from PostgreSQL 13 on' ]] || fail "no version is named"
+	assert_stderr_has 'the nearest that this server has: wal_keep_s'
 	[ ! -e out ]
 }
 

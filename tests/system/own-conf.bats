@@ -53,5 +53,5 @@ SHORT=(--rounds 2 --set 'workloads.w={scale: 1, clients: 1, warmup: 0s, transact
 	run labrun --local --vary geqo=on,off --set postgres_conf=postgresql.conf --dry-run
 	assert_status 2
 	assert_output_has 'old.conf:2: '
-	assert_output_has 'checkpoint_segments exists up to PostgreSQL 9.4'
+	assert_output_has 'lacks this setting: checkpoint_segments'
 }

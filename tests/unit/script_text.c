@@ -59,10 +59,3 @@ TEST(script_text, is_not_misled_by_comments_strings_and_columns)
          *script; script++)
         assert_changes(*script, "");
 }
-
-TEST(script_text, lists_backslash_commands)
-{
-    assert_names(script_meta_commands("\\SET a 1\nSELECT '\\x', 1 \\; SELECT a\\:b \\gset p_\n"
-                                      "-- \\no\n\\sleep 1"),
-                 "set:1 gset:2 sleep:4");
-}

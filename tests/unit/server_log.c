@@ -6,25 +6,25 @@
 
 #define LOGGED(text) "2026-01-02 03:04:05.678 UTC [4321] " text "\n"
 
-static SettingRefusal refusal_in(const char *text, const char *setting)
+static bool is_refused_in(const char *text, const char *setting)
 {
     g_autofree char *log = scratch_file("server.log", text);
-    return server_find_refusal(log, setting);
+    return server_refused_setting(log, setting);
 }
 
-TEST(server_log, tells_an_unknown_name_from_a_bad_value)
+TEST(server_log, shows_an_unknown_name_and_a_bad_value)
 {
     const char *unknown = LOGGED("FATAL:  unrecognized configuration parameter \"io_method\"");
-    g_assert_cmpint(refusal_in(unknown, "io_method"), ==, REFUSAL_UNKNOWN_NAME);
+    g_assert_true(is_refused_in(unknown, "io_method"));
     const char *invalid = LOGGED("FATAL:  invalid value for parameter \"TimeZone\": \"Moon\"");
-    g_assert_cmpint(refusal_in(invalid, "timezone"), ==, REFUSAL_BAD_VALUE);
+    g_assert_true(is_refused_in(invalid, "timezone"));
 }
 
 TEST(server_log, names_only_the_setting_that_was_refused)
 {
     const char *log = LOGGED("FATAL:  invalid value for parameter \"jit_above_cost\": \"x\"");
-    g_assert_cmpint(refusal_in(log, "jit"), ==, REFUSAL_NONE);
-    g_assert_cmpint(refusal_in(LOGGED("FATAL:  out of memory"), "work_mem"), ==, REFUSAL_NONE);
+    g_assert_false(is_refused_in(log, "jit"));
+    g_assert_false(is_refused_in(LOGGED("FATAL:  out of memory"), "work_mem"));
 }
 
 TEST(server_log, a_console_is_quoted_only_for_its_complaints)

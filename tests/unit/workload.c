@@ -2,7 +2,6 @@
 #include "base/process.h"
 #include "matrix_fixture.h"
 #include "plan/steps.h"
-#include "postgres/versions.h"
 #include "suite.h"
 
 #define WORKLOAD(keys) ONE_LEVEL "workloads: {w: {" keys "}}"
@@ -125,18 +124,4 @@ TEST(workload, refuses_mistakes)
     assert_refused(WORKLOAD("cache: cold, warmup: 1s"), 2, "would undo");
     assert_refused(WORKLOAD("cache: hot"), 2, "one of the choices");
     assert_refused(ONE_LEVEL "reboot: never", 2, "one of the choices");
-}
-
-static void assert_versions(const char *setting, const char *expected)
-{
-    g_autofree char *versions = versions_with_setting(setting);
-    g_assert_cmpstr(versions, ==, expected);
-}
-
-TEST(versions, name_those_that_have_a_setting)
-{
-    assert_versions("huge_page_size", "from PostgreSQL 14 on");
-    assert_versions("force_parallel_mode", "up to PostgreSQL 15");
-    assert_versions("huge_page", NULL);
-    assert_versions("work_mem", NULL);
 }
