@@ -14,6 +14,11 @@
 #define TREE_RELEASE "include/config/kernel.release"
 #define TREE_MODULES "modules.order"
 
+bool is_kernel_package(const char *name)
+{
+    return g_regex_match_simple("^linux-(base|binary|image|modules)(-|\\z)", name, 0, 0);
+}
+
 bool is_package_request(const char *text)
 {
     return g_regex_match_simple("^[a-z0-9][a-z0-9+.-]+(/[a-z0-9][a-z0-9+.-]+|=\\d[\\w+.:~-]*)?\\z",

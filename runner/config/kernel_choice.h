@@ -28,5 +28,7 @@ GPtrArray *kernel_tree_files(const char *tree, GError **error);
 /* Hashes the package's name, or the contents of the files. Where the files lie does not count. */
 char *kernel_choice_sha256(const KernelChoice *kernel, GError **error);
 
+/* Tells whether a package is a kernel, a part of one, or only there to install one. */
+bool is_kernel_package(const char *name);
 /* Tells whether `text` has a form that apt accepts: NAME, NAME/SUITE or NAME=VERSION. */
 bool is_package_request(const char *text);

@@ -1,13 +1,9 @@
 #include "config/recipe.h"
 
-#include <fcntl.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
-#include "base/cache.h"
 #include "base/digest.h"
 #include "base/file.h"
-#include "base/message.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "yaml/yaml_file.h"
@@ -173,18 +169,6 @@ static void apt_source_release(AptSource *source)
     g_rc_box_release_full(source, clear_source);
 }
 
-/* The start of a qcow2 file. Its numbers are big-endian. */
-typedef struct {
-    char magic[4];
-    uint32_t version;
-    uint64_t backing_file_offset;
-    char unused[56];
-    uint64_t incompatible_features; /* present from version 3 on */
-} Qcow2Header;
-
-#define QCOW2_MAGIC "QFI\xfb"
-#define QCOW2_EXTERNAL_DATA_FILE 4
-
 static void read_base_disk(Fields *fields, char **path)
 {
     Node *node = field_any(fields, "base");
@@ -199,61 +183,6 @@ static void read_base_disk(Fields *fields, char **path)
                      *path);
 }
 
-static bool fail_to_read(const char *path, GError **error)
-{
-    fail_errno(error, "read", path);
-    return error_reclassify(error, ERROR_INPUT);
-}
-
-const char *base_disk_format(const char *path, GError **error)
-{
-    g_auto(Fd) fd = open(path, O_RDONLY | O_CLOEXEC);
-    Qcow2Header header = {0};
-    if (fd < 0 || read(fd, &header, sizeof header) < 0) {
-        fail_to_read(path, error);
-        return NULL;
-    }
-    if (memcmp(header.magic, QCOW2_MAGIC, sizeof header.magic) != 0)
-        return "raw";
-
-    const bool has_data_file =
-        GUINT32_FROM_BE(header.version) >= 3 &&
-        (GUINT64_FROM_BE(header.incompatible_features) & QCOW2_EXTERNAL_DATA_FILE);
-    if (header.backing_file_offset == 0 && !has_data_file)
-        return "qcow2";
-    error_set(error, ERROR_INPUT,
-              "%s depends on another file, whose changes labrun would not notice" HINT
-              "make it one file, with `qemu-img convert -O qcow2 OLD NEW`",
-              path);
-    return NULL;
-}
-
-/* Hashes a disk, and remembers the hash for as long as the file is unchanged. */
-static char *base_disk_sha256(const char *path, GError **error)
-{
-    struct stat status;
-    if (!base_disk_format(path, error) || (stat(path, &status) != 0 && !fail_to_read(path, error)))
-        return NULL;
-
-    /* Unlike the mtime, the ctime cannot be set back. */
-    g_autoptr(Digest) digest = digest_new();
-    digest_add(digest, path);
-    digest_add_integer(digest, (int64_t)status.st_ino);
-    digest_add_integer(digest, status.st_size);
-    digest_add_integer(digest, status.st_ctim.tv_sec);
-    digest_add_integer(digest, status.st_ctim.tv_nsec);
-    g_autofree char *key = digest_key(digest, "base");
-    char *sha256 = cache_recall(key);
-    if (sha256)
-        return sha256;
-
-    progress("reading %s for its checksum", path);
-    sha256 = file_sha256(path, error);
-    if (sha256)
-        cache_remember(key, sha256);
-    return sha256;
-}
-
 static void check_suite(Fields *fields, const Node *node, const char *name)
 {
     if (node && !g_regex_match_simple("^[a-z0-9][a-z0-9+.-]+\\z", name, 0, 0))
@@ -261,6 +190,31 @@ static void check_suite(Fields *fields, const Node *node, const char *name)
                      "%s: \"%s\" is not a name that apt knows" HINT
                      "such names have lower-case letters, digits and + - . only",
                      node->key, name);
+}
+
+/* A file of a mirror is named NAME_VERSION_ARCHITECTURE.deb, which tells the build what it holds.
+ */
+static void read_unlisted(Fields *fields, GPtrArray *unlisted)
+{
+    const Node *map = field_map(fields, "unlisted");
+    if (!map)
+        return;
+    FOR_EACH (Node, node, map->children) {
+        if (!matches("^(\\w[\\w+.-]*/)*[a-z0-9][a-z0-9+.-]+_[\\w+.~-]+\\.deb$", node->key))
+            error_set_at(fields_error(fields), node->at,
+                         "unlisted: \"%s\" is not the path of a package on a mirror" HINT
+                         "write it from pool/ on, up to NAME_VERSION_ARCHITECTURE.deb",
+                         node->key);
+        if (!value_is_text(fields, node, "unlisted"))
+            continue;
+        g_autofree char *sha256 = g_ascii_strdown(node->text, -1);
+        if (!matches("^[0-9a-f]{64}$", sha256))
+            error_set_at(fields_error(fields), node->at,
+                         "unlisted: \"%s\" is not a SHA-256" HINT
+                         "write the 64 digits that sha256sum prints for a copy that you trust",
+                         node->text);
+        pairs_set(unlisted, node->key, sha256);
+    }
 }
 
 static bool read_recipe(Recipe *recipe, GError **error)
@@ -274,6 +228,7 @@ static bool read_recipe(Recipe *recipe, GError **error)
     field_kernel(&fields, &recipe->kernel);
     const Node *packages = field_texts(&fields, "packages", recipe->packages);
     const Node *suites = field_texts(&fields, "suites", recipe->suites);
+    read_unlisted(&fields, recipe->unlisted);
     read_parts(&fields, recipe);
 
     check_suite(&fields, suite, recipe->suite);
@@ -300,6 +255,7 @@ static Recipe *recipe_new(void)
     *recipe = (Recipe){
         .packages = list_new(g_free),
         .suites = list_new(g_free),
+        .unlisted = pairs_new(),
         .sources = list_new(apt_source_release),
         .files = list_new(recipe_file_release),
     };
@@ -422,6 +378,8 @@ Recipe *recipe_copy(const Recipe *recipe)
         strings_add_all(copy->packages, package, NULL);
     FOR_EACH (const char, suite, recipe->suites)
         strings_add_all(copy->suites, suite, NULL);
+    FOR_EACH (const Pair, package, recipe->unlisted)
+        pairs_set(copy->unlisted, package->name, package->value);
     FOR_EACH (AptSource, source, recipe->sources)
         g_ptr_array_add(copy->sources, g_rc_box_acquire(source));
     FOR_EACH (RecipeFile, file, recipe->files)
@@ -442,6 +400,7 @@ void recipe_free(Recipe *recipe)
     g_free(recipe->kernel_sha256);
     g_ptr_array_unref(recipe->packages);
     g_ptr_array_unref(recipe->suites);
+    g_ptr_array_unref(recipe->unlisted);
     g_ptr_array_unref(recipe->sources);
     g_ptr_array_unref(recipe->files);
     g_clear_pointer(&recipe->script, recipe_file_release);
@@ -479,6 +438,25 @@ static void add_contents(Digest *digest, const RecipeFile *file)
     digest_add(digest, sha256);
 }
 
+static void add_additions(Digest *digest, const Recipe *recipe)
+{
+    FOR_EACH (const RecipeFile, file, recipe->files) {
+        digest_add(digest, file->destination);
+        digest_add_integer(digest, file->executable);
+        add_contents(digest, file);
+    }
+    add_contents(digest, recipe->script);
+    if (recipe->base)
+        digest_add(digest, recipe->base_sha256);
+}
+
+char *recipe_additions_sha256(const Recipe *recipe)
+{
+    g_autoptr(Digest) digest = digest_new();
+    add_additions(digest, recipe);
+    return digest_sha256(digest);
+}
+
 char *recipe_sha256(const Recipe *recipe)
 {
     g_autoptr(Digest) digest = digest_new();
@@ -494,14 +472,9 @@ char *recipe_sha256(const Recipe *recipe)
         digest_add(digest, source->components);
         add_contents(digest, source->key);
     }
-    FOR_EACH (const RecipeFile, file, recipe->files) {
-        digest_add(digest, file->destination);
-        digest_add_integer(digest, file->executable);
-        add_contents(digest, file);
-    }
-    add_contents(digest, recipe->script);
-    if (recipe->base)
-        digest_add(digest, recipe->base_sha256);
+    add_additions(digest, recipe);
+    if (recipe->unlisted->len > 0)
+        digest_add_pairs(digest, recipe->unlisted);
     /* Locks that name no architecture are for x86-64, and hold this hash. */
     if (recipe->platform->architecture != ARCH_AMD64)
         digest_add(digest, recipe->platform->name);

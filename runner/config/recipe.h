@@ -1,6 +1,7 @@
 /* A recipe: the file that says what goes into an image. */
 #pragma once
 
+#include "config/base_disk.h"
 #include "config/kernel_choice.h"
 
 #define DEFAULT_RECIPE "debian12-pg15"
@@ -31,6 +32,7 @@ typedef struct {
     char *kernel_sha256;
     GPtrArray *packages; /* NAME, NAME/SUITE or NAME=VERSION */
     GPtrArray *suites;   /* more suites of the same mirror */
+    GPtrArray *unlisted; /* Pair: the path of a package that no index has, and its SHA-256 */
     GPtrArray *sources;  /* AptSource */
     GPtrArray *files;    /* RecipeFile */
     RecipeFile *script;  /* may be NULL */
@@ -58,6 +60,5 @@ GPtrArray *recipe_more_suites(const Recipe *recipe);
 
 /* Hashes what the recipe asks for. Its name, its layout and the paths of its files do not count. */
 char *recipe_sha256(const Recipe *recipe);
-
-/* Returns "qcow2" or "raw" for a `base` disk. Refuses a qcow2 that depends on other files. */
-const char *base_disk_format(const char *path, GError **error);
+/* Hashes what the recipe puts into an image besides packages and a kernel. */
+char *recipe_additions_sha256(const Recipe *recipe);

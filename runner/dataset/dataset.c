@@ -45,10 +45,10 @@ static GPtrArray *settings_for_loading(const DataSet *set)
     return settings;
 }
 
-/* A build is the same wherever it is installed, so its bindir is not hashed. */
+/* Kernels share data. A build is the same wherever it is installed, so its bindir is not hashed. */
 static void digest_add_system(Digest *digest, const System *system)
 {
-    digest_add(digest, system->id);
+    digest_add(digest, system->userland_id ?: system->id);
     digest_add(digest, system->build ? NULL : system->paths.bindir);
     /* A patch to the catalog changes a new cluster, but not the server's program. */
     digest_add(digest, json_get_text(system->build, "cache_key"));

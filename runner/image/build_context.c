@@ -79,6 +79,17 @@ static bool write_sources(const char *context, const Recipe *recipe, GError **er
     return write_lines(context, "sources.list", lines, error);
 }
 
+static bool write_unlisted(const char *context, const Recipe *recipe, GError **error)
+{
+    g_autoptr(GPtrArray) lines = list_new(g_free);
+    FOR_EACH (const Pair, package, recipe->unlisted) {
+        g_autofree char *file = g_path_get_basename(package->name);
+        strings_add(lines, "%.*s %s %s", (int)strcspn(file, "_"), file, package->value,
+                    package->name);
+    }
+    return write_lines(context, "unlisted", lines, error);
+}
+
 static bool write_files(const char *context, const Recipe *recipe, GError **error)
 {
     FOR_EACH (const RecipeFile, file, recipe->files) {
@@ -119,5 +130,6 @@ bool build_context_write(const char *context, const Recipe *recipe, const ImageK
            file_write(settings_path, settings, error) &&
            write_lines(context, "wanted", packages, error) &&
            write_lines(context, "suites", suites, error) && write_sources(context, recipe, error) &&
-           write_files(context, recipe, error) && link_kernel(context, &recipe->kernel, error);
+           write_unlisted(context, recipe, error) && write_files(context, recipe, error) &&
+           link_kernel(context, &recipe->kernel, error);
 }

@@ -6,6 +6,7 @@
  *     architecture  Debian's name for the image's architecture
  *     wanted        the packages to install, one on each line
  *     suites        more suites of the mirror, one on each line
+ *     unlisted      "name sha256 path" for each package that no index has
  *     sources.list  the recipe's own sources, with their keys in keys/
  *     files/        the recipe's files, at their places
  *     script        the recipe's script, if it has one

@@ -135,6 +135,22 @@ static CacheEntry *open_entry(const Recipe *recipe, const ImageOptions *options,
     return cache_open(CACHE_IMAGES, key, true, error);
 }
 
+static char *hash_userland(const Recipe *recipe, const ImageKind *image_kind, const json_t *lock)
+{
+    g_autofree char *scripts = build_context_sha256(image_kind);
+    g_autofree char *additions = recipe_additions_sha256(recipe);
+    g_autoptr(Digest) digest = digest_new();
+    digest_add(digest, scripts);
+    digest_add(digest, additions);
+    const json_t *packages = json_object_get(lock, "packages");
+    for (size_t i = 0; i < json_array_size(packages); i++) {
+        const json_t *package = json_array_get(packages, i);
+        if (!is_kernel_package(json_get_text(package, "name") ?: ""))
+            digest_add(digest, json_get_text(package, "sha256"));
+    }
+    return digest_sha256(digest);
+}
+
 Image *image_get(const Recipe *recipe, const ImageOptions *options, GError **error)
 {
     g_autoptr(CacheEntry) entry = open_entry(recipe, options, error);
@@ -159,6 +175,7 @@ Image *image_get(const Recipe *recipe, const ImageOptions *options, GError **err
         .name = g_strdup(recipe->name),
         .disk = cache_file(entry, disk_file),
         .sha256 = g_strdup(cache_sha256(entry, disk_file)),
+        .userland_sha256 = hash_userland(recipe, image_kind_of(recipe, options), lock),
         .kernel = cache_file(entry, KERNEL_FILE),
         .initramfs = cache_file(entry, INITRAMFS_FILE),
         .lock = g_steal_pointer(&lock_path),
@@ -188,6 +205,7 @@ void image_free(Image *image)
     g_free(image->name);
     g_free(image->disk);
     g_free(image->sha256);
+    g_free(image->userland_sha256);
     g_free(image->kernel);
     g_free(image->initramfs);
     g_free(image->lock);

@@ -4,10 +4,18 @@
 #include "base/json_values.h"
 #include "image/image_kind.h"
 
+/*
+ * Before version 8, QEMU's emulation of cmpxchg16b can take an operand of the instruction before it
+ * for the CPU's flags, which crashes Linux's allocator. This parameter hides cx16 from an emulated
+ * x86-64 kernel, while programs keep it.
+ */
+#define KERNEL_WITHOUT_CX16 "clearcpuid=141"
+
 typedef struct {
     char *name;
     char *disk; /* a qcow2 file; a raw one for a bootable image, and a squashfs for a host's */
     char *sha256;
+    char *userland_sha256; /* equal for images that differ only in their kernel */
     char *kernel;
     char *initramfs;
     char *lock;

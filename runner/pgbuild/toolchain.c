@@ -46,7 +46,7 @@ static GStrv further_tools(const BuildSettings *build)
 /* A toolchain leaves these out, so images that differ only in their kernel share builds. */
 static bool is_left_out(const char *name)
 {
-    return g_str_has_prefix(name, "linux-image-") || g_str_has_prefix(name, "postgresql-");
+    return is_kernel_package(name) || g_str_has_prefix(name, "postgresql-");
 }
 
 static bool lists_package(const json_t *packages, const char *name)

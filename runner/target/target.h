@@ -51,6 +51,8 @@ typedef struct System {
     const char *id; /* a hash that changes whenever the software does */
     /* A hash of the part of the software that must be equal on all machines of a campaign. */
     const char *shared_id;
+    /* Like `id`, but equal for systems that differ only in their kernel; or NULL if unknown. */
+    const char *userland_id;
     const char *kernel_release;
     const char *kernel_file; /* the kernel on the controller, or NULL for the machine's own */
     /* The hash that `describe_boot` must find for the root's disk, or NULL if it reads none. */

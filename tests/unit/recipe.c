@@ -1,12 +1,14 @@
 #include "config/recipe.h"
 
 #include "base/file.h"
+#include "base/process.h"
 #include "base/text.h"
 #include "image/image_lock.h"
 #include "matrix_fixture.h"
 #include "suite.h"
 
 #define PLAIN "suite: bookworm\npostgres: 15\n"
+#define SHA256 "0123456789abcdef0123456789ABCDEF0123456789abcdef0123456789abcdef"
 #define WITH_PARTS                                                                                 \
     PLAIN "kernel: part.deb\nscript: part\nfiles: {/etc/motd: part}\n"                             \
           "sources: {mine: {url: 'http://127.0.0.1/apt', suite: extra, key: part}}\n"
@@ -63,6 +65,30 @@ TEST(recipe, a_suite_after_a_slash_comes_from_the_mirror_unless_a_source_has_it)
     g_assert_cmpstr(joined, ==, "b1 b2");
 }
 
+TEST(recipe, unlisted_packages_count_for_its_hash)
+{
+    g_autoptr(Recipe) plain = recipe_of(PLAIN, NULL);
+    g_autoptr(Recipe) recipe =
+        recipe_of(PLAIN "unlisted: {pool/main/a/aa/aa+b_1.0~c_all.deb: " SHA256 "}", NULL);
+    g_autoptr(Recipe) copy = recipe_copy(recipe);
+    g_autofree char *of_plain = recipe_sha256(plain);
+    g_autofree char *of_recipe = recipe_sha256(recipe);
+    g_autofree char *of_copy = recipe_sha256(copy);
+    g_assert_cmpstr(of_recipe, !=, of_plain);
+    g_assert_cmpstr(of_recipe, ==, of_copy);
+}
+
+TEST(recipe, a_kernel_has_several_packages_but_not_the_headers_for_programs)
+{
+    for (const char *const *name =
+             ARGV("linux-image-amd64", "linux-binary-7.0.4+deb13-amd64", "linux-modules-arm64",
+                  "linux-base", "linux-base-7.0.4+deb13-amd64");
+         *name; name++)
+        g_assert_true(is_kernel_package(*name));
+    g_assert_false(is_kernel_package("linux-libc-dev"));
+    g_assert_false(is_kernel_package("linux-perf"));
+}
+
 TEST(recipe, refuses_what_would_waive_a_signature_or_leave_the_image)
 {
     static const char *const cases[][2] = {
@@ -70,6 +96,8 @@ TEST(recipe, refuses_what_would_waive_a_signature_or_leave_the_image)
         {PLAIN "sources: {a: {url: '[trusted=yes] http://127.0.0.1/', key: mine.yaml}}",
          "*:3: url: apt cannot take*"},
         {PLAIN "files: {/etc/../../x: mine.yaml}", "*:3: files: *not the full path*"},
+        {PLAIN "unlisted: {pool/../aa_1_all.deb: " SHA256 "}", "*:3: unlisted: *not the path*"},
+        {PLAIN "unlisted: {pool/aa_1_all.deb: 12ab}", "*:3: unlisted: *not a SHA-256*"},
         {PLAIN "script: absent", "*:3: script: *not a file that can be read*"},
         {PLAIN "packages: [--force-yes]", "*:3: packages: *"},
     };

@@ -185,6 +185,9 @@ static void identify_image(HostSoftware *software, HostSystem *entry)
     system->perf_image_sha256 = entry->perf_image ? entry->perf_image->sha256 : NULL;
     system->id = system->shared_id =
         entry->build ? g_string_chunk_insert(software->strings, with_build) : image->sha256;
+    g_autofree char *userland =
+        g_strconcat(image->userland_sha256, entry->build ? entry->build->sha256 : NULL, NULL);
+    system->userland_id = g_string_chunk_insert(software->strings, userland);
 }
 
 static bool deliver_system(HostSoftware *software, Lease *lease, const HostConnection *connection,

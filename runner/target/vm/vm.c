@@ -20,6 +20,7 @@ typedef struct {
     const Image *perf_image; /* the same with perf, for profiled trials; NULL if there are none */
     const PostgresBuild *build; /* the compiled PostgreSQL, or NULL for the image's own */
     char *id_with_build;
+    char *userland_with_build;
     char *client_place;
 } VmSystem;
 
@@ -48,6 +49,7 @@ typedef struct {
 static void vm_system_free(VmSystem *entry)
 {
     g_free(entry->id_with_build);
+    g_free(entry->userland_with_build);
     g_free(entry->client_place);
     g_free(entry);
 }
@@ -62,8 +64,11 @@ static bool add_build(Vm *vm, VmSystem *entry, const Variant *variant, const Rec
     digest_add(digest, entry->system.id);
     digest_add(digest, entry->build->sha256);
     entry->id_with_build = digest_sha256(digest);
+    entry->userland_with_build =
+        g_strconcat(entry->image->userland_sha256, entry->build->sha256, NULL);
 
     entry->system.id = entry->system.shared_id = entry->id_with_build;
+    entry->system.userland_id = entry->userland_with_build;
     entry->system.build = entry->build->record;
     entry->system.paths.bindir = BUILD_PREFIX "/bin";
     entry->system.paths.server_sha256 = entry->build->server_sha256;
@@ -96,6 +101,7 @@ static bool prepare_system(Vm *vm, const Plan *plan, Variant *variant, GError **
     entry->system = (System){.name = image->name,
                              .id = image->sha256,
                              .shared_id = image->sha256,
+                             .userland_id = image->userland_sha256,
                              .kernel_release = image->kernel_release,
                              .kernel_file = image->kernel,
                              .filesystem = asked->vm.filesystem,
