@@ -6,6 +6,7 @@
 #include "base/cache.h"
 #include "base/file.h"
 #include "base/wait.h"
+#include "image/image.h"
 
 bool appliance_fail(guestfs_h *guestfs, const char *action, GError **error)
 {
@@ -33,6 +34,15 @@ static bool choose_kernel(GError **error)
     return kernel != NULL;
 }
 
+static bool choose_emulation(guestfs_h *guestfs)
+{
+    g_autofree char *parameters =
+        g_strjoin(" ", KERNEL_WITHOUT_CX16, guestfs_get_append(guestfs), NULL);
+    return guestfs_set_backend_setting(guestfs, "force_tcg", "1") == 0 &&
+           (controller_platform()->architecture != ARCH_AMD64 ||
+            guestfs_set_append(guestfs, parameters) == 0);
+}
+
 static bool launch(guestfs_h *guestfs, const Appliance *appliance, GError **error)
 {
     g_autofree char *packages = cache_kind_folder(CACHE_PACKAGES);
@@ -44,8 +54,7 @@ static bool launch(guestfs_h *guestfs, const Appliance *appliance, GError **erro
 
     guestfs_set_error_handler(guestfs, NULL, NULL);
     if (guestfs_set_backend(guestfs, "direct") != 0 ||
-        (appliance->accel == ACCEL_EMULATED &&
-         guestfs_set_backend_setting(guestfs, "force_tcg", "1") != 0) ||
+        (appliance->accel == ACCEL_EMULATED && !choose_emulation(guestfs)) ||
         guestfs_set_cachedir(guestfs, cache) != 0 ||
         guestfs_set_tmpdir(guestfs, appliance->scratch) != 0 ||
         guestfs_add_drive_opts(guestfs, appliance->disk, GUESTFS_ADD_DRIVE_OPTS_FORMAT,

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "image/apt.h"
 #include "image/build_context.h"
+#include "image/image.h"
 #include "image/image_lock.h"
 #include "image/package_cache.h"
 
@@ -152,7 +153,8 @@ static bool install(const Build *build, GError **error)
     if (is_foreign) {
         strings_add_all(argv, platform->qemu, "-machine", platform->qemu_machine, "-accel", "tcg",
                         "-cpu", platform->emulated_cpu, "-append", NULL);
-        strings_add(argv, "console=%s quiet panic=-1 " VM_SHORTCUTS, platform->console);
+        strings_add(argv, "console=%s quiet panic=-1 %s " VM_SHORTCUTS, platform->console,
+                    platform->architecture == ARCH_AMD64 ? KERNEL_WITHOUT_CX16 : "");
     }
     return run_step(
         build, is_foreign ? "installing packages in an emulated VM" : "installing packages", argv,

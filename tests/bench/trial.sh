@@ -9,7 +9,7 @@ latest_data_set() {
 
 # floor NAME SETTING...: bare QEMU, with the kernel, memory and cmdline of the trial in NAME.json.
 floor() {
-	local cmdline data machine=(-accel tcg -cpu 'max,-cx16')
+	local cmdline data machine=(-accel tcg -cpu max)
 	[ "$(jq --raw-output .accelerator "$1.json")" != kvm ] || machine=(-accel kvm -cpu host)
 	cmdline=$(jq --raw-output '.trials[-1].observed.cmdline' "$1.json")
 	data=$(latest_data_set)

@@ -60,7 +60,7 @@ TEST(machine_settings, vm_resources_for_libvirt)
 {
     g_autoptr(Plan) plan =
         plan_of(ONE_LEVEL "vm: {cpus: 4, numa_nodes: 2, pin: [2, 3, 8-9], backing: 1GB}", NULL);
-    g_autofree char *xml = vm_resources_xml(&variant_at(plan, 0)->asked->vm, "max", true);
+    g_autofree char *xml = vm_resources_xml(&variant_at(plan, 0)->asked->vm, "max", false, true);
     g_assert_nonnull(strstr(xml, "<page size='1048576' unit='KiB'/>"));
     g_assert_nonnull(strstr(xml, "<vcpupin vcpu='2' cpuset='8'/>"));
     g_assert_nonnull(strstr(xml, "<cell id='1' cpus='2-3' memory='2147483648' unit='b'/>"));
@@ -72,7 +72,8 @@ TEST(machine_settings, every_level_of_backing_is_preallocated)
     g_assert_false(vm_resources_are_preallocated(plain));
     g_autoptr(Plan) plan = plan_of("factors: {behind: {thp: {}, 2m: {vm: {backing: 2MB}}}}", NULL);
     g_assert_true(vm_resources_are_preallocated(plan));
-    g_autofree char *xml = vm_resources_xml(&variant_at(plan, 0)->asked->vm, "max", true);
+    g_autofree char *xml = vm_resources_xml(&variant_at(plan, 0)->asked->vm, "max", false, true);
     g_assert_nonnull(strstr(xml, "<allocation mode='immediate'/>"));
     g_assert_null(strstr(xml, "hugepages"));
+    g_assert_null(strstr(xml, "cx16"));
 }

@@ -126,7 +126,7 @@ static char *describe(const Domain *domain, const Hypervisor *hypervisor, const 
     /* clang-format on */
     g_autofree char *resources = vm_resources_xml(
         &spec->size, hypervisor->accel == ACCEL_KVM ? "host" : hypervisor->platform->emulated_cpu,
-        hypervisor->preallocates);
+        spec->lacks_cx16, hypervisor->preallocates);
     g_autofree char *elements = g_strconcat(resources, hypervisor->security_labels, NULL);
     GString *xml = g_string_new(filled);
     g_string_replace(xml, RESOURCES_MARK, elements, 1);

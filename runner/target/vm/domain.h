@@ -22,6 +22,7 @@ typedef struct {
     const char *kernel_release;
     const char *initramfs;
     const char *cmdline;
+    bool lacks_cx16;
     const char *root_disk; /* qcow2 */
     const char *key_disk;
     const char *console_log;

@@ -13,6 +13,11 @@
 #define UNMOUNT_SECONDS 3600
 
 #define BOOT_PARAMETERS "rw init=/usr/lib/labrun/init console=%s loglevel=5 panic=-1 %s"
+/*
+ * On a busy controller the kernel's test of its timer can fail and panic, so the test is off. The
+ * other two skip work that matters only during the boot and is slow under emulation.
+ */
+#define X86_PARAMETERS "no_timer_check cryptomgr.notests noreplace-smp"
 
 struct Guest {
     Domain *domain;
@@ -66,14 +71,18 @@ static bool finish_mount(Guest *guest, GError **error)
 
 static const char *platform_parameters(const Hypervisor *hypervisor)
 {
-    /*
-     * On a busy controller the kernel's test of its timer can fail and panic, so the test is off.
-     * The other two skip work that matters only during the boot and is slow under emulation.
-     */
     if (hypervisor->platform->architecture == ARCH_AMD64)
-        return "no_timer_check cryptomgr.notests noreplace-smp";
+        return hypervisor->accel == ACCEL_KVM ? X86_PARAMETERS
+                                              : X86_PARAMETERS " " KERNEL_WITHOUT_CX16;
     /* At a random address, an arm64 kernel makes an emulator empty its TLB at each system call. */
     return hypervisor->accel == ACCEL_KVM ? "cryptomgr.notests" : "cryptomgr.notests nokaslr";
+}
+
+/* The kernel reads only the last clearcpuid, so a variant's own would give cx16 back to it. */
+static bool must_lack_cx16(const Hypervisor *hypervisor, const char *cmdline)
+{
+    return hypervisor->platform->architecture == ARCH_AMD64 && hypervisor->accel != ACCEL_KVM &&
+           g_regex_match_simple("(^|\\s)clearcpuid=", cmdline, G_REGEX_RAW, 0);
 }
 
 static Domain *boot_domain(const Guest *guest, const GuestContext *home, const Image *image,
@@ -94,6 +103,7 @@ static Domain *boot_domain(const Guest *guest, const GuestContext *home, const I
                              .kernel_release = image->kernel_release,
                              .initramfs = image->initramfs,
                              .cmdline = cmdline,
+                             .lacks_cx16 = must_lack_cx16(home->hypervisor, request->cmdline),
                              .root_disk = guest->root_overlay,
                              .key_disk = home->keys->disk,
                              .console_log = console_log,

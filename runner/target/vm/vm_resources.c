@@ -125,7 +125,8 @@ static void open_cpu(GString *xml, const char *model)
         g_string_append_printf(xml, "<cpu mode='custom'><model>%s</model>", model);
 }
 
-char *vm_resources_xml(const VmSettings *vm, const char *cpu_model, bool is_preallocated)
+char *vm_resources_xml(const VmSettings *vm, const char *cpu_model, bool lacks_cx16,
+                       bool is_preallocated)
 {
     GString *xml = g_string_new(NULL);
     g_string_append_printf(xml, "<memory unit='b'>%" PRId64 "</memory>\n<vcpu>%d</vcpu>\n",
@@ -137,8 +138,7 @@ char *vm_resources_xml(const VmSettings *vm, const char *cpu_model, bool is_prea
     open_cpu(xml, cpu_model);
     g_string_append_printf(xml, "<topology sockets='%d' cores='%d' threads='1'/>", vm->numa_nodes,
                            vm->cpus / vm->numa_nodes);
-    /* On QEMU 7.2's emulation of this instruction, Linux 6.12 often crashes as it boots. */
-    if (streq(cpu_model, "max"))
+    if (lacks_cx16)
         g_string_append(xml, "<feature policy='disable' name='cx16'/>");
     if (vm->numa_nodes > 1)
         add_nodes(xml, vm);

@@ -13,4 +13,5 @@ cpu_set_t vm_resources_pin_cpus(const VmSettings *vm);
  */
 bool vm_resources_are_preallocated(const Plan *plan);
 /* Returns the elements of a libvirt domain, from <memory> to <cpu>. */
-char *vm_resources_xml(const VmSettings *vm, const char *cpu_model, bool is_preallocated);
+char *vm_resources_xml(const VmSettings *vm, const char *cpu_model, bool lacks_cx16,
+                       bool is_preallocated);
