@@ -108,7 +108,8 @@ memory.
 	hugepages=auto means as many pages as the variant's whole segment needs.
 
 *append*
-	More kernel parameters, which follow those of the file.
+	More kernel parameters, which follow those of the file. A trial fails if its
+	kernel does not run in the mode that *preempt=* asks for.
 
 *hugepages*
 	The count that hugepages=auto stands for, in place of the computed one.

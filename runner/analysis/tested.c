@@ -125,6 +125,9 @@ static void describe_machine(GPtrArray *lines, const Results *results, const Val
                            NULL);
     }
     describe_base_page(lines, shared, machine);
+    const VariantValues *preemption = value_table_get(machine, MACHINE_PREEMPTION);
+    if (preemption && values_differ(preemption, NULL))
+        add_named_line(lines, "preemption mode", preemption, NULL);
     const VariantValues *client = value_table_get(machine, MACHINE_CLIENT);
     if (client)
         add_named_line(lines, "the client ran", client, CLIENT_BESIDE_SERVER);

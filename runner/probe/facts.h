@@ -23,6 +23,7 @@ typedef struct {
 
 /* These facts are read only before any server runs. */
 #define FACT_COMPLAINTS "complaints" /* the kernel's complaints about its cmdline */
+#define FACT_PREEMPTION "preemption" /* the mode in force, as preempt= names it; or empty */
 #define FACT_PROCESSORS "processors" /* lines of /proc/cpuinfo */
 #define FACT_BASE_PAGE "base page"   /* the page size of an ordinary mapping, as smaps gives it */
 

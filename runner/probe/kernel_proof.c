@@ -139,17 +139,38 @@ static char *find_module_mistake(const Facts *facts, const Cmdline *cmdline,
                : NULL;
 }
 
+/* A kernel that lacks a mode boots with its default. One with a fixed mode may have the right one.
+ */
+static void prove_preemption(const Facts *facts, const char *asked, GPtrArray *proof)
+{
+    const char *mode = facts_text(facts, FACT_PREEMPTION) ?: "";
+    const bool is_lacking =
+        *mode && !streq(mode, asked) &&
+        strstr(facts_text(facts, FACT_COMPLAINTS) ?: "", "Preempt: unsupported mode") != NULL;
+    g_autofree char *observed =
+        g_strconcat(*mode ? mode : "a mode that the kernel does not show",
+                    is_lacking ? ", since this kernel lacks that mode" : NULL, NULL);
+    proof_add(proof, "preemption mode", asked, observed, *mode && streq(mode, asked));
+}
+
 void prove_parameters_known(const Facts *facts, const Cmdline *cmdline, GPtrArray *proof)
 {
     const char *log = facts_text(facts, FACT_COMPLAINTS) ?: "";
+    const char *preemption = NULL;
     FOR_EACH (const KernelParameter, parameter, cmdline->parameters) {
         if (streq(parameter->text, "--"))
             break;
+        if (streq(parameter->name, "preempt") && parameter->value) {
+            preemption = parameter->value;
+            continue;
+        }
         g_autofree char *complaint = g_strdup(complaint_about(log, parameter))
                                          ?: find_module_mistake(facts, cmdline, parameter);
         proof_compare(proof, parameter->text, "draws no complaint",
                       complaint ?: "draws no complaint");
     }
+    if (preemption)
+        prove_preemption(facts, preemption, proof);
 }
 
 void prove_base_page(const Facts *facts, const Expected *expected, GPtrArray *proof)

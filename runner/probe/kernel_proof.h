@@ -16,7 +16,8 @@ typedef struct {
 void prove_fresh_boot(const Facts *facts, const BootIdentity *identity, GPtrArray *proof);
 /*
  * Adds a check for each parameter. The check fails if the kernel's log calls the parameter unknown
- * or malformed, or if the parameter's module lacks it or shows another value.
+ * or malformed, or if the parameter's module lacks it or shows another value. The check of
+ * preempt= fails unless the kernel runs in that mode.
  */
 void prove_parameters_known(const Facts *facts, const Cmdline *cmdline, GPtrArray *proof);
 /* Proves the pools of huge pages, the THP modes, and each sysctl and sysfs value. */

@@ -152,6 +152,10 @@ void machine_describe(const Facts *facts, GPtrArray *machine)
     const int64_t base_page = facts_base_page_bytes(facts);
     const ShortText base_page_text = format_size(base_page);
     pairs_set(machine, MACHINE_BASE_PAGE, base_page ? base_page_text.text : NULL);
+    const char *preemption = facts_text(facts, FACT_PREEMPTION);
+    /* The line in the kernel's log can be overwritten, which is no change of the mode. */
+    if (preemption && *preemption)
+        pairs_set(machine, MACHINE_PREEMPTION, preemption);
     describe_swap(facts, machine);
     describe_nodes(facts, machine);
     describe_pools(facts, machine);

@@ -13,6 +13,7 @@
 #define MACHINE_PARAMETERS "own_parameters"
 #define MACHINE_MEMORY "memory"
 #define MACHINE_BASE_PAGE "base_page"
+#define MACHINE_PREEMPTION "preemption"
 #define MACHINE_VIRTUAL "virtual"
 /* This fact names the filesystem under the data, and so is known only once a server runs. */
 #define MACHINE_FILESYSTEM "filesystem"

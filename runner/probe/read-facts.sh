@@ -28,9 +28,18 @@ if [ -z "$datadir" ]; then
 	grep -E '^(model name|microcode|flags|CPU (implementer|part))' /proc/cpuinfo | awk '!seen[$0]++'
 	printf '\n==> base page <==\n'
 	grep -m 1 KernelPageSize /proc/self/smaps
+	# The first answer counts. Only a kernel whose mode is fixed is judged by its configuration.
+	printf '\n==> preemption <==\n'
+	log=$(dmesg) config=/boot/config-$(uname -r)
+	{
+		sed -n 's/.*(\(.*\)).*/\1/p' /sys/kernel/debug/sched/preempt
+		printf '%s\n' "$log" | sed -n 's/.*Dynamic Preempt: \([a-z]*\)$/\1/p' | tail -n 1
+		grep -q '^CONFIG_PREEMPT_DYNAMIC=y' "$config" ||
+			sed -En 's/^CONFIG_PREEMPT=y/full/p; s/^CONFIG_PREEMPT_(NONE|VOLUNTARY|LAZY)=y/\L\1/p' "$config"
+	} 2>/dev/null | head -n 1
 	printf '\n==> complaints <==\n'
-	dmesg | grep -E -e 'command line parameters|unknown parameter|Malformed early|for parameter' \
-		-e 'Unsupported|Unable to parse'
+	printf '%s\n' "$log" | grep -E -e 'command line parameters|unknown parameter|Malformed early|for parameter' \
+		-e 'Unsupported|Unable to parse|Preempt: unsupported'
 elif read -r pid <"$datadir/postmaster.pid"; then
 	printf '\n==> smaps <==\n'
 	sed -n '/^[0-9a-f-]* rw-s /,/^VmFlags:/p' "/proc/$pid/smaps"

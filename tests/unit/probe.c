@@ -211,6 +211,31 @@ TEST(probe, parameters_that_the_kernel_complains_of_fail)
     assert_failures(proof, "no-such, a=1, mem=x, numa_balancing=of");
 }
 
+static void assert_preemption(const char *text, const char *parameters, const char *failures)
+{
+    g_autoptr(Facts) facts = facts_parse(text);
+    g_autoptr(Cmdline) cmdline = cmdline_new();
+    g_assert_true(cmdline_add_text(cmdline, parameters, (Position){"test", 1}, NULL));
+    g_autoptr(GPtrArray) proof = proof_new();
+    prove_parameters_known(facts, cmdline, proof);
+    assert_failures(proof, failures);
+}
+
+TEST(probe, the_preemption_mode_must_be_in_force)
+{
+    const char *lazy = FILE_OF(FACT_PREEMPTION, "lazy");
+    assert_preemption(lazy, "preempt=full preempt=lazy", "");
+    assert_preemption(lazy, "preempt=none", "preemption mode");
+    assert_preemption(FILE_OF(FACT_PREEMPTION, ""), "preempt=lazy", "preemption mode");
+    assert_preemption(FILE_OF(FACT_PREEMPTION, ""), "quiet", "");
+    /* clang-format off */
+    const char *fixed =
+        FILE_OF(FACT_PREEMPTION, "none")
+        FILE_OF(FACT_COMPLAINTS, "Unknown kernel command line parameters \"preempt=none\", will");
+    /* clang-format on */
+    assert_preemption(fixed, "preempt=none", "");
+}
+
 TEST(probe, a_modules_parameters_are_read_back)
 {
     /* clang-format off */
