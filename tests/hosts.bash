@@ -95,13 +95,16 @@ install_on_rig() {
 	rm -r debs
 }
 
-# Stands in for PostgreSQL's source: it installs the programs of Debian's package.
+# make_stand_in_source [FOLDER]: stands in for PostgreSQL's source. It installs the programs of
+# Debian's package, which lie in that folder.
+# shellcheck disable=SC2120
 make_stand_in_source() {
+	local from=${1-/usr/lib/postgresql/15}
 	mkdir -p source/src/backend source/contrib source/{bin,lib}
 	touch source/src/backend/main.c
-	cp /usr/lib/postgresql/15/bin/{postgres,initdb,pgbench,psql} source/bin
-	cp /usr/lib/postgresql/15/lib/{plpgsql,dict_snowball}.so source/lib
-	printf '%s\n' '#!/bin/sh' "PACKAGE_VERSION='15.0'" >source/configure
+	cp "$from"/bin/{postgres,initdb,pgbench,psql} source/bin
+	cp "$from"/lib/{plpgsql,dict_snowball}.so source/lib
+	printf '%s\n' '#!/bin/sh' "PACKAGE_VERSION='${from##*/}.0'" >source/configure
 	chmod +x source/configure
 	printf '%s\n' 'all:' 'install:' $'\tinstall -D -t $(DESTDIR)/opt/labrun/postgres/bin bin/*' \
 		$'\tinstall -D -t $(DESTDIR)/opt/labrun/postgres/lib lib/*' >source/Makefile

@@ -18,7 +18,7 @@ cases() {
 		labrun run --quick --matrix=min|labrun run --quick --matrix=mine
 		labrun shell --matrix loc|labrun shell --matrix local.yaml
 		labrun --host ra|labrun --host rack7
-		labrun image build debian13|labrun image build debian13-pg17
+		labrun image build debian13-p|labrun image build debian13-pg17
 		labrun cmdline check no-|labrun cmdline check no-hugepages
 		labrun report fir|labrun report first\ run
 		labrun report x --fa|labrun report x --fail-if-slower

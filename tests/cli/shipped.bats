@@ -16,7 +16,8 @@ dry_run() {
 }
 
 @test "--quick keeps every variant of each matrix, and takes minutes" {
-	for matrix in hugetlb-2007 large-pages-2018 sysv-mmap-2018 pages thp noise soak dsm latency-curve example-kernel base-pages; do
+	for matrix in hugetlb-2007 large-pages-2018 sysv-mmap-2018 pages thp noise soak dsm latency-curve example-kernel \
+		base-pages linux-7 postgres-19; do
 		dry_run --matrix "$matrix"
 		variants=$(jq -c .variants <<<"$output")
 		dry_run --matrix "$matrix" --quick --accel emulated

@@ -1,0 +1,3 @@
+description: Debian unstable with its own PostgreSQL 18
+suite: sid
+postgres: 18
