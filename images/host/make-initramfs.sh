@@ -52,6 +52,8 @@ for name in blkid busybox chrt kexec losetup lvm mdadm modprobe mount sh; do
 	cp "$(command -v $name)" "usr/bin/$name"
 done
 ldd usr/bin/* | grep -o '[[:space:]]/[^ ]*' | take
+# From Debian 13 on, modprobe opens these only when a module is compressed, so ldd does not see them.
+ldconfig --print-cache | awk '$1 ~ /^lib(lzma|zstd)\.so/ { print $NF }' | take
 for name in $(busybox --list); do
 	[ -e "usr/bin/$name" ] || ln -s busybox "usr/bin/$name"
 done
