@@ -349,6 +349,10 @@ campaign builds the images that it needs by itself.
 	Builds the image even if it is cached. Without a lock, it takes the mirror's
 	current packages.
 
+*--arch* _amd64|arm64_
+	The architecture, for a recipe that names none. The default is this
+	machine's. An image for the other one is installed in an emulated VM.
+
 *--for-host*
 	Also builds the image that a host boots for a trial.
 
@@ -416,6 +420,8 @@ With REHEARSAL_POSTGRES=no, the host has no PostgreSQL. REHEARSAL_DISKS gives it
 to four empty NVMe disks. REHEARSAL_KIND=secure gives
 it Secure Boot. REHEARSAL_KIND=lvm gives it systemd-boot, a root on LVM, and a VLAN
 behind a jump host. Those two kinds need ovmf, guestfish and mtools.
+REHEARSAL_ARCH=arm64 makes an arm64 host, which needs qemu-system-arm and
+qemu-efi-aarch64.
 
 # EXIT STATUS
 
