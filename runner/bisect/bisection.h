@@ -25,7 +25,8 @@ typedef struct {
     char *matrix_name;
     char *repository; /* an absolute path, or NULL for a list */
     CandidateKind kind;
-    GPtrArray *candidates; /* Candidate */
+    const Platform *platform; /* the platform of its plans, for which it builds kernels */
+    GPtrArray *candidates;    /* Candidate */
     GArray *line;
     Focus focus;         /* all zeros until the first step has figures */
     GPtrArray *metrics;  /* owns the focus's metric */

@@ -9,6 +9,7 @@ Bisection *bisection_new(const char *folder)
 {
     Bisection *bisection = g_new(Bisection, 1);
     *bisection = (Bisection){.folder = g_strdup(folder),
+                             .platform = controller_platform(),
                              .candidates = list_new(candidate_free),
                              .metrics = metric_list_new(),
                              .tested = pairs_new(),
@@ -208,6 +209,7 @@ bool bisection_save(const Bisection *bisection, GError **error)
                   tested, "warnings", json_texts(bisection->warnings), "candidates",
                   candidates_json(bisection->candidates), "line", line_json(bisection->line),
                   "branches", bisection->branches, "steps", bisection->answers));
+    json_object_set_new(document, "architecture", json_text(bisection->platform->name));
     json_object_set_new(document, "extensions", extensions_json(bisection->extensions));
     g_autofree char *path = path_join(bisection->folder, BISECTION_FILE);
     return json_save(document, path, error);
@@ -223,13 +225,14 @@ static bool read_document(Bisection *bisection, json_t *document)
         return false;
     bisection->matrix_name = copy_text(document, "matrix");
     bisection->repository = copy_text(document, "repository");
+    bisection->platform = platform_named(json_get_text(document, "architecture") ?: "amd64");
     bisection->line = read_line(bisection, json_object_get(document, "line"));
     read_texts(json_object_get(document, "warnings"), bisection->warnings);
     json_t *tested = json_object_get(document, "tested");
     for (void *at = json_object_iter(tested); at; at = json_object_iter_next(tested, at))
         pairs_set(bisection->tested, json_object_iter_key(at),
                   json_string_value(json_object_iter_value(at)));
-    return bisection->matrix_name && bisection->line &&
+    return bisection->matrix_name && bisection->platform && bisection->line &&
            candidate_kinds[bisection->kind].is_commit == (bisection->repository != NULL) &&
            read_focus(bisection, json_object_get(document, "focus")) &&
            read_target(&bisection->target, json_object_get(document, "target")) &&

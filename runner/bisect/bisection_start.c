@@ -104,6 +104,7 @@ static Plan *plan_ends(Bisection *bisection, const BisectRequest *request, Exper
     }
     if (plan) {
         bisection->matrix_name = g_strdup(has_matrix ? plan->matrix->name : "bisect");
+        bisection->platform = plan->platform;
         keep_target(bisection, experiment);
     }
     return plan;

@@ -2,11 +2,16 @@
 # Builds the kernel of a commit in WORK/objects. WORK is kept from one commit to the next, so make
 # compiles only what has changed. Exit code 65 blames the source.
 #
-# usage: build-kernel.sh REPOSITORY COMMIT WORK CONFIG SUFFIX
+# usage: build-kernel.sh REPOSITORY COMMIT WORK CONFIG SUFFIX MACHINE CROSS_COMPILE
 #
 # If CONFIG does not exist, the kernel gets its own defaults for a VM. SUFFIX ends its release.
+# MACHINE is as `uname -m` prints it, and CROSS_COMPILE is empty if that is this machine's.
 set -eu
-repository=$1 commit=$2 work=$3 config=$4 suffix=$5
+repository=$1 commit=$2 work=$3 config=$4 suffix=$5 machine=$6 cross_compile=$7
+case $machine in
+aarch64) arch=arm64 ;;
+*) arch=$machine ;;
+esac
 unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE
 mkdir -p "$work"
 cd "$work"
@@ -36,6 +41,7 @@ git -C source -c core.hooksPath=/dev/null checkout --quiet --force --detach "$co
 # None of the user's variables reach the build, so a resumed bisection builds as it began.
 kernel_make() {
 	env -i PATH="$PATH" LC_ALL=C KBUILD_BUILD_USER=labrun KBUILD_BUILD_HOST=labrun \
+		ARCH="$arch" CROSS_COMPILE="$cross_compile" \
 		make --directory=source O="$work/objects" LOCALVERSION="$suffix" "$@"
 }
 

@@ -61,17 +61,48 @@ static bool explain_failure(const Candidate *commit, const Output *output, const
                         log);
 }
 
+/* Without its compiler, every commit would be taken for a broken one. */
+static bool check_compiler(const Platform *platform, GError **error)
+{
+    g_autofree char *compiler = g_strconcat(platform->triplet, "-gcc", NULL);
+    g_autofree char *found = g_find_program_in_path(compiler);
+    return found || !platform_is_foreign(platform) ||
+           fail(error, ERROR_NOT_READY,
+                "a kernel for %s needs %s, which is not installed" HINT
+                "install it; Debian's crossbuild-essential-%s has it",
+                platform->title, compiler, platform->name);
+}
+
+/* make would turn another architecture's configuration into one that nobody has chosen. */
+static bool check_config(const char *config, const Platform *platform, GError **error)
+{
+    static const char *const marks[ARCH_COUNT] = {
+        [ARCH_AMD64] = "\nCONFIG_X86_64=y", [ARCH_ARM64] = "\nCONFIG_ARM64=y"};
+    g_autofree char *text = file_read_text(config, NULL);
+    for (Architecture other = 0; text && other < ARCH_COUNT; other++)
+        if (other != platform->architecture && strstr(text, marks[other]))
+            return fail(error, ERROR_NOT_READY,
+                        "the kernel's configuration is for %s, but the target is %s" HINT
+                        "start the bisection anew, with another --kernel-config",
+                        platform_of(other)->title, platform->title);
+    return true;
+}
+
 static bool compile(const Bisection *bisection, const Candidate *commit, const char *work,
                     const char *log, GError **error)
 {
     g_autofree char *config = path_in(bisection, ".", KERNEL_CONFIG_FILE);
     /* A trial proves its kernel by the release, so each commit needs one of its own. */
     g_autofree char *suffix = g_strconcat("-g", commit->label, NULL);
-    const Command command = {.argv =
-                                 ARGV("sh", "-c", asset_text("runner/bisect/build-kernel.sh"), "sh",
-                                      bisection->repository, commit->name, work, config, suffix),
+    const Platform *platform = bisection->platform;
+    g_autofree char *prefix =
+        platform_is_foreign(platform) ? g_strconcat(platform->triplet, "-", NULL) : g_strdup("");
+    const Command command = {.argv = ARGV("sh", "-c", asset_text("runner/bisect/build-kernel.sh"),
+                                          "sh", bisection->repository, commit->name, work, config,
+                                          suffix, platform->machine, prefix),
                              .log = log};
-    if (!folder_make(work, error) || !file_write(log, "", error))
+    if (!check_compiler(platform, error) || !check_config(config, platform, error) ||
+        !folder_make(work, error) || !file_write(log, "", error))
         return false;
     progress("compiling the kernel of %s; the log is %s", commit->label, log);
     g_autoptr(Process) process = process_start(&command, error);
