@@ -1,15 +1,15 @@
 #!/bin/sh
 # Makes a build run on any Linux: it gets the libraries that it was compiled for, with their loader.
-# This runs on the controller.
+# This runs on the controller, which need not be able to run the build's programs.
 #
-# usage: carry-libraries.sh BUILD LIBRARIES PLACE
+# usage: carry-libraries.sh BUILD LIBRARIES LOADER PLACE
 #
 # BUILD is the installed tree, which will lie at PLACE on the host. LIBRARIES is a copy of its
-# image's folder of libraries. The programs are patched, and not wrapped, since the trial's proof
-# reads /proc/PID/exe, and since a variable would reach the host's own programs too.
+# image's folder of libraries, in which LOADER is a file's name. The programs are patched, and not
+# wrapped, since the trial's proof reads /proc/PID/exe, and since a variable would reach the host's
+# own programs too.
 set -eu
-build=$1 libraries=$2 place=$3
-loader=ld-linux-x86-64.so.2
+build=$1 libraries=$2 loader=$3 place=$4
 runtime=$build/runtime
 
 if ! command -v patchelf >/dev/null; then
@@ -24,13 +24,20 @@ dynamic_files() {
 	done
 }
 
+# Copies the image's libraries that a file needs, and those that they need in turn.
+copy_needed() {
+	patchelf --print-needed "$1" | while read -r name; do
+		if [ ! -e "$build/lib/$name" ] && [ ! -e "$runtime/$name" ] && [ -e "$libraries/$name" ]; then
+			cp "$libraries/$name" "$runtime"
+			copy_needed "$libraries/$name"
+		fi
+	done
+}
+
 mkdir "$runtime"
+cp "$libraries/$loader" "$runtime"
 dynamic_files "$build" | while IFS= read -r file; do
-	# This variant of --list goes on after a library that is missing. It runs none of the file's code.
-	LD_TRACE_LOADED_OBJECTS=1 "$libraries/$loader" --inhibit-cache \
-		--library-path "$build/lib:$libraries" "$file"
-done | sed -n 's,^\t\([^ /]*\) => /.*,\1,p' | sort -u | while read -r name; do
-	[ -e "$build/lib/$name" ] || [ ! -e "$libraries/$name" ] || cp "$libraries/$name" "$runtime"
+	copy_needed "$file"
 done
 
 dynamic_files "$build" | while IFS= read -r file; do
@@ -41,4 +48,3 @@ dynamic_files "$build" | while IFS= read -r file; do
 	! patchelf --print-interpreter "$file" >/dev/null 2>&1 ||
 		patchelf --set-interpreter "$place/runtime/$loader" "$file"
 done
-cp "$libraries/$loader" "$runtime"

@@ -60,17 +60,18 @@ bool upload_from_disk(Lease *lease, const char *disk, const char *folder, const 
 }
 
 char *upload_with_libraries(Lease *lease, const char *disk, const Image *image,
-                            const char *destination, GError **error)
+                            const Platform *platform, const char *destination, GError **error)
 {
     g_autoptr(Workspace) of_build = workspace_open(error);
     g_autoptr(Workspace) of_image = of_build ? workspace_open(error) : NULL;
     g_autofree char *build = of_image ? extract_from_disk(of_build, disk, "/", error) : NULL;
+    g_autofree char *folder = path_join("/usr/lib", platform->triplet);
     g_autofree char *libraries =
-        build ? extract_from_disk(of_image, image->disk, "/usr/lib/x86_64-linux-gnu", error) : NULL;
+        build ? extract_from_disk(of_image, image->disk, folder, error) : NULL;
     if (!libraries)
         return NULL;
-    const Command carry = {
-        .argv = SCRIPT("runner/host/carry-libraries.sh", build, libraries, destination)};
+    const Command carry = {.argv = SCRIPT("runner/host/carry-libraries.sh", build, libraries,
+                                          platform->loader, destination)};
     if (!process_run(&carry, PACK_SECONDS, error) ||
         !upload_folder(lease, of_build, build, destination, error))
         return NULL;

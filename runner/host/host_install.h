@@ -25,7 +25,7 @@ bool upload_folder(Lease *lease, const Workspace *workspace, const char *folder,
  * changes its programs, so this returns the new checksum of the server.
  */
 char *upload_with_libraries(Lease *lease, const char *disk, const Image *image,
-                            const char *destination, GError **error);
+                            const Platform *platform, const char *destination, GError **error);
 
 typedef struct {
     char *release;

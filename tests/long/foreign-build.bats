@@ -13,7 +13,8 @@ load ../helpers
 	cp "$installed"/lib/{pgcrypto,plpgsql}.so "root$place/lib"
 	run ! chroot root "$place/bin/postgres" --version
 
-	sh "$PROJECT/runner/host/carry-libraries.sh" "$PWD/root$place" /usr/lib/x86_64-linux-gnu $place
+	loader=$(realpath "$(patchelf --print-interpreter "$installed/bin/postgres")")
+	sh "$PROJECT/runner/host/carry-libraries.sh" "$PWD/root$place" "${loader%/*}" "${loader##*/}" $place
 	compgen -G "root$place/runtime/libicudata.so.*"
 
 	# The server needs a user, a cluster, and its share/ where it was compiled to look.

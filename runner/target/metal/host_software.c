@@ -113,7 +113,8 @@ static char *upload_build(const HostSoftware *software, Lease *lease, const Host
     if (!lease_record(lease, CHANGE_NEW_PATH, SOFTWARE_FOLDER, error))
         return NULL;
     if (software->is_foreign)
-        return upload_with_libraries(lease, build->package, entry->image, folder, error);
+        return upload_with_libraries(lease, build->package, entry->image, software->plan->platform,
+                                     folder, error);
     return upload_from_disk(lease, build->package, "/", folder, error)
                ? g_strdup(build->server_sha256)
                : NULL;
