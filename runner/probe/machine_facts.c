@@ -27,19 +27,22 @@ static void describe_processors(const Facts *facts, const char *field, const cha
     set_list(machine, name, values, ", ");
 }
 
-/* Linux has no names for arm64 processors, only the numbers of their maker and their design. */
+/* Linux only numbers the maker and the design of an arm64 processor. lscpu may know its name. */
 static void describe_model(const Facts *facts, GPtrArray *machine)
 {
     g_autoptr(GPtrArray) numbers = pairs_new();
     describe_processors(facts, "CPU implementer", "implementer", numbers);
     describe_processors(facts, "CPU part", "part", numbers);
+    describe_processors(facts, "core name", "name", numbers);
     describe_processors(facts, "model name", MACHINE_CPU, machine);
     if (!pairs_get(numbers, "implementer") || !pairs_get(numbers, "part"))
         return;
-    g_autofree char *model =
+    g_autofree char *numbered =
         g_strdup_printf("arm64 implementer %s, part %s", pairs_get(numbers, "implementer"),
                         pairs_get(numbers, "part"));
-    pairs_set(machine, MACHINE_CPU, model);
+    const char *name = pairs_get(numbers, "name");
+    g_autofree char *named = name ? g_strdup_printf("%s (%s)", name, numbered) : NULL;
+    pairs_set(machine, MACHINE_CPU, named ?: numbered);
 }
 
 static void describe_cpu_count(const Facts *facts, GPtrArray *machine)
@@ -78,12 +81,16 @@ static void describe_memory(const Facts *facts, GPtrArray *machine)
     pairs_set(machine, MACHINE_MEMORY, text);
 }
 
-/* Only x86 has a CPU flag for a hypervisor. */
+/* Only x86 has a CPU flag for a hypervisor. On arm64, systemd may tell its name, or "none". */
 static void describe_hypervisor(const Facts *facts, GPtrArray *machine)
 {
-    g_autofree char *flags = line_after(facts_text(facts, FACT_PROCESSORS) ?: "", "flags");
-    const char *answer = flags && strstr(flags, " hypervisor") ? "yes" : "no";
-    pairs_set(machine, MACHINE_VIRTUAL, flags ? answer : NULL);
+    const char *processors = facts_text(facts, FACT_PROCESSORS) ?: "";
+    g_autofree char *flags = line_after(processors, "flags");
+    g_autofree char *hypervisor = line_after(processors, "hypervisor: ");
+    const bool is_virtual =
+        flags ? strstr(flags, " hypervisor") != NULL : !streq(hypervisor, "none");
+    const char *answer = is_virtual ? "yes" : "no";
+    pairs_set(machine, MACHINE_VIRTUAL, flags || hypervisor ? answer : NULL);
 }
 
 static void describe_swap(const Facts *facts, GPtrArray *machine)

@@ -26,6 +26,11 @@ tail -n +1 /proc/cmdline /proc/sys/kernel/random/boot_id /proc/sys/kernel/osrele
 if [ -z "$datadir" ]; then
 	printf '\n==> processors <==\n'
 	grep -E '^(model name|microcode|flags|CPU (implementer|part))' /proc/cpuinfo | awk '!seen[$0]++'
+	# On arm64, that file has neither a name nor a flag for a hypervisor.
+	if grep -q '^CPU part' /proc/cpuinfo; then
+		LC_ALL=C lscpu | sed -n 's/^ *Model name: *\([^ -]\)/core name: \1/p'
+		systemd-detect-virt --vm | sed 's/^/hypervisor: /'
+	fi 2>/dev/null
 	printf '\n==> base page <==\n'
 	grep -m 1 KernelPageSize /proc/self/smaps
 	# The first answer counts. Only a kernel whose mode is fixed is judged by its configuration.
