@@ -3,6 +3,8 @@
 BUILD ?= build
 CFLAGS ?= -O2 -g
 MATRIX ?= default
+# The other recipes follow Debian unstable, or are for one architecture.
+RECIPES ?= debian12-pg15 debian13-pg17
 JOBS := $(shell nproc)
 
 LIBRARIES := gio-2.0 libvirt libguestfs libpq yaml-0.1 jansson sqlite3 gsl libcurl libxxhash zlib
@@ -16,11 +18,15 @@ SANITIZED_CFLAGS := -Og -g -fno-omit-frame-pointer -fsanitize=address,undefined 
 # As shared libraries, ASan and UBSan disagree on where reports go. gcc 12's ASan also crashes at
 # random in a position-independent program, on kernels that randomise addresses widely.
 SANITIZED_LDFLAGS := -static-libasan -static-libubsan -no-pie
-COMPILE_FLAGS = -std=gnu11 -D_GNU_SOURCE -Irunner $(WARNINGS) $(LIBRARY_CFLAGS) $(CPPFLAGS)
+# By default, arm64 fuses multiplications with additions and has an unsigned char. The same trials
+# must get the same verdict on every machine.
+PORTABLE_FLAGS := -ffp-contract=off -fsigned-char
+COMPILE_FLAGS = -std=gnu11 -D_GNU_SOURCE -Irunner $(PORTABLE_FLAGS) $(WARNINGS) $(LIBRARY_CFLAGS) \
+	$(CPPFLAGS)
 
-# These programs and libraries run on the target. labrun carries them as assets.
+# These programs and libraries run on the target, or in its toolchain. labrun carries them as assets.
 CARRIED_SOURCES := images/preload/shm.c images/slices/client_clock.c images/slices/slicer.c \
-	images/stopwatch/stopwatch.c
+	images/stopwatch/stopwatch.c images/postgres/emulate.c
 CARRIED_FLAGS := -std=gnu11 -D_GNU_SOURCE $(WARNINGS) -O2 -s
 # An arm64 kernel may have pages of 64 kB. Outline atomics would need libgcc.
 CARRIED_FLAGS_aarch64 := -Wl,-z,max-page-size=65536 -mno-outline-atomics
@@ -31,7 +37,7 @@ can_compile_for = $(filter /%,$(shell $1-linux-gnu-gcc -print-file-name=libc.a 2
 CARRIED_MACHINES := $(OWN_MACHINE) $(foreach machine,$(filter-out $(OWN_MACHINE),x86_64 aarch64), \
 	$(if $(call can_compile_for,$(machine)),$(machine)))
 CARRIED := $(foreach machine,$(CARRIED_MACHINES),$(addprefix carried/$(machine)/, \
-	preload/shm.so slices/client_clock.so slices/slicer stopwatch/stopwatch))
+	preload/shm.so slices/client_clock.so slices/slicer stopwatch/stopwatch postgres/emulate.so))
 RUNNER_FILES := $(wildcard runner/*/*.* runner/target/*/*.*)
 SOURCES := $(filter %.c,$(RUNNER_FILES))
 UNIT_SOURCES := $(wildcard tests/unit/*.c)
@@ -68,12 +74,12 @@ run: setup ## set up, build, and run the default matrix (or MATRIX=name)
 	@$(MAKE) -s -j$(JOBS) all
 	$(BUILD)/labrun --matrix '$(MATRIX)'
 
-images: setup-cross ## build every recipe in images/
+images: setup ## build the stable recipes, or those in RECIPES='NAME...'
 	@$(MAKE) -s -j$(JOBS) all
-	@set -e; for recipe in images/*.yaml; do $(BUILD)/labrun image build "$$recipe"; done
+	@set -e; for recipe in $(RECIPES); do $(BUILD)/labrun image build "$$recipe"; done
 
 rehearsal-host: ## start an emulated server with a BMC, and declare it as a host
-	@runner/setup.sh run rehearsal
+	@runner/setup.sh run rehearsal $(if $(REHEARSAL_ARCH),cross)
 	@$(MAKE) -s -j$(JOBS) all
 	@LABRUN='$(BUILD)/labrun' lab/rehearsal-host start
 

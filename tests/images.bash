@@ -37,12 +37,16 @@ unpack_image() {
 	PATH=$PATH:/usr/sbin debugfs -R "rdump / $2" "$2.raw" 2>/dev/null
 }
 
-# fetch_postgres_source [MAJOR SUITE]: sets TARBALL.
-# From the mirror that this machine's apt uses, with lists of its own.
+# Prints the mirror that this machine's apt uses.
+debian_mirror() {
+	# shellcheck disable=SC2016 # apt expands this
+	echo "${LABRUN_MIRROR:-$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | head -n 1)}"
+}
+
+# fetch_postgres_source [MAJOR SUITE]: sets TARBALL. Its apt has lists of its own.
 fetch_postgres_source() {
 	local major=${1-15} suite=${2-bookworm}
-	# shellcheck disable=SC2016 # apt expands these
-	mirror=${LABRUN_MIRROR:-$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | head -n 1)}
+	mirror=$(debian_mirror)
 	mkdir -p lists/partial none
 	echo "deb-src [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $suite main" \
 		>sources.list

@@ -10,6 +10,7 @@ static const struct {
     [CARRIED_CLIENT_CLOCK] = {"slices/client_clock.so", "clock for pgbench"},
     [CARRIED_SLICER] = {"slices/slicer", "slicer"},
     [CARRIED_STOPWATCH] = {"stopwatch/stopwatch", "stopwatch"},
+    [CARRIED_EMULATION_LIBRARY] = {"postgres/emulate.so", "emulation library"},
 };
 
 static char *asset_of(CarriedProgram program, const Platform *platform)

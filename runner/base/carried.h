@@ -11,6 +11,7 @@ typedef enum {
     CARRIED_CLIENT_CLOCK,
     CARRIED_SLICER,
     CARRIED_STOPWATCH,
+    CARRIED_EMULATION_LIBRARY, /* for a toolchain, which runs programs of two platforms */
     CARRIED_COUNT
 } CarriedProgram;
 

@@ -155,6 +155,9 @@ static bool check_carried_programs(const Plan *plan, GError **error)
         if (applied_preloads(&variant->applied) &&
             !carried_check(CARRIED_PRELOAD_LIBRARY, platform, user, error))
             return false;
+        if (variant->asked->build &&
+            !carried_check(CARRIED_EMULATION_LIBRARY, platform, user, error))
+            return false;
     }
     FOR_EACH (const Workload, workload, plan->matrix->workloads)
         if (workload->kind == WORKLOAD_SERVER &&

@@ -153,3 +153,14 @@ bool build_has_jit(const BuildSettings *build)
 {
     return has_feature(build, "llvm");
 }
+
+/* These take their flags from a program of the toolchain, which would give the controller's. */
+const char *build_native_only_feature(const BuildSettings *build)
+{
+    const bool is_meson = build->system == BUILD_MESON;
+    if (build_has_jit(build))
+        return "JIT";
+    if (has_feature(build, is_meson ? "plperl" : "perl"))
+        return "PL/Perl";
+    return has_feature(build, is_meson ? "plpython" : "python") ? "PL/Python" : NULL;
+}

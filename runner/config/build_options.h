@@ -18,6 +18,8 @@ char *build_flags_text(const BuildSettings *build);
 const char *build_compiler(const BuildSettings *build);
 bool build_has_assertions(const BuildSettings *build);
 bool build_has_jit(const BuildSettings *build);
+/* Names a feature of the build that only a native toolchain can compile, or returns NULL. */
+const char *build_native_only_feature(const BuildSettings *build);
 
 /* Returns the value of the last argument that has the form NAME=VALUE, or NULL. */
 const char *arguments_get(const GPtrArray *arguments, const char *name);

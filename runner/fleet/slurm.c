@@ -74,7 +74,8 @@ static bool keep_build(Sources *sources, const BuildSettings *build, const char 
                        json_t *record, GError **error)
 {
     /* The tasks of a rerun compile in the original's toolchain. */
-    for (const char *const *key = ARGV("toolchain", "added_packages"); *key; key++)
+    for (const char *const *key = ARGV("toolchain", "added_packages", "controller_packages"); *key;
+         key++)
         if (json_object_get(build->recorded, *key))
             json_object_set(record, *key, json_object_get(build->recorded, *key));
     if (!sources_check(sources, build, error) ||

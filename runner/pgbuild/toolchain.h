@@ -4,6 +4,9 @@
  *
  * The packages that it adds to the image's are locked too. They are resolved once, a build's record
  * lists them, and a rerun takes them from that record.
+ *
+ * For a foreign platform it holds just the same, and over that the controller's own programs with a
+ * cross compiler, which are locked in the same way. images/postgres/emulate.c runs the rest.
  */
 #pragma once
 

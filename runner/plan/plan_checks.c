@@ -130,6 +130,12 @@ static bool check_build(const Variant *variant, GError **error)
                        "%s has both `build` and `bindir`" HINT
                        "each of them names the server to run, so keep only one",
                        variant->name);
+    const char *feature = build ? build_native_only_feature(build) : NULL;
+    if (feature && platform_is_foreign(variant->platform))
+        return fail_at(error, build->at,
+                       "%s builds PostgreSQL with %s, which labrun cannot cross-compile for %s" HINT
+                       "remove that option from `configure`, or run labrun on %s",
+                       variant->name, feature, variant->platform->title, variant->platform->title);
     return !build || build_settings_check(build, error);
 }
 

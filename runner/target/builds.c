@@ -169,7 +169,8 @@ static char *describe_compiler(const json_t *build)
 {
     const json_t *toolchain = json_object_get(build, "toolchain");
     const char *compiler = json_get_text(build, "compiler");
-    return toolchain ? g_strdup_printf("%s, in the toolchain %.12s of %s", compiler,
+    const char *cross = json_object_get(toolchain, "cross_compiles_on") ? "cross " : "";
+    return toolchain ? g_strdup_printf("%s, in the %stoolchain %.12s of %s", compiler, cross,
                                        json_get_text(toolchain, "sha256"),
                                        json_get_text(toolchain, "resolved_on"))
                      : g_strdup_printf("%s, of this machine", compiler);
