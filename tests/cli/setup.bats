@@ -6,11 +6,12 @@ load ../helpers
 # Runs setup.sh as an ordinary user whose PATH has only the basic programs, and those in bin/.
 run_setup() {
 	mkdir -p bin
-	for program in awk fold grep sed sort tr uname xargs echo; do
+	for program in awk fold grep sed sort tr xargs echo; do
 		ln -sf "$(type -P "$program")" bin
 	done
 	printf '#!/bin/sh\necho 1000\n' >bin/id
-	chmod +x bin/id
+	printf '#!/bin/sh\necho %s\n' "${MACHINE-x86_64}" >bin/uname
+	chmod +x bin/{id,uname}
 	run env PATH="$PWD/bin" "$PROJECT/runner/setup.sh" "$@"
 }
 
@@ -63,6 +64,17 @@ distribution_with() {
 	assert_status 3
 	assert_output_lacks equivalents
 	assert_output_has "install --no-install-recommends cpio ipmitool openipmi ovmf"
+}
+
+@test "each architecture gets its own emulator and firmware, and the other's only for \`cross\`" {
+	for_machine() {
+		MACHINE=$1 run_setup --list "${@:2}"
+		grep -E 'qemu-(system|efi)|ovmf|-linux-gnu$' <<<"$output" | xargs
+	}
+	assert_equal "$(for_machine x86_64 run test rehearsal)" 'ovmf qemu-system-x86'
+	assert_equal "$(for_machine aarch64 run test rehearsal)" 'qemu-efi-aarch64 qemu-system-arm'
+	assert_equal "$(for_machine x86_64 cross)" 'gcc-aarch64-linux-gnu qemu-efi-aarch64 qemu-system-arm'
+	assert_equal "$(for_machine aarch64 cross)" 'gcc-x86-64-linux-gnu ovmf qemu-system-x86'
 }
 
 @test "a build names every library that is missing, before it compiles" {

@@ -12,7 +12,7 @@
 
 static HostSettings *host_of(const char *keys)
 {
-    g_autofree char *text = g_strconcat("ssh: a@b\n", keys, NULL);
+    g_autofree char *text = g_strconcat("ssh: a@b\narchitecture: amd64\n", keys, NULL);
     g_autoptr(Node) document = yaml_parse(text, (Position){"h.yaml", 1}, NULL);
     return host_settings_read(document, "h.yaml", NULL);
 }

@@ -60,5 +60,8 @@ TEST(own_system, what_the_cmdline_set_is_set_again_and_nothing_else)
     g_assert_cmpstr(pairs_get(files, POOL(2048, "nr_overcommit_hugepages")), ==, "0");
     g_assert_cmpstr(pairs_get(files, "/sys/kernel/mm/transparent_hugepage/enabled"), ==, "always");
     g_assert_cmpstr(pairs_get(files, "/proc/sys/vm/swappiness"), ==, "3");
-    g_assert_cmpuint(files->len, ==, 6);
+    unsigned pools = 0;
+    FOR_EACH_POOL (pool, variant_at(plan, 0)->page_sizes)
+        pools++;
+    g_assert_cmpuint(files->len, ==, 2 * pools + 2);
 }

@@ -86,7 +86,7 @@ bool disk_make_blank(const char *path, const char *filesystem, int64_t data_byte
 
 static bool count_cached(Fd fd, size_t bytes, int64_t *cached_bytes)
 {
-    void *mapping = mmap(NULL, bytes, PROT_NONE, MAP_SHARED, fd, 0);
+    void *mapping = mmap(NULL, bytes, PROT_READ, MAP_SHARED, fd, 0);
     if (mapping == MAP_FAILED)
         return false;
     const size_t page_bytes = sysconf(_SC_PAGESIZE);
