@@ -94,19 +94,3 @@ install_on_rig() {
 	tar --create debs | on_rig 'tar --extract && dpkg --install --force-depends debs/* && rm -r debs'
 	rm -r debs
 }
-
-# make_stand_in_source [FOLDER]: stands in for PostgreSQL's source. It installs the programs of
-# Debian's package, which lie in that folder.
-# shellcheck disable=SC2120
-make_stand_in_source() {
-	local from=${1-/usr/lib/postgresql/15}
-	mkdir -p source/src/backend source/contrib source/{bin,lib}
-	touch source/src/backend/main.c
-	cp "$from"/bin/{postgres,initdb,pgbench,psql} source/bin
-	cp "$from"/lib/{plpgsql,dict_snowball}.so source/lib
-	printf '%s\n' '#!/bin/sh' "PACKAGE_VERSION='${from##*/}.0'" >source/configure
-	chmod +x source/configure
-	printf '%s\n' 'all:' 'install:' $'\tinstall -D -t $(DESTDIR)/opt/labrun/postgres/bin bin/*' \
-		$'\tinstall -D -t $(DESTDIR)/opt/labrun/postgres/lib lib/*' >source/Makefile
-	echo 'all install:' >source/contrib/Makefile
-}

@@ -4,6 +4,7 @@
 
 load ../helpers
 load ../hosts
+load ../images
 
 setup_file() {
 	REHEARSAL_POSTGRES=no RIG_SYSTEM=image start_rig bios

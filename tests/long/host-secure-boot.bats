@@ -5,6 +5,7 @@
 
 load ../helpers
 load ../hosts
+load ../images
 
 setup_file() {
 	REHEARSAL_KIND=secure start_rig uefi

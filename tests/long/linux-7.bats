@@ -2,7 +2,6 @@
 # Debian's split kernel packages, preemption modes and the emulated CPU, in real boots.
 
 load ../helpers
-load ../hosts
 load ../images
 
 REQUIRE_X86_64_V2="/lib64/ld-linux-x86-64.so.2 --help | grep 'x86-64-v2 (supported'"
