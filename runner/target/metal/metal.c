@@ -190,7 +190,7 @@ static void host_describe_boot(Target *target, Instance instance G_GNUC_UNUSED, 
     const Host *host = (Host *)target;
     if (host->image.sha256)
         pairs_set(machine, MACHINE_IMAGE, host->image.sha256);
-    g_autofree char *kept = boot_kept_parameters(host->facts->cmdline, host->controlled);
+    g_autofree char *kept = boot_kept_parameters(host->facts->cmdline, host->dropped);
     if (*kept)
         pairs_set(machine, MACHINE_PARAMETERS, kept);
 }
@@ -289,6 +289,7 @@ static void host_close(Target *target)
     g_clear_pointer(&host->facts, host_facts_free);
     g_clear_pointer(&host->requirements, g_ptr_array_unref);
     g_ptr_array_unref(host->controlled);
+    g_ptr_array_unref(host->dropped);
     host_connection_free(host->connection);
     g_free(host->machine_id);
     g_free(host->own_data);
@@ -332,8 +333,11 @@ static bool preflight(Host *host, Plan *plan, GError **error)
     FOR_EACH (const Variant, variant, plan->variants)
         FOR_EACH (const KernelParameter, parameter, variant->asked->cmdline->parameters)
             strings_add_once(host->controlled, parameter->name);
+    /* The lists are two, since the boot that tries the loader needs the host's own root. */
+    FOR_EACH (const char, name, host->controlled)
+        strings_add_once(host->dropped, name);
     if (plan->target_kind->runs_image)
-        image_drop_parameters(host->facts->cmdline, host->controlled);
+        image_drop_parameters(host->facts->cmdline, host->dropped);
     FOR_EACH (Variant, variant, plan->variants)
         if (!variant_set_memory(variant, host->facts->memory_bytes, error) ||
             !take_own_page_sizes(host, variant, error) ||
@@ -380,6 +384,7 @@ Target *host_open(TargetRequest *request, Plan *plan, Workspace *workspace, GErr
         .workspace = workspace,
         .connection = host_connection_new(settings, workspace->runtime),
         .controlled = list_new(g_free),
+        .dropped = list_new(g_free),
         .own_data = path_join(settings->datadir, runs_image ? IMAGE_DATA_FOLDER : NULL),
         .instance_count = plan_instance_count(plan),
     };

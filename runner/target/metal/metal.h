@@ -47,7 +47,9 @@ struct Host {
     HostConnection *connection;
     HostFacts *facts;        /* the facts of the host's normal boot */
     GPtrArray *requirements; /* the Requirements, as judged from the first facts */
-    GPtrArray *controlled;   /* the names of the host's kernel parameters that test boots drop */
+    GPtrArray *controlled;   /* the names of the kernel parameters that some variant sets */
+    GPtrArray
+        *dropped; /* the host's parameters that trials lack: those, and in an image its root */
     const BootMethod *method;
     Lease *lease; /* the lease, or NULL until `prepare` */
     HostSoftware *software;

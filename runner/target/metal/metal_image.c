@@ -115,8 +115,8 @@ static bool deliver_images(Host *host, const GPtrArray *images, GError **error)
 static char *image_cmdline(const Host *host, const char *parameters, const char *token,
                            GError **error)
 {
-    return boot_cmdline(
-        &(BootParameters){host->facts->cmdline, host->controlled, parameters, token}, error);
+    return boot_cmdline(&(BootParameters){host->facts->cmdline, host->dropped, parameters, token},
+                        error);
 }
 
 static bool boot_image(Host *host, const BootRequest *request, GError **error)
