@@ -76,6 +76,7 @@ packages_for() {
 		echo openipmi ipmitool socat cpio zstd # for a rehearsal host, which needs no UEFI firmware here
 		echo bison flex meson ninja-build # the tools of a build under --local
 		echo sysbench
+		packages_for cross # the shipped matrices and the manual plan campaigns on arm64
 		has_postgres || echo postgresql
 		;;
 	long)
@@ -83,7 +84,6 @@ packages_for() {
 		echo slurmctld slurmd slurm-client munge libvirt-daemon libvirt-clients
 		echo zlib1g-dev libicu-dev g++ clang llvm-dev postgresql-server-dev-all # for builds under --local
 		echo bc libelf-dev libssl-dev # for a kernel
-		packages_for cross
 		packages_for deb
 		packages_for rehearsal
 		;;

@@ -162,6 +162,6 @@ bool accel_check_emulator(const Platform *platform, GError **error)
     g_autofree char *qemu = program_find(platform->qemu);
     return qemu || fail(error, ERROR_NOT_READY,
                         "an image for %s needs %s, which is not installed" HINT
-                        "install Debian's %s, or run `make setup-cross` in a checkout",
+                        "install Debian's %s, or this distribution's equivalent",
                         platform->title, platform->qemu, platform->qemu_package);
 }

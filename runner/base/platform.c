@@ -39,7 +39,8 @@ const Platform *platform_of(Architecture architecture)
 const Platform *platform_named(const char *name)
 {
     for (const Platform *platform = platforms; platform < platforms + ARCH_COUNT; platform++)
-        if (streq(name, platform->name) || streq(name, platform->machine))
+        if (streq(name, platform->name) || streq(name, platform->machine) ||
+            streq(name, platform->title))
             return platform;
     return NULL;
 }

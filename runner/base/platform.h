@@ -28,7 +28,7 @@ typedef struct {
 extern const char *const platform_names[];
 
 const Platform *platform_of(Architecture architecture);
-/* Takes Debian's name or uname's, and returns NULL for any other. */
+/* Takes a platform's `name`, `title` or `machine`, and returns NULL for any other word. */
 const Platform *platform_named(const char *name);
 /* Reads the argument of --arch. NULL stands for the controller's platform. */
 const Platform *platform_from_option(const char *name, GError **error);

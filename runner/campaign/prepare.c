@@ -1,6 +1,5 @@
 #include "campaign/prepare.h"
 
-#include "base/carried.h"
 #include "base/file.h"
 #include "base/message.h"
 #include "base/text.h"
@@ -147,26 +146,6 @@ static bool prepare_variants(Preparation *preparation, Plan *plan, GError **erro
     return true;
 }
 
-static bool check_carried_programs(const Plan *plan, GError **error)
-{
-    const Platform *platform = plan->platform;
-    FOR_EACH (const Variant, variant, plan->variants) {
-        g_autofree char *user = g_strconcat("the variant ", variant->name, NULL);
-        if (applied_preloads(&variant->applied) &&
-            !carried_check(CARRIED_PRELOAD_LIBRARY, platform, user, error))
-            return false;
-        if (variant->asked->build &&
-            !carried_check(CARRIED_EMULATION_LIBRARY, platform, user, error))
-            return false;
-    }
-    FOR_EACH (const Workload, workload, plan->matrix->workloads)
-        if (workload->kind == WORKLOAD_SERVER &&
-            !carried_check(CARRIED_STOPWATCH, platform, "timing the server's start", error))
-            return false;
-    return plan->slice_ms == 0 || !plan->target_kind->slicing.shares_kernel ||
-           carried_check(CARRIED_SLICER, platform, "running in slices", error);
-}
-
 bool campaign_prepare(Plan *plan, Target *target, const char *scratch, GError **error)
 {
     g_autofree char *console_log = path_join(scratch, "preparation-console.log");
@@ -176,7 +155,7 @@ bool campaign_prepare(Plan *plan, Target *target, const char *scratch, GError **
     Preparation preparation = {target, console_log, server_log, NULL, NULL, varied, ready_data};
 
     bool prepared =
-        check_carried_programs(plan, error) && target->ops->prepare(target, plan, error);
+        plan_check_carried_programs(plan, error) && target->ops->prepare(target, plan, error);
     if (prepared)
         builds_describe(target, plan);
     prepared = prepared && learn_page_sizes(&preparation, plan, error) &&

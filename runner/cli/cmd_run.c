@@ -120,7 +120,7 @@ static bool dry_run(RunOptions *options, Plan *plan, GError **error)
 {
     Experiment *experiment = &options->shared.experiment;
     const SlurmRequest request = slurm_request(options, plan);
-    if (!builds_check_sources(plan, error))
+    if (!builds_check_sources(plan, error) || !plan_check_carried_programs(plan, error))
         return false;
     /* Under Slurm this machine is not checked, since it says nothing of the nodes. */
     if (!(options->slurm ? slurm_check(&request, error) : fleet_check(experiment, plan, error)))

@@ -143,6 +143,12 @@ static void read_client(Fields *fields, HostRole role, HostSettings *host)
         g_autoptr(Node) document = yaml_load(file, fields_error(fields));
         if (document)
             host->client = read_host(document, file, ROLE_CLIENT, fields_error(fields));
+        if (host->client && host->client->platform != host->platform)
+            error_set_at(
+                fields_error(fields), node->at,
+                "client_host: %s is %s, and so cannot run the pgbench of %s, which is %s" HINT
+                "name a client with the same `architecture`",
+                name, host->client->platform->name, host->name, host->platform->name);
     }
 }
 

@@ -13,6 +13,7 @@
 #define DEB_MAGIC "!<arch>\ndebian-binary"
 #define TREE_RELEASE "include/config/kernel.release"
 #define TREE_MODULES "modules.order"
+#define READ_DEB_SECONDS 60
 
 bool is_kernel_package(const char *name)
 {
@@ -39,7 +40,8 @@ static void check_deb(Fields *fields, const Node *node, const char *deb)
                      deb);
 }
 
-const Platform *kernel_tree_platform(const char *tree)
+/* A tree that holds no kernel counts as the controller's. */
+static const Platform *kernel_tree_platform(const char *tree)
 {
     for (Architecture architecture = 0; architecture < ARCH_COUNT; architecture++) {
         g_autofree char *image = path_join(tree, platform_of(architecture)->tree_image);
@@ -97,6 +99,38 @@ void field_kernel(Fields *fields, KernelChoice *kernel)
     Node *node = field_any(fields, "kernel");
     if (node)
         value_kernel(fields, node, kernel);
+}
+
+static const Platform *deb_platform(const char *deb)
+{
+    const Command read = {.argv = ARGV("dpkg-deb", "--field", deb, "Architecture")};
+    g_autofree char *name = process_read(&read, READ_DEB_SECONDS, NULL);
+    return name ? platform_named(g_strstrip(name)) : NULL;
+}
+
+/* Debian names its kernels as in linux-image-cloud-amd64 and linux-image-arm64-16k. */
+static const Platform *package_platform(const char *request)
+{
+    g_autofree char *name = g_strndup(request, strcspn(request, "/="));
+    g_auto(GStrv) words = g_strsplit(name, "-", -1);
+    for (char **word = words; *word; word++)
+        if (platform_named(*word))
+            return platform_named(*word);
+    return NULL;
+}
+
+const Platform *kernel_choice_platform(const KernelChoice *kernel)
+{
+    switch (kernel->kind) {
+    case KERNEL_PACKAGE:
+        return package_platform(kernel->source);
+    case KERNEL_DEB:
+        return deb_platform(kernel->source);
+    case KERNEL_TREE:
+        return kernel_tree_platform(kernel->source);
+    default:
+        return NULL;
+    }
 }
 
 void kernel_choice_clear(KernelChoice *kernel)

@@ -21,8 +21,8 @@ void value_kernel(Fields *fields, Node *node, KernelChoice *kernel);
 void kernel_choice_clear(KernelChoice *kernel);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(KernelChoice, kernel_choice_clear)
 
-/* Returns the platform for which a tree is built, or the controller's if it holds no kernel. */
-const Platform *kernel_tree_platform(const char *tree);
+/* Returns the platform that the kernel is for, or NULL if that cannot be told before a build. */
+const Platform *kernel_choice_platform(const KernelChoice *kernel);
 /* Returns the files that an image takes from a built tree, as paths relative to the tree. */
 GPtrArray *kernel_tree_files(const char *tree, GError **error);
 /* Hashes the package's name, or the contents of the files. Where the files lie does not count. */

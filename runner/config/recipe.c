@@ -1,173 +1,10 @@
 #include "config/recipe.h"
 
-#include <sys/stat.h>
-
 #include "base/digest.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "base/units.h"
+#include "config/recipe_files.h"
 #include "yaml/yaml_file.h"
-
-#define LARGEST_FILE GIB
-
-static bool matches(const char *pattern, const char *text)
-{
-    return g_regex_match_simple(pattern, text, G_REGEX_DOLLAR_ENDONLY, 0);
-}
-
-typedef enum {
-    AS_BYTES,
-    AS_TEXT, /* for a script, whose shell would misread CRLF or a byte order mark */
-} ReadMode;
-
-static GBytes *read_contents(const char *path, ReadMode mode, GError **error)
-{
-    if (mode == AS_TEXT) {
-        char *text = file_read_text(path, error);
-        return text ? g_bytes_new_take(text, strlen(text)) : NULL;
-    }
-    char *contents;
-    gsize size;
-    return g_file_get_contents(path, &contents, &size, error) ? g_bytes_new_take(contents, size)
-                                                              : NULL;
-}
-
-static RecipeFile *read_file(Fields *fields, Node *node, ReadMode mode)
-{
-    if (!node || !value_is_text(fields, node, node->key))
-        return NULL;
-    g_autofree char *folder = position_folder(node->at);
-    g_free(node->file);
-    node->file =
-        g_path_is_absolute(node->text) ? g_strdup(node->text) : path_join(folder, node->text);
-
-    struct stat status;
-    if (stat(node->file, &status) != 0 || !S_ISREG(status.st_mode)) {
-        error_set_at(fields_error(fields), node->at,
-                     "%s: %s is not a file that can be read" HINT
-                     "name one file, by a path relative to the recipe",
-                     node->key, node->file);
-        return NULL;
-    }
-    if (status.st_size > LARGEST_FILE) {
-        error_set_at(fields_error(fields), node->at,
-                     "%s: %s is larger than the limit of %s" HINT
-                     "data belongs under a workload's `setup`",
-                     node->key, node->file, format_size(LARGEST_FILE).text);
-        return NULL;
-    }
-    g_autoptr(GError) error = NULL;
-    GBytes *contents = read_contents(node->file, mode, &error);
-    if (!contents) {
-        error_set_at(fields_error(fields), node->at, "%s: %s", node->key, error->message);
-        return NULL;
-    }
-    RecipeFile *file = g_rc_box_new0(RecipeFile);
-    file->contents = contents;
-    file->executable = status.st_mode & S_IXUSR;
-    return file;
-}
-
-static void read_files(Fields *fields, GPtrArray *files)
-{
-    const Node *map = field_map(fields, "files");
-    if (!map)
-        return;
-    FOR_EACH (Node, node, map->children) {
-        if (!matches("^(/(?!\\.\\.?(/|$))[^/[:cntrl:]]+)+$", node->key))
-            error_set_at(fields_error(fields), node->at,
-                         "files: \"%s\" is not the full path of a file in the image" HINT
-                         "write, for example, `/etc/motd: my-motd`",
-                         node->key);
-        if (matches("^/etc/(resolv\\.conf|machine-id|apt/sources\\.list|ssh/ssh_host_.*)$",
-                    node->key))
-            error_set_at(fields_error(fields), node->at,
-                         "files: %s is cleared from every image" HINT
-                         "such a file belongs to one machine; set it there, after the first boot",
-                         node->key);
-        RecipeFile *file = read_file(fields, node, AS_BYTES);
-        if (file) {
-            file->destination = g_strdup(node->key);
-            g_ptr_array_add(files, file);
-        }
-    }
-}
-
-/* The values become a line of sources.list, where a bracket or a space could add options. */
-static void check_word(Fields *fields, const Node *node, const char *text, const char *pattern,
-                       const char *example)
-{
-    if (node && !matches(pattern, text))
-        error_set_at(fields_error(fields), node->at,
-                     "%s: apt cannot take \"%s\"" HINT "write, for example, %s", node->key, text,
-                     example);
-}
-
-static AptSource *read_source(Fields *parent, Node *node, const char *default_suite)
-{
-    AptSource *source = g_rc_box_new0(AptSource);
-    source->suite = g_strdup(default_suite ?: "");
-    g_autoptr(GPtrArray) components = list_new(g_free);
-
-    Fields fields = fields_open(node, "a source");
-    const Node *url = field_text(&fields, "url", &source->url);
-    const Node *suite = field_text(&fields, "suite", &source->suite);
-    const Node *listed = field_texts(&fields, "components", components);
-    source->key = read_file(&fields, field_any(&fields, "key"), AS_BYTES);
-    if (!listed && !g_str_has_suffix(source->suite, "/"))
-        strings_add_all(components, "main", NULL);
-    source->components = strings_join(components, " ");
-
-    check_word(&fields, url, source->url, "^(https?://|file:///)[^\\s#\"]+$",
-               "https://apt.example.org/repository");
-    check_word(&fields, suite, source->suite, "^[\\w./+-]+$", "bookworm-pgdg");
-    check_word(&fields, listed, source->components, "^[\\w./+ -]*$", "[main]");
-    if (!url || !source->key)
-        error_set_at(fields_error(&fields), node->at,
-                     "the source %s lacks `%s`" HINT
-                     "a source needs `url`, and in `key` a file with its public signing key",
-                     node->key, url ? "key" : "url");
-    fields_close_into(&fields, parent);
-    return source;
-}
-
-/* Reads the keys that name files of the user's: `sources`, `files` and `script`. */
-static void read_parts(Fields *fields, Recipe *recipe)
-{
-    const Node *sources = field_map(fields, "sources");
-    if (sources)
-        FOR_EACH (Node, node, sources->children)
-            g_ptr_array_add(recipe->sources, read_source(fields, node, recipe->suite));
-    read_files(fields, recipe->files);
-    recipe->script = read_file(fields, field_any(fields, "script"), AS_TEXT);
-}
-
-static void clear_file(void *data)
-{
-    RecipeFile *file = data;
-    g_free(file->destination);
-    g_bytes_unref(file->contents);
-}
-
-/* Files and sources never change, so copies of a recipe share them and count references. */
-static void recipe_file_release(RecipeFile *file)
-{
-    g_rc_box_release_full(file, clear_file);
-}
-
-static void clear_source(void *data)
-{
-    AptSource *source = data;
-    g_free(source->url);
-    g_free(source->suite);
-    g_free(source->components);
-    g_clear_pointer(&source->key, recipe_file_release);
-}
-
-static void apt_source_release(AptSource *source)
-{
-    g_rc_box_release_full(source, clear_source);
-}
 
 static void read_base_disk(Fields *fields, char **path)
 {
@@ -200,7 +37,8 @@ static void read_unlisted(Fields *fields, GPtrArray *unlisted)
     if (!map)
         return;
     FOR_EACH (Node, node, map->children) {
-        if (!matches("^(\\w[\\w+.-]*/)*[a-z0-9][a-z0-9+.-]+_[\\w+.~-]+\\.deb$", node->key))
+        if (!g_regex_match_simple("^(\\w[\\w+.-]*/)*[a-z0-9][a-z0-9+.-]+_[\\w+.~-]+\\.deb$",
+                                  node->key, G_REGEX_DOLLAR_ENDONLY, 0))
             error_set_at(fields_error(fields), node->at,
                          "unlisted: \"%s\" is not the path of a package on a mirror" HINT
                          "write it from pool/ on, up to NAME_VERSION_ARCHITECTURE.deb",
@@ -208,7 +46,7 @@ static void read_unlisted(Fields *fields, GPtrArray *unlisted)
         if (!value_is_text(fields, node, "unlisted"))
             continue;
         g_autofree char *sha256 = g_ascii_strdown(node->text, -1);
-        if (!matches("^[0-9a-f]{64}$", sha256))
+        if (!g_regex_match_simple("^[0-9a-f]{64}$", sha256, G_REGEX_DOLLAR_ENDONLY, 0))
             error_set_at(fields_error(fields), node->at,
                          "unlisted: \"%s\" is not a SHA-256" HINT
                          "write the 64 digits that sha256sum prints for a copy that you trust",
@@ -229,7 +67,7 @@ static bool read_recipe(Recipe *recipe, GError **error)
     const Node *packages = field_texts(&fields, "packages", recipe->packages);
     const Node *suites = field_texts(&fields, "suites", recipe->suites);
     read_unlisted(&fields, recipe->unlisted);
-    read_parts(&fields, recipe);
+    recipe_read_files(&fields, recipe);
 
     check_suite(&fields, suite, recipe->suite);
     FOR_EACH (const char, name, recipe->suites)
@@ -310,13 +148,12 @@ static bool check_platform(const Recipe *recipe, GError **error)
                        "a disk for %s can be adopted only on an %s machine" HINT
                        "run labrun there, or build the image from packages",
                        platform->title, platform->title);
-    const char *tree = recipe->kernel.kind == KERNEL_TREE ? recipe->kernel.source : NULL;
-    return !tree || kernel_tree_platform(tree) == platform ||
+    const Platform *kernel = kernel_choice_platform(&recipe->kernel);
+    return !kernel || kernel == platform ||
            fail(error, ERROR_INPUT,
-                "the kernel in %s is for %s, and the image %s is for %s" HINT
-                "name a tree in which only %s has been built",
-                tree, kernel_tree_platform(tree)->title, recipe->name, platform->title,
-                platform->tree_image);
+                "the kernel %s is for %s, and the image is for %s" HINT
+                "name a kernel for %s, or an image with `architecture: %s`",
+                recipe->kernel.source, kernel->name, platform->name, platform->name, kernel->name);
 }
 
 Recipe *recipe_load_with(const char *path, const KernelChoice *kernel, const Platform *platform,

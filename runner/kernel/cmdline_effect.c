@@ -114,6 +114,13 @@ static void on_thp_shmem(CmdlineParser *parser, const char *value)
             "are ignored");
 }
 
+/* Which of these modes a kernel has, only a trial can tell. */
+static void on_preempt(CmdlineParser *parser, const char *value G_GNUC_UNUSED)
+{
+    const char *mode = NULL;
+    set_mode(parser, ARGV("none", "voluntary", "full", "lazy"), &mode);
+}
+
 static const struct {
     const char *name;
     void (*apply)(CmdlineParser *parser,
@@ -128,6 +135,7 @@ static const struct {
     {"thp_shmem", on_thp_shmem},
     {"sysctl.vm.nr_hugepages", pools_on_sysctl_count},
     {"hugetlb_cma", pools_on_cma},
+    {"preempt", on_preempt},
     {"transparent_hugepage_tmpfs", NULL},
     {"hugepage_alloc_threads", NULL},
 };

@@ -1,6 +1,7 @@
 /*
  * Finds the size of a variant's base pages. Planning comes before any image, so it may have to
- * guess. A guess refuses nothing that another size would allow, and preparation brings the truth.
+ * guess. Where the kernel's name gives no size, a guess refuses nothing that another size would
+ * allow. Preparation brings the truth.
  */
 #include "base/file.h"
 #include "base/text.h"
@@ -61,7 +62,8 @@ static Fit find_fit(Variant *variant, Fit enough, GError **error)
 
 char *variant_revise_guess(Variant *variant, bool is_flawed)
 {
-    if (!variant->base_page_is_guess)
+    /* An unusual size is in the kernel's name, and a refusal now saves the build of an image. */
+    if (!variant->base_page_is_guess || variant->page_sizes != usual_page_sizes(variant->platform))
         return NULL;
     const Fit enough = is_flawed ? FITS_CMDLINE : FITS_TARGET;
     const PageSizes *guess = variant->page_sizes;

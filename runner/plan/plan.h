@@ -47,3 +47,5 @@ int plan_trial_count(const Plan *plan);
 bool plan_resolve_sizes(Plan *plan, GError **error);
 /* Refuses a size that would come out differently on machines with more or less memory. */
 bool plan_check_sizes_are_portable(const Plan *plan, GError **error);
+/* Fails with ERROR_NOT_READY if this labrun lacks a program that it must bring to the target. */
+bool plan_check_carried_programs(const Plan *plan, GError **error);

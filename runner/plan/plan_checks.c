@@ -1,5 +1,6 @@
 #include "plan/plan_checks.h"
 
+#include "base/carried.h"
 #include "base/process.h"
 #include "base/text.h"
 #include "config/build_options.h"
@@ -359,4 +360,24 @@ void plan_warn_of_variants(Plan *plan)
     warn_of_assertions(plan);
     warn_of_differing_flags(plan);
     warn_of_duplicates(plan);
+}
+
+bool plan_check_carried_programs(const Plan *plan, GError **error)
+{
+    const Platform *platform = plan->platform;
+    FOR_EACH (const Variant, variant, plan->variants) {
+        g_autofree char *user = g_strconcat("the variant ", variant->name, NULL);
+        if (applied_preloads(&variant->applied) &&
+            !carried_check(CARRIED_PRELOAD_LIBRARY, platform, user, error))
+            return false;
+        if (variant->asked->build &&
+            !carried_check(CARRIED_EMULATION_LIBRARY, platform, user, error))
+            return false;
+    }
+    FOR_EACH (const Workload, workload, plan->matrix->workloads)
+        if (workload->kind == WORKLOAD_SERVER &&
+            !carried_check(CARRIED_STOPWATCH, platform, "timing the server's start", error))
+            return false;
+    return plan->slice_ms == 0 || !plan->target_kind->slicing.shares_kernel ||
+           carried_check(CARRIED_SLICER, platform, "running in slices", error);
 }

@@ -45,6 +45,19 @@ static void describe_model(const Facts *facts, GPtrArray *machine)
     pairs_set(machine, MACHINE_CPU, named ?: numbered);
 }
 
+/* Each architecture has lines of its own in /proc/cpuinfo. */
+static void describe_architecture(const Facts *facts, GPtrArray *machine)
+{
+    static const char *const marks[ARCH_COUNT] = {
+        [ARCH_AMD64] = "flags", [ARCH_ARM64] = "CPU part"};
+    for (Architecture architecture = 0; architecture < ARCH_COUNT; architecture++) {
+        g_autofree char *line =
+            line_after(facts_text(facts, FACT_PROCESSORS) ?: "", marks[architecture]);
+        if (line)
+            pairs_set(machine, "architecture", platform_of(architecture)->name);
+    }
+}
+
 static void describe_cpu_count(const Facts *facts, GPtrArray *machine)
 {
     cpu_set_t online;
@@ -146,6 +159,7 @@ static void describe_mitigations(const Facts *facts, GPtrArray *machine)
 
 void machine_describe(const Facts *facts, GPtrArray *machine)
 {
+    describe_architecture(facts, machine);
     describe_model(facts, machine);
     describe_cpu_count(facts, machine);
     describe_processors(facts, "microcode", "microcode", machine);

@@ -48,12 +48,21 @@ build() {
 	assert_output_has 'arm64'
 }
 
-@test "a kernel tree or a disk that cannot serve the architecture is refused" {
+@test "a kernel or a disk that cannot serve the architecture is refused" {
 	mkdir -p tree/include/config tree/arch/arm64/boot
 	touch tree/include/config/kernel.release tree/arch/arm64/boot/Image disk.raw
 	build any.yaml --arch amd64 --kernel ./tree
 	assert_status 2
-	assert_output_has 'is for arm64, and the image'
+	assert_output_has 'is for arm64, and the image is for amd64'
+	build any.yaml --arch arm64 --kernel linux-image-cloud-amd64/trixie-backports
+	assert_status 2
+	assert_output_has 'is for amd64, and the image is for arm64'
+	mkdir -p package/DEBIAN
+	printf '%s\n' 'Package: mine' 'Version: 1' 'Architecture: arm64' >package/DEBIAN/control
+	dpkg-deb --nocheck --build package mine.deb
+	build any.yaml --arch x86-64 --kernel mine.deb
+	assert_status 2
+	assert_output_has 'is for arm64, and the image is for amd64'
 	echo '{suite: trixie, postgres: 17, base: ./disk.raw}' >adopted.yaml
 	build adopted.yaml --arch "$other"
 	assert_status 2
@@ -96,4 +105,19 @@ build() {
 	run labrun --host near --host far --matrix m.yaml --dry-run
 	assert_status 2
 	assert_output_has 'cannot run the same software'
+}
+
+@test "a client that could not run its server's pgbench is refused" {
+	mkdir -p lab/hosts
+	echo '{ssh: root@127.0.0.1, ssh_options: [-p, 1], client_host: load}' >lab/hosts/db.yaml
+	echo "{ssh: root@127.0.0.1, ssh_options: [-p, 1], architecture: $other}" >lab/hosts/load.yaml
+	run labrun host check db
+	assert_status 2
+	assert_output_has 'name a client with the same `architecture`'
+}
+
+@test "a kernel whose name gives its base pages is planned with those, before any build" {
+	run labrun --matrix default --set image=debian13-arm64 --set kernel=linux-image-arm64-16k --dry-run
+	assert_status 2
+	assert_output_has 'huge_page_size: 2MB'
 }

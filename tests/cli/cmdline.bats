@@ -78,3 +78,10 @@ load ../helpers
 	assert_status 2
 	assert_output_has 'is not a size'
 }
+
+@test "a preemption mode that no kernel has is a mistake" {
+	run labrun cmdline check - <<<'preempt=lazzy'
+	assert_output_has 'the modes are: none, voluntary, full, lazy'
+	run labrun cmdline check - <<<'preempt=lazy'
+	assert_status 0
+}

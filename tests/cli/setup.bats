@@ -71,8 +71,8 @@ distribution_with() {
 		MACHINE=$1 run_setup --list "${@:2}"
 		grep -E 'qemu-(system|efi)|ovmf|-linux-gnu$' <<<"$output" | xargs
 	}
-	assert_equal "$(for_machine x86_64 run test rehearsal)" 'ovmf qemu-system-x86'
-	assert_equal "$(for_machine aarch64 run test rehearsal)" 'qemu-efi-aarch64 qemu-system-arm'
+	assert_equal "$(for_machine x86_64 run rehearsal)" 'ovmf qemu-system-x86'
+	assert_equal "$(for_machine aarch64 run rehearsal)" 'qemu-efi-aarch64 qemu-system-arm'
 	assert_equal "$(for_machine x86_64 cross)" 'gcc-aarch64-linux-gnu qemu-efi-aarch64 qemu-system-arm'
 	assert_equal "$(for_machine aarch64 cross)" 'gcc-x86-64-linux-gnu ovmf qemu-system-x86'
 }

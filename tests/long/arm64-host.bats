@@ -34,7 +34,7 @@ teardown_file() {
 	set_host_key system own
 	set_host_key boot_timeout 10min
 	tiny_matrix m.yaml <<-'END'
-		cmdline: hugetlb-2m
+		append: hugepages=64
 		slice: 100ms
 		postgres: {huge_pages: on, shared_buffers: 32MB}
 		factors: {shm: {mmap: {}, sysv: {postgres: {shared_memory_type: sysv}, sysv_hugetlb: true}}}

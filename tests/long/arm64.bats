@@ -32,7 +32,7 @@ binfmt_state() {
 	run --separate-stderr labrun --matrix default --set image=debian13-arm64 --quick --rounds 1 \
 		--out out --format json
 	assert_status 0
-	assert_json '.trials | all(.status == "ok" and (.observed.kernel | endswith("-arm64")))'
+	assert_json '.trials | all(.status == "ok" and .observed.machine.architecture == "arm64")'
 	assert_json '.trials | map({(.variant): .observed.page_size_kb}) | add == {"4k/mmap": 4,
 		"4k/sysv": 4, "2m/mmap": 2048, "2m/sysv": 2048, "1g/mmap": 1048576, "1g/sysv": 1048576}'
 }

@@ -53,7 +53,7 @@ TEST(machine, two_sockets)
         "governor", "performance, powersave", "turbo", "off", "swap", "2 GB", "numa_nodes", "2",
         "numa_layout", "node 0: CPUs 0-3; node 1: CPUs 4-7", "pools", "node 1: 70 pages of 2 MB",
         "mitigation_meltdown", "Mitigation: PTI", "memory", "3.8 GB", "virtual", "yes",
-        "base_page", "4 kB");
+        "base_page", "4 kB", "architecture", "amd64");
     /* clang-format on */
     g_autoptr(GPtrArray) machine = pairs_new();
     machine_describe(facts, machine);

@@ -12,6 +12,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "base/wait.h"
+#include "kernel/page_sizes.h"
 #include "target/vm/qemu_process.h"
 #include "target/vm/reaper.h"
 #include "target/vm/vm_resources.h"
@@ -141,8 +142,8 @@ static char *describe(const Domain *domain, const Hypervisor *hypervisor, const 
 /* libvirt cannot turn transparent huge pages off, but QEMU inherits that from this process. */
 static virDomainPtr create(const Hypervisor *hypervisor, const char *xml, const VmSettings *size)
 {
-    const bool disables_thp =
-        size->backing_kb == 4 && prctl(PR_GET_THP_DISABLE, 0UL, 0UL, 0UL, 0UL) == 0;
+    const bool disables_thp = size->backing_kb == controller_page_sizes()->base_kb &&
+                              prctl(PR_GET_THP_DISABLE, 0UL, 0UL, 0UL, 0UL) == 0;
     if (disables_thp)
         prctl(PR_SET_THP_DISABLE, 1UL, 0UL, 0UL, 0UL);
     virDomainPtr handle = virDomainCreateXML(hypervisor->connection, xml, 0);
