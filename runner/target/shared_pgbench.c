@@ -5,7 +5,7 @@ static bool is_same_installation(const System *a, const System *b, RootFilesyste
     /* Builds are all installed at one path, so the bindir alone does not tell them apart. */
     return streq(a->paths.bindir, b->paths.bindir) &&
            streq(a->paths.server_sha256, b->paths.server_sha256) &&
-           (root == ROOT_IS_COMMON || streq(a->id, b->id));
+           (root == ROOT_IS_COMMON || streq(a->userland_id ?: a->id, b->userland_id ?: b->id));
 }
 
 bool pgbench_assign_clients(const Plan *plan, GHashTable *systems, RootFilesystem root)

@@ -41,8 +41,8 @@ REQUIRE_X86_64_V2="/lib64/ld-linux-x86-64.so.2 --help | grep 'x86-64-v2 (support
 		.old == "ok voluntary" and .new == "ok lazy"'
 	assert_json '[.trials[].checks[] | select(.passed | not) | [.subject, .expected, .observed]] ==
 		[["preemption mode", "none", "lazy, since this kernel lacks that mode"]]'
-	assert_json '[.. | .cache_key? // empty] | unique | length == 1' out/builds.json
 	# shellcheck disable=SC2154 # bats's `run` sets stderr
+	assert_equal "$(grep -c '^built PostgreSQL' <<<"$stderr")" 1
 	assert_equal "$(grep -c 'loading the data set' <<<"$stderr")" 1
 }
 
