@@ -5,6 +5,9 @@
 load ../helpers
 load ../images
 
+# This unit test has the kernel start a program for arm64, so it needs a VM.
+SLICER_TEST=/slices/let_no_server_work_while_its_clock_stands
+
 # The packages are only unpacked, so this machine's dpkg and binfmt settings stay as they are.
 make_sysroot() {
 	local suite
@@ -41,9 +44,31 @@ setup() {
 }
 
 @test "the unit tests pass on arm64" {
-	# That one test has the kernel start a program for arm64.
-	run env -C "$PROJECT" "$PWD/unit-tests" -s /slices/let_no_server_work_while_its_clock_stands
+	run env -C "$PROJECT" "$PWD/unit-tests" -s "$SLICER_TEST"
 	assert_status 0
+}
+
+@test "in an arm64 VM, the slicer works, and the CPU has its name" {
+	mkdir -p tests/{bin,lib}
+	aarch64-linux-gnu-strip -o tests/bin/unit-tests "$ARM64_BUILD/unit-tests"
+	mkdir libraries
+	find "$SYSROOT"/{,usr/}lib/aarch64-linux-gnu/ -maxdepth 1 -name '*.so*' -exec ln -sft libraries {} +
+	sh "$PROJECT/runner/host/carry-libraries.sh" "$PWD/tests" "$PWD/libraries" ld-linux-aarch64.so.1 /root/tests
+	cp "$PROJECT/runner/probe/read-facts.sh" tests
+	tiny_matrix m.yaml <<<$'image: debian13-arm64\nvm: {memory: 1GB}\nfactors: {code: {a: {}}}'
+
+	# The archive must not come until the shell has read its last line.
+	send() {
+		echo 'cd /root && echo ready && tar -x && sh tests/read-facts.sh "" && tests/bin/unit-tests' \
+			"-p $SLICER_TEST && echo passed; exit"
+		await 200 grep -qx ready log && tar -c tests
+	}
+	touch log
+	send | labrun shell a --matrix m.yaml >>log || true
+	run cat log
+	assert_output_has $'\npassed'
+	assert_output_has 'core name: Neoverse-N1'
+	assert_output_has "ok 1 $SLICER_TEST"
 }
 
 @test "arm64 and x86-64 make the same report of the same trials" {
