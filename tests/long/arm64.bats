@@ -41,13 +41,14 @@ binfmt_state() {
 	cat >m.yaml <<-'END'
 		image: debian13-arm64
 		rounds: 1
-		slice: 100ms
+		slice: 500ms
+		postgres: {synchronous_commit: off} # a wait for the disk would be too long for slices
 		vm: {memory: 2GB, numa_nodes: 2}
-		workloads: {write: {script: tpcb-like, scale: 1, clients: [1, 2], warmup: 0s, duration: 2s}}
+		workloads: {write: {script: simple-update, scale: 1, clients: [1, 2], warmup: 0s, duration: 3s}}
 		factors: {node: {any: {}, second: {numa: 'bind:1'}}}
 	END
 	run --separate-stderr labrun --matrix m.yaml --out out --format json
 	assert_status 0
-	assert_json '.slice_ms == 100 and (.trials | length == 2 and
+	assert_json '.slice_ms == 500 and (.trials | length == 2 and
 		all(.status == "ok" and (.measurements | length == 2)))'
 }

@@ -47,12 +47,11 @@ assert_pages() {
 @test "a size that only another kernel has is refused once the image is there, with no boot" {
 	tiny_matrix m.yaml <<-END
 		image: debian13-arm64
-		kernel: linux-image-arm64-16k
-		factors: {pages: {small: {append: hugepagesz=64K hugepages=100}}}
+		factors: {pages: {large: {append: hugepagesz=512M hugepages=1}}}
 	END
 	run labrun --matrix m.yaml --out out
 	assert_status 2
-	assert_output_has 'small is planned for a kernel with 4 kB base pages'
-	assert_output_has 'hint: write 2M, 32M or 1G'
+	assert_output_has 'large is planned for a kernel with 64 kB base pages'
+	assert_output_has 'hint: write 64K, 2M, 32M or 1G'
 	assert_output_lacks booting
 }
