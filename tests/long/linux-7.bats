@@ -22,7 +22,7 @@ REQUIRE_X86_64_V2="/lib64/ld-linux-x86-64.so.2 --help | grep 'x86-64-v2 (support
 		dpkg-deb --extract "$(pooled_package "$lock" "^$package\$")" unpacked
 	done
 	make_stand_in_source unpacked/usr/lib/postgresql/17
-	date +%s%N >source/src/backend/main.c # so that no cache has the build or its data
+	date +%s%N >source/lib/stamp # so that no cache has the build or its data
 	cat >m.yaml <<-END
 		rounds: 1
 		build: {source: ./source}
