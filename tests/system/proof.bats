@@ -66,6 +66,6 @@ load ../helpers
 	run labrun --matrix m.yaml --out out
 	assert_status 2
 	assert_output_has 'm.yaml:5:'
-	assert_output_has 'unrecognized configuration parameter "memory_for_work"'
+	assert_output_has 'the server of unheard-of lacks this setting: memory_for_work'
 	[ ! -e out ]
 }
